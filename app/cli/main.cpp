@@ -1,0 +1,108 @@
+#include <CLI/CLI.hpp>
+
+#include <iostream>
+
+#include "app/cli/subcommand.h"
+#include "core/base/error.h"
+#include "core/base/parallel.h"
+#include "core/base/strings.h"
+#include "core/base/version.h"
+
+namespace npuwb::cli {
+namespace {
+
+void addOption(CLI::App& app, const Option& option) {
+    const std::string help = option.help.text();
+    if (bool* const* flag = std::get_if<bool*>(&option.target)) {
+        app.add_flag(option.names, **flag, help);
+    } else if (auto* const* value = std::get_if<std::optional<std::string>*>(&option.target)) {
+        app.add_option_function<std::string>(
+               option.names, [target = *value](const std::string& text) { *target = text; }, help)
+            ->type_name(option.valueName);
+    } else {
+        // Each use takes one value, so that positionals may follow.
+        const bool isPositional = !option.names.starts_with('-');
+        app.add_option(option.names, *std::get<std::vector<std::string>*>(option.target), help)
+            ->type_name(option.valueName)
+            ->allow_extra_args(isPositional);
+    }
+}
+
+/// The help is translated as it is built, which is before the parser runs.
+void chooseLanguageEarly(std::span<char*> arguments) {
+    for (std::size_t i = 1; i < arguments.size(); ++i) {
+        const std::string_view argument = arguments[i];
+        if (argument == "--lang" && i + 1 < arguments.size()) {
+            setLanguage(languageFromCode(arguments[i + 1]));
+        } else if (argument.starts_with("--lang=")) {
+            setLanguage(languageFromCode(argument.substr(argument.find('=') + 1)));
+        }
+    }
+}
+
+std::size_t parseThreads(const std::string& text) {
+    if (!isAllDigits(text) || text.size() > 4 || std::stoul(text) == 0) {
+        throw Error(msg("{} is not a thread count. Give --threads a whole number from 1 up.", inQuotes(text)));
+    }
+    return std::stoul(text);
+}
+
+ExitStatus run(int argc, char** argv) {
+    chooseLanguageEarly({argv, static_cast<std::size_t>(argc)});
+    GlobalOptions global;
+    std::optional<std::string> language;
+    std::optional<std::string> threads;
+    const std::vector<Option> common = {
+        {"--json", &global.json, "", msg("Print one JSON object instead of text")},
+        {"--force", &global.force, "", msg("Replace output files that exist")},
+        {"--lang", &language, "en|zh_CN", msg("The language of messages and reports")},
+        {"--threads", &threads, "N", msg("Use at most this many cores; results do not depend on it")},
+    };
+    const std::vector<Subcommand> subcommands = {compareSubcommand()};
+
+    CLI::App app(msg("NPU Workbench: move TensorFlow code to Ascend NPUs, and check the result.").text(), "npuwb");
+    app.set_version_flag("--version", "npuwb " + std::string(productVersion()));
+    app.footer(msg("Exit status: 0 fine, 1 a problem was found, 2 could not run.").text());
+    app.require_subcommand(0, 1);
+    for (const Option& option : common) {
+        addOption(app, option);
+    }
+    for (const Subcommand& subcommand : subcommands) {
+        CLI::App& parser = *app.add_subcommand(subcommand.name, subcommand.summary.text());
+        parser.footer(msg("Examples:").text() + "\n" + subcommand.examples + "\n" + app.get_footer());
+        for (const Option& option : subcommand.options) {
+            addOption(parser, option);
+        }
+        for (const Option& option : common) {
+            addOption(parser, option);
+        }
+    }
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? ExitStatus::Fine : ExitStatus::CouldNotRun;
+    }
+
+    const std::optional<ThreadLimit> limit =
+        threads ? std::optional(ThreadLimit(parseThreads(*threads))) : std::nullopt;
+    for (const Subcommand& subcommand : subcommands) {
+        if (app.got_subcommand(subcommand.name)) {
+            Console console(global);
+            return subcommand.run(console);
+        }
+    }
+    std::cerr << app.help();
+    return ExitStatus::CouldNotRun;
+}
+
+}  // namespace
+}  // namespace npuwb::cli
+
+int main(int argc, char** argv) {
+    try {
+        return static_cast<int>(npuwb::cli::run(argc, argv));
+    } catch (const std::exception&) {
+        std::cerr << "npuwb: " << npuwb::Error::current().message().text() << '\n';
+        return static_cast<int>(npuwb::cli::ExitStatus::CouldNotRun);
+    }
+}

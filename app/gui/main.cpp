@@ -1,0 +1,5 @@
+#include "ui/shell/application.h"
+
+int main(int argc, char** argv) {
+    return npuwb::ui::runApplication(argc, argv);
+}

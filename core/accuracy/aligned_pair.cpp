@@ -1,0 +1,102 @@
+#include "core/accuracy/aligned_pair.h"
+
+#include "core/accuracy/judgement.h"
+#include "core/accuracy/shape_mismatch.h"
+#include "core/base/error.h"
+#include "core/base/strings.h"
+#include "core/tensor/print_precision.h"
+
+namespace npuwb {
+namespace {
+
+bool shapesFit(const Array& reference, const Array& candidate) {
+    if (reference.shapeIsFree || candidate.shapeIsFree) {
+        return reference.tensor.count() == candidate.tensor.count();
+    }
+    return squeezed(reference.tensor.shape()) == squeezed(candidate.tensor.shape());
+}
+
+/// Replaces `ambiguous` by another reading of its text, if one has the shape of `other`.
+bool rereadToFit(Array& ambiguous, const Array& other, const Job& job) {
+    for (const auto& read : ambiguous.otherReadings) {
+        try {
+            if (Array reading = read(job); shapesFit(reading, other) || rereadToFit(reading, other, job)) {
+                ambiguous = std::move(reading);
+                return true;
+            }
+        } catch (const Error&) {
+            continue;  // The text cannot be read that way, so that is not its meaning.
+        }
+    }
+    return false;
+}
+
+Shape commonShape(const Array& reference, const Array& candidate) {
+    const Shape& first = reference.tensor.shape();
+    const Shape& second = candidate.tensor.shape();
+    if (reference.shapeIsFree != candidate.shapeIsFree) {
+        return reference.shapeIsFree ? second : first;
+    }
+    return second.size() > first.size() ? second : first;
+}
+
+void addSide(AlignedPair& pair, const Array& array, const Shape& shape, bool isReference) {
+    std::vector<Message> notes = array.notes;
+    if (array.shapeIsFree && squeezed(array.tensor.shape()) != squeezed(shape)) {
+        notes.push_back(msg("The file fixes no shape, so it takes the other side's, {}.", formatShape(shape)));
+    }
+    for (const Message& note : notes) {
+        pair.notes.push_back(isReference ? msg("Reference: {}", note) : msg("Candidate: {}", note));
+    }
+    if (array.fromText) {
+        pair.printingError = std::max(pair.printingError, printingError(array.tensor));
+    }
+    (isReference ? pair.tensors.reference : pair.tensors.candidate) = array.tensor.reshaped(shape);
+}
+
+}  // namespace
+
+std::string AlignedPair::locate(std::size_t index) const {
+    if (segments.empty()) {
+        return formatIndex(unravel(index, tensors.shape()));
+    }
+    const Segment& segment = *std::prev(std::ranges::upper_bound(segments, index, {}, &Segment::first));
+    return segment.name + " " + formatIndex(unravel(index - segment.first, segment.shape));
+}
+
+std::string AlignedPair::rowName(std::size_t row) const {
+    return segments.size() == rowCount(tensors.shape()) ? segments[row].name : std::to_string(row);
+}
+
+AlignedPair pairFiles(const TensorFile& referenceFile, const TensorFile& candidateFile, const PairingOptions& options,
+                      const Job& job) {
+    const ArrayEntry& referenceEntry = chooseArray(referenceFile, options.keyRule);
+    const ArrayEntry& candidateEntry = chooseArray(candidateFile, options.keyRule);
+    // A raw file is opened second, since it needs the other side's count.
+    const bool referenceIsRaw = referenceFile.format == "raw";
+    Array first = (referenceIsRaw ? candidateEntry : referenceEntry).open(options.hints, job);
+    ArrayHints hints = options.hints;
+    hints.expectedCount = first.tensor.count();
+    Array second = (referenceIsRaw ? referenceEntry : candidateEntry).open(hints, job);
+    Array& reference = referenceIsRaw ? second : first;
+    Array& candidate = referenceIsRaw ? first : second;
+
+    if (!shapesFit(reference, candidate) && !rereadToFit(candidate, reference, job) &&
+        !rereadToFit(reference, candidate, job)) {
+        throw shapeMismatch({referenceFile, reference}, {candidateFile, candidate}, options.tolerance, job);
+    }
+    AlignedPair pair{.referenceKey = referenceEntry.key, .candidateKey = candidateEntry.key};
+    if (!reference.shapeIsFree && !candidate.shapeIsFree && reference.tensor.shape() != candidate.tensor.shape()) {
+        pair.squeezedFrom = {reference.tensor.shape(), candidate.tensor.shape()};
+    }
+    const Shape shape = commonShape(reference, candidate);
+    addSide(pair, reference, shape, true);
+    addSide(pair, candidate, shape, false);
+    if (!pair.referenceKey.empty() && !pair.candidateKey.empty() && pair.referenceKey != pair.candidateKey) {
+        pair.notes.push_back(msg("The reference's {} is compared with the candidate's {}.", inQuotes(pair.referenceKey),
+                                 inQuotes(pair.candidateKey)));
+    }
+    return pair;
+}
+
+}  // namespace npuwb

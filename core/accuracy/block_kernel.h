@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace npuwb {
+
+/// What one vectorised loop finds in a block. All of it is exact, so it is the same on every processor.
+struct BlockSummary {
+    double maxDiff = 0;
+    /// Of `|d| / max(floor, |r|)`.
+    double maxScaledDiff = 0;
+    /// NaN or infinite if the block holds a value that is; the rest then means nothing.
+    double maxReference = 0;
+    double maxCandidate = 0;
+    /// The largest `|r|` among elements whose relative error is over `largeRelativeError`; -1 if there is none.
+    double maxNoisyReference = -1;
+    std::size_t above = 0;
+    std::size_t different = 0;
+    std::size_t referenceAboveOne = 0;
+    /// The OR of all bit patterns, whose trailing zeros give the width of the fraction.
+    std::uint64_t referenceBits = 0;
+    std::uint64_t candidateBits = 0;
+    /// Some value is not a multiple of float16's least step, 2^-24.
+    bool referenceHasFinerSteps = false;
+    bool candidateHasFinerSteps = false;
+
+    void merge(const BlockSummary& other);
+};
+
+constexpr double largeRelativeError = 0.1;
+
+/// Also writes `candidate - reference` to `diff`.
+BlockSummary summariseBlock(std::span<const double> reference, std::span<const double> candidate, double floor,
+                            std::span<double> diff);
+
+}  // namespace npuwb

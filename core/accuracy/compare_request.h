@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/json.h"
+#include "core/tensor/shape.h"
+
+namespace npuwb {
+
+struct CandidateRequest {
+    std::string path;
+    /// Without one, it is guessed from the path.
+    std::optional<std::string> mode;
+
+    bool operator==(const CandidateRequest&) const = default;
+};
+
+struct OutputRule {
+    std::optional<double> tolerance;
+    bool excluded = false;
+
+    bool operator==(const OutputRule&) const = default;
+};
+
+/// All that a comparison depends on, apart from the content of its files.
+struct CompareRequest {
+    std::string reference;
+    std::vector<CandidateRequest> candidates;
+    std::optional<std::string> key;
+    /// Compare every key that both sides have. Folders do so anyway.
+    bool allKeys = false;
+    std::map<std::string, OutputRule> outputs;
+    std::optional<std::string> dtype;
+    std::optional<Shape> shape;
+    /// Replaces the modes' own.
+    std::optional<double> tolerance;
+    std::optional<std::string> labels;
+    std::optional<std::string> labelsKey;
+    /// Also compute `Details`.
+    bool full = false;
+
+    bool operator==(const CompareRequest&) const = default;
+
+    bool isComplete() const { return !reference.empty() && !candidates.empty(); }
+    /// The reference, the candidates, then the labels.
+    std::vector<std::string> paths() const;
+};
+
+Json toJson(const CompareRequest& request);
+/// Throws `Error` for JSON that `toJson` cannot have written.
+CompareRequest compareRequestFromJson(const Json& json);
+
+/// The `npuwb` command that runs the request, quoted for a shell.
+std::string commandLine(const CompareRequest& request);
+
+/// Throws `Error` for anything but a finite number from 0 up.
+double parseTolerance(std::string_view text);
+
+/// The built-in sample, which is emulated on CPU.
+CompareRequest sampleCompareRequest();
+
+}  // namespace npuwb

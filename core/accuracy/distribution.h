@@ -1,0 +1,73 @@
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <span>
+#include <vector>
+
+namespace npuwb {
+
+/// The bits of a magnitude, which order as magnitudes do.
+inline std::uint64_t magnitudeBits(double value) {
+    return std::bit_cast<std::uint64_t>(std::abs(value));
+}
+
+/// Counters that threads can raise at once without sharing a cache line: each borrows a whole set.
+class SharedCounters {
+public:
+    using Counts = std::vector<std::uint64_t>;
+
+    explicit SharedCounters(std::size_t size) : size_(size) {}
+
+    template <typename Update>
+    void update(const Update& raise) {
+        Counts counts = borrow();
+        raise(counts.data());
+        const std::scoped_lock lock(mutex_);
+        idle_.push_back(std::move(counts));
+    }
+
+    /// The sum of all sets. No update may be under way.
+    const Counts& total();
+
+private:
+    Counts borrow();
+
+    std::size_t size_;
+    std::mutex mutex_;
+    std::vector<Counts> idle_;
+};
+
+/// Collects magnitudes from any number of threads, in any order. Up to `mostExact` of them are kept;
+/// more are only counted, in bins 0.8 % wide.
+class Distribution {
+public:
+    static constexpr std::size_t mostExact = 1'000'000;
+
+    explicit Distribution(std::size_t expectedCount);
+
+    void add(std::span<const double> values);
+
+    bool isExact() const { return isExact_; }
+    /// Interpolated linearly, as NumPy does. There must be a value.
+    double percentile(double percent);
+    /// How many values lie in [2^e, 2^(e+1)), by e. Zeros count under `zeroOctave`.
+    std::map<int, std::size_t> octaves();
+    static constexpr int zeroOctave = -1023;
+
+private:
+    double valueOfRank(std::size_t rank);
+
+    bool isExact_;
+    std::mutex mutex_;
+    std::vector<double> values_;
+    /// No value before this index is larger than one after it.
+    std::size_t partitionedAt_ = 0;
+    std::size_t count_ = 0;
+    SharedCounters bins_;
+};
+
+}  // namespace npuwb

@@ -1,0 +1,71 @@
+#include "core/accuracy/dropped_files.h"
+
+#include "core/adapter/precision_modes.h"
+#include "core/base/files.h"
+#include "core/base/strings.h"
+
+namespace npuwb {
+namespace {
+
+bool hasWord(const std::string& name, std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(wordsOf(name), [&](const std::string& word) { return isAmong(word, words); });
+}
+
+/// Above zero for a name that suggests a reference, below for one that suggests a candidate.
+int referenceScore(const std::string& path) {
+    const auto score = [](const std::string& name) {
+        return (hasWord(name, {"cpu", "gpu", "ref", "reference", "golden", "baseline", "expected", "pb"}) ? 1 : 0) -
+               (hasWord(name, {"npu", "ascend", "om", "candidate"}) ? 1 : 0);
+    };
+    const int byName = score(fileName(path));
+    return byName != 0 ? 4 * byName
+                       : 2 * score(fileName(parentFolder(path))) - (guessPrecisionMode(path) != nullptr ? 1 : 0);
+}
+
+bool namesLabels(const std::string& path) {
+    return hasWord(fileName(path), {"label", "labels", "truth", "true", "targets"}) &&
+           std::abs(referenceScore(path)) < 4;
+}
+
+}  // namespace
+
+CompareRequest withDroppedFiles(CompareRequest request, std::vector<std::string> paths) {
+    if (request.reference.starts_with(samplePrefix)) {
+        request = {};
+    }
+    std::optional<std::string> labels;
+    if (std::ranges::count_if(paths, namesLabels) == 1 && (paths.size() > 2 || request.isComplete())) {
+        labels = *std::ranges::find_if(paths, namesLabels);
+        std::erase(paths, *labels);
+    }
+    const auto best = std::ranges::max_element(paths, {}, referenceScore);
+    if (best != paths.end()) {
+        const int score = referenceScore(*best);
+        if (score > 0 && paths.size() > 1 && !request.reference.empty()) {
+            request = {};
+        }
+        const bool needsOne =
+            request.reference.empty() && (score >= 0 || !request.candidates.empty() || paths.size() > 1);
+        if (needsOne || (score >= 4 && paths.size() == 1)) {
+            request.reference = *best;
+            paths.erase(best);
+        }
+    }
+    for (const std::string& path : paths) {
+        if (std::ranges::count(request.candidates, path, &CandidateRequest::path) == 0) {
+            request.candidates.push_back({.path = path});
+        }
+    }
+    if (labels) {
+        request.labels = labels;
+        request.labelsKey.reset();
+    }
+    return request;
+}
+
+CompareRequest withSwapped(CompareRequest request, std::size_t candidate) {
+    std::swap(request.reference, request.candidates.at(candidate).path);
+    return request;
+}
+
+}  // namespace npuwb

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/accuracy/compare_request.h"
+
+namespace npuwb {
+
+/// The request after `paths` are dropped on it. Names decide which file is the reference and which holds labels;
+/// a new reference with candidates of its own starts a new comparison. The result may still lack a side.
+CompareRequest withDroppedFiles(CompareRequest request, std::vector<std::string> paths);
+
+/// Makes a candidate the reference, and the reference that candidate.
+CompareRequest withSwapped(CompareRequest request, std::size_t candidate);
+
+}  // namespace npuwb

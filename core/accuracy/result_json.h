@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/accuracy/compare_result.h"
+
+namespace npuwb {
+
+/// The object that `npuwb compare --json` prints; docs/command-line.md lists its keys.
+Json toJson(const CompareResult& result);
+
+}  // namespace npuwb

@@ -1,0 +1,130 @@
+#include "core/adapter/precision_modes.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "core/base/error.h"
+#include "core/base/files.h"
+#include "core/base/json.h"
+#include "core/base/strings.h"
+
+namespace npuwb {
+namespace {
+
+struct Facts {
+    std::vector<ToleranceTier> tiers;
+    std::vector<PrecisionMode> modes;
+    std::string defaultMode;
+};
+
+Facts loadModes() {
+    using Names = std::vector<std::string>;
+    const Json json = loadFacts("precision_modes.json");
+    Facts facts{.defaultMode = json.at("default")};
+    for (const Json& tier : json.at("tiers")) {
+        facts.tiers.push_back(
+            {tier.at("id"), tier.at("name"), tier.at("tolerance"), Message::fact(tier.at("basis").get<std::string>())});
+    }
+    for (const Json& mode : json.at("modes")) {
+        facts.modes.push_back(
+            {.name = mode.at("name"),
+             .aliases = mode.value("aliases", Names()),
+             .fileWords = mode.value("file_words", Names()),
+             .tier = *std::ranges::find(facts.tiers, mode.at("tier").get<std::string>(), &ToleranceTier::id),
+             .style = mode.at("style"),
+             .option = mode.at("option"),
+             .value = mode.at("value"),
+             .hf32 = mode.contains("hf32") ? std::optional(mode.at("hf32").get<bool>()) : std::nullopt,
+             .summary = Message::fact(mode.at("summary").get<std::string>())});
+    }
+    return facts;
+}
+
+const Facts& facts() {
+    static const Facts loaded = loadModes();
+    return loaded;
+}
+
+/// The mode with the longest name in `text`, so that "allow_fp32_to_fp16" beats "allow_fp32" and "fp16".
+const PrecisionMode* longestNameIn(std::string_view text, bool mustBeWhole) {
+    const std::string words = "_" + join(wordsOf(text), "_") + "_";
+    const PrecisionMode* best = nullptr;
+    std::pair<std::ptrdiff_t, bool> bestRank;
+    for (const PrecisionMode& mode : precisionModes()) {
+        std::vector<std::string> names = mode.fileWords;
+        names.insert(names.end(), mode.aliases.begin(), mode.aliases.end());
+        names.push_back(mode.name);
+        for (const std::string& name : names) {
+            // Among single words, one that names a format beats "mixed" or "origin".
+            const std::pair rank(std::ranges::count(name, '_') + 1, std::ranges::any_of(name, isDigit));
+            const std::string needle = "_" + name + "_";
+            if ((mustBeWhole ? words == needle : contains(words, needle)) && rank > bestRank) {
+                best = &mode;
+                bestRank = rank;
+            }
+        }
+    }
+    return best;
+}
+
+}  // namespace
+
+const std::vector<ToleranceTier>& toleranceTiers() {
+    return facts().tiers;
+}
+
+const ToleranceTier& toleranceTier(std::string_view id) {
+    return *std::ranges::find(facts().tiers, id, &ToleranceTier::id);
+}
+
+const std::vector<PrecisionMode>& precisionModes() {
+    return facts().modes;
+}
+
+const PrecisionMode& defaultPrecisionMode() {
+    return precisionMode(facts().defaultMode);
+}
+
+const PrecisionMode* findPrecisionMode(std::string_view name) {
+    for (const PrecisionMode& mode : precisionModes()) {
+        if (mode.name == name || isAmong(name, mode.aliases)) {
+            return &mode;
+        }
+    }
+    return nullptr;
+}
+
+const PrecisionMode& precisionMode(std::string_view name) {
+    if (const PrecisionMode* mode = findPrecisionMode(name)) {
+        return *mode;
+    }
+    std::vector<std::string> names;
+    for (const PrecisionMode& mode : precisionModes()) {
+        names.push_back(mode.name);
+    }
+    throw Error(msg("There is no precision mode {}. Use one of: {}.", inQuotes(name), join(names, ", ")));
+}
+
+const PrecisionMode* guessPrecisionMode(std::string_view path) {
+    const PrecisionMode* mode = longestNameIn(fileName(path), false);
+    return mode != nullptr ? mode : longestNameIn(fileName(parentFolder(path)), true);
+}
+
+std::string tf2Settings(const PrecisionMode& mode) {
+    std::string code = fmt::format("npu_device.global_options().{} = \"{}\"\n", mode.option, mode.value);
+    if (mode.hf32) {
+        code +=
+            fmt::format("tf.config.experimental.enable_tensor_float_32_execution({})\n", *mode.hf32 ? "True" : "False");
+    }
+    return code + "npu_device.open().as_default()";
+}
+
+std::string tf1Settings(const PrecisionMode& mode) {
+    const std::string environment =
+        mode.hf32 ? fmt::format("os.environ[\"ENABLE_HF32_EXECUTION\"] = \"{}\"\n", *mode.hf32 ? 1 : 0) : "";
+    return environment +
+           fmt::format("custom_op.parameter_map[\"{0}\"].s = b\"{1}\"\n# With an Estimator: NPURunConfig({0}=\"{1}\")",
+                       mode.option, mode.value);
+}
+
+}  // namespace npuwb

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "core/base/bytes.h"
+#include "core/base/document.h"
+
+namespace npuwb {
+
+/// Messages are saved untranslated, so that a report can be drawn in any language.
+std::string serialise(const Document& document);
+
+/// Throws `Error` for a damaged report, and for one of a newer version.
+Document parseDocument(const ByteSource& text);
+
+/// Whether a file starts as `serialise` writes it.
+bool isSavedDocument(const ByteSource& file);
+
+}  // namespace npuwb

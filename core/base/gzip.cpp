@@ -1,0 +1,54 @@
+#include "core/base/gzip.h"
+
+#include <zlib.h>
+
+#include "core/base/error.h"
+#include "core/base/files.h"
+#include "core/base/limits.h"
+
+namespace npuwb {
+
+bool isGzip(const ByteSource& bytes) {
+    return bytes.slice(0, 3) == "\x1f\x8b\x08";
+}
+
+Bytes gunzip(const ByteSource& packed, const Job& job) {
+    constexpr int gzipHeaderOnly = 16;
+    z_stream stream{};
+    if (inflateInit2(&stream, MAX_WBITS + gzipHeaderOnly) != Z_OK) {
+        throw std::bad_alloc();
+    }
+    const std::unique_ptr<z_stream, decltype(&inflateEnd)> closer(&stream, inflateEnd);
+
+    Progress progress(job, msg("Unpacking {}", fileName(packed.name())), packed.size());
+    Spool unpacked(packed.name());
+    std::string input;
+    std::string output(mebibyte, '\0');
+    std::uint64_t offset = 0;
+    for (int status = Z_OK; status != Z_STREAM_END || stream.avail_in > 0 || offset < packed.size();) {
+        if (status == Z_STREAM_END) {
+            inflateReset(&stream);  // Another member follows.
+        }
+        if (stream.avail_in == 0) {
+            input = packed.slice(offset, mebibyte);
+            offset += input.size();
+            stream.next_in = reinterpret_cast<Bytef*>(input.data());
+            stream.avail_in = static_cast<uInt>(input.size());
+            progress.advance(input.size());
+        }
+        stream.next_out = reinterpret_cast<Bytef*>(output.data());
+        stream.avail_out = static_cast<uInt>(output.size());
+        status = inflate(&stream, Z_NO_FLUSH);
+        if (status != Z_OK && status != Z_STREAM_END) {
+            throw Error::in(packed.name(),
+                            msg("the gzip data is truncated or damaged near byte {}. Copy the file again.",
+                                offset - stream.avail_in));
+        }
+        unpacked.append({output.data(), output.size() - stream.avail_out});
+        requireTextSize(packed.name(), unpacked.size());
+        job.throwIfCancelled();
+    }
+    return unpacked.finish();
+}
+
+}  // namespace npuwb

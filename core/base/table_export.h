@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "core/base/table.h"
+
+namespace npuwb {
+
+/// UTF-8 with a byte order mark, without which Excel misreads Chinese. Numbers are in full precision.
+std::string toCsv(const Table& table);
+
+/// Writes a workbook if `path` ends in `.xlsx`, and CSV otherwise.
+void saveTable(const Table& table, const std::string& path);
+
+}  // namespace npuwb

@@ -1,0 +1,9 @@
+#include "core/base/version.h"
+
+namespace npuwb {
+
+std::string_view productVersion() {
+    return NPUWB_VERSION;
+}
+
+}  // namespace npuwb

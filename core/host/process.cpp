@@ -1,0 +1,176 @@
+#include "core/host/process.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <filesystem>
+#include <thread>
+
+#include "core/base/descriptor.h"
+#include "core/base/error.h"
+#include "core/base/strings.h"
+
+namespace npuwb {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+Error cannotStart(const Command& command, int code) {
+    return Error(
+        msg("Cannot start {}: {}. Check that it is installed.", command.arguments.front(), systemReason(code)));
+}
+
+struct Pipe {
+    explicit Pipe(const Command& command) {
+        std::array<int, 2> ends{};
+        if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
+            throw cannotStart(command, errno);
+        }
+        reading = Descriptor(ends[0]);
+        writing = Descriptor(ends[1]);
+    }
+
+    void drainInto(std::string& text) {
+        std::array<char, 65536> block{};
+        const ssize_t count = ::read(reading.number(), block.data(), block.size());
+        if (count > 0) {
+            text.append(block.data(), static_cast<std::size_t>(count));
+        } else if (count == 0 || errno != EINTR) {
+            reading = Descriptor();
+        }
+    }
+
+    Descriptor reading;
+    Descriptor writing;
+};
+
+std::vector<std::string> environmentOf(const Command& command) {
+    std::vector<std::string> entries;
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+        const std::string text = *entry;
+        if (!command.environment.contains(text.substr(0, text.find('=')))) {
+            entries.push_back(text);
+        }
+    }
+    for (const auto& [name, value] : command.environment) {
+        entries.push_back(join({name, value}, "="));
+    }
+    return entries;
+}
+
+std::vector<char*> pointersTo(const std::vector<std::string>& strings) {
+    std::vector<char*> pointers(strings.size() + 1);
+    std::ranges::transform(strings, pointers.begin(),
+                           [](const std::string& text) { return const_cast<char*>(text.c_str()); });
+    return pointers;
+}
+
+/// A child in a process group of its own, which is killed unless it has been seen to end.
+class Child {
+public:
+    Child(const Command& command, const Pipe& output, const Pipe& errors) {
+        // A file in memory instead of a pipe: the child can take its time, and we cannot get SIGPIPE.
+        const Descriptor input(::memfd_create("input", MFD_CLOEXEC));
+        if (!input.isOpen() || !input.writeAll(command.input) || ::lseek(input.number(), 0, SEEK_SET) != 0) {
+            throw cannotStart(command, errno);
+        }
+        posix_spawn_file_actions_t actions;
+        posix_spawn_file_actions_init(&actions);
+        posix_spawn_file_actions_adddup2(&actions, input.number(), STDIN_FILENO);
+        posix_spawn_file_actions_adddup2(&actions, output.writing.number(), STDOUT_FILENO);
+        posix_spawn_file_actions_adddup2(&actions, errors.writing.number(), STDERR_FILENO);
+        posix_spawnattr_t attributes;
+        posix_spawnattr_init(&attributes);
+        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+        const int failure =
+            posix_spawnp(&id_, command.arguments.front().c_str(), &actions, &attributes,
+                         pointersTo(command.arguments).data(), pointersTo(environmentOf(command)).data());
+        posix_spawnattr_destroy(&attributes);
+        posix_spawn_file_actions_destroy(&actions);
+        if (failure != 0) {
+            throw cannotStart(command, failure);
+        }
+    }
+    Child(const Child&) = delete;
+    Child& operator=(const Child&) = delete;
+    ~Child() {
+        if (id_ > 0) {
+            ::kill(-id_, SIGKILL);
+            ::waitpid(id_, nullptr, 0);
+        }
+    }
+
+    std::optional<int> exitStatus() {
+        int status = 0;
+        if (::waitpid(id_, &status, WNOHANG) != id_) {
+            return std::nullopt;
+        }
+        id_ = 0;
+        return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    }
+
+private:
+    pid_t id_ = 0;
+};
+
+}  // namespace
+
+CommandResult runProcess(const Command& command, const Job& job) {
+    Pipe output(command);
+    Pipe errors(command);
+    Child child(command, output, errors);
+    output.writing = Descriptor();
+    errors.writing = Descriptor();
+
+    CommandResult result;
+    const Clock::time_point start = Clock::now();
+    while (!command.timeLimit || Clock::now() - start < *command.timeLimit) {
+        job.throwIfCancelled();
+        if (output.reading.isOpen() || errors.reading.isOpen()) {
+            std::array<pollfd, 2> waiting = {
+                {{output.reading.number(), POLLIN, 0}, {errors.reading.number(), POLLIN, 0}}};
+            ::poll(waiting.data(), waiting.size(), 20);
+            if (waiting[0].revents != 0) {
+                output.drainInto(result.output);
+            }
+            if (waiting[1].revents != 0) {
+                errors.drainInto(result.errors);
+            }
+        } else if (const auto status = child.exitStatus()) {
+            result.status = *status;
+            return result;
+        } else {
+            std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        }
+    }
+    result.status = 128 + SIGKILL;
+    result.timedOut = true;
+    return result;
+}
+
+std::optional<std::string> findProgram(const std::string& name) {
+    std::error_code ignored;
+    std::vector<std::filesystem::path> folders = {
+        std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path()};
+    const char* searchPath = std::getenv("PATH");
+    for (const std::string_view folder : split(searchPath == nullptr ? "" : searchPath, ':')) {
+        folders.emplace_back(folder);
+    }
+    for (const std::filesystem::path& folder : folders) {
+        const std::filesystem::path program = folder / name;
+        if (folder.is_absolute() && std::filesystem::is_regular_file(program, ignored) &&
+            ::access(program.c_str(), X_OK) == 0) {
+            return program;
+        }
+    }
+    return std::nullopt;
+}
+
+}  // namespace npuwb

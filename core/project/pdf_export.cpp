@@ -1,0 +1,48 @@
+#include "core/project/pdf_export.h"
+
+#include "core/base/document_json.h"
+#include "core/base/error.h"
+#include "core/base/files.h"
+#include "core/base/strings.h"
+#include "core/host/process.h"
+
+namespace npuwb {
+namespace {
+
+constexpr const char* rendererName = "npu-workbench";
+
+}  // namespace
+
+bool canDrawPdf() {
+    return findProgram(rendererName).has_value();
+}
+
+std::string savedReportPath(const std::string& pdfPath) {
+    return pdfPath + ".json";
+}
+
+PdfExport exportPdf(const Document& document, const std::string& path, const Job& job) {
+    const std::optional<std::string> renderer = findProgram(rendererName);
+    if (!renderer) {
+        writeFile(savedReportPath(path), serialise(document));
+        return {savedReportPath(path), false};
+    }
+    const Progress progress(job, msg("Drawing the PDF"), 1);
+    const CommandResult drawn = runProcess({.arguments = {*renderer, "--render-pdf", absolutePath(path), "--lang",
+                                                          std::string(languageCode(currentLanguage()))},
+                                            .input = serialise(document)},
+                                           job);
+    constexpr int refused = 2;
+    if (drawn.status == refused) {
+        throw Error(Message::verbatim(trimmed(drawn.errors)));
+    }
+    if (drawn.status != 0) {
+        throw Error::in(
+            path,
+            msg("{} could not draw it (exit status {}): {} Check that Qt 6 and its offscreen plug-in are installed.",
+                *renderer, drawn.status, trimmed(drawn.errors)));
+    }
+    return {path, true, std::string(trimmed(drawn.output))};
+}
+
+}  // namespace npuwb

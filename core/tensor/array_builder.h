@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "core/base/error.h"
+#include "core/tensor/tensor_file.h"
+#include "core/tensor/value_store.h"
+
+namespace npuwb {
+
+/// Builds one array from the lists and values found under one key, and works out its shape.
+/// A problem is kept rather than thrown, because it matters only if this key is the one chosen.
+class ArrayBuilder {
+public:
+    void openList(std::uint64_t offset);
+    void closeList(std::uint64_t offset);
+    /// `flags` are those of `JsonToken`.
+    void addValues(std::span<const double> values, std::uint8_t flags, std::uint64_t offset);
+    void addNumberFromString(double value, std::uint64_t offset);
+    void noteProblem(std::uint64_t offset, const Message& problem);
+
+    bool hasProblem() const { return problem_.has_value(); }
+    bool hasValues() const { return valueDepth_.has_value(); }
+    /// The values and lists given at the top level.
+    std::size_t itemCount() const { return open_.front(); }
+
+    /// With `stacked`, the top-level items, one a record or line, make the first axis.
+    ArrayEntry finish(const Bytes& text, bool stacked) &&;
+
+private:
+    struct Problem {
+        std::uint64_t offset = 0;
+        Message text;
+    };
+    /// A list whose length is not that of the first list at its depth.
+    struct OddList {
+        std::uint64_t offset = 0;
+        Shape index;
+        std::size_t length = 0;
+    };
+
+    bool isShortLastBatch(const OddList& list, const Shape& shape, std::size_t skippedAxes) const;
+    Array toArray(std::size_t skippedAxes);
+
+    ValueStore values_;
+    /// How many items each open list has so far; the first stands for the top level.
+    std::vector<std::size_t> open_ = {0};
+    /// The length of the first list closed at each depth.
+    std::vector<std::optional<std::size_t>> lengths_ = {std::nullopt};
+    std::optional<std::size_t> valueDepth_;
+    std::vector<OddList> oddLists_;
+    std::optional<Problem> problem_;
+    std::uint8_t flags_ = 0;
+    bool hadStrings_ = false;
+};
+
+}  // namespace npuwb

@@ -1,0 +1,269 @@
+#include "core/tensor/table_layout.h"
+
+#include <cmath>
+#include <map>
+
+#include "core/base/error.h"
+#include "core/base/limits.h"
+#include "core/base/number_parse.h"
+#include "core/base/strings.h"
+#include "core/base/text_encoding.h"
+
+namespace npuwb {
+namespace {
+
+using Cells = std::vector<std::string_view>;
+using Lines = std::vector<std::string_view>;
+
+constexpr std::size_t sampledLines = 200;
+
+/// The start of a text, long enough to hold a few whole lines.
+std::string readHead(const ByteSource& text) {
+    for (std::uint64_t size = mebibyte / 4;; size *= 4) {
+        std::string head = text.slice(0, size);
+        if (head.size() == text.size()) {
+            return head;
+        }
+        const auto lineEnds = std::ranges::count_if(head, [](char c) { return c == '\n' || c == '\r'; });
+        // Cutting a line short loses nothing but its width, and only blank-separated text has lines this long.
+        if (lineEnds >= 16 || size >= 16 * mebibyte) {
+            return head.erase(std::min(head.size(), head.find_last_of(lineEnds > 0 ? "\r\n" : " \t,;")));
+        }
+    }
+}
+
+bool isEmptyRow(std::string_view line) {
+    return line.find_first_not_of(",;|\t\" ") == std::string_view::npos;
+}
+
+bool isFractional(std::string_view cell, char decimalMark) {
+    const std::optional<double> value = parseNumber(cell, decimalMark);
+    return value && std::isfinite(*value) && cell.find_first_of(".,eE") != std::string_view::npos;
+}
+
+/// Works out the layout of sampled lines under one dialect.
+class LayoutFinder {
+public:
+    LayoutFinder(std::string_view head, const Lines& lines, Dialect dialect)
+        : head_(head), lines_(lines), dialect_(dialect), rows_(lines.size()) {
+        for (std::size_t i = 0; i < lines.size(); ++i) {
+            splitCells(lines[i], dialect.separator, rows_[i]);
+        }
+        studyBody();
+        firstData_ = findFirstDataRow();
+    }
+
+    std::vector<TableLayout> layouts() const {
+        // pandas names its columns 0, 1, 2: a header that only the rows below tell from data.
+        if (firstData_ + 1 >= rows_.size() || hasHeader(firstData_) || !countsUp(rows_[firstData_], 0)) {
+            return {layoutFrom(firstData_)};
+        }
+        const bool likelyHeader = width_ > 1 && hasFractions_ && dialect_.separator != ' ';
+        return {layoutFrom(firstData_ + (likelyHeader ? 1 : 0)), layoutFrom(firstData_ + (likelyHeader ? 0 : 1))};
+    }
+
+private:
+    bool isText(std::string_view cell) const { return !parseCell(cell, dialect_.decimalMark); }
+
+    /// Titles and headers are few, so the later half of the sample shows what a data row looks like.
+    void studyBody() {
+        std::map<std::size_t, std::size_t> rowsOfWidth;
+        const std::size_t first = rows_.size() < 6 ? rows_.size() - 1 : rows_.size() / 2;
+        for (std::size_t i = first; i < rows_.size(); ++i) {
+            ++rowsOfWidth[rows_[i].size()];
+        }
+        width_ = std::ranges::max_element(rowsOfWidth, {}, [](const auto& entry) {
+                     return std::pair(entry.second, entry.first);
+                 })->first;
+        // A column holds labels only if it does in at least two rows; one word is a fault to report.
+        isLabel_.assign(width_, dialect_.separator != ' ' || rows_.size() > 1);
+        for (std::size_t i = std::min(first, rows_.size() - std::min<std::size_t>(2, rows_.size())); i < rows_.size();
+             ++i) {
+            for (std::size_t column = 0; rows_[i].size() == width_ && column < width_; ++column) {
+                const std::string_view cell = rows_[i][column];
+                isLabel_[column] = isLabel_[column] && isText(cell) && !looksNumeric(cell);
+                hasFractions_ |= isFractional(cell, dialect_.decimalMark);
+            }
+        }
+        if (!isAmong(false, isLabel_)) {
+            isLabel_.assign(width_, false);
+        }
+    }
+
+    /// "1,234.5" and "12 %" are numbers in a form to report, not labels to skip.
+    static bool looksNumeric(std::string_view cell) {
+        return cell.find_first_not_of("0123456789.,'%+-eE \u00A0") == std::string_view::npos &&
+               cell.find_first_of(".,%") != std::string_view::npos;
+    }
+
+    static bool countsUp(const Cells& row, std::size_t from) {
+        for (std::size_t i = from; i < row.size(); ++i) {
+            if (row[i] != std::to_string(i - from)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    bool isDataRow(const Cells& row) const {
+        std::size_t words = 0;
+        std::size_t numbers = 0;
+        std::size_t fractions = 0;
+        for (std::size_t column = 0; column < row.size(); ++column) {
+            if (row.size() == width_ && isLabel_[column]) {
+                continue;
+            }
+            const bool isWord = isText(row[column]);
+            words += isWord ? 1 : 0;
+            numbers += !isWord && !row[column].empty() ? 1 : 0;
+            fractions +=
+                isFractional(row[column], dialect_.decimalMark) || (isWord && looksNumeric(row[column])) ? 1 : 0;
+        }
+        const bool isPandasHeader = row.size() > 1 && row.front().empty() && fractions == 0 && countsUp(row, 1);
+        // A row of fractions with a word in it is a damaged data row, which must not pass for a title.
+        return (words == 0 && numbers > 0 && !isPandasHeader) ||
+               (row.size() == width_ && fractions >= std::max<std::size_t>(words, 1));
+    }
+
+    std::size_t findFirstDataRow() const {
+        std::size_t first = 0;
+        for (std::size_t i = 0; i < rows_.size(); ++i) {
+            if (!isDataRow(rows_[i])) {
+                first = i + 1;
+            } else if (rows_[i].size() == width_) {
+                break;
+            }
+        }
+        return first;
+    }
+
+    bool hasHeader(std::size_t firstData) const { return firstData > 0 && rows_[firstData - 1].size() == width_; }
+
+    template <typename Test>
+    bool allCells(std::size_t firstData, std::size_t column, const Test& test) const {
+        return std::all_of(rows_.begin() + static_cast<std::ptrdiff_t>(firstData), rows_.end(),
+                           [&](const Cells& row) { return column >= row.size() || test(row[column]); });
+    }
+
+    void classifyColumns(TableLayout& layout, std::size_t firstData) const {
+        bool isFirstUsed = true;
+        for (std::size_t column = 0; column < width_; ++column) {
+            const std::string name = layout.header.empty() ? "" : layout.header[column];
+            const bool isMargin =
+                name.empty() && allCells(firstData, column, [](std::string_view cell) { return cell.empty(); });
+            const bool isNamedIndex = isAnyOf(lowerCase(name), {"id", "idx", "index", "row", "sample", "sample_id",
+                                                                "no", "no.", "unnamed: 0", "序号"}) &&
+                                      allCells(firstData, column, isAllDigits);
+            const bool isIndex =
+                isFirstUsed && !isMargin && width_ > 1 && !layout.header.empty() && (name.empty() || isNamedIndex);
+            isFirstUsed &= isMargin;
+            layout.isMargin.push_back(isMargin);
+            layout.isData.push_back(!isMargin && !isIndex && !isLabel_[column]);
+            if (isIndex) {
+                layout.notes.push_back(msg("Column {} is an index and is not compared.", column + 1));
+            } else if (isLabel_[column]) {
+                layout.notes.push_back(msg("Column {} holds text and is not compared.", column + 1));
+            }
+        }
+    }
+
+    TableLayout layoutFrom(std::size_t firstData) const {
+        TableLayout layout{.dialect = dialect_};
+        if (firstData > 0) {
+            const std::string_view above = lines_[firstData - 1];
+            layout.dataOffset = static_cast<std::uint64_t>(above.data() + above.size() - head_.data());
+            layout.notes.push_back(plural(firstData, "The first row is read as a header: {1}.",
+                                          "The first {0} rows are read as titles and header, down to {1}.", firstData,
+                                          inQuotes(wholeCharacters(trimmed(above), 60))));
+        } else {
+            layout.dataOffset = lowerCase(head_.substr(0, 4)) == "sep=" ? head_.find_first_of("\r\n") : 0;
+        }
+        for (std::size_t column = 0; hasHeader(firstData) && column < width_; ++column) {
+            layout.header.push_back(displayable(rows_[firstData - 1][column]));
+        }
+        if (dialect_.decimalMark == ',') {
+            layout.notes.push_back(msg("Commas are read as decimal marks."));
+        }
+        classifyColumns(layout, firstData);
+        return layout;
+    }
+
+    std::string_view head_;
+    const Lines& lines_;
+    Dialect dialect_;
+    std::vector<Cells> rows_;
+    std::size_t width_ = 0;
+    std::vector<bool> isLabel_;
+    bool hasFractions_ = false;
+    std::size_t firstData_ = 0;
+};
+
+/// "0,25" on every line is two columns of integers, or one column with decimal commas.
+bool mayBeDecimalCommas(const Lines& body) {
+    return std::ranges::all_of(
+               body, [](std::string_view line) { return !contains(line, ".") && parseCell(trimmed(line), ','); }) &&
+           std::ranges::any_of(body, [](std::string_view line) { return contains(line, ","); });
+}
+
+bool mustBeDecimalCommas(const Lines& lines, const Lines& body) {
+    const bool hasOneColumnHeader = !contains(lines.front(), ",") && !parseCell(trimmed(lines.front()), ',') &&
+                                    contains(lines[1], ",") && parseCell(trimmed(lines[1]), ',');
+    const bool allBelowOne =
+        std::ranges::all_of(body, [](std::string_view line) { return line.starts_with("0,") && line.size() > 5; });
+    return hasOneColumnHeader || allBelowOne || std::ranges::any_of(body, [](std::string_view line) {
+               const std::string_view fraction = trimmed(line.substr(line.find(',') + 1));
+               return !contains(line, ",") || line.starts_with("-0,") ||
+                      (fraction.size() > 1 && fraction.starts_with('0')) ||
+                      fraction.find_first_of("eE") != std::string_view::npos;
+           });
+}
+
+}  // namespace
+
+bool isCommentOrBlank(std::string_view line) {
+    const std::size_t first = line.find_first_not_of(" \x1a");
+    if (first == std::string_view::npos) {
+        return true;
+    }
+    // "#N/A" and "#NUM!" are a spreadsheet's cells.
+    return line[first] == '#' && !parseCell(line.substr(first, line.find_first_of(",;\t|", first) - first), '.');
+}
+
+std::vector<TableLayout> detectTableLayouts(const ByteSource& text) {
+    const std::string head = readHead(text);
+    std::string_view rest = head;
+    if (lowerCase(head.substr(0, 4)) == "sep=") {
+        takeLine(rest);
+    }
+    Lines lines;
+    while (!rest.empty() && lines.size() < sampledLines) {
+        if (const std::string_view line = takeLine(rest); !isCommentOrBlank(line) && !isEmptyRow(line)) {
+            lines.push_back(line);
+        }
+    }
+    if (lines.empty()) {
+        throw Error::in(text.name(),
+                        msg("it is empty: there are no values. Check that the run finished and wrote its results."));
+    }
+
+    Lines body(lines.begin() + static_cast<std::ptrdiff_t>(lines.size() < 6 ? lines.size() - 1 : lines.size() / 2),
+               lines.end());
+    std::ranges::copy_if(lines.begin(), lines.end() - static_cast<std::ptrdiff_t>(body.size()),
+                         std::back_inserter(body), [](std::string_view line) {
+                             return line.find_first_not_of("0123456789.,;+-eE\t\" ") == std::string_view::npos;
+                         });
+    if (!mayBeDecimalCommas(body)) {
+        return LayoutFinder(head, lines, sniffDialect(body)).layouts();
+    }
+
+    std::vector<TableLayout> layouts = LayoutFinder(head, lines, {' ', ','}).layouts();
+    if (lines.size() < 2 || !mustBeDecimalCommas(lines, body)) {
+        TableLayout twoColumns = LayoutFinder(head, lines, {',', '.'}).layouts().front();
+        twoColumns.notes.push_back(msg(
+            "Read as two columns of integers. If the commas are decimal marks, save the file with decimal points."));
+        layouts.insert(layouts.begin(), twoColumns);
+    }
+    return layouts;
+}
+
+}  // namespace npuwb

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/base/bytes.h"
+#include "core/base/delimited_text.h"
+#include "core/base/message.h"
+
+namespace npuwb {
+
+/// Where the numbers stand in a CSV or blank-separated text.
+struct TableLayout {
+    Dialect dialect;
+    /// The first byte after titles and header.
+    std::uint64_t dataOffset = 0;
+    /// Empty without a header.
+    std::vector<std::string> header;
+    /// One a column: false for an index, for text, and for a column that is empty throughout.
+    std::vector<bool> isData;
+    /// Columns that were empty in the rows sampled, as a spreadsheet's margins are, and must stay so.
+    std::vector<bool> isMargin;
+    /// A row of empty cells is a spreadsheet's blank row, unless it is how pandas wrote a row of NaN.
+    bool emptyRowsAreNan = false;
+    std::vector<Message> notes;
+};
+
+/// Judges by the start of the text. The likeliest layout comes first; more follow where the text is ambiguous.
+std::vector<TableLayout> detectTableLayouts(const ByteSource& text);
+
+bool isCommentOrBlank(std::string_view line);
+
+}  // namespace npuwb

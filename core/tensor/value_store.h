@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/tensor/tensor.h"
+
+namespace npuwb {
+
+/// Collects an unknown number of parsed values without ever moving them, so memory peaks at their own size.
+class ValueStore {
+public:
+    void append(std::span<const double> values);
+    std::size_t size() const { return size_; }
+
+    /// Hands the values over.
+    Tensor toTensor(Shape shape, DType dtype) &&;
+
+private:
+    struct Page {
+        std::shared_ptr<double> values;
+        std::size_t capacity = 0;
+        std::size_t size = 0;
+    };
+
+    std::vector<Page> pages_;
+    std::size_t size_ = 0;
+};
+
+}  // namespace npuwb

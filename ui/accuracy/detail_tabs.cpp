@@ -1,0 +1,184 @@
+#include "ui/accuracy/detail_tabs.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QTabWidget>
+#include <QToolButton>
+
+#include "core/accuracy/result_charts.h"
+#include "core/accuracy/result_tables.h"
+#include "core/accuracy/result_text.h"
+#include "ui/widgets/chart_view.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/icons.h"
+#include "ui/widgets/table_view.h"
+#include "ui/widgets/text.h"
+
+namespace npuwb::ui {
+namespace {
+
+enum Tab { Elements, Rows, DensityChart, AllMetrics };
+enum RowKind { WorstRows, WorstColumns, ChangedClasses };
+
+constexpr std::size_t mostListed = 10'000;
+
+}  // namespace
+
+DetailTabs::DetailTabs(JobRunner* runner)
+    : runner_(runner),
+      tabs_(new QTabWidget),
+      elements_(new TableView),
+      binBar_(new QWidget),
+      binText_(new ElidedLabel),
+      rows_(new TableView),
+      rowKind_(new ComboBox),
+      density_(new ChartView),
+      metrics_(new TableView),
+      filter_(new QLineEdit),
+      shownCount_(makeLabel({}, "muted")),
+      find_(makeAction(
+          this, "find", say("Filter the table"), [this] { filter_->setFocus(); }, QKeySequence::Find)),
+      export_(makeAction(this, "exportTab", say("Export this tab…"), [this] {
+          currentTable() != nullptr ? currentTable()->exportTable() : density_->askAndSave();
+      })) {
+    setRole(this, "card");
+    tabs_->setObjectName("detailTabs");
+    elements_->setObjectName("elements");
+    rows_->setObjectName("rows");
+    metrics_->setObjectName("metrics");
+    filter_->setObjectName("filter");
+    tabs_->addTab(makeElementsTab(), say("Worst elements"));
+    tabs_->addTab(makeRowsTab(), say("Worst rows"));
+    tabs_->addTab(density_, say("Reference vs candidate"));
+    tabs_->addTab(metrics_, say("All metrics"));
+
+    filter_->setPlaceholderText(say("Filter"));
+    filter_->setClearButtonEnabled(true);
+    filter_->setFixedSize(fontMetrics().averageCharWidth() * 15, fontMetrics().height() + 6);
+    filter_->setStyleSheet("padding: 0 4px");
+    auto* corner = new QWidget;
+    auto* tools = new QHBoxLayout(corner);
+    tools->setContentsMargins(0, 0, 2, 4);
+    tools->addWidget(shownCount_);
+    tools->addWidget(filter_);
+    tools->addWidget(makeIconButton(icon("export"), say("Export this tab…"), [this] { export_->trigger(); }));
+    tabs_->setCornerWidget(corner);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(4, 3, 4, 4);
+    column->addWidget(tabs_);
+
+    connect(filter_, &QLineEdit::textChanged, this, &DetailTabs::applyFilter);
+    connect(tabs_, &QTabWidget::currentChanged, this, [this](int tab) {
+        applyFilter();
+        Q_EMIT detailsWanted(tab != Elements);
+    });
+}
+
+QWidget* DetailTabs::makeElementsTab() {
+    auto* back = new QPushButton(icon("close"), say("Show the worst again"));
+    setRole(back, "flat");
+    connect(back, &QPushButton::clicked, this, &DetailTabs::showWorstElements);
+    binText_->setObjectName("binText");
+    auto* bar = new QHBoxLayout(binBar_);
+    bar->setContentsMargins(8, 3, 2, 0);
+    bar->addWidget(binText_, 1);
+    bar->addWidget(back);
+    QFrame* tab = makeCard("", 0);
+    tab->layout()->setSpacing(0);
+    tab->layout()->addWidget(binBar_);
+    tab->layout()->addWidget(elements_);
+    return tab;
+}
+
+QWidget* DetailTabs::makeRowsTab() {
+    rowKind_->addItems({say("Rows"), say("Columns"), say("Changed classes")});
+    connect(rowKind_, &QComboBox::activated, this, &DetailTabs::showRows);
+    auto* tab = new QWidget;
+    auto* row = new QHBoxLayout(tab);
+    row->setContentsMargins(6, 4, 0, 0);
+    row->addWidget(rowKind_, 0, Qt::AlignTop);
+    row->addWidget(rows_, 1);
+    return tab;
+}
+
+void DetailTabs::display(const ResultPointer& result, std::size_t selected) {
+    result_ = result;
+    selected_ = selected;
+    const bool hasDensity = comparison().details && comparison().details->density;
+    density_->setCharts(hasDensity ? std::vector{densityChart(comparison())} : std::vector<ChartData>());
+    density_->setStamp(toQt(emulationStamp(*result_)));
+    const std::span<const Comparison> all = result_->comparisons;
+    metrics_->setTable(allMetricsTable(*result_, all.size() <= mostOverlaid ? all : all.subspan(selected_, 1)));
+    showRows();
+    showWorstElements();
+}
+
+void DetailTabs::showWorstElements() {
+    runner_->abandon();
+    binBar_->hide();
+    tabs_->setTabText(Elements, say("Worst elements"));
+    elements_->setEmptyText(say("No element differs."));
+    elements_->setTable(elementsTable(comparison(), worstElements(comparison(), mostListed)));
+    applyFilter();
+    Q_EMIT binClosed();
+}
+
+void DetailTabs::listBin(const Histogram& histogram, std::ptrdiff_t bin, double count) {
+    const auto total = static_cast<std::size_t>(count);
+    const Message range = describeBinRange(histogram, bin);
+    const Message caption =
+        total > mostListed ? msg("{}: the first {} of {} elements", range, formatCount(mostListed), formatCount(total))
+                           : plural(total, "{}: {} element", "{}: {} elements", range, formatCount(total));
+    runner_->start([this, caption, total, chosen = comparison(), filter = filterOfBin(histogram, bin)](
+                       const Job& job, const JobRunner::Deliver& deliver) {
+        deliver(
+            [this, caption,
+             table = elementsTable(chosen, findElements(chosen.tensors(), filter, std::min(total, mostListed), job))] {
+                binText_->setText(toQt(caption));
+                binBar_->show();
+                tabs_->setTabText(Elements, say("Elements"));
+                tabs_->setCurrentIndex(Elements);
+                elements_->setEmptyText(say("This bin is empty."));
+                elements_->setTable(table);
+                applyFilter();
+            });
+    });
+}
+
+void DetailTabs::showRows() {
+    const int kind = rowKind_->currentIndex();
+    if (!comparison().details) {
+        rows_->setEmptyText(say("Not computed yet"));
+        rows_->setTable({});
+    } else {
+        rows_->setEmptyText(kind == WorstColumns              ? say("This output has no columns.")
+                            : comparison().details->agreement ? say("Every row keeps its class.")
+                                                              : say("This output holds no class scores"));
+        rows_->setTable(kind == WorstRows      ? worstRowsTable(comparison())
+                        : kind == WorstColumns ? worstColumnsTable(comparison())
+                                               : flippedRowsTable(comparison(), mostListed));
+    }
+    applyFilter();
+}
+
+TableView* DetailTabs::currentTable() const {
+    return std::array<TableView*, 4>{elements_, rows_, nullptr, metrics_}.at(
+        static_cast<std::size_t>(tabs_->currentIndex()));
+}
+
+void DetailTabs::applyFilter() {
+    TableView* table = currentTable();
+    filter_->setEnabled(table != nullptr);
+    shownCount_->clear();
+    if (table == nullptr) {
+        return;
+    }
+    table->setFilter(filter_->text());
+    if (const TableModel& model = table->tableModel(); model.isFiltered()) {
+        shownCount_->setText(say("{} of {}", model.rowCount(), model.table().rows.size()));
+    }
+}
+
+}  // namespace npuwb::ui

@@ -1,0 +1,57 @@
+#include "ui/accuracy/findings_panel.h"
+
+#include <QBoxLayout>
+
+#include "core/accuracy/result_text.h"
+#include "ui/widgets/blocks_view.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/icons.h"
+#include "ui/widgets/text.h"
+#include "ui/widgets/theme.h"
+
+namespace npuwb::ui {
+
+FindingsPanel::FindingsPanel()
+    : icon_(new IconLabel), title_(new ElidedLabel), modes_(new ComboBox), view_(new BlocksView) {
+    setRole(this, "card");
+    title_->setFont(scaledFont(1, QFont::DemiBold));
+    view_->setObjectName("findings");
+    modes_->setObjectName("modePicker");
+    modes_->setToolTip(say("The precision mode of the run, which sets the tolerance"));
+    for (const PrecisionMode& mode : precisionModes()) {
+        modes_->addItem(toQt(mode.name));
+        modes_->setItemData(modes_->count() - 1, toolTipOf(toQt(mode.summary)), Qt::ToolTipRole);
+    }
+    connect(modes_, &QComboBox::textActivated, this,
+            [this](const QString& mode) { Q_EMIT modeChosen(mode.toStdString()); });
+
+    auto* top = new QHBoxLayout;
+    top->setContentsMargins(12, 6, 8, 0);
+    top->setSpacing(6);
+    top->addWidget(icon_);
+    top->addWidget(title_, 1);
+    top->addWidget(modes_);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(0, 0, 1, 4);
+    column->setSpacing(0);
+    column->addLayout(top);
+    column->addWidget(view_, 1);
+}
+
+void FindingsPanel::display(const CompareResult& result, const Comparison& comparison) {
+    const Tone tone = toneOf(comparison.verdict);
+    icon_->setIcon(icon(iconNameOf(tone), tone));
+    title_->setText(toQt(Message::verbatim(result.titleOf(comparison))));
+    modes_->setCurrentText(toQt(comparison.mode->name));
+    Blocks blocks = findings(comparison);
+    if (!comparison.failures) {
+        blocks.emplace_back(Paragraph{
+            msg("The search for causes has not finished. If it was cancelled, F5 starts it again."), Tone::Muted});
+    }
+    append(blocks, {circumstances(comparison), Heading{msg("Settings for {}", comparison.mode->name), 2}});
+    append(blocks, modeSettings(*comparison.mode));
+    append(blocks, remarks(comparison));
+    view_->setBlocks(blocks);
+}
+
+}  // namespace npuwb::ui

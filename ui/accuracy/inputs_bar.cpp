@@ -1,0 +1,130 @@
+#include "ui/accuracy/inputs_bar.h"
+
+#include <QAction>
+#include <QHBoxLayout>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QToolButton>
+
+#include "core/base/number_format.h"
+#include "ui/accuracy/comparison_session.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/icons.h"
+#include "ui/widgets/text.h"
+
+namespace npuwb::ui {
+namespace {
+
+void showFile(QPushButton* button, const std::string& name, const std::string& path) {
+    const QFontMetrics metrics = button->fontMetrics();
+    button->setText(buttonTextOf(
+        metrics.elidedText(toQt(Message::verbatim(name)), Qt::ElideMiddle, metrics.averageCharWidth() * 26)));
+    button->setToolTip(toolTipOf(toQt(Message::verbatim(path))));
+}
+
+}  // namespace
+
+InputsBar::InputsBar(ComparisonSession& session, QAction* chooseReference, QAction* chooseLabels, QAction* editOptions)
+    : session_(session),
+      reference_(new QPushButton),
+      keyLabel_(makeLabel(say("Output"), "muted")),
+      keys_(new ComboBox),
+      shape_(new ElidedLabel),
+      tolerance_(new QLineEdit),
+      labels_(new QPushButton),
+      clearLabels_(makeIconButton(icon("close"), say("Remove the labels"), [this] {
+          CompareRequest request = session_.request();
+          request.labels = request.labelsKey = std::nullopt;
+          session_.submit(request);
+      })) {
+    setRole(shape_, "muted");
+    keys_->setObjectName("keyPicker");
+    keys_->setMaximumWidth(fontMetrics().averageCharWidth() * 28);
+    tolerance_->setObjectName("tolerance");
+    tolerance_->setPlaceholderText(say("by mode"));
+    tolerance_->setToolTip(say("Replaces each mode's own tolerance, as you type. 0 asks for equal values."));
+    tolerance_->setFixedWidth(fontMetrics().averageCharWidth() * 13);
+
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(0, 0, 0, 0);
+    const auto addField = [row](QLabel* label, QWidget* field, int spaceBefore) {
+        label->setContentsMargins(spaceBefore, 0, 0, 0);
+        label->setBuddy(field);
+        row->addWidget(label);
+        row->addWidget(field);
+    };
+    addField(makeLabel(say("Reference"), "muted"), reference_, 0);
+    addField(keyLabel_, keys_, 8);
+    row->addWidget(shape_);
+    row->addStretch();
+    addField(makeLabel(say("Tolerance"), "muted"), tolerance_, 8);
+    addField(makeLabel(say("Labels"), "muted"), labels_, 8);
+    row->addWidget(clearLabels_);
+    row->addWidget(makeButton(editOptions));
+
+    connect(reference_, &QPushButton::clicked, chooseReference, &QAction::trigger);
+    connect(labels_, &QPushButton::clicked, chooseLabels, &QAction::trigger);
+    connect(keys_, &QComboBox::activated, this, &InputsBar::chooseKey);
+    connect(tolerance_, &QLineEdit::textEdited, this, &InputsBar::applyTolerance);
+    connect(&session_, &ComparisonSession::changed, this, &InputsBar::refresh);
+}
+
+void InputsBar::refresh() {
+    const ResultPointer& result = session_.result();
+    if (!result) {
+        return;
+    }
+    const CompareRequest& request = result->request;
+    showFile(reference_, result->referenceName, request.reference);
+    showFile(labels_, request.labels ? fileName(*request.labels) : msg("Add…").text(),
+             request.labels.value_or(msg("True classes, to report each side's accuracy").text()));
+    clearLabels_->setVisible(request.labels.has_value());
+    const Tensor& reference = result->comparisons.front().tensors().reference;
+    shape_->setText(result->hasSeveralOutputs()
+                        ? QString()
+                        : toQt(formatShape(reference.shape()) + " " + std::string(dtypeName(reference.dtype()))));
+    if (!tolerance_->hasFocus() || !tolerance_->isModified()) {
+        tolerance_->setText(request.tolerance ? toQt(formatNumber(*request.tolerance, NumberStyle::Setting))
+                                              : QString());
+        setRole(tolerance_, "");
+    }
+    refreshKeys();
+}
+
+void InputsBar::refreshKeys() {
+    const CompareResult& result = *session_.result();
+    keys_->clear();
+    for (const std::string& key : result.availableKeys) {
+        keys_->addItem(toQt(key), toQt(key));
+    }
+    if (keys_->count() > 1) {
+        keys_->addItem(say("All outputs"));
+    }
+    keys_->setCurrentIndex(result.hasSeveralOutputs() ? keys_->count() - 1
+                                                      : keys_->findData(toQt(result.comparisons.front().output)));
+    keys_->setVisible(keys_->count() > 0);
+    keyLabel_->setVisible(keys_->count() > 0);
+}
+
+void InputsBar::chooseKey(int index) {
+    CompareRequest request = session_.request();
+    request.allKeys = !keys_->itemData(index).isValid();
+    request.key = request.allKeys ? std::nullopt : std::optional(keys_->itemData(index).toString().toStdString());
+    if (request.key && request.outputs.contains(*request.key)) {
+        request.outputs[*request.key].excluded = false;
+    }
+    session_.submit(request);
+}
+
+void InputsBar::applyTolerance(const QString& text) {
+    CompareRequest request = session_.request();
+    try {
+        request.tolerance = text.trimmed().isEmpty() ? std::nullopt : std::optional(parseTolerance(text.toStdString()));
+    } catch (const Error&) {
+        return setRole(tolerance_, "invalid");  // Often only unfinished, as "1e-" is.
+    }
+    setRole(tolerance_, "");
+    session_.submit(request);
+}
+
+}  // namespace npuwb::ui

@@ -1,0 +1,122 @@
+#include "ui/overview/overview_page.h"
+
+#include <QAction>
+#include <QGridLayout>
+#include <QPushButton>
+
+#include "core/base/files.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/empty_state.h"
+#include "ui/widgets/icons.h"
+#include "ui/widgets/text.h"
+
+namespace npuwb::ui {
+
+OverviewPage::OverviewPage(const ShellActions& shell, const std::vector<Page*>& pages, RecentList& recent)
+    : Page({.id = "overview", .title = say("Overview"), .icon = "overview"}),
+      recent_(recent),
+      stepRows_(new QVBoxLayout),
+      recentRows_(new QVBoxLayout) {
+    std::ranges::copy_if(pages, std::back_inserter(steps_),
+                         [](const Page* page) { return !page->info().purpose.isEmpty(); });
+    header()->addStretch();
+    auto* start = new EmptyState({shell.open, shell.openFolder, shell.loadSample});
+    start->setText(say("Drop files anywhere in this window"),
+                   say("Each goes to the page that reads it. The analysis runs on this machine and needs no NPU, CANN "
+                       "or Python."));
+
+    QFrame* stepsCard = makeCard("card", 16);
+    layoutOf(stepsCard)->addWidget(makeHeading(say("Steps"), 1.1));
+    layoutOf(stepsCard)->addLayout(stepRows_);
+    layoutOf(stepsCard)->addStretch();
+    QFrame* recentCard = makeCard("card", 16);
+    layoutOf(recentCard)->addWidget(makeHeading(say("Recent"), 1.1));
+    layoutOf(recentCard)->addLayout(recentRows_);
+    layoutOf(recentCard)->addStretch();
+    recentRows_->setSpacing(2);
+    auto* cards = new QHBoxLayout;
+    cards->addWidget(stepsCard, 3);
+    cards->addWidget(recentCard, 2);
+    body()->addWidget(start, 2);
+    body()->addLayout(cards, 3);
+
+    for (const Page* step : steps_) {
+        connect(step, &Page::stateChanged, this, &OverviewPage::showSteps);
+    }
+    connect(&recent_, &RecentList::changed, this, &OverviewPage::showRecent);
+}
+
+void OverviewPage::showEvent(QShowEvent* /*event*/) {
+    showSteps();
+    showRecent();
+}
+
+void OverviewPage::showSteps() {
+    if (!isVisible()) {
+        return;
+    }
+    clearLayout(stepRows_);
+    for (Page* step : steps_) {
+        stepRows_->addWidget(makeStep(step));
+    }
+}
+
+QWidget* OverviewPage::makeStep(Page* page) {
+    const PageState state = page->state();
+    const Tone tone = state.verdict ? toneOf(*state.verdict) : Tone::Muted;
+    auto* title = new QHBoxLayout;
+    title->addWidget(makeHeading(page->info().title));
+    title->addWidget(makeLabel(state.summary, "muted"));
+    if (!state.stamp.isEmpty()) {
+        title->addWidget(makeLabel(state.stamp, "stamp"), 0, Qt::AlignVCenter);
+    }
+    title->addStretch();
+
+    auto* row = new QFrame;
+    setRole(row, "info");
+    auto* buttons = new QHBoxLayout;
+    buttons->addWidget(makeButton(makeAction(row, "goToStep", say("Go to {}", page->info().title.toStdString()),
+                                             [this, page] { Q_EMIT pageChosen(page); })));
+    if (page->exportAction()->isEnabled()) {
+        buttons->addWidget(makeButton(page->exportAction()));
+    }
+    buttons->addStretch();
+    auto* grid = new QGridLayout(row);
+    grid->setContentsMargins(12, 10, 12, 12);
+    grid->setColumnStretch(1, 1);
+    grid->addWidget(new IconLabel(icon(iconNameOf(tone), tone), 1.2), 0, 0);
+    grid->addLayout(title, 0, 1);
+    grid->addWidget(makeProse(page->info().purpose, "muted"), 1, 1);
+    grid->addWidget(makeProse(say("Next: {}", state.nextStep.toStdString())), 2, 1);
+    grid->addLayout(buttons, 3, 1);
+    return row;
+}
+
+void OverviewPage::showRecent() {
+    if (!isVisible()) {
+        return;
+    }
+    clearLayout(recentRows_);
+    for (const RecentEntry& entry : recent_.entries()) {
+        auto* button = new QPushButton(icon("report", Tone::Muted),
+                                       buttonTextOf(fontMetrics().elidedText(entry.title, Qt::ElideMiddle,
+                                                                             fontMetrics().averageCharWidth() * 50)));
+        setRole(button, "flat");
+        button->setObjectName("recentEntry");
+        button->setEnabled(entry.isAvailable());
+        button->setToolTip(toolTipOf(entry.isAvailable() ? toQt(Message::verbatim(parentFolder(entry.paths.front())))
+                                                         : say("A file is missing")));
+        connect(button, &QPushButton::clicked, this, [this, entry] { Q_EMIT recentChosen(entry); });
+        recentRows_->addWidget(button, 0, Qt::AlignLeft);
+    }
+    if (recent_.entries().empty()) {
+        recentRows_->addWidget(makeProse(say("What you open is listed here, with its options."), "muted"));
+    } else {
+        auto* clear = new QPushButton(say("Clear"));
+        connect(clear, &QPushButton::clicked, &recent_, &RecentList::clear);
+        recentRows_->addSpacing(6);
+        recentRows_->addWidget(clear, 0, Qt::AlignLeft);
+    }
+}
+
+}  // namespace npuwb::ui

@@ -1,0 +1,258 @@
+#include "ui/shell/main_window.h"
+
+#include <QActionGroup>
+#include <QApplication>
+#include <QBoxLayout>
+#include <QDropEvent>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QScreen>
+#include <QSettings>
+#include <QStackedWidget>
+
+#include "core/base/files.h"
+#include "core/base/strings.h"
+#include "core/base/version.h"
+#include "ui/accuracy/accuracy_page.h"
+#include "ui/overview/overview_page.h"
+#include "ui/report/report_page.h"
+#include "ui/shell/side_bar.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/file_dialogs.h"
+#include "ui/widgets/icons.h"
+#include "ui/widgets/text.h"
+#include "ui/widgets/theme.h"
+
+namespace npuwb::ui {
+namespace {
+
+std::vector<std::string> localPathsOf(const QMimeData& dropped) {
+    std::vector<std::string> paths;
+    for (const QUrl& url : dropped.urls()) {
+        if (url.isLocalFile()) {
+            paths.push_back(toPath(url.toLocalFile()));
+        }
+    }
+    return paths;
+}
+
+}  // namespace
+
+MainWindow::MainWindow(QSettings& settings) : settings_(settings), recent_(settings), stack_(new QStackedWidget) {
+    setWindowTitle("NPU Workbench");
+    setWindowIcon(icon("npu-workbench"));
+    setAcceptDrops(true);
+    createShellActions();
+    createPages();
+    createFileMenu();
+    pageMenu_ = menuBar()->addMenu(QString());
+    createViewMenu();
+    menuBar()->addMenu(say("&Help"))->addAction(makeAction(this, "about", say("About"), [this] {
+        QMessageBox::about(this, say("About"),
+                           say("NPU Workbench {}\n\nMove TensorFlow code to Ascend NPUs, and check the result.\nFree "
+                               "software under the GNU GPL, version 3.",
+                               productVersion()));
+    }));
+
+    auto* central = new QWidget;
+    auto* row = new QHBoxLayout(central);
+    row->setContentsMargins(0, 0, 0, 0);
+    row->setSpacing(0);
+    row->addWidget(sideBar_);
+    row->addWidget(stack_, 1);
+    setCentralWidget(central);
+    if (!restoreGeometry(settings_.value("window/geometry").toByteArray())) {
+        resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
+    }
+    select(pages_.front());
+}
+
+void MainWindow::createShellActions() {
+    actions_.open = decorated(makeAction(
+                                  this, "open", say("Open files…"),
+                                  [this] { openPaths(askForFiles(this, say("Open files"))); }, QKeySequence::Open),
+                              "report");
+    const auto openFolder = [this] {
+        if (const auto folder = askForFolder(this, say("Open folder"))) {
+            openPaths({*folder});
+        }
+    };
+    actions_.openFolder = decorated(
+        makeAction(this, "openFolder", say("Open folder…"), openFolder, QKeySequence("Ctrl+Shift+O")), "folder");
+    actions_.loadSample = decorated(makeAction(this, "loadSample", say("Load sample"), [this] { loadSample(); }),
+                                    "sample", say("A small model in five precision modes, emulated on CPU"));
+}
+
+void MainWindow::createPages() {
+    pages_ = {new AccuracyPage(actions_), new ReportPage};
+    auto* overview = new OverviewPage(actions_, pages_, recent_);
+    connect(overview, &OverviewPage::pageChosen, this, &MainWindow::select);
+    connect(overview, &OverviewPage::recentChosen, this, &MainWindow::reopen);
+    pages_.insert(pages_.begin(), overview);
+    for (Page* page : pages_) {
+        stack_->addWidget(page);
+        page->restoreLayout(settings_);
+        connect(page, &Page::used, &recent_, &RecentList::add);
+        connect(page, &Page::errorShown, this, [this, page] { select(page); });
+    }
+    sideBar_ = new SideBar(pages_);
+    connect(sideBar_, &SideBar::pageChosen, this, &MainWindow::select);
+}
+
+void MainWindow::createFileMenu() {
+    QMenu* menu = menuBar()->addMenu(say("&File"));
+    menu->addActions({actions_.open, actions_.openFolder, actions_.loadSample});
+    QMenu* recent = menu->addMenu(say("Recent"));
+    connect(recent, &QMenu::aboutToShow, this, [this, recent] { fillRecentMenu(recent); });
+    menu->addSeparator();
+    QAction* reload = makeAction(this, "reload", say("Reload"), [this] { currentPage()->reload(); });
+    reload->setShortcuts({QKeySequence("F5"), QKeySequence("Ctrl+Return")});
+    QAction* cancel = makeAction(
+        this, "cancel", say("Cancel"), [this] { currentPage()->cancelJobs(); }, QKeySequence::Cancel);
+    QAction* exportPdf = makeAction(
+        this, "exportCurrent", say("Export PDF…"), [this] { exportingPage()->exportAction()->trigger(); },
+        QKeySequence("Ctrl+E"));
+    const auto followPages = [this, exportPdf] { exportPdf->setEnabled(exportingPage()->exportAction()->isEnabled()); };
+    for (Page* page : pages_) {
+        connect(page->exportAction(), &QAction::enabledChanged, this, followPages);
+    }
+    followPages();
+    menu->addActions({reload, cancel, exportPdf});
+    menu->addSeparator();
+    menu->addAction(makeAction(
+        this, "quit", say("Quit"), [this] { close(); }, QKeySequence("Ctrl+Q")));
+}
+
+void MainWindow::createViewMenu() {
+    QMenu* menu = menuBar()->addMenu(say("&View"));
+    for (int number = 1; Page * page : pages_) {
+        QAction* action = makeAction(
+            this, "showPage", page->info().title, [this, page] { select(page); },
+            QKeySequence("Ctrl+" + QString::number(number++)));
+        action->setVisible(page->isListed());
+        connect(page, &Page::stateChanged, action, [action, page] { action->setVisible(page->isListed()); });
+        menu->addAction(action);
+    }
+    menu->addSeparator();
+    auto* themes = new QActionGroup(this);
+    for (const auto& [name, text] :
+         {std::pair("system", say("System theme")), {"light", say("Light theme")}, {"dark", say("Dark theme")}}) {
+        QAction* action = themes->addAction(makeAction(this, name, text, [this, theme = QString(name)] {
+            settings_.setValue("theme", theme);
+            applyTheme(theme);
+        }));
+        action->setCheckable(true);
+        action->setChecked(settings_.value("theme", "system") == name);
+        menu->addAction(action);
+    }
+}
+
+void MainWindow::fillRecentMenu(QMenu* menu) {
+    menu->clear();
+    for (const RecentEntry& entry : recent_.entries()) {
+        menu->addAction(buttonTextOf(fontMetrics().elidedText(entry.title, Qt::ElideMiddle, 600)), this,
+                        [this, entry] { reopen(entry); })
+            ->setEnabled(entry.isAvailable());
+    }
+    menu->addSeparator();
+    menu->addAction(say("Clear"), &recent_, &RecentList::clear)->setEnabled(!recent_.entries().empty());
+}
+
+void MainWindow::openPaths(const std::vector<std::string>& paths) {
+    std::map<ContentKind, std::vector<std::string>> pathsByKind;
+    try {
+        for (const std::string& path : paths) {
+            pathsByKind[detectContent(path)].push_back(absolutePath(path));
+        }
+    } catch (const Error& error) {
+        return currentPage()->showError(error);
+    }
+    for (const auto& [kind, group] : pathsByKind) {
+        Page* page = *std::ranges::find_if(pages_, [kind = kind](const Page* other) { return other->accepts(kind); });
+        setDialogFolder(parentFolder(group.front()));
+        page->open(group);
+        select(page);
+    }
+}
+
+void MainWindow::loadSample() {
+    for (Page* page : pages_) {
+        page->loadSample();
+    }
+    showPage("accuracy");
+}
+
+void MainWindow::reopen(const RecentEntry& entry) {
+    for (Page* page : pages_) {
+        if (page->info().id == entry.page) {
+            page->reopen(entry);
+            select(page);
+        }
+    }
+}
+
+void MainWindow::showPage(const QString& id) {
+    std::vector<std::string> names;
+    for (Page* page : pages_) {
+        if (page->isListed() && page->info().id == id.toLower()) {
+            return select(page);
+        }
+        if (page->isListed()) {
+            names.push_back(page->info().id.toStdString());
+        }
+    }
+    throw Error(msg("There is no page {}. Give --page one of: {}.", inQuotes(id.toStdString()), listOf(names)));
+}
+
+void MainWindow::select(Page* page) {
+    stack_->setCurrentWidget(page);
+    sideBar_->setCurrent(page);
+    // A shortcut works only while its action is in a menu, so each page has its keys to itself.
+    pageMenu_->clear();
+    for (QAction* command : page->commands()) {
+        command == nullptr ? void(pageMenu_->addSeparator()) : pageMenu_->addAction(command);
+    }
+    pageMenu_->setTitle(page->info().title);
+    pageMenu_->menuAction()->setVisible(!pageMenu_->isEmpty());
+}
+
+Page* MainWindow::currentPage() const {
+    return static_cast<Page*>(stack_->currentWidget());
+}
+
+/// The current page, or else the first that has a report.
+Page* MainWindow::exportingPage() const {
+    const auto hasReport = [](const Page* page) { return page->exportAction()->isEnabled(); };
+    const auto first = std::ranges::find_if(pages_, hasReport);
+    return hasReport(currentPage()) || first == pages_.end() ? currentPage() : *first;
+}
+
+bool MainWindow::isBusy() const {
+    return std::ranges::any_of(pages_, &Page::isBusy);
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    if (!localPathsOf(*event->mimeData()).empty()) {
+        // A file manager deletes what it takes to have been moved.
+        event->setDropAction(Qt::CopyAction);
+        event->accept();
+    }
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+    openPaths(localPathsOf(*event->mimeData()));
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    settings_.setValue("window/geometry", saveGeometry());
+    for (Page* page : pages_) {
+        page->cancelJobs();
+        page->saveLayout(settings_);
+    }
+    event->accept();
+}
+
+}  // namespace npuwb::ui

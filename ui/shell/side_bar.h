@@ -1,0 +1,32 @@
+#pragma once
+
+#include <QFrame>
+
+#include <vector>
+
+class QListWidget;
+
+namespace npuwb::ui {
+
+class Page;
+
+/// Lists the pages in the order of the work, each with its state.
+class SideBar : public QFrame {
+    Q_OBJECT
+
+public:
+    explicit SideBar(const std::vector<Page*>& pages);
+
+    void setCurrent(const Page* page);
+
+Q_SIGNALS:
+    void pageChosen(npuwb::ui::Page* page);
+
+private:
+    void refresh();
+
+    std::vector<Page*> pages_;
+    QListWidget* list_;
+};
+
+}  // namespace npuwb::ui

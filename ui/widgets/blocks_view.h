@@ -1,0 +1,20 @@
+#pragma once
+
+#include <QScrollArea>
+
+#include "core/base/document.h"
+
+namespace npuwb::ui {
+
+/// Code with a caption and a Copy button.
+QWidget* makeCodeBox(const QString& caption, const QString& code);
+
+/// Shows passages of a report as widgets, in a column that scrolls.
+class BlocksView : public QScrollArea {
+public:
+    BlocksView();
+
+    void setBlocks(const Blocks& blocks);
+};
+
+}  // namespace npuwb::ui

@@ -1,0 +1,166 @@
+#include "ui/widgets/chart_overlay.h"
+
+#include <QPainter>
+
+#include <cmath>
+
+#include "core/base/number_format.h"
+#include "ui/widgets/text.h"
+
+namespace npuwb::ui {
+namespace {
+
+class OverlayPainter {
+public:
+    OverlayPainter(QPainter& painter, const ChartLook& look, const ChartGeometry& geometry)
+        : painter_(painter),
+          look_(look),
+          theme_(*look.theme),
+          geometry_(geometry),
+          plot_(geometry.plot),
+          metrics_(look.font),
+          line_(metrics_.height()) {}
+
+    void paintTitles(const ChartData& data) {
+        const qreal stampWidth = metrics_.horizontalAdvance(look_.stamp);
+        text({plot_.left(), plot_.bottom() + 1.45 * line_, plot_.width() - stampWidth, line_}, toQt(data.xTitle),
+             theme_.muted);
+        text({plot_.right() - stampWidth - 1, plot_.bottom() + 1.45 * line_, stampWidth + 1, line_}, look_.stamp,
+             theme_.warning);
+        text({plot_.left(), 0, plot_.width(), line_}, toQt(data.title), theme_.text, Qt::AlignLeft);
+        painter_.save();
+        painter_.translate(2, plot_.bottom() + line_);
+        painter_.rotate(-90);
+        text({0, 0, plot_.height() + 2 * line_, line_}, toQt(data.yTitle), theme_.muted);
+        painter_.restore();
+    }
+
+    void paintHistogram(const Histogram& histogram) {
+        for (std::size_t i = 0; i < geometry_.legend.size(); ++i) {
+            const QRectF entry = geometry_.legend[i];
+            painter_.setPen(seriesPen(look_, histogram.series[i].style));
+            painter_.drawLine(QPointF(entry.left(), entry.center().y()),
+                              QPointF(entry.left() + 1.2 * line_, entry.center().y()));
+            text(entry.adjusted(1.5 * line_, 0, 0, 0), toQt(histogram.series[i].name), theme_.text, Qt::AlignLeft);
+        }
+        paintSideBars(histogram, geometry_.binStrip(-1), histogram.labelBefore, &ChartSeries::countBefore);
+        paintSideBars(histogram, geometry_.binStrip(std::ssize(histogram.edges) - 1), histogram.labelAfter,
+                      &ChartSeries::countAfter);
+        for (const ChartMarker& marker : histogram.markers) {
+            paintMarker(marker);
+        }
+    }
+
+    void paintDensity(const Density& density) {
+        const double largest = std::max(std::ranges::max(density.counts), 2.0);
+        const QSizeF cell = plot_.size() / static_cast<qreal>(density.side);
+        painter_.setPen(QPen(theme_.outline, 1, Qt::DashLine));
+        painter_.drawLine(plot_.bottomLeft(), plot_.topRight());
+        for (std::size_t i = 0; i < density.counts.size(); ++i) {
+            if (density.counts[i] < 1) {
+                continue;
+            }
+            const auto strength = static_cast<float>(std::log(density.counts[i]) / std::log(largest));
+            const std::size_t rowsUp = i / density.side + 1;
+            const QRectF area(QPointF(plot_.left() + static_cast<qreal>(i % density.side) * cell.width(),
+                                      plot_.bottom() - static_cast<qreal>(rowsUp) * cell.height()),
+                              cell);
+            painter_.fillRect(area.adjusted(-0.4, -0.4, 0.4, 0.4),
+                              mixed(theme_.seriesColour(density.style), theme_.text, 0.85F * strength));
+        }
+        const QRectF key(plot_.left() + 8, plot_.top() + 4, line_ * 3, line_);
+        for (int step = 0; step < 6; ++step) {
+            painter_.fillRect(QRectF(key.left() + step * line_ / 2, key.top() + line_ / 4, line_ / 2 + 0.3, line_ / 2),
+                              mixed(theme_.seriesColour(density.style), theme_.text, 0.17F * static_cast<float>(step)));
+        }
+        text({key.right() + 6, key.top(), plot_.width() - key.width() - 14, line_},
+             say("1 to {} elements", formatNumber(largest, NumberStyle::Count)), theme_.muted, Qt::AlignLeft);
+    }
+
+private:
+    void text(const QRectF& area, const QString& text, const QColor& colour,
+              Qt::Alignment alignment = Qt::AlignHCenter) {
+        painter_.setFont(look_.font);
+        painter_.setPen(colour);
+        painter_.drawText(area, static_cast<int>(alignment | Qt::AlignVCenter) | Qt::TextSingleLine,
+                          metrics_.elidedText(text, Qt::ElideMiddle, area.width() + 1));
+    }
+
+    void paintSideBars(const Histogram& histogram, const QRectF& strip, const Message& label,
+                       double ChartSeries::*member) {
+        painter_.fillRect(strip.adjusted(0.5, 0, 0, -0.5), theme_.window);
+        text({strip.left() - 4, strip.bottom() + 0.3 * line_, strip.width() + 8, line_}, toQt(label), theme_.muted);
+        const qreal barWidth = std::min((strip.width() - 8) / static_cast<qreal>(histogram.series.size()), 1.2 * line_);
+        qreal left = strip.center().x() - barWidth * static_cast<qreal>(histogram.series.size()) / 2;
+        qreal highest = strip.bottom();
+        std::optional<double> shownCount;
+        for (const ChartSeries& series : histogram.series) {
+            const qreal top = geometry_.pixelY(geometry_.positionOfCount(series.*member));
+            painter_.fillRect(QRectF(QPointF(left + 0.5, top), QPointF(left + barWidth - 0.5, strip.bottom())),
+                              seriesPen(look_, series.style).color());
+            left += barWidth;
+            highest = std::min(highest, top);
+            if (histogram.series.size() == 1 || look_.emphasis == series.style) {
+                shownCount = series.*member;
+            }
+        }
+        // One number fits: that of the series which is brought forward, in its colour.
+        if (shownCount) {
+            const QColor colour = histogram.series.size() == 1 ? theme_.text : theme_.seriesColour(*look_.emphasis);
+            text({strip.left() - 6, highest - line_, strip.width() + 12, line_},
+                 toQt(formatNumber(*shownCount, *shownCount < 1e7 ? NumberStyle::Count : NumberStyle::General)),
+                 colour);
+        }
+    }
+
+    void paintMarker(const ChartMarker& marker) {
+        const qreal x = geometry_.pixelX(std::log10(marker.position));
+        if (!(x >= plot_.left() && x <= plot_.right())) {
+            return;
+        }
+        painter_.setPen(QPen(theme_.bad, 1.2, Qt::DashLine));
+        painter_.drawLine(QPointF(x, plot_.top()), QPointF(x, plot_.bottom()));
+        const QString label = toQt(marker.label);
+        QRectF area(0, plot_.top() - 2, metrics_.horizontalAdvance(label) + 2, line_);
+        area.moveLeft(x - area.width() - 3 > geometry_.binStrip(-1).right() ? x - area.width() - 3 : x + 3);
+        while (std::ranges::any_of(labels_, [&](const QRectF& other) { return other.intersects(area); })) {
+            area.translate(0, line_);
+        }
+        labels_.push_back(area);
+        painter_.fillRect(area.adjusted(0, 2, 0, -1), theme_.surface);
+        text(area, label, theme_.bad);
+    }
+
+    QPainter& painter_;
+    const ChartLook& look_;
+    const Theme& theme_;
+    const ChartGeometry& geometry_;
+    QRectF plot_;
+    QFontMetricsF metrics_;
+    qreal line_;
+    std::vector<QRectF> labels_;
+};
+
+}  // namespace
+
+QPen seriesPen(const ChartLook& look, int style) {
+    const bool recedes = look.emphasis && look.emphasis != style;
+    return {mixed(look.theme->seriesColour(style), look.theme->surface, recedes ? 0.25F : 0),
+            recedes         ? 1.3
+            : look.emphasis ? 2.2
+                            : 1.6,
+            Theme::seriesLine(style), Qt::FlatCap, Qt::MiterJoin};
+}
+
+void paintChartOverlay(QPainter& painter, const ChartData& data, const ChartLook& look, const ChartGeometry& geometry) {
+    OverlayPainter overlay(painter, look, geometry);
+    overlay.paintTitles(data);
+    if (data.histogram) {
+        overlay.paintHistogram(*data.histogram);
+    }
+    if (data.density) {
+        overlay.paintDensity(*data.density);
+    }
+}
+
+}  // namespace npuwb::ui

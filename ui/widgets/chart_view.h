@@ -1,0 +1,76 @@
+#pragma once
+
+#include <QPixmap>
+#include <QWidget>
+
+#include <optional>
+#include <vector>
+
+#include "ui/widgets/chart_geometry.h"
+
+namespace npuwb::ui {
+
+struct BinAddress {
+    std::size_t chart = 0;
+    std::ptrdiff_t bin = 0;
+
+    bool operator==(const BinAddress&) const = default;
+};
+
+/// Shows charts in a grid, with hover, clicks on bins, and export. The arrow keys and Return do what the mouse does.
+class ChartView : public QWidget {
+    Q_OBJECT
+
+public:
+    ChartView();
+
+    void setCharts(std::vector<ChartData> charts);
+    const std::vector<ChartData>& charts() const { return charts_; }
+    void setEmphasis(std::optional<int> style);
+    void setLogarithmicCounts(bool logarithmic);
+    void setStamp(const QString& stamp);
+    void setMarkedBin(std::optional<BinAddress> bin);
+
+    QRectF stripOf(const BinAddress& address) const;
+    /// The range of a bin and each series' count in it.
+    QString describe(const BinAddress& address) const;
+
+    /// PNG, SVG or PDF, by the extension; always light, on white. Throws `Error`.
+    void saveAs(const std::string& path) const;
+    void askAndSave();
+
+    bool hasHeightForWidth() const override { return charts_.size() > 2; }
+    int heightForWidth(int width) const override;
+
+Q_SIGNALS:
+    void binClicked(const npuwb::ui::BinAddress& address);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void changeEvent(QEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void leaveEvent(QEvent* event) override;
+
+private:
+    ChartLook lookFor(const Theme& theme) const;
+    int columnsFor(qreal width) const;
+    QRectF cellOf(std::size_t chart, const QSizeF& size) const;
+    void paintAll(QPainter& painter, const QSizeF& size, const ChartLook& look) const;
+    std::optional<BinAddress> binAt(const QPointF& point) const;
+    void hover(std::optional<BinAddress> address);
+    void redraw();
+
+    std::vector<ChartData> charts_;
+    ChartLook look_;
+    QPixmap picture_;
+    std::optional<BinAddress> hovered_;
+    std::optional<BinAddress> marked_;
+};
+
+/// "1.22e-04 ≤ |d| < 2.44e-04", or the label of a side bar.
+Message describeBinRange(const Histogram& histogram, std::ptrdiff_t bin);
+double countInBin(const ChartSeries& series, std::ptrdiff_t bin);
+
+}  // namespace npuwb::ui

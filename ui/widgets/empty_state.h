@@ -1,0 +1,24 @@
+#pragma once
+
+#include <QFrame>
+
+#include <vector>
+
+class QLabel;
+
+namespace npuwb::ui {
+
+/// What a page shows without input: what it needs, how to produce that, and the actions that supply it.
+class EmptyState : public QFrame {
+public:
+    /// The first action is the main one.
+    explicit EmptyState(const std::vector<QAction*>& actions, const QString& hint = {}, const QString& code = {});
+
+    void setText(const QString& title, const QString& explanation);
+
+private:
+    QLabel* title_;
+    QLabel* explanation_;
+};
+
+}  // namespace npuwb::ui
