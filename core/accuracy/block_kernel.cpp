@@ -67,7 +67,33 @@ NPUWB_VECTORISED BlockSummary summarise(const double* __restrict reference, cons
             .candidateHasFinerSteps = candidateRemainder != 0};
 }
 
+/// Few values are between, so they are marked in a vectorised loop and then picked by their bits.
+NPUWB_VECTORISED MagnitudeCounts keepBetween(double* values, std::size_t count, std::int64_t low, std::int64_t high) {
+    constexpr std::size_t group = 64;
+    const std::int64_t infinity = bitsOf(HUGE_VAL);
+    MagnitudeCounts counts;
+    for (std::size_t first = 0; first < count; first += group) {
+        std::uint64_t marks = 0;
+        for (std::size_t i = 0, size = std::min(group, count - first); i < size; ++i) {
+            const std::int64_t bits = bitsOf(std::abs(values[first + i]));
+            counts.below += bits < low ? 1 : 0;
+            counts.finite += bits < infinity ? 1 : 0;
+            marks |= static_cast<std::uint64_t>(static_cast<std::uint64_t>(bits - low) <=
+                                                static_cast<std::uint64_t>(high - low))
+                     << i;
+        }
+        for (; marks != 0; marks &= marks - 1) {
+            values[counts.between++] = std::abs(values[first + static_cast<std::size_t>(std::countr_zero(marks))]);
+        }
+    }
+    return counts;
+}
+
 }  // namespace
+
+MagnitudeCounts keepMagnitudesBetween(std::span<double> values, std::uint64_t low, std::uint64_t high) {
+    return keepBetween(values.data(), values.size(), static_cast<std::int64_t>(low), static_cast<std::int64_t>(high));
+}
 
 void BlockSummary::merge(const BlockSummary& other) {
     maxDiff = std::max(maxDiff, other.maxDiff);

@@ -35,4 +35,13 @@ constexpr double largeRelativeError = 0.1;
 BlockSummary summariseBlock(std::span<const double> reference, std::span<const double> candidate, double floor,
                             std::span<double> diff);
 
+struct MagnitudeCounts {
+    std::size_t below = 0;
+    std::size_t between = 0;
+    std::size_t finite = 0;
+};
+
+/// Moves the magnitudes whose bits lie from `low` to `high` to the front of `values`.
+MagnitudeCounts keepMagnitudesBetween(std::span<double> values, std::uint64_t low, std::uint64_t high);
+
 }  // namespace npuwb

@@ -83,7 +83,9 @@ Blocks section(const CompareResult& result, const Comparison& comparison) {
     const TensorPair& tensors = comparison.tensors();
     Blocks blocks = {Heading{msg("{}: {}", result.titleOf(comparison), verdictWord(comparison.verdict)), 1}};
     append(blocks, findings(comparison));
-    append(blocks, remarks(comparison));
+    if (comparison.verdict != Verdict::Pass || result.comparisons.size() == 1) {
+        append(blocks, remarks(comparison));
+    }
     FactList facts = circumstances(comparison);
     facts.facts.insert(
         facts.facts.begin(),
@@ -177,13 +179,14 @@ Document compareReport(const CompareResult& given, const Job& job) {
     for (const Comparison& comparison : detailed) {
         append(document.blocks, section(result, comparison));
     }
+    append(document.blocks, settings(result.comparisons));
+    append(document.blocks, method(result));
     document.blocks.emplace_back(Heading{msg("All metrics")});
     for (std::size_t first = 0; first < detailed.size(); first += metricColumns) {
         document.blocks.emplace_back(allMetricsTable(
             result, std::span(detailed).subspan(first, std::min(metricColumns, detailed.size() - first))));
     }
-    append(document.blocks, settings(result.comparisons));
-    append(document.blocks, method(result));
+
     return document;
 }
 

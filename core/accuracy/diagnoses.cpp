@@ -203,9 +203,8 @@ Finding hf32Level(const Evidence& evidence) {
             "float16 inside the model gives errors of this size.",
             formatNumber(strict, NumberStyle::Setting), formatNumber(loose, NumberStyle::Setting));
     if (evidence.passes()) {
-        return Diagnosis{
-            "hf32_level", Tone::Info, msg("Errors at the level of reduced precision"), finding,
-            msg("Nothing, unless this run was meant to be pure float32; then use the settings of allow_fp32.")};
+        return Diagnosis{"hf32_level", Tone::Info, msg("Errors at the level of reduced precision"), finding,
+                         msg("If this run was meant to be pure float32, use the settings of allow_fp32.")};
     }
     return Diagnosis{"hf32_level", Tone::Bad, msg("HF32 or TF32 may be on"), finding,
                      msg("Set precision_mode_v2 to origin. In TensorFlow 2, call "
@@ -235,7 +234,7 @@ Finding squeezedAxes(const Evidence& evidence) {
                      msg("The reference is {} and the candidate {}. They are compared element by element; NumPy could "
                          "have broadcast them into a wrong result.",
                          formatShape(shapes->first), formatShape(shapes->second)),
-                     msg("Nothing here. In scripts of your own, call np.squeeze on both sides before subtracting.")};
+                     msg("In scripts of your own, call np.squeeze on both sides before subtracting.")};
 }
 
 Finding nearZero(const Evidence& evidence) {
@@ -248,7 +247,7 @@ Finding nearZero(const Evidence& evidence) {
         "near_zero", Tone::Info, msg("Large relative errors only near zero"),
         msg("Relative errors over 10 % occur only where the reference's magnitude is at most {}. That is harmless.",
             *metrics.maxNoisyReference),
-        msg("Nothing. Expect tools that divide by the reference to raise a false alarm on this pair.")};
+        msg("Expect tools that divide by the reference to raise a false alarm on this pair.")};
 }
 
 Diagnosis unexplained() {

@@ -51,6 +51,7 @@ public:
 
     void add(std::span<const double> values);
 
+    std::size_t count() const { return count_; }
     bool isExact() const { return isExact_; }
     /// Interpolated linearly, as NumPy does. There must be a value.
     double percentile(double percent);

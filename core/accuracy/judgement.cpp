@@ -5,7 +5,7 @@
 namespace npuwb {
 namespace {
 
-constexpr std::size_t examplesKept = 8;
+constexpr std::size_t examplesKept = 5;
 constexpr double largestFloat16 = 65504;
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <limits>
 #include <numeric>
 
+#include "core/accuracy/block_kernel.h"
 #include "core/accuracy/distribution.h"
 #include "core/accuracy/scan.h"
 
@@ -21,11 +22,13 @@ struct Bracket {
     std::size_t finite = 0;
 };
 
-double medianOf(std::vector<double> values) {
+void addFinite(Distribution& distribution, std::vector<double> values) {
     std::erase_if(values, [](double value) { return !std::isfinite(value); });
-    Distribution distribution(values.size());
     distribution.add(values);
-    return values.empty() ? 0 : distribution.percentile(50);
+}
+
+double medianOf(Distribution& distribution) {
+    return distribution.count() == 0 ? 0 : distribution.percentile(50);
 }
 
 template <typename Visit>
@@ -102,11 +105,55 @@ std::vector<double> collect(const Bracket& bracket, const Tensor& tensor, const 
     return values;
 }
 
+Distribution& addSample(Distribution& distribution, const Tensor& tensor, std::size_t runs) {
+    constexpr std::size_t runLength = 128;
+    runs = std::min(runs, tensor.count() / runLength);
+    for (std::size_t run = 0; run < runs; ++run) {
+        addFinite(distribution, tensor.values(run * (tensor.count() / runs), runLength));
+    }
+    return distribution;
+}
+
+/// One pass, which keeps only the values near a sample's median. Nothing if those are too many, or miss the median.
+std::optional<double> medianNearSample(const Tensor& tensor, const Job& job) {
+    constexpr std::size_t mostKept = 3 * mostCollected;
+    Distribution sample(0);
+    if (tensor.count() > 50 * mostKept || addSample(sample, tensor, 1024).count() == 0) {
+        return std::nullopt;
+    }
+    const std::uint64_t low = magnitudeBits(sample.percentile(49.3));
+    const std::uint64_t high = magnitudeBits(sample.percentile(50.7));
+    std::mutex mutex;
+    std::vector<double> kept;
+    kept.reserve(std::min(mostKept, tensor.count() / 32));
+    MagnitudeCounts total;
+    scanValues(tensor, job, [&](std::span<double> block) {
+        const MagnitudeCounts counts = keepMagnitudesBetween(block, low, high);
+        const std::scoped_lock lock(mutex);
+        total = {total.below + counts.below, total.between + counts.between, total.finite + counts.finite};
+        if (total.between <= mostKept) {
+            kept.insert(kept.end(), block.data(), block.data() + counts.between);
+        }
+    });
+    if (total.between > mostKept || total.below > (total.finite - 1) / 2 ||
+        total.finite / 2 >= total.below + total.between) {
+        return std::nullopt;
+    }
+    const auto upper = kept.begin() + static_cast<std::ptrdiff_t>(total.finite / 2 - total.below);
+    std::nth_element(kept.begin(), upper, kept.end());
+    return total.finite % 2 == 1 ? *upper : std::midpoint(*std::max_element(kept.begin(), upper), *upper);
+}
+
 }  // namespace
 
 double medianMagnitude(const Tensor& tensor, const Job& job) {
     if (tensor.count() <= mostCollected) {
-        return medianOf(tensor.values(0, tensor.count()));
+        Distribution all(tensor.count());
+        addFinite(all, tensor.values(0, tensor.count()));
+        return medianOf(all);
+    }
+    if (const auto median = medianNearSample(tensor, job)) {
+        return *median;
     }
     Bracket bracket;
     do {
@@ -132,16 +179,8 @@ double medianMagnitude(const Tensor& tensor, const Job& job) {
 }
 
 double sampledMedianMagnitude(const Tensor& tensor) {
-    constexpr std::size_t runs = 64;
-    constexpr std::size_t runLength = 128;
-    if (tensor.count() <= runs * runLength) {
-        return medianOf(tensor.values(0, tensor.count()));
-    }
-    std::vector<double> sample(runs * runLength);
-    for (std::size_t run = 0; run < runs; ++run) {
-        tensor.read(run * (tensor.count() / runs), {sample.data() + run * runLength, runLength});
-    }
-    return medianOf(std::move(sample));
+    Distribution sample(0);
+    return tensor.count() <= 8192 ? medianMagnitude(tensor, {}) : medianOf(addSample(sample, tensor, 64));
 }
 
 }  // namespace npuwb

@@ -19,14 +19,13 @@ Message tally(const CompareResult& result) {
                : verdict == Verdict::Fail ? msg("Fail: the candidate differs from the reference")
                                           : msg("Suspect: the candidate cannot be confirmed");
     }
-    if (result.hasSeveralOutputs()) {
-        return verdict == Verdict::Pass   ? msg("Pass: all {} comparisons agree with the reference", total)
-               : verdict == Verdict::Fail ? msg("Fail: {} of {} comparisons pass", passing, total)
-                                          : msg("Suspect: {} of {} comparisons pass", passing, total);
+    const Message word = verdict == Verdict::Fail ? msg("Fail") : msg("Suspect");
+    const Message all = result.hasSeveralOutputs() ? msg("{} comparisons", total) : msg("{} candidates", total);
+    if (passing == total) {
+        return msg("Pass: all {} agree with the reference", all);
     }
-    return verdict == Verdict::Pass   ? msg("Pass: all {} candidates agree with the reference", total)
-           : verdict == Verdict::Fail ? msg("Fail: {} of {} candidates pass", passing, total)
-                                      : msg("Suspect: {} of {} candidates pass", passing, total);
+    return passing == 0 ? msg("{}: none of {} passes", word, all)
+                        : plural(passing, "{}: only {} of {} passes", "{}: only {} of {} pass", word, passing, all);
 }
 
 Message describeSkipped(NotCompared::Why why, const Message& outputs) {
@@ -64,8 +63,10 @@ Blocks calloutsOf(const std::vector<Diagnosis>& diagnoses, bool remarks) {
     Blocks blocks;
     for (const Diagnosis& diagnosis : diagnoses) {
         if ((diagnosis.tone == Tone::Info) == remarks) {
-            blocks.emplace_back(Callout{
-                diagnosis.tone, diagnosis.title, {diagnosis.finding, msg("What to try: {}", diagnosis.advice)}});
+            blocks.emplace_back(
+                Callout{diagnosis.tone,
+                        diagnosis.title,
+                        {diagnosis.finding, remarks ? diagnosis.advice : msg("What to try: {}", diagnosis.advice)}});
         }
     }
     return blocks;

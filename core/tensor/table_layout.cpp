@@ -69,8 +69,13 @@ private:
     void studyBody() {
         std::map<std::size_t, std::size_t> rowsOfWidth;
         const std::size_t first = rows_.size() < 6 ? rows_.size() - 1 : rows_.size() / 2;
-        for (std::size_t i = first; i < rows_.size(); ++i) {
-            ++rowsOfWidth[rows_[i].size()];
+        const auto isNumber = [this](std::string_view cell) {
+            return parseNumber(cell, dialect_.decimalMark).has_value();
+        };
+        for (std::size_t i = 0; i < rows_.size(); ++i) {
+            if (i >= first || std::ranges::all_of(rows_[i], isNumber)) {
+                ++rowsOfWidth[rows_[i].size()];
+            }
         }
         width_ = std::ranges::max_element(rowsOfWidth, {}, [](const auto& entry) {
                      return std::pair(entry.second, entry.first);

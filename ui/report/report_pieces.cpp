@@ -71,7 +71,8 @@ Pieces layOut(const FactList& list, qreal width) {
             name.paint(painter, {}, theme().muted);
             value.paint(painter, {nameWidth, 0}, theme().text);
         };
-        pieces.push_back({std::max(name.height(), value.height()), paint, pt(pieces.empty() ? 7 : 1.5)});
+        pieces.push_back(
+            {std::max(name.height(), value.height()), paint, pt(pieces.empty() ? 7 : 1.5), list.facts.size() <= 6});
     }
     return pieces;
 }

@@ -13,7 +13,7 @@ namespace {
 
 using Row = std::vector<Cell>;
 
-constexpr qreal padding = pt(4);
+constexpr qreal padding = pt(4.5);
 
 TextStyle styleOf(const Cell& cell) {
     return {cell.isCode ? 6.25 : 8, cell.isStatus ? QFont::DemiBold : QFont::Normal, cell.isCode};

@@ -66,6 +66,7 @@ MainWindow::MainWindow(QSettings& settings) : settings_(settings), recent_(setti
         resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
     }
     select(pages_.front());
+    stack_->setFocus();
 }
 
 void MainWindow::createShellActions() {

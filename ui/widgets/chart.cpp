@@ -3,7 +3,6 @@
 #include <QAreaSeries>
 #include <QCategoryAxis>
 #include <QChart>
-#include <QCoreApplication>
 #include <QGraphicsLayout>
 #include <QGraphicsScene>
 #include <QLineSeries>
@@ -90,16 +89,21 @@ void paintChart(QPainter& painter, const QSizeF& size, const ChartData& data, co
     chart->legend()->hide();
     chart->setBackgroundVisible(false);
     chart->setMargins({});
+    chart->setMinimumSize(1, 1);
     chart->layout()->setContentsMargins(0, 0, 0, 0);
     chart->addAxis(makeAxis(geometry.x, look), Qt::AlignBottom);
     chart->addAxis(makeAxis(geometry.y, look), Qt::AlignLeft);
     if (data.histogram) {
         addHistogram(*chart, *data.histogram, look, geometry);
     }
-    chart->setGeometry(whole);
-    chart->setPlotArea(geometry.plot);
+    // Qt Charts leaves its axes behind when given a fixed plot area, so the chart is fitted around ours instead.
+    chart->setGeometry(whole.adjusted(0, 0, 500, 500));
     chart->layout()->activate();
-    QCoreApplication::sendPostedEvents(chart, QEvent::LayoutRequest);
+    const QRectF outer = chart->rect();
+    const QRectF inner = chart->plotArea();
+    chart->setGeometry(geometry.plot.adjusted(-inner.left(), -inner.top(), outer.right() - inner.right(),
+                                              outer.bottom() - inner.bottom()));
+    chart->layout()->activate();
 
     painter.save();
     painter.setRenderHint(QPainter::Antialiasing);

@@ -46,6 +46,12 @@ public:
         paintSideBars(histogram, geometry_.binStrip(-1), histogram.labelBefore, &ChartSeries::countBefore);
         paintSideBars(histogram, geometry_.binStrip(std::ssize(histogram.edges) - 1), histogram.labelAfter,
                       &ChartSeries::countAfter);
+        if (histogram.openBelow) {
+            paintOpenEnd(histogram, 0, "≤");
+        }
+        if (histogram.openAbove) {
+            paintOpenEnd(histogram, histogram.edges.size() - 2, "≥");
+        }
         for (const ChartMarker& marker : histogram.markers) {
             paintMarker(marker);
         }
@@ -92,26 +98,37 @@ private:
         text({strip.left() - 4, strip.bottom() + 0.3 * line_, strip.width() + 8, line_}, toQt(label), theme_.muted);
         const qreal barWidth = std::min((strip.width() - 8) / static_cast<qreal>(histogram.series.size()), 1.2 * line_);
         qreal left = strip.center().x() - barWidth * static_cast<qreal>(histogram.series.size()) / 2;
-        qreal highest = strip.bottom();
-        std::optional<double> shownCount;
+        const ChartSeries* largest = nullptr;
         for (const ChartSeries& series : histogram.series) {
-            const qreal top = geometry_.pixelY(geometry_.positionOfCount(series.*member));
-            painter_.fillRect(QRectF(QPointF(left + 0.5, top), QPointF(left + barWidth - 0.5, strip.bottom())),
-                              seriesPen(look_, series.style).color());
+            painter_.fillRect(
+                QRectF(QPointF(left + 0.5, topOf(series.*member)), QPointF(left + barWidth - 0.5, strip.bottom())),
+                seriesPen(look_, series.style).color());
             left += barWidth;
-            highest = std::min(highest, top);
-            if (histogram.series.size() == 1 || look_.emphasis == series.style) {
-                shownCount = series.*member;
-            }
+            largest = largest == nullptr || series.*member > largest->*member ? &series : largest;
         }
-        // One number fits: that of the series which is brought forward, in its colour.
-        if (shownCount) {
-            const QColor colour = histogram.series.size() == 1 ? theme_.text : theme_.seriesColour(*look_.emphasis);
-            text({strip.left() - 6, highest - line_, strip.width() + 12, line_},
-                 toQt(formatNumber(*shownCount, *shownCount < 1e7 ? NumberStyle::Count : NumberStyle::General)),
-                 colour);
+        // One number fits: the tallest bar's, in its colour.
+        if (largest != nullptr) {
+            const double count = largest->*member;
+            const QColor colour =
+                histogram.series.size() == 1 || count == 0 ? theme_.text : theme_.seriesColour(largest->style);
+            text({strip.left() - 6, topOf(count) - line_, strip.width() + 12, line_},
+                 toQt(formatNumber(count, count < 1e7 ? NumberStyle::Count : NumberStyle::General)), colour);
         }
     }
+
+    /// Marks an end bin that also holds all that lies beyond it.
+    void paintOpenEnd(const Histogram& histogram, std::size_t bin, const QString& sign) {
+        double count = 0;
+        for (const ChartSeries& series : histogram.series) {
+            count = std::max(count, series.counts[bin]);
+        }
+        const qreal middle = geometry_.binStrip(static_cast<std::ptrdiff_t>(bin)).center().x();
+        if (count > 0) {
+            text({middle - line_, topOf(count) - line_, 2 * line_, line_}, sign, theme_.muted);
+        }
+    }
+
+    qreal topOf(double count) const { return geometry_.pixelY(geometry_.positionOfCount(count)); }
 
     void paintMarker(const ChartMarker& marker) {
         const qreal x = geometry_.pixelX(std::log10(marker.position));

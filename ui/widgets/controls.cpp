@@ -76,7 +76,8 @@ QPushButton* makeButton(QAction* action, const char* role) {
     button->setObjectName(action->objectName());
     const auto follow = [=, isPrimary = std::string_view(role) == "primary"] {
         const QString iconName = action->property("iconName").toString();
-        button->setText(action->iconText());
+        // A style sheet cannot set the gap between icon and text.
+        button->setText((iconName.isEmpty() ? "" : " ") + action->iconText());
         button->setIcon(iconName.isEmpty() ? QIcon()
                         : isPrimary        ? icon(iconName.toStdString(), Qt::white)
                                            : icon(iconName.toStdString()));

@@ -131,8 +131,8 @@ QColor Theme::seriesColour(int style) const {
 }
 
 Qt::PenStyle Theme::seriesLine(int style) {
-    constexpr std::array lines = {Qt::SolidLine, Qt::SolidLine, Qt::DashLine, Qt::DashDotLine,
-                                  Qt::SolidLine, Qt::DotLine,   Qt::DashLine};
+    constexpr std::array lines = {Qt::SolidLine, Qt::SolidLine,   Qt::DashLine, Qt::DashDotLine,
+                                  Qt::SolidLine, Qt::DashDotLine, Qt::DashLine};
     return lines.at(static_cast<std::size_t>(style) % lines.size());
 }
 

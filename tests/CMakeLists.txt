@@ -1,0 +1,29 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(ARCHIVES REQUIRED IMPORTED_TARGET libzip zlib)
+include(GoogleTest)
+
+# Test bodies gain nothing from optimisation, and compile in half the time without it.
+add_compile_options(-O0)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(npuwb_test_support STATIC ${support_sources})
+target_link_libraries(npuwb_test_support PUBLIC npuwb_core GTest::gmock PRIVATE PkgConfig::ARCHIVES)
+
+function(add_test_program name folder)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    add_executable(${name} ${sources})
+    target_link_libraries(${name} PRIVATE npuwb_test_support ${ARGN})
+    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+endfunction()
+
+add_test_program(core_tests core GTest::gmock_main rapidcheck)
+add_test_program(cli_tests cli GTest::gmock_main)
+add_dependencies(cli_tests npuwb)
+
+if(NPUWB_GUI)
+    find_package(Qt6 REQUIRED COMPONENTS Test)
+    add_test_program(ui_tests ui npuwb_ui Qt6::Test)
+    add_dependencies(ui_tests npuwb npu-workbench)
+endif()

@@ -1,0 +1,193 @@
+#include "core/accuracy/compare.h"
+
+#include <filesystem>
+#include <numeric>
+
+#include "core/accuracy/compare_report.h"
+#include "core/accuracy/dropped_files.h"
+#include "core/accuracy/result_charts.h"
+#include "core/accuracy/result_text.h"
+#include "core/base/document_text.h"
+#include "tests/support/fixtures.h"
+
+namespace npuwb::test {
+namespace {
+
+class Compare : public testing::Test {
+protected:
+    CompareRequest requestFor(const std::string& reference, const std::string& candidate,
+                              const std::string& candidateName = "npu") {
+        return {scratch.write("cpu", reference), {{scratch.write(candidateName, candidate)}}};
+    }
+    CompareRequest folders() const { return {scratch.path("cpu"), {{scratch.path("npu")}}}; }
+
+    static Comparison first(const CompareRequest& request) { return compare(request).comparisons.front(); }
+    static std::string errorFor(const CompareRequest& request) {
+        return errorOf([&] { compare(request); });
+    }
+    static std::string textFor(const CompareRequest& request) {
+        return toTerminalText(terminalReport(compare(request)), {.width = 1000});
+    }
+
+    Scratch scratch;
+    const std::string twoByThree = "[[0.1, 0.2, 0.3], [0.4, 0.5, 0.9]]";
+};
+
+TEST_F(Compare, NeverBroadcasts) {
+    const Comparison column = first(requestFor("[0.1, 0.9]", "[[0.1], [0.9]]"));
+    EXPECT_EQ(column.metrics().maxDiff, 0);
+    EXPECT_THAT(column.diagnoses, Contains(testing::Field(&Diagnosis::id, "squeezed")));
+    EXPECT_THAT(errorFor(requestFor(twoByThree, "[0.1, 0.2, 0.3]")),
+                AllOf(HasSubstr("shape is (3,)"), HasSubstr("(2, 3)")));
+}
+
+TEST_F(Compare, SaysWhyShapesDiffer) {
+    EXPECT_THAT(errorFor(requestFor(twoByThree, "[[0.1, 0.4], [0.2, 0.5], [0.3, 0.9]]")),
+                HasSubstr("np.transpose(candidate, (1, 0))"));
+    EXPECT_THAT(errorFor(requestFor(twoByThree, "[[0.1, 0.2, 0.3], [0.4, 0.5, 0.9], [0, 0, 0]]")),
+                HasSubstr("padding: the first 2 of 3 rows agree"));
+    EXPECT_THAT(errorFor(requestFor(twoByThree, "[[0.1, 0.2], [0.3, 0.4], [0.5, 0.9]]")), HasSubstr(".reshape(2, 3)"));
+    EXPECT_THAT(errorFor(requestFor(twoByThree, "[[9, 9, 9]]")), HasSubstr("do not agree"));
+    CompareRequest raw = requestFor(twoByThree, rawBytes<float>({1, 2, 3, 4}), "npu.bin");
+    raw.dtype = "float32";
+    EXPECT_THAT(errorFor(raw), AllOf(HasSubstr("16 bytes"), HasSubstr("24 bytes")));
+}
+
+TEST_F(Compare, GivesShapelessFilesTheOtherSidesShape) {
+    EXPECT_EQ(first(requestFor(twoByThree, "0.1 0.2 0.3 0.4 0.5 0.9")).tensors().shape(), (Shape{2, 3}));
+    const CompareRequest raw = requestFor(twoByThree, rawBytes<float>({0.1, 0.2, 0.3, 0.4, 0.5, 0.9}), "npu.bin");
+    EXPECT_EQ(first(raw).verdict, Verdict::Pass);
+    EXPECT_EQ(first(withSwapped(raw, 0)).tensors().shape(), (Shape{2, 3}));
+}
+
+TEST_F(Compare, SettlesAmbiguousTextByTheOtherSidesShape) {
+    EXPECT_EQ(first(requestFor(twoByThree, "0.1,0.2,0.3\n,,\n0.4,0.5,0.9\n")).verdict, Verdict::Pass);
+    EXPECT_EQ(first(requestFor(twoByThree, "0.1,0.2,0.3\n,,\n")).metrics().nonFiniteMismatches, 3);
+    EXPECT_EQ(first(requestFor("[1.5, 2.5, 3.5]", "1,5\n2,5\n3,5\n")).metrics().maxDiff, 0);
+    EXPECT_EQ(first(requestFor("[0.5, 0.25]", "0\n0.5\n0.25\n")).metrics().maxDiff, 0);
+}
+
+TEST_F(Compare, TakesTheToleranceFromTheUserTheModeOrTheName) {
+    CompareRequest request = requestFor("[0.5, 0.5]", "[0.5, 0.5001]", "npu_fp32.json");
+    EXPECT_EQ(first(request).verdict, Verdict::Fail);
+    EXPECT_THAT(textFor(request), AllOf(HasSubstr("guessed from the file name"), HasSubstr("1e-02 (HF32, float16)")));
+    request.candidates[0].mode = "allow_mix_precision";
+    EXPECT_EQ(first(request).verdict, Verdict::Pass);
+    EXPECT_EQ(first(request).modeName, "allow_mix_precision");
+    request.tolerance = 1e-6;
+    EXPECT_EQ(first(request).verdict, Verdict::Fail);
+}
+
+TEST_F(Compare, WarnsWhereAPassSaysLittle) {
+    EXPECT_THAT(textFor(requestFor("[500, 700]", "[501, 700]")), HasSubstr("1 of these integers differ"));
+    EXPECT_THAT(textFor(requestFor("[0.5, NaN]", "[0.5, NaN]")), HasSubstr("same NaN or Inf on both sides"));
+    EXPECT_THAT(textFor(requestFor(npyBytes({1}, {1.234567}), "1.23457", "fp32.txt")), HasSubstr("print precision"));
+}
+
+TEST_F(Compare, CoversSeveralOutputsAndCountsWhatItSkips) {
+    CompareRequest request = requestFor(R"({"a": [1.0], "b": [1.0], "c": [1.0], "d": [1.0]})",
+                                        R"({"a": [1.0], "b": [1.02], "c": [5, 6], "e": [1.0]})");
+    request.allKeys = true;
+    EXPECT_THAT(errorFor(request), HasSubstr("This is the output \"c\""));
+    request.outputs = {{"b", {.tolerance = 0.03}}, {"c", {.excluded = true}}};
+    EXPECT_EQ(compare(request).verdict(), Verdict::Suspect);
+    EXPECT_THAT(textFor(request), AllOf(HasSubstr("candidate lacks them: d"), HasSubstr("reference lacks them: e"),
+                                        HasSubstr("Excluded by the user: c")));
+    request.outputs["d"].excluded = true;
+    EXPECT_EQ(compare(request).verdict(), Verdict::Pass);
+    request.outputs["typo"].tolerance = 1;
+    EXPECT_THAT(errorFor(request), HasSubstr("no array named \"typo\""));
+}
+
+TEST_F(Compare, PairsFoldersByInputAndOutputWhicheverToolNamedThem) {
+    for (const int input : {2, 10, 11}) {
+        for (const int output : {0, 1}) {
+            const Values values = {static_cast<double>(input), static_cast<double>(output)};
+            const std::string name = "img_" + std::to_string(input);
+            scratch.write("cpu/" + name + "_" + std::to_string(output) + ".npy", npyBytes({1, 2}, values));
+            scratch.write("npu/2026_01_05/" + name + "_output_" + std::to_string(output) + ".bin",
+                          rawBytes<float>(input == 10 && output == 1 ? Values{10, 9} : values));
+        }
+    }
+    const CompareResult result = compare(folders());
+    ASSERT_EQ(result.comparisons.size(), 2);
+    EXPECT_EQ(result.comparisons[0].verdict, Verdict::Pass);
+    EXPECT_THAT(valuesOf(result.comparisons[0].tensors().reference), ElementsAre(2, 0, 10, 0, 11, 0));
+    EXPECT_EQ(result.comparisons[1].aligned().locate(*result.comparisons[1].metrics().maxDiffIndex), "img_10 [0, 1]");
+}
+
+TEST_F(Compare, DoesNotPassAFolderWithAMissingFile) {
+    for (const char* name : {"cpu/0.npy", "cpu/1.npy", "cpu/2.npy", "npu/0_0.npy", "npu/2_0.npy"}) {
+        scratch.write(name, npyBytes({2}, {1, 2}));
+    }
+    EXPECT_EQ(first(folders()).verdict, Verdict::Suspect);
+    EXPECT_THAT(first(folders()).aligned().unpaired, ElementsAre("1.npy"));
+}
+
+TEST_F(Compare, TakesNumberedInputsForOneOutput) {
+    for (const char* name : {"cpu/img_0.npy", "cpu/img_1.npy", "npu/img_0.npy", "npu/img_1.npy"}) {
+        scratch.write(name, npyBytes({3}, {1, 2, 3}));
+    }
+    EXPECT_EQ(first(folders()).tensors().shape(), (Shape{2, 3}));
+    scratch.write("other/cat.npy", npyBytes({3}, {1, 2, 3}));
+    EXPECT_THAT(errorFor({scratch.path("cpu"), {{scratch.path("other")}}}), HasSubstr("none of its files pairs"));
+}
+
+TEST_F(Compare, ReusesAnEarlierResultUntilAFileChanges) {
+    CompareRequest request = requestFor("[0.5]", "[0.501]");
+    const CompareResult earlier = compare(request);
+    request.tolerance = 1e-4;
+    const CompareResult stricter = compare(request, {}, {&earlier});
+    EXPECT_EQ(stricter.comparisons[0].measured, earlier.comparisons[0].measured);
+    EXPECT_EQ(stricter.comparisons[0].failures->overLimit, 1);
+    scratch.write("npu", "[0.5]");
+    EXPECT_THAT(errorOf([&] { compareReport(stricter); }), HasSubstr("changed after it was opened"));
+    EXPECT_EQ(compare(request, {}, {&stricter}).verdict(), Verdict::Pass);
+}
+
+TEST(Sample, HasPassingAndOverflowedRunsAndSaysThatItIsEmulated) {
+    const CompareResult result = compare(sampleCompareRequest());
+    std::vector<std::string> outcomes;
+    for (const Comparison& comparison : result.comparisons) {
+        EXPECT_TRUE(comparison.isEmulated());
+        outcomes.push_back(comparison.modeName + " " +
+                           (comparison.verdict == Verdict::Pass ? "pass" : comparison.diagnoses.front().id));
+    }
+    EXPECT_THAT(outcomes, ElementsAre("allow_fp32 pass", "allow_hf32 pass", "mixed_float16 pass",
+                                      "force_fp16 nonfinite", "force_fp16 few_rows"));
+    EXPECT_NE(result.comparisons[3].style, result.comparisons[4].style);
+    EXPECT_EQ(compareReport(result).stamp.text(), "Emulated on CPU");
+}
+
+TEST(Histogram, SharesItsBinsAndEachListsJustItsElements) {
+    const CompareResult result = compare(sampleCompareRequest());
+    const Histogram all = *errorHistogram(result, result.comparisons).histogram;
+    for (const Comparison& comparison : result.comparisons) {
+        const Histogram own = *errorHistogram(result, {&comparison, 1}).histogram;
+        EXPECT_EQ(own.edges, all.edges);
+        const ChartSeries& series = own.series.front();
+        Values counts = series.counts;
+        counts.insert(counts.begin(), series.countBefore);
+        counts.push_back(series.countAfter);
+        EXPECT_EQ(std::accumulate(counts.begin(), counts.end(), 0.0), 2560);
+        for (std::ptrdiff_t bin = -1; const double count : counts) {
+            EXPECT_EQ(findElements(comparison.tensors(), filterOfBin(own, bin++), 5000).size(), count);
+        }
+    }
+}
+
+TEST(DroppedFiles, FindTheirRolesByName) {
+    CompareRequest request = withDroppedFiles({}, {"npu_fp16.npy", "labels.npy", "cpu.npy"});
+    EXPECT_THAT(request.paths(), ElementsAre("cpu.npy", "npu_fp16.npy", "labels.npy"));
+    EXPECT_EQ(withDroppedFiles(request, {"hf32.npy"}).candidates.size(), 2);
+    EXPECT_THAT(withDroppedFiles(request, {"x.npy", "gpu.npy"}).paths(), ElementsAre("gpu.npy", "x.npy"));
+    EXPECT_THAT(withDroppedFiles(sampleCompareRequest(), {"a.npy", "b.npy"}).paths(), ElementsAre("a.npy", "b.npy"));
+    EXPECT_THAT(withDroppedFiles({}, {"labels_om.txt", "labels_pb.txt"}).paths(),
+                ElementsAre("labels_pb.txt", "labels_om.txt"));
+    request = withDroppedFiles({}, {"npu.npy"});
+    EXPECT_FALSE(request.isComplete());
+    EXPECT_THAT(withDroppedFiles(request, {"a.npy"}).paths(), ElementsAre("a.npy", "npu.npy"));
+}
+
+}  // namespace
+}  // namespace npuwb::test

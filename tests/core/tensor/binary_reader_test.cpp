@@ -1,0 +1,140 @@
+#include <cmath>
+#include <numeric>
+
+#include "tests/core/tensor/reading.h"
+
+namespace npuwb::test {
+namespace {
+
+/// Straight from the definition of a binary floating-point format.
+double decodeSixteenBits(unsigned bits, int fractionBits) {
+    const int exponentBits = 15 - fractionBits;
+    const int bias = (1 << (exponentBits - 1)) - 1;
+    const int exponent = static_cast<int>(bits & 0x7FFFU) >> fractionBits;
+    const int fraction = static_cast<int>(bits) & ((1 << fractionBits) - 1);
+    const double size = exponent == 2 * bias + 1 ? (fraction == 0 ? inf : nan)
+                                                 : std::ldexp(fraction + (exponent > 0 ? 1 << fractionBits : 0),
+                                                              std::max(exponent, 1) - bias - fractionBits);
+    return bits >= 0x8000 ? -size : size;
+}
+
+TEST(DType, WidensAndOrdersEverySixteenBitPattern) {
+    Values patterns(65536);
+    std::iota(patterns.begin(), patterns.end(), 0);
+    for (const auto& [dtype, fractionBits] : {std::pair(DType::Float16, 10), {DType::BFloat16, 7}}) {
+        Values wide(patterns.size());
+        widen(dtype, rawBytes<std::uint16_t>(patterns).data(), wide);
+        for (unsigned bits = 0; bits < wide.size(); ++bits) {
+            const double expected = decodeSixteenBits(bits, fractionBits);
+            ASSERT_TRUE(std::isnan(expected) ? std::isnan(wide[bits]) : wide[bits] == expected) << bits;
+            if (std::isfinite(expected)) {
+                ASSERT_EQ(floatOrdinal(expected, dtype), bits >= 0x8000 ? -std::int64_t{bits & 0x7FFFU} : bits);
+            }
+        }
+    }
+}
+
+TEST(DType, RoundsTiesToEvenAndOverflowsToInfinity) {
+    EXPECT_EQ(floatOrdinal(1 + 0x1p-11, DType::Float16), 0x3C00);
+    EXPECT_EQ(floatOrdinal(1 + 3 * 0x1p-11, DType::Float16), 0x3C02);
+    EXPECT_EQ(floatOrdinal(0x1p-25, DType::Float16), 0);
+    EXPECT_EQ(floatOrdinal(65519, DType::Float16), 0x7BFF);
+    EXPECT_EQ(floatOrdinal(1e300, DType::Float16), 0x7C00);
+    for (const double value : uniformValues(1000, 0, 1e-37)) {
+        ASSERT_EQ(floatOrdinal(value, DType::Float32), std::bit_cast<std::int32_t>(static_cast<float>(value)));
+    }
+}
+
+TEST(NpyReader, ReadsEveryTypeOrderAndVersion) {
+    const Values values = {1, 0, 100};
+    const std::map<std::string, std::string> dataByType = {{"<f4", rawBytes<float>(values)},
+                                                           {"<f8", rawBytes<double>(values)},
+                                                           {"<f2", rawBytes<std::uint16_t>({0x3C00, 0, 0x5640})},
+                                                           {"|i1", rawBytes<std::int8_t>(values)},
+                                                           {"<i2", rawBytes<std::int16_t>(values)},
+                                                           {"<i4", rawBytes<std::int32_t>(values)},
+                                                           {"<i8", rawBytes<std::int64_t>(values)},
+                                                           {"|u1", rawBytes<std::uint8_t>(values)},
+                                                           {"<u2", rawBytes<std::uint16_t>(values)},
+                                                           {"<u4", rawBytes<std::uint32_t>(values)},
+                                                           {"<u8", rawBytes<std::uint64_t>(values)},
+                                                           {">i2", rawBytes<std::uint8_t>({0, 1, 0, 0, 0, 100})}};
+    for (int version = 0; const auto& [type, data] : dataByType) {
+        SCOPED_TRACE(type);
+        expectArray(readArray(npyBytes(type, "(3,)", data, false, version++ % 3 + 1)), {3}, values);
+    }
+    expectArray(readArray(npyBytes("|b1", "(2L,)", rawBytes<std::uint8_t>({0, 1}))), {2}, {0, 1});
+    expectArray(readArray(npyBytes("<f4", "()", rawBytes<float>({2.5}))), {}, {2.5});
+    expectArray(readArray(npyBytes("<V2", "(1,)", rawBytes<std::uint16_t>({0x3FC0})), {}, {DType::BFloat16}), {1},
+                {1.5});
+}
+
+TEST(NpyReader, ReordersFortranArrays) {
+    Values stored(24);
+    Values expected(24);
+    std::iota(expected.begin(), expected.end(), 0);
+    for (std::size_t i = 0; i < 24; ++i) {
+        stored[i / 12 + 2 * (i / 4 % 3) + 6 * (i % 4)] = expected[i];
+    }
+    expectArray(readArray(npyBytes("<f4", "(2, 3, 1, 4)", rawBytes<float>(stored), true)), {2, 3, 1, 4}, expected);
+}
+
+TEST(NpyReader, NamesEachFault) {
+    const std::string one = npyBytes({1}, {1});
+    const std::vector<std::pair<std::string, std::string>> faults = {
+        {npyBytes("<f4", "(3,)", "1234"), "truncated"},
+        {npyBytes("<f8", "(9999999999, 9999999999)", ""), "truncated"},
+        {one.substr(0, 20), "truncated"},
+        {one.substr(0, 7), "truncated"},
+        {npyBytes("<f4", "(0, 3)", ""), "empty"},
+        {npyBytes("|O", "()", "x"), "pickle"},
+        {npyBytes("<c8", "(1,)", "12345678"), "complex"},
+        {npyBytes("<U3", "(1,)", "x"), "strings"},
+        {npyBytes("[('a', '<f4')]", "(1,)", "1234"), "structured"},
+        {npyBytes("|V2", "(1,)", "12"), "--dtype bfloat16"},
+        {npyBytes("<f4", "(-1,)", ""), "damaged"},
+        {one + one, "second array"},
+        {"\x80\x04\x95\x01.", "pickle"},
+        {"\x89HDF\r\n", "HDF5"}};
+    for (const auto& [bytes, expected] : faults) {
+        EXPECT_THAT(readError(bytes), HasSubstr(expected));
+    }
+}
+
+TEST(NpzReader, ChoosesAmongItsArrays) {
+    const std::string archive = zipBytes({{"names.npy", npyBytes("<U1", "(1,)", "abcd")},
+                                          {"step.npy", npyBytes(Shape{}, {7})},
+                                          {"probs.npy", npyBytes({2}, {1, 2})}});
+    expectArray(readArray(archive), {2}, {1, 2});
+    expectArray(readArray(archive, "step"), {}, {7});
+    EXPECT_THAT(readError(archive, "names"), HasSubstr("file:names.npy: it holds strings"));
+    EXPECT_THAT(readError(archive.substr(0, archive.size() - 30)), HasSubstr("truncated"));
+    EXPECT_THAT(readError(zipBytes({{"a.txt", "1"}})), HasSubstr("no .npy"));
+}
+
+TEST(RawReader, NeedsATypeUnlessFourBytesAValueFit) {
+    const std::string bytes = rawBytes<float>({1, 2, 3});
+    const auto read = [&](const ArrayHints& hints) { return readArray(bytes, {}, hints, "out.bin"); };
+    expectArray(read({.expectedCount = 3}), {3}, {1, 2, 3});
+    expectArray(read({DType::Float32, Shape{3, 1}}), {3, 1}, {1, 2, 3});
+    EXPECT_THAT(errorOf([&] { read({}); }), HasSubstr("--dtype"));
+    EXPECT_THAT(errorOf([&] { read({.expectedCount = 6}); }),
+                AllOf(HasSubstr("--dtype"), HasSubstr("float16, bfloat16")));
+    EXPECT_THAT(errorOf([&] {
+                    read({DType::Float32, Shape{2, 2}});
+                }),
+                AllOf(HasSubstr("12 bytes"), HasSubstr("need 16")));
+    EXPECT_THAT(errorOf([&] { read({DType::Float64}); }), HasSubstr("not a whole number"));
+}
+
+TEST(Shape, IsParsedInTheUsualSpellings) {
+    for (const char* text : {"6,4", "6x4", "(6, 4)", "[6,4]"}) {
+        EXPECT_EQ(parseShape(text), (Shape{6, 4}));
+    }
+    for (const char* text : {"", "6,-1", "0,4", "a", "9999999999,9999999999"}) {
+        EXPECT_THAT(errorOf([&] { parseShape(text); }), HasSubstr("not a shape")) << text;
+    }
+}
+
+}  // namespace
+}  // namespace npuwb::test
