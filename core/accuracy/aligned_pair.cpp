@@ -1,10 +1,13 @@
 #include "core/accuracy/aligned_pair.h"
 
+#include <set>
+
 #include "core/accuracy/judgement.h"
 #include "core/accuracy/shape_mismatch.h"
 #include "core/base/error.h"
 #include "core/base/strings.h"
 #include "core/tensor/print_precision.h"
+#include "core/tensor/views.h"
 
 namespace npuwb {
 namespace {
@@ -29,6 +32,24 @@ bool rereadToFit(Array& ambiguous, const Array& other, const Job& job) {
         }
     }
     return false;
+}
+
+void matchColumnsByName(const Array& reference, Array& candidate) {
+    const std::vector<std::string>& wanted = reference.columnNames;
+    const std::vector<std::string>& given = candidate.columnNames;
+    if (wanted == given || std::set(wanted.begin(), wanted.end()).size() != given.size() ||
+        candidate.tensor.shape().back() != given.size() || !std::ranges::is_permutation(wanted, given)) {
+        return;
+    }
+    Shape sources;
+    for (const std::string& name : wanted) {
+        sources.push_back(static_cast<std::size_t>(std::ranges::find(given, name) - given.begin()));
+    }
+    candidate.tensor = transformed(candidate.tensor, sources.size(), [sources](std::span<double> row) {
+        const std::vector<double> stored(row.begin(), row.end());
+        std::ranges::transform(sources, row.begin(), [&](std::size_t column) { return stored[column]; });
+    });
+    candidate.notes.push_back(msg("Its columns are in another order, and are matched by their names."));
 }
 
 Shape commonShape(const Array& reference, const Array& candidate) {
@@ -85,6 +106,7 @@ AlignedPair pairFiles(const TensorFile& referenceFile, const TensorFile& candida
         !rereadToFit(reference, candidate, job)) {
         throw shapeMismatch({referenceFile, reference}, {candidateFile, candidate}, options.tolerance, job);
     }
+    matchColumnsByName(reference, candidate);
     AlignedPair pair{.referenceKey = referenceEntry.key, .candidateKey = candidateEntry.key};
     if (!reference.shapeIsFree && !candidate.shapeIsFree && reference.tensor.shape() != candidate.tensor.shape()) {
         pair.squeezedFrom = {reference.tensor.shape(), candidate.tensor.shape()};

@@ -82,7 +82,7 @@ std::optional<Decision> decisionFor(const TensorPair& pair, std::size_t width, c
     if (!isFloating(pair.reference.dtype()) && !isFloating(pair.candidate.dtype())) {
         return Decision::ClassId;
     }
-    if (allReferenceValues(pair, job, [](double value) { return !(value < 0 || value > 1); })) {
+    if (allReferenceValues(pair, job, [](double value) { return std::isnan(value) || (value >= 0 && value <= 1); })) {
         return Decision::Threshold;
     }
     if (allReferenceValues(pair, job, [](double value) { return value == std::trunc(value); })) {

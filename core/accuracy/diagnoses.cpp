@@ -28,7 +28,7 @@ struct Evidence {
             names.push_back(pair.rowName(row));
         }
         return msg("{} of {} rows ({})", formatCount(tally.rows), formatCount(rows()),
-                   join(names, ", ") + (tally.rows > names.size() ? ", …" : ""));
+                   join(names, ", ") + (tally.rows > names.size() ? "…" : ""));
     }
 };
 

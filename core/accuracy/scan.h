@@ -38,7 +38,7 @@ constexpr std::size_t blocksPerPart = 16;
 template <typename Visit>
 void visitBlocks(const TensorPair& pair, std::size_t first, std::size_t end, std::size_t size, const Visit& visit) {
     size = std::min(size, end - first);
-    const auto buffer = std::make_unique_for_overwrite<double[]>(2 * size);  // NOLINT(modernize-avoid-c-arrays)
+    const auto buffer = std::make_unique_for_overwrite<double[]>(2 * size);
     for (bool goOn = true; goOn && first < end; first += size) {
         const std::size_t count = std::min(size, end - first);
         const PairBlock block{first, {buffer.get(), count}, {buffer.get() + size, count}};

@@ -54,6 +54,25 @@ public:
     }
 
     std::vector<TableLayout> layouts() const {
+        std::vector<TableLayout> all = layoutsByHeader();
+        // A named column with nothing in it is NaN throughout, or was never meant as data.
+        TableLayout narrower = all.front();
+        for (std::size_t column = 0; column < width_; ++column) {
+            if (narrower.isData[column] &&
+                allCells(firstData_, column, [](std::string_view cell) { return cell.empty(); })) {
+                narrower.isData[column] = false;
+                narrower.isMargin[column] = true;
+                narrower.notes.push_back(msg("Column {} is empty and is not compared.", column + 1));
+            }
+        }
+        if (narrower.isData != all.front().isData) {
+            all.push_back(narrower);
+        }
+        return all;
+    }
+
+private:
+    std::vector<TableLayout> layoutsByHeader() const {
         // pandas names its columns 0, 1, 2: a header that only the rows below tell from data.
         if (firstData_ + 1 >= rows_.size() || hasHeader(firstData_) || !countsUp(rows_[firstData_], 0)) {
             return {layoutFrom(firstData_)};
@@ -62,7 +81,6 @@ public:
         return {layoutFrom(firstData_ + (likelyHeader ? 1 : 0)), layoutFrom(firstData_ + (likelyHeader ? 0 : 1))};
     }
 
-private:
     bool isText(std::string_view cell) const { return !parseCell(cell, dialect_.decimalMark); }
 
     /// Titles and headers are few, so the later half of the sample shows what a data row looks like.
@@ -101,13 +119,25 @@ private:
                cell.find_first_of(".,%") != std::string_view::npos;
     }
 
-    static bool countsUp(const Cells& row, std::size_t from) {
-        for (std::size_t i = from; i < row.size(); ++i) {
-            if (row[i] != std::to_string(i - from)) {
-                return false;
-            }
+    /// Whether the cells from `from` on are 0, 1, 2..., but for empty ones.
+    bool countsUp(const Cells& row, std::size_t from) const {
+        double next = 0;
+        return std::all_of(row.begin() + static_cast<std::ptrdiff_t>(from), row.end(), [&](std::string_view cell) {
+            return cell.empty() || parseNumber(cell, dialect_.decimalMark) == next++;
+        });
+    }
+
+    /// pandas leaves the cell above its index empty. So does a NaN, but then no row numbers stand below it.
+    bool isPandasHeader(std::size_t index) const {
+        const Cells& row = rows_[index];
+        if (row.size() < 2 || !row.front().empty()) {
+            return false;
         }
-        return true;
+        Cells below;
+        for (std::size_t i = index + 1; i < rows_.size(); ++i) {
+            below.push_back(rows_[i].front());
+        }
+        return countsUp(row, 1) || (below.size() > 1 && !isAmong("", below) && countsUp(below, 0));
     }
 
     bool isDataRow(const Cells& row) const {
@@ -124,16 +154,14 @@ private:
             fractions +=
                 isFractional(row[column], dialect_.decimalMark) || (isWord && looksNumeric(row[column])) ? 1 : 0;
         }
-        const bool isPandasHeader = row.size() > 1 && row.front().empty() && fractions == 0 && countsUp(row, 1);
         // A row of fractions with a word in it is a damaged data row, which must not pass for a title.
-        return (words == 0 && numbers > 0 && !isPandasHeader) ||
-               (row.size() == width_ && fractions >= std::max<std::size_t>(words, 1));
+        return (words == 0 && numbers > 0) || (row.size() == width_ && fractions >= std::max<std::size_t>(words, 1));
     }
 
     std::size_t findFirstDataRow() const {
         std::size_t first = 0;
         for (std::size_t i = 0; i < rows_.size(); ++i) {
-            if (!isDataRow(rows_[i])) {
+            if (isPandasHeader(i) || !isDataRow(rows_[i])) {
                 first = i + 1;
             } else if (rows_[i].size() == width_) {
                 break;
@@ -228,6 +256,9 @@ bool mustBeDecimalCommas(const Lines& lines, const Lines& body) {
 bool isCommentOrBlank(std::string_view line) {
     const std::size_t first = line.find_first_not_of(" \x1a");
     if (first == std::string_view::npos) {
+        return true;
+    }
+    if (line.starts_with("```")) {
         return true;
     }
     // "#N/A" and "#NUM!" are a spreadsheet's cells.

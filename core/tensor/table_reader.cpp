@@ -17,6 +17,7 @@ struct Totals {
     bool unevenRows = false;
     bool hasFractions = false;
     bool hasEmptyCells = false;
+    bool hasSumRows = false;
 
     void add(const Totals& other) {
         rows += other.rows;
@@ -24,6 +25,7 @@ struct Totals {
         unevenRows |= other.unevenRows;
         hasFractions |= other.hasFractions;
         hasEmptyCells |= other.hasEmptyCells;
+        hasSumRows |= other.hasSumRows;
     }
 };
 
@@ -68,6 +70,11 @@ private:
             out_.totals.rows += layout_.emptyRowsAreNan ? 1 : 0;
             out_.values.insert(out_.values.end(), layout_.emptyRowsAreNan ? dataColumns_ : 0,
                                std::numeric_limits<double>::quiet_NaN());
+            return;
+        }
+        if (!layout_.isData.front() && !isDigit(line.front()) &&
+            isAnyOf(lowerCase(cells_.front()), {"total", "totals", "sum", "合计", "总计"})) {
+            out_.totals.hasSumRows = true;
             return;
         }
         fitToMargins();
@@ -156,6 +163,14 @@ Array readTable(const Bytes& text, const TableLayout& layout, const Job& job) {
                 .shapeIsFree = layout.dialect.separator == ' ' || shape.size() == 1,
                 .fromText = true,
                 .notes = layout.notes};
+    for (std::size_t column = 0; column < layout.header.size(); ++column) {
+        if (layout.isData[column]) {
+            array.columnNames.push_back(layout.header[column]);
+        }
+    }
+    if (totals.hasSumRows) {
+        array.notes.push_back(msg("The row of totals is not compared."));
+    }
     if (totals.hasEmptyCells) {
         array.notes.push_back(msg("Empty cells are read as NaN."));
     }
@@ -189,8 +204,7 @@ Array withShapeHint(Array array, const std::string& file, const std::optional<Sh
 
 TensorFile readTableFile(const Bytes& text, const Job& job) {
     const std::vector<TableLayout> layouts = detectTableLayouts(*text);
-    const TableLayout& layout = layouts.front();
-    Array table = readTable(text, layout, job);
+    Array table = readTable(text, layouts.front(), job);
     for (std::size_t i = 1; i < layouts.size(); ++i) {
         table.otherReadings.emplace_back(
             [text, other = layouts[i]](const Job& later) { return readTable(text, other, later); });
@@ -199,19 +213,14 @@ TensorFile readTableFile(const Bytes& text, const Job& job) {
     file.entries.push_back({.open = [table, name = text->name()](const ArrayHints& hints, const Job&) {
         return withShapeHint(table, name, hints.shape);
     }});
-    for (std::size_t column = 0, dataColumn = 0; column < layout.header.size() && table.tensor.shape().size() == 2;
-         ++column) {
-        if (!layout.isData[column]) {
-            continue;
-        }
-        const auto open = [tensor = table.tensor, dataColumn](const ArrayHints&, const Job&) {
-            return Array{.tensor = columnOf(tensor, dataColumn), .fromText = true};
+    for (std::size_t column = 0; column < table.columnNames.size() && table.tensor.shape().size() == 2; ++column) {
+        const auto open = [tensor = table.tensor, column](const ArrayHints&, const Job&) {
+            return Array{.tensor = columnOf(tensor, column), .fromText = true};
         };
-        if (!layout.header[column].empty()) {
+        if (!table.columnNames[column].empty()) {
             file.entries.push_back(
-                {.key = layout.header[column], .depth = 1, .kind = ArrayEntry::Kind::Other, .open = open});
+                {.key = table.columnNames[column], .depth = 1, .kind = ArrayEntry::Kind::Other, .open = open});
         }
-        ++dataColumn;
     }
     return file;
 }

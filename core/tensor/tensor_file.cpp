@@ -27,7 +27,8 @@ TensorFile readText(const Bytes& text, const Job& job) {
         throw Error::in(text->name(), msg("the file is empty. Check that the run finished and wrote its results."));
     }
     const bool claimsJson = isAnyOf(fileExtension(text->name()), {".json", ".jsonl"});
-    if (start.starts_with('{') || start.starts_with('[') || start.starts_with("\"[") || (claimsJson && start.empty())) {
+    if (start.starts_with('{') || start.starts_with('[') || start.starts_with("\"[") ||
+        (claimsJson && !isPrintedArray(start))) {
         return readJsonFile(text, job);
     }
     if (isPrintedArray(start)) {

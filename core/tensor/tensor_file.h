@@ -26,6 +26,8 @@ struct Array {
     bool shapeIsFree = false;
     /// The values were printed as decimals, which may have lost digits.
     bool fromText = false;
+    /// From a table's header.
+    std::vector<std::string> columnNames;
     /// Everything that the reader assumed or left out.
     std::vector<Message> notes;
     /// Where a text is ambiguous, its less likely meanings; the other side's shape can settle which is right.

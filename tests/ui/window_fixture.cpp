@@ -103,6 +103,7 @@ void WindowFixture::inDialog(const std::function<void(QWidget*)>& use) {
 
 void WindowFixture::answerFileDialog(const std::string& path) {
     inDialog([path](QWidget* dialog) {
+        dialog->findChild<QAbstractItemView*>("listView")->clearSelection();
         dialog->findChild<QLineEdit*>("fileNameEdit")->setText(QString::fromStdString(path));
         qobject_cast<QDialog*>(dialog)->accept();
     });

@@ -79,7 +79,7 @@ public:
             painter_.fillRect(QRectF(key.left() + step * line_ / 2, key.top() + line_ / 4, line_ / 2 + 0.3, line_ / 2),
                               mixed(theme_.seriesColour(density.style), theme_.text, 0.17F * static_cast<float>(step)));
         }
-        text({key.right() + 6, key.top(), plot_.width() - key.width() - 14, line_},
+        text({key.left(), key.bottom(), plot_.width() - 8, line_},
              say("1 to {} elements", formatNumber(largest, NumberStyle::Count)), theme_.muted, Qt::AlignLeft);
     }
 

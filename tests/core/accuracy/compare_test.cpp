@@ -67,6 +67,12 @@ TEST_F(Compare, SettlesAmbiguousTextByTheOtherSidesShape) {
     EXPECT_EQ(first(requestFor("[0.5, 0.25]", "0\n0.5\n0.25\n")).metrics().maxDiff, 0);
 }
 
+TEST_F(Compare, MatchesTheColumnsOfTwoTablesByName) {
+    EXPECT_EQ(first(requestFor("cat,dog\n0.1,0.9\n0.7,0.3\n", "dog,cat\n0.9,0.1\n0.3,0.7\n")).metrics().maxDiff, 0);
+    EXPECT_EQ(first(requestFor("cat,dog\n0.1,0.9\n0.7,0.3\n", "cat,note,dog\n0.1,,0.9\n0.7,,0.3\n")).metrics().maxDiff,
+              0);
+}
+
 TEST_F(Compare, TakesTheToleranceFromTheUserTheModeOrTheName) {
     CompareRequest request = requestFor("[0.5, 0.5]", "[0.5, 0.5001]", "npu_fp32.json");
     EXPECT_EQ(first(request).verdict, Verdict::Fail);

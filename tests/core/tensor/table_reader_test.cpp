@@ -25,6 +25,8 @@ TEST(TableReader, ReadsTablesAsProgramsAndSpreadsheetsSaveThem) {
              "\"0,5\",\"1,25\"\n-2,\"0,03\"\n4,5\n",
              "Run 7, NPU;\nExported;2026-01-05\n;\na;b\n0,5;1,25\n;\n-2;0,03\n4;5\n;\n",
              "0.5,1.25,\n-2,0.03,\n4,5,\n",
+             ",0.0,1.0,\n0,0.5,1.25,\n1,-2,0.03,\n2,4,5,\n",
+             "f,a,b\nx,0.5,1.25\ny,-2,0.03\nz,4,5\nTotal,2.5,6.28\n",
              ",,\n,a,b\n,0.5,1.25\n,-2,0.03\n,4,5\n",
              "\xFF\xFE" + convertText("猫\t狗\r\n0,5\t1,25\r\n-2\t0,03\r\n4\t5\r\n", "UTF-8", "UTF-16LE").value(),
              convertText("预测结果\n猫,狗\n0.5,1.25\n-2,0.03\n4,5\n", "UTF-8", "GBK").value()}) {
