@@ -12,7 +12,7 @@ def make_readings(count: int, seed: int) -> "tuple[np.ndarray, np.ndarray]":
     centres = np.random.RandomState(0).normal(size=(CLASSES, FEATURES))
     random = np.random.RandomState(seed)
     labels = random.randint(CLASSES, size=count)
-    readings = centres[labels] + random.normal(scale=0.8, size=(count, FEATURES))
+    readings = centres[labels] + random.normal(scale=2.0, size=(count, FEATURES))
     return readings.astype(np.float32), labels
 
 
