@@ -1,0 +1,47 @@
+"""The adapter's catalogue, and the checks of signatures and options against it."""
+
+import inspect
+import json
+from pathlib import Path
+
+_FACTS = json.loads((Path(__file__).resolve().parents[4] / "resources/facts/adapter.json").read_text("utf-8"))
+APIS = _FACTS["apis"]
+STAR_IMPORT_BINDS = _FACTS["star_import_binds"]
+SESSION_OPTIONS = {option["key"]: option for option in _FACTS["options"] if option["field"]}
+RUN_CONFIG_OPTIONS = {option["run_config"]: option for option in _FACTS["options"] if option["run_config"]}
+GLOBAL_OPTIONS = {option["global"]: option for option in _FACTS["options"] if option["global"]}
+
+_FIELD_TYPES = {"b": bool, "i": int, "s": str}
+
+
+def signature(api):
+    return inspect.signature(eval(f"lambda {', '.join(api['parameters'])}: None"))
+
+
+def check_value(option, value):
+    expected = _FIELD_TYPES.get(option["field"], object)
+    if not isinstance(value, expected):
+        raise TypeError(f"{option['key']} takes {expected.__name__}, not {value!r}")
+    if "values" in option and value not in option["values"]:
+        raise ValueError(f"{value!r} is not a value of {option['key']}")
+
+
+def check_combination(settings):
+    if "precision_mode" in settings and "precision_mode_v2" in settings:
+        raise ValueError("precision_mode and precision_mode_v2 exclude each other")
+
+
+def read_parameter_map(parameter_map):
+    """Checks the options of an NpuOptimizer entry, and returns them as plain values."""
+    settings = {}
+    for key, attribute in parameter_map.items():
+        if key not in SESSION_OPTIONS:
+            raise ValueError(f"{key} is not a session option")
+        option = SESSION_OPTIONS[key]
+        field = attribute.WhichOneof("value")
+        if field != option["field"]:
+            raise TypeError(f"{key} is read from .{option['field']}, not from .{field}")
+        settings[key] = attribute.s.decode() if field == "s" else getattr(attribute, field)
+        check_value(option, settings[key])
+    check_combination(settings)
+    return settings

@@ -1,0 +1,5 @@
+#include "tensorflow/core/public/session.h"
+
+tensorflow::Status connect(tensorflow::Session** session) {
+    return tensorflow::NewSession(tensorflow::SessionOptions(), session);
+}

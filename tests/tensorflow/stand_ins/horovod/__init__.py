@@ -1,0 +1,1 @@
+"""Horovod with one rank, for running the original scripts. The ported ones run without it."""
