@@ -1,5 +1,6 @@
 #include "core/accuracy/aligned_pair.h"
 
+#include <map>
 #include <set>
 
 #include "core/accuracy/judgement.h"
@@ -34,12 +35,16 @@ bool rereadToFit(Array& ambiguous, const Array& other, const Job& job) {
     return false;
 }
 
-void matchColumnsByName(const Array& reference, Array& candidate) {
+/// False if both tables name their columns, and not alike.
+bool matchColumnsByName(const Array& reference, Array& candidate) {
     const std::vector<std::string>& wanted = reference.columnNames;
     const std::vector<std::string>& given = candidate.columnNames;
-    if (wanted == given || std::set(wanted.begin(), wanted.end()).size() != given.size() ||
+    if (wanted == given || wanted.empty() || given.empty()) {
+        return true;
+    }
+    if (std::set(wanted.begin(), wanted.end()).size() != given.size() ||
         candidate.tensor.shape().back() != given.size() || !std::ranges::is_permutation(wanted, given)) {
-        return;
+        return false;
     }
     Shape sources;
     for (const std::string& name : wanted) {
@@ -50,6 +55,32 @@ void matchColumnsByName(const Array& reference, Array& candidate) {
         std::ranges::transform(sources, row.begin(), [&](std::size_t column) { return stored[column]; });
     });
     candidate.notes.push_back(msg("Its columns are in another order, and are matched by their names."));
+    return true;
+}
+
+/// False if both tables name their rows, and not alike.
+bool matchRowsById(const Array& reference, Array& candidate) {
+    if (!reference.rowIds || !candidate.rowIds || *reference.rowIds == *candidate.rowIds) {
+        return true;
+    }
+    std::multimap<std::size_t, std::size_t> rowsById;
+    for (const std::size_t id : *candidate.rowIds) {
+        rowsById.emplace(id, rowsById.size());
+    }
+    std::vector<std::size_t> rows;
+    for (const std::size_t id : *reference.rowIds) {
+        const auto match = rowsById.lower_bound(id);
+        if (match == rowsById.end() || match->first != id) {
+            return false;
+        }
+        rows.push_back(rowsById.extract(match).mapped());
+    }
+    if (!rowsById.empty()) {
+        return false;
+    }
+    candidate.tensor = withRows(candidate.tensor, std::move(rows));
+    candidate.notes.push_back(msg("Its rows are in another order, and are matched by their ids."));
+    return true;
 }
 
 Shape commonShape(const Array& reference, const Array& candidate) {
@@ -106,8 +137,16 @@ AlignedPair pairFiles(const TensorFile& referenceFile, const TensorFile& candida
         !rereadToFit(reference, candidate, job)) {
         throw shapeMismatch({referenceFile, reference}, {candidateFile, candidate}, options.tolerance, job);
     }
-    matchColumnsByName(reference, candidate);
     AlignedPair pair{.referenceKey = referenceEntry.key, .candidateKey = candidateEntry.key};
+    if (!matchColumnsByName(reference, candidate)) {
+        pair.warnings.push_back(
+            msg("The two tables name their columns differently, so columns are paired by position."));
+    }
+    if (!matchRowsById(reference, candidate)) {
+        pair.warnings.push_back(
+            msg("The two tables name their rows differently, so rows are paired by position. Check that both runs had "
+                "the same inputs."));
+    }
     if (!reference.shapeIsFree && !candidate.shapeIsFree && reference.tensor.shape() != candidate.tensor.shape()) {
         pair.squeezedFrom = {reference.tensor.shape(), candidate.tensor.shape()};
     }

@@ -26,6 +26,7 @@ struct AlignedPair {
     /// The larger `printingError` of the sides that are text.
     double printingError = 0;
     std::vector<Message> notes;
+    std::vector<Message> warnings;
     std::vector<Segment> segments;
     /// Inputs that have a file in only one of two folders.
     std::vector<std::string> unpaired;

@@ -68,7 +68,7 @@ void chooseStyles(std::vector<Comparison>& comparisons) {
 std::vector<Message> warningsFor(const Comparison& comparison) {
     const Metrics& metrics = comparison.metrics();
     const AlignedPair& pair = comparison.aligned();
-    std::vector<Message> warnings;
+    std::vector<Message> warnings = pair.warnings;
     if (const std::size_t count = pair.unpaired.size(); count > 0) {
         warnings.push_back(plural(count, "{} file has no partner in the other folder and is not compared: {}.",
                                   "{} files have no partner in the other folder and are not compared: {}.", count,
@@ -257,8 +257,14 @@ private:
                 if (!comparison.classification) {
                     comparison.classification = classify(comparison.tensors(), labels, input.path, job_);
                 }
-            } catch (const Error&) {
-                firstMisfit = firstMisfit ? firstMisfit : std::current_exception();
+            } catch (const Error& error) {
+                // With files missing, the labels are probably right.
+                const std::vector<std::string>& unpaired = comparison.aligned().unpaired;
+                const Message hint = unpaired.empty()
+                                         ? Message()
+                                         : msg("Note that these files have no partner: {}.", listOf(unpaired, 5));
+                firstMisfit =
+                    firstMisfit ? firstMisfit : std::make_exception_ptr(Error(joinMessages({error.message(), hint})));
             }
         }
         if (std::ranges::none_of(result_.comparisons,

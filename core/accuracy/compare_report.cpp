@@ -145,7 +145,7 @@ Blocks method(const CompareResult& result) {
                   {verdictWord(Verdict::Pass), msg("Everything else.")}}},
         Paragraph{msg("The modes' tolerances are defaults, not guarantees: deeper models drift further. A diagnosis "
                       "never changes a verdict. Histogram bins are powers of two. Above a million elements, figures "
-                      "marked ≈ come from a histogram and are within 1 %. The msaccucmp rows follow that tool's "
+                      "marked ≈ come from a histogram and are within 1\u00A0%. The msaccucmp rows follow that tool's "
                       "definitions and play no part in the verdict.")},
         Code{msg("To repeat this comparison"), commandLine(result.request)}};
 }

@@ -48,8 +48,8 @@ Finding nonFinite(const Evidence& evidence) {
                          msg("Mend the reference run first, or swap the files if they are the wrong way round.")};
     }
     return Diagnosis{"nonfinite", Tone::Bad, msg("NaN or Inf: likely a float16 overflow"), finding,
-                     msg("Run in origin or mixed_bfloat16, which have float32's range, or switch on overflow detection "
-                         "to find the operator.")};
+                     msg("Switch on overflow detection to find the operator. If the mode uses float16, try origin or "
+                         "mixed_bfloat16, which have float32's range.")};
 }
 
 Finding saturated(const Evidence& evidence) {
@@ -184,8 +184,8 @@ Finding sixteenBitGrid(const Evidence& evidence) {
                      msg("Every candidate value is exactly a {} value and the reference's are not, so the last "
                          "operator ran in 16 bits, whatever the file's type.",
                          format),
-                     explains ? msg("If that is intended, choose a {} mode for this candidate. If not, run with "
-                                    "precision_mode_v2 set to origin.",
+                     explains ? msg("The errors are normal for {}: if that is intended, judge the run at that format's "
+                                    "tolerance. If not, set precision_mode_v2 to origin.",
                                     format)
                               : msg("In a 16-bit mode this is expected. For a float32 output, keep the last operator's "
                                     "type with keep_dtype_scope.")};
@@ -291,7 +291,15 @@ std::vector<Diagnosis> diagnose(const AlignedPair& pair, const Metrics& metrics,
             progress.advance(1);
         }
     }
-    for (const auto test : {fewRows, sixteenBitGrid, hf32Level, identical, squeezedAxes, nearZero}) {
+    if (Finding rows = fewRows(evidence)) {
+        if (!found.empty()) {
+            rows->tone = Tone::Info;
+            rows->finding = msg("All failures are in {}.", evidence.rowsOf(failures.any));
+            rows->advice = msg("Those inputs are the quickest way to reproduce the fault.");
+        }
+        found.push_back(*rows);
+    }
+    for (const auto test : {sixteenBitGrid, hf32Level, identical, squeezedAxes, nearZero}) {
         tryTest(test);
     }
     const bool isExplained = std::ranges::find(found, Tone::Bad, &Diagnosis::tone) != found.end();

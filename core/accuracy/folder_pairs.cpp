@@ -185,6 +185,9 @@ AlignedPair pairFolders(const std::vector<FilePair>& files, const PairingOptions
         printingErrors.push_back(pair.printingError);
         stacked.segments.push_back({files[i].input, count, pair.tensors.shape()});
         stacked.squeezedFrom = stacked.squeezedFrom ? stacked.squeezedFrom : pair.squeezedFrom;
+        if (stacked.warnings.empty()) {
+            stacked.warnings = pair.warnings;
+        }
         for (const Message& note : pair.notes) {
             if (stacked.notes.size() < 8 && !isAmong(note, stacked.notes)) {
                 stacked.notes.push_back(note);

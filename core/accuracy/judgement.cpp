@@ -46,7 +46,12 @@ Message explainVerdict(const Metrics& metrics, double tolerance) {
     if (worst == 0) {
         return msg("All compared values are equal.");
     }
-    return msg("The worst error, {}, is within the tolerance of {}.", worst, limit);
+    const Message scaling =
+        metrics.maxScaledDiff == metrics.maxDiff
+            ? Message()
+            : msg("Errors count relative to the size of values above 1; the largest difference itself is {}.",
+                  *metrics.maxDiff);
+    return joinMessages({msg("The worst error, {}, is within the tolerance of {}.", worst, limit), scaling});
 }
 
 const ToleranceTier* strictestPassingTier(const Metrics& metrics) {

@@ -55,15 +55,25 @@ struct Moments {
     }
 };
 
+/// Over each set of values that lie `stride` apart.
+void softmaxAcross(std::span<double> values, std::size_t stride) {
+    for (std::size_t first = 0; first < stride; ++first) {
+        double largest = values[first];
+        double sum = 0;
+        for (std::size_t i = first; i < values.size(); i += stride) {
+            largest = std::max(largest, values[i]);
+        }
+        for (std::size_t i = first; i < values.size(); i += stride) {
+            sum += values[i] = std::exp(values[i] - largest);
+        }
+        for (std::size_t i = first; i < values.size(); i += stride) {
+            values[i] /= sum;
+        }
+    }
+}
+
 void softmax(std::span<double> row) {
-    const double largest = *std::ranges::max_element(row);
-    double sum = 0;
-    for (double& value : row) {
-        sum += value = std::exp(value - largest);
-    }
-    for (double& value : row) {
-        value /= sum;
-    }
+    softmaxAcross(row, 1);
 }
 
 void sigmoid(std::span<double> one) {
@@ -147,13 +157,16 @@ std::optional<MissingActivation> findActivation(const TensorPair& pair, double t
     struct Activation {
         const char* name;
         std::size_t width;
-        void (*apply)(std::span<double>);
+        std::function<void(std::span<double>)> apply;
     };
+    const std::size_t sampleSize = axes.size() > 2 ? pair.count() / axes[0] : 0;
+    const auto channelSoftmax = [&](std::span<double> sample) { softmaxAcross(sample, sample.size() / axes[1]); };
     // Log-probabilities are mended by softmax too, so the simpler function comes first.
     for (const auto& [name, width, apply] : {Activation{"exp", 1, exponential},
                                              {"sigmoid", 1, sigmoid},
-                                             {"softmax", axes.empty() ? 1 : axes.back(), softmax}}) {
-        if (width > mostClasses || (apply == softmax && width == 1)) {
+                                             {"softmax", axes.empty() ? 0 : axes.back(), softmax},
+                                             {"softmax(axis=1)", sampleSize, channelSoftmax}}) {
+        if (width > mostClasses || width == 0) {
             continue;
         }
         if (agrees({pair.reference, transformed(pair.candidate, width, apply)}, tolerance, job)) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/base/number_format.h"
+#include "core/base/strings.h"
 
 namespace npuwb {
 namespace {
@@ -48,6 +49,22 @@ OctaveRange sharedOctaves(const CompareResult& result) {
     return {first, last, smallest<first, largest> last};
 }
 
+/// Among several limits, each says which number formats it is for.
+void nameMarkers(std::vector<ChartMarker>& markers, std::span<const Comparison> comparisons) {
+    for (ChartMarker& marker : markers) {
+        std::vector<std::string> names;
+        for (const Comparison& comparison : comparisons) {
+            const std::string& name = comparison.toleranceIsUsers ? comparison.output : comparison.mode->tier.name;
+            if (lowestLimit(comparison) == marker.position && !isAmong(name, names)) {
+                names.push_back(name);
+            }
+        }
+        if (markers.size() > 1) {
+            marker.label = joinMessages({listOf(names, 2), marker.label});
+        }
+    }
+}
+
 }  // namespace
 
 ChartData errorHistogram(const CompareResult& result, std::span<const Comparison> comparisons) {
@@ -78,6 +95,7 @@ ChartData errorHistogram(const CompareResult& result, std::span<const Comparison
                  limit});
         }
     }
+    nameMarkers(histogram.markers, comparisons);
     return {.title = comparisons.size() == 1 ? histogram.series.front().name : Message(),
             .xTitle = msg("Absolute difference |candidate − reference|"),
             .yTitle = msg("Elements"),

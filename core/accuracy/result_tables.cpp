@@ -14,6 +14,7 @@ Column columnOf(Field field) {
     case Field::Mode: return {msg("Mode"), Align::Left, msg("The precision mode of the run, which sets the tolerance")};
     case Field::Verdict: return {msg("Verdict"), Align::Left};
     case Field::Tolerance: return {msg("Tolerance")};
+    case Field::ScaledError:
     case Field::WorstError:
         return {msg("Worst error"), Align::Right,
                 msg("The largest |d| / max(1, |r|, median |r|), which is what the tolerance limits")};
@@ -28,7 +29,7 @@ Column columnOf(Field field) {
     case Field::Exact: return {msg("Exact"), Align::Right, msg("Elements that are equal")};
     case Field::TopOne:
         return {msg("Top-1"), Align::Right, msg("The share of rows in which both sides choose the same class")};
-    case Field::ReferenceAccuracy: return {msg("Reference accuracy")};
+    case Field::ReferenceAccuracy: return {msg("Ref. accuracy")};
     case Field::Accuracy:
         return {msg("Accuracy"), Align::Right, msg("The candidate's share of rows that match the labels")};
     case Field::AccuracyChange:
@@ -86,6 +87,7 @@ Cell cellOf(const Comparison& comparison, Field field) {
     }
     case Field::Tolerance:
         return {.value = comparison.tolerance, .style = NumberStyle::Setting, .hint = comparison.toleranceSource()};
+    case Field::ScaledError:
     case Field::WorstError: {
         Cell cell = finiteMetric(metrics.maxScaledDiff);
         cell.tone = breaksLimit(metrics.maxScaledDiff.value_or(0), comparison.tolerance) ? Tone::Bad : cell.tone;
@@ -128,9 +130,12 @@ std::vector<SummaryField> applicableFields(const CompareResult& result, std::vec
     const bool hasAgreement = std::ranges::any_of(result.comparisons, [](const Comparison& comparison) {
         return comparison.details && comparison.details->agreement;
     });
+    const bool isScaled = std::ranges::any_of(result.comparisons, [](const Comparison& comparison) {
+        return comparison.metrics().maxScaledDiff != comparison.metrics().maxDiff;
+    });
     std::erase_if(fields, [&](Field field) {
-        return (field == Field::Output && !result.hasSeveralOutputs()) || (field == Field::TopOne && !hasAgreement) ||
-               (field >= Field::ReferenceAccuracy && !result.labels);
+        return (field == Field::ScaledError && !isScaled) || (field == Field::Output && !result.hasSeveralOutputs()) ||
+               (field == Field::TopOne && !hasAgreement) || (field >= Field::ReferenceAccuracy && !result.labels);
     });
     return fields;
 }
@@ -189,21 +194,20 @@ Table elementsTable(const Comparison& comparison, std::span<const Element> eleme
                  {msg("Candidate")},
                  {msg("Difference")},
                  {msg("Limit")},
-                 {msg("Share of limit")}}};
+                 {msg("Times the limit")}}};
     const double floor = comparison.metrics().floor;
     for (const Element& element : elements) {
         const Tone tone = fails(element, floor, comparison.tolerance) ? Tone::Bad : Tone::Plain;
         const double limit = comparison.tolerance * std::max(floor, std::abs(element.reference));
         const bool hasShare = element.isFinite() && limit > 0;
-        table.rows.push_back(
-            {{.text = Message::verbatim(comparison.aligned().locate(element.index)),
-              .value = static_cast<double>(element.index)},
-             Cell::number(element.reference, NumberStyle::Value),
-             Cell::number(element.candidate, NumberStyle::Value),
-             {.value = element.diff(), .tone = tone},
-             Cell::number(limit),
-             hasShare ? Cell{.value = std::abs(element.diff()) / limit, .style = NumberStyle::Percent, .tone = tone}
-                      : Cell{.tone = Tone::Muted, .hint = msg("No finite difference, or no limit")}});
+        table.rows.push_back({{.text = Message::verbatim(comparison.aligned().locate(element.index)),
+                               .value = static_cast<double>(element.index)},
+                              Cell::number(element.reference, NumberStyle::Value),
+                              Cell::number(element.candidate, NumberStyle::Value),
+                              {.value = element.diff(), .tone = tone},
+                              Cell::number(limit),
+                              hasShare ? Cell{.value = std::abs(element.diff()) / limit, .tone = tone}
+                                       : Cell{.tone = Tone::Muted, .hint = msg("No finite difference, or no limit")}});
     }
     return table;
 }

@@ -14,6 +14,8 @@ enum class SummaryField {
     Verdict,
     Tolerance,
     WorstError,
+    /// The same, but only where it is not the max diff.
+    ScaledError,
     Cause,
     MaxDiff,
     MeanDiff,

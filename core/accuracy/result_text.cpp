@@ -167,8 +167,9 @@ Blocks terminalReport(const CompareResult& result) {
     }
     Blocks blocks = {
         verdict, summaryTable(result, {Field::Candidate, Field::Output, Field::Mode, Field::Verdict, Field::Tolerance,
-                                       Field::MaxDiff, Field::MeanDiff, Field::Cosine, Field::RelativeL2,
-                                       Field::NonFinite, Field::TopOne, Field::Accuracy, Field::AccuracyChange})};
+                                       Field::ScaledError, Field::MaxDiff, Field::MeanDiff, Field::Cosine,
+                                       Field::RelativeL2, Field::NonFinite, Field::TopOne, Field::ReferenceAccuracy,
+                                       Field::Accuracy, Field::AccuracyChange})};
     for (const Comparison& comparison : result.comparisons) {
         blocks.emplace_back(Heading{msg("{}: {}", result.titleOf(comparison), verdictWord(comparison.verdict))});
         append(blocks, findings(comparison));

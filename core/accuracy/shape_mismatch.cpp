@@ -47,7 +47,13 @@ Message explainOtherCount(const Array& reference, const Array& candidate, double
                              "the same inputs; --key chooses another array.",
                              candidate.tensor.count(), reference.tensor.count());
     }
-    const std::size_t size = rowSize.value_or(1);
+    if (!rowSize) {
+        return msg(
+            "The first {} values agree, but the shorter side ends inside a row, so it is truncated. Copy or write it "
+            "again.",
+            common[0]);
+    }
+    const std::size_t size = *rowSize;
     return msg(
         "The cause is padding: the first {} of {} rows agree, so the last batch was padded on one side or dropped on "
         "the other. Cut the longer side to [:{}], or set drop_remainder alike in both runs.",

@@ -20,7 +20,7 @@ double printingError(const Tensor& parsed) {
     for (std::size_t i = 0; i < samples; ++i) {
         // The second term keeps the sample from falling into one column.
         const double value = std::abs(parsed.at(i * (parsed.count() / samples) + i % (parsed.count() / samples)));
-        if (!std::isfinite(value) || value == 0) {
+        if (!std::isfinite(value) || value == std::trunc(value)) {
             continue;
         }
         std::array<char, 32> buffer{};

@@ -68,6 +68,12 @@ public:
         if (narrower.isData != all.front().isData) {
             all.push_back(narrower);
         }
+        if (all.front().header.empty() && startsWithRowNumbers()) {
+            TableLayout indexed = all.front();
+            indexed.isData.front() = false;
+            indexed.notes.push_back(msg("Column {} is an index and is not compared.", 1));
+            all.insert(all.begin(), indexed);
+        }
         return all;
     }
 
@@ -125,6 +131,16 @@ private:
         return std::all_of(row.begin() + static_cast<std::ptrdiff_t>(from), row.end(), [&](std::string_view cell) {
             return cell.empty() || parseNumber(cell, dialect_.decimalMark) == next++;
         });
+    }
+
+    /// Compared as data, row numbers would outweigh the predictions beside them.
+    bool startsWithRowNumbers() const {
+        for (std::size_t i = firstData_; i < rows_.size(); ++i) {
+            if (rows_[i].front() != std::to_string(i - firstData_)) {
+                return false;
+            }
+        }
+        return width_ > 1 && hasFractions_ && rows_.size() >= firstData_ + 3;
     }
 
     /// pandas leaves the cell above its index empty. So does a NaN, but then no row numbers stand below it.
@@ -192,6 +208,9 @@ private:
             isFirstUsed &= isMargin;
             layout.isMargin.push_back(isMargin);
             layout.isData.push_back(!isMargin && !isIndex && !isLabel_[column]);
+            if (!layout.idColumn && (isIndex || isLabel_[column])) {
+                layout.idColumn = column;
+            }
             if (isIndex) {
                 layout.notes.push_back(msg("Column {} is an index and is not compared.", column + 1));
             } else if (isLabel_[column]) {

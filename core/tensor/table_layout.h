@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,8 @@ struct TableLayout {
     std::vector<bool> isData;
     /// Columns that were empty in the rows sampled, as a spreadsheet's margins are, and must stay so.
     std::vector<bool> isMargin;
+    /// The first column that names the rows.
+    std::optional<std::size_t> idColumn;
     /// A row of empty cells is a spreadsheet's blank row, unless it is how pandas wrote a row of NaN.
     bool emptyRowsAreNan = false;
     std::vector<Message> notes;

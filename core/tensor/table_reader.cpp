@@ -31,6 +31,7 @@ struct Totals {
 
 struct ParsedRows {
     std::vector<double> values;
+    std::vector<std::size_t> rowIds;
     Totals totals;
     /// The first fault, by its offset in the chunk. It is thrown in file order.
     std::optional<std::pair<std::size_t, Message>> fault;
@@ -47,6 +48,7 @@ public:
 
     void run() {
         out_.values.clear();
+        out_.rowIds.clear();
         out_.totals = {};
         out_.fault.reset();
         for (std::string_view rest = chunk_; !rest.empty() && !out_.fault;) {
@@ -95,6 +97,9 @@ private:
                            "the file may be truncated; otherwise complete or remove the row.",
                            cells_.size(), width));
         }
+        if (layout_.idColumn && *layout_.idColumn < cells_.size()) {
+            out_.rowIds.push_back(std::hash<std::string_view>()(cells_[*layout_.idColumn]));
+        }
         out_.totals.unevenRows |= isUneven;
         ++out_.totals.rows;
     }
@@ -135,6 +140,7 @@ private:
 
 Array readTable(const Bytes& text, const TableLayout& layout, const Job& job) {
     ValueStore values;
+    std::vector<std::size_t> rowIds;
     Totals totals;
     const auto parse = [&](const TextChunk& chunk, ParsedRows& rows) { RowParser(layout, chunk.text, rows).run(); };
     const auto collect = [&](const TextChunk& chunk, const ParsedRows& rows) {
@@ -145,6 +151,7 @@ Array readTable(const Bytes& text, const TableLayout& layout, const Job& job) {
             requireMemory(text->name(), text->size() / chunk.text.size() * rows.values.size() * sizeof(double));
         }
         values.append(rows.values);
+        rowIds.insert(rowIds.end(), rows.rowIds.begin(), rows.rowIds.end());
         totals.add(rows.totals);
     };
     parseInChunks<ParsedRows>(*text, {.separators = "\n\r", .start = layout.dataOffset}, job, parse, collect);
@@ -167,6 +174,9 @@ Array readTable(const Bytes& text, const TableLayout& layout, const Job& job) {
         if (layout.isData[column]) {
             array.columnNames.push_back(layout.header[column]);
         }
+    }
+    if (rowIds.size() == totals.rows) {
+        array.rowIds = std::make_shared<const std::vector<std::size_t>>(std::move(rowIds));
     }
     if (totals.hasSumRows) {
         array.notes.push_back(msg("The row of totals is not compared."));
@@ -214,8 +224,8 @@ TensorFile readTableFile(const Bytes& text, const Job& job) {
         return withShapeHint(table, name, hints.shape);
     }});
     for (std::size_t column = 0; column < table.columnNames.size() && table.tensor.shape().size() == 2; ++column) {
-        const auto open = [tensor = table.tensor, column](const ArrayHints&, const Job&) {
-            return Array{.tensor = columnOf(tensor, column), .fromText = true};
+        const auto open = [tensor = table.tensor, rowIds = table.rowIds, column](const ArrayHints&, const Job&) {
+            return Array{.tensor = columnOf(tensor, column), .fromText = true, .rowIds = rowIds};
         };
         if (!table.columnNames[column].empty()) {
             file.entries.push_back(

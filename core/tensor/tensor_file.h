@@ -28,6 +28,8 @@ struct Array {
     bool fromText = false;
     /// From a table's header.
     std::vector<std::string> columnNames;
+    /// Hashes of a table's index or file names, one for each row.
+    std::shared_ptr<const std::vector<std::size_t>> rowIds;
     /// Everything that the reader assumed or left out.
     std::vector<Message> notes;
     /// Where a text is ambiguous, its less likely meanings; the other side's shape can settle which is right.

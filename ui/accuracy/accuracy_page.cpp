@@ -33,10 +33,11 @@ namespace {
 
 using Field = SummaryField;
 
-const std::vector<Field> summaryFields = {Field::Candidate, Field::Output,         Field::Mode,      Field::Verdict,
-                                          Field::Accuracy,  Field::AccuracyChange, Field::Tolerance, Field::MaxDiff,
-                                          Field::MeanDiff,  Field::Cosine,         Field::OverLimit, Field::NonFinite,
-                                          Field::Exact,     Field::TopOne};
+const std::vector<Field> summaryFields = {
+    Field::Candidate,         Field::Output,    Field::Mode,           Field::Verdict,
+    Field::ReferenceAccuracy, Field::Accuracy,  Field::AccuracyChange, Field::Tolerance,
+    Field::ScaledError,       Field::MaxDiff,   Field::MeanDiff,       Field::Cosine,
+    Field::OverLimit,         Field::NonFinite, Field::Exact,          Field::TopOne};
 
 QSplitter* makeSplitter(Qt::Orientation orientation, QWidget* first, QWidget* second, int firstShare) {
     auto* splitter = new QSplitter(orientation);

@@ -95,8 +95,8 @@ void ChartGeometry::scaleCounts(const Histogram& histogram, const ChartLook& loo
     const int step = static_cast<int>(std::ceil((y.high - y.low) * 1.2 * line / height));
     for (int exponent = 0; exponent <= y.high; exponent += step) {
         y.ticks.push_back({static_cast<double>(exponent),
-                           exponent < 5 ? toQt(formatNumber(std::pow(10, exponent), NumberStyle::Count))
-                                        : "1e" + QString::number(exponent)});
+                           y.high < 5 || exponent == 0 ? toQt(formatNumber(std::pow(10, exponent), NumberStyle::Count))
+                                                       : "1e" + QString::number(exponent)});
     }
 }
 

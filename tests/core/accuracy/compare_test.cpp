@@ -73,6 +73,15 @@ TEST_F(Compare, MatchesTheColumnsOfTwoTablesByName) {
               0);
 }
 
+TEST_F(Compare, NeverLetsIdsHideADifference) {
+    const std::string scores = "id,p\n7,0.1\n3,0.5\n9,0.9\n";
+    EXPECT_EQ(first(requestFor(scores, "id,p\n3,0.1\n9,0.5\n7,0.9\n")).verdict, Verdict::Fail);
+    EXPECT_EQ(first(requestFor(scores, "id,p\n9,0.9\n7,0.1\n3,0.5\n")).verdict, Verdict::Pass);
+    EXPECT_THAT(textFor(requestFor(scores, "id,q\n1,0.1\n2,0.5\n3,0.9\n")),
+                AllOf(HasSubstr("rows differently"), HasSubstr("columns differently")));
+    EXPECT_EQ(first(requestFor("0,1e-4\n1,2e-4\n2,3e-4\n", "0,0.0\n1,0.0\n2,0.0\n")).verdict, Verdict::Suspect);
+}
+
 TEST_F(Compare, TakesTheToleranceFromTheUserTheModeOrTheName) {
     CompareRequest request = requestFor("[0.5, 0.5]", "[0.5, 0.5001]", "npu_fp32.json");
     EXPECT_EQ(first(request).verdict, Verdict::Fail);

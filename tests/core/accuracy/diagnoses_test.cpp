@@ -97,6 +97,15 @@ TEST_P(Diagnoses, FindAMissingActivationOnEitherSide) {
                                 HasSubstr("exp of the candidate")));
 }
 
+TEST_P(Diagnoses, FindAMissingSoftmaxOverChannels) {
+    const Values logits = uniformValues(base.size(), -6, 6);
+    Values twoChannels(base.size());
+    for (std::size_t i = 0; i < logits.size(); ++i) {
+        twoChannels[i] = 1 / (1 + std::exp(logits[i % width < 6 ? i + 6 : i - 6] - logits[i]));
+    }
+    EXPECT_THAT(idsFor(twoChannels, logits, 1e-2, {rows, 2, 3, 2}), ElementsAre("activation"));
+}
+
 TEST_P(Diagnoses, FindShuffledRowsEvenWhenManyAreAlike) {
     const Values confident = softmaxOf(uniformValues(base.size(), -40, 40));
     Values shuffled = withNoise(confident, 5e-4);
