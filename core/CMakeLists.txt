@@ -3,20 +3,25 @@ find_package(FastFloat REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(pugixml REQUIRED)
 find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 # libzip's own CMake file demands command-line tools that Debian packages apart.
 pkg_check_modules(LIBZIP REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(XLSXWRITER REQUIRED IMPORTED_TARGET xlsxwriter)
+pkg_check_modules(TREE_SITTER REQUIRED IMPORTED_TARGET tree-sitter)
+find_path(DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
+include(source/grammars.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(npuwb_core STATIC ${sources})
 target_include_directories(npuwb_core PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(npuwb_core SYSTEM PRIVATE ${DTL_INCLUDE_DIR})
 target_link_libraries(npuwb_core
     PUBLIC nlohmann_json::nlohmann_json fmt::fmt
     PRIVATE npuwb_resources Eigen3::Eigen FastFloat::fast_float OpenSSL::Crypto TBB::tbb ZLIB::ZLIB
-            PkgConfig::LIBZIP PkgConfig::XLSXWRITER)
+            PkgConfig::LIBZIP PkgConfig::XLSXWRITER PkgConfig::TREE_SITTER npuwb_grammars pugixml::pugixml)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS NPUWB_VERSION="${PROJECT_VERSION}")
 # These hold the loops that run once a value, which GCC vectorises only at -O3.
 set_source_files_properties(tensor/dtype.cpp accuracy/block_kernel.cpp PROPERTIES COMPILE_OPTIONS -O3)

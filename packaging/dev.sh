@@ -4,6 +4,7 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 bin=$root/build/release/bin
+grammars=${NPUWB_GRAMMAR_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/npu-workbench/grammars}
 
 # Lets a fresh clone in another folder reuse what an earlier one compiled.
 export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
@@ -37,13 +38,30 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
+# CMake checks their hashes.
+fetch_grammars() {
+    local name version
+    mkdir -p "$grammars"
+    while read -r name version _; do
+        [[ $name == "#" || -f $grammars/$name-$version.tgz ]] && continue
+        # Debian's npm is 400 packages and conflicts with other Node.js builds, so it is the last resort.
+        command -v npm >/dev/null || install_packages npm ca-certificates </dev/null
+        (cd "$grammars" && npm pack --silent "$name@$version" </dev/null)
+    done <"$root/packaging/grammars.txt"
+}
+
 # build PRESET [TARGET...]
 build() {
     local preset=$1 packages
     shift
     mapfile -t packages < <(grep -Ev '^(#|$)' "$root/packaging/debian-packages.txt")
     install_packages "${packages[@]}"
-    (cd "$root" && cmake --preset "$preset" --log-level=WARNING && cmake --build --preset "$preset" --target "${@:-all}")
+    fetch_grammars
+    (
+        cd "$root"
+        cmake --preset "$preset" --log-level=WARNING -DNPUWB_GRAMMAR_DIR="$grammars"
+        cmake --build --preset "$preset" --target "${@:-all}"
+    )
 }
 
 run() {

@@ -32,5 +32,7 @@ struct Subcommand {
 };
 
 Subcommand compareSubcommand();
+Subcommand portSubcommand();
+Subcommand diffSubcommand();
 
 }  // namespace npuwb::cli

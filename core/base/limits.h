@@ -12,6 +12,8 @@ namespace limits {
 constexpr std::uint64_t textBytes = mebibyte * 16 * 1024;
 constexpr std::uint64_t lineBytes = mebibyte * 256;
 constexpr std::uint64_t stringBytes = mebibyte * 32;
+constexpr std::uint64_t sourceBytes = mebibyte * 10;
+constexpr std::uint64_t workbookBytes = mebibyte * 512;
 constexpr std::size_t nesting = 256;
 constexpr std::size_t rank = 32;
 }  // namespace limits

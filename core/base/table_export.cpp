@@ -33,6 +33,8 @@ void fillSheet(lxw_workbook* workbook, const Table& table) {
     }
 }
 
+}  // namespace
+
 std::string toWorkbook(const Table& table, const std::string& path) {
     const TemporaryFolder scratch;
     const std::string draft = scratch.path("table.xlsx");
@@ -46,8 +48,6 @@ std::string toWorkbook(const Table& table, const std::string& path) {
     }
     return readFile(draft);
 }
-
-}  // namespace
 
 std::string toCsv(const Table& table) {
     std::vector<std::string> cells;

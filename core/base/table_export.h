@@ -9,6 +9,9 @@ namespace npuwb {
 /// UTF-8 with a byte order mark, without which Excel misreads Chinese. Numbers are in full precision.
 std::string toCsv(const Table& table);
 
+/// The bytes of an xlsx file. `path` is only named in errors.
+std::string toWorkbook(const Table& table, const std::string& path);
+
 /// Writes a workbook if `path` ends in `.xlsx`, and CSV otherwise.
 void saveTable(const Table& table, const std::string& path);
 

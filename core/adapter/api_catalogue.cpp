@@ -1,0 +1,65 @@
+#include "core/adapter/api_catalogue.h"
+
+#include <nlohmann/json.hpp>
+
+#include <set>
+
+#include "core/base/json.h"
+
+namespace npuwb {
+namespace {
+
+struct AdapterFacts {
+    std::vector<AdapterApi> apis;
+    std::set<std::string, std::less<>> starExported;
+    std::map<std::string, std::vector<std::string>, std::less<>> optionValues;
+};
+
+AdapterFacts loadAdapterFacts() {
+    const Json json = loadFacts("adapter.json");
+    AdapterFacts facts;
+    for (const Json& entry : json.at("apis")) {
+        const AdapterApi& api = facts.apis.emplace_back(
+            AdapterApi{entry.at("package"), entry.at("module"), entry.at("name"), entry.value("star", "no")});
+        if (api.package == "npu_bridge" && api.star != "no") {
+            facts.starExported.insert(api.star == "yes" ? api.name : api.star);
+        }
+    }
+    for (const Json& option : json.at("options")) {
+        std::vector<std::string>& values = facts.optionValues[option.at("key")];
+        for (const Json& value : option.value("values", Json::array())) {
+            values.push_back(value.is_string() ? value.get<std::string>() : value.dump());
+        }
+    }
+    return facts;
+}
+
+const AdapterFacts& adapterFacts() {
+    static const AdapterFacts facts = loadAdapterFacts();
+    return facts;
+}
+
+}  // namespace
+
+const std::vector<AdapterApi>& adapterApis() {
+    return adapterFacts().apis;
+}
+
+const AdapterApi& adapterApi(std::string_view package, std::string_view name) {
+    for (const AdapterApi& api : adapterApis()) {
+        if (api.name == name && api.package == package) {
+            return api;
+        }
+    }
+    throw std::logic_error("the adapter catalogue lacks " + std::string(name));
+}
+
+bool isStarExported(std::string_view name) {
+    return adapterFacts().starExported.contains(name);
+}
+
+const std::vector<std::string>& optionValues(std::string_view key) {
+    return adapterFacts().optionValues.at(std::string(key));
+}
+
+}  // namespace npuwb

@@ -1,0 +1,243 @@
+#include "core/porting/port.h"
+
+#include <filesystem>
+
+#include "core/base/error.h"
+#include "core/base/limits.h"
+#include "core/base/number_format.h"
+#include "core/base/parallel.h"
+#include "core/porting/cpp_sources.h"
+#include "core/porting/dependency_files.h"
+#include "core/porting/fix_settling.h"
+#include "core/porting/launch_script.h"
+#include "core/porting/project_facts.h"
+#include "core/porting/project_tree.h"
+
+namespace npuwb {
+namespace fs = std::filesystem;
+namespace {
+
+void checkRequest(const PortRequest& request) {
+    for (const auto& rules : {request.disabledRules, request.enabledRules}) {
+        std::ranges::for_each(rules, ruleById);
+    }
+    if (request.mode) {
+        precisionMode(*request.mode);
+    }
+    if (request.target == Target::Tf2 && request.distributed == Distributed::Horovod) {
+        throw Error(
+            msg("Horovod cannot be ported to the target tf2. Use --target compat-v1 or tf1, or move the script to "
+                "tf.distribute and use -d tf_strategy."));
+    }
+}
+
+/// Null for a C++ file with nothing to port.
+std::unique_ptr<ParsedFile> parseFile(const std::string& path, std::string_view bytes) {
+    const SourceLanguage language = languageOfPath(path);
+    if (language == SourceLanguage::Cpp && !mentionsSessionOptions(bytes)) {
+        return nullptr;
+    }
+    auto parsed = std::make_unique<ParsedFile>();
+    PortedFile& file = parsed->file = {.path = path, .language = language};
+    if (std::optional<SourceText> source = SourceText::decode(bytes)) {
+        file.source = std::move(*source);
+    } else {
+        file.findings.push_back(
+            makeFinding("syntax-error", path, firstUndecodableLine(bytes),
+                        msg("It is not text in UTF-8, in GB18030 or in an encoding that it declares")));
+        return parsed;
+    }
+    if (language != SourceLanguage::Python) {
+        return parsed;
+    }
+    parsed->script = std::make_unique<Script>(file.source.text());
+    if (const std::optional<std::size_t> offset = parsed->script->tree().errorOffset()) {
+        const std::string_view line =
+            std::string_view(file.source.text())
+                .substr(*offset, file.source.lineEnd(*offset) - std::min(*offset, file.source.lineEnd(*offset)));
+        file.findings.push_back(makeFinding(
+            "syntax-error", path, file.source.lineOf(*offset),
+            msg("A syntax error at column {}: {}", *offset - file.source.lineStart(*offset) + 1, inQuotes(line))));
+        parsed->script.reset();
+    }
+    return parsed;
+}
+
+std::unique_ptr<ParsedFile> readAndParse(const std::string& folder, const TreeEntry& entry) {
+    auto refused =
+        std::make_unique<ParsedFile>(ParsedFile{{.path = entry.path, .language = languageOfPath(entry.path)}});
+    const std::string path = folder + "/" + entry.path;
+    const FileStamp stamp = refused->file.stamp = stampOf(path);
+    try {
+        if (entry.size <= limits::sourceBytes) {
+            std::unique_ptr<ParsedFile> parsed = parseFile(entry.path, readFile(path));
+            if (parsed) {
+                parsed->file.stamp = stamp;
+            }
+            return parsed;
+        }
+        refused->file.findings.push_back(makeFinding("file-not-ported", entry.path, 1,
+                                                     msg("It has {}, which is over the limit of {}",
+                                                         formatBytes(entry.size), formatBytes(limits::sourceBytes))));
+    } catch (const Error& error) {
+        refused->file.findings.push_back(makeFinding("file-not-ported", entry.path, 0, error.message()));
+        refused->isUnreadable = true;
+    }
+    return refused;
+}
+
+std::vector<std::string> entryScriptsIn(const PortRequest& request) {
+    std::vector<std::string> paths;
+    std::error_code ignored;
+    const fs::path project = fs::canonical(request.input, ignored);
+    for (const std::string& given : request.entryScripts) {
+        const auto relativeOf = [&](const fs::path& path) {
+            return fs::canonical(path, ignored).lexically_relative(project).string();
+        };
+        const auto isInside = [](const std::string& path) {
+            return !path.empty() && !path.starts_with("../") && languageOfPath(path) == SourceLanguage::Python;
+        };
+        const std::string path = isInside(relativeOf(given)) ? relativeOf(given) : relativeOf(project / given);
+        if (!isInside(path)) {
+            throw Error::in(given,
+                            msg("this is not a Python file in {}. Give -m the entry script's path.", request.input));
+        }
+        paths.push_back(path);
+    }
+    return paths;
+}
+
+ApiSupport loadApiSupport(PortResult& result) {
+    const std::optional<std::string> workbook =
+        result.request.workbook ? result.request.workbook : findInstalledWorkbook(result.target);
+    result.usesWorkbook = workbook.has_value();
+    if (!workbook) {
+        result.apiSource =
+            msg("the short built-in list, which names only known problems. For every API's status, give the vendor's "
+                "workbook (-l)");
+        return ApiSupport::builtIn(result.target);
+    }
+    ApiSupport support = ApiSupport::fromWorkbook(*workbook);
+    const bool fitsTarget = support.isForTf1() == (result.target == Target::Tf1);
+    result.apiSource =
+        fitsTarget
+            ? msg("the vendor's list of 2022, in {}", *workbook)
+            : msg("the vendor's list of 2022, in {}, which seems to be for the other major version of TensorFlow",
+                  *workbook);
+    return support;
+}
+
+ProjectSettings settingsFor(const PortResult& result) {
+    const PortRequest& request = result.request;
+    ProjectSettings settings{.target = result.target,
+                             .distributed = request.distributed,
+                             .mode = request.mode ? &precisionMode(*request.mode) : nullptr};
+    for (const Rule& rule : allRules()) {
+        const bool applies = (rule.targets.empty() || isAmong(settings.target, rule.targets)) &&
+                             (rule.modes.empty() || isAmong(settings.distributed, rule.modes));
+        if (applies && !request.disabledRules.contains(rule.id) &&
+            (rule.isOnByDefault || request.enabledRules.contains(rule.id))) {
+            settings.rules.push_back(&rule);
+        }
+    }
+    return settings;
+}
+
+void portFile(ParsedFile& parsed, const ProjectSettings& settings) {
+    PortedFile& file = parsed.file;
+    if (parsed.script) {
+        RuleContext(*parsed.script, file, settings).runRules();
+    }
+    if (file.language == SourceLanguage::Cpp) {
+        portCppSource(file, settings);
+    }
+    if (isDependencyFile(file.path)) {
+        portDependencies(file, settings);
+    }
+    std::erase_if(file.findings, [&](const Finding& finding) { return !settings.isOn(finding.rule); });
+    finishFile(file);
+    parsed.script.reset();
+}
+
+void portFiles(PortResult& result, ParsedFiles& files, const std::vector<std::string>& entryScripts, const Job& job) {
+    std::erase(files, nullptr);
+    const PortRequest& request = result.request;
+    std::tie(result.target, result.targetReason) =
+        request.target ? std::pair(*request.target, msg("it was asked for")) : detectTarget(files, request.distributed);
+    if (result.target == Target::Tf2 && request.distributed == Distributed::Horovod) {
+        checkRequest({.target = result.target, .distributed = request.distributed});
+    }
+    const ApiSupport support = loadApiSupport(result);
+    ProjectSettings settings = settingsFor(result);
+    settings.apiSupport = &support;
+    learnModules(files, settings);
+    markEntryScripts(files, entryScripts, settings);
+    std::ranges::move(findInWholeProject(files, settings), std::back_inserter(result.findings));
+    std::erase_if(result.findings, [&](const Finding& finding) { return !settings.isOn(finding.rule); });
+
+    Progress progress(job, msg("Applying the rules"), files.size());
+    parallelFor(files.size(), [&](std::size_t index) {
+        portFile(*files[index], settings);
+        progress.advance(1);
+    });
+    for (const auto& parsed : files) {
+        if (parsed->isUnreadable) {
+            std::erase_if(result.tree, [&](const TreeEntry& entry) { return entry.path == parsed->file.path; });
+        }
+        if (parsed->file.language != SourceLanguage::Other || !parsed->file.fixes.empty() ||
+            !parsed->file.findings.empty()) {
+            result.files.push_back(std::move(parsed->file));
+        }
+    }
+    const std::optional<std::string> entry = likeliestTrainingScript(result.files);
+    if (entry && settings.isOn("launch-script") &&
+        std::ranges::count(result.tree, launchScriptName, &TreeEntry::path) == 0) {
+        result.files.push_back(makeLaunchScript(*entry));
+        finishFile(result.files.back());
+        std::ranges::sort(result.files, {}, &PortedFile::path);
+    }
+}
+
+}  // namespace
+
+PortResult analyseProject(const PortRequest& request, const Job& job) {
+    checkRequest(request);
+    if (!isFolder(request.input)) {
+        throw Error::in(request.input,
+                        pathExists(request.input)
+                            ? msg("this is a file. Give -i the project's folder, and -m the entry script.")
+                            : msg("there is no such folder. Give -i the project's folder."));
+    }
+    const std::vector<std::string> entryScripts = entryScriptsIn(request);
+    ProjectTree tree = walkProject(request.input, job);
+    std::vector<const TreeEntry*> sources;
+    for (const TreeEntry& entry : tree.entries) {
+        const bool isFile = entry.kind == TreeEntry::Kind::File || entry.kind == TreeEntry::Kind::LargeFile;
+        if (isFile && (languageOfPath(entry.path) != SourceLanguage::Other || isDependencyFile(entry.path))) {
+            sources.push_back(&entry);
+        }
+    }
+    if (sources.empty()) {
+        throw Error::in(request.input, msg("it holds no Python or C++ source. Give -i the project's folder."));
+    }
+    ParsedFiles files(sources.size());
+    Progress progress(job, msg("Parsing the sources"), sources.size());
+    parallelFor(sources.size(), [&](std::size_t index) {
+        files[index] = readAndParse(request.input, *sources[index]);
+        progress.advance(1);
+    });
+    PortResult result{.request = request, .findings = std::move(tree.findings), .tree = std::move(tree.entries)};
+    portFiles(result, files, entryScripts, job);
+    return result;
+}
+
+PortResult analyseText(const PortRequest& request, const std::string& path, std::string_view bytes) {
+    checkRequest(request);
+    ParsedFiles files;
+    files.push_back(parseFile(path, bytes));
+    PortResult result{.request = request};
+    portFiles(result, files, request.entryScripts, {});
+    return result;
+}
+
+}  // namespace npuwb

@@ -1,0 +1,194 @@
+#include "core/porting/port_report.h"
+
+#include <fmt/chrono.h>
+
+#include "core/base/strings.h"
+#include "core/base/version.h"
+#include "core/porting/port_entries.h"
+
+namespace npuwb {
+namespace {
+
+using Entries = std::vector<PortEntry>;
+
+/// The entries of each rule, the most serious rules first.
+template <typename Test>
+std::vector<Entries> groupByRule(const Entries& entries, const Test& isWanted) {
+    std::map<const Rule*, Entries> groups;
+    for (const PortEntry& entry : entries) {
+        if (isWanted(entry)) {
+            groups[entry.rule].push_back(entry);
+        }
+    }
+    std::vector<Entries> sorted;
+    for (auto& [rule, group] : groups) {
+        sorted.push_back(std::move(group));
+    }
+    std::ranges::stable_sort(sorted, std::greater(), [](const Entries& group) {
+        return std::pair(group.front().finding->level, group.front().rule->effect);
+    });
+    return sorted;
+}
+
+Table portedTable(const Entries& entries) {
+    Table table{{{msg("Rule"), Align::Left},
+                 {msg("Class"), Align::Left},
+                 {msg("Applied")},
+                 {msg("Not applied")},
+                 {msg("Files")},
+                 {msg("Effect"), Align::Left}}};
+    for (const Entries& group : groupByRule(entries, [](const PortEntry& entry) { return entry.fix != nullptr; })) {
+        const Rule& rule = *group.front().rule;
+        const auto applied = static_cast<std::size_t>(std::ranges::count(group, true, &PortEntry::isApplied));
+        std::set<std::string> files;
+        for (const PortEntry& entry : group) {
+            files.insert(entry.finding->file);
+        }
+        table.rows.push_back(
+            {Cell::verbatim(rule.id), Cell::of(ruleClassWord(rule.kind)), Cell::count(applied),
+             Cell::count(group.size() - applied, Tone::Warning), Cell::count(files.size()),
+             Cell::of(effectWords(rule.effect), rule.effect == Effect::None ? Tone::Muted : Tone::Warning)});
+    }
+    return table;
+}
+
+/// One box for a rule: what it means, then the first places.
+Callout calloutOf(const Entries& group, const Decisions& decisions) {
+    constexpr std::size_t mostListed = 8;
+    const PortEntry& first = group.front();
+    const Message kind = first.fix != nullptr ? effectWords(first.rule->effect) : levelWord(first.finding->level);
+    Callout callout{toneOf(first.finding->level),
+                    joinMessages({Message::verbatim(first.rule->id), kind,
+                                  plural(group.size(), "{} place", "{} places", group.size())},
+                                 " · "),
+                    {first.fix != nullptr ? first.rule->caveat : first.rule->reason}};
+    for (const PortEntry& entry : std::span(group).first(std::min(group.size(), mostListed))) {
+        const Message state = entry.fix == nullptr                ? Message()
+                              : !entry.isApplied                  ? msg("(not applied)")
+                              : decisions.contains(entry.fix->id) ? msg("(accepted)")
+                                                                  : Message();
+        callout.lines.push_back(
+            joinMessages({Message::verbatim("•"),
+                          Message::verbatim(entry.finding->file.empty() ? "" : placeOf(*entry.finding) + ":"),
+                          entry.finding->message, state}));
+    }
+    if (group.size() > mostListed) {
+        callout.lines.push_back(msg("… and {} more, which the report folder lists.", group.size() - mostListed));
+    }
+    return callout;
+}
+
+Table apiTable(const PortResult& result) {
+    Table table{{{msg("What the list says"), Align::Left}, {msg("Calls")}, {msg("Distinct APIs")}}};
+    const ApiTally tally = tallyApis(result);
+    for (std::size_t index = 0; index < apiStatusCount; ++index) {
+        const auto status = static_cast<ApiStatus>(index);
+        const Tone tone = status == ApiStatus::Unsupported  ? Tone::Bad
+                          : status == ApiStatus::Deprecated ? Tone::Warning
+                                                            : Tone::Plain;
+        if (tally.calls.at(index) > 0) {
+            table.rows.push_back({Cell::of(apiStatusWords(status), tone), Cell::count(tally.calls.at(index)),
+                                  Cell::count(tally.distinct.at(index))});
+        }
+    }
+    return table;
+}
+
+FactList settingsOf(const PortResult& result, const PortCounts& counts) {
+    const PortRequest& request = result.request;
+    std::vector<std::string> entryScripts;
+    for (const PortedFile& file : result.files) {
+        if (file.isEntry) {
+            entryScripts.push_back(file.path);
+        }
+    }
+    FactList list{{{msg("Sources"), plural(counts.filesAnalysed, "{} file, {} lines", "{} files, {} lines",
+                                           formatCount(counts.filesAnalysed), formatCount(counts.lines))},
+                   {msg("Entry scripts"), entryScripts.empty() ? msg("none") : listOf(entryScripts, 6)}}};
+    if (request.distributed != Distributed::None) {
+        list.facts.push_back({msg("Distribution"), Message::verbatim(distributedId(request.distributed))});
+    }
+    if (request.mode) {
+        list.facts.push_back({msg("Precision mode"), Message::verbatim(*request.mode)});
+    }
+    if (!request.disabledRules.empty()) {
+        list.facts.push_back(
+            {msg("Rules switched off"), listOf({request.disabledRules.begin(), request.disabledRules.end()}, 100)});
+    }
+    return list;
+}
+
+}  // namespace
+
+Callout portHeadline(const PortResult& result, const Decisions& decisions) {
+    const PortCounts counts = countPort(result, decisions);
+    const std::size_t applied = counts.safeApplied + counts.reviewApplied;
+    const std::size_t errors = counts.findings[static_cast<std::size_t>(Level::Error)];
+    const Message fixes =
+        applied == 0 ? msg("Nothing changes")
+                     : plural(applied, "{} fix in {}", "{} fixes in {}", formatCount(applied),
+                              plural(counts.filesChanged, "{} file", "{} files", formatCount(counts.filesChanged)));
+    return {
+        toneOf(counts.verdict()),
+        joinMessages(
+            {fixes, counts.unreviewed > 0 ? msg("{} to review", formatCount(counts.unreviewed)) : Message(),
+             errors > 0 ? plural(errors, "{} error to mend by hand", "{} errors to mend by hand", formatCount(errors))
+                        : Message()},
+            " · "),
+        {msg("The target is {}, since {}.", targetId(result.target), result.targetReason)}};
+}
+
+Message portNextStep(const PortResult& result, const Decisions& decisions) {
+    const PortCounts counts = countPort(result, decisions);
+    if (counts.unreviewed > 0) {
+        return msg("Accept or reject the fixes that may change behaviour.");
+    }
+    return counts.verdict() == Verdict::Fail
+               ? msg("Apply the port, then mend its errors by hand.")
+               : msg("Apply the port, run it on the NPU, and compare its predictions with the CPU's.");
+}
+
+Blocks portSummary(const PortResult& result, const Decisions& decisions) {
+    const Entries entries = listEntries(result, decisions);
+    Blocks blocks = {portHeadline(result, decisions), settingsOf(result, countPort(result, decisions))};
+    if (const Table ported = portedTable(entries); !ported.rows.empty()) {
+        append(blocks, {Heading{msg("What was ported")}, ported});
+    }
+    const auto addSection = [&](const Message& title, const auto& isWanted) {
+        const std::vector<Entries> groups = groupByRule(entries, isWanted);
+        if (!groups.empty()) {
+            blocks.emplace_back(Heading{title});
+        }
+        for (const Entries& group : groups) {
+            blocks.emplace_back(calloutOf(group, decisions));
+        }
+    };
+    addSection(msg("What needs review"),
+               [](const PortEntry& entry) { return entry.fix != nullptr && entry.rule->kind == RuleClass::Review; });
+    addSection(msg("What needs hand work"),
+               [](const PortEntry& entry) { return entry.fix == nullptr && entry.finding->level != Level::Info; });
+    addSection(msg("Advice"),
+               [](const PortEntry& entry) { return entry.fix == nullptr && entry.finding->level == Level::Info; });
+    if (const Table apis = apiTable(result); !apis.rows.empty()) {
+        append(blocks,
+               {Heading{msg("API support")}, Paragraph{msg("API support comes from {}.", result.apiSource)}, apis});
+    }
+    return blocks;
+}
+
+Document portReport(const PortResult& result, const Decisions& decisions) {
+    Document document{
+        .title = msg("Porting report"),
+        .subtitle = msg("Project {} · {} · NPU Workbench {}", fileName(absolutePath(result.request.input)),
+                        fmt::format("{:%Y-%m-%d %H:%M %Z}", fmt::localtime(std::time(nullptr))), productVersion()),
+        .blocks = portSummary(result, decisions)};
+    append(document.blocks,
+           {Heading{msg("Method")},
+            Paragraph{msg("The sources were read, not run. Names are matched through imports and aliases within each "
+                          "file, and only the bytes of a fix change. A safe fix keeps behaviour; a review fix may "
+                          "change it. This report does not show that the port runs on an NPU.")},
+            Code{msg("To repeat this port, without the review's decisions"), commandLine(result.request)}});
+    return document;
+}
+
+}  // namespace npuwb

@@ -1,0 +1,129 @@
+#include "core/porting/port_request.h"
+
+#include <nlohmann/json.hpp>
+
+#include <filesystem>
+
+#include "core/base/error.h"
+#include "core/base/files.h"
+#include "core/base/resources.h"
+#include "core/base/strings.h"
+
+namespace npuwb {
+
+std::string_view targetId(Target target) {
+    return target == Target::Tf1 ? "tf1" : target == Target::Tf2 ? "tf2" : "compat-v1";
+}
+
+std::string_view distributedId(Distributed mode) {
+    return mode == Distributed::Horovod ? "horovod" : mode == Distributed::TfStrategy ? "tf_strategy" : "none";
+}
+
+std::optional<Target> parseTarget(std::string_view id) {
+    for (const Target target : {Target::Tf1, Target::Tf2, Target::CompatV1}) {
+        if (id == targetId(target)) {
+            return target;
+        }
+    }
+    if (id != "auto") {
+        throw Error(msg("There is no target {}. Give --target auto, tf1, tf2 or compat-v1.", inQuotes(id)));
+    }
+    return std::nullopt;
+}
+
+Distributed parseDistributed(std::string_view id) {
+    for (const Distributed mode : {Distributed::None, Distributed::Horovod, Distributed::TfStrategy}) {
+        if (id == distributedId(mode)) {
+            return mode;
+        }
+    }
+    throw Error(msg("There is no distribution mode {}. Give -d horovod or -d tf_strategy.", inQuotes(id)));
+}
+
+Json toJson(const PortRequest& request) {
+    Json json = {{"input", request.input},
+                 {"target", request.target ? targetId(*request.target) : "auto"},
+                 {"distributed", distributedId(request.distributed)},
+                 {"entry_scripts", request.entryScripts},
+                 {"safe_only", request.safeOnly},
+                 {"disabled_rules", request.disabledRules},
+                 {"enabled_rules", request.enabledRules}};
+    if (request.mode) {
+        json["mode"] = *request.mode;
+    }
+    if (request.workbook) {
+        json["workbook"] = *request.workbook;
+    }
+    return json;
+}
+
+PortRequest portRequestFromJson(const Json& json) {
+    try {
+        const auto optionalText = [&](const char* key) {
+            return json.contains(key) ? std::optional(json.at(key).get<std::string>()) : std::nullopt;
+        };
+        return {.input = json.at("input"),
+                .target = parseTarget(json.value("target", "auto")),
+                .distributed = parseDistributed(json.value("distributed", "none")),
+                .entryScripts = json.value("entry_scripts", std::vector<std::string>()),
+                .mode = optionalText("mode"),
+                .workbook = optionalText("workbook"),
+                .safeOnly = json.value("safe_only", false),
+                .disabledRules = json.value("disabled_rules", std::set<std::string>()),
+                .enabledRules = json.value("enabled_rules", std::set<std::string>())};
+    } catch (const Json::exception& problem) {
+        throw Error(msg("The saved port is damaged ({}). Open its folder again.", problem.what()));
+    }
+}
+
+std::string commandLine(const PortRequest& request) {
+    std::string line = "npuwb port";
+    const auto add = [&](const char* option, std::string_view value) {
+        line.append(" ").append(option).append(" ").append(shellWord(value));
+    };
+    add("-i", request.input);
+    if (request.target) {
+        add("--target", targetId(*request.target));
+    }
+    if (request.distributed != Distributed::None) {
+        add("-d", distributedId(request.distributed));
+    }
+    for (const std::string& script : request.entryScripts) {
+        add("-m", script);
+    }
+    if (request.mode) {
+        add("--mode", *request.mode);
+    }
+    if (request.workbook) {
+        add("-l", *request.workbook);
+    }
+    for (const std::string& rule : request.disabledRules) {
+        add("--disable", rule);
+    }
+    for (const std::string& rule : request.enabledRules) {
+        add("--enable", rule);
+    }
+    return line + (request.safeOnly ? " --safe-only" : "");
+}
+
+PortRequest samplePortRequest() {
+    constexpr std::string_view prefix = "samples/project/";
+    const char* cache = std::getenv("XDG_CACHE_HOME");
+    const char* home = std::getenv("HOME");
+    const std::string folder = (cache != nullptr ? cache : std::string(home != nullptr ? home : ".") + "/.cache") +
+                               "/npu-workbench/sample-project";
+    for (const Resource& file : allResources()) {
+        if (!file.name.starts_with(prefix)) {
+            continue;
+        }
+        const std::string path = folder + "/" + std::string(file.name.substr(prefix.size()));
+        std::error_code reportedByTheWrite;
+        std::filesystem::create_directories(parentFolder(path), reportedByTheWrite);
+        if (!pathExists(path) || readFile(path) != file.bytes) {
+            writeFile(path, file.bytes);
+        }
+    }
+    return {.input = absolutePath(folder)};
+}
+
+}  // namespace npuwb

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/json.h"
+
+namespace npuwb {
+
+enum class Target { Tf1, Tf2, CompatV1 };
+enum class Distributed { None, Horovod, TfStrategy };
+
+/// "tf1", "tf2", "compat-v1"; and "none", "horovod", "tf_strategy". The parsers throw `Error`.
+std::string_view targetId(Target target);
+std::string_view distributedId(Distributed mode);
+/// Nothing for "auto".
+std::optional<Target> parseTarget(std::string_view id);
+Distributed parseDistributed(std::string_view id);
+
+struct PortRequest {
+    /// The project's folder.
+    std::string input;
+    /// Detected if missing.
+    std::optional<Target> target;
+    Distributed distributed = Distributed::None;
+    /// Paths, or names relative to `input`. Without any, the scripts with a main guard that lead to TensorFlow.
+    std::vector<std::string> entryScripts;
+    /// A precision mode, whose settings are written into the code.
+    std::optional<std::string> mode;
+    /// The vendor's API support workbook. Without one, that of an installed adapter, or else the built-in list.
+    std::optional<std::string> workbook;
+    /// Review fixes start rejected instead of accepted.
+    bool safeOnly = false;
+    std::set<std::string> disabledRules;
+    /// Rules that are off unless named here.
+    std::set<std::string> enabledRules;
+
+    bool operator==(const PortRequest&) const = default;
+};
+
+Json toJson(const PortRequest& request);
+/// Throws `Error` for JSON that `toJson` cannot have written.
+PortRequest portRequestFromJson(const Json& json);
+
+/// The `npuwb` command that runs the request, quoted for a shell.
+std::string commandLine(const PortRequest& request);
+
+/// A small built-in TensorFlow 1 project, unpacked into the user's cache folder.
+PortRequest samplePortRequest();
+
+}  // namespace npuwb

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/files.h"
+#include "core/porting/api_support.h"
+#include "core/porting/rule.h"
+#include "core/source/source_text.h"
+#include "core/source/text_edit.h"
+
+namespace npuwb {
+
+/// A line that a fix needs at the top of its file. Those of all applied fixes are merged and written once.
+struct HeaderLine {
+    /// The order in which they are written.
+    enum class Stage { Standard, Package, Names, Options, Start, AfterStart, Helpers };
+
+    Stage stage = Stage::Names;
+    /// With a module, `text` is a name to import from it; without, a statement.
+    std::string module;
+    std::string text;
+
+    auto operator<=>(const HeaderLine&) const = default;
+};
+
+/// The unit of review: edits that are applied whole or not at all.
+struct Fix {
+    /// Made of the rule, the file and a hash of the code, so that it survives edits elsewhere.
+    std::string id;
+    const Rule* rule = nullptr;
+    /// Its place, and what it changes.
+    Finding finding;
+    /// The code that it is about, in the original text.
+    TextRange code;
+    std::vector<TextEdit> edits;
+    std::vector<HeaderLine> header;
+    /// Fixes of the same file, by index, that are applied whenever this one is: the adapter's import.
+    std::vector<std::size_t> needs;
+    /// It is applied only if all of these are: Horovod's import goes only once its uses have.
+    std::vector<std::size_t> onlyWith;
+    /// It takes no decision, and is applied just when another fix needs it.
+    bool followsOthers = false;
+};
+
+struct ApiUse {
+    std::string name;
+    std::size_t line = 0;
+    ApiStatus status = ApiStatus::Unlisted;
+    /// The workbook's own words.
+    std::string advice;
+};
+
+/// A file that was analysed, or a new one.
+struct PortedFile {
+    /// Relative to the project.
+    std::string path;
+    SourceLanguage language = SourceLanguage::Python;
+    /// Empty for a new file, and for one that could not be read as text.
+    SourceText source;
+    FileStamp stamp;
+    bool isEntry = false;
+    bool isNew = false;
+    /// Where `HeaderLine`s go.
+    std::size_t headerOffset = 0;
+    /// Both in the order of their lines.
+    std::vector<Fix> fixes;
+    std::vector<Finding> findings;
+    std::vector<ApiUse> apiUses;
+};
+
+/// Anything in the project's tree.
+struct TreeEntry {
+    enum class Kind { Folder, File, Link, LargeFile };
+
+    std::string path;
+    Kind kind = Kind::File;
+    unsigned permissions = 0;
+    std::uint64_t size = 0;
+};
+
+struct PortResult {
+    PortRequest request;
+    Target target = Target::Tf1;
+    /// Why that target.
+    Message targetReason;
+    /// Which API support list was used.
+    Message apiSource;
+    bool usesWorkbook = false;
+    /// In the order of their paths.
+    std::vector<PortedFile> files;
+    /// Those that belong to no analysed file.
+    std::vector<Finding> findings;
+    /// All that goes into the ported tree, parents first.
+    std::vector<TreeEntry> tree;
+};
+
+}  // namespace npuwb

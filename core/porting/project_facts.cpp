@@ -1,0 +1,110 @@
+#include "core/porting/project_facts.h"
+
+#include <utility>
+
+#include "core/porting/dependency_files.h"
+#include "core/porting/project_tree.h"
+#include "core/porting/target_detection.h"
+
+namespace npuwb {
+namespace {
+
+std::string moduleNameOf(const std::string& path) {
+    return fileName(path) == "__init__.py" ? fileName(parentFolder(path)) : fileStem(path);
+}
+
+bool leadsToFramework(const Script& script, const ProjectSettings& settings) {
+    return std::ranges::any_of(script.names().imports(),
+                               [&](const Import& entry) { return settings.leadsToFramework(entry.path); });
+}
+
+bool shardsData(const ParsedFile& parsed) {
+    if (!parsed.script) {
+        return false;
+    }
+    const Script& script = *parsed.script;
+    const auto mayBeDataset = [&](const Call& call) {
+        return script.nameOf(call.callee()).empty() && script.imports({"tensorflow"});
+    };
+    return std::ranges::any_of(script.methodCalls("shard"), mayBeDataset) ||
+           script.uses({"npu.shard_and_rebatch_dataset", "tf.data.experimental.filter_for_shard"});
+}
+
+}  // namespace
+
+std::pair<Target, Message> detectTarget(const ParsedFiles& files, Distributed distributed) {
+    std::vector<TargetHint> hints;
+    for (const auto& parsed : files) {
+        const PortedFile& file = parsed->file;
+        if (const auto hint = parsed->script ? hintOf(*parsed->script, file.path) : std::nullopt) {
+            hints.push_back(*hint);
+        }
+        // Deeper ones belong to parts of the project.
+        if (const auto major = isDependencyFile(file.path) && !contains(file.path, "/")
+                                   ? pinnedTensorFlow(file.source.text())
+                                   : std::nullopt) {
+            hints.push_back({major == 1 ? Target::Tf1 : Target::Tf2, TargetHint::Strength::Pin, file.path});
+        }
+    }
+    return detectTarget(hints, distributed);
+}
+
+void learnModules(const ParsedFiles& files, ProjectSettings& settings) {
+    for (const auto& parsed : files) {
+        const std::string& path = parsed->file.path;
+        if (parsed->script && std::ranges::count(path, '/') == (fileName(path) == "__init__.py" ? 1 : 0)) {
+            settings.ownModules.insert(moduleNameOf(path));
+        }
+    }
+    for (bool hasGrown = true; std::exchange(hasGrown, false);) {
+        for (const auto& parsed : files) {
+            const std::string module = moduleNameOf(parsed->file.path);
+            if (parsed->script && !settings.frameworkModules.contains(module) &&
+                leadsToFramework(*parsed->script, settings)) {
+                hasGrown = settings.frameworkModules.insert(module).second;
+            }
+        }
+    }
+}
+
+void markEntryScripts(const ParsedFiles& files, const std::vector<std::string>& named,
+                      const ProjectSettings& settings) {
+    for (const auto& parsed : files) {
+        const Script* script = parsed->script.get();
+        parsed->file.isEntry =
+            named.empty() ? script != nullptr && findMainGuard(script->module()) && leadsToFramework(*script, settings)
+                          : isAmong(parsed->file.path, named);
+    }
+}
+
+std::vector<Finding> findInWholeProject(const ParsedFiles& files, const ProjectSettings& settings) {
+    std::vector<Finding> findings;
+    const auto hasAny = [&](const auto& test) {
+        return std::ranges::any_of(files, [&](const auto& parsed) { return test(*parsed); });
+    };
+    const bool hasPython = hasAny([](const ParsedFile& parsed) { return parsed.script != nullptr; });
+    const bool hasCpp = hasAny([](const ParsedFile& parsed) { return parsed.file.language == SourceLanguage::Cpp; });
+    if (hasPython && !hasAny([](const ParsedFile& parsed) { return parsed.file.isEntry; }) &&
+        !(hasCpp && settings.frameworkModules.empty())) {
+        findings.push_back(makeFinding("no-entry", "", 0, msg("No script that uses TensorFlow has a main guard")));
+    }
+    if (hasPython && !hasAny(shardsData)) {
+        findings.push_back(
+            makeFinding("dataset-not-sharded", "", 0, msg("Nothing in the project splits the data among the ranks")));
+    }
+    findings.push_back(makeFinding("launch-single-device", "", 0, msg("Each process drives one NPU")));
+    findings.push_back(makeFinding("baseline-first", "", 0, msg("Run the original first")));
+    return findings;
+}
+
+std::optional<std::string> likeliestTrainingScript(const std::vector<PortedFile>& files) {
+    const auto rank = [](const PortedFile& file) {
+        const std::vector<std::string> words = wordsOf(fileName(file.path));
+        return std::tuple(file.isEntry, !isAmong("test", words), isAmong("train", words),
+                          isAmong("main", words) || isAmong("run", words), -std::ranges::count(file.path, '/'));
+    };
+    const auto best = std::ranges::max_element(files, {}, rank);
+    return best != files.end() && best->isEntry ? std::optional(best->path) : std::nullopt;
+}
+
+}  // namespace npuwb

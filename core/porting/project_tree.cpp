@@ -1,0 +1,122 @@
+#include "core/porting/project_tree.h"
+
+#include <sys/stat.h>
+
+#include <filesystem>
+
+#include "core/base/error.h"
+#include "core/base/limits.h"
+#include "core/base/number_format.h"
+#include "core/base/strings.h"
+#include "core/porting/port.h"
+
+namespace npuwb {
+namespace fs = std::filesystem;
+namespace {
+
+/// Copying data sets would take longer than all else, and fill the disk.
+constexpr std::uint64_t largestCopied = 256 * mebibyte;
+
+bool isCache(std::string_view name) {
+    return isAnyOf(name, {"__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache"});
+}
+
+Message whyLeftOut(const fs::path& path, const struct stat& status) {
+    const std::string name = path.filename();
+    if (isAnyOf(name, {".git", ".hg", ".svn"})) {
+        return msg("Version control data is not copied");
+    }
+    if (S_ISDIR(status.st_mode)) {
+        const bool isEnvironment = pathExists(path / "pyvenv.cfg") || pathExists(path / "conda-meta") ||
+                                   pathExists(path / "bin/activate") ||
+                                   isAnyOf(name, {"site-packages", "node_modules", ".tox"});
+        return isEnvironment ? msg("A virtual environment is not copied") : Message();
+    }
+    return S_ISREG(status.st_mode) || S_ISLNK(status.st_mode) ? Message()
+                                                              : msg("A pipe, socket or device is not copied");
+}
+
+TreeEntry::Kind kindOf(const struct stat& status) {
+    using Kind = TreeEntry::Kind;
+    return S_ISDIR(status.st_mode)                                      ? Kind::Folder
+           : S_ISLNK(status.st_mode)                                    ? Kind::Link
+           : static_cast<std::uint64_t>(status.st_size) > largestCopied ? Kind::LargeFile
+                                                                        : Kind::File;
+}
+
+bool holdsSources(const fs::path& folder, int levels, int& entriesLeft) {
+    std::error_code ignored;
+    for (fs::directory_iterator entry(folder, ignored), end; entry != end && entriesLeft-- > 0;
+         entry.increment(ignored)) {
+        if (entry->path().filename().string().starts_with('.') || entry->is_symlink(ignored)) {
+            continue;
+        }
+        if (entry->is_directory(ignored) ? levels > 0 && holdsSources(entry->path(), levels - 1, entriesLeft)
+                                         : languageOfPath(entry->path().string()) != SourceLanguage::Other) {
+            return true;
+        }
+    }
+    return false;
+}
+
+}  // namespace
+
+Finding makeFinding(std::string_view rule, const std::string& file, std::size_t line, Message what) {
+    return {std::string(rule), ruleById(rule).level, file, line, std::move(what)};
+}
+
+bool looksLikeProject(const std::string& folder) {
+    // Shallow first, so that a large data folder cannot hide the scripts beside it.
+    for (int levels = 0; levels <= 4; ++levels) {
+        if (int entriesLeft = 5000; holdsSources(folder, levels, entriesLeft)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+ProjectTree walkProject(const std::string& folder, const Job& job) {
+    ProjectTree tree;
+    Progress progress(job, msg("Listing the project"), 1);
+    for (std::vector<fs::path> pending = {""}; !pending.empty();) {
+        const fs::path current = pending.back();
+        pending.pop_back();
+        std::error_code failure;
+        for (fs::directory_iterator entry(folder / current, failure), end; !failure && entry != end;
+             entry.increment(failure)) {
+            progress.advance(0);
+            const std::string path = current / entry->path().filename();
+            struct stat status {};
+            if (isCache(entry->path().filename().string()) || ::lstat(entry->path().c_str(), &status) != 0) {
+                continue;
+            }
+            if (const Message why = whyLeftOut(entry->path(), status); !why.empty()) {
+                tree.findings.push_back(makeFinding("not-copied", path, 0, why));
+                continue;
+            }
+            const TreeEntry& added = tree.entries.emplace_back(
+                TreeEntry{path, kindOf(status), status.st_mode & 07777U, static_cast<std::uint64_t>(status.st_size)});
+            if (added.kind == TreeEntry::Kind::Folder) {
+                pending.emplace_back(path);
+            } else if (added.kind == TreeEntry::Kind::LargeFile) {
+                tree.findings.push_back(makeFinding(
+                    "not-copied", path, 0, msg("This file of {} is linked, not copied", formatBytes(added.size))));
+            } else if (added.kind == TreeEntry::Kind::Link &&
+                       (languageOfPath(path) != SourceLanguage::Other || isFolder(entry->path()))) {
+                tree.findings.push_back(makeFinding("not-copied", path, 0, msg("This link is kept, but not followed")));
+            }
+        }
+        if (failure && current.empty()) {
+            throw Error::in(folder, msg("cannot list it: {}. Check the path and its permissions.", failure.message()));
+        }
+        if (failure) {
+            tree.findings.push_back(
+                makeFinding("file-not-ported", current, 0, msg("It cannot be read: {}", failure.message())));
+        }
+    }
+    std::ranges::sort(tree.entries, {}, &TreeEntry::path);
+    std::ranges::sort(tree.findings, {}, &Finding::file);
+    return tree;
+}
+
+}  // namespace npuwb

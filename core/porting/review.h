@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/porting/port_result.h"
+
+namespace npuwb {
+
+enum class FixDecision { Accepted, Rejected };
+
+/// The user's choices, by `Fix::id`. A fix without one is accepted, unless it is a review fix and the request is
+/// safe-only.
+using Decisions = std::map<std::string, FixDecision>;
+
+/// Which of a file's fixes are applied. This is what was decided, corrected by `needs` and `onlyWith`.
+std::vector<bool> appliedFixes(const PortResult& result, const PortedFile& file, const Decisions& decisions);
+
+/// A review fix that the user has yet to accept or reject.
+bool isUnreviewed(const Fix& fix, const Decisions& decisions);
+
+struct PortedText {
+    /// UTF-8, as `SourceText::text()` is; `SourceText::encode` gives the bytes.
+    std::string text;
+    /// For each fix, what it wrote into `text`. A removal leaves an empty range, and a fix that is not applied none.
+    std::vector<std::vector<TextRange>> written;
+};
+
+PortedText portedText(const PortedFile& file, const std::vector<bool>& applied);
+
+struct PortCounts {
+    std::size_t filesAnalysed = 0;
+    std::size_t filesChanged = 0;
+    std::size_t lines = 0;
+    std::size_t safeApplied = 0;
+    std::size_t reviewApplied = 0;
+    std::size_t notApplied = 0;
+    std::size_t unreviewed = 0;
+    /// Findings, by `Level`.
+    std::array<std::size_t, 3> findings{};
+
+    /// Fail with an error-level finding, suspect while review fixes await a decision, else pass.
+    Verdict verdict() const;
+};
+
+PortCounts countPort(const PortResult& result, const Decisions& decisions);
+
+}  // namespace npuwb

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/document.h"
+#include "core/base/finding.h"
+#include "core/porting/port_request.h"
+
+namespace npuwb {
+
+class RuleContext;
+
+enum class RuleClass {
+    Safe,    ///< Keeps behaviour.
+    Review,  ///< May change behaviour, and says how.
+    Manual,  ///< Only advises.
+};
+
+enum class Effect { None, ChangesNumerics, DropsData };
+
+struct Rule {
+    std::string id;
+    RuleClass kind = RuleClass::Manual;
+    /// Of its findings. A fix is always advice, or a warning if it has an effect.
+    Level level = Level::Info;
+    Effect effect = Effect::None;
+    /// Empty for all.
+    std::vector<Target> targets;
+    std::vector<Distributed> modes;
+    bool isOnByDefault = true;
+    /// Why it exists; for a manual rule, what to do.
+    Message reason;
+    /// How a review fix may change behaviour.
+    Message caveat;
+    /// Code on which it fires, under its first target and mode.
+    std::string example;
+    std::string exampleFile = "script.py";
+    /// Null for a rule that another rule or the porter itself reports.
+    void (*check)(RuleContext&) = nullptr;
+};
+
+const std::vector<Rule>& allRules();
+/// Throws `Error`, suggesting the nearest ids, if there is none.
+const Rule& ruleById(std::string_view id);
+
+/// "safe", "review", "manual".
+std::string_view ruleClassId(RuleClass kind);
+Message ruleClassWord(RuleClass kind);
+/// "changes numerics", "drops data", or empty.
+Message effectWords(Effect effect);
+
+}  // namespace npuwb

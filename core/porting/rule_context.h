@@ -1,0 +1,71 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <set>
+
+#include "core/adapter/precision_modes.h"
+#include "core/porting/fix_builder.h"
+#include "core/porting/tracer.h"
+
+namespace npuwb {
+
+/// What holds for the whole project.
+struct ProjectSettings {
+    Target target = Target::Tf1;
+    Distributed distributed = Distributed::None;
+    const PrecisionMode* mode = nullptr;
+    const ApiSupport* apiSupport = nullptr;
+    /// The rules that apply and are switched on, in the order in which they run.
+    std::vector<const Rule*> rules;
+    /// The last names of the project's own modules that lead to TensorFlow.
+    std::set<std::string, std::less<>> frameworkModules;
+    /// Its top-level modules and packages, which hide installed ones of the same name.
+    std::set<std::string, std::less<>> ownModules;
+
+    bool isOn(std::string_view rule) const;
+    /// Whether importing this path imports TensorFlow.
+    bool leadsToFramework(std::string_view path) const;
+};
+
+/// What a rule gets: one parsed file to look at, and the means to propose fixes and report findings.
+class RuleContext {
+public:
+    RuleContext(const Script& parsed, PortedFile& file, const ProjectSettings& project);
+
+    const Script& script;
+    const Tracer tracer;
+    const ProjectSettings& settings;
+
+    const SourceText& source() const { return file_.source; }
+    const std::string& path() const { return file_.path; }
+    bool isEntry() const { return file_.isEntry; }
+    bool isGraphTarget() const { return settings.target != Target::Tf2; }
+    /// Whether a name means TensorFlow 2's API rather than 1's.
+    bool isVersion2(Node callee) const;
+
+    /// A fix of the running rule. It stays valid until the file is finished.
+    FixBuilder& fix(Node code, Message change);
+    FixBuilder& fixAs(std::string_view rule, TextRange code, Message change);
+    std::deque<FixBuilder>& fixes() { return fixes_; }
+
+    void report(Node place, Message what);
+    /// Under another rule, if that is switched on.
+    void reportAs(std::string_view rule, Node place, Message what);
+    void addApiUse(ApiUse use) { file_.apiUses.push_back(std::move(use)); }
+
+    /// Reports `star-args` and returns true if the call may give this parameter through `*` or `**`.
+    bool isBlockedByStar(const Call& call, std::string_view parameter);
+    /// Reports `argument-dropped` for the arguments other than `kept`, and removes them.
+    void dropArguments(FixBuilder& fix, const Call& call, const std::optional<Argument>& kept = std::nullopt);
+
+    /// Runs the rules, and moves their fixes into the file.
+    void runRules();
+
+private:
+    PortedFile& file_;
+    const Rule* running_ = nullptr;
+    std::deque<FixBuilder> fixes_;
+};
+
+}  // namespace npuwb

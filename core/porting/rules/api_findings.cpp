@@ -1,0 +1,82 @@
+#include "core/porting/rules/families.h"
+
+namespace npuwb::rules {
+namespace {
+
+/// The list for TensorFlow 2.6 has the old API under `tf.compat.v1`; that for 1.15 has it at the top.
+std::string listedName(const Reference& reference, const ApiSupport& support) {
+    const bool keepsVersion = support.isWorkbook() && !support.isForTf1() && reference.version == ApiVersion::V1;
+    return keepsVersion ? "tf.compat.v1" + reference.name.substr(2) : reference.name;
+}
+
+std::set<std::size_t> rewrittenPlaces(RuleContext& context) {
+    std::set<std::size_t> places;
+    for (const FixBuilder& fix : context.fixes()) {
+        if (!fix.fix.code.empty()) {
+            places.insert(fix.fix.code.begin);
+        }
+    }
+    return places;
+}
+
+}  // namespace
+
+void lookUpApis(RuleContext& context) {
+    const ApiSupport& support = *context.settings.apiSupport;
+    const std::set<std::size_t> rewritten = rewrittenPlaces(context);
+    for (const Reference& reference : context.script.references()) {
+        if (!reference.isUnder({"tf", "hvd"})) {
+            continue;
+        }
+        const std::string name = listedName(reference, support);
+        ApiSupport::Entry entry = support.lookUp(name);
+        // A device is ported by its argument, or has a finding of its own.
+        const bool isHandled =
+            rewritten.contains(reference.node.range().begin) || reference.isUnder({"tf.device", "hvd"});
+        if (rewritten.contains(reference.node.range().begin) && entry.status == ApiStatus::Unlisted) {
+            entry.status = ApiStatus::SupportedAfterPort;
+        }
+        if (reference.call()) {
+            context.addApiUse(
+                {name, context.source().lineOf(reference.node.range().begin), entry.status, entry.advice});
+        }
+        if (isHandled) {
+            continue;
+        }
+        const Message said =
+            joinMessages({msg("The vendor's list of 2022 says of {}: {}.", name, apiStatusWords(entry.status)),
+                          Message::verbatim(entry.advice)});
+        if (entry.status == ApiStatus::Unsupported) {
+            context.reportAs("api-unsupported", reference.node, said);
+        } else if (entry.status == ApiStatus::Deprecated) {
+            context.reportAs("api-deprecated", reference.node, said);
+        } else if (entry.status == ApiStatus::Analysing) {
+            context.reportAs("api-unanalysed", reference.node, said);
+        } else if (entry.status == ApiStatus::Unlisted && support.isWorkbook() && reference.call()) {
+            context.reportAs("api-unlisted", reference.node, msg("The vendor's list of 2022 does not have {}", name));
+        }
+    }
+}
+
+std::vector<Rule> apiFindings() {
+    return {
+        {.id = "api-unsupported",
+         .level = Level::Error,
+         .reason =
+             msg("Replace it, or test it on the device. The list is old, and doubtful for some TensorFlow 2 names."),
+         .example = "tf.enable_eager_execution()\n"},
+        {.id = "api-deprecated",
+         .level = Level::Warning,
+         .reason = msg("TensorFlow has deprecated it, and the vendor does not vouch for it. Prefer its successor."),
+         .example = "flat = tf.contrib.layers.flatten(x)\n"},
+        {.id = "api-unanalysed",
+         .reason = msg("The vendor has not said whether it works. Test it on the device."),
+         .example = "layer = tf.keras.layers.CuDNNLSTM(64)\n"},
+        {.id = "api-unlisted",
+         .reason = msg("It is private, or newer than the list. Test it on the device. This is reported only with the "
+                       "vendor's workbook."),
+         .example = "tf.python.ops.private_function(x)\n"},
+    };
+}
+
+}  // namespace npuwb::rules

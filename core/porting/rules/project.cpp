@@ -1,0 +1,72 @@
+#include "core/porting/rules/families.h"
+
+// Rules about files other than Python scripts, about the project as a whole, and about the porter itself.
+namespace npuwb::rules {
+
+std::vector<Rule> projectRules() {
+    return {
+        {.id = "syntax-error",
+         .level = Level::Error,
+         .reason = msg("The file is copied as it is. Mend it and port again."),
+         .example = "weights = tf.Variable([1.0, 2.0\n"},
+        {.id = "file-not-ported",
+         .level = Level::Error,
+         .reason = msg("A source file over 10 MiB is copied as it is, and one that cannot be read is left out. Port it "
+                       "by hand, or mend the cause.")},
+        {.id = "not-copied",
+         .reason = msg("Version control data, virtual environments, caches and special files are left out of the "
+                       "ported tree. Links stay links, and files over 256 MiB become links to the originals.")},
+        {.id = "star-args",
+         .level = Level::Warning,
+         .reason = msg("Adding the argument could pass it twice. Make the edit by hand."),
+         .example = "sess = tf.Session(**settings)\n"},
+        {.id = "argument-dropped",
+         .level = Level::Warning,
+         .reason = msg(
+             "The adapter's counterpart does not take these arguments. Check that training does not depend on them."),
+         .example = "tf.config.optimizer.set_experimental_options({\"remapping\": True})\n"},
+        {.id = "no-entry",
+         .level = Level::Error,
+         .reason = msg("The device is never started. Name the entry script, with -m on the command line."),
+         .example = "x = tf.ones([2])\n"},
+        {.id = "baseline-first",
+         .reason = msg(
+             "Make sure that the original converges on CPU or GPU, and record its accuracy and speed to compare with."),
+         .example = "x = tf.ones([2])\n"},
+        {.id = "gpu-dependency",
+         .kind = RuleClass::Review,
+         .level = Level::Warning,
+         .reason =
+             msg("The adapter needs the CPU build of TensorFlow 1.15 or 2.6.5. On aarch64 that is built from source."),
+         .caveat = msg("The version is pinned to the one that the adapter supports."),
+         .example = "numpy\ntensorflow-gpu==1.14.0\n",
+         .exampleFile = "requirements.txt"},
+        {.id = "launch-script",
+         .kind = RuleClass::Safe,
+         .modes = anyDistribution,
+         .reason = msg("Each rank is a process of its own, which the adapter tells apart by environment variables."),
+         .example = "if __name__ == \"__main__\":\n    tf.estimator.train_and_evaluate(estimator, train, test)\n"},
+        {.id = "cpp-session-options",
+         .kind = RuleClass::Review,
+         .reason = msg("A C++ session runs on the NPU only with the NpuOptimizer entry, and with remapping and memory "
+                       "optimisation off."),
+         .caveat = msg("graph_run_mode is 1, for training; set it to 0 for online inference. Assigning the whole "
+                       "config later discards these settings."),
+         .example = "int main() {\n    tensorflow::SessionOptions options;\n    return run(options);\n}\n",
+         .exampleFile = "main.cc"},
+        {.id = "cpp-manual",
+         .level = Level::Warning,
+         .reason = msg("Add the NpuOptimizer entry by hand, just before the session is created; npuwb port --explain "
+                       "cpp-session-options shows the code."),
+         .example = "struct Model {\n    tensorflow::SessionOptions options;\n};\n",
+         .exampleFile = "model.h"},
+        {.id = "cpp-build",
+         .level = Level::Warning,
+         .reason = msg("The program, TensorFlow and the adapter must share one ABI; tf.sysconfig.get_compile_flags() "
+                       "shows TensorFlow's. Linking has not been tried on an NPU host."),
+         .example = "int main() {\n    tensorflow::SessionOptions options;\n}\n",
+         .exampleFile = "main.cc"},
+    };
+}
+
+}  // namespace npuwb::rules

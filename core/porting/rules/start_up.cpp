@@ -1,0 +1,173 @@
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "core/adapter/api_catalogue.h"
+#include "core/porting/header_place.h"
+#include "core/porting/rules/families.h"
+#include "core/porting/rules/npu_config.h"
+
+namespace npuwb::rules {
+namespace {
+
+using Stage = HeaderLine::Stage;
+
+void importAdapter(RuleContext& context) {
+    if (context.isEntry() && context.isGraphTarget() && !findAdapterStart(context)) {
+        proposeAdapterImport(context);
+    }
+}
+
+void openDevice(RuleContext& context) {
+    if (!context.isEntry() || findAdapterStart(context)) {
+        return;
+    }
+    FixBuilder& fix =
+        context.fixAs("device-open", headerPlace(context), msg("Open the NPU and make it the default device"));
+    fix.addHeader(Stage::Start, fix.adapterName("open") + "().as_default()");
+}
+
+void selectMode(RuleContext& context) {
+    const PrecisionMode* mode = context.settings.mode;
+    if (mode == nullptr) {
+        return;
+    }
+    if (const Node own = findOwnPrecisionSetting(context)) {
+        const bool isSame = contains(statementOf(own).text(), '"' + mode->value + '"') ||
+                            contains(statementOf(own).text(), '\'' + mode->value + '\'');
+        if (!isSame) {
+            context.reportAs("precision-mode-manual", own,
+                             msg("The script sets a precision mode of its own, so {} was not written", mode->name));
+        }
+        return;
+    }
+    const Message change = msg("Select the precision mode {}", mode->name);
+    if (context.isGraphTarget()) {
+        if (context.isEntry() && mode->hf32 && !contains(context.source().text(), "ENABLE_HF32_EXECUTION")) {
+            FixBuilder& fix = context.fixAs("precision-mode", headerPlace(context), change);
+            fix.addHeader(Stage::Options, fmt::format(R"({}.environ["ENABLE_HF32_EXECUTION"] = "{:d})"
+                                                      "\"",
+                                                      fix.standardModule("os"), *mode->hf32));
+        }
+        return;
+    }
+    const Node opening = statementOf(findAdapterStart(context));
+    if (!opening && !context.isEntry()) {
+        return;
+    }
+    FixBuilder& fix = context.fixAs("precision-mode", opening ? opening.range() : headerPlace(context), change);
+    std::vector<std::string> lines = {
+        fmt::format(R"({}().{} = "{}")", fix.adapterName("global_options"), mode->option, mode->value)};
+    if (mode->hf32) {
+        lines.push_back(fmt::format("{}.config.experimental.enable_tensor_float_32_execution({})",
+                                    fix.standardModule("tensorflow"), *mode->hf32 ? "True" : "False"));
+    }
+    if (!opening) {
+        return fix.addHeader(Stage::Options, join(lines, "\n"));
+    }
+    // The device may be opened above the place for imports, so they go with the settings.
+    for (const HeaderLine& line : std::exchange(fix.fix.header, {})) {
+        lines.insert(lines.begin(), line.text);
+    }
+    fix.insertBefore(opening, lines);
+}
+
+void noteAdapterStart(RuleContext& context) {
+    if (const Node start = findAdapterStart(context)) {
+        context.report(start, msg("The adapter is already started here"));
+    }
+}
+
+void checkModeValue(RuleContext& context, std::string_view key, Node value) {
+    if (!isAnyOf(key, {"precision_mode", "precision_mode_v2"})) {
+        return;
+    }
+    // As in tf.compat.as_bytes("x") and "x".encode().
+    if (value.is("call")) {
+        value = Call(value).arguments().empty() || stringValue(Call(value).receiver())
+                    ? Call(value).receiver()
+                    : Call(value).arguments().front().value;
+    }
+    if (const auto text = stringValue(value);
+        text && value.all("interpolation").empty() && !isAmong(*text, optionValues(key))) {
+        context.report(value, msg("{} is not a value of {}. The values are: {}", inQuotes(*text), key,
+                                  join(optionValues(key), ", ")));
+    }
+}
+
+void checkModeValues(RuleContext& context) {
+    if (!contains(context.source().text(), "precision_mode")) {
+        return;
+    }
+    for (const Node assignment : context.script.module().all("assignment")) {
+        const Node owner = assignment.firstChild().field("object");
+        if (owner.is("subscript")) {
+            checkModeValue(context, stringValue(owner.field("subscript")).value_or(""), assignment.field("right"));
+        } else if (owner && comesFromCallOf(context, owner, {"npu.global_options"})) {
+            checkModeValue(context, assignment.firstChild().field("attribute").text(), assignment.field("right"));
+        }
+    }
+    for (const Call& call : context.script.callsTo({"npu.NPURunConfig"})) {
+        for (const Argument& argument : call.arguments()) {
+            checkModeValue(context, argument.keyword, argument.value);
+        }
+    }
+}
+
+}  // namespace
+
+std::vector<Rule> startUpRules() {
+    const std::string entry = "import tensorflow as tf\n\nif __name__ == \"__main__\":\n    print(tf.ones([2]))\n";
+    return {
+        {.id = "npu-import",
+         .kind = RuleClass::Safe,
+         .targets = {Target::Tf1, Target::Tf2},
+         .reason = msg("Importing the adapter loads its plug-in and helpers. With npu_bridge, every session of the "
+                       "process then goes to the NPU, so take CPU baselines from the original script."),
+         .example = entry,
+         .check = importAdapter},
+        {.id = "compat-enable",
+         .kind = RuleClass::Safe,
+         .targets = {Target::CompatV1},
+         .reason = msg("enable_v1() turns TensorFlow 2's behaviour off and loads the graph adapter. It must run before "
+                       "any graph or session is made, and no eager code can follow it."),
+         .example = entry,
+         .check = importAdapter},
+        {.id = "device-open",
+         .kind = RuleClass::Safe,
+         .effect = Effect::ChangesNumerics,
+         .targets = tf2,
+         .reason = msg("Nothing runs on the NPU until it is opened as the default device. Global options are read by "
+                       "open(), so they belong above it."),
+         .caveat = msg("From TensorFlow 2.6.2 on, opening the device also swaps tf.nn.dropout for the NPU's version "
+                       "inside graphs."),
+         .example = entry,
+         .check = openDevice},
+        {.id = "precision-mode",
+         .kind = RuleClass::Safe,
+         .effect = Effect::ChangesNumerics,
+         .targets = {Target::Tf2, Target::Tf1, Target::CompatV1},
+         .reason = msg("Writes the real settings of the precision mode that was asked for. In graph mode they go into "
+                       "the config of every session and Estimator."),
+         .caveat = msg("The mode decides how the NPU rounds. Compare the predictions with the CPU's."),
+         .example = entry,
+         .check = selectMode},
+        {.id = "precision-mode-manual",
+         .level = Level::Warning,
+         .reason =
+             msg("Change the script's own setting by hand. precision_mode and precision_mode_v2 must not both be set."),
+         .example = "custom_op.parameter_map[\"precision_mode\"].s = b\"force_fp16\"\n"},
+        {.id = "already-ported",
+         .reason = msg("The adapter's start-up code is present, so it was not added again."),
+         .example = "from npu_bridge.npu_init import *\n",
+         .check = noteAdapterStart},
+        {.id = "invalid-precision-mode",
+         .level = Level::Error,
+         .reason = msg("The adapter rejects this value. allow_fp32 and allow_hf32, found in some guides, are both "
+                       "precision_mode_v2 = \"origin\", with HF32 switched off or on."),
+         .example = "import npu_device\n\nnpu_device.global_options().precision_mode = \"allow_fp32\"\n",
+         .check = checkModeValues},
+    };
+}
+
+}  // namespace npuwb::rules

@@ -1,0 +1,265 @@
+#include "core/porting/rules/families.h"
+
+namespace npuwb::rules {
+namespace {
+
+const Names optimizerWrappers = {"npu.npu_distributed_optimizer_wrapper",
+                                 "npu.npu_distributed_keras_optimizer_wrapper",
+                                 "npu.NPUDistributedOptimizer",
+                                 "npu.KerasDistributeOptimizer",
+                                 "npu.NPUOptimizer",
+                                 "npu.npu_tf_optimizer",
+                                 "npu.npu_keras_optimizer"};
+
+void replaceStrategies(RuleContext& context) {
+    for (const Node node : context.script.module().all("call")) {
+        const Reference* callee = context.script.referenceAt(node.firstChild());
+        if (callee == nullptr) {
+            continue;
+        }
+        const bool isMirrored = callee->isUnder({"tf.distribute", "tf.contrib.distribute"}) &&
+                                isAnyOf(callee->lastPart(), {"MirroredStrategy", "MultiWorkerMirroredStrategy"});
+        if (!isMirrored && callee->lastPart() != "get_distribution_strategy") {
+            continue;
+        }
+        FixBuilder& fix = context.fix(node, msg("Call {} instead", "npu_strategy.NPUStrategy"));
+        fix.replace(callee->node, fix.adapterName("NPUStrategy"));
+        context.dropArguments(fix, Call(node));
+    }
+}
+
+bool isStockKerasOptimizer(std::string_view name) {
+    return isAnyOf(lowerCase(name), {"sgd", "rmsprop", "adam", "ftrl", "adagrad", "adadelta", "adamax", "nadam"});
+}
+
+/// Whether this call makes an optimizer that is wrapped where it is made.
+bool isWrappedAtBirth(const RuleContext& context, Node call) {
+    const std::string_view name = context.script.calleeOf(call);
+    const std::string_view last = name.substr(name.rfind('.') + 1);
+    if (context.isGraphTarget()) {
+        return isWithin(name, {"tf.train", "tf.contrib.opt"}) && last.ends_with("Optimizer") &&
+               !contains(last, "LossScale") &&
+               !isAnyOf(last, {"Optimizer", "SyncReplicasOptimizer", "MovingAverageOptimizer"});
+    }
+    if (name != "tf.keras.optimizers.get") {
+        return isWithin(name, {"tf.keras.optimizers"}) && isStockKerasOptimizer(last);
+    }
+    const std::optional<Argument> identifier = Call(call).find(0, "identifier");
+    return identifier && isStockKerasOptimizer(stringValue(identifier->value).value_or(""));
+}
+
+void wrapOptimizer(RuleContext& context, Node optimizer) {
+    const char* wrapper =
+        context.isGraphTarget() ? "npu_distributed_optimizer_wrapper" : "npu_distributed_keras_optimizer_wrapper";
+    FixBuilder& fix = context.fix(optimizer, msg("Wrap it in {}", wrapper));
+    fix.wrap(optimizer, fix.adapterName(wrapper) + "(");
+}
+
+void averageOptimizers(RuleContext& context) {
+    for (const Reference& reference : context.script.references()) {
+        if (reference.call() && isWrappedAtBirth(context, reference.call()) &&
+            !flowsInto(context, reference.call(), optimizerWrappers)) {
+            wrapOptimizer(context, reference.call());
+        }
+    }
+    for (const Call& call : methodCallsOn(context, ObjectKind::KerasModel, "compile")) {
+        const std::optional<Argument> optimizer = call.find(0, "optimizer");
+        if (!optimizer) {
+            if (context.isBlockedByStar(call, "optimizer")) {
+                continue;
+            }
+            FixBuilder& fix = context.fix(call.node(), msg("Name the default optimizer, and wrap it"));
+            fix.addArgument(call,
+                            "optimizer=" +
+                                fix.adapterName(context.isGraphTarget() ? "npu_distributed_optimizer_wrapper"
+                                                                        : "npu_distributed_keras_optimizer_wrapper") +
+                                "(\"rmsprop\")");
+            continue;
+        }
+        const std::vector<Node> origins = context.tracer.originsOf(optimizer->value);
+        const auto isWrapped = [&](Node origin) {
+            return isWrappedAtBirth(context, origin) || isAnyOf(context.script.calleeOf(origin), optimizerWrappers);
+        };
+        const auto isStockName = [](Node origin) { return isStockKerasOptimizer(stringValue(origin).value_or("")); };
+        if (context.isGraphTarget() ? std::ranges::none_of(origins, isWrapped)
+                                    : std::ranges::all_of(origins, isStockName)) {
+            wrapOptimizer(context, optimizer->value);
+        }
+    }
+}
+
+void findOtherOptimizers(RuleContext& context) {
+    reportReferences(context, [&](const Reference& reference) {
+        const std::string_view last = reference.lastPart();
+        const bool isClass = last.front() >= 'A' && last.front() <= 'Z' && !contains(reference.name, ".schedules.") &&
+                             !contains(last, "LossScale") && !last.ends_with("Decay");
+        const bool isOptimizer =
+            (isClass && (contains(reference.name, ".optimizers.") || last.ends_with("Optimizer"))) ||
+            reference.name == "tf.keras.optimizers.get";
+        return reference.call() && isOptimizer && !reference.isUnder({"npu", "hvd", "torch"}) &&
+               !isWrappedAtBirth(context, reference.call()) && !flowsInto(context, reference.call(), optimizerWrappers);
+    });
+    for (const Node call : context.script.module().all("call")) {
+        const Node definition = context.tracer.definitionOf(call.firstChild());
+        const auto isOptimizerBase = [&](Node base) {
+            return isWithin(context.script.nameOf(base), {"tf.keras.optimizers"}) &&
+                   !contains(context.script.nameOf(base), ".schedules.");
+        };
+        if (std::ranges::any_of(definition.field("superclasses").children(), isOptimizerBase) &&
+            !flowsInto(context, call, optimizerWrappers)) {
+            context.report(call, Message::verbatim(call.firstChild().text()));
+        }
+    }
+    for (const Call& call : methodCallsOn(context, ObjectKind::KerasModel, "compile")) {
+        const std::optional<Argument> optimizer = call.find(0, "optimizer");
+        const auto isUnknown = [](Node origin) {
+            return stringValue(origin) ? !isStockKerasOptimizer(*stringValue(origin)) : !origin.is("call");
+        };
+        if (optimizer && std::ranges::any_of(context.tracer.originsOf(optimizer->value), isUnknown)) {
+            context.report(optimizer->node, Message::verbatim(optimizer->value.text()));
+        }
+    }
+}
+
+/// The helpers append to the list that they get, and discard anything that is not one, so they get a copy.
+void appendBroadcast(RuleContext& context, const Call& call, std::size_t position, const std::string& parameter) {
+    const std::string helper = "npu_" + parameter + "_append";
+    const std::optional<Argument> list = call.find(position, parameter);
+    const auto broadcasts = [&](Node origin) {
+        return std::ranges::any_of(origin.all("call"), [&](Node inner) {
+            return context.script.calleeOf(inner) == "npu." + helper ||
+                   context.script.calleeOf(inner).starts_with("npu.NPUBroadcast");
+        });
+    };
+    if (list ? std::ranges::any_of(context.tracer.originsOf(list->value), broadcasts)
+             : context.isBlockedByStar(call, parameter)) {
+        return;
+    }
+    FixBuilder& fix =
+        context.fixAs("strategy-" + parameter, call.list().range(), msg("Pass the {} through {}", parameter, helper));
+    const std::string opening = fix.adapterName(helper) + "(";
+    if (!list) {
+        fix.addArgument(call, parameter + "=" + opening + ")");
+    } else if (list->value.isAnyOf({"list", "list_comprehension", "none"})) {
+        fix.wrap(list->value, opening + parameter + "_list=");
+    } else {
+        const bool needsParentheses = list->value.isAnyOf({"conditional_expression", "lambda", "named_expression"});
+        fix.wrap(list->value, opening + parameter + "_list=[*(" + (needsParentheses ? "(" : ""),
+                 std::string(needsParentheses ? ")" : "") + " or [])])");
+    }
+}
+
+void addHooks(RuleContext& context) {
+    for (const Call& call : methodCallsOn(context, ObjectKind::Estimator, "train")) {
+        appendBroadcast(context, call, 1, "hooks");
+    }
+    for (const auto& [name, position] : {std::pair("tf.estimator.TrainSpec", std::size_t{2}),
+                                         {"tf.estimator.EvalSpec", 3},
+                                         {"tf.train.MonitoredTrainingSession", 4}}) {
+        for (const Call& call : context.script.callsTo({name})) {
+            appendBroadcast(context, call, position, "hooks");
+        }
+    }
+}
+
+void addCallbacks(RuleContext& context) {
+    for (const Call& call : methodCallsOn(context, ObjectKind::KerasModel, "fit")) {
+        appendBroadcast(context, call, 5, "callbacks");
+    }
+    if (!context.isGraphTarget()) {
+        return;
+    }
+    for (const Call& call : methodCallsOn(context, ObjectKind::KerasModel, "fit_generator")) {
+        appendBroadcast(context, call, 4, "callbacks");
+    }
+}
+
+void averageManualGradients(RuleContext& context) {
+    for (const Call& call : context.script.callsTo({"tf.gradients"})) {
+        if (flowsInto(context, call.node(), {"npu.npu_allreduce"})) {
+            continue;
+        }
+        FixBuilder& fix = context.fix(call.node(), msg("Wrap it in {}", "npu_allreduce"));
+        fix.wrap(call.node(), fix.adapterName("npu_allreduce") + "(");
+    }
+}
+
+void broadcastInScopes(RuleContext& context) {
+    for (const Call& call : context.script.methodCalls("scope")) {
+        const Node strategy = call.receiver();
+        const ObjectKind kind = context.tracer.kindOf(strategy);
+        // The wrapper passes any other object through, so a likely name is enough.
+        const bool isNamedSo = kind == ObjectKind::Unknown && strategy.isAnyOf({"identifier", "attribute"}) &&
+                               contains(lowerCase(strategy.text()), "strategy") &&
+                               context.script.nameOf(call.callee()).empty();
+        if ((kind != ObjectKind::Strategy && !isNamedSo) ||
+            comesFromCallOf(context, strategy, {"npu.npu_broadcast_scope_wrapper"})) {
+            continue;
+        }
+        FixBuilder& fix = context.fix(call.node(), msg("Wrap it in {}", "npu_broadcast_scope_wrapper"));
+        fix.wrap(strategy, fix.adapterName("npu_broadcast_scope_wrapper") + "(");
+    }
+}
+
+}  // namespace
+
+std::vector<Rule> strategyRules() {
+    const Message sameStart = msg("All ranks must start from the same values.");
+    return {
+        {.id = "strategy-replace",
+         .kind = RuleClass::Review,
+         .targets = graph,
+         .modes = tfStrategy,
+         .reason = msg("Each NPU gets a process of its own."),
+         .caveat = msg("A batch is no longer split among devices: check the global batch size."),
+         .example = "strategy = tf.distribute.MirroredStrategy()\n",
+         .check = replaceStrategies},
+        {.id = "strategy-optimizer",
+         .kind = RuleClass::Safe,
+         .modes = tfStrategy,
+         .reason = msg("The wrapper averages the gradients of all ranks."),
+         .example = "optimizer = tf.train.AdamOptimizer(0.01)\n",
+         .check = averageOptimizers},
+        {.id = "optimizer-manual",
+         .level = Level::Error,
+         .targets = tf2,
+         .modes = tfStrategy,
+         .reason = msg("Nothing averages this optimizer's gradients. Call npu.distribute.all_reduce on them, and "
+                       "npu.distribute.broadcast on the variables."),
+         .example = "import tensorflow_addons as tfa\n\noptimizer = tfa.optimizers.LAMB()\n",
+         .check = findOtherOptimizers},
+        {.id = "strategy-hooks",
+         .kind = RuleClass::Safe,
+         .targets = graph,
+         .modes = tfStrategy,
+         .reason = sameStart,
+         .example = "spec = tf.estimator.TrainSpec(input_fn, hooks=hooks)\n",
+         .check = addHooks},
+        {.id = "strategy-callbacks",
+         .kind = RuleClass::Safe,
+         .modes = tfStrategy,
+         .reason = msg("All ranks must start from the same values. In TensorFlow 2 the adapter's callback appears to "
+                       "do nothing, so build the model inside a strategy's scope."),
+         .example = "model = tf.keras.Sequential()\nmodel.fit(data)\n",
+         .check = addCallbacks},
+        {.id = "strategy-gradients",
+         .kind = RuleClass::Review,
+         .effect = Effect::ChangesNumerics,
+         .targets = graph,
+         .modes = tfStrategy,
+         .reason = msg("Gradients computed by hand bypass the optimizer's averaging."),
+         .caveat =
+             msg("Averaging is wrong for gradients of inputs, as in penalties and saliency maps. Reject it for those."),
+         .example = "gradients = tf.gradients(loss, weights)\n",
+         .check = averageManualGradients},
+        {.id = "strategy-scope",
+         .kind = RuleClass::Safe,
+         .targets = tf2,
+         .modes = tfStrategy,
+         .reason = msg("The wrapper broadcasts the variables made in the scope. Only the first scope to end does so."),
+         .example = "with tf.distribute.MirroredStrategy().scope():\n    model = build()\n",
+         .check = broadcastInScopes},
+    };
+}
+
+}  // namespace npuwb::rules

@@ -1,0 +1,106 @@
+#include "core/source/python_syntax.h"
+
+#include "core/base/strings.h"
+
+namespace npuwb {
+
+Node withoutParentheses(Node expression) {
+    while (expression.is("parenthesized_expression")) {
+        expression = expression.firstChild();
+    }
+    return expression;
+}
+
+Node statementOf(Node node) {
+    while (node && !node.parent().isAnyOf({"block", "module"})) {
+        node = node.parent();
+    }
+    return node;
+}
+
+Node topLevelStatementOf(Node node) {
+    while (node && !node.parent().is("module")) {
+        node = node.parent();
+    }
+    return node;
+}
+
+Node enclosingFunction(Node node) {
+    return node.enclosing({"function_definition"});
+}
+
+Node rootOf(Node expression) {
+    while (expression.isAnyOf({"attribute", "call", "subscript", "parenthesized_expression"})) {
+        expression = expression.firstChild();
+    }
+    return expression;
+}
+
+std::optional<std::string> stringValue(Node expression) {
+    expression = withoutParentheses(expression);
+    if (!expression.isAnyOf({"string", "concatenated_string"})) {
+        return std::nullopt;
+    }
+    std::string value;
+    for (const Node string : expression.is("string") ? std::vector{expression} : expression.children()) {
+        for (const Node part : string.children()) {
+            value += part.isAnyOf({"string_start", "string_end"}) ? "" : part.text();
+        }
+    }
+    return value;
+}
+
+bool isDocstring(Node statement) {
+    return statement.is("expression_statement") && statement.parent().firstChild() == statement &&
+           stringValue(statement.firstChild());
+}
+
+Node findMainGuard(Node module) {
+    for (const Node statement : module.children()) {
+        const Node test = withoutParentheses(statement.field("condition"));
+        const std::vector<Node> sides = test.children();
+        if (!statement.is("if_statement") || !test.is("comparison_operator") || sides.size() != 2) {
+            continue;
+        }
+        const std::string_view between =
+            test.text().substr(sides[0].text().size(), sides[1].range().begin - sides[0].range().end);
+        const auto isGuard = [](Node name, Node value) {
+            return name.text() == "__name__" && stringValue(value) == "__main__";
+        };
+        if (contains(between, "==") && (isGuard(sides[0], sides[1]) || isGuard(sides[1], sides[0]))) {
+            return statement;
+        }
+    }
+    return {};
+}
+
+Node assignmentTargetOf(Node expression) {
+    while (expression.parent().isAnyOf({"parenthesized_expression", "conditional_expression"})) {
+        expression = expression.parent();
+    }
+    return expression.role() == "right" && expression.parent().is("assignment") ? expression.parent().field("left")
+                                                                                : Node();
+}
+
+Call::Call(Node call) : node_(call) {
+    // A bare generator has no room for another argument, which to a rewrite is the same as a star.
+    hasStar_ = !list().is("argument_list");
+    for (const Node child : hasStar_ ? std::vector<Node>() : list().children()) {
+        const bool isKeyword = child.is("keyword_argument");
+        arguments_.push_back(
+            {child, isKeyword ? child.field("value") : child, isKeyword ? child.field("name").text() : ""});
+        hasStar_ |= child.isAnyOf({"list_splat", "dictionary_splat", "parenthesized_list_splat"}) ||
+                    *(child.text().data() - 1) == '*';
+        knownPositions_ += hasStar_ || isKeyword ? 0 : 1;
+    }
+}
+
+std::optional<Argument> Call::find(std::size_t position, std::string_view keyword) const {
+    if (position < knownPositions_) {
+        return arguments_[position];
+    }
+    const auto named = std::ranges::find(arguments_, keyword, &Argument::keyword);
+    return named == arguments_.end() || keyword.empty() ? std::nullopt : std::optional(*named);
+}
+
+}  // namespace npuwb

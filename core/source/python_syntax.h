@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/source/syntax_tree.h"
+
+// Questions about Python's syntax that need no name resolution.
+namespace npuwb {
+
+Node withoutParentheses(Node expression);
+
+/// The statement that holds a node, in the nearest block; and the one in the module.
+Node statementOf(Node node);
+Node topLevelStatementOf(Node node);
+Node enclosingFunction(Node node);
+
+/// The name that `a.b(c).d[e]` starts with.
+Node rootOf(Node expression);
+
+/// The text between the quotes, with escapes and placeholders as written. Nothing for anything but a string.
+std::optional<std::string> stringValue(Node expression);
+bool isDocstring(Node statement);
+
+/// `if __name__ == "__main__":` at the top level, in either order.
+Node findMainGuard(Node module);
+
+/// The variable or attribute that an expression's value is assigned to.
+Node assignmentTargetOf(Node expression);
+
+struct Argument {
+    Node node;
+    Node value;
+    /// Empty for a positional one.
+    std::string_view keyword;
+};
+
+class Call {
+public:
+    explicit Call(Node call);
+
+    Node node() const { return node_; }
+    Node callee() const { return node_.field("function"); }
+    /// What stands before the method's name.
+    Node receiver() const { return callee().field("object"); }
+    Node list() const { return node_.field("arguments"); }
+    const std::vector<Argument>& arguments() const { return arguments_; }
+
+    static constexpr std::size_t keywordOnly = 1000;
+
+    /// The argument for a parameter, by its place from 0 or by its name, if it is written out.
+    std::optional<Argument> find(std::size_t position, std::string_view keyword) const;
+    /// With `*args` or `**kwargs`, a parameter that is not written out may be given all the same.
+    bool hasStar() const { return hasStar_; }
+
+private:
+    Node node_;
+    std::vector<Argument> arguments_;
+    std::size_t knownPositions_ = 0;
+    bool hasStar_ = false;
+};
+
+}  // namespace npuwb

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "core/source/source_text.h"
+#include "core/source/text_edit.h"
+
+namespace npuwb {
+
+class SyntaxTree;
+
+/// A named node, under tree-sitter's names for kinds and fields. A null one answers every question with nothing.
+class Node {
+public:
+    Node() = default;
+    Node(const SyntaxTree* tree, std::uint32_t index) : tree_(tree), index_(index) {}
+
+    explicit operator bool() const { return tree_ != nullptr; }
+    bool operator==(const Node&) const = default;
+    /// Rises in the order of the text, parents first.
+    std::uint32_t index() const { return index_; }
+
+    std::string_view kind() const;
+    bool is(std::string_view wanted) const { return kind() == wanted; }
+    bool isAnyOf(std::initializer_list<std::string_view> kinds) const;
+    /// The field under which its parent holds it.
+    std::string_view role() const;
+    TextRange range() const;
+    std::string_view text() const;
+    bool contains(Node other) const;
+
+    Node parent() const;
+    Node firstChild() const;
+    Node nextSibling() const;
+    Node field(std::string_view name) const;
+    std::vector<Node> children() const;
+    /// The nearest ancestor of one of these kinds.
+    Node enclosing(std::initializer_list<std::string_view> kinds) const;
+    /// All nodes of a kind in its subtree, itself included.
+    std::span<const Node> all(std::string_view wanted) const;
+
+private:
+    const SyntaxTree* tree_ = nullptr;
+    std::uint32_t index_ = 0;
+};
+
+/// A parsed file, flattened for quick walks. Comments and punctuation are not nodes. The text must outlive it.
+class SyntaxTree {
+public:
+    SyntaxTree(std::string_view text, SourceLanguage language);
+    SyntaxTree(const SyntaxTree&) = delete;
+    SyntaxTree& operator=(const SyntaxTree&) = delete;
+
+    Node root() const { return {this, 0}; }
+    const std::vector<TextRange>& comments() const { return comments_; }
+    /// Where the first syntax error is. None does not prove that the code is valid.
+    std::optional<std::size_t> errorOffset() const { return errorOffset_; }
+
+private:
+    friend class Node;
+    struct Record {
+        std::uint32_t begin = 0;
+        std::uint32_t end = 0;
+        std::uint32_t parent = 0;
+        std::uint32_t afterSubtree = 0;
+        std::uint16_t symbol = 0;
+        std::uint16_t field = 0;
+    };
+    struct Grammar;
+
+    void parse(std::string_view text);
+    void mendSplats();
+
+    std::string_view text_;
+    const Grammar& grammar_;
+    std::vector<Record> records_;
+    std::vector<std::vector<Node>> nodesBySymbol_;
+    std::vector<TextRange> comments_;
+    std::optional<std::size_t> errorOffset_;
+};
+
+}  // namespace npuwb
