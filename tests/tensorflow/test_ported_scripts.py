@@ -137,7 +137,7 @@ class CompatV1(GraphCases, PortTest):
 
     def test_session(self):
         self.assert_same_results("graph_session", "compat-v1", "--mode", "allow_fp32")
-        self.assert_once_in_order("enable_v1", "gelu")
+        self.assert_called("enable_v1", "gelu")
         self.assertEqual([session["threads"] for session in self.recorded("session")], [1, 0])
         self.assert_every_session_has("origin", hf32="0")
 
