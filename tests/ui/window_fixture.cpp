@@ -25,6 +25,8 @@ int columnIndex(const ui::TableView& table, const QString& title) {
 }  // namespace
 
 WindowFixture::WindowFixture() : settings(QString::fromStdString(scratch.path("settings.ini")), QSettings::IniFormat) {
+    // The sample project is unpacked there.
+    qputenv("XDG_CACHE_HOME", scratch.path("cache").c_str());
     restart();
 }
 

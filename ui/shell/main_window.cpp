@@ -16,6 +16,7 @@
 #include "core/base/version.h"
 #include "ui/accuracy/accuracy_page.h"
 #include "ui/overview/overview_page.h"
+#include "ui/port/port_page.h"
 #include "ui/report/report_page.h"
 #include "ui/shell/side_bar.h"
 #include "ui/widgets/controls.h"
@@ -81,12 +82,13 @@ void MainWindow::createShellActions() {
     };
     actions_.openFolder = decorated(
         makeAction(this, "openFolder", say("Open folder…"), openFolder, QKeySequence("Ctrl+Shift+O")), "folder");
-    actions_.loadSample = decorated(makeAction(this, "loadSample", say("Load sample"), [this] { loadSample(); }),
-                                    "sample", say("A small model in five precision modes, emulated on CPU"));
+    actions_.loadSample =
+        decorated(makeAction(this, "loadSample", say("Load sample"), [this] { loadSample(); }), "sample",
+                  say("A small project to port, and its predictions in five precision modes, emulated on CPU"));
 }
 
 void MainWindow::createPages() {
-    pages_ = {new AccuracyPage(actions_), new ReportPage};
+    pages_ = {new PortPage(actions_), new AccuracyPage(actions_), new ReportPage};
     auto* overview = new OverviewPage(actions_, pages_, recent_);
     connect(overview, &OverviewPage::pageChosen, this, &MainWindow::select);
     connect(overview, &OverviewPage::recentChosen, this, &MainWindow::reopen);
@@ -95,6 +97,7 @@ void MainWindow::createPages() {
         stack_->addWidget(page);
         page->restoreLayout(settings_);
         connect(page, &Page::used, &recent_, &RecentList::add);
+        connect(page, &Page::commandsChanged, this, &MainWindow::fillPageMenu);
         connect(page, &Page::errorShown, this, [this, page] { select(page); });
     }
     sideBar_ = new SideBar(pages_);
@@ -178,10 +181,13 @@ void MainWindow::openPaths(const std::vector<std::string>& paths) {
 }
 
 void MainWindow::loadSample() {
+    const QString shown = currentPage()->info().purpose.isEmpty() ? "accuracy" : currentPage()->info().id;
     for (Page* page : pages_) {
-        page->loadSample();
+        if (page->info().id == shown || (!page->state().verdict && !page->isBusy())) {
+            page->loadSample();
+        }
     }
-    showPage("accuracy");
+    showPage(shown);
 }
 
 void MainWindow::reopen(const RecentEntry& entry) {
@@ -209,6 +215,11 @@ void MainWindow::showPage(const QString& id) {
 void MainWindow::select(Page* page) {
     stack_->setCurrentWidget(page);
     sideBar_->setCurrent(page);
+    fillPageMenu();
+}
+
+void MainWindow::fillPageMenu() {
+    const Page* page = currentPage();
     // A shortcut works only while its action is in a menu, so each page has its keys to itself.
     pageMenu_->clear();
     for (QAction* command : page->commands()) {

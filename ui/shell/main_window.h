@@ -19,6 +19,7 @@ public:
     explicit MainWindow(QSettings& settings);
 
     void openPaths(const std::vector<std::string>& paths);
+    /// Into the current step, or else Accuracy; and into every step that holds no work yet.
     void loadSample();
     /// Throws `Error`, listing the pages, if there is none of that name.
     void showPage(const QString& id);
@@ -38,6 +39,7 @@ private:
     void fillRecentMenu(QMenu* menu);
     void reopen(const RecentEntry& entry);
     void select(Page* page);
+    void fillPageMenu();
     Page* exportingPage() const;
 
     QSettings& settings_;

@@ -2,6 +2,10 @@
 
 #include <QAction>
 #include <QBoxLayout>
+#include <QGridLayout>
+#include <QPushButton>
+
+#include <utility>
 
 #include "core/base/files.h"
 #include "core/project/pdf_export.h"
@@ -53,6 +57,7 @@ void Page::cancelJobs() {
 }
 
 void Page::showError(const Error& error) {
+    delete std::exchange(remedy_, nullptr);
     error_->showError(error);
     Q_EMIT errorShown();
 }
@@ -67,6 +72,11 @@ QString Page::errorText() const {
 
 void Page::clearError() {
     error_->hide();
+}
+
+void Page::offerRemedy(QAction* action) {
+    delete std::exchange(remedy_, makeButton(action));
+    qobject_cast<QGridLayout*>(error_->layout())->addWidget(remedy_, 2, 1, Qt::AlignLeft);
 }
 
 void Page::setStamp(const Message& stamp) {

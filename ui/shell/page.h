@@ -78,6 +78,7 @@ public:
 
 Q_SIGNALS:
     void stateChanged();
+    void commandsChanged();
     void errorShown();
     void used(const npuwb::ui::RecentEntry& entry);
 
@@ -90,6 +91,8 @@ protected:
     JobBar* jobBar() const { return jobBar_; }
 
     void clearError();
+    /// Adds a button to the error that is shown, until the next one.
+    void offerRemedy(QAction* action);
     void setStamp(const Message& stamp);
     /// Enables Export PDF; an empty `make` disables it. `make` runs off the GUI thread, and `inputs` are never
     /// overwritten.
@@ -105,6 +108,7 @@ private:
     QBoxLayout* body_;
     QLabel* stamp_;
     ErrorBanner* error_;
+    QWidget* remedy_ = nullptr;
     JobBar* jobBar_;
     QAction* export_;
     JobRunner* exporter_;

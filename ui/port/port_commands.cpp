@@ -1,0 +1,142 @@
+// The commands of PortPage: each asks the user if it must, then starts a job.
+
+#include <QAction>
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QStackedWidget>
+
+#include "core/base/strings.h"
+#include "core/porting/apply.h"
+#include "ui/port/compare_pane.h"
+#include "ui/port/port_page.h"
+#include "ui/port/review_pane.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/file_dialogs.h"
+#include "ui/widgets/job_bar.h"
+#include "ui/widgets/text.h"
+
+namespace npuwb::ui {
+
+void PortPage::createActions() {
+    const auto chooseProject = [this] {
+        if (const auto folder = askForFolder(this, say("Open project"))) {
+            openProject(*folder);
+        }
+    };
+    const auto editOptions = [this] {
+        // An analysis may end while the dialog is open.
+        const PortPointer result = session_.result();
+        if (const auto request = askForPortOptions(this, *result)) {
+            analyse(*request);
+        }
+    };
+    const auto closeComparison = [this] {
+        comparer_->abandon();
+        comparison_.reset();
+        refresh();
+    };
+    actions_ = {
+        .project = decorated(makeAction(this, "openProject", say("Open project…"), chooseProject), "folder"),
+        .options = decorated(makeAction(this, "portOptions", say("Options…"), editOptions), "options",
+                             say("Entry scripts, rules and the API support workbook")),
+        .apply = decorated(makeAction(this, "applyPort", say("Apply…"), [this] { apply(); }), "check",
+                           say("Write the ported project to a new folder")),
+        .patch = decorated(makeAction(this, "exportPatch", say("Export patch…"), [this] { exportPatch(); }), "report",
+                           say("Save the changes for git apply")),
+        .copyCommand = makeAction(this, "copyPortCommand", say("Copy the npuwb command"), [this] { copyCommand(); }),
+        .analyseAgain = makeAction(this, "analyseAgain", say("Analyse again"), [this] { analyse(session_.request()); }),
+        .compare = decorated(
+            makeAction(this, "compareSources", say("Compare two files or folders…"), [this] { chooseComparison(); }),
+            "compare"),
+        .swap = decorated(makeAction(this, "swapSides", say("Swap"),
+                                     [this] {
+                                         compare({comparison_->after, comparison_->before});
+                                     }),
+                          "swap"),
+        .closeComparison =
+            decorated(makeAction(this, "closeComparison", say("Close comparison"), closeComparison), "close"),
+    };
+}
+
+std::vector<QAction*> PortPage::commands() const {
+    std::vector<QAction*> all = {actions_.project, actions_.compare};
+    const auto add = [&all](const std::vector<QAction*>& group) {
+        all.push_back(nullptr);
+        all.insert(all.end(), group.begin(), group.end());
+    };
+    if (comparison_) {
+        add(comparePane_->commands());
+        add({actions_.swap, actions_.copyCommand, actions_.closeComparison});
+    } else if (session_.result()) {
+        all.push_back(actions_.options);
+        if (views_->currentWidget() == review_) {
+            add(review_->commands());
+        }
+        add({actions_.apply, actions_.patch, actions_.copyCommand});
+    }
+    return all;
+}
+
+std::vector<std::string> PortPage::sourcePaths() const {
+    std::vector<std::string> paths;
+    for (const PortedFile& file : session_.result()->files) {
+        paths.push_back(session_.result()->request.input + "/" + file.path);
+    }
+    return paths;
+}
+
+void PortPage::apply() {
+    const PortPointer result = session_.result();
+    if (result->request.input != sampleFolder_) {
+        setDialogFolder(parentFolder(result->request.input));
+    }
+    const auto parent = askForFolder(this, say("Choose where the ported project's new folder goes"));
+    if (!parent) {
+        return;
+    }
+    const PortDestination destination{*parent, *parent};
+    try {
+        requireOutsideProject(result->request.input, destination);
+    } catch (const Error& error) {
+        return showError(error);
+    }
+    clearError();
+    writer_->start([this, result, decisions = session_.decisions(), destination](const Job& job,
+                                                                                 const JobRunner::Deliver& deliver) {
+        deliver([this, tree = writePort(*result, decisions, destination, job).tree] {
+            writtenTree_ = tree;
+            showWritten(tree);
+            Q_EMIT stateChanged();
+        });
+    });
+}
+
+void PortPage::exportPatch() {
+    const auto path = askWhereToSave(this, say("Export patch"), "npu-port", {"Patch (*.patch)"});
+    if (path) {
+        saveOrReport(this, *path, [&] {
+            requireNotAnInput(*path, sourcePaths());
+            writeFile(*path, portPatch(*session_.result(), session_.decisions()));
+        });
+    }
+}
+
+void PortPage::copyCommand() {
+    const std::string command =
+        comparison_ ? "npuwb diff " + shellWord(comparison_->before) + " " + shellWord(comparison_->after)
+                    : commandLine(session_.request());
+    QGuiApplication::clipboard()->setText(toQt(command));
+    jobBar()->showNote(comparison_ || session_.decisions().empty()
+                           ? say("Copied: {}", command)
+                           : say("Copied, without your decisions on single fixes: {}", command));
+}
+
+void PortPage::chooseComparison() {
+    const PathPair suggested = comparison_ ? PathPair{comparison_->before, comparison_->after}
+                                           : PathPair{session_.request().input, writtenTree_};
+    if (const auto paths = askWhatToCompare(this, suggested)) {
+        compare(*paths);
+    }
+}
+
+}  // namespace npuwb::ui

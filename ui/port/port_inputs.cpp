@@ -1,0 +1,99 @@
+#include "ui/port/port_inputs.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QPainter>
+#include <QPushButton>
+
+#include "core/adapter/precision_modes.h"
+#include "ui/port/port_session.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/text.h"
+
+namespace npuwb::ui {
+namespace {
+
+/// A sentence, unlike a name, reads better without its end than without its middle.
+class SentenceLabel : public ElidedLabel {
+protected:
+    void paintEvent(QPaintEvent* /*event*/) override {
+        QPainter(this).drawText(rect(), Qt::AlignVCenter, fontMetrics().elidedText(text(), Qt::ElideRight, width()));
+    }
+};
+
+}  // namespace
+
+PortInputs::PortInputs(PortSession& session, QAction* chooseProject, QAction* editOptions)
+    : session_(session),
+      project_(new QPushButton),
+      target_(new ComboBox),
+      reason_(new SentenceLabel),
+      distribution_(new ComboBox),
+      mode_(new ComboBox) {
+    setRole(reason_, "muted");
+    target_->setObjectName("target");
+    target_->addItem(say("auto"), "auto");
+    for (const Target target : {Target::Tf1, Target::Tf2, Target::CompatV1}) {
+        target_->addItem(toQt(targetId(target)), toQt(targetId(target)));
+    }
+    distribution_->setObjectName("distribution");
+    for (const Distributed mode : {Distributed::None, Distributed::Horovod, Distributed::TfStrategy}) {
+        distribution_->addItem(mode == Distributed::None ? say("none") : toQt(distributedId(mode)),
+                               toQt(distributedId(mode)));
+    }
+    mode_->setObjectName("precision");
+    mode_->addItem(say("adapter's default"));
+    for (const PrecisionMode& mode : precisionModes()) {
+        mode_->addItem(toQt(mode.name), toQt(mode.name));
+        mode_->setItemData(mode_->count() - 1, toolTipOf(toQt(mode.summary)), Qt::ToolTipRole);
+    }
+
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(0, 0, 0, 0);
+    const auto addField = [row](const QString& name, QWidget* field) {
+        QLabel* label = makeLabel(name, "muted");
+        label->setContentsMargins(row->count() == 0 ? 0 : 8, 0, 0, 0);
+        label->setBuddy(field);
+        row->addWidget(label);
+        row->addWidget(field);
+    };
+    addField(say("Project"), project_);
+    addField(say("Target"), target_);
+    row->addWidget(reason_, 1);
+    addField(say("Distribution"), distribution_);
+    addField(say("Precision"), mode_);
+    row->addWidget(makeButton(editOptions));
+
+    connect(project_, &QPushButton::clicked, chooseProject, &QAction::trigger);
+    for (const ComboBox* box : {target_, distribution_, mode_}) {
+        connect(box, &QComboBox::activated, this, &PortInputs::submit);
+    }
+    connect(&session_, &PortSession::resultChanged, this, &PortInputs::refresh);
+    connect(&session_, &PortSession::reverted, this, &PortInputs::refresh);
+}
+
+void PortInputs::refresh() {
+    const PortPointer& result = session_.result();
+    if (!result) {
+        return;
+    }
+    const PortRequest& request = result->request;
+    project_->setText(buttonTextOf(fontMetrics().elidedText(toQt(Message::verbatim(fileName(request.input))),
+                                                            Qt::ElideMiddle, fontMetrics().averageCharWidth() * 22)));
+    project_->setToolTip(toolTipOf(toQt(Message::verbatim(request.input))));
+    target_->setItemText(0, request.target ? say("auto") : say("auto: {}", targetId(result->target)));
+    target_->setCurrentIndex(request.target ? target_->findData(toQt(targetId(*request.target))) : 0);
+    reason_->setText(request.target ? QString() : toQt(result->targetReason));
+    distribution_->setCurrentIndex(distribution_->findData(toQt(distributedId(request.distributed))));
+    mode_->setCurrentIndex(request.mode ? mode_->findData(toQt(precisionMode(*request.mode).name)) : 0);
+}
+
+void PortInputs::submit() {
+    PortRequest request = session_.request();
+    request.target = parseTarget(target_->currentData().toString().toStdString());
+    request.distributed = parseDistributed(distribution_->currentData().toString().toStdString());
+    request.mode = mode_->currentIndex() == 0 ? std::nullopt : std::optional(mode_->currentText().toStdString());
+    session_.submit(request);
+}
+
+}  // namespace npuwb::ui

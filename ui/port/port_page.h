@@ -1,0 +1,84 @@
+#pragma once
+
+#include "core/source/tree_diff.h"
+#include "ui/port/port_dialogs.h"
+#include "ui/port/port_session.h"
+#include "ui/shell/page.h"
+
+class QStackedWidget;
+class QTabBar;
+
+namespace npuwb::ui {
+
+class BlocksView;
+class ComparePane;
+class ElidedLabel;
+class EmptyState;
+class IconLabel;
+class ReviewPane;
+
+/// Ports a project, with a review of each fix; or shows any two files or folders side by side.
+class PortPage : public Page {
+public:
+    explicit PortPage(const ShellActions& shell);
+
+    PageState state() const override;
+    bool accepts(ContentKind kind) const override { return kind == ContentKind::Source; }
+    void open(const std::vector<std::string>& paths) override;
+    void reopen(const RecentEntry& entry) override;
+    void loadSample() override;
+    void reload() override;
+    void restoreLayout(const QSettings& settings) override;
+    void saveLayout(QSettings& settings) const override;
+    std::vector<QAction*> commands() const override;
+
+private:
+    void createActions();
+    void createHeader();
+    void openProject(const std::string& folder);
+    void analyse(const PortRequest& request);
+    void compare(const PathPair& paths);
+    void showResult();
+    void refresh();
+    void showHeadline();
+
+    void apply();
+    void exportPatch();
+    void copyCommand();
+    void chooseComparison();
+    std::vector<std::string> sourcePaths() const;
+
+    PortSession session_;
+    JobRunner* writer_;
+    JobRunner* comparer_;
+    /// While there is one, it is shown instead of the port.
+    std::shared_ptr<const TreeDiff> comparison_;
+    std::optional<std::string> workbook_;
+    std::string sampleFolder_;
+    /// The tree that Apply wrote from the result and decisions as they are now.
+    std::string writtenTree_;
+    struct {
+        QAction* project;
+        QAction* options;
+        QAction* apply;
+        QAction* patch;
+        QAction* copyCommand;
+        QAction* analyseAgain;
+        QAction* compare;
+        QAction* swap;
+        QAction* closeComparison;
+    } actions_{};
+    IconLabel* verdictIcon_ = nullptr;
+    ElidedLabel* verdictText_ = nullptr;
+    QTabBar* tabs_ = nullptr;
+    QWidget* portButtons_ = nullptr;
+    QWidget* compareButtons_ = nullptr;
+    QWidget* inputs_ = nullptr;
+    QStackedWidget* views_ = nullptr;
+    EmptyState* empty_ = nullptr;
+    ReviewPane* review_ = nullptr;
+    BlocksView* summary_ = nullptr;
+    ComparePane* comparePane_ = nullptr;
+};
+
+}  // namespace npuwb::ui
