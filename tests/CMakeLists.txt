@@ -19,8 +19,19 @@ function(add_test_program name folder)
 endfunction()
 
 add_test_program(core_tests core GTest::gmock_main rapidcheck)
+set_source_files_properties(core/porting/rules_test.cpp PROPERTIES
+    COMPILE_DEFINITIONS NPUWB_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+add_dependencies(core_tests npuwb)
 add_test_program(cli_tests cli GTest::gmock_main)
 add_dependencies(cli_tests npuwb)
+
+if(NOT NPUWB_SANITIZERS)
+    # Ported scripts under real TensorFlow. Without its environments these skip, and say so.
+    find_program(PYTHON_PROGRAM python3 HINTS /usr/bin REQUIRED)
+    add_test(NAME TensorFlow COMMAND ${PYTHON_PROGRAM} -B -m unittest discover -v -s ${CMAKE_CURRENT_SOURCE_DIR}/tensorflow)
+    set_tests_properties(TensorFlow PROPERTIES
+        ENVIRONMENT NPUWB=$<TARGET_FILE:npuwb> SKIP_REGULAR_EXPRESSION "OK \\(skipped=" TIMEOUT 1200 COST 100)
+endif()
 
 if(NPUWB_GUI)
     find_package(Qt6 REQUIRED COMPONENTS Test)

@@ -52,6 +52,14 @@ std::pair<Target, Message> detectTarget(const ParsedFiles& files, Distributed di
 void learnModules(const ParsedFiles& files, ProjectSettings& settings) {
     for (const auto& parsed : files) {
         const std::string& path = parsed->file.path;
+        for (const Import& entry :
+             parsed->script ? std::span(parsed->script->names().imports()) : std::span<const Import>()) {
+            for (const std::string_view part : split(entry.path, '.')) {
+                if (!isFrameworkModule(entry.path)) {
+                    settings.importedNames.emplace(part);
+                }
+            }
+        }
         if (parsed->script && std::ranges::count(path, '/') == (fileName(path) == "__init__.py" ? 1 : 0)) {
             settings.ownModules.insert(moduleNameOf(path));
         }

@@ -21,7 +21,7 @@ using ParsedFiles = std::vector<std::unique_ptr<ParsedFile>>;
 /// The target, and why.
 std::pair<Target, Message> detectTarget(const ParsedFiles& files, Distributed distributed);
 
-/// Fills in the settings' `ownModules` and `frameworkModules`.
+/// Fills in what the settings say about modules.
 void learnModules(const ParsedFiles& files, ProjectSettings& settings);
 
 /// Those named; or else those with a main guard, unless they have nothing to do with TensorFlow.

@@ -33,9 +33,11 @@ std::string headerText(const PortedFile& file, const std::set<HeaderLine>& lines
     for (auto line = lines.begin(); line != lines.end();) {
         if (line->module.empty()) {
             const auto importsFromIt = [&](const HeaderLine& other) {
-                return !other.module.empty() && line->text == "import " + other.module;
+                return line->text == "import " + other.module || other.text.starts_with(line->text + " as ");
             };
-            text += std::ranges::any_of(lines, importsFromIt) ? "" : line->text + "\n";
+            text += line->stage == HeaderLine::Stage::Names && std::ranges::any_of(lines, importsFromIt)
+                        ? ""
+                        : line->text + "\n";
             ++line;
             continue;
         }

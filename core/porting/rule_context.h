@@ -22,6 +22,8 @@ struct ProjectSettings {
     std::set<std::string, std::less<>> frameworkModules;
     /// Its top-level modules and packages, which hide installed ones of the same name.
     std::set<std::string, std::less<>> ownModules;
+    /// Every part of every path that its files import.
+    std::set<std::string, std::less<>> importedNames;
 
     bool isOn(std::string_view rule) const;
     /// Whether importing this path imports TensorFlow.
@@ -40,6 +42,8 @@ public:
     const SourceText& source() const { return file_.source; }
     const std::string& path() const { return file_.path; }
     bool isEntry() const { return file_.isEntry; }
+    /// Whether another file of the project imports a module of this name.
+    bool isImported() const { return settings.importedNames.contains(fileStem(file_.path)); }
     bool isGraphTarget() const { return settings.target != Target::Tf2; }
     /// Whether a name means TensorFlow 2's API rather than 1's.
     bool isVersion2(Node callee) const;

@@ -76,8 +76,8 @@ bool isWithin(std::string_view path, Names modules) {
 }
 
 bool isFrameworkModule(std::string_view path) {
-    return path.starts_with("tensorflow") ||
-           isWithin(path, {"keras", "horovod", "tflearn", "tf_slim", "tensorlayer", "sonnet"});
+    return path.starts_with("tensorflow") || isWithin(path, {"keras", "horovod.tensorflow", "horovod.keras", "tflearn",
+                                                             "tf_slim", "tensorlayer", "sonnet"});
 }
 
 bool Reference::isUnder(Names prefixes) const {
@@ -88,8 +88,8 @@ Script::Script(std::string_view text) : tree_(text, SourceLanguage::Python), nam
     const bool hasAdapterStar = std::ranges::any_of(
         names_.imports(), [](const Import& entry) { return entry.name.empty() && entry.path.ends_with(".npu_init"); });
     for (Node node : names_.uses()) {
-        while (node.role() == "object") {
-            node = node.parent();
+        while (withParentheses(node).role() == "object") {
+            node = withParentheses(node).parent();
         }
         if (std::optional<std::string> name = names_.resolve(node)) {
             if (Reference reference{node, std::move(*name)}; canonicalise(reference, hasAdapterStar)) {
@@ -104,7 +104,7 @@ Script::Script(std::string_view text) : tree_(text, SourceLanguage::Python), nam
         }
     }
     for (const Node call : module().all("call")) {
-        if (const Node method = call.firstChild().field("attribute")) {
+        if (const Node method = withoutParentheses(call.firstChild()).field("attribute")) {
             callsByMethod_.emplace(method.text(), call);
         }
     }

@@ -24,7 +24,7 @@ struct Reference {
     ApiVersion version = ApiVersion::Default;
 
     /// The call of it, if it is called here.
-    Node call() const { return node.role() == "function" ? node.parent() : Node(); }
+    Node call() const { return withParentheses(node).role() == "function" ? withParentheses(node).parent() : Node(); }
     bool isUnder(Names prefixes) const;
     std::string_view lastPart() const { return std::string_view(name).substr(name.rfind('.') + 1); }
 };

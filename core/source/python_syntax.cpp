@@ -11,6 +11,13 @@ Node withoutParentheses(Node expression) {
     return expression;
 }
 
+Node withParentheses(Node expression) {
+    while (expression.parent().is("parenthesized_expression")) {
+        expression = expression.parent();
+    }
+    return expression;
+}
+
 Node statementOf(Node node) {
     while (node && !node.parent().isAnyOf({"block", "module"})) {
         node = node.parent();
@@ -27,13 +34,6 @@ Node topLevelStatementOf(Node node) {
 
 Node enclosingFunction(Node node) {
     return node.enclosing({"function_definition"});
-}
-
-Node rootOf(Node expression) {
-    while (expression.isAnyOf({"attribute", "call", "subscript", "parenthesized_expression"})) {
-        expression = expression.firstChild();
-    }
-    return expression;
 }
 
 std::optional<std::string> stringValue(Node expression) {

@@ -10,14 +10,12 @@
 namespace npuwb {
 
 Node withoutParentheses(Node expression);
+Node withParentheses(Node expression);
 
 /// The statement that holds a node, in the nearest block; and the one in the module.
 Node statementOf(Node node);
 Node topLevelStatementOf(Node node);
 Node enclosingFunction(Node node);
-
-/// The name that `a.b(c).d[e]` starts with.
-Node rootOf(Node expression);
 
 /// The text between the quotes, with escapes and placeholders as written. Nothing for anything but a string.
 std::optional<std::string> stringValue(Node expression);
@@ -41,7 +39,7 @@ public:
     explicit Call(Node call);
 
     Node node() const { return node_; }
-    Node callee() const { return node_.field("function"); }
+    Node callee() const { return withoutParentheses(node_.field("function")); }
     /// What stands before the method's name.
     Node receiver() const { return callee().field("object"); }
     Node list() const { return node_.field("arguments"); }

@@ -12,7 +12,8 @@ bool makesManyReplicas(const Reference& reference) {
 void findModeMismatches(RuleContext& context) {
     const Distributed mode = context.settings.distributed;
     for (const Import& entry : context.script.names().imports()) {
-        if (mode != Distributed::Horovod && isWithin(entry.path, {"horovod"})) {
+        if (mode != Distributed::Horovod && isWithin(entry.path, {"horovod"}) &&
+            !isWithin(entry.path, {"horovod.torch", "horovod.mxnet"})) {
             context.report(entry.statement,
                            context.isGraphTarget()
                                ? msg("Horovod is used, but the distribution mode is {}", distributedId(mode))

@@ -51,6 +51,9 @@ void findEagerSteps(RuleContext& context) {
 
 /// Calling a model on symbolic inputs only builds a larger model.
 bool buildsModel(const RuleContext& context, Node call) {
+    if (context.script.calleeOf(call.firstChild()).ends_with(".Model")) {
+        return true;
+    }
     const Node scope = enclosingFunction(call) ? enclosingFunction(call) : context.script.module();
     const auto isInput = [&](Node other) {
         return context.script.calleeOf(other).starts_with("tf.keras.") &&

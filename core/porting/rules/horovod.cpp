@@ -13,7 +13,12 @@ void startCollectives(RuleContext& context) {
                              msg("{} discards {}", "hvd-init", inQuotes(call.list().text())));
         }
     }
-    const Node start = context.isEntry() && !context.script.uses({"npu.init_resource", "npu.initialize_system"})
+    // A script that starts Horovod at its top level is run by itself, guard or no guard.
+    const auto isAtTopLevel = [](const Call& call) { return !enclosingFunction(call.node()); };
+    const bool isScript =
+        context.isEntry() ||
+        (!context.isImported() && std::ranges::any_of(context.script.callsTo({"hvd.init"}), isAtTopLevel));
+    const Node start = isScript && !context.script.uses({"npu.init_resource", "npu.initialize_system"})
                            ? findStartOfWork(context, {"hvd", "tf.keras"})
                            : Node();
     if (!start) {
@@ -40,6 +45,12 @@ void askAdapterForRanks(RuleContext& context) {
         if (const auto helper = helpers.find(reference.name); helper != helpers.end()) {
             FixBuilder& fix = context.fix(reference.node, msg("Call {} instead", helper->second));
             fix.replace(reference.node, fix.adapterName(helper->second));
+            if (reference.call() && !context.isEntry() && context.isImported() &&
+                !reference.node.enclosing({"block", "lambda"})) {
+                context.reportAs(
+                    "hvd-unported", reference.node,
+                    msg("This runs at import, before the entry script calls init_resource. Move it into a function"));
+            }
         }
     }
 }
@@ -144,7 +155,8 @@ void removeImports(RuleContext& context) {
 
 void findUnportedNames(RuleContext& context) {
     reportReferences(context, [&](const Reference& reference) {
-        return reference.isUnder({"hvd", "horovod"}) && !fixRemoving(context, reference.node);
+        return reference.isUnder({"hvd", "horovod"}) && !reference.isUnder({"horovod.torch", "horovod.mxnet"}) &&
+               !fixRemoving(context, reference.node);
     });
 }
 

@@ -48,7 +48,12 @@ void keepGrapplerPasses(RuleContext& context) {
 
 void openKerasSession(RuleContext& context) {
     const Script& script = context.script;
-    if (!context.isEntry() || !script.uses({"tf.keras"}) || script.uses({"npu.set_keras_session_npu_config"})) {
+    const auto needsSession = [](const Reference& reference) {
+        return reference.isUnder({"tf.keras"}) &&
+               !reference.isUnder({"tf.keras.datasets", "tf.keras.preprocessing", "tf.keras.utils"});
+    };
+    if (!context.isEntry() || std::ranges::none_of(script.references(), needsSession) ||
+        script.uses({"npu.set_keras_session_npu_config"})) {
         return;
     }
     // A script that gives Keras a session of its own is served by session-config.

@@ -144,8 +144,10 @@ void appendBroadcast(RuleContext& context, const Call& call, std::size_t positio
         fix.wrap(list->value, opening + parameter + "_list=");
     } else {
         const bool needsParentheses = list->value.isAnyOf({"conditional_expression", "lambda", "named_expression"});
-        fix.wrap(list->value, opening + parameter + "_list=[*(" + (needsParentheses ? "(" : ""),
-                 std::string(needsParentheses ? ")" : "") + " or [])])");
+        const bool hasList = context.script.names().allBindingsOf("list").empty();
+        fix.wrap(list->value,
+                 opening + parameter + (hasList ? "_list=list(" : "_list=[*(") + (needsParentheses ? "(" : ""),
+                 std::string(needsParentheses ? ")" : "") + (hasList ? " or []))" : " or [])])"));
     }
 }
 

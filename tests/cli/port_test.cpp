@@ -1,0 +1,87 @@
+#include <nlohmann/json.hpp>
+
+#include "core/porting/port_request.h"
+#include "tests/support/fixtures.h"
+
+namespace npuwb::test {
+namespace {
+
+class PortCommand : public testing::Test {
+protected:
+    /// Runs in the scratch folder, which is where the default folders go.
+    CommandResult port(std::vector<std::string> arguments) const {
+        arguments.insert(arguments.begin(), {"-C", scratch.path(), findProgram("npuwb").value(), "port"});
+        return run("env", arguments);
+    }
+
+    Scratch scratch;
+    std::string script = scratch.write(
+        "in/train.py",
+        "import tensorflow as tf\ntrain = tf.data.Dataset.range(9).batch(2)\nwith tf.Session():\n    pass\n");
+};
+
+TEST_F(PortCommand, TakesTheVendorsFlagsAndDefaults) {
+    const CommandResult done = port({"--input", "in/", "--main", "in/train.py", "--json"});
+    EXPECT_EQ(done.status, 0);
+    const Json json = Json::parse(done.output);
+    EXPECT_THAT(json.at("output").get<std::string>(),
+                testing::MatchesRegex(".*/output_npu_[0-9]{14}/in_npu_[0-9]{14}"));
+    EXPECT_EQ(listFolder(json.at("report")).size(), 5);
+    EXPECT_EQ(json.at("target"), "tf1");
+    const Json& fix = json.at("findings").at(2);
+    EXPECT_EQ(std::tuple(fix.at("rule"), fix.at("file"), fix.at("line"), fix.at("effect")),
+              std::tuple("batch-drop-remainder", "train.py", 2, "drops_data"));
+    EXPECT_EQ(Json::parse(port({"-i", "in", "-c", "--distributed_mode", "horovod", "--dry-run", "--json"}).output)
+                  .at("target"),
+              "compat-v1");
+}
+
+TEST_F(PortCommand, ListsReviewFixesApartAndWritesOnlyThePatchInADryRun) {
+    const CommandResult done = port({"-i", "in", "--dry-run", "--patch", "npu.patch"});
+    EXPECT_EQ(done.status, 1);
+    EXPECT_THAT(done.output, AllOf(HasSubstr("What needs review"), HasSubstr("train.py:2"), HasSubstr("no-entry")));
+    EXPECT_THAT(listFolder(scratch.path()), ElementsAre(scratch.path("in"), scratch.path("npu.patch")));
+}
+
+TEST_F(PortCommand, ExplainsARuleWithItsExamplePorted) {
+    EXPECT_THAT(
+        port({"--explain", "dropout-npu"}).output,
+        AllOf(HasSubstr("review, changes numerics"), HasSubstr("npu_ops.dropout(x, keep_prob=1 - (base + extra))")));
+}
+
+TEST_F(PortCommand, ExitsWithTwoAndAReasonOnBadInput) {
+    const std::vector<std::pair<std::vector<std::string>, std::string>> cases = {
+        {{}, "project's folder"},
+        {{"-i", script}, "this is a file"},
+        {{"-i", "gone"}, "no such folder"},
+        {{"-i", "in", "-o", "in/out"}, "inside the project"},
+        {{"-i", "in", "-r", "in"}, "(-r)"},
+        {{"-i", "in", "-m", "other.py"}, "other.py"},
+        {{"-i", "in", "--target", "tf2", "-d", "horovod"}, "Horovod cannot"},
+        {{"-i", "in", "-d", "mpi"}, "\"mpi\""},
+        {{"-i", "in", "--mode", "fast"}, "no precision mode"},
+        {{"--explain", "dropout"}, "dropout-npu"}};
+    for (const auto& [arguments, reason] : cases) {
+        const CommandResult done = port(arguments);
+        EXPECT_EQ(done.status, 2) << reason;
+        EXPECT_THAT(done.errors, HasSubstr(reason));
+    }
+    EXPECT_THAT(listFolder(scratch.path()), ElementsAre(scratch.path("in")));
+}
+
+TEST_F(PortCommand, RepeatsARequestFromItsCommandLine) {
+    const PortRequest request{.input = scratch.path("in"),
+                              .target = Target::CompatV1,
+                              .distributed = Distributed::TfStrategy,
+                              .entryScripts = {"train.py"},
+                              .mode = "origin",
+                              .safeOnly = true,
+                              .disabledRules = {"cuda-env"},
+                              .enabledRules = {"gpu-probe"}};
+    const CommandResult done = run("/bin/sh", {"-c", commandLine(request) + " --dry-run --json"},
+                                   {{"PATH", parentFolder(findProgram("npuwb").value())}});
+    EXPECT_EQ(portRequestFromJson(Json::parse(done.output).at("request")), request);
+}
+
+}  // namespace
+}  // namespace npuwb::test
