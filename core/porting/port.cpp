@@ -1,6 +1,7 @@
 #include "core/porting/port.h"
 
 #include <filesystem>
+#include <future>
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
@@ -31,6 +32,19 @@ void checkRequest(const PortRequest& request) {
     }
 }
 
+std::optional<std::size_t> firstSyntaxError(const Script& script) {
+    if (const std::optional<std::size_t> offset = script.tree().errorOffset()) {
+        return offset;
+    }
+    // The grammar takes a body that was not indented for an empty one; Python refuses it.
+    for (const Node block : script.module().all("block")) {
+        if (block.children().empty()) {
+            return block.parent().range().begin;
+        }
+    }
+    return std::nullopt;
+}
+
 /// Null for a C++ file with nothing to port.
 std::unique_ptr<ParsedFile> parseFile(const std::string& path, std::string_view bytes) {
     const SourceLanguage language = languageOfPath(path);
@@ -51,7 +65,7 @@ std::unique_ptr<ParsedFile> parseFile(const std::string& path, std::string_view 
         return parsed;
     }
     parsed->script = std::make_unique<Script>(file.source.text());
-    if (const std::optional<std::size_t> offset = parsed->script->tree().errorOffset()) {
+    if (const std::optional<std::size_t> offset = firstSyntaxError(*parsed->script)) {
         const std::string_view line =
             std::string_view(file.source.text())
                 .substr(*offset, file.source.lineEnd(*offset) - std::min(*offset, file.source.lineEnd(*offset)));
@@ -107,17 +121,23 @@ std::vector<std::string> entryScriptsIn(const PortRequest& request) {
     return paths;
 }
 
-ApiSupport loadApiSupport(PortResult& result) {
+/// Starts on the request's workbook at once: it takes as long to read as a small project takes to parse.
+std::future<ApiSupport> readWorkbookMeanwhile(const PortRequest& request) {
+    return request.workbook ? std::async(std::launch::async, ApiSupport::fromWorkbook, *request.workbook)
+                            : std::future<ApiSupport>();
+}
+
+ApiSupport loadApiSupport(PortResult& result, std::future<ApiSupport> given) {
     const std::optional<std::string> workbook =
         result.request.workbook ? result.request.workbook : findInstalledWorkbook(result.target);
     result.usesWorkbook = workbook.has_value();
     if (!workbook) {
         result.apiSource =
             msg("the short built-in list, which names only known problems. For every API's status, give the vendor's "
-                "workbook (-l)");
+                "workbook: -l on the command line, or Options in the window");
         return ApiSupport::builtIn(result.target);
     }
-    ApiSupport support = ApiSupport::fromWorkbook(*workbook);
+    ApiSupport support = given.valid() ? given.get() : ApiSupport::fromWorkbook(*workbook);
     const bool fitsTarget = support.isForTf1() == (result.target == Target::Tf1);
     result.apiSource =
         fitsTarget
@@ -159,7 +179,8 @@ void portFile(ParsedFile& parsed, const ProjectSettings& settings) {
     parsed.script.reset();
 }
 
-void portFiles(PortResult& result, ParsedFiles& files, const std::vector<std::string>& entryScripts, const Job& job) {
+void portFiles(PortResult& result, ParsedFiles& files, const std::vector<std::string>& entryScripts,
+               std::future<ApiSupport> givenWorkbook, const Job& job) {
     std::erase(files, nullptr);
     const PortRequest& request = result.request;
     std::tie(result.target, result.targetReason) =
@@ -167,7 +188,7 @@ void portFiles(PortResult& result, ParsedFiles& files, const std::vector<std::st
     if (result.target == Target::Tf2 && request.distributed == Distributed::Horovod) {
         checkRequest({.target = result.target, .distributed = request.distributed});
     }
-    const ApiSupport support = loadApiSupport(result);
+    const ApiSupport support = loadApiSupport(result, std::move(givenWorkbook));
     ProjectSettings settings = settingsFor(result);
     settings.apiSupport = &support;
     learnModules(files, settings);
@@ -209,6 +230,7 @@ PortResult analyseProject(const PortRequest& request, const Job& job) {
                             : msg("there is no such folder. Give -i the project's folder."));
     }
     const std::vector<std::string> entryScripts = entryScriptsIn(request);
+    std::future<ApiSupport> workbook = readWorkbookMeanwhile(request);
     ProjectTree tree = walkProject(request.input, job);
     std::vector<const TreeEntry*> sources;
     for (const TreeEntry& entry : tree.entries) {
@@ -227,7 +249,7 @@ PortResult analyseProject(const PortRequest& request, const Job& job) {
         progress.advance(1);
     });
     PortResult result{.request = request, .findings = std::move(tree.findings), .tree = std::move(tree.entries)};
-    portFiles(result, files, entryScripts, job);
+    portFiles(result, files, entryScripts, std::move(workbook), job);
     return result;
 }
 
@@ -236,7 +258,7 @@ PortResult analyseText(const PortRequest& request, const std::string& path, std:
     ParsedFiles files;
     files.push_back(parseFile(path, bytes));
     PortResult result{.request = request};
-    portFiles(result, files, request.entryScripts, {});
+    portFiles(result, files, request.entryScripts, {}, {});
     return result;
 }
 

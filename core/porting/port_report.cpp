@@ -57,11 +57,13 @@ Callout calloutOf(const Entries& group, const Decisions& decisions) {
     constexpr std::size_t mostListed = 8;
     const PortEntry& first = group.front();
     const Message kind = first.fix != nullptr ? effectWords(first.rule->effect) : levelWord(first.finding->level);
-    Callout callout{toneOf(first.finding->level),
-                    joinMessages({Message::verbatim(first.rule->id), kind,
-                                  plural(group.size(), "{} place", "{} places", group.size())},
-                                 " · "),
-                    {first.fix != nullptr ? first.rule->caveat : first.rule->reason}};
+    Callout callout{
+        toneOf(first.finding->level),
+        joinMessages({Message::verbatim(first.rule->id), kind,
+                      first.finding->file.empty() ? msg("whole project")
+                                                  : plural(group.size(), "{} place", "{} places", group.size())},
+                     " · "),
+        {first.fix != nullptr ? first.rule->caveat : first.rule->reason}};
     for (const PortEntry& entry : std::span(group).first(std::min(group.size(), mostListed))) {
         const Message state = entry.fix == nullptr                ? Message()
                               : !entry.isApplied                  ? msg("(not applied)")
@@ -73,7 +75,7 @@ Callout calloutOf(const Entries& group, const Decisions& decisions) {
                           entry.finding->message, state}));
     }
     if (group.size() > mostListed) {
-        callout.lines.push_back(msg("… and {} more, which the report folder lists.", group.size() - mostListed));
+        callout.lines.push_back(msg("… and {} more.", group.size() - mostListed));
     }
     return callout;
 }

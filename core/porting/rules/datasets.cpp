@@ -48,7 +48,9 @@ bool isEvaluationData(const RuleContext& context, Node batching, Node dataset) {
 /// Nothing if the fix can be made; otherwise why a short batch stays possible.
 Message whyKept(const RuleContext& context, const std::optional<Argument>& given, bool isTraced, bool isEvaluation) {
     if (given) {
-        return msg("drop_remainder is set to {}", inQuotes(given->value.text()));
+        return given->value.is("false")
+                   ? msg("The code asks to keep the last, short batch")
+                   : msg("Whether the last batch is dropped depends on {}", inQuotes(given->value.text()));
     }
     if (!isTraced) {
         return msg("This may be a dataset's batch, but the file does not show what it is called on");
