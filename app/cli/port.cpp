@@ -2,6 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "app/cli/subcommand.h"
 #include "core/base/error.h"
 #include "core/porting/apply.h"
@@ -68,6 +72,15 @@ void listRules(Console& console) {
     console.wantsJson() ? console.printJson({{"rules", rules}}) : console.print({table});
 }
 
+/// Syntax trees are many small blocks, for which glibc would grow each thread's heap a page at a time.
+void growHeapInLargeSteps() {
+#ifdef __GLIBC__
+    constexpr int step = 16 << 20;
+    mallopt(M_TOP_PAD, step);
+    mallopt(M_MMAP_THRESHOLD, step);
+#endif
+}
+
 ExitStatus runPort(const Arguments& arguments, Console& console) {
     if (arguments.explain || arguments.listRules) {
         arguments.explain ? explain(ruleById(*arguments.explain), console) : listRules(console);
@@ -83,6 +96,7 @@ ExitStatus runPort(const Arguments& arguments, Console& console) {
             console.requireWritable(*file, {});
         }
     }
+    growHeapInLargeSteps();
     const PortResult result = analyseProject(request, console.job());
     const std::optional<WrittenPort> written =
         arguments.dryRun ? std::nullopt : std::optional(writePort(result, {}, destination, console.job()));
