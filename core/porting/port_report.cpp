@@ -2,6 +2,8 @@
 
 #include <fmt/chrono.h>
 
+#include <map>
+
 #include "core/base/strings.h"
 #include "core/base/version.h"
 #include "core/porting/port_entries.h"
@@ -52,6 +54,32 @@ Table portedTable(const Entries& entries) {
     return table;
 }
 
+struct Remark {
+    Message said;
+    std::vector<std::string> places;
+};
+
+/// Each sentence once, with all the places of which it is said.
+std::vector<Remark> remarksOf(const Entries& group, const Decisions& decisions) {
+    std::vector<Remark> remarks;
+    std::map<std::string, std::size_t> indexOfText;
+    for (const PortEntry& entry : group) {
+        const Message state = entry.fix == nullptr                ? Message()
+                              : !entry.isApplied                  ? msg("(not applied)")
+                              : decisions.contains(entry.fix->id) ? msg("(accepted)")
+                                                                  : Message();
+        const Message said = joinMessages({entry.finding->message, state});
+        const auto [found, isNew] = indexOfText.try_emplace(said.text(), remarks.size());
+        if (isNew) {
+            remarks.push_back({said, {}});
+        }
+        if (!entry.finding->file.empty()) {
+            remarks[found->second].places.push_back(placeOf(*entry.finding));
+        }
+    }
+    return remarks;
+}
+
 /// One box for a rule: what it means, then the first places.
 Callout calloutOf(const Entries& group, const Decisions& decisions) {
     constexpr std::size_t mostListed = 8;
@@ -64,18 +92,16 @@ Callout calloutOf(const Entries& group, const Decisions& decisions) {
                                                   : plural(group.size(), "{} place", "{} places", group.size())},
                      " · "),
         {first.fix != nullptr ? first.rule->caveat : first.rule->reason}};
-    for (const PortEntry& entry : std::span(group).first(std::min(group.size(), mostListed))) {
-        const Message state = entry.fix == nullptr                ? Message()
-                              : !entry.isApplied                  ? msg("(not applied)")
-                              : decisions.contains(entry.fix->id) ? msg("(accepted)")
-                                                                  : Message();
-        callout.lines.push_back(
-            joinMessages({Message::verbatim("•"),
-                          Message::verbatim(entry.finding->file.empty() ? "" : placeOf(*entry.finding) + ":"),
-                          entry.finding->message, state}));
+    const std::vector<Remark> remarks = remarksOf(group, decisions);
+    for (const Remark& remark : std::span(remarks).first(std::min(remarks.size(), mostListed))) {
+        callout.lines.push_back(joinMessages(
+            {Message::verbatim("•"),
+             remark.places.empty() ? Message()
+                                   : joinMessages({listOf(remark.places, mostListed), Message::verbatim(":")}, ""),
+             remark.said}));
     }
-    if (group.size() > mostListed) {
-        callout.lines.push_back(msg("… and {} more.", group.size() - mostListed));
+    if (remarks.size() > mostListed) {
+        callout.lines.push_back(msg("… and {} more.", remarks.size() - mostListed));
     }
     return callout;
 }
