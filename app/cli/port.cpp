@@ -91,13 +91,21 @@ ExitStatus runPort(const Arguments& arguments, Console& console) {
     if (!arguments.dryRun) {
         requireOutsideProject(request.input, destination);
     }
-    for (const auto& file : {arguments.patch, arguments.pdf}) {
-        if (file) {
-            console.requireWritable(*file, {});
+    const auto requireOutputsWritable = [&](const std::vector<std::string>& inputs) {
+        for (const auto& file : {arguments.patch, arguments.pdf}) {
+            if (file) {
+                console.requireWritable(*file, inputs);
+            }
         }
-    }
+    };
+    requireOutputsWritable({});
     growHeapInLargeSteps();
     const PortResult result = analyseProject(request, console.job());
+    std::vector<std::string> sources;
+    for (const PortedFile& file : result.files) {
+        sources.push_back(request.input + "/" + file.path);
+    }
+    requireOutputsWritable(sources);
     const std::optional<WrittenPort> written =
         arguments.dryRun ? std::nullopt : std::optional(writePort(result, {}, destination, console.job()));
     if (arguments.patch) {

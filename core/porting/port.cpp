@@ -179,6 +179,18 @@ void portFile(ParsedFile& parsed, const ProjectSettings& settings) {
     parsed.script.reset();
 }
 
+void addLaunchScript(PortResult& result) {
+    if (std::ranges::count(result.tree, launchScriptName, &TreeEntry::path) > 0) {
+        result.findings.push_back(
+            makeFinding("launch-script-kept", "", 0,
+                        msg("The project already has {}, so no launch script was added", launchScriptName)));
+    } else if (const std::optional<std::string> entry = likeliestTrainingScript(result.files)) {
+        result.files.push_back(makeLaunchScript(*entry));
+        finishFile(result.files.back());
+        std::ranges::sort(result.files, {}, &PortedFile::path);
+    }
+}
+
 void portFiles(PortResult& result, ParsedFiles& files, const std::vector<std::string>& entryScripts,
                std::future<ApiSupport> givenWorkbook, const Job& job) {
     std::erase(files, nullptr);
@@ -194,7 +206,6 @@ void portFiles(PortResult& result, ParsedFiles& files, const std::vector<std::st
     learnModules(files, settings);
     markEntryScripts(files, entryScripts, settings);
     std::ranges::move(findInWholeProject(files, settings), std::back_inserter(result.findings));
-    std::erase_if(result.findings, [&](const Finding& finding) { return !settings.isOn(finding.rule); });
 
     Progress progress(job, msg("Applying the rules"), files.size());
     parallelFor(files.size(), [&](std::size_t index) {
@@ -210,13 +221,11 @@ void portFiles(PortResult& result, ParsedFiles& files, const std::vector<std::st
             result.files.push_back(std::move(parsed->file));
         }
     }
-    const std::optional<std::string> entry = likeliestTrainingScript(result.files);
-    if (entry && settings.isOn("launch-script") &&
-        std::ranges::count(result.tree, launchScriptName, &TreeEntry::path) == 0) {
-        result.files.push_back(makeLaunchScript(*entry));
-        finishFile(result.files.back());
-        std::ranges::sort(result.files, {}, &PortedFile::path);
+    std::ranges::move(findGapsInPort(result), std::back_inserter(result.findings));
+    if (settings.isOn("launch-script")) {
+        addLaunchScript(result);
     }
+    std::erase_if(result.findings, [&](const Finding& finding) { return !settings.isOn(finding.rule); });
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "core/porting/project_facts.h"
 
+#include <functional>
 #include <utility>
 
 #include "core/porting/dependency_files.h"
@@ -14,8 +15,29 @@ std::string moduleNameOf(const std::string& path) {
 }
 
 bool leadsToFramework(const Script& script, const ProjectSettings& settings) {
-    return std::ranges::any_of(script.names().imports(),
-                               [&](const Import& entry) { return settings.leadsToFramework(entry.path); });
+    // Modules are known by their last names only, which a package that serves several frameworks defeats.
+    const bool isOtherFramework = script.imports({"torch", "mxnet", "jax", "paddle", "horovod.torch", "horovod.mxnet"});
+    return std::ranges::any_of(script.names().imports(), [&](const Import& entry) {
+        return isOtherFramework ? isFrameworkModule(entry.path) : settings.leadsToFramework(entry.path);
+    });
+}
+
+/// Adds the modules that pass the test until no more do, since the test looks at those already found.
+void gatherModules(const ParsedFiles& files, std::set<std::string, std::less<>>& modules,
+                   const std::function<bool(const Script&)>& passes) {
+    for (bool hasGrown = true; std::exchange(hasGrown, false);) {
+        for (const auto& parsed : files) {
+            const std::string module = moduleNameOf(parsed->file.path);
+            if (parsed->script && !modules.contains(module) && passes(*parsed->script)) {
+                hasGrown = modules.insert(module).second;
+            }
+        }
+    }
+}
+
+bool runsKerasItsOwnWay(const std::unique_ptr<ParsedFile>& parsed) {
+    return parsed->script &&
+           parsed->script->uses({"tf.keras.backend.set_session", "tf.estimator.Estimator", "tf.keras.estimator"});
 }
 
 bool shardsData(const ParsedFile& parsed) {
@@ -64,14 +86,11 @@ void learnModules(const ParsedFiles& files, ProjectSettings& settings) {
             settings.ownModules.insert(moduleNameOf(path));
         }
     }
-    for (bool hasGrown = true; std::exchange(hasGrown, false);) {
-        for (const auto& parsed : files) {
-            const std::string module = moduleNameOf(parsed->file.path);
-            if (parsed->script && !settings.frameworkModules.contains(module) &&
-                leadsToFramework(*parsed->script, settings)) {
-                hasGrown = settings.frameworkModules.insert(module).second;
-            }
-        }
+    gatherModules(files, settings.frameworkModules,
+                  [&](const Script& script) { return leadsToFramework(script, settings); });
+    if (settings.target != Target::Tf2 && std::ranges::none_of(files, runsKerasItsOwnWay)) {
+        gatherModules(files, settings.kerasModules,
+                      [&](const Script& script) { return settings.leadsToKerasModel(script); });
     }
 }
 
@@ -102,6 +121,29 @@ std::vector<Finding> findInWholeProject(const ParsedFiles& files, const ProjectS
     }
     findings.push_back(makeFinding("launch-single-device", "", 0, msg("Each process drives one NPU")));
     findings.push_back(makeFinding("baseline-first", "", 0, msg("Run the original first")));
+    return findings;
+}
+
+std::vector<Finding> findGapsInPort(const PortResult& result) {
+    const PortRequest& request = result.request;
+    std::vector<Finding> findings;
+    bool setsMode = false;
+    const auto namesMode = [](std::string_view text) { return contains(text, "precision_mode"); };
+    for (const PortedFile& file : result.files) {
+        setsMode = setsMode || (request.mode && namesMode(file.source.text()));
+        for (const Fix& fix : file.fixes) {
+            setsMode = setsMode || std::ranges::any_of(fix.edits, namesMode, &TextEdit::text) ||
+                       std::ranges::any_of(fix.header, namesMode, &HeaderLine::text);
+            if (request.safeOnly && fix.rule->kind == RuleClass::Review && !fix.rule->modes.empty()) {
+                findings.push_back(makeFinding("distribution-incomplete", file.path, file.source.lineOf(fix.code.begin),
+                                               msg("{} is left out unless it is accepted", fix.rule->id)));
+            }
+        }
+    }
+    if (request.mode && !setsMode) {
+        findings.push_back(makeFinding("precision-mode-manual", "", 0,
+                                       msg("No session or device was found to write {} into", *request.mode)));
+    }
     return findings;
 }
 

@@ -29,6 +29,9 @@ void markEntryScripts(const ParsedFiles& files, const std::vector<std::string>& 
 
 std::vector<Finding> findInWholeProject(const ParsedFiles& files, const ProjectSettings& settings);
 
+/// What the request asked for and the fixes do not give.
+std::vector<Finding> findGapsInPort(const PortResult& result);
+
 std::optional<std::string> likeliestTrainingScript(const std::vector<PortedFile>& files);
 
 }  // namespace npuwb

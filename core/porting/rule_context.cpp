@@ -17,6 +17,14 @@ bool ProjectSettings::leadsToFramework(std::string_view path) const {
            });
 }
 
+bool ProjectSettings::leadsToKerasModel(const Script& script) const {
+    const auto isKerasModule = [&](std::string_view part) { return kerasModules.contains(part); };
+    return std::ranges::any_of(script.references(), &Reference::isKerasModel) ||
+           std::ranges::any_of(script.names().imports(), [&](const Import& entry) {
+               return !isFrameworkModule(entry.path) && std::ranges::any_of(split(entry.path, '.'), isKerasModule);
+           });
+}
+
 RuleContext::RuleContext(const Script& parsed, PortedFile& file, const ProjectSettings& project)
     : script(parsed), tracer(parsed), settings(project), file_(file) {}
 

@@ -20,6 +20,8 @@ struct ProjectSettings {
     std::vector<const Rule*> rules;
     /// The last names of the project's own modules that lead to TensorFlow.
     std::set<std::string, std::less<>> frameworkModules;
+    /// Those that build Keras models, or import one that does. Empty if the project gives Keras a session itself.
+    std::set<std::string, std::less<>> kerasModules;
     /// Its top-level modules and packages, which hide installed ones of the same name.
     std::set<std::string, std::less<>> ownModules;
     /// Every part of every path that its files import.
@@ -28,6 +30,7 @@ struct ProjectSettings {
     bool isOn(std::string_view rule) const;
     /// Whether importing this path imports TensorFlow.
     bool leadsToFramework(std::string_view path) const;
+    bool leadsToKerasModel(const Script& script) const;
 };
 
 /// What a rule gets: one parsed file to look at, and the means to propose fixes and report findings.

@@ -16,6 +16,10 @@ RuleExample exampleOf(const Rule& rule) {
     if (rule.id.starts_with("precision-mode")) {
         request.mode = precisionModes().front().name;
     }
+    // Its other cases take more than one file to show.
+    if (rule.id == "start-order") {
+        request.distributed = Distributed::Horovod;
+    }
     const PortResult result = analyseText(request, rule.exampleFile, example.before);
     for (const PortedFile& file : result.files) {
         std::vector<bool> applied(file.fixes.size());

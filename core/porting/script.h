@@ -26,6 +26,9 @@ struct Reference {
     /// The call of it, if it is called here.
     Node call() const { return withParentheses(node).role() == "function" ? withParentheses(node).parent() : Node(); }
     bool isUnder(Names prefixes) const;
+    bool isKerasModel() const {
+        return isUnder({"tf.keras.Sequential", "tf.keras.Model", "tf.keras.models", "tf.keras.applications"});
+    }
     std::string_view lastPart() const { return std::string_view(name).substr(name.rfind('.') + 1); }
 };
 

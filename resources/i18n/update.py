@@ -29,15 +29,19 @@ def gettext(*command: str, text: str) -> str:
 
 
 def main() -> None:
-    sources = sorted(str(path) for top in ("app", "core", "ui") for path in (ROOT / top).rglob("*.[ch]*"))
+    sources = sorted(
+        str(path) for top in ("app", "core", "ui") for path in (ROOT / top).rglob("*.[ch]*") if path.suffix != ".cmake"
+    )
     facts = [json.loads(path.read_text("utf-8")) for path in sorted((ROOT / "resources/facts").glob("*.json"))]
     facts_as_code = "\n".join(f"msg({json.dumps(text, ensure_ascii=False)});" for text in sentences_in(facts))
     options = ["--c++", "--from-code=UTF-8", "--no-location", "-k", "-kmsg", "-ksay", "-kplural:2,3", "-o", "-"]
     template = gettext("xgettext", *options, *sources, "-", text=facts_as_code)
+    # A "%" in a message is only text.
+    template = template.replace("#, c-format\n", "")
     merged = gettext("msgmerge", "--quiet", "--no-fuzzy-matching", str(CATALOGUE), "-", text=template)
     lines = gettext("msgattrib", "--no-obsolete", text=merged).splitlines(keepends=True)
-    # A "%" in a message is only text, and a date would change the file on every run.
-    kept = [line for line in lines if not line.startswith(("#, c-format", '"POT-Creation-Date'))]
+    # A date would change the file on every run.
+    kept = [line for line in lines if not line.startswith('"POT-Creation-Date')]
     CATALOGUE.write_text("".join(kept), "utf-8")
 
 

@@ -56,6 +56,7 @@ TEST_F(PortCommand, ExitsWithTwoAndAReasonOnBadInput) {
         {{"-i", "gone"}, "no such folder"},
         {{"-i", "in", "-o", "in/out"}, "inside the project"},
         {{"-i", "in", "-r", "in"}, "(-r)"},
+        {{"-i", "in", "--dry-run", "--force", "--patch", script}, "input"},
         {{"-i", "in", "-m", "other.py"}, "other.py"},
         {{"-i", "in", "--target", "tf2", "-d", "horovod"}, "Horovod cannot"},
         {{"-i", "in", "-d", "mpi"}, "\"mpi\""},

@@ -12,8 +12,9 @@ bool namesEvaluation(std::string_view name) {
         spaced.append(startsWord || isDigit(name[i]) ? " " : "").push_back(name[i]);
     }
     return std::ranges::any_of(wordsOf(spaced), [](const std::string& word) {
-        return isAnyOf(word, {"eval", "evaluate", "evaluation", "val", "valid", "validate", "validation", "dev", "test",
-                              "testing", "predict", "prediction", "infer", "inference"});
+        return isAnyOf(word, {"eval",      "evaluate",  "evaluation", "val",     "valid",      "validate", "validation",
+                              "dev",       "test",      "testing",    "predict", "prediction", "infer",    "inference",
+                              "evaluator", "predictor", "testset",    "valset",  "validset",   "devset",   "evalset"});
     });
 }
 
@@ -27,13 +28,27 @@ bool startsFromEvaluation(const RuleContext& context, Node dataset) {
     return std::ranges::any_of(dataset.all("identifier"), [](Node name) { return namesEvaluation(name.text()); });
 }
 
-bool isEvaluationData(const RuleContext& context, Node batching, Node dataset) {
-    for (Node function = enclosingFunction(batching); function; function = enclosingFunction(function)) {
-        if (namesEvaluation(function.field("name").text())) {
-            return true;
-        }
+bool namesTraining(Node code) {
+    return std::ranges::any_of(wordsOf(code.text()), [](const std::string& word) {
+        return isAnyOf(word, {"train", "training"});
+    });
+}
+
+/// The variable that gets a value, also where several are assigned at once.
+Node variableGetting(Node value) {
+    const Node values = value.parent();
+    if (!values.isAnyOf({"expression_list", "tuple"})) {
+        return assignmentTargetOf(value);
     }
-    Node whole = batching;
+    const std::vector<Node> items = values.children();
+    const Node target = assignmentTargetOf(values);
+    const std::vector<Node> targets = target.children();
+    return targets.size() == items.size()
+               ? targets[static_cast<std::size_t>(std::ranges::find(items, value) - items.begin())]
+               : target;
+}
+
+bool goesToEvaluation(Node whole) {
     while (isAnyOf(whole.role(), {"object", "function"}) ||
            whole.parent().isAnyOf({"parenthesized_expression", "lambda"})) {
         whole = whole.parent();
@@ -41,8 +56,50 @@ bool isEvaluationData(const RuleContext& context, Node batching, Node dataset) {
     const Node consumer = whole.parent().is("keyword_argument") ? whole.parent().firstChild()
                           : whole.parent().is("argument_list") ? whole.parent().parent().firstChild().field("attribute")
                                                                : Node();
-    return namesEvaluation(assignmentTargetOf(whole).text()) || namesEvaluation(consumer.text()) ||
-           startsFromEvaluation(context, dataset);
+    return namesEvaluation(variableGetting(whole).text()) || namesEvaluation(consumer.text());
+}
+
+/// As in `if mode == EVAL:`, `if not is_training:` and the `else` of `if is_training:`.
+bool isInEvaluationBranch(Node code) {
+    for (Node block = code.enclosing({"block"}); block; block = block.enclosing({"block"})) {
+        const bool isElse = block.parent().is("else_clause");
+        const Node condition =
+            withoutParentheses((isElse ? block.parent().parent() : block.parent()).field("condition"));
+        const bool isNegated = (condition.is("not_operator") || contains(condition.text(), "!=")) != isElse;
+        if (isNegated ? namesTraining(condition) : namesEvaluation(condition.text())) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool servesEvaluation(const RuleContext& context, Node function) {
+    const auto passesIt = [&](const Call& call) {
+        return std::ranges::any_of(call.arguments(), [&](const Argument& argument) {
+            return context.tracer.definitionOf(argument.value) == function;
+        });
+    };
+    return std::ranges::any_of(context.tracer.usesOf(function), goesToEvaluation) ||
+           std::ranges::any_of(context.script.methodCalls("evaluate"), passesIt) ||
+           std::ranges::any_of(context.script.methodCalls("predict"), passesIt) ||
+           std::ranges::any_of(context.script.callsTo({"tf.estimator.EvalSpec"}), passesIt);
+}
+
+bool isEvaluationData(const RuleContext& context, Node batching, Node dataset) {
+    const auto scopeAround = [](Node code) { return code.enclosing({"function_definition", "class_definition"}); };
+    for (Node scope = scopeAround(batching); scope; scope = scopeAround(scope)) {
+        if (namesEvaluation(scope.field("name").text())) {
+            return true;
+        }
+    }
+    // Code that is named for training may well sit in a function that also serves evaluation.
+    const Node function = enclosingFunction(batching);
+
+    const bool isForTraining = namesTraining(dataset) ||
+                               namesTraining(statementOf(batching).firstChild().field("left")) ||
+                               (namesTraining(batching.enclosing({"block"}).parent().field("condition")));
+    return goesToEvaluation(batching) || startsFromEvaluation(context, dataset) || isInEvaluationBranch(batching) ||
+           (function && !isForTraining && servesEvaluation(context, function));
 }
 
 /// Nothing if the fix can be made; otherwise why a short batch stays possible.

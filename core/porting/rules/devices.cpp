@@ -38,6 +38,10 @@ void placeOnCpu(RuleContext& context) {
         if (!text || !contains(*text, "gpu")) {
             return;
         }
+        if (contains(*text, "job:") || contains(*text, "task:")) {
+            context.reportAs("argument-dropped", device,
+                             msg("{} discards the job and task of {}", "device-placement", device.text()));
+        }
         const bool usesSingleQuotes = device.all("string_end").front().text() == "'";
         context.fix(device, msg("Place it on /cpu:0 instead of {}", device.text()))
             .replace(device, usesSingleQuotes ? "'/cpu:0'" : "\"/cpu:0\"");

@@ -8,6 +8,11 @@ namespace {
 void startCollectives(RuleContext& context) {
     for (const Call& call : context.script.callsTo({"hvd.init"})) {
         context.fix(call.node(), msg("Remove the call")).removeCall(call);
+        if (const Node branch = call.node().enclosing({"if_statement"});
+            branch && branch != findMainGuard(context.script.module())) {
+            context.reportAs("start-order", call.node(),
+                             msg("Horovod started only on a condition; init_resource always runs, and first"));
+        }
         if (!call.arguments().empty()) {
             context.reportAs("argument-dropped", call.node(),
                              msg("{} discards {}", "hvd-init", inQuotes(call.list().text())));
@@ -48,7 +53,7 @@ void askAdapterForRanks(RuleContext& context) {
             if (reference.call() && !context.isEntry() && context.isImported() &&
                 !reference.node.enclosing({"block", "lambda"})) {
                 context.reportAs(
-                    "hvd-unported", reference.node,
+                    "start-order", reference.node,
                     msg("This runs at import, before the entry script calls init_resource. Move it into a function"));
             }
         }

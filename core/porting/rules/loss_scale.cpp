@@ -35,9 +35,26 @@ void tieToManagers(RuleContext& context, FixBuilder& fix, const std::vector<Node
     }
 }
 
+/// A manager cannot be called for its value, and TensorFlow's own functions refuse it. Reports such a use.
+bool isNeededByTensorFlow(RuleContext& context, Node scale) {
+    const auto isScale = [&](Node expression) { return isAmong(scale, context.tracer.originsOf(expression)); };
+    for (const Node node : context.script.module().all("call")) {
+        const Call call(node);
+        const std::string_view callee = context.script.calleeOf(node);
+        const bool isStock = isWithin(callee, {"tf"}) && !callee.ends_with(".MixedPrecisionLossScaleOptimizer");
+        if (isScale(call.callee()) || (isStock && std::ranges::any_of(call.arguments(), isScale, &Argument::value))) {
+            context.reportAs("loss-scale-manual", scale,
+                             msg("Line {} uses it in a way that the adapter's managers do not allow",
+                                 context.source().lineOf(node.range().begin)));
+            return true;
+        }
+    }
+    return false;
+}
+
 void portFixedScale(RuleContext& context) {
     for (const Call& call : callsOfTf1Class(context, "FixedLossScale")) {
-        if (context.isBlockedByStar(call, "loss_scale_value")) {
+        if (context.isBlockedByStar(call, "loss_scale_value") || isNeededByTensorFlow(context, call.node())) {
             continue;
         }
         FixBuilder& fix = context.fix(call.node(), msg("Call {} instead", "FixedLossScaleManager"));
@@ -56,7 +73,7 @@ void portDynamicScale(RuleContext& context) {
                                                       {"increment_period", "incr_every_n_steps", "2000"},
                                                       {"multiplier", "incr_ratio", "2"}}};
     for (const Call& call : callsOfTf1Class(context, "DynamicLossScale")) {
-        if (context.isBlockedByStar(call, "initial_loss_scale")) {
+        if (context.isBlockedByStar(call, "initial_loss_scale") || isNeededByTensorFlow(context, call.node())) {
             continue;
         }
         FixBuilder& fix = context.fix(call.node(), msg("Call {} instead", "ExponentialUpdateLossScaleManager"));

@@ -1,4 +1,4 @@
-#include "core/base/number_parse.h"
+#include "core/porting/gelu_formula.h"
 #include "core/porting/rules/families.h"
 
 namespace npuwb::rules {
@@ -56,19 +56,11 @@ bool isTanhGelu(const RuleContext& context, Node function) {
         parameters[0].text().starts_with('*') || parameters[0].text() == "self") {
         return false;
     }
-    const auto isPlain = [](Node statement) { return statement.isAnyOf({"expression_statement", "return_statement"}); };
-    const auto isArithmetic = [&](Node call) {
-        const std::string_view name = context.script.calleeOf(call);
-        return isAnyOf(name.substr(name.rfind('.') + 1),
-                       {"tanh", "pow", "sqrt", "square", "cast", "constant", "convert_to_tensor", "multiply", "add"});
-    };
     const auto isTensorFlowTanh = [&](Node call) {
         return context.script.calleeOf(call).starts_with("tf.") && context.script.calleeOf(call).ends_with(".tanh");
     };
-    return std::ranges::all_of(body.children(), isPlain) && body.all("return_statement").size() == 1 &&
-           std::ranges::all_of(body.all("call"), isArithmetic) &&
-           std::ranges::any_of(body.all("call"), isTensorFlowTanh) &&
-           std::ranges::any_of(body.all("float"), [](Node number) { return parseNumber(number.text()) == 0.044715; });
+    return std::ranges::any_of(body.all("call"), isTensorFlowTanh) &&
+           computesTanhGelu(context.script, context.tracer, function);
 }
 
 void fuseGelu(RuleContext& context) {

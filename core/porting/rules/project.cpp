@@ -25,6 +25,17 @@ std::vector<Rule> projectRules() {
          .reason = msg(
              "The adapter's counterpart does not take these arguments. Check that training does not depend on them."),
          .example = "tf.config.optimizer.set_experimental_options({\"remapping\": True})\n"},
+        {.id = "start-order",
+         .level = Level::Warning,
+         .targets = graph,
+         .reason = msg("The NPU's session and collective communication start at the top of the entry script's work. "
+                       "Move the code that depends on them, or move those lines."),
+         .example = "import horovod.tensorflow as hvd\n\nif flags.distributed:\n    hvd.init()\n"},
+        {.id = "distribution-incomplete",
+         .level = Level::Warning,
+         .modes = anyDistribution,
+         .reason = msg("Without this review fix the ranks do not train together. Accept it, port without --safe-only, "
+                       "or make the edit by hand.")},
         {.id = "no-entry",
          .level = Level::Error,
          .reason = msg("The device is never started. Name the entry script, with -m on the command line."),
@@ -46,6 +57,9 @@ std::vector<Rule> projectRules() {
          .modes = anyDistribution,
          .reason = msg("Each rank is a process of its own, which the adapter tells apart by environment variables."),
          .example = "if __name__ == \"__main__\":\n    tf.estimator.train_and_evaluate(estimator, train, test)\n"},
+        {.id = "launch-script-kept",
+         .modes = anyDistribution,
+         .reason = msg("Check that it starts one process for each rank, or rename it and port again.")},
         {.id = "cpp-session-options",
          .kind = RuleClass::Review,
          .reason = msg("A C++ session runs on the NPU only with the NpuOptimizer entry, and with remapping and memory "

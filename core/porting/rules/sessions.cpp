@@ -12,6 +12,12 @@ void configureSessions(RuleContext& context) {
     for (const Call& call : context.script.callsTo({"tf.train.MonitoredTrainingSession"})) {
         portConfigArgument(context, call, 9, sessionHelper);
     }
+    for (const Call& call : context.script.callsTo({"tf.train.SingularMonitoredSession"})) {
+        portConfigArgument(context, call, 3, sessionHelper);
+    }
+    for (const Call& call : context.script.callsTo({"tf.train.ChiefSessionCreator", "tf.train.WorkerSessionCreator"})) {
+        portConfigArgument(context, call, 2, sessionHelper);
+    }
     for (const std::string_view method : {"managed_session", "prepare_or_wait_for_session"}) {
         for (const Call& call : methodCallsOn(context, ObjectKind::Supervisor, method)) {
             portConfigArgument(context, call, 1, sessionHelper);
@@ -46,14 +52,32 @@ void keepGrapplerPasses(RuleContext& context) {
     }
 }
 
+/// Its variables would live in the session that the NPU's replaces.
+void reportModelsBuiltAtImport(RuleContext& context) {
+    const Node guard = findMainGuard(context.script.module());
+    for (const Reference& reference : context.script.references()) {
+        if (reference.isKerasModel() && reference.call() &&
+            !reference.node.enclosing({"function_definition", "lambda"}) &&
+            topLevelStatementOf(reference.node) != guard) {
+            context.reportAs("start-order", reference.node,
+                             msg("This model is built at import, before the entry script opens the NPU session, so its "
+                                 "weights are lost. Move it into a function"));
+        }
+    }
+}
+
 void openKerasSession(RuleContext& context) {
+    if (context.isImported() && !context.settings.kerasModules.empty()) {
+        reportModelsBuiltAtImport(context);
+    }
     const Script& script = context.script;
     const auto needsSession = [](const Reference& reference) {
         return reference.isUnder({"tf.keras"}) &&
                !reference.isUnder({"tf.keras.datasets", "tf.keras.preprocessing", "tf.keras.utils"});
     };
-    if (!context.isEntry() || std::ranges::none_of(script.references(), needsSession) ||
-        script.uses({"npu.set_keras_session_npu_config"})) {
+    const bool usesKeras =
+        std::ranges::any_of(script.references(), needsSession) || context.settings.leadsToKerasModel(script);
+    if (!context.isEntry() || !usesKeras || script.uses({"npu.set_keras_session_npu_config"})) {
         return;
     }
     // A script that gives Keras a session of its own is served by session-config.

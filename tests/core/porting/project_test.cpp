@@ -61,6 +61,35 @@ TEST_F(Project, IsWrittenUnderTheVendorsNamesWithItsFileModes) {
     EXPECT_NE(write().tree, written.tree);
 }
 
+TEST_F(Project, FollowsKerasThroughImportsAndWarnsOfAModelBuiltAtImport) {
+    request.target = Target::Tf1;
+    add("model.py", "import tensorflow as tf\ndef run():\n    tf.keras.Sequential().fit(1)\n");
+    EXPECT_THAT(readFile(write().tree + "/train.py"), HasSubstr("set_keras_session_npu_config()"));
+    EXPECT_THAT(rulesIn(analyseProject(request)), testing::Not(testing::Contains("start-order")));
+    add("model.py", "import tensorflow as tf\nnet = tf.keras.Sequential()\n");
+    EXPECT_THAT(rulesIn(analyseProject(request)), testing::Contains("start-order"));
+}
+
+TEST_F(Project, LeavesAnotherFrameworksScriptsAlone) {
+    const std::string script = "import torch\nimport model\n\nif __name__ == '__main__':\n    torch.ones(1)\n";
+    add("other.py", script);
+    EXPECT_EQ(readFile(write().tree + "/other.py"), script);
+}
+
+TEST_F(Project, SaysWhatTheRequestAskedForAndDidNotGet) {
+    add("model.py", "import horovod.tensorflow as hvd\ndef run(inner):\n    return hvd.DistributedOptimizer(inner)\n");
+    add("launch_npu.sh", "echo mine\n");
+    request.mode = "mixed_float16";
+    request.target = Target::Tf1;
+    EXPECT_THAT(rulesIn(analyseProject(request)), testing::Contains("precision-mode-manual"));
+    request.distributed = Distributed::Horovod;
+    EXPECT_THAT(rulesIn(analyseProject(request)), testing::Not(testing::Contains("precision-mode-manual")));
+    EXPECT_THAT(rulesIn(analyseProject(request)), testing::Not(testing::Contains("distribution-incomplete")));
+    request.safeOnly = true;
+    EXPECT_THAT(rulesIn(analyseProject(request)), testing::Contains("distribution-incomplete"));
+    EXPECT_THAT(readFile(write().reports + "/need_migration_doc.txt"), HasSubstr("already has launch_npu.sh"));
+}
+
 TEST_F(Project, GetsThroughLinksEnvironmentsDataAndBadFiles) {
     add(".git/hook.py", "import tensorflow as tf\ntf.Session()\n");
     add("env/pyvenv.cfg", "");

@@ -136,7 +136,8 @@ TEST(RuleFixtures, CompileInCPythonWhicheverFixesAreAccepted) {
 
 TEST(Rules, EachHaveFixturesAndAnExampleThatFires) {
     // These need a workbook or a folder, or fire on every run; project_test.cpp covers them.
-    const std::set<std::string> coveredElsewhere = {"api-unlisted", "file-not-ported", "not-copied", "baseline-first"};
+    const std::set<std::string> coveredElsewhere = {"api-unlisted",   "file-not-ported",         "not-copied",
+                                                    "baseline-first", "distribution-incomplete", "launch-script-kept"};
     const std::vector<FixtureCase> cases = allCases();
     for (const Rule& rule : allRules()) {
         SCOPED_TRACE(rule.id);
