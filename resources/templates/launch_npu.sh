@@ -15,11 +15,20 @@ cd "$(dirname "${BASH_SOURCE[0]}")"
 default_script=ENTRY_SCRIPT
 
 trap 'jobs -p | xargs -r kill 2>/dev/null || true' EXIT
+running=()
 count=${NPUS_HERE:-$RANK_SIZE}
 for ((device = 0; device < count; device++)); do
     rank=$((${FIRST_RANK:-0} + device))
     RANK_ID=$rank ASCEND_DEVICE_ID=$device "${PYTHON:-python3}" "${SCRIPT:-$default_script}" "$@" >"rank_$rank.log" 2>&1 &
+    running+=("$!")
 done
-for ((device = 0; device < count; device++)); do
-    wait -n
+# Not "wait -n", which can miss a rank that has already ended.
+while ((${#running[@]})); do
+    sleep 0.2
+    for device in "${!running[@]}"; do
+        if ! kill -0 "${running[device]}" 2>/dev/null; then
+            wait "${running[device]}"
+            unset 'running[device]'
+        fi
+    done
 done
