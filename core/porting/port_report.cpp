@@ -94,11 +94,11 @@ Callout calloutOf(const Entries& group, const Decisions& decisions) {
         {first.fix != nullptr ? first.rule->caveat : first.rule->reason}};
     const std::vector<Remark> remarks = remarksOf(group, decisions);
     for (const Remark& remark : std::span(remarks).first(std::min(remarks.size(), mostListed))) {
-        callout.lines.push_back(joinMessages(
-            {Message::verbatim("•"),
-             remark.places.empty() ? Message()
-                                   : joinMessages({listOf(remark.places, mostListed), Message::verbatim(":")}, ""),
-             remark.said}));
+        const Message places =
+            remark.places.empty()
+                ? Message()
+                : joinMessages({Message::verbatim("["), listOf(remark.places, mostListed), Message::verbatim("]")}, "");
+        callout.lines.push_back(joinMessages({Message::verbatim("•"), remark.said, places}));
     }
     if (remarks.size() > mostListed) {
         callout.lines.push_back(msg("… and {} more.", remarks.size() - mostListed));

@@ -11,6 +11,7 @@
 #include <QTest>
 #include <QTreeWidget>
 
+#include "core/base/table_export.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/widgets/code_view.h"
 #include "ui/widgets/diff_panes.h"
@@ -184,6 +185,25 @@ TEST_F(PortPage, OpensASourceFileInItsProjectAndRemembersTheOptions) {
     waitUntilIdle();
     trigger("copyPortCommand");
     EXPECT_THAT(QApplication::clipboard()->text().toStdString(), AllOf(HasSubstr(rule), HasSubstr("horovod")));
+}
+
+TEST_F(PortPage, KeepsTheChosenWorkbookForOtherProjects) {
+    const Table table{{{Message::verbatim("API名")}, {Message::verbatim("工具迁移API支持度")}},
+                      {{Cell::verbatim("tf.abs"), Cell::verbatim("支持（无需迁移）")}}};
+    const std::string workbook = scratch.write("list.xlsx", toWorkbook(table, "list.xlsx"));
+    drop({scratch.write("first/main.py", entry)});
+    waitUntilIdle();
+    inDialog([&](QWidget* dialog) {
+        dialog->findChild<QLineEdit*>("workbook")->setText(workbook.c_str());
+        qobject_cast<QDialog*>(dialog)->accept();
+    });
+    click("portOptions");
+    waitUntilIdle();
+    restart();
+    drop({scratch.write("second/main.py", entry)});
+    waitUntilIdle();
+    trigger("copyPortCommand");
+    EXPECT_THAT(QApplication::clipboard()->text().toStdString(), AllOf(HasSubstr("second"), HasSubstr(workbook)));
 }
 
 TEST_F(PortPage, StaysForItsSampleAndLeavesThatOutOfTheRecents) {

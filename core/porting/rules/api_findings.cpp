@@ -3,6 +3,11 @@
 namespace npuwb::rules {
 namespace {
 
+/// These are Abseil's, and never reach a device.
+bool isFlagParsing(const Reference& reference) {
+    return reference.isUnder({"tf.flags", "tf.app.flags"});
+}
+
 /// The list for TensorFlow 2.6 has the old API under `tf.compat.v1`; that for 1.15 has it at the top.
 std::string listedName(const Reference& reference, const ApiSupport& support) {
     const bool keepsVersion = support.isWorkbook() && !support.isForTf1() && reference.version == ApiVersion::V1;
@@ -52,7 +57,8 @@ void lookUpApis(RuleContext& context) {
             context.reportAs("api-deprecated", reference.node, said);
         } else if (entry.status == ApiStatus::Analysing) {
             context.reportAs("api-unanalysed", reference.node, said);
-        } else if (entry.status == ApiStatus::Unlisted && support.isWorkbook() && reference.call()) {
+        } else if (entry.status == ApiStatus::Unlisted && support.isWorkbook() && reference.call() &&
+                   !isFlagParsing(reference)) {
             context.reportAs("api-unlisted", reference.node, msg("The vendor's list of 2022 does not have {}", name));
         }
     }
