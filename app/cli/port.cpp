@@ -101,11 +101,7 @@ ExitStatus runPort(const Arguments& arguments, Console& console) {
     requireOutputsWritable({});
     growHeapInLargeSteps();
     const PortResult result = analyseProject(request, console.job());
-    std::vector<std::string> sources;
-    for (const PortedFile& file : result.files) {
-        sources.push_back(request.input + "/" + file.path);
-    }
-    requireOutputsWritable(sources);
+    requireOutputsWritable(sourcePathsOf(result));
     const std::optional<WrittenPort> written =
         arguments.dryRun ? std::nullopt : std::optional(writePort(result, {}, destination, console.job()));
     if (arguments.patch) {

@@ -18,6 +18,14 @@ namespace npuwb {
 namespace fs = std::filesystem;
 namespace {
 
+void checkDistribution(std::optional<Target> target, Distributed distributed) {
+    if (target == Target::Tf2 && distributed == Distributed::Horovod) {
+        throw Error(
+            msg("Horovod cannot be ported to the target tf2. Use --target compat-v1 or tf1, or move the script to "
+                "tf.distribute and use -d tf_strategy."));
+    }
+}
+
 void checkRequest(const PortRequest& request) {
     for (const auto& rules : {request.disabledRules, request.enabledRules}) {
         std::ranges::for_each(rules, ruleById);
@@ -25,11 +33,7 @@ void checkRequest(const PortRequest& request) {
     if (request.mode) {
         precisionMode(*request.mode);
     }
-    if (request.target == Target::Tf2 && request.distributed == Distributed::Horovod) {
-        throw Error(
-            msg("Horovod cannot be ported to the target tf2. Use --target compat-v1 or tf1, or move the script to "
-                "tf.distribute and use -d tf_strategy."));
-    }
+    checkDistribution(request.target, request.distributed);
 }
 
 std::optional<std::size_t> firstSyntaxError(const Script& script) {
@@ -197,9 +201,7 @@ void portFiles(PortResult& result, ParsedFiles& files, const std::vector<std::st
     const PortRequest& request = result.request;
     std::tie(result.target, result.targetReason) =
         request.target ? std::pair(*request.target, msg("it was asked for")) : detectTarget(files, request.distributed);
-    if (result.target == Target::Tf2 && request.distributed == Distributed::Horovod) {
-        checkRequest({.target = result.target, .distributed = request.distributed});
-    }
+    checkDistribution(result.target, request.distributed);
     const ApiSupport support = loadApiSupport(result, std::move(givenWorkbook));
     ProjectSettings settings = settingsFor(result);
     settings.apiSupport = &support;

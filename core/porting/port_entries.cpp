@@ -52,6 +52,24 @@ std::string placeOf(const Finding& finding) {
     return finding.line == 0 ? finding.file : finding.file + ":" + std::to_string(finding.line);
 }
 
+std::vector<std::string> sourcePathsOf(const PortResult& result) {
+    std::vector<std::string> paths;
+    for (const PortedFile& file : result.files) {
+        paths.push_back(result.request.input + "/" + file.path);
+    }
+    return paths;
+}
+
+std::vector<std::string> entryScriptsOf(const PortResult& result) {
+    std::vector<std::string> paths;
+    for (const PortedFile& file : result.files) {
+        if (file.isEntry) {
+            paths.push_back(file.path);
+        }
+    }
+    return paths;
+}
+
 ApiTally tallyApis(const PortResult& result) {
     ApiTally tally;
     std::set<std::string_view> seen;
@@ -72,16 +90,11 @@ Json toJson(const PortResult& result, const Decisions& decisions) {
                  {"files_analysed", counts.filesAnalysed},
                  {"files_changed", counts.filesChanged},
                  {"lines", counts.lines},
-                 {"entry_scripts", Json::array()},
+                 {"entry_scripts", entryScriptsOf(result)},
                  {"api_source", result.usesWorkbook ? "workbook" : "built_in"},
                  {"api_calls", Json::object()},
                  {"findings", Json::array()},
                  {"rules", Json::object()}};
-    for (const PortedFile& file : result.files) {
-        if (file.isEntry) {
-            json["entry_scripts"].push_back(file.path);
-        }
-    }
     const ApiTally tally = tallyApis(result);
     for (std::size_t status = 0; status < apiStatusCount; ++status) {
         json["api_calls"][std::string(apiStatusId(static_cast<ApiStatus>(status)))] = tally.calls.at(status);

@@ -124,12 +124,7 @@ Table apiTable(const PortResult& result) {
 
 FactList settingsOf(const PortResult& result, const PortCounts& counts) {
     const PortRequest& request = result.request;
-    std::vector<std::string> entryScripts;
-    for (const PortedFile& file : result.files) {
-        if (file.isEntry) {
-            entryScripts.push_back(file.path);
-        }
-    }
+    const std::vector<std::string> entryScripts = entryScriptsOf(result);
     FactList list{{{msg("Sources"), plural(counts.filesAnalysed, "{} file, {} lines", "{} files, {} lines",
                                            formatCount(counts.filesAnalysed), formatCount(counts.lines))},
                    {msg("Entry scripts"), entryScripts.empty() ? msg("none") : listOf(entryScripts, 6)}}};

@@ -37,6 +37,9 @@ struct Rule {
     /// Code on which it fires, under its first target and mode.
     std::string example;
     std::string exampleFile = "script.py";
+    /// For a rule of every mode whose example needs one.
+    Distributed exampleDistribution = Distributed::None;
+    bool exampleSetsPrecision = false;
     /// Null for a rule that another rule or the porter itself reports.
     void (*check)(RuleContext&) = nullptr;
 };

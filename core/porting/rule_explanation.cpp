@@ -11,14 +11,10 @@ RuleExample exampleOf(const Rule& rule) {
                              !contains(rule.example, "import ") && contains(rule.example, "tf.");
     RuleExample example{.before = (needsImport ? "import tensorflow as tf\n\n" : "") + rule.example};
     PortRequest request{.target = rule.targets.empty() ? Target::Tf1 : rule.targets.front(),
-                        .distributed = rule.modes.empty() ? Distributed::None : rule.modes.front(),
+                        .distributed = rule.modes.empty() ? rule.exampleDistribution : rule.modes.front(),
                         .enabledRules = {rule.id}};
-    if (rule.id.starts_with("precision-mode")) {
+    if (rule.exampleSetsPrecision) {
         request.mode = precisionModes().front().name;
-    }
-    // Its other cases take more than one file to show.
-    if (rule.id == "start-order") {
-        request.distributed = Distributed::Horovod;
     }
     const PortResult result = analyseText(request, rule.exampleFile, example.before);
     for (const PortedFile& file : result.files) {

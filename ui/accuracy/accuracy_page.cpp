@@ -25,6 +25,7 @@
 #include "ui/widgets/error_banner.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/job_bar.h"
+#include "ui/widgets/panels.h"
 #include "ui/widgets/table_view.h"
 #include "ui/widgets/text.h"
 
@@ -38,16 +39,6 @@ const std::vector<Field> summaryFields = {
     Field::ReferenceAccuracy, Field::Accuracy,  Field::AccuracyChange, Field::Tolerance,
     Field::ScaledError,       Field::MaxDiff,   Field::MeanDiff,       Field::Cosine,
     Field::OverLimit,         Field::NonFinite, Field::Exact,          Field::TopOne};
-
-QSplitter* makeSplitter(Qt::Orientation orientation, QWidget* first, QWidget* second, int firstShare) {
-    auto* splitter = new QSplitter(orientation);
-    splitter->setHandleWidth(8);
-    splitter->setChildrenCollapsible(false);
-    splitter->addWidget(first);
-    splitter->addWidget(second);
-    splitter->setSizes({100 * firstShare, 100 * (100 - firstShare)});
-    return splitter;
-}
 
 std::size_t worstOf(const CompareResult& result) {
     return static_cast<std::size_t>(std::ranges::max_element(result.comparisons, {}, &Comparison::verdict) -
@@ -102,8 +93,8 @@ QWidget* AccuracyPage::createResultView() {
     histograms_ = new HistogramPanel;
     findings_ = new FindingsPanel;
     details_ = new DetailTabs(addRunner());
-    rows_ = makeSplitter(Qt::Vertical, histograms_, details_, 60);
-    columns_ = makeSplitter(Qt::Horizontal, rows_, findings_, 61);
+    rows_ = splitBetween(Qt::Vertical, histograms_, details_, 60);
+    columns_ = splitBetween(Qt::Horizontal, rows_, findings_, 61);
 
     QFrame* view = makeCard("", 0);
     QBoxLayout* column = layoutOf(view);

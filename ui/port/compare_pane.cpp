@@ -4,8 +4,8 @@
 
 #include "core/base/files.h"
 #include "ui/port/file_tree.h"
-#include "ui/port/panels.h"
 #include "ui/widgets/diff_view.h"
+#include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
 
 namespace npuwb::ui {

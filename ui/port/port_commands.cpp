@@ -7,6 +7,7 @@
 
 #include "core/base/strings.h"
 #include "core/porting/apply.h"
+#include "core/porting/port_entries.h"
 #include "ui/port/compare_pane.h"
 #include "ui/port/port_page.h"
 #include "ui/port/review_pane.h"
@@ -77,14 +78,6 @@ std::vector<QAction*> PortPage::commands() const {
     return all;
 }
 
-std::vector<std::string> PortPage::sourcePaths() const {
-    std::vector<std::string> paths;
-    for (const PortedFile& file : session_.result()->files) {
-        paths.push_back(session_.result()->request.input + "/" + file.path);
-    }
-    return paths;
-}
-
 void PortPage::apply() {
     const PortPointer result = session_.result();
     if (result->request.input != sampleFolder_) {
@@ -115,7 +108,7 @@ void PortPage::exportPatch() {
     const auto path = askWhereToSave(this, say("Export patch"), "npu-port", {"Patch (*.patch)"});
     if (path) {
         saveOrReport(this, *path, [&] {
-            requireNotAnInput(*path, sourcePaths());
+            requireNotAnInput(*path, sourcePathsOf(*session_.result()));
             writeFile(*path, portPatch(*session_.result(), session_.decisions()));
         });
     }

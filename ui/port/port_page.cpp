@@ -9,6 +9,7 @@
 #include <QStackedWidget>
 #include <QTabBar>
 
+#include "core/porting/port_entries.h"
 #include "core/porting/port_report.h"
 #include "ui/port/compare_pane.h"
 #include "ui/port/port_inputs.h"
@@ -216,7 +217,7 @@ void PortPage::refresh() {
     }
     showHeadline();
     if (result) {
-        setReport("port-report", sourcePaths(),
+        setReport("port-report", sourcePathsOf(*result),
                   [result, decisions = session_.decisions()](const Job&) { return portReport(*result, decisions); });
     }
     Q_EMIT stateChanged();

@@ -46,7 +46,6 @@ private:
     void exportPatch();
     void copyCommand();
     void chooseComparison();
-    std::vector<std::string> sourcePaths() const;
 
     PortSession session_;
     JobRunner* writer_;

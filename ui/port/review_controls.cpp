@@ -7,11 +7,11 @@
 #include <QSettings>
 #include <QToolButton>
 
-#include "ui/port/panels.h"
 #include "ui/port/review_pane.h"
 #include "ui/widgets/blocks_view.h"
 #include "ui/widgets/diff_view.h"
 #include "ui/widgets/icons.h"
+#include "ui/widgets/panels.h"
 #include "ui/widgets/table_view.h"
 #include "ui/widgets/text.h"
 #include "ui/widgets/theme.h"

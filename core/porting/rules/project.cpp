@@ -30,7 +30,8 @@ std::vector<Rule> projectRules() {
          .targets = graph,
          .reason = msg("The NPU's session and collective communication start at the top of the entry script's work. "
                        "Move the code that depends on them, or move those lines."),
-         .example = "import horovod.tensorflow as hvd\n\nif flags.distributed:\n    hvd.init()\n"},
+         .example = "import horovod.tensorflow as hvd\n\nif flags.distributed:\n    hvd.init()\n",
+         .exampleDistribution = Distributed::Horovod},
         {.id = "distribution-incomplete",
          .level = Level::Warning,
          .modes = anyDistribution,
