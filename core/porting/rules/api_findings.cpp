@@ -48,9 +48,12 @@ void lookUpApis(RuleContext& context) {
         if (isHandled) {
             continue;
         }
-        const Message said =
-            joinMessages({msg("The vendor's list of 2022 says of {}: {}.", name, apiStatusWords(entry.status)),
-                          Message::verbatim(entry.advice)});
+        // The built-in list knows families, in which the vendor's list has exceptions.
+        const Message status = apiStatusWords(entry.status);
+        const Message said = support.isWorkbook()
+                                 ? joinMessages({msg("The vendor's list of 2022 says of {}: {}.", name, status),
+                                                 Message::verbatim(entry.advice)})
+                                 : msg("The built-in list says of {} or its family: {}.", name, status);
         if (entry.status == ApiStatus::Unsupported) {
             context.reportAs("api-unsupported", reference.node, said);
         } else if (entry.status == ApiStatus::Deprecated) {

@@ -187,6 +187,13 @@ TEST_F(Project, TakesApiSupportFromAWorkbookByItsHeadings) {
     EXPECT_THAT(errorOf([&] { analyseProject(request); }), HasSubstr("not an xlsx workbook"));
 }
 
+TEST_F(Project, AttributesAStatusToTheBuiltInListWithoutAWorkbook) {
+    add("more.py", "import tensorflow as tf\ntf.contrib.tpu.TPUConfig()\n");
+    EXPECT_THAT(readFile(write().reports + "/need_migration_doc.txt"),
+                AllOf(HasSubstr("built-in list says of tf.contrib.tpu.TPUConfig"),
+                      testing::Not(HasSubstr("list of 2022 says of"))));
+}
+
 TEST_F(Project, FindsTheWorkbookOfAnInstalledAdapter) {
     scratch.write("site/npu_bridge/convert_tf2npu/tf1.15_api_support_list.xlsx",
                   readFile(workbook({{"tf.Session", "支持（无需迁移）"}})));
