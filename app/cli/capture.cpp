@@ -14,7 +14,7 @@ struct CaptureArguments {
     std::optional<std::string> sizeLimit;
 };
 
-ExitStatus runCapture(const CaptureArguments& arguments, Console& console) {
+ExitStatus runCapture(CaptureArguments& arguments, Console& console) {
     CaptureRequest request = arguments.request;
     request.model = arguments.model.request();
     request.options = arguments.run.options();

@@ -74,23 +74,20 @@ CompareRequest toRequest(const CompareArguments& arguments) {
 
 ExitStatus runCompare(const CompareArguments& arguments, Console& console) {
     const CompareRequest request = toRequest(arguments);
-    for (const auto& output : {arguments.pdf, arguments.csv}) {
-        if (output) {
-            console.requireWritable(*output, request.paths());
-        }
-    }
+    const auto csv = console.claimOutput(arguments.csv, request.paths());
+    const auto pdf = console.claimPdf(arguments.pdf, request.paths());
     const CompareResult result = compare(request, console.job());
     if (!console.wantsJson()) {
         console.print(terminalReport(result));
     }
     Json written = Json::object();
-    if (arguments.csv) {
-        saveTable(exportTable(result), *arguments.csv);
+    if (csv) {
+        saveTable(exportTable(result), *csv);
         console.remark(msg("Wrote {}", *arguments.csv));
         written["csv"] = *arguments.csv;
     }
-    if (arguments.pdf) {
-        written["report"] = console.savePdf(compareReport(result, console.job()), *arguments.pdf);
+    if (pdf) {
+        written["report"] = console.savePdf(compareReport(result, console.job()), *pdf);
     }
     if (console.wantsJson()) {
         Json json = toJson(result);

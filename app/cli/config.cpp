@@ -63,27 +63,25 @@ OptionSettings chosenSettings(const ConfigArguments& arguments, Console& console
     return settings;
 }
 
-ExitStatus listOptions(const ConfigArguments& arguments, Console& console) {
+ExitStatus listOptions(const ConfigArguments& arguments, const std::optional<OutputFile>& pdf, Console& console) {
     if (!arguments.assignments.empty() || !arguments.presets.empty() || arguments.mode) {
         throw Error(msg("--list takes no options, mode or preset. Leave it out to get their code."));
     }
     const auto dialect = arguments.dialect ? std::optional(dialectFromId(*arguments.dialect)) : std::nullopt;
     console.wantsJson() ? console.printJson(optionListJson(dialect)) : console.print(optionListBlocks(dialect));
-    if (arguments.pdf) {
+    if (pdf) {
         console.savePdf({.title = msg("Adapter options"),
                          .subtitle = dialect ? dialectTitle(*dialect) : Message(),
                          .blocks = optionListBlocks(dialect)},
-                        *arguments.pdf);
+                        *pdf);
     }
     return ExitStatus::Fine;
 }
 
 ExitStatus runConfig(const ConfigArguments& arguments, Console& console) {
-    if (arguments.pdf) {
-        console.requireWritable(*arguments.pdf, {});
-    }
+    const auto pdf = console.claimPdf(arguments.pdf, {});
     if (arguments.list) {
-        return listOptions(arguments, console);
+        return listOptions(arguments, pdf, console);
     }
     const OptionDialect dialect = dialectFromId(arguments.dialect.value_or("session"));
     const AdapterPackage package = packageForStack(arguments.stack, dialect);
@@ -103,8 +101,8 @@ ExitStatus runConfig(const ConfigArguments& arguments, Console& console) {
                 joinMessages({levelWord(problem.level), Message::verbatim(problem.rule + ":"), problem.message}));
         }
     }
-    if (arguments.pdf) {
-        console.savePdf(optionReport(settings, dialect, package), *arguments.pdf);
+    if (pdf) {
+        console.savePdf(optionReport(settings, dialect, package), *pdf);
     }
     return hasErrors(code) ? ExitStatus::ProblemFound : ExitStatus::Fine;
 }

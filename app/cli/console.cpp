@@ -6,12 +6,15 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <iostream>
 #include <utility>
 
+#include "core/base/document_json.h"
 #include "core/base/document_text.h"
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/base/locale.h"
+#include "core/base/secrets.h"
 #include "core/base/strings.h"
 #include "core/project/pdf_export.h"
 
@@ -34,12 +37,6 @@ TerminalStyle styleOfStdout() {
         style.width = std::min<std::size_t>(size.ws_col, 120);
     }
     return style;
-}
-
-Json withSchema(const Json& result) {
-    Json json = {{"schema", schemaVersion}};
-    json.update(result);
-    return json;
 }
 
 /// Overwrites the screen from its top, which does not flicker as clearing it would. Nothing wraps or scrolls.
@@ -96,15 +93,24 @@ void Console::write(const std::string& text) {
 }
 
 void Console::print(const Blocks& blocks) {
-    write(forTerminal(toTerminalText(blocks, styleOfStdout())));
+    write(forTerminal(
+        toTerminalText(masksSecrets_ ? withoutSecrets(Document{.blocks = blocks}).blocks : blocks, styleOfStdout())));
 }
 
-void Console::printJson(const Json& result) {
-    write(toText(withSchema(result)) + "\n");
+std::string Console::jsonText(Json result, int indent) const {
+    Json json = {{"schema", schemaVersion}};
+    for (const auto& entry : result.items()) {
+        json[entry.key()] = std::move(entry.value());
+    }
+    return toText(masksSecrets_ ? withoutSecrets(std::move(json)) : std::move(json), indent) + "\n";
 }
 
-void Console::printJsonLine(const Json& result) {
-    write(toText(withSchema(result), -1) + "\n");
+void Console::printJson(Json result) {
+    write(jsonText(std::move(result), 2));
+}
+
+void Console::printJsonLine(Json result) {
+    write(jsonText(std::move(result), -1));
 }
 
 void Console::redraw(const Blocks& blocks) {
@@ -117,24 +123,51 @@ void Console::remark(const Message& message) {
     std::fprintf(stderr, "%s\n", forTerminal(message.text()).c_str());
 }
 
-void Console::requireWritable(const std::string& path, const std::vector<std::string>& inputs) const {
-    requireNotAnInput(path, inputs);
-    if (path.empty() || isFolder(path)) {
-        throw Error::in(path, msg("this is a folder, and a file is needed here."));
+bool Console::confirm(const Message& question) {
+    if (::isatty(STDIN_FILENO) != 1 || ::isatty(STDERR_FILENO) != 1) {
+        return false;
     }
-    if (!isFolder(parentFolder(absolutePath(path)))) {
-        throw Error::in(path, msg("its folder does not exist. Create it, or choose another."));
-    }
-    if (!options_.force && stampOf(path).size > 0) {
-        throw Error::in(path, msg("it exists. Choose another name, or replace it with --force."));
-    }
+    clearProgress();
+    std::cerr << forTerminal(question.text()) << " [y/N] ";
+    std::string answer;
+    std::getline(std::cin, answer);
+    return isAnyOf(lowerCase(trimmed(answer)), {"y", "yes"});
 }
 
-std::string Console::savePdf(const Document& document, const std::string& path) {
-    if (!canDrawPdf()) {
-        requireWritable(savedReportPath(path), {});
+std::optional<OutputFile> Console::claimOutput(const std::optional<std::string>& path,
+                                               const std::vector<std::string>& inputs) {
+    if (!path) {
+        return std::nullopt;
     }
-    const PdfExport saved = exportPdf(document, path, job_);
+    OutputFile file(*path, inputs);
+    if (path->empty() || isFolder(*path)) {
+        throw Error::in(*path, msg("this is a folder, and a file is needed here."));
+    }
+    if (!isFolder(parentFolder(absolutePath(*path)))) {
+        throw Error::in(*path, msg("its folder does not exist. Create it, or choose another."));
+    }
+    const std::string real = realPath(*path);
+    if (real != "/dev/null" && isAmong(real, outputs_)) {
+        throw Error::in(*path, msg("two outputs name the same file. Give each its own."));
+    }
+    if (!options_.force && stampOf(*path).size > 0) {
+        throw Error::in(*path, msg("it exists. Choose another name, or replace it with --force."));
+    }
+    outputs_.push_back(real);
+    return file;
+}
+
+std::optional<OutputFile> Console::claimPdf(const std::optional<std::string>& path,
+                                            const std::vector<std::string>& inputs) {
+    std::optional<OutputFile> file = claimOutput(path, inputs);
+    if (file && !canDrawPdf()) {
+        claimOutput(savedReportFile(*file).path(), inputs);
+    }
+    return file;
+}
+
+std::string Console::savePdf(const Document& document, const OutputFile& file) {
+    const PdfExport saved = exportPdf(document, file, job_);
     remark(saved.isPdf ? msg("Wrote {}", saved.path)
                        : msg("npu-workbench, which draws PDFs, is not installed here. Wrote {}: open it with "
                              "npu-workbench on a desktop and export it there.",

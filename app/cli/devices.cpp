@@ -113,15 +113,13 @@ ExitStatus runDevices(const DevicesArguments& arguments, Console& console) {
     if (arguments.watch) {
         return watchDevices(arguments, console);
     }
-    if (arguments.pdf) {
-        console.requireWritable(*arguments.pdf, {arguments.from.value_or(arguments.host.spec().snapshot)});
-    }
+    const auto pdf = console.claimPdf(arguments.pdf, arguments.host.withFiles({arguments.from.value_or("")}));
     const DeviceReading reading = readDevicesOnce(arguments, console.job());
     DeviceHistory history;
     history.add(reading);
     console.wantsJson() ? console.printJson(toJson(history)) : console.print(deviceBlocks(history));
-    if (arguments.pdf) {
-        console.savePdf(deviceDocument(history), *arguments.pdf);
+    if (pdf) {
+        console.savePdf(deviceDocument(history), *pdf);
     }
     if (!console.wantsJson() && reading.outcome == SmiOutcome::NotInstalled) {
         console.remark(msg("Try --host NAME, --from FILE with the output of npu-smi info, or --sample."));

@@ -108,6 +108,7 @@ ExitStatus runDiff(const DiffArguments& arguments, Console& console) {
     if (!arguments.before || !arguments.after) {
         throw Error(msg("Give two files or two folders, as in: npuwb diff model model_npu"));
     }
+    console.showSourceAsItIs();
     const TreeDiff diff = diffTrees(*arguments.before, *arguments.after, console.job());
     if (console.wantsJson()) {
         console.printJson(toJson(diff));

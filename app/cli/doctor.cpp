@@ -34,11 +34,11 @@ LogDiagnosis diagnoseArguments(const DoctorArguments& arguments, const Job& job)
 }
 
 ExitStatus runDoctor(const DoctorArguments& arguments, Console& console) {
-    if (arguments.pdf) {
-        console.requireWritable(*arguments.pdf, arguments.logs);
-    }
+    const auto pdf = console.claimPdf(
+        arguments.pdf,
+        arguments.host.withFiles(arguments.logs.empty() ? std::vector{localCannLogFolder()} : arguments.logs));
     const LogDiagnosis diagnosis = diagnoseArguments(arguments, console.job());
-    const std::string report = arguments.pdf ? console.savePdf(logReport(diagnosis), *arguments.pdf) : "";
+    const std::string report = pdf ? console.savePdf(logReport(diagnosis), *pdf) : "";
     if (console.wantsJson()) {
         Json json = toJson(diagnosis);
         if (arguments.pdf) {

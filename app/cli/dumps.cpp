@@ -41,19 +41,17 @@ DumpRequest dumpRequestOf(const DumpArguments& arguments) {
 
 ExitStatus runDumps(const DumpArguments& arguments, Console& console) {
     const DumpRequest request = dumpRequestOf(arguments);
-    for (const auto& output : {arguments.csv, arguments.pdf}) {
-        if (output) {
-            console.requireWritable(*output, {request.graph, request.npu, request.reference});
-        }
-    }
+    const std::vector<std::string> inputs = {request.graph, request.npu, request.reference};
+    const auto csv = console.claimOutput(arguments.csv, inputs);
+    const auto pdf = console.claimPdf(arguments.pdf, inputs);
     const DumpResult result = compareDumps(request, console.job());
     console.wantsJson() ? console.printJson(toJson(result)) : console.print(terminalReport(result));
-    if (arguments.csv) {
-        saveTable(vendorTable(result, console.job()), *arguments.csv);
+    if (csv) {
+        saveTable(vendorTable(result, console.job()), csv->alsoSparing({result.graphFile}));
         console.remark(msg("Wrote {}", *arguments.csv));
     }
-    if (arguments.pdf) {
-        console.savePdf(dumpDocument(result, console.job()), *arguments.pdf);
+    if (pdf) {
+        console.savePdf(dumpDocument(result, console.job()), pdf->alsoSparing({result.graphFile}));
     }
     return result.verdict == Verdict::Pass ? ExitStatus::Fine : ExitStatus::ProblemFound;
 }

@@ -39,17 +39,15 @@ ExitStatus runEnv(const EnvArguments& arguments, Console& console) {
     }
     const HostSpec host =
         arguments.sample ? HostSpec{.snapshot = "sample:environment/snapshot.json"} : arguments.host.spec();
-    if (arguments.pdf) {
-        console.requireWritable(*arguments.pdf, {host.snapshot});
-    }
+    const auto pdf = console.claimPdf(arguments.pdf, arguments.host.withFiles({}));
     const EnvResult result = checkEnvironment(*openHost(host), request, cancelledByInterrupt(console.job()));
     if (console.wantsJson()) {
         console.printJson(toJson(result));
     } else {
         console.print(terminalReport(result));
     }
-    if (arguments.pdf) {
-        console.savePdf(envDocument(result), *arguments.pdf);
+    if (pdf) {
+        console.savePdf(envDocument(result), *pdf);
     }
     return result.verdict() == Verdict::Fail ? ExitStatus::ProblemFound : ExitStatus::Fine;
 }

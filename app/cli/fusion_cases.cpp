@@ -49,7 +49,7 @@ ExitStatus runFusionCases(const FusionCasesArguments& arguments, Console& consol
         for (const FusionCase& chosen : cases) {
             const std::string path = folder + "/" + chosen.fileName();
             if (pathExists(path) && readFile(path) != fusionCaseScript(chosen, options)) {
-                console.requireWritable(path, {});
+                console.claimOutput(path, {});
             }
         }
         paths = writeFusionCases(folder, options, true);

@@ -89,13 +89,11 @@ ExitStatus runFusionReport(const FusionReportArguments& arguments, Console& cons
     if (arguments.tolerance) {
         folders.tolerance = parseTolerance(*arguments.tolerance);
     }
-    if (arguments.pdf) {
-        console.requireWritable(*arguments.pdf, {folders.off, folders.on});
-    }
+    const auto pdf = console.claimPdf(arguments.pdf, {folders.off, folders.on, folders.cpu});
     const RunOutcome outcome = reportFusion(folders, console.job());
     console.wantsJson() ? console.printJson(outcome.json()) : console.print(outcome.blocks);
-    if (arguments.pdf) {
-        console.savePdf(outcome.document(console.job()), *arguments.pdf);
+    if (pdf) {
+        console.savePdf(outcome.document(console.job()), *pdf);
     }
     return outcome.verdict == Verdict::Pass ? ExitStatus::Fine : ExitStatus::ProblemFound;
 }

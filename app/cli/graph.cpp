@@ -36,9 +36,7 @@ ExitStatus runGraph(const GraphArguments& arguments, Console& console) {
     const auto dumped =
         isFolder(*arguments.path) ? listDumpedGraphs(*arguments.path, console.job()) : std::vector<DumpedGraph>();
     const std::string file = dumped.empty() ? protoFileFor(*arguments.path) : dumped.front().finalStage().path;
-    if (arguments.pdf) {
-        console.requireWritable(*arguments.pdf, {file});
-    }
+    const auto pdf = console.claimPdf(arguments.pdf, {*arguments.path, file});
     const Graph graph = readGraph(openFile(file), console.job());
     Table stages{{{msg("Graph"), Align::Left}, {msg("Stage"), Align::Left}, {msg("File"), Align::Left}}};
     Json files = Json::array();
@@ -61,8 +59,8 @@ ExitStatus runGraph(const GraphArguments& arguments, Console& console) {
         append(blocks, arguments.find ? foundNodes(graph, *arguments.find) : graphBlocks(graph));
         console.print(blocks);
     }
-    if (arguments.pdf) {
-        console.savePdf(graphDocument(graph), *arguments.pdf);
+    if (pdf) {
+        console.savePdf(graphDocument(graph), *pdf);
     }
     return ExitStatus::Fine;
 }

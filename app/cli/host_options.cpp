@@ -18,6 +18,13 @@ std::vector<Option> HostOptions::withInterpreterAfter(std::vector<Option> own) {
     return after(std::move(own));
 }
 
+std::vector<std::string> HostOptions::withFiles(std::vector<std::string> others) const {
+    for (const auto& file : {sshConfig_, snapshot_, cannScript_, python_}) {
+        others.push_back(file.value_or(""));
+    }
+    return others;
+}
+
 HostSpec HostOptions::spec() const {
     return {.ssh = host_.value_or(""),
             .sshConfig = sshConfig_.value_or(""),

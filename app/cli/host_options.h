@@ -15,6 +15,8 @@ public:
 
     bool isGiven() const { return spec() != HostSpec(); }
     HostSpec spec() const;
+    /// `others`, and the files that these flags name, for outputs to keep clear of.
+    std::vector<std::string> withFiles(std::vector<std::string> others) const;
 
 private:
     std::optional<std::string> host_;

@@ -48,6 +48,7 @@ ExitStatus runLint(const LintArguments& arguments, Console& console) {
     }
     request.disabledRules = {arguments.disabled.begin(), arguments.disabled.end()};
     request.lowestLevel = parseLevel(arguments.level.value_or("info"));
+    console.showSourceAsItIs();
     const LintResult result = lintPaths(request, console.job());
     if (console.wantsJson()) {
         console.printJson(toJson(result));

@@ -23,23 +23,20 @@ ExitStatus runLoss(const LossArguments& arguments, Console& console) {
     LossRequest request = arguments.request;
     request.reference = arguments.reference.value_or(sampleLossRequest().reference);
     request.candidate = arguments.candidate.value_or(sampleLossRequest().candidate);
-    for (const auto& output : {arguments.pdf, arguments.csv}) {
-        if (output) {
-            console.requireWritable(*output, request.paths());
-        }
-    }
+    const auto csv = console.claimOutput(arguments.csv, request.paths());
+    const auto pdf = console.claimPdf(arguments.pdf, request.paths());
     const LossResult result = compareLoss(request, console.job());
     if (!console.wantsJson()) {
         console.print(lossTerminalReport(result));
     }
     Json written = Json::object();
-    if (arguments.csv) {
-        saveLossPoints(result, *arguments.csv);
+    if (csv) {
+        saveLossPoints(result, *csv);
         console.remark(msg("Wrote {}", *arguments.csv));
         written["csv"] = *arguments.csv;
     }
-    if (arguments.pdf) {
-        written["report"] = console.savePdf(lossReport(result, suitedLook(result), console.job()), *arguments.pdf);
+    if (pdf) {
+        written["report"] = console.savePdf(lossReport(result, suitedLook(result), console.job()), *pdf);
     }
     if (console.wantsJson()) {
         Json json = toJson(result);

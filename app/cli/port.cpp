@@ -6,6 +6,7 @@
 #include <malloc.h>
 #endif
 
+#include "app/cli/file_options.h"
 #include "app/cli/subcommand.h"
 #include "core/base/error.h"
 #include "core/porting/apply.h"
@@ -26,6 +27,7 @@ struct PortArguments {
     std::vector<std::string> options;
     std::vector<std::string> disabled;
     std::vector<std::string> enabled;
+    FileChoices files;
     bool dryRun = false;
     std::optional<std::string> patch;
     std::optional<std::string> pdf;
@@ -83,25 +85,19 @@ ExitStatus runPort(const PortArguments& arguments, Console& console) {
         return ExitStatus::Fine;
     }
     const PortRequest request = toRequest(arguments);
-    const PortDestination destination{arguments.output, arguments.reports.value_or(".")};
+    const PortDestination destination{arguments.output, arguments.reports.value_or("."), arguments.files};
     if (!arguments.dryRun) {
         requireOutsideProject(request.input, destination);
     }
-    const auto requireOutputsWritable = [&](const std::vector<std::string>& inputs) {
-        for (const auto& file : {arguments.patch, arguments.pdf}) {
-            if (file) {
-                console.requireWritable(*file, inputs);
-            }
-        }
-    };
-    requireOutputsWritable({});
+    const std::vector<std::string> inputs = {request.input, request.workbook.value_or("")};
+    const auto patch = console.claimOutput(arguments.patch, inputs);
+    const auto pdf = console.claimPdf(arguments.pdf, inputs);
     growHeapInLargeSteps();
     const PortResult result = analyseProject(request, console.job());
-    requireOutputsWritable(sourcePathsOf(result));
     const std::optional<WrittenPort> written =
         arguments.dryRun ? std::nullopt : std::optional(writePort(result, {}, destination, console.job()));
-    if (arguments.patch) {
-        writeFile(*arguments.patch, portPatch(result, {}));
+    if (patch) {
+        savePortPatch(result, {}, *patch);
     }
     if (console.wantsJson()) {
         Json json = {{"output", written ? Json(written->tree) : Json()},
@@ -115,11 +111,14 @@ ExitStatus runPort(const PortArguments& arguments, Console& console) {
                                  : Paragraph{msg("This was a dry run: no tree was written.")});
         console.print(blocks);
     }
-    if (arguments.patch) {
+    if (const Message links = written ? describeLinks(*written) : Message(); !links.empty()) {
+        console.remark(links);
+    }
+    if (patch) {
         console.remark(msg("Wrote {}", *arguments.patch));
     }
-    if (arguments.pdf) {
-        console.savePdf(portReport(result, {}), *arguments.pdf);
+    if (pdf) {
+        console.savePdf(portReport(result, {}), *pdf);
     }
     return countPort(result, {}).verdict() == Verdict::Fail ? ExitStatus::ProblemFound : ExitStatus::Fine;
 }
@@ -135,7 +134,7 @@ Subcommand portSubcommand() {
                 "  npuwb port -i bert -o ported -m run_classifier.py\n"
                 "  npuwb port -i project -d horovod --mode mixed_float16 --dry-run --patch npu.patch\n"
                 "  npuwb port --explain batch-drop-remainder\n",
-            .options =
+            .options = withFileOptions(
                 {
                     {"-i,--input", &arguments->input, "DIR", msg("The project's folder")},
                     {"-o,--output", &arguments->output, "DIR",
@@ -158,6 +157,7 @@ Subcommand portSubcommand() {
                     {"--explain", &arguments->explain, "RULE", msg("Show a rule's class, reason and example")},
                     {"--rules", &arguments->listRules, "", msg("List the rules")},
                 },
+                arguments->files),
             .run = [arguments](Console& console) { return runPort(*arguments, console); }};
 }
 

@@ -16,7 +16,7 @@ struct PreviewArguments {
     std::vector<std::string> keep;
 };
 
-ExitStatus runPreview(const PreviewArguments& arguments, Console& console) {
+ExitStatus runPreview(PreviewArguments& arguments, Console& console) {
     PreviewRequest request{.model = arguments.model.request(),
                            .options = arguments.run.options(),
                            .chip = arguments.chip.value_or(""),

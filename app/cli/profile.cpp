@@ -17,14 +17,12 @@ ExitStatus runProfile(const ProfileArguments& arguments, Console& console) {
     if (!arguments.path) {
         throw Error(msg("Give a profiling CSV or its folder, as in: npuwb profile op_summary.csv"));
     }
-    if (arguments.pdf) {
-        console.requireWritable(*arguments.pdf, {*arguments.path});
-    }
+    const auto pdf = console.claimPdf(arguments.pdf, {*arguments.path});
     const Profile profile = readProfile(*arguments.path, console.job());
     console.wantsJson() ? console.printJson(toJson(profile))
                         : console.print(arguments.all ? profileBlocks(profile, SIZE_MAX) : profileBlocks(profile));
-    if (arguments.pdf) {
-        console.savePdf(profileDocument(profile), *arguments.pdf);
+    if (pdf) {
+        console.savePdf(profileDocument(profile), pdf->alsoSparing(profile.files));
     }
     return ExitStatus::Fine;
 }

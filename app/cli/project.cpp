@@ -7,6 +7,7 @@
 #include "core/project/migration.h"
 #include "core/project/project_file.h"
 #include "core/project/project_json.h"
+#include "core/project/project_lock.h"
 #include "core/project/project_summary.h"
 #include "core/project/sample_project.h"
 
@@ -101,12 +102,17 @@ ExitStatus runProject(const ProjectArguments& arguments, Console& console) {
     }
     const std::string& path = *arguments.file;
     if (arguments.sample) {
-        console.requireWritable(path, {});
+        console.claimOutput(path, {});
+    }
+    std::optional<ProjectLock> lock;
+    if (arguments.changesProject()) {
+        lock.emplace(path, console.job());
     }
     Project project = arguments.sample ? sampleProject() : loadProject(path);
     if (arguments.changesProject()) {
         project = changed(std::move(project), arguments, console.job());
         saveProject(project, path);
+        lock.reset();
         console.remark(msg("Wrote {}", path));
     }
     const ProjectSummary summary = summariseProject(std::move(project), path, console.job());

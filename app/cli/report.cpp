@@ -2,10 +2,8 @@
 
 #include "app/cli/subcommand.h"
 #include "core/base/error.h"
-#include "core/base/files.h"
 #include "core/base/strings.h"
 #include "core/project/migration.h"
-#include "core/project/pdf_export.h"
 #include "core/project/project_file.h"
 #include "core/project/project_paths.h"
 #include "core/project/sample_project.h"
@@ -36,19 +34,6 @@ std::vector<WorkStep> requiredSteps(const std::vector<std::string>& names) {
         }
     }
     return steps;
-}
-
-/// The project, its inputs, and `output` itself if it is a file of an input folder other than an earlier report.
-std::vector<std::string> protectedPaths(const Project& project, const std::string& projectPath,
-                                        const std::string& output) {
-    std::vector<std::string> paths = inputPaths(project);
-    const bool isReport = fileExtension(output) == ".pdf" || output.ends_with(savedReportPath(".pdf"));
-    if (!isReport &&
-        std::ranges::any_of(paths, [&](const std::string& input) { return liesWithin(absolutePath(output), input); })) {
-        paths.push_back(output);
-    }
-    paths.push_back(projectPath);
-    return paths;
 }
 
 struct Gate {
@@ -86,12 +71,7 @@ ExitStatus runReport(const ReportArguments& arguments, Console& console) {
     }
     const std::vector<WorkStep> required = requiredSteps(arguments.required);
     const Project project = arguments.project ? loadProject(*arguments.project) : sampleProject();
-    if (arguments.pdf) {
-        for (const std::string& output :
-             {*arguments.pdf, canDrawPdf() ? *arguments.pdf : savedReportPath(*arguments.pdf)}) {
-            console.requireWritable(output, protectedPaths(project, arguments.project.value_or(""), output));
-        }
-    }
+    const auto pdf = console.claimPdf(arguments.pdf, protectedPaths(project, arguments.project.value_or("")));
     const Migration migration = assessMigration(project, arguments.project.value_or(""), console.job());
     const Gate gate = gateOf(migration, required);
     if (!console.wantsJson()) {
@@ -101,8 +81,8 @@ ExitStatus runReport(const ReportArguments& arguments, Console& console) {
         console.remark(reason);
     }
     Json written = Json::object();
-    if (arguments.pdf) {
-        written["report"] = console.savePdf(migrationDocument(migration, console.job()), *arguments.pdf);
+    if (pdf) {
+        written["report"] = console.savePdf(migrationDocument(migration, console.job()), *pdf);
     }
     if (console.wantsJson()) {
         Json json = toJson(migration);

@@ -4,8 +4,10 @@
 
 #include <iostream>
 
+#include "app/cli/file_options.h"
 #include "app/cli/interrupt.h"
 #include "core/base/locale.h"
+#include "core/base/secrets.h"
 #include "core/base/strings.h"
 #include "core/base/text_encoding.h"
 #include "core/runs/run_outcome.h"
@@ -27,21 +29,7 @@ void printLog(const std::string& step, std::string_view text) {
     for (const std::string_view line : split(text.substr(0, text.find_last_not_of("\r\n") + 1), '\n')) {
         const std::string_view shown = line.substr(0, line.find_last_not_of('\r') + 1);
         std::cerr << forTerminal(
-            join({"[", step, "] ", displayable(shown.substr(shown.find_last_of("\r\b") + 1)), "\n"}, ""));
-    }
-}
-
-RunRecord followUntilInterrupted(Host& host, const std::string& folder, bool isQuiet, Console& console) {
-    const Job job = cancelledByInterrupt(console.job());
-    try {
-        return followRun(host, folder, isQuiet ? RunWatcher() : RunWatcher{printLog}, isQuiet ? job : job.silent());
-    } catch (const Cancelled&) {
-        console.remark(msg("Ending the run's processes"));
-        cancelRun(host, folder);
-        throw;
-    } catch (const HostError& error) {
-        throw Error(joinMessages(
-            {error.message(), msg("The run goes on there. To rejoin it: {}", "npuwb runs " + shellWord(folder))}));
+            join({"[", step, "] ", displayable(maskSecrets(shown.substr(shown.find_last_of("\r\b") + 1))), "\n"}, ""));
     }
 }
 
@@ -53,15 +41,25 @@ std::vector<Option> RunOutput::after(std::vector<Option> own) {
     return own;
 }
 
-void RunOutput::requireWritable(const Console& console) const {
-    if (pdf_) {
-        console.requireWritable(*pdf_, {});
+void RunOutput::claimFiles(Console& console, const std::vector<std::string>& inputs) {
+    pdfFile_ = console.claimPdf(pdf_, inputs);
+}
+
+RunRecord RunOutput::follow(Host& host, const RunRecord& run, Console& console) const {
+    const Job job = cancelledByInterrupt(console.job());
+    try {
+        return followRun(host, run.folder, quiet_ ? RunWatcher() : RunWatcher{printLog}, quiet_ ? job : job.silent());
+    } catch (const Cancelled&) {
+        console.remark(msg("Ending the run's processes"));
+        cancelRun(host, run.folder);
+        throw;
+    } catch (const HostError& error) {
+        throw Error(joinMessages(
+            {error.message(), msg("The run goes on there. To rejoin it: {}", "npuwb runs " + shellWord(run.folder))}));
     }
 }
 
-ExitStatus RunOutput::finish(Host& host, const RunRecord& started, Console& console) const {
-    const RunRecord run =
-        started.state == RunState::Running ? followUntilInterrupted(host, started.folder, quiet_, console) : started;
+ExitStatus RunOutput::printOutcome(const RunRecord& run, Console& console) const {
     const RunOutcome outcome = assessRun(run, console.job());
     if (console.wantsJson()) {
         Json json = outcome.json();
@@ -70,8 +68,8 @@ ExitStatus RunOutput::finish(Host& host, const RunRecord& started, Console& cons
     } else {
         console.print(outcome.blocks);
     }
-    if (pdf_) {
-        console.savePdf(outcome.document(console.job()), *pdf_);
+    if (pdfFile_) {
+        console.savePdf(outcome.document(console.job()), pdfFile_->alsoSparing({run.folder}));
     }
     return outcome.verdict == Verdict::Pass ? ExitStatus::Fine : ExitStatus::ProblemFound;
 }
@@ -82,11 +80,11 @@ std::vector<Option> RunArguments::after(std::vector<Option> own) {
                            {"--device", &device_, "N", msg("The logical device to run on")},
                            {"--time-limit", &timeLimit_, "SECONDS", msg("End each process of the run after this time")},
                            {"--detach", &detach_, "", msg("Start the run and return; npuwb runs rejoins it")}});
-    return host_.withInterpreterAfter(output_.after(std::move(own)));
+    return host_.withInterpreterAfter(output_.after(withFileOptions(std::move(own), files_)));
 }
 
 RunOptions RunArguments::options() const {
-    RunOptions options;
+    RunOptions options{.files = files_};
     if (device_) {
         options.device = wholeNumberOf(*device_, "--device");
     }
@@ -96,12 +94,15 @@ RunOptions RunArguments::options() const {
     return options;
 }
 
-ExitStatus RunArguments::run(const RunPlan& plan, Console& console) const {
-    output_.requireWritable(console);
+ExitStatus RunArguments::run(const RunPlan& plan, Console& console) {
+    output_.claimFiles(console, host_.withFiles(pathsInRequest(plan.request)));
     const std::shared_ptr<Host> host = openHost(host_.spec());
-    const RunRecord run = startRun(*host, plan, folder_.value_or(newRunFolder(plan.kind)), console.job());
+    const RunRecord run = startRun(*host, plan, folder_, console.job());
     if (!detach_) {
-        return output_.finish(*host, run, console);
+        return output_.printOutcome(output_.follow(*host, run, console), console);
+    }
+    if (!console.wantsJson()) {
+        console.print(leftOutBlocks(run));
     }
     console.wantsJson()
         ? console.printJson({{"run", toJson(run)}})

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/cli/run_options.h"
+#include "core/base/strings.h"
 #include "core/runs/run_outcome.h"
 #include "core/runs/run_report.h"
 #include "core/runs/runner.h"
@@ -12,6 +13,7 @@ struct RunsArguments {
     std::optional<std::string> folder;
     bool cancel = false;
     bool repeat = false;
+    bool trust = false;
     RunOutput output;
 };
 
@@ -32,7 +34,34 @@ void printHistory(Console& console) {
               {table.rows.empty() ? Block(Paragraph{msg("There is no run in {} yet.", defaultRunsFolder())}) : table});
 }
 
-ExitStatus runRuns(const RunsArguments& arguments, Console& console) {
+/// A run's folder may come from anyone, and its host's prefix is shell text. `again` is null unless it is repeated.
+void requireConsent(const RunRecord& run, const RunPlan* again, bool isTrusted, Console& console) {
+    if (run.isOwn) {
+        return;
+    }
+    // Not masked, and not cut: a command could hide in either.
+    const auto show = [&](const Message& name, const std::string& value) {
+        console.remark(msg("{}: {}", name, toText(Json(value), -1)));
+    };
+    console.remark(again != nullptr ? msg("You did not start this run here. Repeating it would use:")
+                                    : msg("You did not start this run here. Rejoining or cancelling it would use:"));
+    show(msg("Host"), run.host == HostSpec() ? hostLabel(run.host).text() : hostFlags(run.host).substr(1));
+    show(msg("Command"), again != nullptr ? again->command : run.command);
+    if (again == nullptr) {
+        show(msg("Its folder there, which is cleaned up"), run.host.isThisMachine() ? run.folder : run.workFolder);
+    }
+    for (const Upload& upload : again != nullptr ? again->uploads : std::vector<Upload>()) {
+        show(msg("Upload"), upload.path);
+    }
+    if (again != nullptr && again->options.files != FileChoices()) {
+        show(msg("Files"), runFlags({.files = again->options.files}).substr(1));
+    }
+    if (!isTrusted && !console.confirm(msg("Go on?"))) {
+        throw Error::in(run.folder, msg("nothing was run or uploaded. If you trust what is shown above, add --trust."));
+    }
+}
+
+ExitStatus runRuns(RunsArguments& arguments, Console& console) {
     if ((arguments.cancel && arguments.repeat) || (!arguments.folder && (arguments.cancel || arguments.repeat))) {
         throw Error(msg("Give a run's folder, and at most one of --cancel and --repeat."));
     }
@@ -40,18 +69,26 @@ ExitStatus runRuns(const RunsArguments& arguments, Console& console) {
         printHistory(console);
         return ExitStatus::Fine;
     }
-    arguments.output.requireWritable(console);
+    RunOutput& output = arguments.output;
     RunRecord run = loadRun(*arguments.folder);
-    const std::shared_ptr<Host> host = openHost(run.host);
-    if (arguments.cancel) {
-        run = cancelRun(*host, run.folder);
-        console.wantsJson() ? console.printJson({{"run", toJson(run)}}) : console.print({stepTable(run)});
-        return ExitStatus::Fine;
-    }
+    std::vector<std::string> inputs = pathsInRequest(run.request);
+    inputs.push_back(run.folder);
+    output.claimFiles(console, inputs);
     if (arguments.repeat) {
-        run = startRun(*host, planAgain(run), newRunFolder(run.kind), console.job());
+        const RunPlan plan = planAgain(run);
+        requireConsent(run, &plan, arguments.trust, console);
+        const std::shared_ptr<Host> host = openHost(run.host);
+        run = output.follow(*host, startRun(*host, plan, std::nullopt, console.job()), console);
+    } else if (run.state == RunState::Running) {
+        requireConsent(run, nullptr, arguments.trust, console);
+        const std::shared_ptr<Host> host = openHost(run.host);
+        run = arguments.cancel ? cancelRun(*host, run.folder) : output.follow(*host, run, console);
     }
-    return arguments.output.finish(*host, run, console);
+    if (!arguments.cancel) {
+        return output.printOutcome(run, console);
+    }
+    console.wantsJson() ? console.printJson({{"run", toJson(run)}}) : console.print({stepTable(run)});
+    return ExitStatus::Fine;
 }
 
 }  // namespace
@@ -67,7 +104,9 @@ Subcommand runsSubcommand() {
             .options = arguments->output.after(
                 {{"FOLDER", &arguments->folder, "", msg("A run's folder; one that is still going is rejoined")},
                  {"--cancel", &arguments->cancel, "", msg("End all its processes")},
-                 {"--repeat", &arguments->repeat, "", msg("Run it again, on the same host, into a new folder")}}),
+                 {"--repeat", &arguments->repeat, "", msg("Run it again, on the same host, into a new folder")},
+                 {"--trust", &arguments->trust, "",
+                  msg("Agree to use the host and files of a run that you did not start")}}),
             .run = [arguments](Console& console) { return runRuns(*arguments, console); }};
 }
 

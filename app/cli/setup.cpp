@@ -62,22 +62,17 @@ SetupPlan setupPlanOf(const SetupArguments& arguments, const Job& job) {
 }
 
 ExitStatus runSetup(const SetupArguments& arguments, Console& console) {
-    if (arguments.script && arguments.pdf && absolutePath(*arguments.script) == absolutePath(*arguments.pdf)) {
-        throw Error(msg("--script and --pdf name the same file. Give each its own."));
-    }
-    for (const auto& output : {arguments.script, arguments.pdf}) {
-        if (output) {
-            console.requireWritable(*output, {arguments.host.spec().snapshot, arguments.adapter.value_or("")});
-        }
-    }
+    const std::vector<std::string> inputs = arguments.host.withFiles({arguments.adapter.value_or("")});
+    const auto script = console.claimOutput(arguments.script, inputs);
+    const auto pdf = console.claimPdf(arguments.pdf, inputs);
     const SetupPlan plan = setupPlanOf(arguments, console.job());
     Json result = toJson(plan);
-    if (arguments.script) {
-        writeFile(*arguments.script, setupScript(plan));
+    if (script) {
+        saveSetupScript(setupScript(plan), *script);
         result["script"] = *arguments.script;
     }
-    if (arguments.pdf) {
-        result["report"] = console.savePdf(setupDocument(plan), *arguments.pdf);
+    if (pdf) {
+        result["report"] = console.savePdf(setupDocument(plan), *pdf);
     }
     if (console.wantsJson()) {
         console.printJson(result);

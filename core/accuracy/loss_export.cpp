@@ -82,7 +82,7 @@ Json toJson(const LossResult& result) {
     return json;
 }
 
-void saveLossPoints(const LossResult& result, const std::string& path) {
+void saveLossPoints(const LossResult& result, const OutputFile& file) {
     const auto title = [&](std::string_view name) {
         return Column{Message::verbatim(std::string(name) + (lossStamp(result).empty() ? "" : " (sample)"))};
     };
@@ -103,7 +103,7 @@ void saveLossPoints(const LossResult& result, const std::string& path) {
         table.rows.push_back({Cell::number(x, NumberStyle::Count), Cell::number(first), Cell::number(second),
                               Cell::number(first && second ? std::optional(*second - *first) : std::nullopt)});
     }
-    saveTable(table, path);
+    saveTable(table, file);
 }
 
 }  // namespace npuwb

@@ -2,6 +2,7 @@
 
 #include "core/accuracy/loss_charts.h"
 #include "core/base/document.h"
+#include "core/base/output_file.h"
 
 namespace npuwb {
 
@@ -13,6 +14,6 @@ Document lossReport(const LossResult& result, const LossLook& look, const Job& j
 Json toJson(const LossResult& result);
 
 /// Every point of both runs, as CSV, or as a workbook if `path` ends in `.xlsx`.
-void saveLossPoints(const LossResult& result, const std::string& path);
+void saveLossPoints(const LossResult& result, const OutputFile& file);
 
 }  // namespace npuwb

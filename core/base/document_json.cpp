@@ -9,6 +9,7 @@
 #include "core/base/json.h"
 #include "core/base/json_damage.h"
 #include "core/base/number_parse.h"
+#include "core/base/secrets.h"
 #include "core/base/strings.h"
 
 // The names below are the file format. Empty fields are left out.
@@ -126,6 +127,31 @@ Json write(const T& value) {
     }
 }
 
+template <typename T>
+void maskTexts(T& value) {
+    if constexpr (Is<T, Message>) {
+        std::vector<Message> arguments = value.arguments();
+        maskTexts(arguments);
+        value =
+            value.isVerbatim() ? Message::verbatim(maskSecrets(value.source())) : Message(value.source(), arguments);
+    } else if constexpr (Is<T, std::string>) {
+        value = maskSecrets(value);
+    } else if constexpr (Optional<T>) {
+        if (value) {
+            maskTexts(*value);
+        }
+    } else if constexpr (List<T>) {
+        for (auto& item : value) {
+            maskTexts(item);
+        }
+    } else if constexpr (Is<T, Block>) {
+        std::visit([](auto& block) { maskTexts(block); }, value);
+    } else if constexpr (std::is_class_v<T>) {
+        const auto maskField = [](const char* /*name*/, auto& field) { maskTexts(field); };
+        fields(value, maskField);
+    }
+}
+
 void require(bool holds, const char* what) {
     if (!holds) {
         throw std::invalid_argument(what);
@@ -232,9 +258,14 @@ void read(const Json& json, T& value) {
 
 }  // namespace
 
+Document withoutSecrets(Document document) {
+    maskTexts(document);
+    return document;
+}
+
 std::string serialise(const Document& document) {
     Json json = {{"format", formatName}, {"version", formatVersion}};
-    json.update(write(document));
+    json.update(write(withoutSecrets(document)));
     return toText(json, -1) + "\n";
 }
 

@@ -7,7 +7,10 @@
 
 namespace npuwb {
 
-/// Messages are saved untranslated, so that a report can be drawn in any language.
+/// With every text passed through `maskSecrets`.
+Document withoutSecrets(Document document);
+
+/// Without secrets. Messages are saved untranslated, so that a report can be drawn in any language.
 std::string serialise(const Document& document);
 
 /// Throws `Error` for a damaged report, and for one of a newer version.

@@ -1,7 +1,9 @@
 #include "core/base/files.h"
 
 #include <fcntl.h>
+#include <linux/limits.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -54,17 +56,31 @@ std::string claimHiddenName(const fs::path& folder, const std::function<bool(con
     }
 }
 
-/// Writes a hidden file in `folder`, with `mode` or else the usual one. Empty, with `errno` set, if that fails.
-std::string writeDraft(const fs::path& folder, std::string_view content, std::optional<mode_t> mode) {
+/// Gives a new file the owner and the access rights of the one that it replaces, as far as this user may.
+void inheritAccess(const Descriptor& file, const std::string& original, const struct stat& status, mode_t mode) {
+    if (::fchown(file.number(), status.st_uid, status.st_gid) != 0) {
+        std::ignore = ::fchown(file.number(), static_cast<uid_t>(-1), status.st_gid);
+    }
+    constexpr const char* accessList = "system.posix_acl_access";
+    std::string rights(XATTR_SIZE_MAX, '\0');
+    if (const ssize_t size = ::getxattr(original.c_str(), accessList, rights.data(), rights.size()); size > 0) {
+        ::fsetxattr(file.number(), accessList, rights.data(), static_cast<std::size_t>(size), 0);
+    } else {
+        ::fremovexattr(file.number(), accessList);
+    }
+    // Some file systems have no modes, so a failure is no reason to stop.
+    ::fchmod(file.number(), mode);
+}
+
+/// Writes a hidden file in `folder`. Empty, with `errno` set, if that fails.
+std::string writeDraft(const fs::path& folder, std::string_view content, mode_t mode,
+                       const std::function<void(const Descriptor&)>& prepare) {
     const auto fill = [&](const Descriptor& file) {
-        if (mode) {
-            // The umask may have taken bits away. Some file systems have no modes, so a failure is no reason to stop.
-            ::fchmod(file.number(), *mode);
-        }
+        prepare(file);
         return file.writeAll(content) && ::fsync(file.number()) == 0;
     };
     // A file that has no name until it is whole leaves nothing if this process is killed. NFS, for one, has none.
-    Descriptor file(::open((folder / ".").c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode.value_or(0666)));
+    Descriptor file(::open((folder / ".").c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
     if (file.isOpen()) {
         if (!fill(file)) {
             return {};
@@ -78,7 +94,7 @@ std::string writeDraft(const fs::path& folder, std::string_view content, std::op
         }
     }
     std::string draft = claimHiddenName(folder, [&](const char* path) {
-        file = Descriptor(::open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode.value_or(0666)));
+        file = Descriptor(::open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
         return file.isOpen();
     });
     if (!draft.empty() && !fill(file)) {
@@ -87,6 +103,16 @@ std::string writeDraft(const fs::path& folder, std::string_view content, std::op
         errno = code;
     }
     return draft;
+}
+
+/// For another user's file, which a rename would make ours. `draft` shows that there is room, and outlasts a crash.
+void overwriteInPlace(const std::string& path, std::string_view content, const std::string& draft) {
+    const Descriptor file(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    if (!file.isOpen() || !file.writeAll(content) || ::ftruncate(file.number(), std::ssize(content)) != 0 ||
+        ::fsync(file.number()) != 0) {
+        throw Error::in(path, msg("cannot write it: {}. The new content is in {}.", systemReason(errno), draft));
+    }
+    ::unlink(draft.c_str());
 }
 
 }  // namespace
@@ -113,6 +139,41 @@ bool isFolder(const std::string& path) {
 bool isSameFile(const std::string& first, const std::string& second) {
     std::error_code ignored;
     return first == second || fs::equivalent(first, second, ignored);
+}
+
+bool isLink(const std::string& path) {
+    std::error_code ignored;
+    return fs::is_symlink(path, ignored);
+}
+
+std::string realPath(const std::string& path) {
+    constexpr int mostLinks = 40;
+    fs::path real = fs::absolute(path.empty() ? "." : path);
+    for (int followed = 0; followed < mostLinks; ++followed) {
+        std::error_code failure;
+        const fs::path resolved = fs::weakly_canonical(real, failure);
+        real = failure ? real.lexically_normal() : resolved;
+        // What is left to follow is a link that leads nowhere, at any place in the path.
+        fs::path link = real;
+        while (link.has_relative_path() && !isLink(link)) {
+            link = link.parent_path();
+        }
+        if (!link.has_relative_path()) {
+            break;
+        }
+        real = link.parent_path() / fs::read_symlink(link, failure) / real.lexically_relative(link);
+    }
+    return std::string(withoutTrailingSlashes(real.lexically_normal().native()));
+}
+
+bool liesWithin(std::string_view path, std::string_view folder) {
+    return path.starts_with(folder) &&
+           (path.size() == folder.size() || folder.ends_with('/') || path[folder.size()] == '/');
+}
+
+std::uint64_t freeSpaceAt(const std::string& folder) {
+    std::error_code ignored;
+    return fs::space(folder, ignored).available;
 }
 
 std::string absolutePath(const std::string& path) {
@@ -176,18 +237,12 @@ std::vector<std::string> listFolder(const std::string& folder) {
     return paths;
 }
 
-void requireNotAnInput(const std::string& output, const std::vector<std::string>& inputs) {
-    if (std::ranges::any_of(inputs, [&](const std::string& input) { return isSameFile(input, output); })) {
-        throw Error::in(output, msg("this is one of the inputs, and is never overwritten. Choose another name."));
-    }
-}
-
 std::string readFile(const std::string& path) {
     const Bytes file = openFile(path);
     return file->slice(0, file->size());
 }
 
-void writeFile(const std::string& path, std::string_view content) {
+void writeFile(const std::string& path, std::string_view content, unsigned permissions) {
     struct stat existing {};
     const bool exists = ::stat(path.c_str(), &existing) == 0;
     if (exists && !S_ISREG(existing.st_mode)) {
@@ -203,8 +258,25 @@ void writeFile(const std::string& path, std::string_view content) {
     if (failure) {
         throw cannotWrite(path, failure.value());
     }
-    const std::string draft =
-        writeDraft(target.parent_path(), content, exists ? std::optional(existing.st_mode & 0777) : std::nullopt);
+    // A rename asks only the folder's permission, and root may write anything.
+    if (exists && (existing.st_mode & 0222U) == 0) {
+        throw Error::in(path, msg("it is read-only, and was not changed. Make it writable, or choose another name."));
+    }
+    if (exists && ::access(path.c_str(), W_OK) != 0) {
+        throw cannotWrite(path, errno);
+    }
+    bool keepsOwner = true;
+    const auto prepare = [&](const Descriptor& file) {
+        if (struct stat made{}; exists) {
+            inheritAccess(file, target, existing, existing.st_mode & (permissions | 0111U));
+            keepsOwner = ::fstat(file.number(), &made) != 0 ||
+                         (made.st_uid == existing.st_uid && made.st_gid == existing.st_gid);
+        }
+    };
+    const std::string draft = writeDraft(target.parent_path(), content, exists ? ownerOnly : permissions, prepare);
+    if (!draft.empty() && !keepsOwner && existing.st_nlink == 1) {
+        return overwriteInPlace(target, content, draft);
+    }
     if (draft.empty() || ::rename(draft.c_str(), target.c_str()) != 0) {
         const int code = errno;
         ::unlink(draft.c_str());

@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 #include <sys/file.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <map>
 
@@ -13,19 +12,13 @@
 #include "core/base/json.h"
 #include "core/base/resources.h"
 #include "core/base/strings.h"
+#include "core/base/user_folders.h"
 
 namespace npuwb {
 namespace {
 
 /// By path within the sample.
 using SampleFiles = std::map<std::string, std::string, std::less<>>;
-
-std::string cacheFolder() {
-    const char* cache = std::getenv("XDG_CACHE_HOME");
-    const char* home = std::getenv("HOME");
-    const std::string fallback = std::string(home != nullptr ? home : ".") + "/.cache";
-    return absolutePath((cache != nullptr && *cache != '\0' ? cache : fallback) + "/npu-workbench");
-}
 
 /// A run names its model by an absolute path, which is known only here.
 std::string withFolderFilledIn(std::string json, const std::string& folder) {
@@ -73,7 +66,7 @@ void removeOutdated(const std::string& list, const std::string& folder, const Sa
 }  // namespace
 
 std::string unpackSample(std::string_view name) {
-    const std::string cache = cacheFolder();
+    const std::string cache = userFolder(UserFolder::Cache);
     std::string folder = cache + "/sample-" + std::string(name);
     const SampleFiles files = sampleFiles(name, folder);
     if (files.empty()) {

@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <filesystem>
 
 #include "core/base/error.h"
+#include "core/base/files.h"
 #include "core/base/number_format.h"
 
 namespace npuwb {
@@ -20,9 +20,7 @@ void requireSpoolRoom(std::string_view file, std::uint64_t bytes) {
     if (bytes <= spoolMemoryBytes) {
         return;
     }
-    std::error_code unknown;
-    const std::uint64_t room = std::filesystem::space(spoolFolder(), unknown).available;
-    if (!unknown && bytes > room) {
+    if (const std::uint64_t room = freeSpaceAt(spoolFolder()); bytes > room) {
         throw Error::in(file, msg("unpacked, it needs {}, and {} has room for {}. If it is the right file, free some "
                                   "space or set TMPDIR to another folder.",
                                   formatBytes(bytes), spoolFolder(), formatBytes(room)));

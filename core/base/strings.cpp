@@ -1,5 +1,6 @@
 #include "core/base/strings.h"
 
+#include "core/base/secrets.h"
 #include "core/base/text_encoding.h"
 
 namespace npuwb {
@@ -73,10 +74,12 @@ std::vector<std::string> wordsOf(std::string_view name) {
 
 std::string inQuotes(std::string_view text) {
     constexpr std::size_t longest = 160;
-    const std::string_view shown = wholeCharacters(text, longest);
+    // Before the cut, which could take away what shows a secret to be one.
+    const std::string masked = maskSecrets(text.substr(0, 8 * longest));
+    const std::string_view shown = wholeCharacters(masked, longest);
     std::string line = displayable(shown);
     std::ranges::replace_if(line, isBlank, ' ');
-    return '"' + line + (shown.size() < text.size() ? "…\"" : "\"");
+    return '"' + line + (shown.size() < masked.size() || text.size() > 8 * longest ? "…\"" : "\"");
 }
 
 std::string shellWord(std::string_view text) {

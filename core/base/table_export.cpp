@@ -7,10 +7,15 @@
 #include "core/base/delimited_text.h"
 #include "core/base/error.h"
 #include "core/base/files.h"
+#include "core/base/secrets.h"
 #include "core/base/strings.h"
 
 namespace npuwb {
 namespace {
+
+std::string exportedText(const Cell& cell) {
+    return cell.isNumber() ? cell.exact() : maskSecrets(cell.exact());
+}
 
 void fillSheet(lxw_workbook* workbook, const Table& table) {
     lxw_worksheet* sheet = workbook_add_worksheet(workbook, nullptr);
@@ -27,7 +32,7 @@ void fillSheet(lxw_workbook* workbook, const Table& table) {
             if (cell.isNumber() && std::isfinite(*cell.value)) {
                 worksheet_write_number(sheet, row + 1, column, *cell.value, nullptr);
             } else {
-                worksheet_write_string(sheet, row + 1, column, cell.exact().c_str(), nullptr);
+                worksheet_write_string(sheet, row + 1, column, exportedText(cell).c_str(), nullptr);
             }
         }
     }
@@ -59,15 +64,15 @@ std::string toCsv(const Table& table) {
     for (const std::vector<Cell>& row : table.rows) {
         cells.clear();
         for (const Cell& cell : row) {
-            cells.push_back(csvText(cell.exact()));
+            cells.push_back(csvText(exportedText(cell)));
         }
         csv += join(cells, ",") + "\r\n";
     }
     return csv;
 }
 
-void saveTable(const Table& table, const std::string& path) {
-    writeFile(path, fileExtension(path) == ".xlsx" ? toWorkbook(table, path) : toCsv(table));
+void saveTable(const Table& table, const OutputFile& file) {
+    file.write(fileExtension(file.path()) == ".xlsx" ? toWorkbook(table, file.path()) : toCsv(table));
 }
 
 }  // namespace npuwb

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "core/base/output_file.h"
 #include "core/base/table.h"
 
 namespace npuwb {
@@ -12,7 +13,7 @@ std::string toCsv(const Table& table);
 /// The bytes of an xlsx file. `path` is only named in errors.
 std::string toWorkbook(const Table& table, const std::string& path);
 
-/// Writes a workbook if `path` ends in `.xlsx`, and CSV otherwise.
-void saveTable(const Table& table, const std::string& path);
+/// Writes a workbook if the name ends in `.xlsx`, and CSV otherwise; either without secrets.
+void saveTable(const Table& table, const OutputFile& file);
 
 }  // namespace npuwb

@@ -22,20 +22,6 @@
 namespace npuwb {
 namespace {
 
-std::string localCannLogFolder() {
-    const auto variable = [](const char* name) {
-        const char* value = std::getenv(name);
-        return std::string(value == nullptr ? "" : value);
-    };
-    if (std::string folder = variable("ASCEND_PROCESS_LOG_PATH"); !folder.empty()) {
-        return folder;
-    }
-    if (const std::string work = variable("ASCEND_WORK_PATH"); !work.empty()) {
-        return isFolder(work + "/log") ? work + "/log" : work;
-    }
-    return variable("HOME") + "/ascend/log";
-}
-
 /// Lists the logs of this machine first, so that progress has a total.
 class LocalLogs {
 public:
@@ -141,6 +127,20 @@ private:
 };
 
 }  // namespace
+
+std::string localCannLogFolder() {
+    const auto variable = [](const char* name) {
+        const char* value = std::getenv(name);
+        return std::string(value == nullptr ? "" : value);
+    };
+    if (std::string folder = variable("ASCEND_PROCESS_LOG_PATH"); !folder.empty()) {
+        return folder;
+    }
+    if (const std::string work = variable("ASCEND_WORK_PATH"); !work.empty()) {
+        return isFolder(work + "/log") ? work + "/log" : work;
+    }
+    return variable("HOME") + "/ascend/log";
+}
 
 bool LogDiagnosis::hasProblem() const {
     return (!findings.empty() && findings.front().level <= LogLevel::Consequence) ||

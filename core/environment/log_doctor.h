@@ -102,6 +102,8 @@ constexpr std::string_view sampleLogPath = "sample:environment/train.log";
 LogDiagnosis diagnoseText(std::string_view text);
 LogDiagnosis diagnoseText(std::string_view text, const Message& source, const Job& job = {});
 
+std::string localCannLogFolder();
+
 /// Files, folders with all below them, and "-" for standard input; with no path, CANN's log folder.
 /// Throws `Error` if a path does not exist, or nothing could be read.
 LogDiagnosis diagnoseLogs(const std::vector<std::string>& paths, const Job& job = {});

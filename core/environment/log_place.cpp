@@ -1,5 +1,6 @@
 #include "core/environment/log_place.h"
 
+#include "core/base/secrets.h"
 #include "core/base/strings.h"
 #include "core/base/text_encoding.h"
 #include "core/environment/log_signatures.h"
@@ -31,7 +32,11 @@ std::string shownLogLine(std::string_view line, std::size_t focus = noLogOffset)
     line = line.substr(0, line.find('\r', focus));
     const std::size_t drawn = line.rfind('\r') + 1;
     line.remove_prefix(drawn);
-    focus = focus == noLogOffset ? 0 : focus - drawn;
+    // Before the cut, which could take away what shows a secret to be one.
+    focus = focus == noLogOffset ? 0 : maskSecrets(line.substr(0, focus - drawn)).size();
+    const std::string masked = maskSecrets(line);
+    line = masked;
+    focus = std::min(focus, line.size());
     if (line.size() <= logLineBytesShown) {
         return plainLogText(line);
     }

@@ -15,23 +15,6 @@ constexpr std::size_t logBatchBytes = 16 * mebibyte;
 /// Lines are matched one by one only within a block of this size that has a match.
 constexpr std::size_t logBlockBytes = 1024;
 
-/// Lines count from 0, in the chunk.
-struct ChunkHit {
-    std::uint64_t count = 0;
-    std::uint64_t firstLine = 0;
-    std::uint64_t lastLine = 0;
-    /// A signature's first line, or the code itself.
-    std::string_view first;
-
-    void add(std::uint64_t line, std::string_view text) {
-        if (count++ == 0) {
-            firstLine = line;
-            first = text;
-        }
-        lastLine = line;
-    }
-};
-
 /// A place at or just before `at` where a cut makes no word that the text does not have.
 std::size_t cutBetweenWords(std::string_view text, std::size_t at) {
     constexpr std::size_t reach = 256;
@@ -52,6 +35,23 @@ std::uint64_t countLineFeeds(std::string_view text) {
 }
 
 }  // namespace
+
+/// Lines count from 0, in the chunk.
+struct ChunkHit {
+    std::uint64_t count = 0;
+    std::uint64_t firstLine = 0;
+    std::uint64_t lastLine = 0;
+    /// A signature's first line, or the code itself.
+    std::string_view first;
+
+    void add(std::uint64_t line, std::string_view text) {
+        if (count++ == 0) {
+            firstLine = line;
+            first = text;
+        }
+        lastLine = line;
+    }
+};
 
 struct LogScanner::Chunk {
     std::string_view text;

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "core/base/secrets.h"
 #include "core/base/strings.h"
 
 namespace npuwb {
@@ -156,6 +157,10 @@ std::string setupScript(const SetupPlan& plan) {
 
 std::string setupScriptName(const SetupRequest& request) {
     return fmt::format("setup-{}-{}.sh", stackId(request.stack), archId(request.arch));
+}
+
+void saveSetupScript(const std::string& script, const OutputFile& file) {
+    file.write(script, maskSecrets(script) == script ? usualPermissions : ownerOnly);
 }
 
 }  // namespace npuwb

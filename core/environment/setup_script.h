@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/output_file.h"
 #include "core/environment/setup_plan.h"
 
 namespace npuwb {
@@ -12,5 +13,8 @@ std::string setupDefinitions(const SetupPlan& plan);
 std::string settingsUsedBy(std::string_view code, const SetupPlan& plan);
 /// "setup-tf2-aarch64.sh".
 std::string setupScriptName(const SetupRequest& request);
+
+/// A mirror's password must stay in the script to work, so such a file is for its owner only.
+void saveSetupScript(const std::string& script, const OutputFile& file);
 
 }  // namespace npuwb

@@ -7,6 +7,7 @@
 
 #include "core/base/enum_ids.h"
 #include "core/base/json_damage.h"
+#include "core/base/secrets.h"
 #include "core/base/strings.h"
 #include "core/base/text_encoding.h"
 #include "core/environment/env_report.h"
@@ -105,16 +106,16 @@ Json toJson(const EnvResult& result) {
                           {"command", check.command},
                           {"setup_step", check.setupStep}});
     }
-    return {{"schema", 1},
-            {"kind", snapshotKind},
-            {"verdict", verdictId(result.verdict())},
-            {"sample", isSample(result)},
-            {"stack", stackId(result.stack)},
-            {"arch", result.setup.arch},
-            {"cann_version", result.setup.cannVersion},
-            {"checks", checks},
-            {"devices", toJson(result.devices.status)},
-            {"snapshot", factsToJson(*result.facts)}};
+    return withoutSecrets(Json{{"schema", 1},
+                               {"kind", snapshotKind},
+                               {"verdict", verdictId(result.verdict())},
+                               {"sample", isSample(result)},
+                               {"stack", stackId(result.stack)},
+                               {"arch", result.setup.arch},
+                               {"cann_version", result.setup.cannVersion},
+                               {"checks", checks},
+                               {"devices", toJson(result.devices.status)},
+                               {"snapshot", factsToJson(*result.facts)}});
 }
 
 bool isSnapshotFile(const Bytes& file) {

@@ -164,10 +164,7 @@ Blocks fusionReportBlocks(const FusionResult& result) {
     Blocks blocks = {fusionHeadline(result), fusionCaseTable(result),
                      Paragraph{msg("Times are those of one step's kernels, from the profiles."), Tone::Muted}};
     if (result.run) {
-        // A step's failure is told with its case.
-        RunRecord uploads = *result.run;
-        uploads.steps.clear();
-        append(blocks, runProblems(uploads));
+        append(blocks, leftOutBlocks(*result.run));
     }
     for (const FusionCaseResult& one : result.cases) {
         append(blocks, fusionCaseDetails(one));

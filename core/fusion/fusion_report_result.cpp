@@ -276,7 +276,7 @@ Verdict FusionCaseResult::verdict() const {
 }
 
 Verdict FusionResult::verdict() const {
-    Verdict worst = cases.empty() ? Verdict::Fail : Verdict::Pass;
+    Verdict worst = cases.empty() ? Verdict::Fail : run ? run->bestVerdict() : Verdict::Pass;
     for (const FusionCaseResult& one : cases) {
         worst = std::max(worst, one.verdict());
     }

@@ -163,7 +163,7 @@ private:
 }  // namespace
 
 std::shared_ptr<Host> openHost(const HostSpec& spec) {
-    requireValid(spec);
+    requireUsable(spec);
     if (spec.isSnapshot()) {
         return std::make_shared<SnapshotHost>(spec);
     }

@@ -6,6 +6,7 @@
 
 #include "core/base/error.h"
 #include "core/base/files.h"
+#include "core/base/secrets.h"
 #include "core/base/strings.h"
 
 namespace npuwb {
@@ -31,7 +32,7 @@ Message hostLabel(const HostSpec& spec) {
         return msg("Snapshot {}", fileName(spec.snapshot));
     }
     const Message machine = spec.ssh.empty() ? msg("This machine") : Message::verbatim(spec.ssh);
-    return spec.prefix.empty() ? machine : msg("{} ({})", machine, spec.prefix);
+    return spec.prefix.empty() ? machine : msg("{} ({})", machine, maskSecrets(spec.prefix));
 }
 
 void requireValid(const HostSpec& spec) {
@@ -50,6 +51,14 @@ void requireValid(const HostSpec& spec) {
     }
     if (spec.isSnapshot() && (!spec.ssh.empty() || !spec.prefix.empty())) {
         throw Error(msg("A snapshot stands in for a host. Give either the snapshot or the host."));
+    }
+}
+
+void requireUsable(const HostSpec& spec) {
+    requireValid(spec);
+    if (isAmong(secretMask, secretsIn(toJson(spec)))) {
+        throw Error(
+            msg("The host's settings have {} in place of a secret. Enter them again with your own value.", secretMask));
     }
 }
 

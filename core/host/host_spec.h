@@ -7,7 +7,7 @@
 
 namespace npuwb {
 
-/// Where things are probed and run. It holds no secret, and a default one is this machine.
+/// Where things are probed and run. A default one is this machine.
 struct HostSpec {
     /// What follows `ssh`: an alias of the user's configuration, `user@name` or `ssh://user@name:port`.
     std::string ssh;
@@ -33,6 +33,8 @@ constexpr std::string_view noCannScript = "none";
 Message hostLabel(const HostSpec& spec);
 /// Throws `Error` for a host name that ssh would take as an option, or one with blanks or control characters.
 void requireValid(const HostSpec& spec);
+/// The same, and for a host from a file in which its secrets are masked.
+void requireUsable(const HostSpec& spec);
 /// The flags that name this host to `npuwb`, each after a space; empty for this machine.
 std::string hostFlags(const HostSpec& spec);
 

@@ -1,29 +1,20 @@
 #include "core/porting/apply.h"
 
 #include <fmt/chrono.h>
-
-#include <filesystem>
+#include <sys/stat.h>
+#include <sys/xattr.h>
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
+#include "core/base/secrets.h"
 #include "core/base/strings.h"
+#include "core/porting/project_tree.h"
 #include "core/porting/staged_folder.h"
 #include "core/porting/vendor_reports.h"
 #include "core/source/patch.h"
 
 namespace npuwb {
-namespace fs = std::filesystem;
 namespace {
-
-fs::path resolved(const std::string& path) {
-    std::error_code ignored;
-    return fs::weakly_canonical(fs::absolute(path.empty() ? "." : path), ignored);
-}
-
-bool isInside(const fs::path& path, const fs::path& folder) {
-    const fs::path relative = path.lexically_relative(folder);
-    return !relative.empty() && *relative.begin() != "..";
-}
 
 /// The bytes of the files that fixes change, by path.
 std::map<std::string, std::string> changedFiles(const PortResult& result, const Decisions& decisions) {
@@ -52,45 +43,93 @@ void requireUnchanged(const PortResult& result) {
     }
 }
 
-/// In the ported tree, a link within the project must lead to the ported file, and one that leaves it to the same
-/// place.
-std::string linkTargetOf(const fs::path& project, const std::string& link) {
-    std::error_code ignored;
-    const fs::path target = fs::read_symlink(project / link, ignored);
-    const fs::path folder = (project / link).parent_path();
-    const fs::path reached = (folder / target).lexically_normal();
-    if (isInside(reached, project)) {
-        return target.is_absolute() ? reached.lexically_relative(folder) : target;
-    }
-    return reached;
+Access accessOf(const TreeEntry& entry, const std::string& original) {
+    // With an access list, the group's bits are only a limit on that list, which is not copied.
+    const bool hasList = ::getxattr(original.c_str(), "system.posix_acl_access", nullptr, 0) > 0;
+    return {hasList ? entry.permissions & 0700U : entry.permissions, entry.group};
 }
 
-void fillTree(const StagedFolder& folder, const PortResult& result, std::map<std::string, std::string> changed,
-              const Job& job) {
-    const fs::path project = resolved(result.request.input);
-    for (const TreeEntry& entry : result.tree) {
-        if (entry.kind == TreeEntry::Kind::Folder) {
-            folder.addFolder(entry.path, entry.permissions);
+/// For the top of a copy at `destination`. A closed folder above the project keeps others out of it too.
+Access accessOfTop(const std::string& project, const std::string& destination) {
+    struct stat status {};
+    ::stat(project.c_str(), &status);
+    Access access = accessOf(treeEntryOf({}, status), project);
+    for (std::string above = parentFolder(project);
+         !liesWithin(destination, above) && ::stat(above.c_str(), &status) == 0; above = parentFolder(above)) {
+        if ((status.st_mode & S_IXOTH) == 0) {
+            access.permissions &= (status.st_mode & S_IXGRP) != 0 && status.st_gid == access.group ? 0770U : 0700U;
         }
     }
-    Progress progress(job, msg("Writing the ported tree"), result.tree.size());
-    parallelFor(result.tree.size(), [&](std::size_t index) {
-        const TreeEntry& entry = result.tree[index];
-        if (const auto ported = changed.find(entry.path); ported != changed.end()) {
-            folder.addFile(entry.path, ported->second, entry.permissions);
-        } else if (entry.kind == TreeEntry::Kind::File) {
-            folder.addCopy(entry.path, project / entry.path, entry.permissions, job);
-        } else if (entry.kind != TreeEntry::Kind::Folder) {
-            folder.addLink(entry.path, entry.kind == TreeEntry::Kind::Link ? linkTargetOf(project, entry.path)
-                                                                           : (project / entry.path).string());
+    return access;
+}
+
+TreeCopy planPortedTree(const PortResult& result, const FileChoices& given,
+                        const std::map<std::string, std::string>& changed, const Job& job) {
+    const FileChoices choices = settledChoices(given, {result.request.input});
+    for (const std::string& choice : choices.shared) {
+        if (contains(choice, "=host:")) {
+            throw Error::in(choice, msg("a port has no host. Give only the path."));
         }
-        progress.advance(1);
+    }
+    for (const std::string& path : pathsNotEntered(choices)) {
+        for (const auto& file : changed) {
+            if (liesWithin(file.first, path)) {
+                throw Error::in(
+                    path, msg("the port changes {}, so this must be copied. Name only the data in it.", file.first));
+            }
+        }
+    }
+    return planCopy(result.request.input, result.tree, choices, {.keepsOutsideLinks = true}, job);
+}
+
+void fillTree(const StagedFolder& folder, const PortResult& result, const TreeCopy& copy,
+              const std::map<std::string, std::string>& changed, unsigned group, const Job& job) {
+    for (const CopyEntry& entry : copy.entries) {
+        if (entry.kind == TreeEntry::Kind::Folder) {
+            folder.addFolder(entry.path, accessOf(entry, entry.source));
+        }
+    }
+    Progress progress(job, msg("Writing the ported tree"), copy.bytes);
+    parallelFor(copy.entries.size(), [&](std::size_t index) {
+        const CopyEntry& entry = copy.entries[index];
+        job.throwIfCancelled();
+        if (const auto ported = changed.find(entry.path); ported != changed.end()) {
+            folder.addFile(entry.path, ported->second, accessOf(entry, entry.source));
+        } else if (entry.kind == TreeEntry::Kind::File) {
+            folder.addCopy(entry.path, entry.source, accessOf(entry, entry.source), progress);
+        } else if (entry.kind == TreeEntry::Kind::Link) {
+            folder.addLink(entry.path, entry.source);
+        }
     });
     for (const PortedFile& file : result.files) {
         if (file.isNew && changed.contains(file.path)) {
-            folder.addFile(file.path, changed[file.path], 0755);
+            folder.addFile(file.path, changed.at(file.path), {0755, group});
         }
     }
+}
+
+void noteLinks(WrittenPort& written, const TreeCopy& copy) {
+    for (const LeftOut& entry : copy.leftOut) {
+        if (entry.reason == LeftOutReason::Link) {
+            written.linksLeftOut.push_back(entry.path);
+        }
+    }
+    for (const CopyEntry& entry : copy.entries) {
+        if (entry.kind == TreeEntry::Kind::Link && entry.source.starts_with('/')) {
+            written.linksOut.push_back(entry.path);
+        }
+    }
+}
+
+/// For a file that quotes the sources: the usual ones only if anyone may read all of those.
+unsigned permissionsOfQuotes(const PortResult& result, const Access& top) {
+    bool isOpen = (top.permissions & S_IXOTH) != 0;
+    for (const TreeEntry& entry : result.tree) {
+        const bool showsCode =
+            entry.kind == TreeEntry::Kind::Folder || languageOfPath(entry.path) != SourceLanguage::Other;
+        isOpen = isOpen && (!showsCode || (entry.permissions & S_IROTH) != 0);
+    }
+    return isOpen ? usualPermissions : ownerOnly;
 }
 
 /// Names hold the time to the second, so a run in the same second takes the next free one.
@@ -98,7 +137,7 @@ WrittenPort chooseFolders(const std::string& project, const PortDestination& des
     for (std::time_t time = std::time(nullptr);; ++time) {
         const std::string suffix = fmt::format("_npu_{:%Y%m%d%H%M%S}", fmt::localtime(time));
         const std::string name =
-            isAnyOf(fileName(project), {".", "..", ""}) ? resolved(project).filename().string() : fileName(project);
+            isAnyOf(fileName(project), {".", "..", ""}) ? fileName(realPath(project)) : fileName(project);
         WrittenPort folders{absolutePath(destination.output.value_or("output" + suffix) + "/" + name + suffix),
                             absolutePath(destination.reports + "/report" + suffix)};
         // A project named "report" would otherwise share its folder with the reports.
@@ -114,9 +153,9 @@ WrittenPort chooseFolders(const std::string& project, const PortDestination& des
 void requireOutsideProject(const std::string& project, const PortDestination& destination) {
     for (const auto& [folder, option] :
          {std::pair(destination.output.value_or("."), "-o"), {destination.reports, "-r"}}) {
-        if (isInside(resolved(folder), resolved(project))) {
+        if (liesWithin(realPath(folder), realPath(project))) {
             throw Error::in(
-                resolved(folder).string(),
+                realPath(folder),
                 msg("this is inside the project, which is never written to. Choose a folder outside it ({}).", option));
         }
     }
@@ -126,15 +165,24 @@ WrittenPort writePort(const PortResult& result, const Decisions& decisions, cons
                       const Job& job) {
     requireOutsideProject(result.request.input, destination);
     requireUnchanged(result);
+    const std::map<std::string, std::string> changed = changedFiles(result, decisions);
+    const TreeCopy copy = planPortedTree(result, destination.files, changed, job);
+    const std::string project = realPath(result.request.input);
     WrittenPort folders = chooseFolders(result.request.input, destination);
-    StagedFolder tree(folders.tree);
-    StagedFolder reports(folders.reports);
+    noteLinks(folders, copy);
+    const Access top = accessOfTop(project, realPath(folders.tree));
+    const Access reportsTop = accessOfTop(project, realPath(folders.reports));
+    StagedFolder tree(folders.tree, top);
+    StagedFolder reports(folders.reports, reportsTop);
+    requireRoom(copy, copy.bytes, freeSpaceAt(parentFolder(folders.tree)),
+                Message::verbatim(parentFolder(folders.tree)));
     parallelFor(2, [&](std::size_t task) {
         if (task == 0) {
-            return fillTree(tree, result, changedFiles(result, decisions), job);
+            return fillTree(tree, result, copy, changed, top.group, job);
         }
+        const Access access{permissionsOfQuotes(result, reportsTop) & 0644U, top.group};
         for (const auto& [name, content] : vendorReports(result, decisions)) {
-            reports.addFile(name, content);
+            reports.addFile(name, name.ends_with(".txt") ? maskSecrets(content) : content, access);
         }
     });
     requireUnchanged(result);
@@ -160,6 +208,23 @@ std::string portPatch(const PortResult& result, const Decisions& decisions) {
                            isExecutable);
     }
     return patch;
+}
+
+void savePortPatch(const PortResult& result, const Decisions& decisions, const OutputFile& file) {
+    const Access top = accessOfTop(realPath(result.request.input), realPath(file.path()));
+    file.write(portPatch(result, decisions), permissionsOfQuotes(result, top));
+}
+
+Message describeLinks(const WrittenPort& written) {
+    return joinMessages(
+        {written.linksLeftOut.empty()
+             ? Message()
+             : msg("These links lead back to the original project, and were left out: {}. To keep one, name it with "
+                   "--share.",
+                   listOf(written.linksLeftOut)),
+         written.linksOut.empty()
+             ? Message()
+             : msg("These links lead to the same files as in the original project: {}.", listOf(written.linksOut))});
 }
 
 }  // namespace npuwb

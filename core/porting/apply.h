@@ -4,7 +4,9 @@
 #include <string>
 
 #include "core/base/job.h"
+#include "core/base/output_file.h"
 #include "core/porting/review.h"
+#include "core/porting/tree_copy.h"
 
 namespace npuwb {
 
@@ -13,13 +15,21 @@ struct PortDestination {
     std::optional<std::string> output;
     /// The parent of the report folder.
     std::string reports = ".";
+    FileChoices files;
 };
 
 struct WrittenPort {
     /// `<output>/<project>_npu_<time>` and `<reports>/report_npu_<time>`.
     std::string tree;
     std::string reports;
+    /// Links that lead back into the project, which the tree does not have.
+    std::vector<std::string> linksLeftOut;
+    /// Links of the tree to places outside it, where writing changes what the project has too.
+    std::vector<std::string> linksOut;
 };
+
+/// What the user should know about the tree's links; may be empty.
+Message describeLinks(const WrittenPort& written);
 
 /// Throws `Error` if either parent lies inside the project.
 void requireOutsideProject(const std::string& project, const PortDestination& destination);
@@ -31,5 +41,7 @@ WrittenPort writePort(const PortResult& result, const Decisions& decisions, cons
 
 /// A patch that `git apply`, run in the project, turns into the bytes that `writePort` writes.
 std::string portPatch(const PortResult& result, const Decisions& decisions);
+/// A patch shows the code, so its file is no more open than the sources.
+void savePortPatch(const PortResult& result, const Decisions& decisions, const OutputFile& file);
 
 }  // namespace npuwb

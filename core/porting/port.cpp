@@ -258,7 +258,7 @@ PortResult analyseProject(const PortRequest& request, const Job& job) {
     ProjectTree tree = walkProject(request.input, job);
     std::vector<const TreeEntry*> sources;
     for (const TreeEntry& entry : tree.entries) {
-        const bool isFile = entry.kind == TreeEntry::Kind::File || entry.kind == TreeEntry::Kind::LargeFile;
+        const bool isFile = entry.kind == TreeEntry::Kind::File;
         if (isFile && (languageOfPath(entry.path) != SourceLanguage::Other || isDependencyFile(entry.path))) {
             sources.push_back(&entry);
         }

@@ -53,14 +53,6 @@ std::string placeOf(const Finding& finding) {
     return finding.line == 0 ? finding.file : finding.file + ":" + std::to_string(finding.line);
 }
 
-std::vector<std::string> sourcePathsOf(const PortResult& result) {
-    std::vector<std::string> paths;
-    for (const PortedFile& file : result.files) {
-        paths.push_back(result.request.input + "/" + file.path);
-    }
-    return paths;
-}
-
 std::vector<std::string> entryScriptsOf(const PortResult& result) {
     std::vector<std::string> paths;
     for (const PortedFile& file : result.files) {

@@ -22,11 +22,6 @@ std::vector<PortEntry> listEntries(const PortResult& result, const Decisions& de
 /// "file:line", "file", or empty.
 std::string placeOf(const Finding& finding);
 
-/// The analysed files as they are found on disk, for outputs to keep clear of.
-std::vector<std::string> sourcePathsOf(const PortResult& result);
-/// Relative to the project.
-std::vector<std::string> entryScriptsOf(const PortResult& result);
-
 struct ApiTally {
     std::array<std::size_t, apiStatusCount> calls{};
     std::array<std::size_t, apiStatusCount> distinct{};

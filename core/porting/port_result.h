@@ -73,11 +73,12 @@ struct PortedFile {
 
 /// Anything in the project's tree.
 struct TreeEntry {
-    enum class Kind { Folder, File, Link, LargeFile };
+    enum class Kind { Folder, File, Link };
 
     std::string path;
     Kind kind = Kind::File;
     unsigned permissions = 0;
+    unsigned group = 0;
     std::uint64_t size = 0;
 };
 

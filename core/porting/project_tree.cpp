@@ -3,17 +3,12 @@
 #include <filesystem>
 
 #include "core/base/folder_walk.h"
-#include "core/base/limits.h"
-#include "core/base/number_format.h"
 #include "core/base/strings.h"
 #include "core/porting/port.h"
 
 namespace npuwb {
 namespace fs = std::filesystem;
 namespace {
-
-/// Copying data sets would take longer than all else, and fill the disk.
-constexpr std::uint64_t largestCopied = 256 * mebibyte;
 
 bool isCache(std::string_view name) {
     return isAnyOf(name, {"__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache"});
@@ -32,14 +27,6 @@ Message whyLeftOut(const fs::path& path, const struct stat& status) {
     }
     return S_ISREG(status.st_mode) || S_ISLNK(status.st_mode) ? Message()
                                                               : msg("A pipe, socket or device is not copied");
-}
-
-TreeEntry::Kind kindOf(const struct stat& status) {
-    using Kind = TreeEntry::Kind;
-    return S_ISDIR(status.st_mode)                                      ? Kind::Folder
-           : S_ISLNK(status.st_mode)                                    ? Kind::Link
-           : static_cast<std::uint64_t>(status.st_size) > largestCopied ? Kind::LargeFile
-                                                                        : Kind::File;
 }
 
 bool holdsSources(const fs::path& folder, int levels, int& entriesLeft) {
@@ -73,11 +60,33 @@ bool looksLikeProject(const std::string& folder) {
     return false;
 }
 
-ProjectTree walkProject(const std::string& folder, const Job& job) {
+TreeEntry treeEntryOf(const std::string& path, const struct stat& status) {
+    using Kind = TreeEntry::Kind;
+    const Kind kind = S_ISDIR(status.st_mode) ? Kind::Folder : S_ISLNK(status.st_mode) ? Kind::Link : Kind::File;
+    // Without set-user-ID, which on a copy would lend the rights of whoever made it.
+    return {path, kind, status.st_mode & 0777U, status.st_gid, static_cast<std::uint64_t>(status.st_size)};
+}
+
+std::vector<TreeEntry> requireWhole(ProjectTree tree, const std::string& folder) {
+    for (const Finding& finding : tree.findings) {
+        if (finding.level == Level::Error) {
+            throw Error::in(
+                folder + "/" + finding.file,
+                joinMessages({finding.message, msg("Make it readable, or name it with --leave-out.")}, ". "));
+        }
+    }
+    return std::move(tree.entries);
+}
+
+ProjectTree walkProject(const std::string& folder, const Job& job, const std::set<std::string>& notEntered) {
     ProjectTree tree;
     Progress progress(job, msg("Listing the project"), 1);
     const auto add = [&](const std::string& path, const struct stat& status) {
         progress.advance(0);
+        if (notEntered.contains(path)) {
+            tree.entries.push_back(treeEntryOf(path, status));
+            return false;
+        }
         const fs::path full = fs::path(folder) / path;
         if (isCache(full.filename().string())) {
             return false;
@@ -86,14 +95,9 @@ ProjectTree walkProject(const std::string& folder, const Job& job) {
             tree.findings.push_back(makeFinding("not-copied", path, 0, why));
             return false;
         }
-        const TreeEntry& added = tree.entries.emplace_back(
-            TreeEntry{path, kindOf(status), status.st_mode & 07777U, static_cast<std::uint64_t>(status.st_size)});
-        if (added.kind == TreeEntry::Kind::LargeFile) {
-            tree.findings.push_back(makeFinding("not-copied", path, 0,
-                                                msg("This file of {} is linked, not copied", formatBytes(added.size))));
-        } else if (added.kind == TreeEntry::Kind::Link &&
-                   (languageOfPath(path) != SourceLanguage::Other || isFolder(full))) {
-            tree.findings.push_back(makeFinding("not-copied", path, 0, msg("This link is kept, but not followed")));
+        tree.entries.push_back(treeEntryOf(path, status));
+        if (S_ISLNK(status.st_mode) && (languageOfPath(path) != SourceLanguage::Other || isFolder(full))) {
+            tree.findings.push_back(makeFinding("not-copied", path, 0, msg("This link is not followed")));
         }
         return true;
     };

@@ -1,7 +1,9 @@
 #include "core/porting/staged_folder.h"
 
 #include <fcntl.h>
+#include <linux/fs.h>
 #include <sys/file.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,13 +19,28 @@
 namespace npuwb {
 namespace {
 
-Descriptor create(const std::string& path, unsigned permissions) {
-    Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+void grant(const Descriptor& file, Access access) {
+    const unsigned anyone = access.permissions & 07U;
+    const bool hasGroup = ::fchown(file.number(), static_cast<uid_t>(-1), access.group) == 0;
     // Some shared folders have no permissions to set, which is no reason to fail.
+    ::fchmod(file.number(), hasGroup ? access.permissions : access.permissions & (0707U | anyone << 3U));
+}
+
+Descriptor create(const std::string& path, Access access) {
+    Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, ownerOnly));
     if (file.isOpen()) {
-        ::fchmod(file.number(), permissions);
+        grant(file, access);
     }
     return file;
+}
+
+bool createFolder(const std::string& path, Access access) {
+    if (::mkdir(path.c_str(), S_IRWXU) != 0) {
+        return false;
+    }
+    access.permissions |= S_IRWXU;
+    grant(Descriptor(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)), access);
+    return true;
 }
 
 constexpr std::string_view stagedPrefix = ".npuwb-";
@@ -50,7 +67,7 @@ void removeAbandonedFolders(const std::string& parent) {
 
 }  // namespace
 
-StagedFolder::StagedFolder(std::string path) : path_(std::move(path)) {
+StagedFolder::StagedFolder(std::string path, Access access) : path_(std::move(path)) {
     for (std::string parent = parentFolder(path_); !pathExists(parent) && parent.size() > 1;
          parent = parentFolder(parent)) {
         madeParents_.push_back(parent);
@@ -60,7 +77,7 @@ StagedFolder::StagedFolder(std::string path) : path_(std::move(path)) {
                                "-" + fileName(path_) + std::string(stagedSuffix);
     std::error_code failure;
     std::filesystem::create_directories(parentFolder(path_), failure);
-    if (failure || ::mkdir(staged.c_str(), 0777) != 0) {
+    if (failure || !createFolder(staged, access)) {
         const int code = failure ? failure.value() : errno;
         removeAll();
         errno = code;
@@ -93,31 +110,35 @@ void StagedFolder::fail(const std::string& name) const {
         msg("cannot write it: {}. Choose a folder that exists, is writable and has room.", systemReason(code)));
 }
 
-void StagedFolder::addFolder(const std::string& name, unsigned permissions) const {
-    if (::mkdir((current_ + "/" + name).c_str(), 0700) != 0) {
-        fail(name);
-    }
-    ::chmod((current_ + "/" + name).c_str(), permissions | 0700U);
-}
-
-void StagedFolder::addFile(const std::string& name, std::string_view content, unsigned permissions) const {
-    if (const Descriptor file = create(current_ + "/" + name, permissions); !file.isOpen() || !file.writeAll(content)) {
+void StagedFolder::addFolder(const std::string& name, Access access) const {
+    if (!createFolder(current_ + "/" + name, access)) {
         fail(name);
     }
 }
 
-void StagedFolder::addCopy(const std::string& name, const std::string& original, unsigned permissions,
-                           const Job& job) const {
+void StagedFolder::addFile(const std::string& name, std::string_view content, Access access) const {
+    if (const Descriptor file = create(current_ + "/" + name, access); !file.isOpen() || !file.writeAll(content)) {
+        fail(name);
+    }
+}
+
+void StagedFolder::addCopy(const std::string& name, const std::string& original, Access access,
+                           Progress& progress) const {
     const Bytes source = openFile(original);
-    const Descriptor file = create(current_ + "/" + name, permissions);
+    const Descriptor file = create(current_ + "/" + name, access);
     if (!file.isOpen()) {
         fail(name);
     }
+    if (source->size() > mebibyte &&
+        ::ioctl(file.number(), FICLONE, Descriptor(::open(original.c_str(), O_RDONLY | O_CLOEXEC)).number()) == 0) {
+        return progress.advance(source->size());
+    }
     for (std::uint64_t offset = 0; offset < source->size(); offset += mebibyte) {
-        job.throwIfCancelled();
-        if (!file.writeAll(source->slice(offset, mebibyte))) {
+        const std::string piece = source->slice(offset, mebibyte);
+        if (!file.writeAll(piece)) {
             fail(name);
         }
+        progress.advance(piece.size());
     }
 }
 

@@ -9,18 +9,25 @@
 
 namespace npuwb {
 
+/// Who may use a file or folder. Where the copy cannot have that group, its own gets no more rights than anyone.
+struct Access {
+    unsigned permissions = 0;
+    unsigned group = 0;
+};
+
 /// A new folder that is filled under a hidden name and renamed when whole. Unless it is kept, it is removed again,
 /// with the parents that were made for it.
 class StagedFolder {
 public:
-    explicit StagedFolder(std::string path);
+    StagedFolder(std::string path, Access access);
     StagedFolder(const StagedFolder&) = delete;
     StagedFolder& operator=(const StagedFolder&) = delete;
     ~StagedFolder();
 
-    void addFolder(const std::string& name, unsigned permissions) const;
-    void addFile(const std::string& name, std::string_view content, unsigned permissions = 0644) const;
-    void addCopy(const std::string& name, const std::string& original, unsigned permissions, const Job& job) const;
+    void addFolder(const std::string& name, Access access) const;
+    void addFile(const std::string& name, std::string_view content, Access access) const;
+    /// A reflink where the file system has them. `progress` counts bytes.
+    void addCopy(const std::string& name, const std::string& original, Access access, Progress& progress) const;
     void addLink(const std::string& name, const std::string& target) const;
 
     void publish();

@@ -17,16 +17,19 @@ bool canDrawPdf() {
     return findProgram(rendererName).has_value();
 }
 
-std::string savedReportPath(const std::string& pdfPath) {
-    return pdfPath + ".json";
+OutputFile savedReportFile(const OutputFile& pdf) {
+    return pdf.withSuffix(".json");
 }
 
-PdfExport exportPdf(const Document& document, const std::string& path, const Job& job) {
+PdfExport exportPdf(const Document& document, const OutputFile& file, const Job& job) {
     const std::optional<std::string> renderer = findProgram(rendererName);
     if (!renderer) {
-        writeFile(savedReportPath(path), serialise(document));
-        return {savedReportPath(path), false};
+        const OutputFile saved = savedReportFile(file);
+        saved.write(serialise(document));
+        return {saved.path(), false};
     }
+    file.requireNoInput();
+    const std::string& path = file.path();
     const Progress progress(job, msg("Drawing the PDF"), 1);
     const CommandResult drawn = runProcess({.arguments = {*renderer, "--render-pdf", absolutePath(path), "--lang",
                                                           std::string(languageCode(currentLanguage()))},

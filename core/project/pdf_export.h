@@ -4,6 +4,7 @@
 
 #include "core/base/document.h"
 #include "core/base/job.h"
+#include "core/base/output_file.h"
 
 namespace npuwb {
 
@@ -16,10 +17,10 @@ struct PdfExport {
 };
 
 bool canDrawPdf();
-std::string savedReportPath(const std::string& pdfPath);
+OutputFile savedReportFile(const OutputFile& pdf);
 
 /// Has `npu-workbench --render-pdf` draw the document, which needs no display. Where that program is absent, as on a
-/// server, saves `savedReportPath(path)` for the window to open on a desktop.
-PdfExport exportPdf(const Document& document, const std::string& path, const Job& job = {});
+/// server, saves `savedReportFile(file)` for the window to open on a desktop.
+PdfExport exportPdf(const Document& document, const OutputFile& file, const Job& job = {});
 
 }  // namespace npuwb

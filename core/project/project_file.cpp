@@ -12,7 +12,11 @@
 #include "core/base/files.h"
 #include "core/base/limits.h"
 #include "core/base/number_format.h"
+#include "core/base/output_file.h"
+#include "core/base/owners_copy.h"
 #include "core/base/sample_files.h"
+#include "core/base/secrets.h"
+#include "core/base/sha256.h"
 #include "core/base/strings.h"
 #include "core/project/lossless_json.h"
 #include "core/project/project_inputs.h"
@@ -143,14 +147,34 @@ Json readProjectJson(const std::string& path) {
     return json;
 }
 
+/// The keys that may hold a command with a secret, and so have an owner's copy.
+const std::array commandKeys = {Json::json_pointer("/host"), Json::json_pointer("/fusion/form")};
+
+/// A project file goes into version control and to colleagues.
+Json withSecretsSetAside(Json json, const std::string& path) {
+    for (const Json::json_pointer& key : commandKeys) {
+        if (json.contains(key) && !secretsIn(json[key]).empty()) {
+            json[key] = keepOwnersCopy(realPath(path), json[key]);
+        }
+    }
+    if (json.contains("environment")) {
+        json["environment"] = withoutSecrets(json["environment"]);
+    }
+    return json;
+}
+
+Json withOwnersSecrets(Json json, const std::string& path) {
+    for (const Json::json_pointer& key : commandKeys) {
+        if (json.contains(key) && isAmong(secretMask, secretsIn(json[key]))) {
+            json[key] = findOwnersCopy(realPath(path), json[key]).value_or(json[key]);
+        }
+    }
+    return json;
+}
+
 void requireReplaceable(const std::string& path) {
     if (stampOf(path).size == 0 || isFolder(path)) {
         return;
-    }
-    // Renaming over a file asks only the folder's permission.
-    if (::access(path.c_str(), W_OK) != 0) {
-        throw Error::in(path,
-                        msg("cannot write it: {}. Make it writable, or save under another name.", systemReason(errno)));
     }
     std::optional<std::uint64_t> version;
     try {
@@ -187,7 +211,7 @@ bool isProjectFile(const std::string& path) {
 }
 
 Project loadProject(const std::string& path) {
-    const Json json = readProjectJson(path);
+    const Json json = withOwnersSecrets(readProjectJson(path), path);
     try {
         Project project = projectFromJson(json);
         const fs::path folder = folderOfProject(path);
@@ -199,24 +223,30 @@ Project loadProject(const std::string& path) {
     }
 }
 
-void saveProject(const Project& project, const std::string& path) {
-    requireNotAnInput(path, inputPaths(project));
+std::string saveProject(const Project& project, const std::string& path) {
+    std::vector<std::string> inputs = inputPaths(project);
+    if (isProjectFile(path)) {
+        // A project may well lie in a folder that it reads.
+        std::erase_if(inputs, isFolder);
+    }
+    const OutputFile file(path, inputs);
     requireReplaceable(path);
     const fs::path folder = folderOfProject(path);
     OutsidePlaces outside;
     const Project placed =
         withMappedPaths(project, [&](const std::string& given) { return pathForFile(given, folder, outside); });
-    const std::string text = toLosslessText(projectToJson(placed, outside));
+    const std::string text = toLosslessText(withSecretsSetAside(projectToJson(placed, outside), path));
     try {
         std::ignore = projectFromJson(parseLosslessText(bytesInMemory(path, text)));
     } catch (const Error& error) {
         throw Error::in(path, msg("it was not saved, as it could not be opened again: {}", error.message()));
     }
-    writeFile(path, text);
+    file.write(text);
     // The new name survives a power cut only once its folder is on disk. Not every file system can say so.
     if (const Descriptor entries(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)); entries.isOpen()) {
         ::fsync(entries.number());
     }
+    return sha256(*bytesInMemory(path, text));
 }
 
 }  // namespace npuwb

@@ -8,7 +8,7 @@
 namespace npuwb {
 
 constexpr std::string_view projectFormat = "npu-workbench-project";
-constexpr int projectVersion = 1;
+constexpr int projectVersion = 2;
 
 /// Only what is set, with the paths as they are. `outside` is the key of that name.
 Json projectToJson(const Project& project, const std::map<std::string, std::string>& outside = {});

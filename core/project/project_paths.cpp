@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "core/base/error.h"
+#include "core/base/files.h"
 #include "core/base/text_encoding.h"
 #include "core/runs/run_plan.h"
 
@@ -107,6 +108,12 @@ void forEachPath(const Project& project, const std::function<void(const std::str
     visitPaths(project, std::cref(visit));
 }
 
+std::vector<std::string> protectedPaths(const Project& project, const std::string& file) {
+    std::vector<std::string> paths = {file};
+    forEachPath(project, [&](const std::string& path, PathUse /*use*/) { paths.push_back(path); });
+    return paths;
+}
+
 Project withMappedPaths(Project project, const std::function<std::string(const std::string&)>& map) {
     if (project.port) {
         project.port = withNamedEntryScripts(*project.port);
@@ -136,10 +143,6 @@ PortRequest withNamedEntryScripts(PortRequest request) {
         }
     }
     return request;
-}
-
-bool liesWithin(const std::string& path, const std::string& folder) {
-    return path == folder || path.starts_with(folder.ends_with('/') ? folder : folder + "/");
 }
 
 }  // namespace npuwb

@@ -28,13 +28,13 @@ struct PathUse {
 /// Visits every path of this machine that is set, except the keys of `inputs`. The one list of a project's paths.
 void forEachPath(const Project& project, const std::function<void(const std::string&, PathUse)>& visit);
 
+/// Those paths and the project's own file, which may be empty: all that an output must keep clear of.
+std::vector<std::string> protectedPaths(const Project& project, const std::string& file);
+
 /// The same paths, each replaced. Records follow their inputs, and those of no input are dropped.
 Project withMappedPaths(Project project, const std::function<std::string(const std::string&)>& map);
 
 /// With entry scripts as names within the source folder, so that they go wherever it does.
 PortRequest withNamedEntryScripts(PortRequest request);
-
-/// Whether `path` is `folder` or lies in it, by their spelling.
-bool liesWithin(const std::string& path, const std::string& folder);
 
 }  // namespace npuwb

@@ -7,12 +7,12 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <filesystem>
 
 #include "core/base/descriptor.h"
 #include "core/base/error.h"
 #include "core/base/files.h"
+#include "core/base/user_folders.h"
 #include "core/project/lossless_json.h"
 #include "core/project/project_json.h"
 
@@ -45,6 +45,7 @@ std::optional<AbandonedWork> readCopy(const std::string& copy) {
         const std::chrono::microseconds time(json.at("unix_microseconds").get<std::int64_t>());
         return AbandonedWork{.file = copy,
                              .projectPath = json.at("project_path"),
+                             .fileDigest = json.value("file_digest", ""),
                              .keptAt = std::chrono::system_clock::time_point(time),
                              .project = projectFromJson(json.at("project"))};
     } catch (const std::exception&) {
@@ -61,10 +62,7 @@ Error cannotKeep(const std::string& folder, int code) {
 }  // namespace
 
 std::string defaultRecoveryFolder() {
-    const char* state = std::getenv("XDG_STATE_HOME");
-    const char* home = std::getenv("HOME");
-    return (state != nullptr && *state != '\0' ? state : std::string(home != nullptr ? home : ".") + "/.local/state") +
-           "/npu-workbench/recovery";
+    return userFolder(UserFolder::State) + "/recovery";
 }
 
 struct RecoveryCopy::Files {
@@ -96,21 +94,18 @@ RecoveryCopy::RecoveryCopy(std::string folder) : files_(std::make_unique<Files>(
 
 RecoveryCopy::~RecoveryCopy() = default;
 
-void RecoveryCopy::keep(const Project& project, const std::string& projectPath) {
+void RecoveryCopy::keep(const Project& project, const std::string& projectPath, const std::string& fileDigest) {
     const auto now = std::chrono::system_clock::now().time_since_epoch();
     const std::string text =
         toLosslessText({{"project_path", absolutePath(projectPath)},
+                        {"file_digest", fileDigest},
                         {"unix_microseconds", std::chrono::duration_cast<std::chrono::microseconds>(now).count()},
                         {"project", projectToJson(project)}});
     if (files_->copy.empty() || !pathExists(lockOf(files_->copy))) {
         discard();
         files_->claimName();
     }
-    // `writeFile` keeps the mode of the file that it replaces.
-    if (!Descriptor(::open(files_->copy.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR)).isOpen()) {
-        throw cannotKeep(files_->folder, errno);
-    }
-    writeFile(files_->copy, text);
+    writeFile(files_->copy, text, ownerOnly);
 }
 
 void RecoveryCopy::discard() {

@@ -22,8 +22,9 @@ public:
     /// Leaves the copy, unless it was discarded.
     ~RecoveryCopy();
 
-    /// `projectPath` is empty for work that was never saved. Throws `Error`.
-    void keep(const Project& project, const std::string& projectPath);
+    /// `projectPath` is empty for work that was never saved. `fileDigest` is that of the file as the work began. Throws
+    /// `Error`.
+    void keep(const Project& project, const std::string& projectPath, const std::string& fileDigest = {});
     void discard();
 
 private:
@@ -35,6 +36,7 @@ struct AbandonedWork {
     /// The copy, for `discardAbandoned`.
     std::string file;
     std::string projectPath;
+    std::string fileDigest;
     std::chrono::system_clock::time_point keptAt;
     Project project;
 };

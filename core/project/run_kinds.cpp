@@ -38,7 +38,10 @@ RunOutcome assessRun(const RunRecord& run, const Job& job) {
 }
 
 RunPlan planAgain(const RunRecord& run) {
-    return kindOfRun(run).planAgain(run);
+    RunPlan plan = kindOfRun(run).planAgain(run);
+    // These no longer depend on the folder that the run was started from.
+    plan.options.files = run.options.files;
+    return plan;
 }
 
 }  // namespace npuwb

@@ -151,7 +151,7 @@ void describeCapture(const RunRecord& run, const std::string& folder, RunOutcome
         throw Error::in(outcome.referenceFolder, msg("the captured files are gone. Repeat the run."));
     }
     outcome.verdict = !isWritten && result.at("status") != "estimated" ? Verdict::Fail
-                      : result.at("not_finite").empty()                ? Verdict::Pass
+                      : result.at("not_finite").empty()                ? run.bestVerdict()
                                                                        : Verdict::Suspect;
     Blocks& blocks = outcome.blocks;
     blocks.emplace_back(captureHeadline(result, captureRequestOf(run), outcome.referenceFolder));

@@ -1,8 +1,8 @@
 #include "core/runs/downloads.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
-#include <filesystem>
 #include <utility>
 
 #include "core/base/descriptor.h"
@@ -47,9 +47,11 @@ private:
         }
         path_ = run_.folder + "/" + name;
         left_ = std::stoull(size);
-        std::error_code reportedByOpen;
-        std::filesystem::create_directories(parentFolder(path_), reportedByOpen);
-        file_ = Descriptor(::open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666));
+        for (std::size_t slash = name.find('/'); slash != std::string::npos; slash = name.find('/', slash + 1)) {
+            // A failure is reported by the open below.
+            ::mkdir((run_.folder + "/" + name.substr(0, slash)).c_str(), S_IRWXU);
+        }
+        file_ = Descriptor(::open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, ownerOnly));
         require(file_.isOpen());
         return end + 1;
     }

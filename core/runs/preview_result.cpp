@@ -58,14 +58,14 @@ Verdict PreviewResult::verdict() const {
     if (!compared || !isComplete) {
         return Verdict::Fail;
     }
-    return std::max(compared->verdict(), unpairedOutputs.empty() ? Verdict::Pass : Verdict::Suspect);
+    return std::max(compared->verdict(), unpairedOutputs.empty() ? run.bestVerdict() : Verdict::Suspect);
 }
 
 Verdict PreviewResult::verdictOf(const EmulatedMode& mode) const {
     if (!compared || !mode.error.empty()) {
         return Verdict::Fail;
     }
-    Verdict worst = Verdict::Pass;
+    Verdict worst = run.bestVerdict();
     for (const Comparison& comparison : compared->comparisons) {
         worst = comparison.modeName == mode.name ? std::max(worst, comparison.verdict) : worst;
     }

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <filesystem>
 #include <sstream>
 #include <thread>
 #include <utility>
@@ -12,9 +11,11 @@
 #include "core/base/files.h"
 #include "core/base/limits.h"
 #include "core/base/strings.h"
+#include "core/base/user_folders.h"
 #include "core/environment/device_reading.h"
 #include "core/runs/downloads.h"
 #include "core/runs/host_scripts.h"
+#include "core/runs/log_secrets.h"
 #include "core/runs/runner.h"
 
 namespace npuwb {
@@ -25,13 +26,6 @@ using namespace std::chrono_literals;
 constexpr std::chrono::seconds reportLimit = 60s;
 /// How long a host may stay out of reach before the user is told.
 constexpr std::chrono::seconds reconnectPatience = 120s;
-
-void pauseFor(std::chrono::milliseconds time, const Job& job) {
-    for (; time > 0ms; time -= 20ms) {
-        job.throwIfCancelled();
-        std::this_thread::sleep_for(20ms);
-    }
-}
 
 /// A run's folder may come from anyone, so nothing is done in a work folder that does not hold the run's id.
 std::string enterWorkFolder(const RunRecord& run, const std::string& otherwise) {
@@ -54,7 +48,7 @@ public:
              pause = std::min(pause + 20ms, 500ms)) {
             try {
                 if (!advance()) {
-                    pauseFor(pause, job_);
+                    pauseFor(pause);
                 }
                 lastAnswer = std::chrono::steady_clock::now();
             } catch (const HostError& error) {
@@ -63,7 +57,7 @@ public:
                     throw;
                 }
                 announce(msg("The connection was lost, and the run goes on. Reconnecting"));
-                pauseFor(1s, job_);
+                pauseFor(1s);
             }
         }
         tellLogs(true);
@@ -72,6 +66,15 @@ public:
 
 private:
     bool isHere() const { return run_.host.isThisMachine(); }
+
+    /// On this machine, the end of the run cuts it short.
+    void pauseFor(std::chrono::milliseconds time) const {
+        do {
+            job_.throwIfCancelled();
+            std::this_thread::sleep_for(20ms);
+            time -= 20ms;
+        } while (time > 0ms && !(isHere() && pathExists(run_.folder + "/.work/finished")));
+    }
 
     void announce(const Message& stage) const {
         if (job_.onProgress) {
@@ -136,9 +139,8 @@ private:
             return;
         }
         const std::string path = run_.logOf(step);
-        std::error_code reportedByOpen;
-        std::filesystem::create_directories(parentFolder(path), reportedByOpen);
-        const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+        makePrivateFolder(parentFolder(path));
+        const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, ownerOnly));
         if (!file.isOpen() || ::lseek(file.number(), static_cast<off_t>(offset), SEEK_SET) < 0 ||
             !file.writeAll(bytes)) {
             throw Error::in(
@@ -179,11 +181,12 @@ private:
                            : step.outcome == StepOutcome::Waiting ? StepOutcome::Skipped
                                                                   : step.outcome;
         }
+        maskSecretsInLogs(run_);
         run_.state = state;
         saveRun(run_);
         try {
-            host_.run({.script = enterWorkFolder(run_, "true") +
-                                 (isHere() ? "rm -rf .work ./*/status" : "rm -rf -- \"$PWD\""),
+            host_.run({.script = enterWorkFolder(run_, "true") + runScript("clean_up.sh") +
+                                 (isHere() ? "" : "rm -rf -- \"$PWD\""),
                        .timeLimit = reportLimit});
         } catch (const HostError&) {
             // The results are here; only a folder in the host's cache is left behind.
@@ -212,7 +215,7 @@ RunRecord cancelRun(Host& host, const std::string& folder) {
     run.workFolder = run.host.isThisMachine() ? run.folder : run.workFolder;
     // The session counts only while its leader is ours, as process ids are reused.
     const std::string script = fmt::format(
-        "{0}{1}touch .work/cancelled\nsession=$(<.work/driver)\n"
+        "{0}{1}umask 077\ntouch .work/cancelled\nsession=$(<.work/driver)\n"
         "grep -qszxF {2} \"/proc/$session/environ\" || session=-1\nend_all {2} 4 \"$session\"",
         enterWorkFolder(run, "true"), runScript("processes.sh"), shellWord("NPUWB_RUN=" + run.id));
     runOrThrow(host, {.script = script, .timeLimit = reportLimit},

@@ -1,11 +1,28 @@
 #include "core/runs/run_plan.h"
 
+#include <nlohmann/json.hpp>
+
+#include <array>
+
 #include "core/base/bytes.h"
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/base/strings.h"
 
 namespace npuwb {
+namespace {
+
+struct FileChoiceField {
+    const char* key;
+    const char* flag;
+    std::vector<std::string> FileChoices::*paths;
+};
+
+constexpr std::array<FileChoiceField, 3> fileChoiceFields = {{{"copy", " --copy=", &FileChoices::copied},
+                                                              {"share", " --share=", &FileChoices::shared},
+                                                              {"leave_out", " --leave-out=", &FileChoices::omitted}}};
+
+}  // namespace
 
 std::string placeOnHost(RunPlan& plan, const std::string& path, bool isSourceTree) {
     if (path.starts_with(onHostPrefix)) {
@@ -31,8 +48,51 @@ std::string storedPath(const std::string& path) {
 }
 
 std::string runFlags(const RunOptions& options) {
-    return (options.device ? " --device " + std::to_string(*options.device) : "") +
-           (options.timeLimit ? " --time-limit " + std::to_string(options.timeLimit->count()) : "");
+    std::string flags = (options.device ? " --device " + std::to_string(*options.device) : "") +
+                        (options.timeLimit ? " --time-limit " + std::to_string(options.timeLimit->count()) : "");
+    for (const FileChoiceField& field : fileChoiceFields) {
+        for (const std::string& path : options.files.*field.paths) {
+            flags += field.flag + shellWord(path);
+        }
+    }
+    return flags;
+}
+
+Json toJson(const RunOptions& options) {
+    Json json = {{"device", options.device ? Json(*options.device) : Json()},
+                 {"time_limit", options.timeLimit ? Json(options.timeLimit->count()) : Json()}};
+    for (const FileChoiceField& field : fileChoiceFields) {
+        json[field.key] = options.files.*field.paths;
+    }
+    return json;
+}
+
+RunOptions runOptionsFromJson(const Json& json) {
+    RunOptions options;
+    if (const Json& device = json.at("device"); !device.is_null()) {
+        options.device = device.get<int>();
+    }
+    if (const Json& limit = json.at("time_limit"); !limit.is_null()) {
+        options.timeLimit = std::chrono::seconds(limit.get<int>());
+    }
+    for (const FileChoiceField& field : fileChoiceFields) {
+        options.files.*field.paths = json.value(field.key, std::vector<std::string>());
+    }
+    return options;
+}
+
+std::vector<std::string> pathsInRequest(const std::string& request) {
+    std::vector<std::string> paths;
+    for (const Json& value : Json::parse(request).flatten()) {
+        const std::string text = value.is_string() ? value.get<std::string>() : "";
+        // As it stands, after "NAME=", and before ":function".
+        for (const std::string& path : {text, text.substr(text.find('=') + 1), text.substr(0, text.find(':'))}) {
+            if (path.starts_with('/') && pathExists(path) && !isAmong(path, paths)) {
+                paths.push_back(path);
+            }
+        }
+    }
+    return paths;
 }
 
 }  // namespace npuwb

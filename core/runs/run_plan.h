@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "core/porting/tree_copy.h"
+
 namespace npuwb {
 
 /// What every kind of run lets the user choose.
@@ -14,6 +16,7 @@ struct RunOptions {
     std::optional<int> device;
     /// For each step.
     std::optional<std::chrono::seconds> timeLimit;
+    FileChoices files;
 
     bool operator==(const RunOptions&) const = default;
 };
@@ -35,12 +38,9 @@ struct RunStep {
 struct Upload {
     std::string path;
     std::string name;
-    /// Of a project: leaves out version control, environments and files over `largestUploadedSource`. On this machine
-    /// those files are linked instead.
+    /// The user's code runs in it and may write there, so it is copied even on this machine.
     bool isSourceTree = false;
 };
-
-constexpr std::uint64_t largestUploadedSource = 16 << 20;
 
 struct RunPlan {
     /// "sweep", "preview", "capture" and so on.
@@ -68,7 +68,14 @@ std::string placeOnHost(RunPlan& plan, const std::string& path, bool isSourceTre
 /// Absolute, unless it is on the host: the form to keep in a request.
 std::string storedPath(const std::string& path);
 
-/// `--device` and `--time-limit`, each after a space.
+/// Their flags, each after a space.
 std::string runFlags(const RunOptions& options);
+
+/// The keys `device`, `time_limit`, `copy`, `share` and `leave_out`.
+Json toJson(const RunOptions& options);
+RunOptions runOptionsFromJson(const Json& json);
+
+/// The paths of this machine that a request, as JSON text, names.
+std::vector<std::string> pathsInRequest(const std::string& request);
 
 }  // namespace npuwb

@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 #include <nlohmann/json.hpp>
+#include <sys/stat.h>
 
 #include <array>
 #include <numeric>
@@ -11,7 +12,10 @@
 #include "core/base/files.h"
 #include "core/base/json_damage.h"
 #include "core/base/limits.h"
+#include "core/base/owners_copy.h"
+#include "core/base/secrets.h"
 #include "core/base/strings.h"
+#include "core/base/user_folders.h"
 
 namespace npuwb {
 namespace {
@@ -21,6 +25,21 @@ constexpr std::string_view runFileKind = "npu-workbench-run";
 constexpr std::array<std::string_view, 4> runStateIds = {"running", "finished", "cancelled", "lost"};
 constexpr std::array<std::string_view, 7> stepOutcomeIds = {"waiting",   "running", "succeeded", "failed",
                                                             "timed_out", "skipped", "stopped"};
+
+constexpr std::array<std::string_view, 6> leftOutReasonIds = {"named",        "secret", "ignored",
+                                                              "ignored_data", "link",   "too_large"};
+/// Names of owner's copies. A run that the user agreed to rejoin does not become theirs to repeat.
+constexpr std::string_view ownRun = "own run";
+constexpr std::string_view joinedRun = "joined run";
+
+/// The keys of `run.json` that decide what is run or uploaded.
+Json commandsOf(const Json& json) {
+    Json part = Json::object();
+    for (const char* key : {"run", "title", "id", "command", "request", "host", "work_folder", "copy", "share"}) {
+        part[key] = json.value(key, Json());
+    }
+    return part;
+}
 
 std::string runFileOf(const std::string& folder) {
     return folder + "/run.json";
@@ -44,18 +63,16 @@ RunRecord runFromJson(const Json& json) {
                   .title = json.at("title"),
                   .request = toText(json.at("request"), -1),
                   .command = json.at("command"),
+                  .options = runOptionsFromJson(json),
                   .host = hostSpecFromJson(json.at("host")),
                   .workFolder = json.at("work_folder"),
                   .id = json.at("id"),
                   .startedAt = std::chrono::system_clock::from_time_t(json.at("unix_time").get<std::uint32_t>()),
                   .state = enumFromId<RunState>(json.at("state").get<std::string>(), runStateIds),
-                  .versions = json.at("versions"),
-                  .leftOut = json.at("left_out")};
-    if (!json.at("device").is_null()) {
-        run.options.device = json.at("device").get<int>();
-    }
-    if (!json.at("time_limit").is_null()) {
-        run.options.timeLimit = std::chrono::seconds(json.at("time_limit").get<int>());
+                  .versions = json.at("versions")};
+    const Json reasons = json.value("left_out_because", Json::object());
+    for (const std::string& path : json.at("left_out").get<std::vector<std::string>>()) {
+        run.leftOut.push_back({path, enumFromId<LeftOutReason>(reasons.value(path, "too_large"), leftOutReasonIds)});
     }
     std::ranges::transform(json.at("steps"), std::back_inserter(run.steps), stepFromJson);
     return run;
@@ -87,6 +104,14 @@ double RunRecord::seconds() const {
                            [](double sum, const StepRecord& one) { return sum + one.seconds; });
 }
 
+Verdict RunRecord::bestVerdict() const {
+    const bool mayLackData = std::ranges::any_of(leftOut, [](const LeftOut& entry) {
+        using enum LeftOutReason;
+        return entry.reason == Link || entry.reason == IgnoredData || entry.reason == TooLarge;
+    });
+    return mayLackData ? Verdict::Suspect : Verdict::Pass;
+}
+
 bool isRunFolder(const std::string& folder) {
     try {
         return pathExists(runFileOf(folder)) && contains(openFile(runFileOf(folder))->slice(0, mebibyte), runFileKind);
@@ -99,10 +124,15 @@ RunRecord loadRun(const std::string& folder) {
     if (!isRunFolder(folder)) {
         throw Error::in(folder, msg("this is not the folder of a run. npuwb runs lists them."));
     }
-    const Json json = parseJson(*openFile(runFileOf(folder)));
+    Json json = parseJson(*openFile(runFileOf(folder)));
     try {
         if (json.at("version").get<int>() <= runFormatVersion) {
+            const std::optional<Json> own = findOwnersCopy(ownRun, commandsOf(json));
+            if (const std::optional<Json> kept = own ? own : findOwnersCopy(joinedRun, commandsOf(json))) {
+                json.update(*kept);
+            }
             RunRecord run = runFromJson(json);
+            run.isOwn = own.has_value();
             run.folder = absolutePath(folder);
             return run;
         }
@@ -119,21 +149,29 @@ void saveRun(const RunRecord& run) {
     json.update(toJson(run));
     // The folder may be moved.
     json.erase("folder");
-    writeFile(runFileOf(run.folder), toText(json) + "\n");
+    const Json commands = commandsOf(json);
+    try {
+        keepOwnersCopy(run.isOwn ? ownRun : joinedRun, commands);
+    } catch (const Error&) {
+        // With no secret to keep, a read-only home costs only a question before the run is repeated.
+        if (!secretsIn(commands).empty()) {
+            throw;
+        }
+    }
+    writeFile(runFileOf(run.folder), toText(withoutSecrets(json)) + "\n", ownerOnly);
 }
 
 std::string defaultRunsFolder() {
-    const char* data = std::getenv("XDG_DATA_HOME");
-    const char* home = std::getenv("HOME");
-    return (data != nullptr ? data : std::string(home != nullptr ? home : ".") + "/.local/share") +
-           "/npu-workbench/runs";
+    return userFolder(UserFolder::Data) + "/runs";
 }
 
 std::string newRunFolder(std::string_view kind) {
     const std::string stem =
         fmt::format("{}/{:%Y%m%d-%H%M%S}-{}", defaultRunsFolder(), fmt::localtime(std::time(nullptr)), kind);
+    makePrivateFolder(defaultRunsFolder());
     std::string folder = stem;
-    for (int number = 2; pathExists(folder); ++number) {
+    // Creating it claims the name, against a run that starts in the same second. `startRun` tells of other failures.
+    for (int number = 2; ::mkdir(folder.c_str(), S_IRWXU) != 0 && errno == EEXIST; ++number) {
         folder = fmt::format("{}-{}", stem, number);
     }
     return folder;
@@ -174,21 +212,22 @@ Json toJson(const RunRecord& run) {
                          {"environment", step.environment},
                          {"script", step.script}});
     }
-    return {{"folder", run.folder},
-            {"run", run.kind},
-            {"title", run.title},
-            {"state", runStateId(run.state)},
-            {"id", run.id},
-            {"unix_time", std::chrono::system_clock::to_time_t(run.startedAt)},
-            {"command", run.command},
-            {"request", Json::parse(run.request)},
-            {"device", run.options.device ? Json(*run.options.device) : Json()},
-            {"time_limit", run.options.timeLimit ? Json(run.options.timeLimit->count()) : Json()},
-            {"host", toJson(run.host)},
-            {"work_folder", run.workFolder},
-            {"versions", run.versions},
-            {"left_out", run.leftOut},
-            {"steps", steps}};
+    Json json = {{"folder", run.folder},   {"run", run.kind},
+                 {"title", run.title},     {"state", runStateId(run.state)},
+                 {"id", run.id},           {"unix_time", std::chrono::system_clock::to_time_t(run.startedAt)},
+                 {"command", run.command}, {"request", Json::parse(run.request)}};
+    json.update(toJson(run.options));
+    json.update({{"host", toJson(run.host)},
+                 {"work_folder", run.workFolder},
+                 {"versions", run.versions},
+                 {"left_out", Json::array()},
+                 {"left_out_because", Json::object()},
+                 {"steps", steps}});
+    for (const LeftOut& entry : run.leftOut) {
+        json["left_out"].push_back(entry.path);
+        json["left_out_because"][entry.path] = leftOutReasonIds.at(static_cast<std::size_t>(entry.reason));
+    }
+    return json;
 }
 
 }  // namespace npuwb

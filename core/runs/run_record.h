@@ -44,9 +44,12 @@ struct RunRecord {
     RunState state = RunState::Running;
     /// "python", "cann", "tensorflow", "npu_device" and so on; also "interpreter" and "cann_script", which are paths.
     std::map<std::string, std::string> versions;
-    /// Files of a source tree that were too large to upload.
-    std::vector<std::string> leftOut;
+    /// What the copies of its trees lack.
+    std::vector<LeftOut> leftOut;
     std::vector<StepRecord> steps;
+    /// This user started it on this machine, and its host and request are as they were then. Nothing is run or
+    /// uploaded for another run without the user's consent.
+    bool isOwn = false;
 
     /// Null if there is none.
     const StepRecord* step(std::string_view name) const;
@@ -54,17 +57,20 @@ struct RunRecord {
     /// The folder of what the step wrote to NPUWB_OUT. It is there once the run has ended.
     std::string outputOf(std::string_view step) const;
     double seconds() const;
+    /// `Suspect` if weights or data may be missing from its copies, since a script may go on without them.
+    Verdict bestVerdict() const;
 };
 
 bool isStepName(std::string_view name);
 bool isRunFolder(const std::string& folder);
 /// Starts nothing and asks no host. Throws `Error`.
 RunRecord loadRun(const std::string& folder);
+/// `run.json` gets no secret. Those are in the owner's copy, from which `loadRun` takes them.
 void saveRun(const RunRecord& run);
 
 /// Where runs go unless the user names a folder: `~/.local/share/npu-workbench/runs`.
 std::string defaultRunsFolder();
-/// A path there that no run has yet, such as `.../20260105-101500-sweep`.
+/// Creates an empty folder there, such as `.../20260105-101500-sweep`. Throws `Error`.
 std::string newRunFolder(std::string_view kind);
 /// The newest first. Folders that cannot be read are left out.
 std::vector<RunRecord> listRuns(const std::string& parent = defaultRunsFolder());

@@ -7,6 +7,7 @@
 #include "core/base/bytes.h"
 #include "core/base/error.h"
 #include "core/base/files.h"
+#include "core/base/secrets.h"
 #include "core/base/strings.h"
 #include "core/base/text_encoding.h"
 #include "core/environment/log_doctor.h"
@@ -16,7 +17,7 @@ namespace {
 
 std::string lastLogLine(const std::string& path) {
     const Bytes log = openFile(path);
-    const std::string tail = log->slice(log->size() - std::min<std::uint64_t>(log->size(), 2048), 2048);
+    const std::string tail = maskSecrets(log->slice(log->size() - std::min<std::uint64_t>(log->size(), 2048), 2048));
     const std::string_view text = trimmed(tail);
     return displayable(text.substr(text.find_last_of("\r\n") + 1));
 }
@@ -118,14 +119,35 @@ Blocks runProblems(const RunRecord& run) {
             blocks.emplace_back(*failure);
         }
     }
-    if (!run.leftOut.empty()) {
-        blocks.emplace_back(Callout{
-            Tone::Info,
-            msg("Files over 16 MiB were not uploaded"),
-            {listOf(run.leftOut, 5),
-             msg("Keep data on the host and give its path there, or run in a folder of the host with host:PATH.")}});
-    }
+    append(blocks, leftOutBlocks(run));
     return blocks;
+}
+
+Blocks leftOutBlocks(const RunRecord& run) {
+    std::map<LeftOutReason, std::vector<std::string>> paths;
+    for (const LeftOut& entry : run.leftOut) {
+        paths[entry.reason].push_back(entry.path);
+    }
+    if (paths.empty()) {
+        return {};
+    }
+    const bool isGap = run.bestVerdict() != Verdict::Pass;
+    Callout callout{isGap ? Tone::Warning : Tone::Info,
+                    isGap ? msg("The run cannot pass, because it lacked files that may be weights or data")
+                          : msg("Some files were left out of the run")};
+    for (const auto& [reason, names] : paths) {
+        const Message list = listOf(names, 20);
+        callout.lines.push_back(std::array{
+            msg("As you asked: {}", list), msg("They may hold secrets: {}", list),
+            msg("Hidden, and ignored by git: {}", list), msg("Hidden, ignored by git, and perhaps data: {}", list),
+            msg("Links that lead out of the project: {}", list), msg("Too large to upload: {}", list)}
+                                    .at(static_cast<std::size_t>(reason)));
+    }
+    callout.lines.push_back(
+        isGap ? msg("Name each with --copy PATH, with --share PATH to link to it, or with --leave-out PATH if the "
+                    "run does not need it. In the window, use the form's Files.")
+              : msg("To add one back, name it with --copy PATH, or under Files in the window's form."));
+    return {callout};
 }
 
 std::string commandLine(const RunRecord& run) {

@@ -16,7 +16,9 @@ FactList runFacts(const RunRecord& run);
 Table stepTable(const RunRecord& run);
 /// How a step failed, with what the log doctor makes of its log. Nothing for one that succeeded or was skipped.
 std::optional<Callout> explainFailure(const RunRecord& run, const StepRecord& step);
-/// The same for all steps, and the files that were not uploaded.
+/// What its copies lack, and how to add it back. Nothing if they lack nothing.
+Blocks leftOutBlocks(const RunRecord& run);
+/// The failures of all steps, and `leftOutBlocks`.
 Blocks runProblems(const RunRecord& run);
 
 /// The command that repeats it on its host.

@@ -1,11 +1,16 @@
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <filesystem>
 #include <random>
 
 #include "core/base/files.h"
 #include "core/base/resources.h"
+#include "core/base/secrets.h"
 #include "core/base/strings.h"
+#include "core/base/user_folders.h"
 #include "core/base/version.h"
 #include "core/environment/installs.h"
 #include "core/environment/probing.h"
@@ -21,11 +26,59 @@ std::string newRunId() {
     return fmt::format("{:08x}{:08x}", random(), random());
 }
 
+Error notEmpty(const std::string& folder) {
+    return Error::in(folder, msg("it is not empty, and results of different runs must not mix. Name a new folder."));
+}
+
 void requireFreeFolder(const std::string& folder) {
     std::error_code ignored;
     if (pathExists(folder) && !(isFolder(folder) && std::filesystem::is_empty(folder, ignored))) {
-        throw Error::in(folder, msg("it is not empty, and results of different runs must not mix. Name a new folder."));
+        throw notEmpty(folder);
     }
+}
+
+/// Of two runs that name the same folder at once, only one gets it.
+void claimFolder(const std::string& folder) {
+    makePrivateFolder(folder);
+    if (::mkdir((folder + "/.work").c_str(), S_IRWXU) != 0) {
+        throw errno == EEXIST
+            ? notEmpty(folder)
+            : Error::in(folder, msg("it cannot be created: {}. Name another folder.", systemReason(errno)));
+    }
+}
+
+/// After a start that failed. Only what this run made goes.
+void removeUnstarted(Host& host, const RunRecord& run, bool madeFolder) {
+    std::error_code ignored;
+    std::filesystem::remove_all(run.folder + "/.work", ignored);
+    for (const StepRecord& step : run.steps) {
+        std::filesystem::remove_all(run.folder + "/" + step.name, ignored);
+    }
+    if (madeFolder) {
+        ::rmdir(run.folder.c_str());
+    }
+    try {
+        if (!run.host.isThisMachine()) {
+            host.run({.script = "rm -rf -- " + shellWord(run.workFolder), .timeLimit = std::chrono::seconds(20)});
+        }
+    } catch (const Error&) {
+        // The host is out of reach, which the caller is about to report.
+    }
+}
+
+RunOptions settledOptions(const RunPlan& plan) {
+    if (isAmong(secretMask, secretsIn(Json::parse(plan.request)))) {
+        throw Error(msg("An argument has {} in place of a secret. Give your own value.", secretMask));
+    }
+    std::vector<std::string> folders;
+    for (const Upload& upload : plan.uploads) {
+        if (isFolder(upload.path)) {
+            folders.push_back(upload.path);
+        }
+    }
+    RunOptions options = plan.options;
+    options.files = settledChoices(options.files, folders);
+    return options;
 }
 
 std::map<std::string, std::string> versionsOf(const HostFacts& facts) {
@@ -97,44 +150,45 @@ std::map<std::string, std::string> workTexts(const RunPlan& plan, const RunRecor
 
 }  // namespace
 
-RunRecord startRun(Host& host, const RunPlan& plan, const std::string& folder, const Job& job) {
-    requireFreeFolder(folder);
+RunRecord startRun(Host& host, const RunPlan& plan, const std::optional<std::string>& folder, const Job& job) {
+    if (folder) {
+        requireFreeFolder(*folder);
+    }
+    const RunOptions options = settledOptions(plan);
     const HostFacts facts = probeInterpreter(host, job);
     requireUsableHost(facts);
     const std::string cache = facts.probe("system").value("home") + "/.cache/npu-workbench";
-    RunRecord run{.folder = absolutePath(folder),
-                  .kind = plan.kind,
+    RunRecord run{.kind = plan.kind,
                   .title = plan.title,
                   .request = plan.request,
                   .command = plan.command,
-                  .options = plan.options,
+                  .options = options,
                   .host = host.spec(),
                   .id = newRunId(),
                   .startedAt = std::chrono::system_clock::now(),
-                  .versions = versionsOf(facts)};
-    run.workFolder = host.spec().isThisMachine() ? run.folder : cache + "/runs/" + run.id;
+                  .versions = versionsOf(facts),
+                  .isOwn = true};
     for (const RunStep& step : plan.steps) {
         if (!isStepName(step.name) || run.step(step.name) != nullptr) {
             throw Error(msg("A run cannot have the step {}, or have it twice.", inQuotes(step.name)));
         }
         run.steps.push_back({step.name, step.script, step.environment});
     }
-    std::error_code failure;
-    if (std::filesystem::create_directories(run.folder, failure); failure) {
-        throw Error::in(folder, msg("it cannot be created: {}. Name another folder.", systemReason(failure.value())));
-    }
+    const bool makesFolder = !folder || !pathExists(*folder);
+    run.folder = absolutePath(folder ? *folder : newRunFolder(plan.kind));
+    run.workFolder = host.spec().isThisMachine() ? run.folder : cache + "/runs/" + run.id;
+    claimFolder(run.folder);
     try {
-        sendFiles(host, run, plan.uploads, workTexts(plan, run, facts), cache + "/uploads", job);
+        sendFiles(host, facts, run, plan.uploads, workTexts(plan, run, facts), cache, job);
+        saveRun(run);
     } catch (const std::exception&) {
-        // It was empty before, and nothing has run.
-        std::filesystem::remove_all(run.folder, failure);
+        removeUnstarted(host, run, makesFolder);
         throw;
     }
-    saveRun(run);
     // Not cancelled with the job: once it is saved, the caller must learn of it.
     runOrThrow(
         host,
-        {.script = fmt::format("cd -- {} || exit\n"
+        {.script = fmt::format("cd -- {} || exit\nexport NPUWB_UMASK=$(umask)\numask 077\n"
                                "NPUWB_RUN={} setsid bash --norc .work/driver.sh </dev/null >.work/driver.log 2>&1 &\n"
                                "until [[ -s .work/driver ]]; do sleep 0.01; done",
                                shellWord(run.workFolder), run.id),

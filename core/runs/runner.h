@@ -6,8 +6,9 @@
 namespace npuwb {
 
 /// Uploads the files that the host does not have yet, starts the steps there, and returns. They go on whatever
-/// becomes of the connection or of this process. `folder` must be new or empty. Throws `Error`.
-RunRecord startRun(Host& host, const RunPlan& plan, const std::string& folder, const Job& job = {});
+/// becomes of the connection or of this process. `folder` must be new or empty; without one, the run gets a
+/// `newRunFolder`. Throws `Error`.
+RunRecord startRun(Host& host, const RunPlan& plan, const std::optional<std::string>& folder, const Job& job = {});
 
 /// Both are called on the following thread, and may be empty.
 struct RunWatcher {

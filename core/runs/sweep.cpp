@@ -184,21 +184,21 @@ std::string sweepResultName(const SweepRequest& request, std::string_view step) 
 
 Json toJson(const SweepRequest& request) {
     const bool hasTrees = !request.original.empty() || !request.ported.empty();
-    return {{"model", toJson(request.model)},
-            {"script", hasTrees ? request.script : storedPath(request.script)},
-            {"arguments", request.arguments},
-            {"original", storedPath(request.original)},
-            {"ported", storedPath(request.ported)},
-            {"result", request.result},
-            {"record", request.record ? Json(recordingId(*request.record)) : Json()},
-            {"modes", request.modes},
-            {"reference_twice", request.referenceTwice},
-            {"check", request.check},
-            {"key", request.key ? Json(*request.key) : Json()},
-            {"excluded", request.excluded},
-            {"tolerance", request.tolerance ? Json(*request.tolerance) : Json()},
-            {"device", request.options.device ? Json(*request.options.device) : Json()},
-            {"time_limit", request.options.timeLimit ? Json(request.options.timeLimit->count()) : Json()}};
+    Json json = {{"model", toJson(request.model)},
+                 {"script", hasTrees ? request.script : storedPath(request.script)},
+                 {"arguments", request.arguments},
+                 {"original", storedPath(request.original)},
+                 {"ported", storedPath(request.ported)},
+                 {"result", request.result},
+                 {"record", request.record ? Json(recordingId(*request.record)) : Json()},
+                 {"modes", request.modes},
+                 {"reference_twice", request.referenceTwice},
+                 {"check", request.check},
+                 {"key", request.key ? Json(*request.key) : Json()},
+                 {"excluded", request.excluded},
+                 {"tolerance", request.tolerance ? Json(*request.tolerance) : Json()}};
+    json.update(toJson(request.options));
+    return json;
 }
 
 SweepRequest sweepRequestFromJson(const Json& json) try {
@@ -211,7 +211,8 @@ SweepRequest sweepRequestFromJson(const Json& json) try {
                          .modes = json.at("modes"),
                          .referenceTwice = json.at("reference_twice"),
                          .check = json.at("check"),
-                         .excluded = json.at("excluded")};
+                         .excluded = json.at("excluded"),
+                         .options = runOptionsFromJson(json)};
     if (const Json& record = json.at("record"); !record.is_null()) {
         request.record = recordingFromId(record.get<std::string>());
     }
@@ -220,12 +221,6 @@ SweepRequest sweepRequestFromJson(const Json& json) try {
     }
     if (const Json& tolerance = json.at("tolerance"); !tolerance.is_null()) {
         request.tolerance = tolerance.get<double>();
-    }
-    if (const Json& device = json.at("device"); !device.is_null()) {
-        request.options.device = device.get<int>();
-    }
-    if (const Json& limit = json.at("time_limit"); !limit.is_null()) {
-        request.options.timeLimit = std::chrono::seconds(limit.get<int>());
     }
     return request;
 } catch (const Json::exception& error) {

@@ -12,7 +12,7 @@ namespace npuwb {
 namespace {
 
 const Comparison* recommendedMode(const SweepResult& sweep) {
-    return sweep.comparison ? sweep.comparison->recommended() : nullptr;
+    return sweep.comparison && sweep.run.bestVerdict() == Verdict::Pass ? sweep.comparison->recommended() : nullptr;
 }
 
 Callout sweepHeadline(const SweepResult& sweep) {
@@ -192,10 +192,7 @@ Blocks sweepSummary(const SweepResult& sweep) {
             blocks.emplace_back(*entry->failure);
         }
     }
-    // The steps' failures are told above, with those that only a sweep can see.
-    RunRecord uploads = sweep.run;
-    uploads.steps.clear();
-    append(blocks, runProblems(uploads));
+    append(blocks, leftOutBlocks(sweep.run));
     if (sweep.reference.isCutShort) {
         blocks.emplace_back(Paragraph{msg("Only the first 1 GiB of outputs was recorded."), Tone::Warning});
     }

@@ -113,14 +113,14 @@ double worstErrorOf(const CompareResult& result) {
 
 Verdict SweepResult::verdict() const {
     const bool isWhole = std::ranges::none_of(modes, [](const SweepEntry& mode) { return mode.result.empty(); });
-    return comparison && isWhole ? comparison->verdict() : Verdict::Fail;
+    return comparison && isWhole ? std::max(comparison->verdict(), run.bestVerdict()) : Verdict::Fail;
 }
 
 Verdict SweepResult::verdictOf(const SweepEntry& mode) const {
     if (!comparison || mode.result.empty()) {
         return Verdict::Fail;
     }
-    Verdict worst = Verdict::Pass;
+    Verdict worst = run.bestVerdict();
     for (const Comparison& one : comparison->comparisons) {
         if (one.modeName != mode.step) {
             continue;

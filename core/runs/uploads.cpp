@@ -1,179 +1,155 @@
 #include "core/runs/uploads.h"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 
-#include <filesystem>
+#include <sstream>
 #include <utility>
 
-#include "core/base/files.h"
 #include "core/base/limits.h"
 #include "core/base/parallel.h"
+#include "core/base/resources.h"
 #include "core/base/sha256.h"
 #include "core/base/strings.h"
-#include "core/porting/project_tree.h"
+#include "core/environment/probing.h"
 #include "core/runs/host_scripts.h"
+#include "core/runs/upload_list.h"
 
 namespace npuwb {
 namespace {
 
-/// A line of assemble.sh's list.
-struct Placement {
-    std::string kind;
-    std::string source;
-    std::string path;
-
-    bool hasContent() const { return isAnyOf(kind, {"share", "copy", "program"}); }
-};
-
-void placeTree(const Upload& upload, bool isHere, RunRecord& run, std::vector<Placement>& placements, const Job& job) {
-    const std::string root = ".work/files/" + upload.name;
-    const ProjectTree tree = walkProject(upload.path, job);
-    for (const Finding& finding : tree.findings) {
-        if (finding.level == Level::Error) {
-            throw Error::in(upload.path + "/" + finding.file, finding.message);
-        }
-    }
-    placements.push_back({"folder", "", root});
-    for (const TreeEntry& entry : tree.entries) {
-        const std::string source = upload.path + "/" + entry.path;
-        const std::string path = root + "/" + entry.path;
-        const bool isLink = entry.kind == TreeEntry::Kind::Link;
-        // The run itself may lie inside the project.
-        if (source.starts_with(run.folder + "/") || source == run.folder) {
-            continue;
-        }
-        if (entry.kind == TreeEntry::Kind::Folder) {
-            placements.push_back({"folder", "", path});
-        } else if (isLink && (isFolder(source) || !pathExists(source))) {
-            // A link to a data set often holds on the server too.
-            const std::string target = std::filesystem::read_symlink(source);
-            placements.push_back({"link", isHere && target.starts_with("..") ? source : target, path});
-        } else if (!upload.isSourceTree) {
-            placements.push_back({"share", source, path});
-        } else if (stampOf(source).size <= largestUploadedSource) {
-            placements.push_back({(entry.permissions & 0100U) != 0 && !isLink ? "program" : "copy", source, path});
-        } else if (isHere) {
-            placements.push_back({"link", source, path});
-        } else {
-            run.leftOut.push_back(entry.path);
-        }
-    }
-}
-
-/// Sends the files that the store lacks, in pieces of bounded size.
-class StoreFiller {
+/// Talks to npuwb_files.py on the host, which handles all files in one process.
+class FileSender {
 public:
-    StoreFiller(Host& host, const std::string& store, const std::string& runId, const Job& job)
+    FileSender(Host& host, const HostFacts& facts, const RunRecord& run, std::string cache, const Job& job)
         : host_(host),
-          enter_(fmt::format("mkdir -p -- {0} && cd -- {0} || exit\n", shellWord(store))),
-          runId_(runId),
-          job_(job) {}
+          run_(run),
+          cache_(std::move(cache)),
+          job_(job),
+          // CANN's script may set what the interpreter needs to start, and what it prints is not for us.
+          program_(fmt::format("{{ {}:; }} >&2\numask 077\n{} -I -c {}",
+                               environmentPreamble(facts.cannScript, facts.python), shellWord(facts.python),
+                               shellWord(resource("python/npuwb_files.py")))) {}
 
-    /// `files` gives a path for each hash.
-    void fill(const std::map<std::string, std::string>& files) {
-        std::string hashes;
-        for (const auto& entry : files) {
-            hashes += entry.first + "\n";
+    void send(UploadList list, const std::map<std::string, std::string>& texts) {
+        if (run_.host.isThisMachine()) {
+            requireRoom(list.largest, list.bytes + list.sourceBytes, freeSpaceAt(run_.folder),
+                        Message::verbatim(run_.folder));
+        } else {
+            moveThroughStore(list);
         }
-        // What no run has used for a month goes.
-        const std::string missing = send(R"(while read -r name; do [[ -f $name ]] && touch "$name" || echo "$name"; done
-            find . -maxdepth 1 -type f -mtime +30 -delete)",
-                                         hashes);
-        std::uint64_t total = 0;
-        for (const auto& [hash, path] : files) {
-            total += contains(missing, hash) ? stampOf(path).size : 0;
-        }
-        Progress progress(job_, msg("Uploading to {}", hostLabel(host_.spec())), total);
-        for (const auto& [hash, path] : files) {
-            if (contains(missing, hash)) {
-                addFile(hash, path, progress);
-            }
-        }
-        flush(progress);
+        assemble(list, texts);
     }
 
 private:
     static constexpr std::uint64_t batchSize = 16 * mebibyte;
 
-    std::string send(const std::string& script, const std::string& input) {
-        return runOrThrow(host_, {enter_ + script, input},
-                          msg("cannot store the uploaded files. Free some space there."), job_);
+    std::string call(const std::string& task, const std::string& folder, std::string input, const Message& failure,
+                     std::function<void(std::string_view)> onOutput = {}) {
+        return runOrThrow(host_,
+                          {.script = join({program_, task, shellWord(folder)}, " "),
+                           .input = std::move(input),
+                           .onOutput = std::move(onOutput)},
+                          failure, job_);
     }
 
-    void addFile(const std::string& hash, const std::string& path, Progress& progress) {
-        const Bytes file = openFile(path);
-        std::uint64_t offset = 0;
-        do {
-            const std::string piece = file->slice(offset, batchSize);
-            batch_ += fmt::format("{} {} {} {}\n", hash, offset, piece.size(), file->size());
-            batch_ += piece;
-            offset += piece.size();
-            if (batch_.size() >= batchSize) {
-                flush(progress);
+    std::string callStore(const std::string& task, std::string input) {
+        return call(task, cache_, std::move(input), msg("cannot store the uploaded files. Free some space there."));
+    }
+
+    void moveThroughStore(UploadList& list) {
+        std::vector<std::string> hashes(list.entries.size());
+        Progress hashing(job_, msg("Looking for changed files"), list.bytes);
+        parallelFor(hashes.size(), [&](std::size_t i) {
+            if (const CopyEntry& entry = list.entries[i]; entry.kind == TreeEntry::Kind::File) {
+                hashes[i] = sha256(*openFile(entry.source), job_.silent());
+                hashing.advance(entry.size);
             }
-        } while (offset < file->size());
+        });
+        std::map<std::string, std::string> paths;
+        for (std::size_t i = 0; i < hashes.size(); ++i) {
+            if (!hashes[i].empty()) {
+                paths[hashes[i]] = std::exchange(list.entries[i].source, cache_ + "/uploads/" + hashes[i]);
+            }
+        }
+        std::istringstream answer(callStore("missing", join(hashes, "\n")));
+        std::uint64_t available = 0;
+        answer >> available;
+        std::map<std::string, std::string> missing;
+        std::uint64_t total = 0;
+        for (std::string hash; answer >> hash && paths.contains(hash);) {
+            total += stampOf(missing[hash] = paths[hash]).size;
+        }
+        requireRoom(list.largest, total + list.bytes + list.sourceBytes, available,
+                    msg("{} on {}", cache_, hostLabel(run_.host)));
+        upload(missing, total);
     }
 
-    void flush(Progress& progress) {
-        if (!batch_.empty()) {
-            send("set -- " + runId_ + "\n" + runScript("receive.sh"), batch_);
-            progress.advance(std::exchange(batch_, {}).size());
+    /// In pieces of bounded size. `files` gives a path for each hash.
+    void upload(const std::map<std::string, std::string>& files, std::uint64_t total) {
+        Progress progress(job_, msg("Uploading to {}", hostLabel(run_.host)), total);
+        std::string batch;
+        const auto flush = [&] {
+            const std::size_t size = batch.size();
+            callStore("receive", std::exchange(batch, {}));
+            progress.advance(size);
+        };
+        for (const auto& [hash, path] : files) {
+            const Bytes file = openFile(path);
+            std::uint64_t offset = 0;
+            do {
+                const std::string piece = file->slice(offset, batchSize);
+                batch += fmt::format("{} {} {} {} {}\n", hash, run_.id, offset, piece.size(), file->size());
+                batch += piece;
+                offset += piece.size();
+                if (batch.size() >= batchSize) {
+                    flush();
+                }
+            } while (offset < file->size());
         }
+        if (!batch.empty()) {
+            flush();
+        }
+    }
+
+    void assemble(const UploadList& list, const std::map<std::string, std::string>& texts) {
+        std::string records;
+        const auto add = [&](std::string_view kind, std::string_view source, const std::string& path) {
+            records += fmt::format("{1}{0}{2}{0}{3}{0}", '\0', kind, source, path);
+        };
+        add("folder", "", ".work/files");
+        for (const CopyEntry& entry : list.entries) {
+            add(entry.kind == TreeEntry::Kind::Folder ? "folder"
+                : entry.isShared                      ? "share"
+                : entry.kind == TreeEntry::Kind::Link ? "link"
+                : (entry.permissions & S_IXUSR) != 0  ? "program"
+                                                      : "copy",
+                entry.source, ".work/files/" + entry.path);
+        }
+        for (const auto& [path, text] : texts) {
+            add("text", text, path);
+        }
+        add("end", "", "");
+        Progress progress(job_, msg("Copying the files for the run"), list.bytes / mebibyte + 1);
+        // It prints a dot for each MiB.
+        call("assemble", run_.workFolder, std::move(records), msg("cannot set up the run's folder."),
+             [&](std::string_view dots) { progress.advance(dots.size()); });
     }
 
     Host& host_;
-    std::string enter_;
-    std::string runId_;
+    const RunRecord& run_;
+    std::string cache_;
     const Job& job_;
-    std::string batch_;
+    std::string program_;
 };
-
-void moveThroughStore(Host& host, const RunRecord& run, std::vector<Placement>& placements, const std::string& store,
-                      const Job& job) {
-    std::vector<std::string> hashes(placements.size());
-    Progress progress(job, msg("Looking for changed files"), placements.size());
-    parallelFor(placements.size(), [&](std::size_t i) {
-        hashes[i] = placements[i].hasContent() ? sha256(*openFile(placements[i].source), job.silent()) : "";
-        progress.advance(1);
-    });
-    std::map<std::string, std::string> files;
-    for (std::size_t i = 0; i < placements.size(); ++i) {
-        if (placements[i].hasContent()) {
-            files[hashes[i]] = std::exchange(placements[i].source, store + "/" + hashes[i]);
-        }
-    }
-    StoreFiller(host, store, run.id, job).fill(files);
-}
 
 }  // namespace
 
-void sendFiles(Host& host, RunRecord& run, const std::vector<Upload>& uploads,
-               const std::map<std::string, std::string>& texts, const std::string& store, const Job& job) {
-    const bool isHere = host.spec().isThisMachine();
-    std::vector<Placement> placements = {{"folder", "", ".work/files"}};
-    for (const Upload& upload : uploads) {
-        if (isFolder(upload.path) && (upload.isSourceTree || !isHere)) {
-            placeTree(upload, isHere, run, placements, job);
-        } else {
-            placements.push_back({isHere ? "link" : "share", upload.path, ".work/files/" + upload.name});
-        }
-    }
-    if (!isHere) {
-        moveThroughStore(host, run, placements, store, job);
-    }
-    for (const auto& [path, text] : texts) {
-        placements.push_back({"text", text, path});
-    }
-    placements.push_back({"end"});
-    std::string list;
-    for (const Placement& placement : placements) {
-        list.append(join({placement.kind, placement.source, placement.path, ""}, std::string(1, '\0')));
-    }
-    runOrThrow(
-        host,
-        {fmt::format("mkdir -p -- {0} && cd -- {0} || exit\n{1}", shellWord(run.workFolder), runScript("assemble.sh")),
-         list},
-        msg("cannot set up the run's folder."), job);
+void sendFiles(Host& host, const HostFacts& facts, RunRecord& run, const std::vector<Upload>& uploads,
+               const std::map<std::string, std::string>& texts, const std::string& cache, const Job& job) {
+    UploadList list = listUploads(uploads, run, job);
+    run.leftOut = list.leftOut;
+    FileSender(host, facts, run, cache, job).send(std::move(list), texts);
 }
 
 }  // namespace npuwb

@@ -79,20 +79,20 @@ std::string npyHeaderFor(DType dtype, const Shape& shape) {
 
 }  // namespace
 
-void writeNpy(const std::string& path, const Tensor& tensor, const Job& job) {
+void writeNpy(const OutputFile& file, const Tensor& tensor, const Job& job) {
     constexpr std::size_t valuesAtOnce = 65536;
     const DType dtype = tensor.dtype() == DType::BFloat16 ? DType::Float32 : tensor.dtype();
     std::string bytes = npyHeaderFor(dtype, tensor.shape());
     const std::size_t size = bytes.size() + tensor.count() * dtypeSize(dtype);
-    requireMemory(path, size);
+    requireMemory(file.path(), size);
     bytes.reserve(size);
-    Progress progress(job, msg("Writing {}", fileName(path)), tensor.count());
+    Progress progress(job, msg("Writing {}", fileName(file.path())), tensor.count());
     for (std::size_t first = 0; first < tensor.count(); first += valuesAtOnce) {
         const std::vector<double> values = tensor.values(first, std::min(valuesAtOnce, tensor.count() - first));
         appendValuesAs(dtype, bytes, values);
         progress.advance(values.size());
     }
-    writeFile(path, bytes);
+    file.write(bytes);
 }
 
 }  // namespace npuwb

@@ -1,54 +1,179 @@
-"""Keeps an earlier run's result out of a script's way, and puts it back however the script ends."""
+"""Finds what a script wrote to its result. In a place of the user's, it also undoes those writes, and no others."""
 
 from __future__ import annotations
 
+import builtins
 import contextlib
 import fcntl
+import functools
 import hashlib
+import io
+import json
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
-from typing import Iterator
+from typing import Any, Callable, Iterator
+
+from npuwb_copy import States, entries_below, state_of
+from npuwb_files import copy_content, private_folder
+
+JOURNAL_VARIABLE = "NPUWB_JOURNAL"
 
 
-def _aside(result: Path) -> Path:
-    return result.with_name(f".{result.name}.before-npuwb")
+def _paths_at(result: str) -> list[str]:
+    """The result itself and all below it."""
+    return [result, *(entry.path for entry in entries_below(result))] if os.path.isdir(result) else [result]
 
 
-def _keep(result: Path) -> None:
-    """Clears the path, says so, and waits until its input closes, which even killing the parent does."""
-    had_one = os.path.lexists(result)
-    if had_one:
-        result.rename(_aside(result))
+def files_at(result: str) -> States:
+    """A link to a file counts as that file."""
+    states = {}
+    for path in _paths_at(result):
+        with contextlib.suppress(FileNotFoundError):
+            if os.path.isfile(path):
+                states[path] = state_of(os.stat(path))
+    return states
+
+
+def _is_same_content(now: tuple[int, ...], before: tuple[int, ...] | None) -> bool:
+    """By size, inode and time of writing. The other two also change with a chmod or a new hard link."""
+    return before is not None and tuple(now[1:4]) == tuple(before[1:4])
+
+
+def collect(result: str, before: States, target: Path) -> None:
+    """Copies the files that were written since `before`. One from an earlier run is no result of this one."""
+    written = {path: state for path, state in files_at(result).items() if not _is_same_content(state, before.get(path))}
+    if result in written or any(state[1] for state in written.values()):
+        for path in written:
+            copy = str(target) + path[len(result) :]
+            os.makedirs(os.path.dirname(copy), exist_ok=True)
+            with contextlib.suppress(FileNotFoundError):  # Another job may have removed its own file.
+                copy_content(path, copy, 0o600)
+
+
+def note_writes() -> None:
+    """In the script's process: notes the files that its Python code writes, to tell them from another job's."""
+    journal = os.environ.pop(JOURNAL_VARIABLE, None)
+    if not journal:
+        return
+    stock_open = io.open
+
+    def note(path: object) -> None:
+        if isinstance(path, (str, bytes, os.PathLike)):
+            with stock_open(journal, "ab") as file:
+                file.write(os.fsencode(os.path.realpath(path)) + b"\0")
+
+    def opened(stock: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+        file = stock(*arguments, **keywords)
+        # Not "a" or "r+": such a file may be a log that another job adds to as well.
+        if set("wx") & set(arguments[1] if len(arguments) > 1 else keywords.get("mode", "r")):
+            note(arguments[0] if arguments else keywords["file"])
+        return file
+
+    def renamed(stock: Callable[..., Any], *arguments: Any, **keywords: Any) -> None:
+        stock(*arguments, **keywords)
+        note(arguments[1] if len(arguments) > 1 else keywords["dst"])
+
+    # A partial, like the function that it replaces, does not become a method when a class stores it.
+    for module, name in ((builtins, "open"), (io, "open"), (os, "rename"), (os, "replace")):
+        stock = getattr(module, name)
+        setattr(module, name, functools.partial(opened if name == "open" else renamed, stock))
+
+
+class Keeper:
+    """Holds copies of the files at a result while a script runs. The files themselves stay where they are."""
+
+    def __init__(self, result: str, vault: str) -> None:
+        self._result, self._vault = result, vault
+        self._before = files_at(result)
+        self._folders = {path for path in _paths_at(result) if os.path.isdir(path)}
+        self._links = {path: os.readlink(path) for path in _paths_at(result) if os.path.islink(path)}
+        self._copies = {path: os.path.join(vault, str(number)) for number, path in enumerate(self._before)}
+
+    def save(self) -> None:
+        needed = sum(state[1] for state in self._before.values())
+        if needed * 1.05 > shutil.disk_usage(os.path.dirname(self._vault)).free:
+            raise OSError(f"there is no room for a copy of its {needed} bytes in {os.path.dirname(self._vault)}")
+        os.mkdir(self._vault)
+        for path, copy in self._copies.items():
+            with contextlib.suppress(FileNotFoundError):
+                copy_content(path, copy, 0o600)
+        Path(self._vault, "names.json").write_text(json.dumps({copy: path for path, copy in self._copies.items()}))
+
+    def _put_back(self, path: str, target: str) -> None:
+        mode, _size, _inode, written, _changed = self._before[path]
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        # Into the file that is there, so that it keeps its owner and its other names.
+        copy_content(self._copies[path], target, mode & 0o777)
+        with contextlib.suppress(PermissionError):
+            os.chmod(target, mode & 0o777)
+            os.utime(target, ns=(written, written))
+
+    def _remove(self, path: str) -> None:
+        os.unlink(path)
+        folder = os.path.dirname(path)
+        with contextlib.suppress(OSError):
+            while len(folder) >= len(self._result) and folder not in self._folders:
+                os.rmdir(folder)
+                folder = os.path.dirname(folder)
+
+    def restore(self, run: str) -> None:
+        journal = Path(self._vault, "journal")
+        noted = os.fsdecode(journal.read_bytes()).split("\0") if journal.exists() else []
+        # The user has said that the script writes the result, which settles it for a single file.
+        own = {*noted, os.path.realpath(self._result)}
+        for path, target in self._links.items():
+            if not os.path.lexists(path):
+                os.makedirs(os.path.dirname(path), exist_ok=True)
+                os.symlink(target, path)
+        now = files_at(self._result)
+        for path in now.keys() - self._before.keys():
+            if os.path.realpath(path) in own:
+                self._remove(os.path.realpath(path))
+        for path, state in self._before.items():
+            if not os.path.exists(self._copies[path]) or (path in now and _is_same_content(now[path], state)):
+                continue
+            aside = os.path.join(os.path.dirname(path), f".{os.path.basename(path)}.before-npuwb-{run}")
+            if path not in now or os.path.realpath(path) in own:
+                self._put_back(path, path)
+            elif not os.path.exists(aside):
+                self._put_back(path, aside)
+                print(f"npuwb: {path} was rewritten, perhaps by another job. It was {aside} before.", file=sys.stderr)
+
+
+def _keep(result: str, vault: str, run: str) -> None:
+    """Says when the copies are made, and waits until its input closes, which even killing the parent does."""
+    keeper = Keeper(result, vault)
     try:
-        if _aside(result).is_dir():
-            result.mkdir()
+        keeper.save()
         os.write(1, b"ready\n")
-        sys.stdin.read()
-    finally:
-        if result.is_dir() and not result.is_symlink():
-            shutil.rmtree(result)
-        elif os.path.lexists(result):
-            result.unlink()
-        if had_one:
-            _aside(result).rename(result)
+    except OSError as error:
+        shutil.rmtree(vault, ignore_errors=True)
+        sys.exit(f"npuwb: the files at {result} cannot be kept safe: {error}. Have the script write to a new folder.")
+    sys.stdin.read()
+    keeper.restore(run)
+    shutil.rmtree(vault)
 
 
 @contextlib.contextmanager
-def cleared(result: Path) -> Iterator[None]:
-    """Within this, whatever is at `result` is new. Afterwards the path is as it was before."""
-    locks = Path.home() / ".cache" / "npu-workbench" / "locks"
-    locks.mkdir(parents=True, exist_ok=True)
-    with open(locks / hashlib.sha256(os.fsencode(result)).hexdigest(), "w") as lock:
+def protected(result: str) -> Iterator[str]:
+    """Afterwards, however the script ends, nothing that was at `result` is lost. Gives the path for `note_writes`."""
+    cache = private_folder(os.path.expanduser("~/.cache/npu-workbench"))
+    vault = os.path.join(private_folder(cache + "/results"), hashlib.sha256(os.fsencode(result)).hexdigest())
+    with open(vault + ".lock", "w") as lock:
         # The keeper shares the lock, so the next step, or another sweep, waits until it has put things back.
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if os.path.lexists(_aside(result)):
-            sys.exit(f"npuwb: an interrupted sweep left your {result.name} as {_aside(result)}. Move it back or away.")
+        if os.path.exists(os.path.join(vault, "names.json")):
+            sys.exit(
+                f"npuwb: a sweep was interrupted while it wrote {result}. The earlier files are in {vault}, "
+                "where names.json says which is which. Copy back what you need, and delete that folder."
+            )
+        shutil.rmtree(vault, ignore_errors=True)
         # Outside the run's session and marks, as a time limit or a cancel kills all that is inside.
         with subprocess.Popen(
-            [sys.executable, "-B", __file__, str(result)],
+            [sys.executable, "-B", __file__, result, vault, os.environ["NPUWB_RUN"]],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={name: value for name, value in os.environ.items() if not name.startswith("NPUWB_")},
@@ -56,9 +181,9 @@ def cleared(result: Path) -> Iterator[None]:
             start_new_session=True,
         ) as keeper:
             if keeper.stdout is None or not keeper.stdout.readline():
-                sys.exit(f"npuwb: the earlier {result} cannot be moved aside. Make its folder writable.")
-            yield
+                sys.exit(1)
+            yield os.path.join(vault, "journal")
 
 
 if __name__ == "__main__":
-    _keep(Path(sys.argv[1]))
+    _keep(*sys.argv[1:])

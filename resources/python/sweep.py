@@ -12,15 +12,19 @@ import importlib
 import json
 import os
 import runpy
-import shutil
 import subprocess
 import sys
 import time
 from pathlib import Path
 
-import npuwb_modes
-import npuwb_record
-import npuwb_result
+# Each step starts this twice, so our own modules are compiled only once. The user's trees get no __pycache__.
+sys.dont_write_bytecode = False
+import npuwb_copy  # noqa: E402
+import npuwb_modes  # noqa: E402
+import npuwb_record  # noqa: E402
+import npuwb_result  # noqa: E402
+
+sys.dont_write_bytecode = True
 
 SIGNAL_BASE = 128
 
@@ -43,7 +47,7 @@ def parse_script(words: list[str]) -> argparse.Namespace:
     end = words.index("--") if "--" in words else len(words)
     parser = argparse.ArgumentParser()
     parser.add_argument("--tree", type=Path, required=True)
-    parser.add_argument("--copy", action="store_true", help="run in a copy of the tree")
+    parser.add_argument("--copy", action="store_true", help="run in a fresh copy of the tree")
     parser.add_argument("--file", required=True)
     parser.add_argument("--result")
     parser.add_argument("--record", choices=npuwb_record.KINDS)
@@ -90,6 +94,7 @@ def save_recording(step: argparse.Namespace, recorder: npuwb_record.Recorder, pr
 
 def become_script(step: argparse.Namespace, script: argparse.Namespace) -> None:
     hold_to_mode(step)
+    npuwb_result.note_writes()
     if script.record:
         # Registered first, so it runs after the script's own exit handlers.
         atexit.register(save_recording, step, npuwb_record.Recorder(script.record), os.getpid())
@@ -99,37 +104,52 @@ def become_script(step: argparse.Namespace, script: argparse.Namespace) -> None:
     runpy.run_path(script.file, run_name="__main__")
 
 
-def collect(result: Path, target: Path) -> None:
-    if result.is_dir():
-        if any(path.is_file() and path.stat().st_size for path in result.rglob("*")):
-            shutil.copytree(result, target)
-    elif result.is_file():
-        shutil.copyfile(result, target)
+def working_tree(script: argparse.Namespace) -> Path:
+    if not script.copy:
+        return Path(script.tree)
+    # .work/files/N/NAME is copied to .work/copies/files/N/NAME, which every step of that tree shares.
+    work = Path(os.environ["NPUWB_FILES"]).parent
+    copy = work / "copies" / script.tree.relative_to(work)
+    npuwb_copy.refresh(str(script.tree), str(copy))
+    return Path(copy)
+
+
+def run_script(script: argparse.Namespace, tree: Path, journal: str) -> int:
+    # In a folder of the user's, the script's files get the permissions that they usually do.
+    mask = int("077" if script.copy else os.environ["NPUWB_UMASK"], 8)
+    return subprocess.call(
+        [sys.executable, os.path.abspath(__file__), "--inner", *sys.argv[1:]],
+        cwd=tree,
+        env={**os.environ, npuwb_result.JOURNAL_VARIABLE: journal},
+        preexec_fn=lambda: os.umask(mask),
+    )
+
+
+def run_for_result(step: argparse.Namespace, script: argparse.Namespace, tree: Path) -> int:
+    result = (tree / os.path.expanduser(script.result)).resolve()
+    for needed in (tree / script.file, step.save_as):
+        if result in (needed.resolve(), *needed.resolve().parents):
+            sys.exit(f"npuwb: the result {script.result} would hold {needed}. Name what the script writes.")
+    is_ours = script.copy and tree.resolve() in result.parents
+    if is_ours and result.is_file():
+        # A script may add to a result that is there, or skip its work.
+        result.unlink()
+    with contextlib.nullcontext("") if is_ours else npuwb_result.protected(str(result)) as journal:
+        before = npuwb_result.files_at(str(result))
+        start = time.perf_counter()
+        status = run_script(script, tree, journal)
+        if status == 0:
+            write_timing(step, time.perf_counter() - start)
+            npuwb_result.collect(str(result), before, step.save_as)
+    return status
 
 
 def supervise_script(step: argparse.Namespace, script: argparse.Namespace) -> int:
     """The script gets a process of its own, as its result is whole only once that has ended."""
     if not (script.tree / script.file).is_file():
         sys.exit(f"npuwb: {script.tree / script.file} does not exist. Check --script, --original and --ported.")
-    tree = script.tree
-    if script.copy:
-        tree = Path.cwd() / script.tree.name
-        shutil.copytree(script.tree, tree, symlinks=True)
-    result = None
-    if script.result:
-        named = tree / os.path.expanduser(script.result)
-        result = named.parent.resolve() / named.name
-        for needed in (tree / script.file, step.save_as):
-            if result in (needed.resolve(), *needed.resolve().parents):
-                sys.exit(f"npuwb: the result {script.result} would hold {needed}. Name what the script writes.")
-    with npuwb_result.cleared(result) if result else contextlib.nullcontext():
-        start = time.perf_counter()
-        status = subprocess.call([sys.executable, os.path.abspath(__file__), "--inner", *sys.argv[1:]], cwd=tree)
-        if result and status == 0:
-            write_timing(step, time.perf_counter() - start)
-            collect(result, step.save_as)
-    if script.copy and status == 0:
-        shutil.rmtree(tree, ignore_errors=True)
+    tree = working_tree(script)
+    status = run_for_result(step, script, tree) if script.result else run_script(script, tree, "")
     return status if status >= 0 else SIGNAL_BASE - status
 
 

@@ -23,6 +23,10 @@ namespace {
     ::setenv("LANG", "C.UTF-8", 1);
 }
 
+/// Runs and projects keep owner's copies there, which must not pile up in the developer's home.
+const Scratch stateFolder;
+[[maybe_unused]] const int stateIsSet = ::setenv("XDG_STATE_HOME", stateFolder.path().c_str(), 1);
+
 }  // namespace
 
 std::string Scratch::write(const std::string& name, std::string_view content) const {

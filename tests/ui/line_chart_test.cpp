@@ -170,9 +170,9 @@ TEST(HeatMapChart, ColoursZeroAndNanApartAndTellsIndices) {
 TEST_F(LineChart, AndHeatMapStayVectorInReportsAndExports) {
     const Scratch scratch;
     view.setCharts({risingChart(), smallHeatMap()});
-    ui::renderPdf({.blocks = {ChartRow{view.charts()}}}, scratch.path("r.pdf"));
+    ui::renderPdf({.blocks = {ChartRow{view.charts()}}}, {scratch.path("r.pdf"), {}});
     for (const char* name : {"c.pdf", "c.svg", "c.png"}) {
-        view.saveAs(scratch.path(name));
+        view.saveAs({scratch.path(name), {}});
     }
     for (const char* name : {"r.pdf", "c.pdf"}) {
         EXPECT_THAT(pdfText(scratch.path(name)), AllOf(HasSubstr("Step"), HasSubstr("NaN/Inf")));

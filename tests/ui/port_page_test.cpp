@@ -137,7 +137,7 @@ TEST_F(PortPage, RejectsARuleEverywhereAndKeepsThatOverAReload) {
     waitUntilIdle();
     EXPECT_THAT(column("fixes", "State"), Contains("rejected").Times(2));
     EXPECT_EQ(label("diffTitle"), "sub/b.py");
-    press(Qt::Key_A, Qt::ShiftModifier);
+    press(Qt::Key_A, Qt::AltModifier);
     EXPECT_THAT(column("fixes", "State"), Contains("rejected").Times(1));
 }
 

@@ -145,7 +145,10 @@ TEST_F(ProjectWindow, ClosesOnlyOnceTheSaveHasWorked) {
     project().setDetails({.author = "someone"});
     const std::string newer = R"({"format": "npu-workbench-project", "version": 99})";
     writeFile(file, newer);
-    answerQuestion("saveChanges");
+    inDialog([](QWidget* question) {
+        question->findChild<QAbstractButton*>("saveChanges")->click();
+        answerQuestion("overwriteProject");
+    });
     window->close();
     waitUntilIdle();
     EXPECT_TRUE(window->isVisible());
@@ -368,6 +371,7 @@ TEST_F(ProjectWindow, TheSampleKeepsTheUsersWorkAndRememberedOptions) {
 
     restart();
     open({cpu, npu});
+    answerQuestion("sampleBeside");
     trigger("loadSample");
     waitUntilIdle();
     EXPECT_THAT(project().current().predictions->paths(), ElementsAre(cpu, npu));

@@ -47,7 +47,7 @@ TEST(PdfReport, RepeatsATablesHeaderAndLosesNoRow) {
     for (int row = 0; row < 120; ++row) {
         table.rows.push_back({Cell::verbatim("row" + std::to_string(row) + ".")});
     }
-    ui::renderPdf({.blocks = {table}}, scratch.path("t.pdf"));
+    ui::renderPdf({.blocks = {table}}, {scratch.path("t.pdf"), {}});
     EXPECT_THAT(pagesOf(scratch.path("t.pdf")), AllOf(testing::SizeIs(3), testing::Each(HasSubstr("Header"))));
     const std::string text = pdfText(scratch.path("t.pdf"));
     for (const auto& row : table.rows) {
@@ -61,7 +61,7 @@ TEST(PdfReport, ListsItsChaptersWithTheirPages) {
     const Document document{.blocks = {Heading{Message::verbatim("Alpha"), 0}, longTable,
                                        Heading{Message::verbatim("Beta"), 0},
                                        FactList{{{Message::verbatim("Signature"), {}}}}}};
-    ui::renderPdf(parseDocument(*bytesInMemory("saved", serialise(document))), scratch.path("c.pdf"));
+    ui::renderPdf(parseDocument(*bytesInMemory("saved", serialise(document))), {scratch.path("c.pdf"), {}});
     EXPECT_THAT(pagesOf(scratch.path("c.pdf")),
                 ElementsAre(AllOf(testing::ContainsRegex("Alpha\\s+2"), testing::ContainsRegex("Beta\\s+3")),
                             HasSubstr("Alpha"), AllOf(HasSubstr("Beta"), HasSubstr("Signature"))));

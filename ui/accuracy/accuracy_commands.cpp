@@ -10,6 +10,7 @@
 #include "ui/accuracy/histogram_panel.h"
 #include "ui/accuracy/options_dialog.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/error_host.h"
 #include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/table_view.h"
 #include "ui/widgets/text.h"
@@ -38,12 +39,9 @@ void AccuracyPage::createActions() {
         editSelected([](CompareRequest& request, std::size_t index) { request = withSwapped(request, index); });
     };
     const auto exportMetrics = [this] {
-        if (const auto path = askWhereToSave(this, say("Export metrics"), "metrics", {"CSV (*.csv)", "Excel (*.xlsx)"});
-            path && shown_) {
-            saveOrReport(this, *path, [&] {
-                requireNotAnInput(*path, shown_->request.paths());
-                saveTable(exportTable(*shown_), *path);
-            });
+        if (const auto file = askForOutput(this, say("Export metrics"), "metrics", {"CSV (*.csv)", "Excel (*.xlsx)"});
+            file && shown_) {
+            saveOrReport(this, file->path(), [&] { saveTable(exportTable(*shown_), *file); });
         }
     };
     actions_ = {

@@ -15,7 +15,6 @@
 #include "ui/configure/option_session.h"
 #include "ui/widgets/code_view.h"
 #include "ui/widgets/error_host.h"
-#include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
@@ -129,9 +128,9 @@ void OptionCodePane::copy() {
 
 void OptionCodePane::save() {
     const bool isCpp = session_.dialect() == OptionDialect::Cpp;
-    if (const auto path = askWhereToSave(this, say("Save the code"), isCpp ? "npu_options.h" : "npu_config.py",
-                                         {isCpp ? "C++ (*.h *.cc *.cpp)" : "Python (*.py)"})) {
-        saveOrReport(this, *path, [&] { writeFile(*path, code_); });
+    if (const auto file = askForOutput(this, say("Save the code"), isCpp ? "npu_options.h" : "npu_config.py",
+                                       {isCpp ? "C++ (*.h *.cc *.cpp)" : "Python (*.py)"})) {
+        saveOrReport(this, file->path(), [&] { file->write(code_); });
     }
 }
 

@@ -21,7 +21,6 @@
 #include "ui/widgets/controls.h"
 #include "ui/widgets/empty_state.h"
 #include "ui/widgets/error_host.h"
-#include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/text.h"
 
@@ -241,11 +240,8 @@ TabReport ChecksTab::report() const {
 
 void ChecksTab::saveSnapshot() {
     const std::shared_ptr<const EnvResult> result = result_;
-    if (const auto path = askWhereToSave(this, say("Save snapshot"), "snapshot", {"JSON (*.json)"})) {
-        saveOrReport(this, *path, [&] {
-            requireNotAnInput(*path, report().inputs);
-            writeFile(*path, toText(toJson(*result)) + "\n");
-        });
+    if (const auto file = askForOutput(this, say("Save snapshot"), "snapshot", {"JSON (*.json)"})) {
+        saveOrReport(this, file->path(), [&] { file->write(toText(toJson(*result)) + "\n"); });
     }
 }
 

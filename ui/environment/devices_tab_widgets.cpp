@@ -12,7 +12,6 @@
 #include "ui/widgets/controls.h"
 #include "ui/widgets/empty_state.h"
 #include "ui/widgets/error_host.h"
-#include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/text.h"
 
@@ -25,9 +24,8 @@ void DevicesTab::createActions(const TabServices& services) {
         followWatchState();
     };
     const auto exportHistory = [this] {
-        if (const auto path =
-                askWhereToSave(this, say("Export history"), "history", {"CSV (*.csv)", "Excel (*.xlsx)"})) {
-            saveOrReport(this, *path, [&] { saveTable(historyTable(shown()), *path); });
+        if (const auto file = askForOutput(this, say("Export history"), "history", {"CSV (*.csv)", "Excel (*.xlsx)"})) {
+            saveOrReport(this, file->path(), [&] { saveTable(historyTable(shown()), *file); });
         }
     };
     paste_ = decorated(makeAction(this, "pasteDevices", say("Paste npu-smi output"), paste, QKeySequence::Paste),

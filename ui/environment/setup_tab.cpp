@@ -19,7 +19,6 @@
 #include "ui/widgets/blocks_view.h"
 #include "ui/widgets/code_view.h"
 #include "ui/widgets/error_host.h"
-#include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/job_runner.h"
 #include "ui/widgets/panels.h"
@@ -302,9 +301,9 @@ void SetupTab::saveScript() {
         return;
     }
     const std::string script = script_;
-    if (const auto path = askWhereToSave(this, say("Save the set-up script"), toQt(setupScriptName(plan_->request)),
-                                         {say("Shell script (*.sh)")})) {
-        saveOrReport(this, *path, [&] { writeFile(*path, script); });
+    if (const auto file = askForOutput(this, say("Save the set-up script"), toQt(setupScriptName(plan_->request)),
+                                       {say("Shell script (*.sh)")})) {
+        saveOrReport(this, file->path(), [&] { saveSetupScript(script, *file); });
     }
 }
 

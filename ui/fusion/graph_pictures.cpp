@@ -11,7 +11,6 @@
 #include "ui/fusion/graph_painting.h"
 #include "ui/widgets/action_button.h"
 #include "ui/widgets/error_host.h"
-#include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/job_runner.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/text.h"
@@ -128,12 +127,8 @@ void GraphPictures::showDrawings(const DrawingPair& drawings) {
 }
 
 void GraphPictures::exportSvg() {
-    if (const auto path = askWhereToSave(this, say("Export picture"), "graph", {"SVG (*.svg)"})) {
-        saveOrReport(this, *path, [&] {
-            requireNotAnInput(*path,
-                              {graphs_.after->source(), (graphs_.before ? graphs_.before : graphs_.after)->source()});
-            writeFile(*path, svgOfDrawings({before_->drawing(), after_->drawing()}));
-        });
+    if (const auto file = askForOutput(this, say("Export picture"), "graph", {"SVG (*.svg)"})) {
+        saveOrReport(this, file->path(), [&] { file->write(svgOfDrawings({before_->drawing(), after_->drawing()})); });
     }
 }
 

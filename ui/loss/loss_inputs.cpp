@@ -13,6 +13,7 @@
 #include "ui/widgets/action_button.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/empty_state.h"
+#include "ui/widgets/error_host.h"
 #include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/job_runner.h"
 #include "ui/widgets/text.h"
@@ -131,14 +132,13 @@ void LossPage::choose(std::string LossRequest::*side) {
 }
 
 void LossPage::exportPoints() {
-    const auto path = askWhereToSave(this, say("Export points"), "loss", {"CSV (*.csv)", "Excel (*.xlsx)"});
-    if (!path || !result_) {
+    const auto file = askForOutput(this, say("Export points"), "loss", {"CSV (*.csv)", "Excel (*.xlsx)"});
+    if (!file || !result_) {
         return;
     }
-    saver_->start([this, path = *path, result = result_](const Job& /*job*/, const JobRunner::Deliver& deliver) {
-        requireNotAnInput(path, result->request.paths());
-        saveLossPoints(*result, path);
-        deliver([this, path] { showWritten(path); });
+    saver_->start([this, file = *file, result = result_](const Job& /*job*/, const JobRunner::Deliver& deliver) {
+        saveLossPoints(*result, file);
+        deliver([this, path = file.path()] { showWritten(path); });
     });
 }
 

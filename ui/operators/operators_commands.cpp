@@ -13,7 +13,7 @@
 #include "ui/operators/tensor_panel.h"
 #include "ui/widgets/chart_view.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/file_dialogs.h"
+#include "ui/widgets/error_host.h"
 #include "ui/widgets/text.h"
 
 namespace npuwb::ui {
@@ -51,15 +51,14 @@ std::vector<QAction*> OperatorsPage::commands() const {
 
 void OperatorsPage::exportCsv() {
     const DumpResultPointer result = shown_;
-    const auto path = askWhereToSave(this, say("Export CSV"), "result", {"CSV (*.csv)", "Excel (*.xlsx)"});
-    if (!path) {
+    const auto file =
+        askForOutput(this, say("Export CSV"), "result", {"CSV (*.csv)", "Excel (*.xlsx)"}, {result->graphFile});
+    if (!file) {
         return;
     }
-    writer_->start([this, result, path = *path](const Job& job, const JobRunner::Deliver& deliver) {
-        requireNotAnInput(
-            path, {result->graphFile, result->npuSteps.offered[result->npuSteps.chosen].folder + "/mapping.csv"});
-        saveTable(vendorTable(*result, job), path);
-        deliver([this, path] { showWritten(path); });
+    writer_->start([this, result, file = *file](const Job& job, const JobRunner::Deliver& deliver) {
+        saveTable(vendorTable(*result, job), file);
+        deliver([this, path = file.path()] { showWritten(path); });
     });
 }
 

@@ -16,7 +16,7 @@
 #include "ui/widgets/action_button.h"
 #include "ui/widgets/blocks_view.h"
 #include "ui/widgets/chart_view.h"
-#include "ui/widgets/file_dialogs.h"
+#include "ui/widgets/error_host.h"
 #include "ui/widgets/table_view.h"
 #include "ui/widgets/text.h"
 #include "ui/widgets/theme.h"
@@ -292,18 +292,17 @@ void TensorPanel::exportValues(Values values) {
                              (values == Values::Npu         ? "_npu"
                               : values == Values::Reference ? "_reference"
                                                             : "_difference");
-    const auto path = askWhereToSave(this, say("Export tensor"), toQt(name), {"NumPy (*.npy)"});
-    if (!path) {
+    const auto file = askForOutput(this, say("Export tensor"), toQt(name), {"NumPy (*.npy)"}, inputs);
+    if (!file) {
         return;
     }
-    writer_->start([this, details, values, inputs, path = *path](const Job& job, const JobRunner::Deliver& deliver) {
-        requireNotAnInput(path, inputs);
-        writeNpy(path,
+    writer_->start([this, details, values, file = *file](const Job& job, const JobRunner::Deliver& deliver) {
+        writeNpy(file,
                  values == Values::Npu         ? details->pair.candidate
                  : values == Values::Reference ? details->pair.reference
                                                : differenceOf(*details),
                  job);
-        deliver([this, path] { Q_EMIT written(path); });
+        deliver([this, path = file.path()] { Q_EMIT written(path); });
     });
 }
 

@@ -149,11 +149,7 @@ QWidget* OverviewPage::makeStepsCard() {
 void OverviewPage::followProject() {
     const Project project = project_.current();
     const std::string path = project_.path();
-    std::vector<std::string> inputs = inputPaths(project);
-    if (!path.empty()) {
-        inputs.push_back(path);
-    }
-    setReport(path.empty() ? project_.name() : toQt(fileStem(path)), std::move(inputs),
+    setReport(path.empty() ? project_.name() : toQt(fileStem(path)), {},
               [project, path](const Job& job) { return migrationDocument(assessMigration(project, path, job), job); });
     setStamp(project_.isSample() ? msg("Sample: no NPU produced it") : Message());
     followCommand();

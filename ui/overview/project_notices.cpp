@@ -43,6 +43,9 @@ ProjectNotices::ProjectNotices(ProjectSession& project, ProjectCommands& command
 
 void ProjectNotices::rebuild() {
     clearLayout(cards_);
+    if (project_.isFileChanged()) {
+        addChangedFile();
+    }
     if (!project_.abandoned().empty()) {
         addAbandonedWork();
     }
@@ -91,6 +94,16 @@ QPushButton* ProjectNotices::makeChoice(const char* name, const QString& text, c
         }
     });
     return button;
+}
+
+void ProjectNotices::addChangedFile() {
+    QBoxLayout* text = addCard("warning", say("The project file has changed"),
+                               {makeChoice("reloadProject", say("Reload"), [this] { commands_.reload(); }),
+                                makeChoice("overwriteProject", say("Overwrite"), [this] { commands_.overwrite(); })});
+    text->addWidget(
+        makeProse(say("Another program has saved {} since this window read it. Reload drops the changes "
+                      "made here. Overwrite drops the changes made there.",
+                      project_.path())));
 }
 
 void ProjectNotices::addAbandonedWork() {

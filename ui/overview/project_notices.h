@@ -18,8 +18,8 @@ namespace npuwb::ui {
 class ProjectCommands;
 class ProjectSession;
 
-/// What waits for the user's decision: abandoned work, inputs that are missing or changed, and someone else's host.
-/// Hidden while there is nothing.
+/// What waits for the user's decision: a changed project file, abandoned work, inputs that are missing or changed, and
+/// someone else's host. Hidden while there is nothing.
 class ProjectNotices : public QWidget {
     Q_OBJECT
 
@@ -34,6 +34,7 @@ private:
     void rebuild();
     QBoxLayout* addCard(const char* iconName, const QString& title, const std::vector<QPushButton*>& buttons);
     QPushButton* makeChoice(const char* name, const QString& text, const std::function<void()>& choose);
+    void addChangedFile();
     void addAbandonedWork();
     void addInputProblems();
     void addForeignHost();

@@ -10,7 +10,10 @@
 #include "ui/port/port_page.h"
 #include "ui/port/review_pane.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/error_host.h"
 #include "ui/widgets/file_dialogs.h"
+#include "ui/widgets/job_bar.h"
+#include "ui/widgets/question.h"
 #include "ui/widgets/text.h"
 
 namespace npuwb::ui {
@@ -89,25 +92,58 @@ void PortPage::apply() {
     } catch (const Error& error) {
         return showError(error);
     }
+    write(destination);
+}
+
+void PortPage::write(const PortDestination& destination) {
     clearError();
-    writer_->start([this, result, decisions = session_.decisions(), destination](const Job& job,
-                                                                                 const JobRunner::Deliver& deliver) {
-        deliver([this, tree = writePort(*result, decisions, destination, job).tree] {
-            writtenTree_ = tree;
-            showWritten(tree);
-            Q_EMIT stateChanged();
-            Q_EMIT workChanged();
-        });
+    writer_->start([this, result = session_.result(), decisions = session_.decisions(), destination](
+                       const Job& job, const JobRunner::Deliver& deliver) {
+        try {
+            deliver([this, written = writePort(*result, decisions, destination, job)] {
+                writtenTree_ = written.tree;
+                jobBar()->showNote(toQt(joinMessages({msg("Wrote {}", written.tree), describeLinks(written)}, ". ")),
+                                   toQt(written.tree));
+                Q_EMIT stateChanged();
+                Q_EMIT workChanged();
+            });
+        } catch (const Error& error) {
+            if (!error.choice()) {
+                throw;
+            }
+            deliver([this, error, destination] { askAboutLargeData(error, destination); });
+        }
     });
 }
 
+void PortPage::askAboutLargeData(const Error& error, PortDestination destination) {
+    const std::vector<std::string>& parts = error.choice()->values;
+    const std::string_view answer = askQuestion(
+        this, say("The project is large"),
+        toQt(joinMessages({error.message(), msg("Sharing links the ported tree to the original of {}, so what a script "
+                                                "writes there changes the original.",
+                                                listOf(parts))},
+                          "\n\n")),
+        {{"copyData", say("Copy all")},
+         {"shareData", say("Share data")},
+         {"omitData", say("Leave out")},
+         {"noPort", say("Cancel")}},
+        "noPort");
+    FileChoices& files = destination.files;
+    if (answer == "copyData") {
+        files.copied = {"."};
+    } else if (answer != "noPort") {
+        std::ranges::copy(parts, std::back_inserter(answer == "shareData" ? files.shared : files.omitted));
+    } else {
+        return;
+    }
+    write(destination);
+}
+
 void PortPage::exportPatch() {
-    const auto path = askWhereToSave(this, say("Export patch"), "npu-port", {"Patch (*.patch)"});
-    if (path) {
-        saveOrReport(this, *path, [&] {
-            requireNotAnInput(*path, sourcePathsOf(*session_.result()));
-            writeFile(*path, portPatch(*session_.result(), session_.decisions()));
-        });
+    const auto file = askForOutput(this, say("Export patch"), "npu-port", {"Patch (*.patch)"});
+    if (file) {
+        saveOrReport(this, file->path(), [&] { savePortPatch(*session_.result(), session_.decisions(), *file); });
     }
 }
 

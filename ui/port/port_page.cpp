@@ -23,6 +23,7 @@
 #include "ui/widgets/empty_state.h"
 #include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/job_bar.h"
+#include "ui/widgets/question.h"
 #include "ui/widgets/text.h"
 
 namespace npuwb::ui {
@@ -139,7 +140,7 @@ void PortPage::open(const std::vector<std::string>& paths) {
 
 void PortPage::openProject(const std::string& folder) {
     analyse(
-        folder == session_.request().input
+        isSameFile(folder, session_.request().input)
             ? session_.request()
             : PortRequest{.input = folder, .mode = options_.mode, .options = options_.values, .workbook = workbook_});
 }
@@ -190,7 +191,25 @@ void PortPage::reload() {
     }
 }
 
+bool PortPage::mayDropDecisions(const std::string& folder) {
+    const std::string reviewed = session_.reviewedRequest().input;
+    const std::size_t count = session_.decisions().size();
+    if (count == 0 || isSameFile(folder, reviewed) || isUnpackedSample(reviewed)) {
+        return true;
+    }
+    return askQuestion(
+               this, say("Open another source folder"),
+               toQt(joinMessages({plural(count, "You have decided on {} fix in {}.",
+                                         "You have decided on {} fixes in {}.", count, reviewed),
+                                  msg("A project holds one source folder, so it would lose these decisions.")})),
+               {{"openOtherSources", say("Open the other folder")}, {"keepSources", say("Cancel")}},
+               "keepSources") == "openOtherSources";
+}
+
 void PortPage::analyse(const PortRequest& request) {
+    if (!mayDropDecisions(request.input)) {
+        return;
+    }
     comparer_->abandon();
     session_.submit(request);
 }
@@ -248,7 +267,7 @@ void PortPage::refresh() {
     }
     showHeadline();
     if (showsPort) {
-        setReport("port-report", sourcePathsOf(*result),
+        setReport("port-report", {result->request.input, result->request.workbook.value_or("")},
                   [result, decisions = session_.decisions()](const Job&) { return portReport(*result, decisions); });
     } else {
         setReport({}, {}, {});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/porting/apply.h"
 #include "core/source/tree_diff.h"
 #include "ui/port/port_dialogs.h"
 #include "ui/port/port_session.h"
@@ -40,6 +41,7 @@ private:
     void createActions();
     void createHeader();
     void openProject(const std::string& folder);
+    bool mayDropDecisions(const std::string& folder);
     void analyse(const PortRequest& request);
     void compare(const PathPair& paths);
     void showResult();
@@ -47,6 +49,8 @@ private:
     void showHeadline();
 
     void apply();
+    void write(const PortDestination& destination);
+    void askAboutLargeData(const Error& error, PortDestination destination);
     void exportPatch();
     void chooseComparison();
 

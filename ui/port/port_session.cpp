@@ -53,9 +53,9 @@ void PortSession::restore(const PortRequest& request, const Decisions& decisions
 }
 
 void PortSession::accept(const PortPointer& result) {
-    if (result_ && result_->request.input != result->request.input) {
-        setAside_[result_->request.input] = std::move(decisions_);
-        decisions_ = setAside_[result->request.input];
+    if (result_ && !isSameFile(result_->request.input, result->request.input)) {
+        setAside_[realPath(result_->request.input)] = std::move(decisions_);
+        decisions_ = setAside_[realPath(result->request.input)];
         undo_.clear();
     }
     accepted_ = request_;

@@ -29,6 +29,7 @@ QString splitterKey(std::size_t index) {
 
 ReviewPane::ReviewPane(PortSession& session) : session_(session), diff_(new DiffView) {
     explainAdapterNames(*diff_->panes());
+    list_ = new TableView;
     createActions();
     diff_->panes()->setCaptions(say("Original"), say("Ported"));
     splitters_[0] = splitBetween(Qt::Horizontal, createFiles(), diff_, 19);
@@ -48,9 +49,9 @@ void ReviewPane::createActions() {
                                  const char* keys) {
         QAction* action = makeAction(
             this, name, text, [=, this] { decide(scope, choice); }, QKeySequence(keys));
-        // A letter must not decide anything while the focus is elsewhere.
         action->setShortcutContext(Qt::WidgetWithChildrenShortcut);
-        addAction(action);
+        // In a pane or the file tree, a letter is typed to find something, and must not decide anything.
+        (scope == Scope::Fix ? static_cast<QWidget*>(list_) : this)->addAction(action);
         return action;
     };
     using enum FixDecision;
@@ -60,8 +61,8 @@ void ReviewPane::createActions() {
             decorated(decision("acceptFix", say("Accept"), Scope::Fix, Accepted, "A"), "check", say("Accept this fix")),
         .reject = decorated(decision("rejectFix", say("Reject"), Scope::Fix, Rejected, "R"), "close",
                             say("Keep the original code")),
-        .acceptFile = decision("acceptFile", say("Accept all in this file"), Scope::File, Accepted, "Shift+A"),
-        .rejectFile = decision("rejectFile", say("Reject all in this file"), Scope::File, Rejected, "Shift+R"),
+        .acceptFile = decision("acceptFile", say("Accept all in this file"), Scope::File, Accepted, "Alt+A"),
+        .rejectFile = decision("rejectFile", say("Reject all in this file"), Scope::File, Rejected, "Alt+R"),
         .acceptRule = decision("acceptRule", say("Accept this rule everywhere"), Scope::Rule, Accepted, "Ctrl+Shift+A"),
         .rejectRule = decision("rejectRule", say("Reject this rule everywhere"), Scope::Rule, Rejected, "Ctrl+Shift+R"),
         .acceptRest = decision("acceptRest", say("Accept all that are left"), Scope::Unreviewed, Accepted, ""),
@@ -101,7 +102,6 @@ QWidget* ReviewPane::createFiles() {
 }
 
 QWidget* ReviewPane::createList() {
-    list_ = new TableView;
     list_->setObjectName("fixes");
     list_->setSelectionMode(QAbstractItemView::SingleSelection);
     // Not the current row, which Qt also sets when the list merely gets the focus.

@@ -17,18 +17,18 @@ namespace npuwb::ui {
 namespace {
 
 constexpr QSizeF pageSize(pt(595), pt(842));
-constexpr QRectF body(pt(46), pt(52), pageSize.width() - pt(92), pageSize.height() - pt(104));
+constexpr QRectF textArea(pt(46), pt(52), pageSize.width() - pt(92), pageSize.height() - pt(104));
 
 struct PlacedPiece {
     qreal top = 0;
     Piece piece;
 };
-using Page = std::vector<PlacedPiece>;
+using Sheet = std::vector<PlacedPiece>;
 
 Piece titlePiece(const Document& document) {
     const qreal left = pt(42);
-    const TextBox title = reportText(toQt(document.title), body.width() - left, {19, QFont::DemiBold});
-    const TextBox subtitle = reportText(toQt(document.subtitle), body.width() - left);
+    const TextBox title = reportText(toQt(document.title), textArea.width() - left, {19, QFont::DemiBold});
+    const TextBox subtitle = reportText(toQt(document.subtitle), textArea.width() - left);
     return {title.height() + subtitle.height() + pt(6), [=](QPainter& painter) {
                 paintIcon(painter, {0, pt(4), pt(33), pt(33)}, "npu-workbench", {});
                 title.paint(painter, {left, 0}, Theme::light().text);
@@ -42,7 +42,7 @@ qreal heightOfGroup(const std::vector<Piece>& pieces, std::size_t first) {
     for (std::size_t i = first; i + 1 < pieces.size() && pieces[i].keepWithNext; ++i) {
         height += pieces[i + 1].spaceBefore + pieces[i + 1].height;
     }
-    return height <= body.height() ? height : pieces[first].height;
+    return height <= textArea.height() ? height : pieces[first].height;
 }
 
 const Heading* chapterHeading(const Block& block) {
@@ -59,7 +59,7 @@ std::vector<Piece> documentPieces(const Document& document, const std::shared_pt
     }
     std::vector<Piece> pieces = {titlePiece(document)};
     const auto add = [&](const Block& block) {
-        std::ranges::move(piecesOf(block, body.width()), std::back_inserter(pieces));
+        std::ranges::move(piecesOf(block, textArea.width()), std::back_inserter(pieces));
     };
     std::size_t count = 0;
     for (const Block& block : document.blocks) {
@@ -70,11 +70,11 @@ std::vector<Piece> documentPieces(const Document& document, const std::shared_pt
         pieces.back().keepWithNext = false;
         if (count == 0) {
             add(Heading{msg("Contents")});
-            pieces.push_back(contentsPiece(chapters, body.width()));
+            pieces.push_back(contentsPiece(chapters, textArea.width()));
         }
         Chapter& chapter = chapters->at(count++);
         chapter.piece = pieces.size();
-        pieces.push_back(chapterPiece(chapter.title, count, body.width()));
+        pieces.push_back(chapterPiece(chapter.title, count, textArea.width()));
     }
     return pieces;
 }
@@ -85,14 +85,14 @@ qreal roomForChapter(const std::vector<Piece>& pieces, std::size_t first, std::s
     for (std::size_t i = first; i < end; ++i) {
         height += pieces[i].spaceBefore + pieces[i].height;
     }
-    return std::max(std::min(height, body.height() / 3), heightOfGroup(pieces, first));
+    return std::max(std::min(height, textArea.height() / 3), heightOfGroup(pieces, first));
 }
 
-std::vector<Page> paginate(const Document& document) {
+std::vector<Sheet> paginate(const Document& document) {
     const auto chapters = std::make_shared<std::vector<Chapter>>();
     const std::vector<Piece> pieces = documentPieces(document, chapters);
     auto chapter = chapters->begin();
-    std::vector<Page> pages(1);
+    std::vector<Sheet> pages(1);
     qreal top = 0;
     for (std::size_t i = 0; i < pieces.size(); ++i) {
         const Piece& piece = pieces[i];
@@ -102,7 +102,7 @@ std::vector<Page> paginate(const Document& document) {
             opensChapter ? roomForChapter(pieces, i, chapter + 1 == chapters->end() ? pieces.size() : chapter[1].piece)
                          : heightOfGroup(pieces, i);
         // The first page is the summary's alone.
-        if ((i > 0 && top + room > body.height()) || (opensChapter && pages.size() == 1)) {
+        if ((i > 0 && top + room > textArea.height()) || (opensChapter && pages.size() == 1)) {
             pages.emplace_back();
             top = piece.header ? piece.header->height : 0;
             if (piece.header) {
@@ -120,11 +120,11 @@ std::vector<Page> paginate(const Document& document) {
 
 void paintMargins(QPainter& painter, const Document& document, std::size_t page, std::size_t pageCount) {
     const Theme& theme = Theme::light();
-    const QPointF foot(body.left(), body.bottom() + pt(18));
-    painter.fillRect(QRectF(foot - QPointF(0, pt(4)), QSizeF(body.width(), pt(0.4))), theme.border);
-    reportText(elidedForReport(toQt(document.title), body.width() - pt(90), {7.5}), body.width(), {7.5})
+    const QPointF foot(textArea.left(), textArea.bottom() + pt(18));
+    painter.fillRect(QRectF(foot - QPointF(0, pt(4)), QSizeF(textArea.width(), pt(0.4))), theme.border);
+    reportText(elidedForReport(toQt(document.title), textArea.width() - pt(90), {7.5}), textArea.width(), {7.5})
         .paint(painter, foot, theme.muted);
-    reportText(say("Page {} of {}", page + 1, pageCount), body.width(), {7.5}, Qt::AlignRight)
+    reportText(say("Page {} of {}", page + 1, pageCount), textArea.width(), {7.5}, Qt::AlignRight)
         .paint(painter, foot, theme.muted);
     if (document.stamp.empty()) {
         return;
@@ -132,7 +132,7 @@ void paintMargins(QPainter& painter, const Document& document, std::size_t page,
     const QString stamp = toQt(document.stamp);
     const TextStyle style{8, QFont::DemiBold};
     const qreal width = QFontMetricsF(reportFont(stamp, style)).horizontalAdvance(stamp) + pt(16);
-    const QRectF box(body.right() - width, pt(26), width, pt(15.5));
+    const QRectF box(textArea.right() - width, pt(26), width, pt(15.5));
     painter.setPen(QPen(theme.warning, pt(0.6)));
     painter.setBrush(theme.tint(Tone::Warning));
     painter.drawRoundedRect(box, pt(4), pt(4));
@@ -141,8 +141,9 @@ void paintMargins(QPainter& painter, const Document& document, std::size_t page,
 
 }  // namespace
 
-std::vector<Message> renderPdf(const Document& document, const std::string& path) {
-    const std::vector<Page> pages = paginate(document);
+std::vector<Message> renderPdf(const Document& report, const OutputFile& file) {
+    const Document document = withoutSecrets(report);
+    const std::vector<Sheet> pages = paginate(document);
     QBuffer buffer;
     buffer.open(QIODevice::WriteOnly);
     QPdfWriter writer(&buffer);
@@ -158,14 +159,14 @@ std::vector<Message> renderPdf(const Document& document, const std::string& path
         }
         for (const auto& [top, piece] : pages[page]) {
             painter.save();
-            painter.translate(body.left(), body.top() + top);
+            painter.translate(textArea.left(), textArea.top() + top);
             piece.paint(painter);
             painter.restore();
         }
         paintMargins(painter, document, page, pages.size());
     }
     painter.end();
-    writeFile(path, buffer.data().toStdString());
+    file.write(buffer.data().toStdString());
     if (!lacksFontFor(toQt(serialise(document)) + toQt(document.title))) {
         return {};
     }

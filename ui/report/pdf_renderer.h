@@ -4,11 +4,12 @@
 #include <vector>
 
 #include "core/base/document.h"
+#include "core/base/output_file.h"
 
 namespace npuwb::ui {
 
-/// Draws a document on A4 pages, always light, with searchable text and vector charts.
+/// Draws a document, without secrets, on A4 pages, always light, with searchable text and vector charts.
 /// Returns what the user should know about the result. Throws `Error` if the file cannot be written.
-std::vector<Message> renderPdf(const Document& document, const std::string& path);
+std::vector<Message> renderPdf(const Document& report, const OutputFile& file);
 
 }  // namespace npuwb::ui

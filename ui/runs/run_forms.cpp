@@ -61,10 +61,18 @@ void takeModelFiles(FormValues& values, const std::string& model, const std::vec
 void addOptionRows(FormRows& rows) {
     rows.addPair({"device", say("Device"), say("Default"), say("The logical device, for ASCEND_DEVICE_ID.")},
                  {"timeLimit", say("Time limit (s)"), say("None"), say("A step that takes longer is ended.")});
+    rows.addHeading(say("Files"));
+    rows.addText({"copyFiles", say("Copy"), say("All but secrets and outside links"),
+                  say("Parts of the project to copy whatever their size or kind. Give paths from its top, separated "
+                      "by semicolons.")});
+    rows.addText({"shareFiles", say("Share data"), say("data, or data=host:/data"),
+                  say("Parts to link to instead of copying them. What the script writes there changes the original.")});
+    rows.addText({"omitFiles", say("Do not copy"), say("None"), say("Parts that the run does not need.")});
 }
 
 RunOptions optionsOf(const FormValues& values) {
-    RunOptions options{.device = values.number("device", say("Device"), 0)};
+    RunOptions options{.device = values.number("device", say("Device"), 0),
+                       .files = {values.list("copyFiles"), values.list("shareFiles"), values.list("omitFiles")}};
     if (const std::optional<int> seconds = values.number("timeLimit", say("Time limit (s)"), 1)) {
         options.timeLimit = std::chrono::seconds(*seconds);
     }
@@ -73,6 +81,9 @@ RunOptions optionsOf(const FormValues& values) {
 
 void fillOptions(FormValues& values, const RunOptions& options) {
     values.setNumber("device", options.device);
+    values.setList("copyFiles", options.files.copied);
+    values.setList("shareFiles", options.files.shared);
+    values.setList("omitFiles", options.files.omitted);
     values.set("timeLimit", options.timeLimit ? QString::number(options.timeLimit->count()) : QString());
 }
 

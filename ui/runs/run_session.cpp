@@ -46,7 +46,7 @@ void RunSession::start(const RunPlan& plan) {
         // Cancel does not drop this job: a run that got under way all the same must be heard of, and ended.
         const std::stop_callback onClose(job.stop, [stop]() mutable { stop.request_stop(); });
         try {
-            deliver([this, run = startRun(*host, plan, newRunFolder(plan.kind), {stop.get_token(), job.onProgress})] {
+            deliver([this, run = startRun(*host, plan, std::nullopt, {stop.get_token(), job.onProgress})] {
                 adopt(run);
                 phase_ = Phase::Unwatched;
                 startStop_.stop_requested() ? cancel() : rejoin();

@@ -106,7 +106,9 @@ TabReport RunTab::report() const {
     if (!run || !session_->outcome()) {
         return {};
     }
-    return {toQt(fileName(run->folder) + ".pdf"), {run->folder + "/run.json"}, session_->outcome()->document};
+    std::vector<std::string> inputs = pathsInRequest(run->request);
+    inputs.push_back(run->folder);
+    return {toQt(fileName(run->folder) + ".pdf"), inputs, session_->outcome()->document};
 }
 
 Message RunTab::stamp() const {

@@ -2,9 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <QMessageBox>
-#include <QPushButton>
-
 #include "core/base/bytes.h"
 #include "core/base/files.h"
 #include "core/base/sample_paths.h"
@@ -16,6 +13,7 @@
 #include "ui/runs/run_tabs.h"
 #include "ui/runs/run_view.h"
 #include "ui/widgets/job_bar.h"
+#include "ui/widgets/question.h"
 #include "ui/widgets/text.h"
 
 namespace npuwb::ui {
@@ -209,14 +207,9 @@ void RunsPage::askToCancel() {
     if (!session.isActive() || !session.canCancel()) {
         return;
     }
-    QMessageBox question(QMessageBox::Question, say("Cancel run"),
-                         say("End the run's processes on its host? The steps that have finished are kept."),
-                         QMessageBox::NoButton, this);
-    QPushButton* end = question.addButton(say("End the run"), QMessageBox::DestructiveRole);
-    end->setObjectName("endRun");
-    question.setDefaultButton(question.addButton(say("Keep it running"), QMessageBox::RejectRole));
-    question.exec();
-    if (question.clickedButton() == end) {
+    if (askQuestion(
+            this, say("Cancel run"), say("End the run's processes on its host? The steps that have finished are kept."),
+            {{"endRun", say("End the run")}, {"keepRunning", say("Keep it running")}}, "keepRunning") == "endRun") {
         session.cancel();
     }
 }

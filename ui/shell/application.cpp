@@ -13,6 +13,7 @@
 #include "core/base/files.h"
 #include "core/base/locale.h"
 #include "core/base/strings.h"
+#include "core/base/user_folders.h"
 #include "core/base/version.h"
 #include "core/project/recovery.h"
 #include "ui/report/pdf_renderer.h"
@@ -63,11 +64,20 @@ void choosePlatform(const QCommandLineParser& parser) {
     }
 }
 
+std::vector<std::string> pathsGiven(const QCommandLineParser& parser) {
+    std::vector<std::string> paths;
+    for (const QString& path : parser.positionalArguments()) {
+        paths.push_back(toPath(path));
+    }
+    return paths;
+}
+
 void renderSavedReport(const QCommandLineParser& parser) {
     const QStringList files = parser.positionalArguments();
     const Bytes saved = files.isEmpty() ? bytesInMemory("stdin", {std::istreambuf_iterator<char>(std::cin), {}})
                                         : openFile(toPath(files.front()));
-    for (const Message& remark : renderPdf(parseDocument(*saved), toPath(parser.value("render-pdf")))) {
+    for (const Message& remark :
+         renderPdf(parseDocument(*saved), {toPath(parser.value("render-pdf")), pathsGiven(parser)})) {
         std::cout << remark.text() << '\n';
     }
 }
@@ -81,7 +91,7 @@ QSize parseSize(const QString& text) {
     return {match.captured(1).toInt(), match.captured(2).toInt()};
 }
 
-void saveScreenshot(MainWindow& window, const QString& path) {
+void saveScreenshot(MainWindow& window, const OutputFile& file) {
     while (window.isBusy()) {
         QApplication::processEvents(QEventLoop::WaitForMoreEvents);
     }
@@ -92,7 +102,7 @@ void saveScreenshot(MainWindow& window, const QString& path) {
     QBuffer png;
     png.open(QIODevice::WriteOnly);
     window.grab().save(&png, "PNG");
-    writeFile(toPath(path), png.data().toStdString());
+    file.write(png.data().toStdString());
 }
 
 void openWhatIsAsked(MainWindow& window, const QCommandLineParser& parser) {
@@ -102,10 +112,7 @@ void openWhatIsAsked(MainWindow& window, const QCommandLineParser& parser) {
         }
     };
     chooseHost();
-    std::vector<std::string> paths;
-    for (const QString& path : parser.positionalArguments()) {
-        paths.push_back(toPath(path));
-    }
+    const std::vector<std::string> paths = pathsGiven(parser);
     if (isAnyOf(parser.value("page").toLower().toStdString(), {"loss", "operators"})) {
         // These take files that would otherwise go elsewhere.
         window.showPage(parser.value("page"));
@@ -140,6 +147,12 @@ int runWindow(const QCommandLineParser& parser) {
     QSettings settings(
         scratch ? toQt(scratch->path("settings")) : QSettings("npu-workbench", "npu-workbench").fileName(),
         QSettings::IniFormat);
+    try {
+        // The hosts' prefixes and the forms' arguments are kept there as they were typed.
+        makePrivateFolder(parentFolder(toPath(settings.fileName())));
+    } catch (const Error&) {
+        // Then nothing is kept, and the window works all the same.
+    }
     applyLanguage(parser.isSet("lang") ? currentLanguage() : preferredLanguage(settings));
     if (parser.isSet("theme") && !isThemeName(parser.value("theme"))) {
         throw Error(msg("There is no theme {}. Give --theme system, light or dark.",
@@ -164,7 +177,7 @@ int runWindow(const QCommandLineParser& parser) {
     if (!scratch) {
         return QApplication::exec();
     }
-    saveScreenshot(*window, parser.value("screenshot"));
+    saveScreenshot(*window, {toPath(parser.value("screenshot")), pathsGiven(parser)});
     return 0;
 }
 

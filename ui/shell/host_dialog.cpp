@@ -155,7 +155,7 @@ HostSpec HostDialog::validSpec() const {
     if (!typed.sshConfig.empty() && (!pathExists(typed.sshConfig) || isFolder(typed.sshConfig))) {
         throw Error::in(typed.sshConfig, msg("there is no such file. Leave the field empty to use ~/.ssh/config."));
     }
-    requireValid(typed);
+    requireUsable(typed);
     return typed;
 }
 

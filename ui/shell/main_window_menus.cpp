@@ -11,6 +11,7 @@
 #include "ui/shell/languages.h"
 #include "ui/shell/main_window.h"
 #include "ui/shell/project_commands.h"
+#include "ui/shell/step_history.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/text.h"
@@ -31,8 +32,8 @@ void MainWindow::createShellActions() {
     actions_.openFolder = decorated(
         makeAction(this, "openFolder", say("Open folder…"), openFolder, QKeySequence("Ctrl+Shift+O")), "folder");
     actions_.loadSample =
-        decorated(makeAction(this, "loadSample", say("Load sample"), [this] { loadSample(); }), "sample",
-                  say("A small migration that fills every page. None of it is from an NPU."));
+        decorated(makeAction(this, "loadSample", say("Load sample"), [this] { projectCommands_->loadSample(); }),
+                  "sample", say("A small migration that fills every page. None of it is from an NPU."));
 }
 
 void MainWindow::createMenus() {
@@ -168,6 +169,10 @@ void MainWindow::fillPageMenu() {
     pageMenu_->clear();
     for (QAction* command : page->commands()) {
         command == nullptr ? void(pageMenu_->addSeparator()) : pageMenu_->addAction(command);
+    }
+    if (const auto* history = page->findChild<StepHistory*>({}, Qt::FindDirectChildrenOnly)) {
+        pageMenu_->addSeparator();
+        pageMenu_->addActions({history->undoAction(), history->redoAction()});
     }
     const bool hasCommands = !pageMenu_->isEmpty();
     // If the page has listed it too, it moves here.

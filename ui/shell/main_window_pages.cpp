@@ -17,6 +17,7 @@
 #include "ui/shell/project_commands.h"
 #include "ui/shell/project_session.h"
 #include "ui/shell/side_bar.h"
+#include "ui/shell/step_history.h"
 #include "ui/widgets/text.h"
 
 namespace npuwb::ui {
@@ -95,6 +96,13 @@ void MainWindow::createOverview() {
     connect(project_.get(), &ProjectSession::changed, this, &MainWindow::showTitle);
     overview_ = new OverviewPage(actions_, *project_, *projectCommands_, recent_);
     pages_.insert(pages_.begin(), overview_);
+    project_->protectInputsIn(*overview_);
+    // Port and Configure undo their own edits, and Runs only ever adds to its work.
+    for (const WorkStep step : {WorkStep::Predictions, WorkStep::Loss, WorkStep::Operators, WorkStep::Fusion}) {
+        connect(project_.get(), &ProjectSession::taken, new StepHistory(*project_->steps().at(step)),
+                &StepHistory::clear);
+    }
+    connect(projectCommands_, &ProjectCommands::sampleWanted, this, &MainWindow::loadSample);
     connect(overview_, &OverviewPage::pageChosen, this, &MainWindow::select);
     connect(overview_, &OverviewPage::recentChosen, this, &MainWindow::reopen);
     connect(project_.get(), &ProjectSession::failed, overview_, &Page::showError);

@@ -6,6 +6,7 @@
 #include <QGridLayout>
 #include <QGuiApplication>
 #include <QPushButton>
+#include <QTabBar>
 
 #include <utility>
 
@@ -15,7 +16,7 @@
 #include "ui/shell/host_errors.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/error_banner.h"
-#include "ui/widgets/file_dialogs.h"
+#include "ui/widgets/error_host.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/job_bar.h"
 #include "ui/widgets/job_runner.h"
@@ -67,6 +68,15 @@ Page::Page(PageInfo info)
     stamp_->hide();
 }
 
+void Page::restoreKeepingTab(const Project& project) {
+    QTabBar* tabs = isVisible() ? findChild<QTabBar*>(info_.id + "Tabs") : nullptr;
+    const int inView = tabs != nullptr ? tabs->currentIndex() : 0;
+    restoreFrom(project);
+    if (tabs != nullptr) {
+        tabs->setCurrentIndex(inView);
+    }
+}
+
 void Page::showTab(const QString& /*id*/) {
     throw Error(msg("The page {} has no tabs that --tab can open.", info_.id.toStdString()));
 }
@@ -91,6 +101,12 @@ void Page::showError(const Error& error) {
 
 void Page::showWritten(const std::string& path) {
     jobBar_->showNote(say("Wrote {}", path), toQt(path));
+}
+
+std::vector<std::string> Page::protectedPaths() const {
+    std::vector<std::string> paths = projectPaths_ ? projectPaths_() : std::vector<std::string>();
+    paths.insert(paths.end(), reportInputs_.begin(), reportInputs_.end());
+    return paths;
 }
 
 QString Page::errorText() const {
@@ -208,14 +224,12 @@ StepState Page::stateWithoutResult(WorkStep step, bool hasInputs) const {
 }
 
 void Page::exportPdf() {
-    const auto path = askWhereToSave(this, say("Export PDF"), reportName_, {"PDF (*.pdf)"});
-    if (!path || !makeReport_) {
+    const auto file = askForOutput(this, say("Export PDF"), reportName_, {"PDF (*.pdf)"});
+    if (!file || !makeReport_) {
         return;
     }
-    exporter_->start([this, path = *path, inputs = reportInputs_, make = makeReport_](
-                         const Job& job, const JobRunner::Deliver& deliver) {
-        requireNotAnInput(path, inputs);
-        deliver([this, saved = npuwb::exportPdf(make(job), path, job)] {
+    exporter_->start([this, file = *file, make = makeReport_](const Job& job, const JobRunner::Deliver& deliver) {
+        deliver([this, saved = npuwb::exportPdf(make(job), file, job)] {
             showWritten(saved.path);
             if (!saved.remarks.empty()) {
                 showError(Error(Message::verbatim(saved.remarks)));

@@ -66,6 +66,8 @@ public:
     /// Drops the page's jobs and shows what the project holds, or nothing. It runs no user code, asks no host and
     /// emits neither `used` nor `errorShown`. Choose the project's host first.
     virtual void restoreFrom(const Project& /*project*/) {}
+    /// The same, and the tab that is in view stays so.
+    void restoreKeepingTab(const Project& project);
 
     virtual bool accepts(ContentKind /*kind*/) const { return false; }
     virtual void open(const std::vector<std::string>& /*paths*/) {}
@@ -88,6 +90,9 @@ public:
     void cancelJobs();
     void showError(const Error& error) override;
     void showWritten(const std::string& path) override;
+    /// The inputs of its report, and the paths that `setProjectPaths` gives.
+    std::vector<std::string> protectedPaths() const override;
+    void setProjectPaths(std::function<std::vector<std::string>()> paths) { projectPaths_ = std::move(paths); }
     /// Null unless an error is shown.
     QString errorText() const;
 
@@ -160,6 +165,7 @@ private:
     Message failure_;
     QString reportName_;
     std::vector<std::string> reportInputs_;
+    std::function<std::vector<std::string>()> projectPaths_;
     MakeReport makeReport_;
 };
 

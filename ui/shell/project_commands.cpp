@@ -1,40 +1,20 @@
 #include "ui/shell/project_commands.h"
 
 #include <QAction>
-#include <QMessageBox>
-#include <QPushButton>
 
 #include <utility>
 
 #include "core/base/files.h"
 #include "core/project/project_file.h"
+#include "core/project/project_lock.h"
 #include "ui/shell/project_session.h"
 #include "ui/shell/recent_list.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/file_dialogs.h"
+#include "ui/widgets/question.h"
 #include "ui/widgets/text.h"
 
 namespace npuwb::ui {
-namespace {
-
-QMessageBox::ButtonRole askAboutChanges(QWidget* window, const QString& name) {
-    QMessageBox question(QMessageBox::Question, say("Unsaved changes"),
-                         say("Save the changes to “{}”?", name.toStdString()), QMessageBox::NoButton, window);
-    question.setTextFormat(Qt::PlainText);
-    QPushButton* save = question.addButton(say("Save"), QMessageBox::AcceptRole);
-    QPushButton* discard = question.addButton(say("Discard"), QMessageBox::DestructiveRole);
-    QPushButton* cancel = question.addButton(say("Cancel"), QMessageBox::RejectRole);
-    save->setObjectName("saveChanges");
-    discard->setObjectName("discardChanges");
-    cancel->setObjectName("keepWorking");
-    setRole(save, "primary");
-    question.setDefaultButton(save);
-    question.setEscapeButton(cancel);
-    question.exec();
-    return question.buttonRole(question.clickedButton());
-}
-
-}  // namespace
 
 ProjectCommands::ProjectCommands(ProjectSession& session, RecentList& recent, QWidget* window)
     : QObject(window),
@@ -48,6 +28,7 @@ ProjectCommands::ProjectCommands(ProjectSession& session, RecentList& recent, QW
       saveAs_(makeAction(
           window, "saveProjectAs", say("Save project as…"), [this] { save(true); }, QKeySequence("Ctrl+Shift+S"))) {
     connect(&session_, &ProjectSession::saveEnded, this, &ProjectCommands::finishSave);
+    connect(&session_, &ProjectSession::saveBlocked, this, &ProjectCommands::settleConflict);
 }
 
 bool ProjectCommands::mayLeave(std::function<void()> retry) {
@@ -55,9 +36,12 @@ bool ProjectCommands::mayLeave(std::function<void()> retry) {
         if (!session_.isModified()) {
             return true;
         }
-        const QMessageBox::ButtonRole answer = askAboutChanges(window_, session_.name());
-        if (answer != QMessageBox::AcceptRole || !save(false)) {
-            return answer == QMessageBox::DestructiveRole;
+        const std::string_view answer = askQuestion(
+            window_, say("Unsaved changes"), say("Save the changes to “{}”?", session_.name().toStdString()),
+            {{"saveChanges", say("Save")}, {"discardChanges", say("Discard")}, {"keepWorking", say("Cancel")}},
+            "saveChanges");
+        if (answer != "saveChanges" || !save(false)) {
+            return answer == "discardChanges";
         }
     }
     afterSave_ = std::move(retry);
@@ -75,11 +59,11 @@ void ProjectCommands::startNew() {
 void ProjectCommands::open(const std::string& path, const std::function<void()>& then) {
     try {
         // A file that cannot be opened is no reason to ask about the present work.
-        const Project project = loadProject(path);
+        const OpenedWork work = readWork(path);
         if (!mayLeave([this, path, then] { open(path, then); })) {
             return;
         }
-        session_.take({.project = project, .path = absolutePath(path)});
+        session_.take(work);
     } catch (const std::exception&) {
         Q_EMIT failed(Error::current());
         return;
@@ -88,6 +72,70 @@ void ProjectCommands::open(const std::string& path, const std::function<void()>&
     Q_EMIT overviewWanted();
     if (then) {
         then();
+    }
+}
+
+void ProjectCommands::loadSample() {
+    if (session_.holdsNoWork()) {
+        Q_EMIT sampleWanted();
+        return;
+    }
+    const std::string_view answer = askQuestion(
+        window_, say("Load sample"),
+        say("This window holds your own work. The sample's data is made up, and would become part of your project and "
+            "its report."),
+        {{"sampleAlone", say("Open as a new project")},
+         {"sampleBeside", say("Add to the empty steps")},
+         {"noSample", say("Cancel")}},
+        "sampleAlone");
+    if (answer == "sampleAlone") {
+        openSampleAlone();
+    } else if (answer == "sampleBeside") {
+        Q_EMIT sampleWanted();
+    }
+}
+
+void ProjectCommands::openSampleAlone() {
+    if (mayLeave([this] { openSampleAlone(); })) {
+        session_.startNew();
+        Q_EMIT sampleWanted();
+    }
+}
+
+void ProjectCommands::reload() {
+    try {
+        session_.take(readWork(session_.path()));
+    } catch (const std::exception&) {
+        Q_EMIT failed(Error::current());
+    }
+}
+
+void ProjectCommands::overwrite() {
+    session_.save(session_.path(), projectFileDigest(session_.path()));
+}
+
+void ProjectCommands::settleConflict() {
+    // What the user agrees to lose is the file as it is now, not a still later change.
+    const std::string seen = projectFileDigest(session_.path());
+    const std::string_view answer = askQuestion(
+        window_, say("The project file has changed"),
+        say("Another program has saved {} since this window read it. Reload drops the changes made here. Overwrite "
+            "drops the changes made there.",
+            session_.path()),
+        {{"reloadProject", say("Reload")},
+         {"overwriteProject", say("Overwrite")},
+         {"saveElsewhere", say("Save as…")},
+         {"keepWorking", say("Cancel")}},
+        "keepWorking");
+    if (answer == "overwriteProject") {
+        return session_.save(session_.path(), seen);
+    }
+    if (answer == "saveElsewhere" && save(true)) {
+        return;
+    }
+    afterSave_ = {};
+    if (answer == "reloadProject") {
+        reload();
     }
 }
 

@@ -28,6 +28,10 @@ public:
 
     /// `then` follows once the project is open.
     void open(const std::string& path, const std::function<void()>& then = {});
+    void loadSample();
+    /// For a file that another program has changed: takes what it holds now, or saves over that.
+    void reload();
+    void overwrite();
     void recover();
     /// Whether the work may go now. If it has to be saved first, `retry` is called once it is.
     bool mayLeave(std::function<void()> retry);
@@ -35,11 +39,14 @@ public:
 Q_SIGNALS:
     /// There is another project now, or the user waits for a save.
     void overviewWanted();
+    void sampleWanted();
     void saved(const std::string& path);
     void failed(const npuwb::Error& error);
 
 private:
     void startNew();
+    void openSampleAlone();
+    void settleConflict();
     /// False if the user names no file.
     bool save(bool asksWhere);
     void finishSave(bool isSaved);

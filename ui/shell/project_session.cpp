@@ -1,13 +1,13 @@
 #include "ui/shell/project_session.h"
 
-#include <QTabBar>
-
 #include <algorithm>
 #include <utility>
 
 #include "core/base/files.h"
 #include "core/base/strings.h"
 #include "core/project/project_file.h"
+#include "core/project/project_lock.h"
+#include "core/project/project_paths.h"
 #include "core/project/sample_project.h"
 #include "ui/environment/checks_tab.h"
 #include "ui/environment/devices_tab.h"
@@ -26,22 +26,22 @@ bool holdsMoreThanSettings(const Project& project) {
                                    .options = project.options});
 }
 
-void restoreKeepingTabInView(Page& page, const Project& project) {
-    QTabBar* tabs = page.isVisible() ? page.findChild<QTabBar*>(page.info().id + "Tabs") : nullptr;
-    const int inView = tabs != nullptr ? tabs->currentIndex() : 0;
-    page.restoreFrom(project);
-    if (tabs != nullptr) {
-        tabs->setCurrentIndex(inView);
-    }
-}
-
 }  // namespace
+
+OpenedWork readWork(const std::string& path) {
+    // The digest first: a change in between then counts as a later one, and is not overwritten unasked.
+    const std::string digest = projectFileDigest(path);
+    return {.project = loadProject(path), .path = absolutePath(path), .fileDigest = digest};
+}
 
 ProjectSession::ProjectSession(HostList& hosts, std::string recoveryFolder)
     : hosts_(hosts), recoveryFolder_(std::move(recoveryFolder)), recovery_(recoveryFolder_) {
     changeDelay_.setSingleShot(true);
     recoveryDelay_.setSingleShot(true);
     recoveryDelay_.setInterval(1000);
+    // By polling, since a shared file system tells nobody of a change from another machine.
+    connect(&fileWatch_, &QTimer::timeout, this, &ProjectSession::lookAtFile);
+    fileWatch_.start(1000);
     connect(&changeDelay_, &QTimer::timeout, this, &ProjectSession::followWork);
     connect(&recoveryDelay_, &QTimer::timeout, this, &ProjectSession::keepRecoveryCopy);
     connect(&hosts_, &HostList::hostChanged, this, [this] {
@@ -59,12 +59,17 @@ ProjectSession::ProjectSession(HostList& hosts, std::string recoveryFolder)
 
 void ProjectSession::watch(const std::vector<Page*>& pages) {
     for (Page* page : pages) {
+        protectInputsIn(*page);
         if (const std::optional<WorkStep> step = workStepFromId(page->info().id.toStdString())) {
             steps_[*step] = page;
             connect(page, &Page::workChanged, this, &ProjectSession::noteChange);
         }
     }
     lookForAbandoned();
+}
+
+void ProjectSession::protectInputsIn(Page& page) const {
+    page.setProjectPaths([this] { return protectedPaths(current(), path_); });
 }
 
 Project ProjectSession::current() const {
@@ -77,7 +82,7 @@ Project ProjectSession::current() const {
 }
 
 OpenedWork ProjectSession::work() const {
-    return {current(), path_, isSample_, isModified()};
+    return {current(), path_, isSample_, isModified(), fileDigest_};
 }
 
 QString ProjectSession::name() const {
@@ -128,6 +133,9 @@ void ProjectSession::take(const OpenedWork& work) {
         runner->abandon();
     }
     path_ = work.path;
+    fileDigest_ = work.fileDigest;
+    fileStamp_ = {};
+    isFileChanged_ = false;
     isSample_ = work.isSample;
     details_ = work.project.details;
     accepted_ = work.project.accepted;
@@ -135,7 +143,7 @@ void ProjectSession::take(const OpenedWork& work) {
     problems_.clear();
     adoptHost(work.project.host);
     for (const auto& [step, page] : steps_) {
-        restoreKeepingTabInView(*page, work.project);
+        page->restoreKeepingTab(work.project);
     }
     if (isSample_) {
         // A project holds no readings of chips.
@@ -146,6 +154,7 @@ void ProjectSession::take(const OpenedWork& work) {
     savedOtherChanges_ = otherChanges_;
     otherChanges_ += work.isModified ? 1 : 0;
     startCheck();
+    Q_EMIT taken();
     Q_EMIT noticesChanged();
     followWork();
 }
@@ -177,11 +186,10 @@ void ProjectSession::takeSample(Project sample) {
     take({.project = std::move(sample), .isSample = true});
 }
 
-void ProjectSession::save(const std::string& path) {
+void ProjectSession::save(const std::string& path, const std::string& dropped) {
     const std::optional<std::vector<InputProblem>> known = isChecked_ ? std::optional(problems_) : std::nullopt;
-    saver_.start([this, project = current(), path = absolutePath(path), known, changes = otherChanges_](
+    saver_.start([this, project = current(), path = absolutePath(path), known, dropped, changes = otherChanges_](
                      const Job& job, const JobRunner::Deliver& deliver) {
-        requireNotAnInput(path, inputPaths(project));
         Project recorded = withRecordedInputs(project, job);
         // Saving does not settle a changed input: it is named until the user decides.
         for (const InputProblem& problem : known ? *known : checkInputs(project, job)) {
@@ -190,16 +198,27 @@ void ProjectSession::save(const std::string& path) {
             }
         }
         // Written on delivery, so that a superseded save cannot overwrite a later one.
-        deliver([this, recorded, path, changes] { finishSave(recorded, path, changes); });
+        deliver([this, recorded, path, dropped, changes,
+                 lock = std::make_shared<std::optional<ProjectLock>>(std::in_place, path, job)] {
+            // The job has nothing left to do, and whoever waits for the save must not find it running.
+            saver_.abandon();
+            const std::string found = isSameFile(path, path_) ? projectFileDigest(path) : "";
+            if (isAnyOf(found, {"", fileDigest_, dropped})) {
+                return finishSave(recorded, path, changes, *lock);
+            }
+            lock->reset();
+            Q_EMIT saveBlocked();
+        });
     });
 }
 
-void ProjectSession::finishSave(const Project& recorded, const std::string& path, int otherChanges) {
-    // The job has nothing left to do, and whoever waits for the save must not find it running.
-    saver_.abandon();
+void ProjectSession::finishSave(const Project& recorded, const std::string& path, int otherChanges,
+                                std::optional<ProjectLock>& lock) {
     try {
-        saveProject(recorded, path);
+        fileDigest_ = saveProject(recorded, path);
+        lock.reset();
     } catch (const std::exception&) {
+        lock.reset();
         Q_EMIT failed(Error::current());
         Q_EMIT saveEnded(false);
         return;
@@ -210,6 +229,7 @@ void ProjectSession::finishSave(const Project& recorded, const std::string& path
     if (otherChanges == otherChanges_) {
         records_ = recorded.inputs;
     }
+    lookAtFile();
     keepRecoveryCopy();
     Q_EMIT changed();
     Q_EMIT saveEnded(true);

@@ -7,7 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "core/base/files.h"
 #include "core/project/project_inputs.h"
+#include "core/project/project_lock.h"
 #include "core/project/recovery.h"
 #include "ui/widgets/job_runner.h"
 
@@ -24,7 +26,12 @@ struct OpenedWork {
     bool isSample = false;
     /// It is not what its file holds.
     bool isModified = false;
+    /// Of the file as this work began from it.
+    std::string fileDigest;
 };
+
+/// Throws `Error`.
+OpenedWork readWork(const std::string& path);
 
 /// The window's project, without widgets: it gathers the steps' work, and opens, saves, checks and recovers it.
 /// It asks nothing, so the caller sees to unsaved work before replacing it.
@@ -37,6 +44,8 @@ public:
 
     /// Call it once, with all pages. Those that are no step are passed over.
     void watch(const std::vector<Page*>& pages);
+    /// Keeps the page's exports clear of the project and its inputs. `watch` does this for its pages.
+    void protectInputsIn(Page& page) const;
     const std::map<WorkStep, Page*>& steps() const { return steps_; }
     /// For a job bar.
     std::vector<JobRunner*> runners() { return {&saver_, &checker_, &sampler_, &finder_}; }
@@ -57,8 +66,11 @@ public:
     void startNew();
     /// The whole sample project if there is no work, and otherwise the samples of the empty steps.
     void loadSample();
-    /// Emits `saveEnded` unless another save supersedes it.
-    void save(const std::string& path);
+    /// Emits `saveEnded` unless another save supersedes it, or `saveBlocked` if another program has changed the file.
+    /// `dropped` is the digest of such a change that the user has chosen to lose.
+    void save(const std::string& path, const std::string& dropped = {});
+    /// Another program has saved the file since it was read or saved here.
+    bool isFileChanged() const { return isFileChanged_; }
 
     const ReportDetails& details() const { return details_; }
     void setDetails(const ReportDetails& details);
@@ -92,9 +104,12 @@ public:
 Q_SIGNALS:
     /// The work, its name, or whether it is saved.
     void changed();
-    /// The input problems, the foreign host or the abandoned work.
+    /// The changed file, the input problems, the foreign host or the abandoned work.
     void noticesChanged();
+    /// Another project has replaced the work.
+    void taken();
     void saveEnded(bool isSaved);
+    void saveBlocked();
     void failed(const npuwb::Error& error);
 
 private:
@@ -102,7 +117,9 @@ private:
     void followWork();
     void adoptHost(const HostSpec& host);
     void takeSample(Project sample);
-    void finishSave(const Project& recorded, const std::string& path, int otherChanges);
+    void finishSave(const Project& recorded, const std::string& path, int otherChanges,
+                    std::optional<ProjectLock>& lock);
+    void lookAtFile();
     void startCheck();
     void restoreStepsWithProblems(const Project& project);
     void lookForAbandoned();
@@ -111,6 +128,9 @@ private:
     HostList& hosts_;
     std::map<WorkStep, Page*> steps_;
     std::string path_;
+    std::string fileDigest_;
+    FileStamp fileStamp_;
+    bool isFileChanged_ = false;
     bool isSample_ = false;
     ReportDetails details_;
     std::map<WorkStep, Acceptance> accepted_;
@@ -130,6 +150,7 @@ private:
     std::vector<AbandonedWork> abandoned_;
     bool hasRecoveryFailed_ = false;
 
+    QTimer fileWatch_;
     QTimer changeDelay_;
     QTimer recoveryDelay_;
     JobRunner saver_;

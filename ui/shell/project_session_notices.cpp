@@ -1,13 +1,28 @@
-// What may need the user's decision: inputs that are not as they were, someone else's host, and abandoned work.
+// What may need the user's decision: a file or inputs that are not as they were, someone else's host, and abandoned
+// work.
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <utility>
 
 #include "core/base/error.h"
+#include "core/base/secrets.h"
+#include "core/base/strings.h"
 #include "ui/shell/host_list.h"
 #include "ui/shell/page.h"
 #include "ui/shell/project_session.h"
 
 namespace npuwb::ui {
+
+void ProjectSession::lookAtFile() {
+    if (const FileStamp stamp = stampOf(path_); std::exchange(fileStamp_, stamp) == stamp) {
+        return;
+    }
+    const bool isChanged = !isAnyOf(projectFileDigest(path_), {"", fileDigest_});
+    if (std::exchange(isFileChanged_, isChanged) != isChanged) {
+        Q_EMIT noticesChanged();
+    }
+}
 
 void ProjectSession::startCheck() {
     const Project project = current();
@@ -69,7 +84,11 @@ void ProjectSession::useAsItIs(const std::string& path) {
 void ProjectSession::adoptHost(const HostSpec& host) {
     foreignHost_.reset();
     // The user's own script and interpreter for this machine stay.
-    const HostSpec wanted = host == HostSpec() ? hosts_.specs().front() : host;
+    HostSpec wanted = host == HostSpec() ? hosts_.specs().front() : host;
+    // The file has no secrets, and the user's own entry for that host does.
+    for (const HostSpec& listed : hosts_.specs()) {
+        wanted = withoutSecrets(toJson(listed)) == toJson(wanted) ? listed : wanted;
+    }
     if (wanted == hosts_.chosen()) {
         return;
     }
@@ -113,7 +132,8 @@ void ProjectSession::recoverAbandoned() {
     if (abandoned_.empty()) {
         return;
     }
-    take({.project = abandoned_.front().project, .path = abandoned_.front().projectPath, .isModified = true});
+    const AbandonedWork& work = abandoned_.front();
+    take({.project = work.project, .path = work.projectPath, .isModified = true, .fileDigest = work.fileDigest});
     // The old copy goes only once there is a new one.
     if (keepRecoveryCopy()) {
         dropAbandoned();
@@ -134,7 +154,7 @@ bool ProjectSession::keepRecoveryCopy() {
         return false;
     }
     try {
-        isModified() ? recovery_.keep(current(), path_) : recovery_.discard();
+        isModified() ? recovery_.keep(current(), path_, fileDigest_) : recovery_.discard();
         hasRecoveryFailed_ = false;
     } catch (const std::exception&) {
         if (!std::exchange(hasRecoveryFailed_, true)) {

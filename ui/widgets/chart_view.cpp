@@ -17,7 +17,6 @@
 #include "ui/widgets/chart_probe.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/error_host.h"
-#include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/text.h"
 
 namespace npuwb::ui {
@@ -208,7 +207,7 @@ QString ChartView::describe(const BinAddress& address) const {
     return html + "</table>";
 }
 
-void ChartView::saveAs(const std::string& path) const {
+void ChartView::saveAs(const OutputFile& file) const {
     const QSize page(960, std::max(480, heightForWidth(960) * 3 / 2));
     const QSize content = page - QSize(24, 24);
     const auto paintOn = [&](QPaintDevice* device) {
@@ -219,7 +218,7 @@ void ChartView::saveAs(const std::string& path) const {
     };
     QBuffer buffer;
     buffer.open(QIODevice::WriteOnly);
-    if (const std::string extension = fileExtension(path); extension == ".svg") {
+    if (const std::string extension = fileExtension(file.path()); extension == ".svg") {
         QSvgGenerator svg;
         svg.setOutputDevice(&buffer);
         svg.setSize(page);
@@ -237,13 +236,13 @@ void ChartView::saveAs(const std::string& path) const {
         paintOn(&image);
         image.save(&buffer, "PNG");
     }
-    writeFile(path, buffer.data().toStdString());
+    file.write(buffer.data().toStdString());
 }
 
 void ChartView::askAndSave() {
-    if (const auto path =
-            askWhereToSave(this, say("Export chart"), "chart", {"PNG (*.png)", "SVG (*.svg)", "PDF (*.pdf)"})) {
-        saveOrReport(this, *path, [&] { saveAs(*path); });
+    if (const auto file =
+            askForOutput(this, say("Export chart"), "chart", {"PNG (*.png)", "SVG (*.svg)", "PDF (*.pdf)"})) {
+        saveOrReport(this, file->path(), [&] { saveAs(*file); });
     }
 }
 

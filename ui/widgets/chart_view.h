@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/base/output_file.h"
 #include "ui/widgets/chart_geometry.h"
 
 namespace npuwb::ui {
@@ -54,7 +55,7 @@ public:
     QString describeAt(const QPointF& point) const;
 
     /// PNG, SVG or PDF, by the extension; always light, on white. Throws `Error`.
-    void saveAs(const std::string& path) const;
+    void saveAs(const OutputFile& file) const;
     void askAndSave();
 
     bool hasHeightForWidth() const override { return charts_.size() > 2; }

@@ -1,9 +1,14 @@
 #pragma once
 
+#include <QStringList>
+
 #include <functional>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "core/base/error.h"
+#include "core/base/output_file.h"
 
 class QWidget;
 
@@ -16,7 +21,14 @@ public:
 
     virtual void showError(const Error& error) = 0;
     virtual void showWritten(const std::string& path) = 0;
+    /// The files and folders that no export may replace.
+    virtual std::vector<std::string> protectedPaths() const = 0;
 };
+
+/// Asks as `askWhereToSave` does. Nothing if the user cancels, or chooses a file that the nearest `ErrorHost` around
+/// `widget` protects, which that then says. `found` are inputs that the work itself has found.
+std::optional<OutputFile> askForOutput(QWidget* widget, const QString& title, const QString& name,
+                                       const QStringList& filters, const std::vector<std::string>& found = {});
 
 /// Calls `save`, and tells the nearest `ErrorHost` around `widget` how that went.
 void saveOrReport(QWidget* widget, const std::string& path, const std::function<void()>& save);

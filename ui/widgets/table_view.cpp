@@ -16,7 +16,6 @@
 #include "core/base/table_export.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/error_host.h"
-#include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/text.h"
 #include "ui/widgets/theme.h"
@@ -156,8 +155,8 @@ void TableView::copySelection() const {
 }
 
 void TableView::exportTable() {
-    if (const auto path = askWhereToSave(this, say("Export table"), "table", {"CSV (*.csv)", "Excel (*.xlsx)"})) {
-        saveOrReport(this, *path, [&] { saveTable(model_->shownTable(), *path); });
+    if (const auto file = askForOutput(this, say("Export table"), "table", {"CSV (*.csv)", "Excel (*.xlsx)"})) {
+        saveOrReport(this, file->path(), [&] { saveTable(model_->shownTable(), *file); });
     }
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
-#include <unistd.h>
 
 #include "core/base/error.h"
 #include "core/base/number_format.h"
@@ -36,9 +35,9 @@ void writeFixedFile(const std::string& path, const PortedFile& file, const std::
     if (stampOf(path) != file.stamp) {
         throw Error(msg("The file changed while it was checked, so no fix was written. Run the command again."));
     }
-    // Renaming would replace a read-only file all the same.
-    if (::access(path.c_str(), W_OK) != 0) {
-        throw Error(msg("The file is read-only, so no fix was written. Make it writable."));
+    if (isLink(path)) {
+        throw Error(
+            msg("This is a link, so no fix was written. To fix the file that it leads to, name {}.", realPath(path)));
     }
     writeFile(path, file.source.encode(portedText(file, applied).text));
 }

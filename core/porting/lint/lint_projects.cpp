@@ -1,12 +1,12 @@
 #include "core/porting/lint/lint_projects.h"
 
-#include <cstdlib>
 #include <deque>
 #include <filesystem>
 #include <set>
 
 #include "core/base/error.h"
 #include "core/base/strings.h"
+#include "core/base/user_folders.h"
 #include "core/porting/project_tree.h"
 
 namespace npuwb {
@@ -15,14 +15,6 @@ namespace {
 
 bool isPythonPath(const std::string& path) {
     return languageOfPath(path) == SourceLanguage::Python;
-}
-
-/// A folder in which unrelated things lie side by side.
-bool isCommonGround(const fs::path& folder) {
-    std::error_code ignored;
-    const char* home = std::getenv("HOME");
-    return folder == folder.root_path() || folder == "/tmp" || isSameFile(folder, fs::temp_directory_path(ignored)) ||
-           (home != nullptr && isSameFile(folder, home));
 }
 
 bool isMarkedAsRoot(const fs::path& folder) {

@@ -70,7 +70,7 @@ TEST(TableExport, WritesCsvForExcelInFullPrecision) {
 
 TEST(TableExport, WritesNanAndFormulasAsTextInAWorkbook) {
     const Scratch scratch;
-    saveTable(exampleTable(), scratch.path("t.xlsx"));
+    saveTable(exampleTable(), {scratch.path("t.xlsx"), {}});
     const ZipArchive workbook(openFile(scratch.path("t.xlsx")));
     const auto part = [&](const std::string& name) {
         return workbook.peek(*std::ranges::find(workbook.members(), name, &ZipArchive::Member::name), 65536);

@@ -242,7 +242,7 @@ TEST(NpyWriter, KeepsEveryTypeThatNumPyHas) {
     for (const std::string& name : dtypeNames()) {
         const DType dtype = parseDType(name);
         const Values values = isFloating(dtype) ? Values{-0x1p-24, inf, 1.5, -inf} : Values{0, 1, 1, 0};
-        writeNpy(path, Tensor::fromValues({2, 2}, values, dtype));
+        writeNpy({path, {}}, Tensor::fromValues({2, 2}, values, dtype));
         const Tensor read = readReference({.path = path});
         EXPECT_EQ(read.dtype(), dtype == DType::BFloat16 ? DType::Float32 : dtype);
         EXPECT_THAT(read.shape(), ElementsAre(2, 2));

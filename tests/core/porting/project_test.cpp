@@ -116,8 +116,11 @@ TEST_F(Project, GetsThroughLinksEnvironmentsDataAndBadFiles) {
         problems.push_back(entry.rule->id + " " + placeOf(*entry.finding));
     }
     EXPECT_THAT(problems, testing::IsSupersetOf({"not-copied .git", "not-copied env", "not-copied pipe.py",
-                                                 "not-copied data/train.tfrecord", "syntax-error broken.py:1",
-                                                 "syntax-error binary.py:2", "file-not-ported generated.py:1"}));
+                                                 "syntax-error broken.py:1", "syntax-error binary.py:2",
+                                                 "file-not-ported generated.py:1"}));
+    EXPECT_THAT(errorOf([&] { writePort(result, {}, destination); }),
+                AllOf(HasSubstr("data (50"), HasSubstr("--share")));
+    destination.files.shared = {"data/train.tfrecord"};
     const std::string tree = writePort(result, {}, destination).tree;
     EXPECT_FALSE(pathExists(tree + "/.git") || pathExists(tree + "/env"));
     EXPECT_EQ(fs::read_symlink(tree + "/data/loop"), "..");

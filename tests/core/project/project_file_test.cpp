@@ -127,6 +127,7 @@ TEST_F(ProjectVersionOne, HoldsTheFusionPage) {
 TEST_F(ProjectVersionOne, IsSavedAsItWasRead) {
     saveProject(project, at("again.npuwb"));
     std::string expected = versionOne();
+    expected.replace(expected.find("\"version\": 1"), 12, "\"version\": 2");
     expected.replace(expected.find("/nowhere"), std::string_view("/nowhere").size(), scratch.path());
     EXPECT_EQ(readFile(at("again.npuwb")), expected);
 }
@@ -145,7 +146,7 @@ TEST_F(ProjectVersionOne, SavedIntoAnotherFolderHoldsTheSameWork) {
 
 TEST_F(ProjectFile, OnlyWhatIsSetIsWrittenAndRemotePathsStay) {
     saveProject({}, scratch.path("a.npuwb"));
-    EXPECT_EQ(readFile(scratch.path("a.npuwb")), "{\n  \"format\": \"npu-workbench-project\",\n  \"version\": 1\n}\n");
+    EXPECT_EQ(readFile(scratch.path("a.npuwb")), "{\n  \"format\": \"npu-workbench-project\",\n  \"version\": 2\n}\n");
     const Project project{.host = {.ssh = "npu-01", .prefix = "docker exec -i train", .python = scratch.path("python")},
                           .port = PortRequest{.input = scratch.path(), .entryScripts = {scratch.path("a/main.py")}},
                           .loss = LossRequest{}};
@@ -244,11 +245,21 @@ TEST_F(ProjectFile, ADamagedFileNamesItselfAndTheKey) {
     }
 }
 
+TEST_F(ProjectFile, VersionTwoHoldsTheFilesThatAFusionRunNames) {
+    const std::string text = readFile(NPUWB_TESTS_DIR "/core/project/versions/2.npuwb");
+    const std::string path = scratch.write("2.npuwb", text);
+    const Project project = loadProject(path);
+    EXPECT_EQ(fusionRunRequestFromJson(Json::parse(project.fusion.form)).options.files,
+              (FileChoices{.copied = {".env"}, .shared = {"data=host:/data"}, .omitted = {"logs"}}));
+    saveProject(project, path);
+    EXPECT_EQ(Json::parse(readFile(path)), Json::parse(text));
+}
+
 TEST_F(ProjectFile, ANewerVersionIsNeitherOpenedNorReplaced) {
-    const std::string text = R"({"format": "npu-workbench-project", "version": 2, "later": true})";
+    const std::string text = R"({"format": "npu-workbench-project", "version": 3, "later": true})";
     const std::string path = scratch.write("new.npuwb", text);
-    EXPECT_THAT(errorOf([&] { loadProject(path); }), AllOf(HasSubstr("version 2"), HasSubstr("Upgrade")));
-    EXPECT_THAT(errorOf([&] { saveProject({}, path); }), AllOf(HasSubstr("version 2"), HasSubstr("not replaced")));
+    EXPECT_THAT(errorOf([&] { loadProject(path); }), AllOf(HasSubstr("version 3"), HasSubstr("Upgrade")));
+    EXPECT_THAT(errorOf([&] { saveProject({}, path); }), AllOf(HasSubstr("version 3"), HasSubstr("not replaced")));
     EXPECT_EQ(readFile(path), text);
 }
 

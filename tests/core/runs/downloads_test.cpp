@@ -35,6 +35,7 @@ TEST(Downloads, StayInsideTheStepsOutputFolder) {
         EXPECT_THAT(fetch(name), HasSubstr("no result of this run"));
     }
     EXPECT_THAT(listFolder(scratch.path()), IsEmpty());
+    scratch.write("run/run.json", "");
     EXPECT_EQ(fetch("cpu/out/$(a) ..b"), "no error");
     EXPECT_EQ(readFile(scratch.path("run/cpu/out/$(a) ..b")), "ab");
 }

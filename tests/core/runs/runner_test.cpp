@@ -87,12 +87,12 @@ TEST_P(Runner, WorksOnACopyOfTheSourcesAndSendsOnlyWhatChanged) {
     scratch.write("project/keep.py", "kept");
     scratch.write("project/sub/edit.py", "one");
     scratch.write("project/.git/HEAD", "");
-    scratch.write("project/data.bin", std::string(largestUploadedSource + 1, 'x'));
+    scratch.write("project/data.bin", std::string(17 << 20, 'x'));
     plan.steps = {{"list", "cd " + placeOnHost(plan, scratch.path("project"), true) +
                                "; ls -A; cat sub/edit.py; echo spoilt >keep.py"}};
     const RunRecord run = runToEnd("first");
-    EXPECT_EQ(logs["list"], std::string(GetParam() ? "" : "data.bin\n") + "keep.py\nsub\none");
-    EXPECT_EQ(run.leftOut.size(), GetParam() ? 1 : 0);
+    EXPECT_EQ(logs["list"], "data.bin\nkeep.py\nsub\none");
+    EXPECT_THAT(run.leftOut, IsEmpty());
     EXPECT_EQ(readFile(scratch.path("project/keep.py")), "kept");
     if (GetParam()) {
         const std::string store = server->path(".cache/npu-workbench/uploads");
@@ -101,7 +101,7 @@ TEST_P(Runner, WorksOnACopyOfTheSourcesAndSendsOnlyWhatChanged) {
         scratch.write("project/sub/edit.py", "two");
         runToEnd("second");
         EXPECT_THAT(logs["list"], testing::EndsWith("two"));
-        EXPECT_EQ(listFolder(store).size(), 3);
+        EXPECT_EQ(listFolder(store).size(), 4);
         EXPECT_EQ(stampOf(sent).inode, inode);
     }
 }

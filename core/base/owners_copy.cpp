@@ -1,0 +1,35 @@
+#include "core/base/owners_copy.h"
+
+#include <nlohmann/json.hpp>
+
+#include "core/base/files.h"
+#include "core/base/secrets.h"
+#include "core/base/sha256.h"
+#include "core/base/user_folders.h"
+
+namespace npuwb {
+namespace {
+
+std::string ownersCopyPath(std::string_view name, const Json& masked) {
+    return userFolder(UserFolder::State) + "/private/" +
+           sha256(*bytesInMemory({}, std::string(name) + toText(masked, -1))) + ".json";
+}
+
+}  // namespace
+
+Json keepOwnersCopy(std::string_view name, const Json& whole) {
+    Json masked = withoutSecrets(whole);
+    const std::string path = ownersCopyPath(name, masked);
+    if (const std::string text = toText(whole); !pathExists(path) || readFile(path) != text) {
+        makePrivateFolder(parentFolder(path));
+        writeFile(path, text, ownerOnly);
+    }
+    return masked;
+}
+
+std::optional<Json> findOwnersCopy(std::string_view name, const Json& masked) {
+    const std::string path = ownersCopyPath(name, masked);
+    return pathExists(path) ? std::optional(parseJson(*openFile(path))) : std::nullopt;
+}
+
+}  // namespace npuwb

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "core/base/json.h"
+
+// A file that is handed on holds no secret. Its owner's copy of the whole lies in the user's state folder.
+namespace npuwb {
+
+/// Keeps `whole` where only this user can read it, and returns it without its secrets. Throws `Error`.
+Json keepOwnersCopy(std::string_view name, const Json& whole);
+
+/// What was kept under this name when exactly `masked` was returned.
+std::optional<Json> findOwnersCopy(std::string_view name, const Json& masked);
+
+}  // namespace npuwb

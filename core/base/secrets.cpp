@@ -1,0 +1,206 @@
+#include "core/base/secrets.h"
+
+#include <nlohmann/json.hpp>
+#include <re2/re2.h>
+
+#include <array>
+#include <optional>
+
+#include "core/base/strings.h"
+
+namespace npuwb {
+namespace {
+
+/// Parts of one text.
+using SecretPlaces = std::vector<std::string_view>;
+
+/// As bytes, since a log may be in any encoding.
+class BytePattern {
+public:
+    explicit BytePattern(const std::string& pattern) : pattern_(pattern, RE2::Latin1) {}
+
+    bool matches(std::string_view text) const { return RE2::FullMatch({text.data(), text.size()}, pattern_); }
+    bool isIn(std::string_view text) const { return RE2::PartialMatch({text.data(), text.size()}, pattern_); }
+
+    /// The last group that took part in the first match, or nothing.
+    std::optional<std::string_view> find(std::string_view text, RE2::Anchor anchor = RE2::UNANCHORED) const {
+        std::array<re2::StringPiece, 12> groups;
+        if (!pattern_.Match({text.data(), text.size()}, 0, text.size(), anchor, groups.data(),
+                            pattern_.NumberOfCapturingGroups() + 1)) {
+            return std::nullopt;
+        }
+        const auto last = std::find_if(groups.rbegin(), groups.rend(), [](auto one) { return one.data() != nullptr; });
+        return std::string_view(last->data(), last->size());
+    }
+
+private:
+    RE2 pattern_;
+};
+
+std::string_view textAfter(std::string_view text, std::string_view part) {
+    return {part.end(), text.end()};
+}
+
+/// `isSetting`: the name is a flag, or stands right before "=". Only there do short words such as "pass" count.
+bool isSecretName(std::string_view name, bool isSetting) {
+    static const BytePattern plain(
+        "(?i:.*(secret|password|passwd|passphrase|token|credentials?|authorization)|"
+        ".*(api|access|secret|private|auth|account|licen[cs]e|app|client|encryption|signing|subscription|master|wandb)"
+        "[_.-]?key([_-]?id)?)|[A-Z0-9_]+_KEY");
+    static const BytePattern brief(
+        "(?i:(.*[_.-])?(auth|ak|sk|pat|cookie)|.*[_.-]pwd|((db|user|proxy|ssh|admin|login|smtp|redis)[_.-]?)?pass)|"
+        "pwd");
+    static const BytePattern ofVocabulary(
+        "(?i)(.*[_.-])?(bos|eos|pad|unk|cls|sep|mask|start|end|stop|blank|special|max|min|num|per|next)[_.-]?token");
+    return (plain.matches(name) && !ofVocabulary.matches(name)) || (isSetting && brief.matches(name));
+}
+
+/// A switch's state, or a shell's way to fetch the value.
+bool standsForNoSecret(std::string_view value) {
+    static const BytePattern harmless(R"(|(?i:true|false|none|null)|\$\{?[A-Z_][A-Z0-9_]*\}?|\$\(.*)");
+    return harmless.matches(value);
+}
+
+/// Without its quotes, of which a command inside a command has two layers.
+std::string_view valueAtStart(std::string_view text) {
+    static const BytePattern value(
+        R"re((?:(?i:bearer|basic|token) +)?(?:'\\''(.*?)'\\''|"((?:\\.|[^"\\\n])*)"|'((?:'\\''|[^'\n])*)'|)re"
+        R"re(['"]?((?:'\\''|\\.|[^\s'"])*(?:\\.|[^\s'";,)\]}]))))re");
+    return value.find(text, RE2::ANCHOR_START).value_or("");
+}
+
+/// The secret that follows `name` in `text`; empty if there is none.
+std::string_view valueOfName(std::string_view text, std::string_view name) {
+    static const BytePattern inQuery(R"([^\s&'"]*)");
+    static const BytePattern toClosingQuote(R"((?:'\\''|[^'\n])*)");
+    static const BytePattern afterFlag(R"( +(?:--arg[ =])?)");
+    static const BytePattern afterKey(R"re((?:["']\]? *[:=]| +=|: ) *)re");
+    static const BytePattern unlikeProse(R"re(["'].*|[^\s(\[]+\s*|(?i:bearer|basic|token) .*|[^\s(\[]*\d[^(]*)re");
+    const char before = name.data() == text.data() ? ' ' : *(name.data() - 1);
+    const std::string_view rest = textAfter(text, name);
+    const bool isFlag = name.starts_with('-');
+    name.remove_prefix(name.find_first_not_of('-'));
+    if (rest.starts_with('=') && !rest.starts_with("==")) {
+        const std::string_view value = rest.substr(1);
+        if (before == '?' || before == '&') {
+            const bool signs = isAnyOf(lowerCase(name.substr(name.rfind('-') + 1)), {"key", "sig", "signature"});
+            return signs || isSecretName(name, true) ? *inQuery.find(value, RE2::ANCHOR_START) : "";
+        }
+        if (before == '/' || !isSecretName(name, true)) {
+            return {};
+        }
+        return isFlag && before == '\'' ? *toClosingQuote.find(value, RE2::ANCHOR_START) : valueAtStart(value);
+    }
+    const auto gap = (isFlag ? afterFlag : afterKey).find(rest, RE2::ANCHOR_START);
+    if (!gap || !isSecretName(name, isFlag)) {
+        return {};
+    }
+    const std::string_view value = textAfter(rest, *gap);
+    const std::string_view sentence = value.substr(0, 256);
+    const bool isValue =
+        isFlag ? !value.starts_with('-') : unlikeProse.matches(sentence.substr(0, sentence.find('\n')));
+    return isValue ? valueAtStart(value) : "";
+}
+
+/// In order, and apart from each other.
+SecretPlaces secretPlacesIn(std::string_view text) {
+    // Nearly all text ends here, in one pass.
+    static const BytePattern hint(
+        "(?i)(secret|pass|pwd|token|credential|auth|key|cookie|sig|[as]k|pat)[\\w'\"\\]]*[ =:]|://|bearer |"
+        "PRIVATE KEY|hf_|gh[pousr]_|_pat_|glpat-|sk-|xox|AKIA|eyJ| -[pu]| --user");
+    if (!hint.isIn(text)) {
+        return {};
+    }
+    static const BytePattern byShape(
+        R"re([a-z]://[^\s/:@'"]*:((?:[^\s/]*|[^\s/@]*[^\s/@0-9][^\s@]*))@|https?://([^\s/:@'"]{16,})@|)re"
+        R"re(\b((?:hf_|gh[pousr]_|github_pat_)[A-Za-z0-9]{20}\w*|(?:glpat|xox[abprs])-[\w-]{16,}|)re"
+        R"re(sk-(?:[a-z0-9]+-){0,2}[A-Za-z0-9]{20}[\w-]*|AKIA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)|)re"
+        R"re(\bBearer +([\w.~+/=-]{8,})|PRIVATE KEY-----((?s:.*?))(?:-----END|$)|)re"
+        R"re(\bcurl\b[^\n|;]*? (?:-u|--user)[ =]['"]?[^\s:]+:([^\s'"]+))re");
+    static const BytePattern beforePassword(R"(\bsshpass +-p *|\blogin\b[^\n|;&]*? -p +)");
+    static const BytePattern name(R"(-{0,2}[A-Za-z][\w.-]*)");
+    SecretPlaces places;
+    const auto findAll = [&](const BytePattern& pattern, const auto& secretOf) {
+        std::string_view rest = text;
+        while (const std::optional<std::string_view> found = pattern.find(rest)) {
+            const std::string_view secret = secretOf(*found);
+            const bool counts = !standsForNoSecret(secret);
+            rest = textAfter(text, counts ? secret : *found);
+            if (counts) {
+                places.push_back(secret);
+            }
+        }
+    };
+    findAll(byShape, [](std::string_view found) { return found; });
+    findAll(beforePassword, [&](std::string_view found) { return valueAtStart(textAfter(text, found)); });
+    findAll(name, [&](std::string_view found) { return valueOfName(text, found); });
+    std::ranges::sort(places, {}, &std::string_view::data);
+    SecretPlaces merged;
+    for (const std::string_view place : places) {
+        if (merged.empty() || merged.back().end() < place.begin()) {
+            merged.push_back(place);
+        } else {
+            merged.back() = {merged.back().begin(), std::max(merged.back().end(), place.end())};
+        }
+    }
+    return merged;
+}
+
+/// A word of a command has no quotes, so its secret goes on to its end, blanks and all.
+SecretPlaces secretPlacesInWord(std::string_view previous, std::string_view word) {
+    const auto isSecretFlag = [](std::string_view flag) {
+        return flag.starts_with('-') && !contains(flag, "=") &&
+               isSecretName(flag.substr(std::min(flag.find_first_not_of('-'), flag.size())), true);
+    };
+    const std::size_t sign = word.find('=');
+    const std::string_view value = isSecretFlag(previous) && !word.starts_with('-') ? word
+                                   : sign != std::string_view::npos && isSecretFlag(word.substr(0, sign))
+                                       ? word.substr(sign + 1)
+                                       : "";
+    return value.empty() || standsForNoSecret(value) ? secretPlacesIn(word) : SecretPlaces{value};
+}
+
+std::string withPlacesMasked(std::string_view text, const SecretPlaces& places) {
+    std::string masked;
+    for (const std::string_view place : places) {
+        masked.append(text.begin(), place.begin()).append(secretMask);
+        text = textAfter(text, place);
+    }
+    return masked.append(text);
+}
+
+void maskStrings(Json& json, std::vector<std::string>& found, std::string_view previous = {}) {
+    if (auto* text = json.get_ptr<std::string*>()) {
+        if (const SecretPlaces places = secretPlacesInWord(previous, *text); !places.empty()) {
+            found.insert(found.end(), places.begin(), places.end());
+            *text = withPlacesMasked(*text, places);
+        }
+    } else if (json.is_structured()) {
+        previous = {};
+        for (Json& item : json) {
+            maskStrings(item, found, previous);
+            previous = json.is_array() && item.is_string() ? item.get_ref<std::string&>() : std::string_view();
+        }
+    }
+}
+
+}  // namespace
+
+std::string maskSecrets(std::string_view text) {
+    return withPlacesMasked(text, secretPlacesIn(text));
+}
+
+Json withoutSecrets(Json json) {
+    std::vector<std::string> found;
+    maskStrings(json, found);
+    return json;
+}
+
+std::vector<std::string> secretsIn(const Json& json) {
+    std::vector<std::string> found;
+    Json scratch = json;
+    maskStrings(scratch, found);
+    return found;
+}
+
+}  // namespace npuwb

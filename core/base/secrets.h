@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/json.h"
+
+// The one place that knows what a secret looks like in text. docs/safety.md lists the forms.
+namespace npuwb {
+
+constexpr std::string_view secretMask = "***";
+
+/// With `secretMask` in place of each password, token or key.
+std::string maskSecrets(std::string_view text);
+/// The same for every string. A list of strings is also read as the words of a command.
+Json withoutSecrets(Json json);
+
+/// The values that `withoutSecrets` would mask. They include `secretMask` itself if it has done so before.
+std::vector<std::string> secretsIn(const Json& json);
+
+}  // namespace npuwb

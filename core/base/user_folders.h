@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+namespace npuwb {
+
+enum class UserFolder { Cache, Data, State };
+
+/// NPU Workbench's own folder of that kind, where the XDG variables put it. It may not exist yet.
+std::string userFolder(UserFolder kind);
+
+/// Creates it with its parents, and closes it to other users. Throws `Error`.
+void makePrivateFolder(const std::string& path);
+
+/// A home folder, the temporary folder or one above them: unrelated things lie side by side in it.
+bool isCommonGround(const std::string& folder);
+
+}  // namespace npuwb

@@ -1,0 +1,48 @@
+#include "core/runs/log_secrets.h"
+
+#include <fcntl.h>
+#include <nlohmann/json.hpp>
+#include <unistd.h>
+
+#include "core/base/bytes.h"
+#include "core/base/descriptor.h"
+#include "core/base/error.h"
+#include "core/base/limits.h"
+#include "core/base/secrets.h"
+
+namespace npuwb {
+namespace {
+
+/// In place and at the same length, so that another follower's offsets stay right.
+void putStarsOver(const std::string& secret, const std::string& path) {
+    const Bytes log = openFile(path);
+    const Descriptor file(::open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOFOLLOW));
+    const std::string stars(secret.size(), '*');
+    for (std::uint64_t offset = 0; offset < log->size(); offset += mebibyte) {
+        const std::string piece = log->slice(offset, mebibyte + secret.size());
+        for (std::size_t at = piece.find(secret); at != std::string::npos;
+             at = piece.find(secret, at + secret.size())) {
+            if (::pwrite(file.number(), stars.data(), stars.size(), static_cast<off_t>(offset + at)) < 0) {
+                throw Error::in(path, msg("it holds a secret and cannot be changed: {}. Make it writable, and rejoin "
+                                          "the run.",
+                                          systemReason(errno)));
+            }
+        }
+    }
+}
+
+}  // namespace
+
+void maskSecretsInLogs(const RunRecord& run) {
+    // A shorter value would also match figures and common words.
+    constexpr std::size_t shortest = 6;
+    for (const std::string& secret : secretsIn(Json::array({toJson(run.host), Json::parse(run.request)}))) {
+        for (const StepRecord& step : run.steps) {
+            if (secret.size() >= shortest && pathExists(run.logOf(step.name))) {
+                putStarsOver(secret, run.logOf(step.name));
+            }
+        }
+    }
+}
+
+}  // namespace npuwb

@@ -1,0 +1,95 @@
+#include "core/runs/upload_list.h"
+
+#include "core/base/error.h"
+#include "core/base/strings.h"
+#include "core/base/user_folders.h"
+#include "core/porting/project_tree.h"
+#include "core/runs/private_files.h"
+
+namespace npuwb {
+namespace {
+
+/// Our own loaders only read a model and its inputs, so on this machine those are used where they lie.
+bool isCopiedAsTree(const Upload& upload, const RunRecord& run) {
+    return isFolder(upload.path) && (upload.isSourceTree || !run.host.isThisMachine());
+}
+
+std::vector<TreeEntry> entriesToUpload(const std::string& folder, const RunRecord& run, const Job& job) {
+    if (isCommonGround(folder)) {
+        throw Error::in(folder, msg("this is a home folder, or another that holds more than a project, and a run would "
+                                    "copy all of it. Move the files into a folder of their own."));
+    }
+    const std::set<std::string> notEntered = pathsNotEntered(run.options.files);
+    const std::string root = realPath(folder);
+    const std::string runFolder = realPath(run.folder);
+    std::vector<TreeEntry> entries = requireWhole(walkProject(folder, job, notEntered), folder);
+    // The run itself may lie inside the project.
+    std::erase_if(entries, [&](const TreeEntry& entry) { return liesWithin(root + "/" + entry.path, runFolder); });
+    return entries;
+}
+
+void addTree(UploadList& list, const Upload& upload, TreeCopy copy) {
+    list.entries.push_back({{.path = upload.name, .kind = TreeEntry::Kind::Folder}});
+    for (CopyEntry entry : copy.entries) {
+        entry.path = upload.name + "/" + entry.path;
+        list.entries.push_back(std::move(entry));
+    }
+    list.leftOut.insert(list.leftOut.end(), copy.leftOut.begin(), copy.leftOut.end());
+    list.bytes += copy.bytes;
+    list.sourceBytes += upload.isSourceTree ? copy.bytes : 0;
+    if (copy.bytes >= list.largest.bytes) {
+        list.largest = std::move(copy);
+    }
+}
+
+void addFile(UploadList& list, const Upload& upload, bool isHere) {
+    const CopyEntry entry{{.path = upload.name,
+                           .kind = isHere ? TreeEntry::Kind::Link : TreeEntry::Kind::File,
+                           .size = isHere ? 0 : stampOf(upload.path).size},
+                          upload.path};
+    list.entries.push_back(entry);
+    list.bytes += entry.size;
+}
+
+}  // namespace
+
+UploadList listUploads(const std::vector<Upload>& uploads, const RunRecord& run, const Job& job) {
+    std::map<std::string, std::vector<TreeEntry>> trees;
+    // One set for all trees, since a ported tree has the original's files without its repository.
+    std::set<std::string> ignored;
+    std::vector<std::string> ignoredData;
+    for (const Upload& upload : uploads) {
+        if (isCopiedAsTree(upload, run)) {
+            trees[upload.path] = entriesToUpload(upload.path, run, job);
+            ignored.merge(hiddenAndIgnored(upload.path, trees[upload.path], job));
+        }
+    }
+    std::ranges::copy_if(ignored, std::back_inserter(ignoredData), looksLikeData);
+    const auto withhold = [&](const TreeEntry& entry, const std::string& file) -> std::optional<LeftOutReason> {
+        const bool isLink = entry.kind == TreeEntry::Kind::Link;
+        if (isKnownSecret(entry, file) ||
+            (isLink && !isFolder(file) && isKnownSecret({.path = realPath(file), .kind = entry.kind}, file))) {
+            return LeftOutReason::Secret;
+        }
+        if (!ignored.contains(entry.path)) {
+            return std::nullopt;
+        }
+        const auto isBelow = [&](const std::string& path) { return liesWithin(path, entry.path); };
+        return isLink || std::ranges::any_of(ignoredData, isBelow) ? LeftOutReason::IgnoredData
+                                                                   : LeftOutReason::Ignored;
+    };
+    UploadList list;
+    for (const Upload& upload : uploads) {
+        if (isCopiedAsTree(upload, run)) {
+            addTree(list, upload,
+                    planCopy(upload.path, trees.at(upload.path), run.options.files, {.withhold = withhold}, job));
+        } else {
+            addFile(list, upload, run.host.isThisMachine());
+        }
+    }
+    std::ranges::stable_sort(list.leftOut, {}, &LeftOut::path);
+    list.leftOut.erase(std::ranges::unique(list.leftOut, {}, &LeftOut::path).begin(), list.leftOut.end());
+    return list;
+}
+
+}  // namespace npuwb

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/runs/run_record.h"
+
+namespace npuwb {
+
+/// What goes into a run's `$NPUWB_FILES`.
+struct UploadList {
+    /// With paths from there. Parents come first.
+    std::vector<CopyEntry> entries;
+    std::vector<LeftOut> leftOut;
+    std::uint64_t bytes = 0;
+    /// Of the source trees, which are copied once more for the steps to work in.
+    std::uint64_t sourceBytes = 0;
+    /// For an error to say what takes the room.
+    TreeCopy largest;
+};
+
+/// Reads names and sizes, and sends nothing. Throws `Error` for a home folder, and for a tree that is too large.
+UploadList listUploads(const std::vector<Upload>& uploads, const RunRecord& run, const Job& job);
+
+}  // namespace npuwb

@@ -1,0 +1,85 @@
+"""The copy of a tree that a script runs in. It serves every step, and only what a step changed is copied again."""
+
+from __future__ import annotations
+
+import contextlib
+import marshal
+import os
+import shutil
+import stat
+from typing import Dict, Iterator, Tuple
+
+from npuwb_files import copy_content
+
+# By path: mode, size, inode and the two times of change.
+States = Dict[str, Tuple[int, ...]]
+# Copies get a time before any step, so that a write shows even where times count whole seconds.
+SECONDS_BACK = 60
+
+
+def state_of(status: os.stat_result) -> tuple[int, ...]:
+    return (status.st_mode, status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns)
+
+
+def entries_below(folder: str) -> Iterator[os.DirEntry[str]]:
+    """Parents first. It follows no link, and does not enter a folder that the caller has removed."""
+    for entry in list(os.scandir(folder)):
+        yield entry
+        if entry.is_dir(follow_symlinks=False) and os.path.lexists(entry.path):
+            yield from entries_below(entry.path)
+
+
+def remove(path: str) -> None:
+    if os.path.islink(path) or not os.path.isdir(path):
+        os.unlink(path)
+        return
+    os.chmod(path, 0o700)
+    for entry in entries_below(path):
+        if entry.is_dir(follow_symlinks=False):
+            os.chmod(entry.path, 0o700)
+    shutil.rmtree(path)
+
+
+def _drop_changes(copy: str, states: States) -> States:
+    """Returns what is left of `states`."""
+    intact = {}
+    for entry in entries_below(copy):
+        state = state_of(entry.stat(follow_symlinks=False))
+        before = states.get(entry.path, ())
+        if state == before or (stat.S_ISDIR(state[0]) and state[:1] == before[:1]):
+            intact[entry.path] = before
+        else:
+            remove(entry.path)
+    return intact
+
+
+def _copy_entry(entry: os.DirEntry[str], path: str) -> None:
+    if entry.is_symlink():
+        os.symlink(os.readlink(entry.path), path)
+    elif entry.is_dir():
+        os.mkdir(path)
+    else:
+        status = entry.stat()
+        copy_content(entry.path, path, status.st_mode & 0o700)
+        os.utime(path, (status.st_atime, status.st_mtime - SECONDS_BACK))
+
+
+def refresh(tree: str, copy: str) -> None:
+    """Makes `copy` equal to `tree`, whatever an earlier step did to it."""
+    record = os.path.join(os.path.dirname(copy), f".{os.path.basename(copy)}.states")
+    os.makedirs(copy, exist_ok=True)
+    states: States = {}
+    # Without a whole record, as after a step that was ended here, everything counts as changed.
+    with contextlib.suppress(FileNotFoundError, EOFError), open(record, "rb") as earlier:
+        states = marshal.loads(earlier.read())
+    intact = _drop_changes(copy, states)
+    if states and len(intact) == len(states):
+        return
+    states = intact
+    for entry in entries_below(tree):
+        path = copy + entry.path[len(tree) :]
+        if path not in states:
+            _copy_entry(entry, path)
+            states[path] = state_of(os.lstat(path))
+    with open(record, "wb") as file:
+        file.write(marshal.dumps(states))

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <QString>
+
+#include <string_view>
+#include <vector>
+
+class QWidget;
+
+namespace npuwb::ui {
+
+struct Answer {
+    /// The button's object name.
+    std::string_view name;
+    QString text;
+};
+
+/// Returns the name of the answer. The last one changes nothing, and is that of Escape; Return gives `usual`.
+std::string_view askQuestion(QWidget* parent, const QString& title, const QString& text,
+                             const std::vector<Answer>& answers, std::string_view usual);
+
+}  // namespace npuwb::ui
