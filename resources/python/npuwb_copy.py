@@ -9,7 +9,7 @@ import shutil
 import stat
 from typing import Dict, Iterator, Tuple
 
-from npuwb_files import copy_content
+from npuwb_files import copy_content, in_parallel
 
 # By path: mode, size, inode and the two times of change.
 States = Dict[str, Tuple[int, ...]]
@@ -53,15 +53,28 @@ def _drop_changes(copy: str, states: States) -> States:
     return intact
 
 
-def _copy_entry(entry: os.DirEntry[str], path: str) -> None:
-    if entry.is_symlink():
-        os.symlink(os.readlink(entry.path), path)
-    elif entry.is_dir():
-        os.mkdir(path)
-    else:
-        status = entry.stat()
-        copy_content(entry.path, path, status.st_mode & 0o700)
+def _copy_missing(tree: str, copy: str, states: States) -> None:
+    def copy_file(pair: tuple[str, str]) -> None:
+        source, path = pair
+        status = os.stat(source)
+        copy_content(source, path, status.st_mode & 0o700)
         os.utime(path, (status.st_atime, status.st_mtime - SECONDS_BACK))
+        states[path] = state_of(os.lstat(path))
+
+    files = []
+    for entry in entries_below(tree):
+        path = copy + entry.path[len(tree) :]
+        if path in states:
+            continue
+        if entry.is_file(follow_symlinks=False):
+            files.append((entry.path, path))
+            continue
+        if entry.is_symlink():
+            os.symlink(os.readlink(entry.path), path)
+        else:
+            os.mkdir(path)
+        states[path] = state_of(os.lstat(path))
+    in_parallel(copy_file, files)
 
 
 def refresh(tree: str, copy: str) -> None:
@@ -75,11 +88,6 @@ def refresh(tree: str, copy: str) -> None:
     intact = _drop_changes(copy, states)
     if states and len(intact) == len(states):
         return
-    states = intact
-    for entry in entries_below(tree):
-        path = copy + entry.path[len(tree) :]
-        if path not in states:
-            _copy_entry(entry, path)
-            states[path] = state_of(os.lstat(path))
+    _copy_missing(tree, copy, intact)
     with open(record, "wb") as file:
-        file.write(marshal.dumps(states))
+        file.write(marshal.dumps(intact))

@@ -12,11 +12,13 @@ import os
 import shutil
 import sys
 import time
-from typing import Callable
+from typing import Callable, Sequence, TypeVar
 
 MEBIBYTE = 1 << 20
 FICLONE = 0x40049409
 DAYS_KEPT = 30
+THREADS = 2
+Item = TypeVar("Item")
 
 
 def copy_content(source: str, target: str, mode: int, on_progress: Callable[[int], None] | None = None) -> None:
@@ -39,6 +41,18 @@ def copy_content(source: str, target: str, mode: int, on_progress: Callable[[int
             os.close(writing)
     finally:
         os.close(reading)
+
+
+def in_parallel(work: Callable[[Item], None], items: Sequence[Item]) -> None:
+    """For thousands of small files, whose time goes into system calls."""
+    from concurrent.futures import ThreadPoolExecutor  # Slow to import, and most steps copy nothing.
+
+    def do_share(number: int) -> None:
+        for item in items[len(items) * number // THREADS : len(items) * (number + 1) // THREADS]:
+            work(item)
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        list(pool.map(do_share, range(THREADS)))
 
 
 def private_folder(path: str) -> str:
@@ -117,8 +131,8 @@ def assemble(folder: str) -> None:
     if fields[-4:] != [b"end", b"", b"", b""]:
         sys.exit("The list of files did not arrive. A command prefix must pass its input on, as docker exec -i does.")
     os.chdir(private_folder(folder))
-    dots = Dots()
     made = set()
+    files = []
     for kind, content, name in zip(fields[0:-4:3], fields[1::3], fields[2::3]):
         source, path = os.fsdecode(content), os.fsdecode(name)
         parent = path if kind == b"folder" else os.path.dirname(path)
@@ -131,7 +145,9 @@ def assemble(folder: str) -> None:
         elif kind in (b"link", b"share"):
             os.symlink(shared_place(source, path) if kind == b"share" else source, path)
         elif kind != b"folder":
-            copy_content(source, path, 0o700 if kind == b"program" else 0o600, dots.advance)
+            files.append((source, path, 0o700 if kind == b"program" else 0o600))
+    dots = Dots()
+    in_parallel(lambda file: copy_content(*file, dots.advance), files)
 
 
 if __name__ == "__main__":
