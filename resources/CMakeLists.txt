@@ -14,5 +14,5 @@ set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp PROPERTIES 
 
 add_library(npuwb_resources STATIC ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 target_include_directories(npuwb_resources PRIVATE ${PROJECT_SOURCE_DIR})
-# A compiler cache does not see the files that the assembler includes.
-set_target_properties(npuwb_resources PROPERTIES CXX_COMPILER_LAUNCHER "")
+# Neither a compiler cache nor a unity build sees the files that the assembler includes.
+set_target_properties(npuwb_resources PROPERTIES CXX_COMPILER_LAUNCHER "" UNITY_BUILD OFF)

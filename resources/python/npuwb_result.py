@@ -55,7 +55,7 @@ def collect(result: str, before: States, target: Path) -> None:
 
 def note_writes() -> None:
     """In the script's process: notes the files that its Python code writes, to tell them from another job's."""
-    journal = os.environ.pop(JOURNAL_VARIABLE, None)
+    journal = os.environ.pop(JOURNAL_VARIABLE, "")
     if not journal:
         return
     stock_open = io.open
