@@ -10,6 +10,7 @@
 #include "core/base/secrets.h"
 #include "core/base/strings.h"
 #include "core/base/text_encoding.h"
+#include "core/runs/log_secrets.h"
 #include "core/runs/run_outcome.h"
 #include "core/runs/run_report.h"
 #include "core/runs/runner.h"
@@ -25,11 +26,12 @@ int wholeNumberOf(const std::string& text, const char* flag) {
 }
 
 /// Line by line, so that no escape sequence of the log reaches the terminal.
-void printLog(const std::string& step, std::string_view text) {
+void printLog(const std::string& step, std::string_view text, const std::vector<std::string>& secrets) {
     for (const std::string_view line : split(text.substr(0, text.find_last_not_of("\r\n") + 1), '\n')) {
         const std::string_view shown = line.substr(0, line.find_last_not_of('\r') + 1);
-        std::cerr << forTerminal(
-            join({"[", step, "] ", displayable(maskSecrets(shown.substr(shown.find_last_of("\r\b") + 1))), "\n"}, ""));
+        std::cerr << forTerminal(join(
+            {"[", step, "] ", displayable(maskSecrets(shown.substr(shown.find_last_of("\r\b") + 1), secrets)), "\n"},
+            ""));
     }
 }
 
@@ -47,8 +49,11 @@ void RunOutput::claimFiles(Console& console, const std::vector<std::string>& inp
 
 RunRecord RunOutput::follow(Host& host, const RunRecord& run, Console& console) const {
     const Job job = cancelledByInterrupt(console.job());
+    const auto onLog = [secrets = secretsOf(run)](const std::string& step, std::string_view text) {
+        printLog(step, text, secrets);
+    };
     try {
-        return followRun(host, run.folder, quiet_ ? RunWatcher() : RunWatcher{printLog}, quiet_ ? job : job.silent());
+        return followRun(host, run.folder, quiet_ ? RunWatcher() : RunWatcher{onLog}, quiet_ ? job : job.silent());
     } catch (const Cancelled&) {
         console.remark(msg("Ending the run's processes"));
         cancelRun(host, run.folder);
@@ -102,7 +107,7 @@ ExitStatus RunArguments::run(const RunPlan& plan, Console& console) {
         return output_.printOutcome(output_.follow(*host, run, console), console);
     }
     if (!console.wantsJson()) {
-        console.print(leftOutBlocks(run));
+        console.print(fileNotes(run));
     }
     console.wantsJson()
         ? console.printJson({{"run", toJson(run)}})

@@ -105,6 +105,7 @@ std::vector<Message> warningsFor(const Comparison& comparison) {
 void judgeComparison(Comparison& comparison, const CandidateRequest& candidate) {
     comparison.seconds = candidate.seconds;
     comparison.isUnproven = candidate.unproven;
+    comparison.isDoubtful = candidate.doubtful;
     comparison.verdict = judge(comparison.metrics(), comparison.tolerance);
     comparison.reason = explainVerdict(comparison.metrics(), comparison.tolerance);
     if (comparison.verdict == Verdict::Pass && !comparison.aligned().unpaired.empty()) {
@@ -112,14 +113,21 @@ void judgeComparison(Comparison& comparison, const CandidateRequest& candidate) 
         comparison.reason = msg("The files that could be paired pass, but some were not compared.");
     }
     comparison.warnings = warningsFor(comparison);
-    const Message unproven =
-        msg("The run's log does not show that a graph was compiled for the NPU. The adapter falls back to the CPU in "
-            "silence, and then everything matches.");
-    if (candidate.unproven && comparison.verdict == Verdict::Pass) {
-        comparison.verdict = Verdict::Suspect;
-        comparison.reason = unproven;
-    } else if (candidate.unproven) {
-        comparison.warnings.push_back(unproven);
+    const auto doubt = [&](const Message& reason) {
+        if (comparison.verdict == Verdict::Pass) {
+            comparison.verdict = Verdict::Suspect;
+            comparison.reason = reason;
+        } else {
+            comparison.warnings.push_back(reason);
+        }
+    };
+    if (candidate.unproven) {
+        doubt(msg(
+            "The run's log does not show that a graph was compiled for the NPU. The adapter falls back to the CPU in "
+            "silence, and then everything matches."));
+    }
+    if (candidate.doubtful) {
+        doubt(msg("The run lacked some of the project's files, or met an earlier result. Its own report names them."));
     }
 }
 

@@ -49,6 +49,9 @@ Json toJson(const CompareRequest& request) {
         if (candidate.unproven) {
             json["candidates"].back()["unproven"] = true;
         }
+        if (candidate.doubtful) {
+            json["candidates"].back()["doubtful"] = true;
+        }
     }
     writeIfSet(json, "key", request.key);
     json["all_keys"] = request.allKeys;
@@ -73,8 +76,9 @@ CompareRequest compareRequestFromJson(const Json& json) {
                                .recommend = json.value("recommend", false),
                                .full = json.value("full", false)};
         for (const Json& candidate : json.at("candidates")) {
-            request.candidates.push_back(
-                {.path = candidate.at("path"), .unproven = candidate.value("unproven", false)});
+            request.candidates.push_back({.path = candidate.at("path"),
+                                          .unproven = candidate.value("unproven", false),
+                                          .doubtful = candidate.value("doubtful", false)});
             readIfSet(candidate, "mode", request.candidates.back().mode);
             readIfSet(candidate, "seconds", request.candidates.back().seconds);
         }

@@ -18,6 +18,8 @@ struct CandidateRequest {
     std::optional<double> seconds;
     /// Its run's log does not show that an NPU computed it, so at best it is suspect.
     bool unproven = false;
+    /// Its run lacked files, or met an earlier result, so at best it is suspect too.
+    bool doubtful = false;
 
     bool operator==(const CandidateRequest&) const = default;
 };

@@ -35,6 +35,7 @@ struct Comparison {
     /// As its candidate's request says.
     std::optional<double> seconds;
     bool isUnproven = false;
+    bool isDoubtful = false;
 
     /// As the user spelled it.
     std::string modeName;

@@ -41,6 +41,9 @@ Column columnOf(Field field) {
 }
 
 Cell causeCell(const Comparison& comparison) {
+    if (comparison.isDoubtful && comparison.verdict == Verdict::Suspect) {
+        return Cell::of(msg("Its run had missing or earlier files"));
+    }
     if (!comparison.diagnoses.empty() && comparison.diagnoses.front().tone != Tone::Info) {
         return Cell::of(comparison.diagnoses.front().title);
     }

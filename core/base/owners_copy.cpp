@@ -17,14 +17,12 @@ std::string ownersCopyPath(std::string_view name, const Json& masked) {
 
 }  // namespace
 
-Json keepOwnersCopy(std::string_view name, const Json& whole) {
-    Json masked = withoutSecrets(whole);
-    const std::string path = ownersCopyPath(name, masked);
+void keepOwnersCopy(std::string_view name, const Json& whole) {
+    const std::string path = ownersCopyPath(name, withoutSecrets(whole));
     if (const std::string text = toText(whole); !pathExists(path) || readFile(path) != text) {
         makePrivateFolder(parentFolder(path));
         writeFile(path, text, ownerOnly);
     }
-    return masked;
 }
 
 std::optional<Json> findOwnersCopy(std::string_view name, const Json& masked) {

@@ -8,10 +8,10 @@
 // A file that is handed on holds no secret. Its owner's copy of the whole lies in the user's state folder.
 namespace npuwb {
 
-/// Keeps `whole` where only this user can read it, and returns it without its secrets. Throws `Error`.
-Json keepOwnersCopy(std::string_view name, const Json& whole);
+/// Keeps `whole` where only this user can read it. Throws `Error`.
+void keepOwnersCopy(std::string_view name, const Json& whole);
 
-/// What was kept under this name when exactly `masked` was returned.
+/// What was kept under this name, if `withoutSecrets` gave exactly `masked` for it.
 std::optional<Json> findOwnersCopy(std::string_view name, const Json& masked);
 
 }  // namespace npuwb

@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include <array>
+#include <functional>
 #include <optional>
 
 #include "core/base/strings.h"
@@ -45,20 +46,31 @@ std::string_view textAfter(std::string_view text, std::string_view part) {
 bool isSecretName(std::string_view name, bool isSetting) {
     static const BytePattern plain(
         "(?i:.*(secret|password|passwd|passphrase|token|credentials?|authorization)|"
-        ".*(api|access|secret|private|auth|account|licen[cs]e|app|client|encryption|signing|subscription|master|wandb)"
-        "[_.-]?key([_-]?id)?)|[A-Z0-9_]+_KEY");
+        ".*(api|access|secret|private|auth|account|licen[cs]e|app|client)[_.-]?key([_-]?id)?)|"
+        "[A-Z0-9_]+_(KEY|PASS)|([A-Z0-9_]*_)?(TOKEN|SECRET|PASSWORD|API_?KEY)(_[A-Z0-9]+)+");
     static const BytePattern brief(
-        "(?i:(.*[_.-])?(auth|ak|sk|pat|cookie)|.*[_.-]pwd|((db|user|proxy|ssh|admin|login|smtp|redis)[_.-]?)?pass)|"
+        "(?i:(.*[_.-])?(auth|ak|sk|pat|cookie)|.*[_.-](pwd|key)|((db|user|proxy|ssh|admin|login|smtp|redis)[_.-]?)?"
+        "pass)|"
         "pwd");
-    static const BytePattern ofVocabulary(
-        "(?i)(.*[_.-])?(bos|eos|pad|unk|cls|sep|mask|start|end|stop|blank|special|max|min|num|per|next)[_.-]?token");
-    return (plain.matches(name) && !ofVocabulary.matches(name)) || (isSetting && brief.matches(name));
+    // Models have tokens, keys and passes of their own.
+    static const BytePattern ofModels(
+        "(?i)(.*[_.-])?((bos|eos|pad|unk|cls|sep|mask|start|end|stop|blank|special|max|min|num|per|next|class|input|"
+        "output|use)[_.-]?token|(labels?|inputs?|outputs?|feature|sort|group|primary|data|target|image|text|signature|"
+        "metric|index|id|loss|model|result|cache)[_.-]key|(fusion|enable|disable|forward|backward)_pass)|"
+        ".*_(FILE|PATH|DIR|URL|NAME|LEN|LENGTH|SIZE|LIMIT|TYPE|COUNT|IDS)|(.*_)?TOKEN_ID");
+    return (plain.matches(name) || (isSetting && brief.matches(name))) && !ofModels.matches(name);
 }
 
-/// A switch's state, or a shell's way to fetch the value.
+/// Nothing, a switch's state, or a small figure.
+bool isPlainSetting(std::string_view value) {
+    static const BytePattern plain(R"(.?|(?i:true|false|none|null)|\d{1,2}|\d?\.\d+|\d(\.\d+)?e-\d+)");
+    return plain.matches(value);
+}
+
+/// That, or a shell's way to fetch the value.
 bool standsForNoSecret(std::string_view value) {
-    static const BytePattern harmless(R"(|(?i:true|false|none|null)|\$\{?[A-Z_][A-Z0-9_]*\}?|\$\(.*)");
-    return harmless.matches(value);
+    static const BytePattern fetched(R"(\$\{?[A-Z_][A-Z0-9_]*\}?|\$\(.*)");
+    return isPlainSetting(value) || fetched.matches(value);
 }
 
 /// Without its quotes, of which a command inside a command has two layers.
@@ -73,7 +85,8 @@ std::string_view valueAtStart(std::string_view text) {
 std::string_view valueOfName(std::string_view text, std::string_view name) {
     static const BytePattern inQuery(R"([^\s&'"]*)");
     static const BytePattern toClosingQuote(R"((?:'\\''|[^'\n])*)");
-    static const BytePattern afterFlag(R"( +(?:--arg[ =])?)");
+    static const BytePattern toDoubleQuote(R"re(([^"=\n]*)")re");
+    static const BytePattern afterFlag(R"( +(?:--arg[ =])?|['"], *)");
     static const BytePattern afterKey(R"re((?:["']\]? *[:=]| +=|: ) *)re");
     static const BytePattern unlikeProse(R"re(["'].*|[^\s(\[]+\s*|(?i:bearer|basic|token) .*|[^\s(\[]*\d[^(]*)re");
     const char before = name.data() == text.data() ? ' ' : *(name.data() - 1);
@@ -89,7 +102,14 @@ std::string_view valueOfName(std::string_view text, std::string_view name) {
         if (before == '/' || !isSecretName(name, true)) {
             return {};
         }
-        return isFlag && before == '\'' ? *toClosingQuote.find(value, RE2::ANCHOR_START) : valueAtStart(value);
+        if (isFlag && before == '\'') {
+            return *toClosingQuote.find(value, RE2::ANCHOR_START);
+        }
+        if (const auto quoted = before == '"' ? toDoubleQuote.find(value, RE2::ANCHOR_START) : std::nullopt) {
+            return *quoted;
+        }
+        const std::string_view word = valueAtStart(value);
+        return before == ',' ? word.substr(0, word.find(',')) : word;
     }
     const auto gap = (isFlag ? afterFlag : afterKey).find(rest, RE2::ANCHOR_START);
     if (!gap || !isSecretName(name, isFlag)) {
@@ -98,7 +118,7 @@ std::string_view valueOfName(std::string_view text, std::string_view name) {
     const std::string_view value = textAfter(rest, *gap);
     const std::string_view sentence = value.substr(0, 256);
     const bool isValue =
-        isFlag ? !value.starts_with('-') : unlikeProse.matches(sentence.substr(0, sentence.find('\n')));
+        isFlag ? !contains(value.substr(0, 2), "-") : unlikeProse.matches(sentence.substr(0, sentence.find('\n')));
     return isValue ? valueAtStart(value) : "";
 }
 
@@ -106,13 +126,14 @@ std::string_view valueOfName(std::string_view text, std::string_view name) {
 SecretPlaces secretPlacesIn(std::string_view text) {
     // Nearly all text ends here, in one pass.
     static const BytePattern hint(
-        "(?i)(secret|pass|pwd|token|credential|auth|key|cookie|sig|[as]k|pat)[\\w'\"\\]]*[ =:]|://|bearer |"
+        "(?i)(secret|pass|pwd|token|credential|auth|key|cookie|sig|[as]k|pat)[\\w'\"\\]]*[ =:,]|proxy=|://|bearer |"
         "PRIVATE KEY|hf_|gh[pousr]_|_pat_|glpat-|sk-|xox|AKIA|eyJ| -[pu]| --user");
     if (!hint.isIn(text)) {
         return {};
     }
     static const BytePattern byShape(
-        R"re([a-z]://[^\s/:@'"]*:((?:[^\s/]*|[^\s/@]*[^\s/@0-9][^\s@]*))@|https?://([^\s/:@'"]{16,})@|)re"
+        R"re((?:[a-z]://|(?i:proxy)=['"]?(?:\w+://)?)[^\s/:@'"]*:([^\s/]*|[^\s/@]*[^\s/@0-9][^\s@]*)@|)re"
+        R"re(https?://([^\s/:@'"]{16,})@|)re"
         R"re(\b((?:hf_|gh[pousr]_|github_pat_)[A-Za-z0-9]{20}\w*|(?:glpat|xox[abprs])-[\w-]{16,}|)re"
         R"re(sk-(?:[a-z0-9]+-){0,2}[A-Za-z0-9]{20}[\w-]*|AKIA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)|)re"
         R"re(\bBearer +([\w.~+/=-]{8,})|PRIVATE KEY-----((?s:.*?))(?:-----END|$)|)re"
@@ -146,18 +167,21 @@ SecretPlaces secretPlacesIn(std::string_view text) {
     return merged;
 }
 
-/// A word of a command has no quotes, so its secret goes on to its end, blanks and all.
-SecretPlaces secretPlacesInWord(std::string_view previous, std::string_view word) {
-    const auto isSecretFlag = [](std::string_view flag) {
-        return flag.starts_with('-') && !contains(flag, "=") &&
-               isSecretName(flag.substr(std::min(flag.find_first_not_of('-'), flag.size())), true);
-    };
+/// No shell reads a word of a command, so its secret is all the rest of it, blanks and "$" too.
+std::string_view secretOfWord(std::string_view previous, std::string_view word) {
+    static const BytePattern flag("--[a-zA-Z].*|-[a-zA-Z]|-[a-z_]+(=.*)?");
+    static const BytePattern random(R"([\w+/=-]{16,})");
     const std::size_t sign = word.find('=');
-    const std::string_view value = isSecretFlag(previous) && !word.starts_with('-') ? word
-                                   : sign != std::string_view::npos && isSecretFlag(word.substr(0, sign))
-                                       ? word.substr(sign + 1)
-                                       : "";
-    return value.empty() || standsForNoSecret(value) ? secretPlacesIn(word) : SecretPlaces{value};
+    const bool isFlag = word.starts_with('-') && flag.matches(word);
+    std::string_view name = isFlag ? word.substr(0, sign) : previous;
+    const std::string_view value = !isFlag ? word : sign == std::string_view::npos ? "" : word.substr(sign + 1);
+    if (!name.starts_with('-') || contains(name, "=") || isPlainSetting(value)) {
+        return {};
+    }
+    name.remove_prefix(std::min(name.find_first_not_of('-'), name.size()));
+    // A bare --key more often names an array.
+    const bool isKey = name == "key" && random.matches(value) && std::ranges::any_of(value, isDigit);
+    return isKey || isSecretName(name, true) ? value : "";
 }
 
 std::string withPlacesMasked(std::string_view text, const SecretPlaces& places) {
@@ -169,37 +193,66 @@ std::string withPlacesMasked(std::string_view text, const SecretPlaces& places) 
     return masked.append(text);
 }
 
-void maskStrings(Json& json, std::vector<std::string>& found, std::string_view previous = {}) {
+void forEachString(Json& json, const std::function<void(std::string_view previous, std::string& text)>& visit,
+                   std::string_view previous = {}) {
     if (auto* text = json.get_ptr<std::string*>()) {
-        if (const SecretPlaces places = secretPlacesInWord(previous, *text); !places.empty()) {
-            found.insert(found.end(), places.begin(), places.end());
-            *text = withPlacesMasked(*text, places);
-        }
+        visit(previous, *text);
     } else if (json.is_structured()) {
         previous = {};
         for (Json& item : json) {
-            maskStrings(item, found, previous);
+            forEachString(item, visit, previous);
             previous = json.is_array() && item.is_string() ? item.get_ref<std::string&>() : std::string_view();
         }
     }
 }
 
+/// Returns the secrets of the words.
+std::vector<std::string> maskWords(Json& json) {
+    std::vector<std::string> found;
+    forEachString(json, [&](std::string_view previous, std::string& word) {
+        if (const std::string_view secret = secretOfWord(previous, word); !secret.empty()) {
+            found.emplace_back(secret);
+            word = withPlacesMasked(word, {secret});
+        }
+    });
+    return found;
+}
+
 }  // namespace
 
-std::string maskSecrets(std::string_view text) {
-    return withPlacesMasked(text, secretPlacesIn(text));
+bool isDistinctSecret(std::string_view value) {
+    static const BytePattern shortMix(R"(.*(\d.*[A-Za-z]|[A-Za-z].*\d).*)");
+    return value.size() >= 6 || (value.size() >= 4 && shortMix.matches(value));
+}
+
+std::string maskSecrets(std::string_view text, const std::vector<std::string>& known) {
+    std::string masked = withPlacesMasked(text, secretPlacesIn(text));
+    for (const std::string& secret : known) {
+        for (std::size_t at = masked.find(secret); at != std::string::npos;
+             at = masked.find(secret, at + secretMask.size())) {
+            masked.replace(at, secret.size(), secretMask);
+        }
+    }
+    return masked;
 }
 
 Json withoutSecrets(Json json) {
-    std::vector<std::string> found;
-    maskStrings(json, found);
+    std::vector<std::string> known = maskWords(json);
+    // A word of small letters may also be one of the JSON's own values.
+    std::erase_if(known, [](const std::string& value) {
+        return !isDistinctSecret(value) || value.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") == std::string::npos;
+    });
+    forEachString(json, [&](std::string_view, std::string& text) { text = maskSecrets(text, known); });
     return json;
 }
 
-std::vector<std::string> secretsIn(const Json& json) {
+std::vector<std::string> secretsIn(Json json) {
     std::vector<std::string> found;
-    Json scratch = json;
-    maskStrings(scratch, found);
+    forEachString(json, [&](std::string_view previous, const std::string& text) {
+        const std::string_view secret = secretOfWord(previous, text);
+        const SecretPlaces places = secret.empty() ? secretPlacesIn(text) : SecretPlaces{secret};
+        found.insert(found.end(), places.begin(), places.end());
+    });
     return found;
 }
 

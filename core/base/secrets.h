@@ -11,12 +11,16 @@ namespace npuwb {
 
 constexpr std::string_view secretMask = "***";
 
-/// With `secretMask` in place of each password, token or key.
-std::string maskSecrets(std::string_view text);
-/// The same for every string. A list of strings is also read as the words of a command.
+/// With `secretMask` in place of each password, token or key, and of the `known` ones wherever they stand.
+std::string maskSecrets(std::string_view text, const std::vector<std::string>& known = {});
+/// The same for every string. A list of strings is also read as the words of a command, whose
+/// secrets are then known in the other strings.
 Json withoutSecrets(Json json);
 
 /// The values that `withoutSecrets` would mask. They include `secretMask` itself if it has done so before.
-std::vector<std::string> secretsIn(const Json& json);
+std::vector<std::string> secretsIn(Json json);
+
+/// Whether a value is unlikely to be a figure or a common word too.
+bool isDistinctSecret(std::string_view value);
 
 }  // namespace npuwb

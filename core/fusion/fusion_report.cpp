@@ -164,7 +164,7 @@ Blocks fusionReportBlocks(const FusionResult& result) {
     Blocks blocks = {fusionHeadline(result), fusionCaseTable(result),
                      Paragraph{msg("Times are those of one step's kernels, from the profiles."), Tone::Muted}};
     if (result.run) {
-        append(blocks, leftOutBlocks(*result.run));
+        append(blocks, fileNotes(*result.run));
     }
     for (const FusionCaseResult& one : result.cases) {
         append(blocks, fusionCaseDetails(one));
@@ -178,8 +178,9 @@ Document fusionDocument(const FusionResult& result) {
         .subtitle = msg("{} · NPU Workbench {}", result.run ? result.run->title : result.folders.on, productVersion()),
         .blocks = fusionReportBlocks(result)};
     if (result.run) {
-        append(document.blocks, {Heading{msg("Run")}, runFacts(*result.run),
-                                 Code{msg("To repeat this run"), commandLine(*result.run)}, stepTable(*result.run)});
+        append(document.blocks,
+               {Heading{msg("Run")}, runFacts(*result.run),
+                Code{msg("To repeat this run"), maskedCommandLine(*result.run)}, stepTable(*result.run)});
         return document;
     }
     FactList list{{{msg("Fusion off"), Message::verbatim(result.folders.off)},

@@ -27,6 +27,7 @@ struct CaseFiles {
     SideFiles cpu;
     SideFiles off;
     SideFiles on;
+    bool isDoubtful = false;
 };
 
 ProfiledRun readFusionSide(const SideFiles& files, std::vector<Message>& gaps, const Job& job) {
@@ -108,11 +109,13 @@ void judgeFusedOutputs(FusionCaseResult& result, const CaseFiles& files, const F
             return std::nullopt;
         }
         try {
-            return compare({.reference = reference,
-                            .candidates = {{.path = path, .mode = rules.mode, .unproven = !isProven}},
-                            .allKeys = true,
-                            .tolerance = rules.tolerance},
-                           job);
+            return compare(
+                {.reference = reference,
+                 .candidates =
+                     {{.path = path, .mode = rules.mode, .unproven = !isProven, .doubtful = files.isDoubtful}},
+                 .allKeys = true,
+                 .tolerance = rules.tolerance},
+                job);
         } catch (const Error& error) {
             result.failures.push_back({Tone::Bad, msg("The outputs cannot be compared"), {error.message()}});
             return std::nullopt;
@@ -258,7 +261,8 @@ FusionCaseResult readRunCase(const RunRecord& run, const FusionRunRequest& reque
                                     msg("The log is {}", run.logOf(name))}});
         return {run.outputOf(name)};
     };
-    const CaseFiles files{filesOf(FusionSide::Cpu), filesOf(FusionSide::Off), filesOf(FusionSide::On)};
+    const CaseFiles files{filesOf(FusionSide::Cpu), filesOf(FusionSide::Off), filesOf(FusionSide::On),
+                          run.isDoubtful()};
     const std::string log = run.logOf(fusionStepName(id, FusionSide::On));
     result.isProven = pathExists(log) && readNpuEvidence(*openFile(log), job).isProof();
     examineFusionCase(result, files, request, false, job);
@@ -276,7 +280,7 @@ Verdict FusionCaseResult::verdict() const {
 }
 
 Verdict FusionResult::verdict() const {
-    Verdict worst = cases.empty() ? Verdict::Fail : run ? run->bestVerdict() : Verdict::Pass;
+    Verdict worst = cases.empty() ? Verdict::Fail : Verdict::Pass;
     for (const FusionCaseResult& one : cases) {
         worst = std::max(worst, one.verdict());
     }

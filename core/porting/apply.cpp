@@ -79,14 +79,18 @@ TreeCopy planPortedTree(const PortResult& result, const FileChoices& given,
             }
         }
     }
-    return planCopy(result.request.input, result.tree, choices, {.keepsOutsideLinks = true}, job);
+    return planCopy(result.request.input, result.tree, choices, {.copiesOutsideLinks = true}, job);
 }
 
 void fillTree(const StagedFolder& folder, const PortResult& result, const TreeCopy& copy,
-              const std::map<std::string, std::string>& changed, unsigned group, const Job& job) {
+              const std::map<std::string, std::string>& changed, unsigned group, const std::string& destination,
+              const Job& job) {
+    const auto accessOfCopy = [&](const CopyEntry& entry) {
+        return entry.isTarget ? accessOfTop(entry.source, destination) : accessOf(entry, entry.source);
+    };
     for (const CopyEntry& entry : copy.entries) {
         if (entry.kind == TreeEntry::Kind::Folder) {
-            folder.addFolder(entry.path, accessOf(entry, entry.source));
+            folder.addFolder(entry.path, accessOfCopy(entry));
         }
     }
     Progress progress(job, msg("Writing the ported tree"), copy.bytes);
@@ -94,9 +98,9 @@ void fillTree(const StagedFolder& folder, const PortResult& result, const TreeCo
         const CopyEntry& entry = copy.entries[index];
         job.throwIfCancelled();
         if (const auto ported = changed.find(entry.path); ported != changed.end()) {
-            folder.addFile(entry.path, ported->second, accessOf(entry, entry.source));
+            folder.addFile(entry.path, ported->second, accessOfCopy(entry));
         } else if (entry.kind == TreeEntry::Kind::File) {
-            folder.addCopy(entry.path, entry.source, accessOf(entry, entry.source), progress);
+            folder.addCopy(entry.path, entry.source, accessOfCopy(entry), progress);
         } else if (entry.kind == TreeEntry::Kind::Link) {
             folder.addLink(entry.path, entry.source);
         }
@@ -178,7 +182,7 @@ WrittenPort writePort(const PortResult& result, const Decisions& decisions, cons
                 Message::verbatim(parentFolder(folders.tree)));
     parallelFor(2, [&](std::size_t task) {
         if (task == 0) {
-            return fillTree(tree, result, copy, changed, top.group, job);
+            return fillTree(tree, result, copy, changed, top.group, realPath(folders.tree), job);
         }
         const Access access{permissionsOfQuotes(result, reportsTop) & 0644U, top.group};
         for (const auto& [name, content] : vendorReports(result, decisions)) {
@@ -217,11 +221,11 @@ void savePortPatch(const PortResult& result, const Decisions& decisions, const O
 
 Message describeLinks(const WrittenPort& written) {
     return joinMessages(
-        {written.linksLeftOut.empty()
-             ? Message()
-             : msg("These links lead back to the original project, and were left out: {}. To keep one, name it with "
-                   "--share.",
-                   listOf(written.linksLeftOut)),
+        {written.linksLeftOut.empty() ? Message()
+                                      : msg("These links lead to a folder above the project or to a home folder, and "
+                                            "were left out: {}. To keep one, name it with "
+                                            "--share.",
+                                            listOf(written.linksLeftOut)),
          written.linksOut.empty()
              ? Message()
              : msg("These links lead to the same files as in the original project: {}.", listOf(written.linksOut))});

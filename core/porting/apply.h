@@ -22,7 +22,7 @@ struct WrittenPort {
     /// `<output>/<project>_npu_<time>` and `<reports>/report_npu_<time>`.
     std::string tree;
     std::string reports;
-    /// Links that lead back into the project, which the tree does not have.
+    /// Links that lead to too much to copy, which the tree does not have.
     std::vector<std::string> linksLeftOut;
     /// Links of the tree to places outside it, where writing changes what the project has too.
     std::vector<std::string> linksOut;

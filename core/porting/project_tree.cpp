@@ -97,7 +97,8 @@ ProjectTree walkProject(const std::string& folder, const Job& job, const std::se
         }
         tree.entries.push_back(treeEntryOf(path, status));
         if (S_ISLNK(status.st_mode) && (languageOfPath(path) != SourceLanguage::Other || isFolder(full))) {
-            tree.findings.push_back(makeFinding("not-copied", path, 0, msg("This link is not followed")));
+            tree.findings.push_back(
+                makeFinding("not-copied", path, 0, msg("What this link leads to is not ported through it")));
         }
         return true;
     };

@@ -3,10 +3,10 @@
 #include <filesystem>
 #include <map>
 
-#include "core/base/folder_walk.h"
-#include "core/base/limits.h"
 #include "core/base/number_format.h"
 #include "core/base/strings.h"
+#include "core/base/user_folders.h"
+#include "core/porting/private_files.h"
 #include "core/porting/project_tree.h"
 
 namespace npuwb {
@@ -48,20 +48,6 @@ std::map<std::string, std::string> byEntry(const std::vector<std::string>& choic
         named.emplace(pathOfChoice(choice), choice);
     }
     return named;
-}
-
-/// Whether writing below `outside` can reach the project: it holds the project, or a link into it near its top.
-bool leadsBack(const std::string& outside, const std::string& project, const Job& job) {
-    bool leads = liesWithin(project, outside);
-    std::size_t seen = 0;
-    const auto look = [&](const std::string& path, const struct stat& status) {
-        leads = leads || (S_ISLNK(status.st_mode) && liesWithin(realPath(outside + "/" + path), project));
-        return !leads && ++seen < namesInAGlance;
-    };
-    if (!leads && isFolder(outside)) {
-        walkTree(outside, job, {look, [](const std::string&, int) {}});
-    }
-    return leads;
 }
 
 Error tooLarge(const TreeCopy& copy, const Message& problem) {
@@ -127,22 +113,23 @@ private:
         bool isNamed = false;
         /// It is in the copy only for the sake of something named below it.
         std::optional<LeftOutReason> withheld;
-        /// It would have been withheld, so the user knows what it holds.
-        bool isAddedBack = false;
+        /// Why it would have been withheld, had the user not named it. That then holds for nothing in it.
+        std::optional<LeftOutReason> overruled;
     };
 
     void addAll(const Origin& origin, const std::vector<TreeEntry>& entries) {
+        origins_.push_back(origin);
         for (const TreeEntry& found : entries) {
             job_.throwIfCancelled();
             CopyEntry entry{found, origin.folder + "/" + found.path};
             entry.path = origin.prefix + found.path;
             if (const auto parent = folders_.find(parentFolder(entry.path)); parent != folders_.end()) {
-                add(std::move(entry), parent->second, origin);
+                add(std::move(entry), parent->second);
             }
         }
     }
 
-    void add(CopyEntry entry, Standing standing, const Origin& origin) {
+    void add(CopyEntry entry, Standing standing) {
         if (copied_.contains(entry.path) || shared_.contains(entry.path)) {
             reached_.insert(entry.path);
         }
@@ -154,16 +141,19 @@ private:
             entry.isShared = true;
             return addLink(entry, mark == std::string::npos ? realPath(entry.source) : shared->second.substr(mark + 1));
         }
-        if (!standing.withheld && !standing.isAddedBack && rules_.withhold) {
+        if (!standing.withheld && standing.overruled != LeftOutReason::Secret && rules_.withhold) {
             standing.withheld = rules_.withhold(entry, entry.source);
+            if (standing.overruled && standing.withheld != LeftOutReason::Secret) {
+                standing.withheld.reset();
+            }
         }
         if (copied_.contains(entry.path)) {
-            standing = {.isNamed = true, .isAddedBack = standing.isAddedBack || standing.withheld.has_value()};
+            standing = {.isNamed = true, .overruled = standing.withheld ? standing.withheld : standing.overruled};
         }
         if (standing.withheld && !holdsNamed(entry.path)) {
             copy_.leftOut.push_back({entry.path, *standing.withheld});
         } else if (entry.kind == TreeEntry::Kind::Link) {
-            followLink(entry, standing, origin);
+            followLink(entry, standing);
         } else {
             addContent(std::move(entry), standing);
         }
@@ -190,21 +180,25 @@ private:
         copy_.entries.push_back(std::move(entry));
     }
 
-    void followLink(const CopyEntry& link, const Standing& standing, const Origin& origin) {
+    void followLink(const CopyEntry& link, const Standing& standing) {
         const std::string target = realPath(link.source);
         // git-annex keeps the content of large files in the version control data, which is not copied.
         const bool isAnnexed = contains(target, "/.git/annex/objects/") && liesWithin(target, project_);
-        for (const Origin& known : {Origin{project_, ""}, origin}) {
+        for (const Origin& known : origins_) {
             if (liesWithin(target, known.folder) && !isAnnexed) {
                 const fs::path inCopy = ("/" + known.prefix) / fs::path(target).lexically_relative(known.folder);
                 return addLink(link, inCopy.lexically_normal().lexically_relative("/" + parentFolder(link.path)));
             }
         }
-        if ((isAnnexed && pathExists(target)) || copied_.contains(link.path)) {
+        const auto holdsTarget = [&](const Origin& known) { return liesWithin(known.folder, target); };
+        const bool isTooWide = std::ranges::any_of(origins_, holdsTarget) || isCommonGround(target);
+        if (rules_.copiesOutsideLinks && !copied_.contains(link.path) &&
+            (!pathExists(target) || leadsToSecret(target))) {
+            // It may hold on the server. A secret under the link's name would no longer be known for one.
+            addLink(link, target);
+        } else if ((isAnnexed && pathExists(target)) || copied_.contains(link.path) ||
+                   (rules_.copiesOutsideLinks && !isTooWide)) {
             addTarget(link.path, target, standing);
-        } else if (rules_.keepsOutsideLinks && !leadsBack(target, project_, job_)) {
-            const fs::path text = fs::read_symlink(link.source);
-            addLink(link, text.is_absolute() ? text.string() : target);
         } else {
             copy_.leftOut.push_back({link.path, LeftOutReason::Link});
         }
@@ -213,12 +207,12 @@ private:
     void addTarget(const std::string& path, const std::string& target, const Standing& standing) {
         struct stat status {};
         if (::stat(target.c_str(), &status) != 0 || !(S_ISDIR(status.st_mode) || S_ISREG(status.st_mode)) ||
-            liesWithin(project_, target)) {
+            liesWithin(project_, target) || isCommonGround(target)) {
             throw Error::in(
                 project_ + "/" + path,
                 msg("this link leads to {}, which cannot be copied. Name it with --share or --leave-out.", target));
         }
-        addContent({treeEntryOf(path, status), target}, standing);
+        addContent({treeEntryOf(path, status), target, false, true}, standing);
         if (S_ISDIR(status.st_mode)) {
             addAll({target, path + "/"}, requireWhole(walkProject(target, job_), target));
         }
@@ -234,6 +228,7 @@ private:
     std::map<std::string, Standing> folders_;
     /// The named entries that the walk has come to.
     std::set<std::string> reached_;
+    std::vector<Origin> origins_;
     TreeCopy copy_;
     std::uint64_t unnamedBytes_ = 0;
 };

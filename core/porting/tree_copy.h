@@ -24,6 +24,11 @@ struct FileChoices {
 
 enum class LeftOutReason { Named, Secret, Ignored, IgnoredData, Link, TooLarge };
 
+/// Whether a script may miss such a file and go on without it.
+constexpr bool mayBeData(LeftOutReason reason) {
+    return reason == LeftOutReason::IgnoredData || reason == LeftOutReason::Link || reason == LeftOutReason::TooLarge;
+}
+
 struct LeftOut {
     std::string path;
     LeftOutReason reason = LeftOutReason::Named;
@@ -33,6 +38,8 @@ struct CopyEntry : TreeEntry {
     /// The file to read, or what a link of the copy says.
     std::string source;
     bool isShared = false;
+    /// It stands for a link, and `source` is what that leads to.
+    bool isTarget = false;
 };
 
 struct TreeCopy {
@@ -44,8 +51,8 @@ struct TreeCopy {
 };
 
 struct CopyRules {
-    /// Links that leave the project stay links, and are otherwise left out.
-    bool keepsOutsideLinks = false;
+    /// What a link outside the project leads to is copied. Otherwise such a link is left out.
+    bool copiesOutsideLinks = false;
     /// Why an entry stays out unless it is named. It gets the entry's path and the file itself.
     std::function<std::optional<LeftOutReason>(const TreeEntry& entry, const std::string& file)> withhold;
 };

@@ -150,11 +150,19 @@ Json readProjectJson(const std::string& path) {
 /// The keys that may hold a command with a secret, and so have an owner's copy.
 const std::array commandKeys = {Json::json_pointer("/host"), Json::json_pointer("/fusion/form")};
 
+/// The same host is the same in a project that has moved. A script's secret is not offered to another project's script.
+std::vector<std::string> ownersNames(const Json::json_pointer& key, const std::string& path) {
+    return key == commandKeys.front() ? std::vector<std::string>{realPath(path), "host"} : std::vector{realPath(path)};
+}
+
 /// A project file goes into version control and to colleagues.
 Json withSecretsSetAside(Json json, const std::string& path) {
     for (const Json::json_pointer& key : commandKeys) {
-        if (json.contains(key) && !secretsIn(json[key]).empty()) {
-            json[key] = keepOwnersCopy(realPath(path), json[key]);
+        if (json.contains(key) && withoutSecrets(json[key]) != json[key]) {
+            for (const std::string& name : ownersNames(key, path)) {
+                keepOwnersCopy(name, json[key]);
+            }
+            json[key] = withoutSecrets(json[key]);
         }
     }
     if (json.contains("environment")) {
@@ -165,8 +173,10 @@ Json withSecretsSetAside(Json json, const std::string& path) {
 
 Json withOwnersSecrets(Json json, const std::string& path) {
     for (const Json::json_pointer& key : commandKeys) {
-        if (json.contains(key) && isAmong(secretMask, secretsIn(json[key]))) {
-            json[key] = findOwnersCopy(realPath(path), json[key]).value_or(json[key]);
+        for (const std::string& name : ownersNames(key, path)) {
+            if (json.contains(key) && isAmong(secretMask, secretsIn(json[key]))) {
+                json[key] = findOwnersCopy(name, json[key]).value_or(json[key]);
+            }
         }
     }
     return json;

@@ -150,9 +150,9 @@ void describeCapture(const RunRecord& run, const std::string& folder, RunOutcome
     if (isWritten && !isFolder(outcome.referenceFolder)) {
         throw Error::in(outcome.referenceFolder, msg("the captured files are gone. Repeat the run."));
     }
-    outcome.verdict = !isWritten && result.at("status") != "estimated" ? Verdict::Fail
-                      : result.at("not_finite").empty()                ? run.bestVerdict()
-                                                                       : Verdict::Suspect;
+    outcome.verdict = !isWritten && result.at("status") != "estimated"       ? Verdict::Fail
+                      : result.at("not_finite").empty() && !run.isDoubtful() ? Verdict::Pass
+                                                                             : Verdict::Suspect;
     Blocks& blocks = outcome.blocks;
     blocks.emplace_back(captureHeadline(result, captureRequestOf(run), outcome.referenceFolder));
     append(blocks, captureWarnings(result, model));
@@ -196,7 +196,8 @@ RunOutcome assessCapture(const RunRecord& run, const Job& /*job*/) {
     json["verdict"] = verdictId(outcome.verdict);
     outcome.json = [json] { return json; };
     Document document{msg("Reference capture"), Message::verbatim(run.title), {}, outcome.blocks};
-    append(document.blocks, {Heading{msg("The run")}, runFacts(run), Code{msg("To repeat it"), commandLine(run)}});
+    append(document.blocks,
+           {Heading{msg("The run")}, runFacts(run), Code{msg("To repeat it"), maskedCommandLine(run)}});
     outcome.document = [document](const Job&) { return document; };
     return outcome;
 }

@@ -33,12 +33,16 @@ void putStarsOver(const std::string& secret, const std::string& path) {
 
 }  // namespace
 
+std::vector<std::string> secretsOf(const RunRecord& run) {
+    std::vector<std::string> secrets = secretsIn(Json::array({toJson(run.host), Json::parse(run.request)}));
+    std::erase_if(secrets, std::not_fn(isDistinctSecret));
+    return secrets;
+}
+
 void maskSecretsInLogs(const RunRecord& run) {
-    // A shorter value would also match figures and common words.
-    constexpr std::size_t shortest = 6;
-    for (const std::string& secret : secretsIn(Json::array({toJson(run.host), Json::parse(run.request)}))) {
+    for (const std::string& secret : secretsOf(run)) {
         for (const StepRecord& step : run.steps) {
-            if (secret.size() >= shortest && pathExists(run.logOf(step.name))) {
+            if (pathExists(run.logOf(step.name))) {
                 putStarsOver(secret, run.logOf(step.name));
             }
         }

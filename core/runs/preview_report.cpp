@@ -227,7 +227,7 @@ Document previewDocument(const PreviewResult& result, const Job& job) {
         .stamp = previewStamp(),
         .blocks = previewBlocks(result)};
     append(document.blocks, {Heading{msg("The run")}, runFacts(result.run),
-                             Code{msg("To repeat this preview"), commandLine(result.run)}});
+                             Code{msg("To repeat this preview"), maskedCommandLine(result.run)}});
     if (result.compared) {
         // Every output in full would take dozens of pages; the Predictions page exports that.
         CompareRequest request = result.compared->request;

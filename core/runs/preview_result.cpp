@@ -58,14 +58,14 @@ Verdict PreviewResult::verdict() const {
     if (!compared || !isComplete) {
         return Verdict::Fail;
     }
-    return std::max(compared->verdict(), unpairedOutputs.empty() ? run.bestVerdict() : Verdict::Suspect);
+    return std::max(compared->verdict(), unpairedOutputs.empty() ? Verdict::Pass : Verdict::Suspect);
 }
 
 Verdict PreviewResult::verdictOf(const EmulatedMode& mode) const {
     if (!compared || !mode.error.empty()) {
         return Verdict::Fail;
     }
-    Verdict worst = run.bestVerdict();
+    Verdict worst = Verdict::Pass;
     for (const Comparison& comparison : compared->comparisons) {
         worst = comparison.modeName == mode.name ? std::max(worst, comparison.verdict) : worst;
     }
@@ -105,7 +105,9 @@ PreviewResult readPreview(const RunRecord& run, const Job& job) {
     CompareRequest request{.reference = folder + "reference.npz", .allKeys = true};
     for (const EmulatedMode& mode : result.modes) {
         if (mode.error.empty()) {
-            request.candidates.push_back({.path = join({folder, mode.name, ".npz"}, ""), .mode = mode.name});
+            request.candidates.push_back({.path = join({folder, mode.name, ".npz"}, ""),
+                                          .mode = mode.name,
+                                          .doubtful = result.run.isDoubtful()});
         }
     }
     for (const std::string& output : result.unpairedOutputs) {

@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 #include <unistd.h>
 
 #include <sstream>
@@ -31,6 +32,20 @@ constexpr std::chrono::seconds reconnectPatience = 120s;
 std::string enterWorkFolder(const RunRecord& run, const std::string& otherwise) {
     return fmt::format("cd -- {} 2>/dev/null && [[ -f .work/id && $(<.work/id) == {} ]] || {{ {}; exit 0; }}\n",
                        shellWord(run.workFolder), shellWord(run.id), otherwise);
+}
+
+/// What npuwb_result.py has found at the script's result.
+void takeResultNotes(RunRecord& run) {
+    for (const StepRecord& step : run.steps) {
+        const std::string path = run.outputOf(step.name) + "/result_notes.json";
+        const Json notes = pathExists(path) ? parseJson(*openFile(path)) : Json::object();
+        for (const auto& [key, list] : {std::pair("earlier", &run.earlierResults), {"kept", &run.keptCopies}}) {
+            const auto names = notes.value(key, std::vector<std::string>());
+            list->insert(list->end(), names.begin(), names.end());
+            std::ranges::sort(*list);
+            list->erase(std::ranges::unique(*list).begin(), list->end());
+        }
+    }
 }
 
 class RunFollower {
@@ -181,6 +196,7 @@ private:
                            : step.outcome == StepOutcome::Waiting ? StepOutcome::Skipped
                                                                   : step.outcome;
         }
+        takeResultNotes(run_);
         maskSecretsInLogs(run_);
         run_.state = state;
         saveRun(run_);

@@ -3,6 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include <array>
+#include <cstdlib>
+#include <filesystem>
 
 #include "core/base/bytes.h"
 #include "core/base/error.h"
@@ -84,7 +86,12 @@ RunOptions runOptionsFromJson(const Json& json) {
 std::vector<std::string> pathsInRequest(const std::string& request) {
     std::vector<std::string> paths;
     for (const Json& value : Json::parse(request).flatten()) {
-        const std::string text = value.is_string() ? value.get<std::string>() : "";
+        std::string text = value.is_string() ? value.get<std::string>() : "";
+        if (const char* home = std::getenv("HOME"); text.starts_with(onHostPrefix)) {
+            // The host may be this machine, or share its disks.
+            text.erase(0, onHostPrefix.size() + (text.starts_with("host:~/") ? 2 : 0));
+            text = std::filesystem::path(home != nullptr ? home : "") / text;
+        }
         // As it stands, after "NAME=", and before ":function".
         for (const std::string& path : {text, text.substr(text.find('=') + 1), text.substr(0, text.find(':'))}) {
             if (path.starts_with('/') && pathExists(path) && !isAmong(path, paths)) {

@@ -35,7 +35,8 @@ constexpr std::string_view joinedRun = "joined run";
 /// The keys of `run.json` that decide what is run or uploaded.
 Json commandsOf(const Json& json) {
     Json part = Json::object();
-    for (const char* key : {"run", "title", "id", "command", "request", "host", "work_folder", "copy", "share"}) {
+    for (const char* key :
+         {"run", "title", "id", "command", "request", "host", "work_folder", "copy", "share", "leave_out"}) {
         part[key] = json.value(key, Json());
     }
     return part;
@@ -69,7 +70,9 @@ RunRecord runFromJson(const Json& json) {
                   .id = json.at("id"),
                   .startedAt = std::chrono::system_clock::from_time_t(json.at("unix_time").get<std::uint32_t>()),
                   .state = enumFromId<RunState>(json.at("state").get<std::string>(), runStateIds),
-                  .versions = json.at("versions")};
+                  .versions = json.at("versions"),
+                  .earlierResults = json.value("earlier_results", std::vector<std::string>()),
+                  .keptCopies = json.value("kept_copies", std::vector<std::string>())};
     const Json reasons = json.value("left_out_because", Json::object());
     for (const std::string& path : json.at("left_out").get<std::vector<std::string>>()) {
         run.leftOut.push_back({path, enumFromId<LeftOutReason>(reasons.value(path, "too_large"), leftOutReasonIds)});
@@ -104,12 +107,8 @@ double RunRecord::seconds() const {
                            [](double sum, const StepRecord& one) { return sum + one.seconds; });
 }
 
-Verdict RunRecord::bestVerdict() const {
-    const bool mayLackData = std::ranges::any_of(leftOut, [](const LeftOut& entry) {
-        using enum LeftOutReason;
-        return entry.reason == Link || entry.reason == IgnoredData || entry.reason == TooLarge;
-    });
-    return mayLackData ? Verdict::Suspect : Verdict::Pass;
+bool RunRecord::isDoubtful() const {
+    return !earlierResults.empty() || std::ranges::any_of(leftOut, mayBeData, &LeftOut::reason);
 }
 
 bool isRunFolder(const std::string& folder) {
@@ -158,7 +157,10 @@ void saveRun(const RunRecord& run) {
             throw;
         }
     }
-    writeFile(runFileOf(run.folder), toText(withoutSecrets(json)) + "\n", ownerOnly);
+    json = withoutSecrets(json);
+    // Exactly as the owner's copy is found by them.
+    json.update(withoutSecrets(commands));
+    writeFile(runFileOf(run.folder), toText(json) + "\n", ownerOnly);
 }
 
 std::string defaultRunsFolder() {
@@ -222,6 +224,8 @@ Json toJson(const RunRecord& run) {
                  {"versions", run.versions},
                  {"left_out", Json::array()},
                  {"left_out_because", Json::object()},
+                 {"earlier_results", run.earlierResults},
+                 {"kept_copies", run.keptCopies},
                  {"steps", steps}});
     for (const LeftOut& entry : run.leftOut) {
         json["left_out"].push_back(entry.path);

@@ -47,6 +47,10 @@ struct RunRecord {
     /// What the copies of its trees lack.
     std::vector<LeftOut> leftOut;
     std::vector<StepRecord> steps;
+    /// Files at the result that were there before a step, and that the script may have taken for its own work.
+    std::vector<std::string> earlierResults;
+    /// Copies of the user's files at the result, where something has changed those and they were not put back.
+    std::vector<std::string> keptCopies;
     /// This user started it on this machine, and its host and request are as they were then. Nothing is run or
     /// uploaded for another run without the user's consent.
     bool isOwn = false;
@@ -57,8 +61,8 @@ struct RunRecord {
     /// The folder of what the step wrote to NPUWB_OUT. It is there once the run has ended.
     std::string outputOf(std::string_view step) const;
     double seconds() const;
-    /// `Suspect` if weights or data may be missing from its copies, since a script may go on without them.
-    Verdict bestVerdict() const;
+    /// It cannot pass: a script may have gone on without its weights, or have used an earlier result.
+    bool isDoubtful() const;
 };
 
 bool isStepName(std::string_view name);

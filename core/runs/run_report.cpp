@@ -11,6 +11,7 @@
 #include "core/base/strings.h"
 #include "core/base/text_encoding.h"
 #include "core/environment/log_doctor.h"
+#include "core/runs/log_secrets.h"
 
 namespace npuwb {
 namespace {
@@ -119,35 +120,52 @@ Blocks runProblems(const RunRecord& run) {
             blocks.emplace_back(*failure);
         }
     }
-    append(blocks, leftOutBlocks(run));
+    append(blocks, fileNotes(run));
     return blocks;
 }
 
-Blocks leftOutBlocks(const RunRecord& run) {
+Blocks fileNotes(const RunRecord& run) {
+    constexpr std::size_t most = 20;
     std::map<LeftOutReason, std::vector<std::string>> paths;
     for (const LeftOut& entry : run.leftOut) {
         paths[entry.reason].push_back(entry.path);
     }
-    if (paths.empty()) {
-        return {};
-    }
-    const bool isGap = run.bestVerdict() != Verdict::Pass;
-    Callout callout{isGap ? Tone::Warning : Tone::Info,
-                    isGap ? msg("The run cannot pass, because it lacked files that may be weights or data")
-                          : msg("Some files were left out of the run")};
+    Callout gaps{Tone::Warning, msg("The run cannot pass, because it lacked files that may be weights or data")};
+    Callout others{Tone::Info, msg("Some files were left out of the run")};
     for (const auto& [reason, names] : paths) {
-        const Message list = listOf(names, 20);
-        callout.lines.push_back(std::array{
-            msg("As you asked: {}", list), msg("They may hold secrets: {}", list),
-            msg("Hidden, and ignored by git: {}", list), msg("Hidden, ignored by git, and perhaps data: {}", list),
-            msg("Links that lead out of the project: {}", list), msg("Too large to upload: {}", list)}
-                                    .at(static_cast<std::size_t>(reason)));
+        const Message list = listOf(names, most);
+        const std::array lines = {msg("As you asked: {}", list),
+                                  msg("They may hold secrets: {}", list),
+                                  msg("Hidden, and ignored by git: {}", list),
+                                  msg("Hidden, ignored by git, and perhaps data: {}", list),
+                                  msg("Links that lead out of the project: {}", list),
+                                  msg("Too large to upload: {}", list)};
+        (mayBeData(reason) ? gaps : others).lines.push_back(lines.at(static_cast<std::size_t>(reason)));
     }
-    callout.lines.push_back(
-        isGap ? msg("Name each with --copy PATH, with --share PATH to link to it, or with --leave-out PATH if the "
-                    "run does not need it. In the window, use the form's Files.")
-              : msg("To add one back, name it with --copy PATH, or under Files in the window's form."));
-    return {callout};
+    Blocks blocks;
+    const auto add = [&](Callout callout, const Message& advice) {
+        if (!callout.lines.empty() && !callout.lines.front().empty()) {
+            callout.lines.push_back(advice);
+            blocks.emplace_back(std::move(callout));
+        }
+    };
+    add(gaps, msg("Name each with --copy PATH, with --share PATH to link to it, or with --leave-out PATH if the "
+                  "run does not need it. In the window, use the form's Files."));
+    add({Tone::Warning,
+         msg("The run cannot pass, because its result held files of an earlier run"),
+         {listOf(run.earlierResults, most)}},
+        msg("The script may have used them instead of computing. Move them away, or have it write to a new folder."));
+    add({Tone::Warning,
+         msg("Files of yours at the result were overwritten during the run"),
+         {listOf(run.keptCopies, most)}},
+        msg("These are copies of them as they were. They were not put back, because another job may have written the "
+            "new ones."));
+    add(others, msg("To add one back, name it with --copy PATH, or under Files in the window's form."));
+    return blocks;
+}
+
+std::string maskedCommandLine(const RunRecord& run) {
+    return maskSecrets(commandLine(run), secretsOf(run));
 }
 
 std::string commandLine(const RunRecord& run) {

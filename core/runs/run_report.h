@@ -16,12 +16,14 @@ FactList runFacts(const RunRecord& run);
 Table stepTable(const RunRecord& run);
 /// How a step failed, with what the log doctor makes of its log. Nothing for one that succeeded or was skipped.
 std::optional<Callout> explainFailure(const RunRecord& run, const StepRecord& step);
-/// What its copies lack, and how to add it back. Nothing if they lack nothing.
-Blocks leftOutBlocks(const RunRecord& run);
-/// The failures of all steps, and `leftOutBlocks`.
+/// What its copies lack, and what was at its result already.
+Blocks fileNotes(const RunRecord& run);
+/// The failures of all steps, and `fileNotes`.
 Blocks runProblems(const RunRecord& run);
 
 /// The command that repeats it on its host.
 std::string commandLine(const RunRecord& run);
+/// The same for a report.
+std::string maskedCommandLine(const RunRecord& run);
 
 }  // namespace npuwb

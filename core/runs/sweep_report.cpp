@@ -12,7 +12,7 @@ namespace npuwb {
 namespace {
 
 const Comparison* recommendedMode(const SweepResult& sweep) {
-    return sweep.comparison && sweep.run.bestVerdict() == Verdict::Pass ? sweep.comparison->recommended() : nullptr;
+    return sweep.comparison ? sweep.comparison->recommended() : nullptr;
 }
 
 Callout sweepHeadline(const SweepResult& sweep) {
@@ -192,7 +192,7 @@ Blocks sweepSummary(const SweepResult& sweep) {
             blocks.emplace_back(*entry->failure);
         }
     }
-    append(blocks, leftOutBlocks(sweep.run));
+    append(blocks, fileNotes(sweep.run));
     if (sweep.reference.isCutShort) {
         blocks.emplace_back(Paragraph{msg("Only the first 1 GiB of outputs was recorded."), Tone::Warning});
     }
@@ -232,7 +232,7 @@ Document sweepDocument(const SweepResult& sweep, const Job& job) {
                       .subtitle = msg("{} · NPU Workbench {}", sweep.run.title, productVersion()),
                       .blocks = sweepSummary(sweep)};
     append(document.blocks, {Heading{msg("Run")}, runFacts(sweep.run),
-                             Code{msg("To repeat this sweep"), commandLine(sweep.run)}, stepTable(sweep.run)});
+                             Code{msg("To repeat this sweep"), maskedCommandLine(sweep.run)}, stepTable(sweep.run)});
     if (sweep.comparison) {
         const Document compared = compareReport(*sweep.comparison, job);
         document.stamp = compared.stamp;

@@ -91,7 +91,8 @@ std::optional<CompareResult> compareModes(const SweepResult& sweep, const Job& j
     request.recommend = true;
     for (const SweepEntry& mode : sweep.modes) {
         if (!mode.result.empty()) {
-            request.candidates.push_back({mode.result, mode.step, mode.seconds, !mode.evidence.isProof()});
+            request.candidates.push_back(
+                {mode.result, mode.step, mode.seconds, !mode.evidence.isProof(), sweep.run.isDoubtful()});
         }
     }
     return request.isComplete() ? std::optional(compare(request, job)) : std::nullopt;
@@ -113,14 +114,14 @@ double worstErrorOf(const CompareResult& result) {
 
 Verdict SweepResult::verdict() const {
     const bool isWhole = std::ranges::none_of(modes, [](const SweepEntry& mode) { return mode.result.empty(); });
-    return comparison && isWhole ? std::max(comparison->verdict(), run.bestVerdict()) : Verdict::Fail;
+    return comparison && isWhole ? comparison->verdict() : Verdict::Fail;
 }
 
 Verdict SweepResult::verdictOf(const SweepEntry& mode) const {
     if (!comparison || mode.result.empty()) {
         return Verdict::Fail;
     }
-    Verdict worst = run.bestVerdict();
+    Verdict worst = Verdict::Pass;
     for (const Comparison& one : comparison->comparisons) {
         if (one.modeName != mode.step) {
             continue;

@@ -3,8 +3,8 @@
 #include "core/base/error.h"
 #include "core/base/strings.h"
 #include "core/base/user_folders.h"
+#include "core/porting/private_files.h"
 #include "core/porting/project_tree.h"
-#include "core/runs/private_files.h"
 
 namespace npuwb {
 namespace {
@@ -64,19 +64,22 @@ UploadList listUploads(const std::vector<Upload>& uploads, const RunRecord& run,
             ignored.merge(hiddenAndIgnored(upload.path, trees[upload.path], job));
         }
     }
-    std::ranges::copy_if(ignored, std::back_inserter(ignoredData), looksLikeData);
+    for (const auto& [folder, entries] : trees) {
+        for (const TreeEntry& entry : entries) {
+            if (ignored.contains(entry.path) && looksLikeData(entry)) {
+                ignoredData.push_back(entry.path);
+            }
+        }
+    }
     const auto withhold = [&](const TreeEntry& entry, const std::string& file) -> std::optional<LeftOutReason> {
-        const bool isLink = entry.kind == TreeEntry::Kind::Link;
-        if (isKnownSecret(entry, file) ||
-            (isLink && !isFolder(file) && isKnownSecret({.path = realPath(file), .kind = entry.kind}, file))) {
+        if (isKnownSecret(entry, file) || (entry.kind == TreeEntry::Kind::Link && leadsToSecret(realPath(file)))) {
             return LeftOutReason::Secret;
         }
         if (!ignored.contains(entry.path)) {
             return std::nullopt;
         }
         const auto isBelow = [&](const std::string& path) { return liesWithin(path, entry.path); };
-        return isLink || std::ranges::any_of(ignoredData, isBelow) ? LeftOutReason::IgnoredData
-                                                                   : LeftOutReason::Ignored;
+        return std::ranges::any_of(ignoredData, isBelow) ? LeftOutReason::IgnoredData : LeftOutReason::Ignored;
     };
     UploadList list;
     for (const Upload& upload : uploads) {

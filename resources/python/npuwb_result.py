@@ -10,6 +10,7 @@ import hashlib
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -18,8 +19,13 @@ from typing import Any, Callable, Iterator
 
 from npuwb_copy import States, entries_below, state_of
 from npuwb_files import copy_content, private_folder
+from npuwb_imports import after_import
 
 JOURNAL_VARIABLE = "NPUWB_JOURNAL"
+KEPT_MARK = ".before-npuwb-"
+# By their paths within a result folder: what a training job writes there, and what a script keeps there to read.
+CHECKPOINT = re.compile(r"(^|[/._-])(ckpt|checkpoints?)([/._\d-]|$)|\.tfevents\.", re.IGNORECASE)
+NO_RESULT = re.compile(CHECKPOINT.pattern + r"|/\.|weights?|variables|param|vocab|config|/model\.", re.IGNORECASE)
 
 
 def _paths_at(result: str) -> list[str]:
@@ -42,44 +48,84 @@ def _is_same_content(now: tuple[int, ...], before: tuple[int, ...] | None) -> bo
     return before is not None and tuple(now[1:4]) == tuple(before[1:4])
 
 
-def collect(result: str, before: States, target: Path) -> None:
-    """Copies the files that were written since `before`. One from an earlier run is no result of this one."""
-    written = {path: state for path, state in files_at(result).items() if not _is_same_content(state, before.get(path))}
-    if result in written or any(state[1] for state in written.values()):
+def read_journal(journal: str) -> tuple[set[str], set[tuple[str, int]]]:
+    """The files that the script has written, and those that it has read, each with its time of writing then."""
+    lines = Path(journal).read_text().split("\n")[:-1] if os.path.exists(journal) else []
+    notes = [json.loads(line) for line in lines]
+    return {path for path, time in notes if time is None}, {(path, time) for path, time in notes if time is not None}
+
+
+def collect(result: str, before: States, journal: str, target: Path) -> list[str]:
+    """Copies the files that were written since `before`. Returns those of an earlier run that may have stood in."""
+    own, read = read_journal(journal)
+    now = files_at(result)
+    written = {
+        path
+        for path, state in now.items()
+        if not _is_same_content(state, before.get(path))
+        and (os.path.realpath(path) in own or not CHECKPOINT.search(path[len(result) :]))
+    }
+    if result in written or any(now[path][1] for path in written):
         for path in written:
             copy = str(target) + path[len(result) :]
             os.makedirs(os.path.dirname(copy), exist_ok=True)
             with contextlib.suppress(FileNotFoundError):  # Another job may have removed its own file.
                 copy_content(path, copy, 0o600)
+    endings = {os.path.splitext(path)[1] for path in written}
+    reused = [path for path in written & before.keys() if (os.path.realpath(path), before[path][3]) in read]
+    skipped = [path for path in (now.keys() & before.keys()) - written if os.path.splitext(path)[1] in endings]
+    earlier = (path for path in reused + skipped if not NO_RESULT.search(path[len(result) :]))
+    return [os.path.relpath(path, os.path.dirname(result)) for path in earlier]
 
 
-def note_writes() -> None:
-    """In the script's process: notes the files that its Python code writes, to tell them from another job's."""
-    journal = os.environ.pop(JOURNAL_VARIABLE, "")
+def kept_copies(result: str) -> list[str]:
+    return [path for path in files_at(result) if path.endswith(KEPT_MARK + os.environ["NPUWB_RUN"])]
+
+
+def note_files() -> None:
+    """In the script's process: notes the files that it opens, to tell its writes from another job's."""
+    journal, result = json.loads(os.environ.pop(JOURNAL_VARIABLE, "[null, null]"))
     if not journal:
         return
     stock_open = io.open
 
-    def note(path: object) -> None:
-        if isinstance(path, (str, bytes, os.PathLike)):
-            with stock_open(journal, "ab") as file:
-                file.write(os.fsencode(os.path.realpath(path)) + b"\0")
+    def note(name: Any, mode: str) -> None:
+        if not isinstance(name, (str, bytes, os.PathLike)):
+            return
+        path = os.path.realpath(os.fsdecode(name))
+        # Adding to a file counts as reading it: it keeps what it held, and another job may add to it too.
+        if set("wx") & set(mode) or (set("a") & set(mode) and not os.path.exists(path)):
+            entry: tuple[str, int | None] = (path, None)
+        elif path.startswith(result) and os.path.isfile(path):
+            entry = (path, os.stat(path).st_mtime_ns)
+        else:
+            return
+        with stock_open(journal, "a") as file:
+            file.write(json.dumps(entry) + "\n")
 
-    def opened(stock: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
-        file = stock(*arguments, **keywords)
-        # Not "a" or "r+": such a file may be a log that another job adds to as well.
-        if set("wx") & set(arguments[1] if len(arguments) > 1 else keywords.get("mode", "r")):
-            note(arguments[0] if arguments else keywords["file"])
-        return file
+    def opening(stock: Callable[..., Any], at: int, *arguments: Any, **keywords: Any) -> Any:
+        """The file's name is at `at` among the arguments, and the mode follows it."""
+        name = arguments[at] if len(arguments) > at else keywords.get("file", keywords.get("name"))
+        note(name, str(arguments[at + 1] if len(arguments) > at + 1 else keywords.get("mode", "r")))
+        return stock(*arguments, **keywords)
 
-    def renamed(stock: Callable[..., Any], *arguments: Any, **keywords: Any) -> None:
+    def renaming(stock: Callable[..., Any], *arguments: Any, **keywords: Any) -> None:
         stock(*arguments, **keywords)
-        note(arguments[1] if len(arguments) > 1 else keywords["dst"])
+        note(arguments[1] if len(arguments) > 1 else keywords["dst"], "w")
+
+    def watch_class(name: str, module: Any) -> None:
+        kind = getattr(module, name)
+        stock = kind.__init__
+        kind.__init__ = functools.wraps(stock)(lambda *arguments, **keywords: opening(stock, 1, *arguments, **keywords))
 
     # A partial, like the function that it replaces, does not become a method when a class stores it.
-    for module, name in ((builtins, "open"), (io, "open"), (os, "rename"), (os, "replace")):
-        stock = getattr(module, name)
-        setattr(module, name, functools.partial(opened if name == "open" else renamed, stock))
+    for module in (builtins, io):
+        vars(module)["open"] = functools.partial(opening, stock_open, 0)
+    for name in ("rename", "replace"):
+        vars(os)[name] = functools.partial(renaming, getattr(os, name))
+    # These two write from compiled code.
+    after_import("tensorflow.python.lib.io.file_io", functools.partial(watch_class, "FileIO"))
+    after_import("h5py", functools.partial(watch_class, "File"))
 
 
 class Keeper:
@@ -120,8 +166,7 @@ class Keeper:
                 folder = os.path.dirname(folder)
 
     def restore(self, run: str) -> None:
-        journal = Path(self._vault, "journal")
-        noted = os.fsdecode(journal.read_bytes()).split("\0") if journal.exists() else []
+        noted, _read = read_journal(os.path.join(self._vault, "journal"))
         # The user has said that the script writes the result, which settles it for a single file.
         own = {*noted, os.path.realpath(self._result)}
         for path, target in self._links.items():
@@ -135,12 +180,11 @@ class Keeper:
         for path, state in self._before.items():
             if not os.path.exists(self._copies[path]) or (path in now and _is_same_content(now[path], state)):
                 continue
-            aside = os.path.join(os.path.dirname(path), f".{os.path.basename(path)}.before-npuwb-{run}")
+            aside = os.path.join(os.path.dirname(path), f".{os.path.basename(path)}{KEPT_MARK}{run}")
             if path not in now or os.path.realpath(path) in own:
                 self._put_back(path, path)
             elif not os.path.exists(aside):
                 self._put_back(path, aside)
-                print(f"npuwb: {path} was rewritten, perhaps by another job. It was {aside} before.", file=sys.stderr)
 
 
 def _keep(result: str, vault: str, run: str) -> None:
@@ -159,7 +203,7 @@ def _keep(result: str, vault: str, run: str) -> None:
 
 @contextlib.contextmanager
 def protected(result: str) -> Iterator[str]:
-    """Afterwards, however the script ends, nothing that was at `result` is lost. Gives the path for `note_writes`."""
+    """Afterwards, however the script ends, nothing that was at `result` is lost. Gives the path for `note_files`."""
     cache = private_folder(os.path.expanduser("~/.cache/npu-workbench"))
     vault = os.path.join(private_folder(cache + "/results"), hashlib.sha256(os.fsencode(result)).hexdigest())
     with open(vault + ".lock", "w") as lock:

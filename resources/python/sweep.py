@@ -94,7 +94,7 @@ def save_recording(step: argparse.Namespace, recorder: npuwb_record.Recorder, pr
 
 def become_script(step: argparse.Namespace, script: argparse.Namespace) -> None:
     hold_to_mode(step)
-    npuwb_result.note_writes()
+    npuwb_result.note_files()
     if script.record:
         # Registered first, so it runs after the script's own exit handlers.
         atexit.register(save_recording, step, npuwb_record.Recorder(script.record), os.getpid())
@@ -114,13 +114,13 @@ def working_tree(script: argparse.Namespace) -> Path:
     return Path(copy)
 
 
-def run_script(script: argparse.Namespace, tree: Path, journal: str) -> int:
+def run_script(script: argparse.Namespace, tree: Path, journal: str = "", result: str = "") -> int:
     # In a folder of the user's, the script's files get the permissions that they usually do.
     mask = int("077" if script.copy else os.environ["NPUWB_UMASK"], 8)
     return subprocess.call(
         [sys.executable, os.path.abspath(__file__), "--inner", *sys.argv[1:]],
         cwd=tree,
-        env={**os.environ, npuwb_result.JOURNAL_VARIABLE: journal},
+        env={**os.environ, npuwb_result.JOURNAL_VARIABLE: json.dumps([journal, result])},
         preexec_fn=lambda: os.umask(mask),
     )
 
@@ -134,13 +134,20 @@ def run_for_result(step: argparse.Namespace, script: argparse.Namespace, tree: P
     if is_ours and result.is_file():
         # A script may add to a result that is there, or skip its work.
         result.unlink()
-    with contextlib.nullcontext("") if is_ours else npuwb_result.protected(str(result)) as journal:
+    earlier = []
+    own_journal = contextlib.nullcontext(os.path.abspath("journal"))
+    with own_journal if is_ours else npuwb_result.protected(str(result)) as journal:
         before = npuwb_result.files_at(str(result))
         start = time.perf_counter()
-        status = run_script(script, tree, journal)
+        status = run_script(script, tree, journal, str(result))
         if status == 0:
             write_timing(step, time.perf_counter() - start)
-            npuwb_result.collect(str(result), before, step.save_as)
+            earlier = npuwb_result.collect(str(result), before, journal, step.save_as)
+    notes = {"earlier": earlier, "kept": npuwb_result.kept_copies(str(result))}
+    if any(notes.values()):
+        # A name that is not UTF-8 is only shown, and JSON cannot hold it.
+        text = json.dumps(notes, ensure_ascii=False)
+        step.save_as.with_name("result_notes.json").write_text(text, "utf-8", "replace")
     return status
 
 
@@ -149,7 +156,7 @@ def supervise_script(step: argparse.Namespace, script: argparse.Namespace) -> in
     if not (script.tree / script.file).is_file():
         sys.exit(f"npuwb: {script.tree / script.file} does not exist. Check --script, --original and --ported.")
     tree = working_tree(script)
-    status = run_for_result(step, script, tree) if script.result else run_script(script, tree, "")
+    status = run_for_result(step, script, tree) if script.result else run_script(script, tree)
     return status if status >= 0 else SIGNAL_BASE - status
 
 

@@ -75,7 +75,8 @@ class RunCopies(WorkbenchCase):
     def test_a_run_that_lacks_linked_weights_passes_only_once_the_user_has_decided(self):
         self.script(LIST)
         (self.project / "w.h5").symlink_to(self.write("store/w.h5", "weights"))
-        self.assertEqual(json.loads(self.sweep("--json", statuses=[1]).stdout)["verdict"], "suspect")
+        answer = json.loads(self.sweep("--json", statuses=[1]).stdout)
+        self.assertEqual([answer["verdict"], answer["comparisons"][0]["verdict"]], ["suspect"] * 2)
         for flag, files in [("--leave-out", ["main.py"]), ("--copy", ["main.py", "w.h5"])]:
             self.run_folder = self.folder / flag[2:]
             self.sweep(flag, "w.h5")
@@ -100,12 +101,16 @@ class PortedTree(WorkbenchCase):
         (self.folder / "store/back").symlink_to(weights)
         for name, target in [("a", self.folder / "alias/w.h5"), ("up", ".."), ("store", "../store")]:
             (self.project / name).symlink_to(target)
+        (self.project / "key").symlink_to(self.write("home/.aws/credentials"))
         tree = self.port()
-        (tree / "a").write_text("new")
-        self.assertEqual((weights.read_text(), (tree / "w.h5").read_text()), ("weights", "new"))
-        self.assertEqual(sorted(os.listdir(tree)), ["a", "train.py", "w.h5"])
-        self.assertIn("store, up", self.port_remarks)
-        self.assertEqual((self.port("--share", "up") / "up").resolve(), self.folder)
+        for name in ("a", "store/back", "store/x"):
+            (tree / name).write_text("new")
+        self.assertEqual([path.read_text() for path in (weights, self.folder / "store/x")], ["weights", ""])
+        self.assertEqual((tree / "w.h5").read_text(), "new")
+        self.assertEqual(sorted(os.listdir(tree)), ["a", "key", "store", "train.py", "w.h5"])
+        self.assertTrue((tree / "key").is_symlink())
+        self.assertIn("left out: up", self.port_remarks)
+        self.assertEqual((self.port("--share", "store") / "store").resolve(), self.folder / "store")
 
     def test_a_private_project_stays_private(self):
         self.project.mkdir(0o700)

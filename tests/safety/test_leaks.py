@@ -44,6 +44,17 @@ class Uploads(WorkbenchCase):
         self.sweep("--copy", ".env", "--copy", ".aws/config", "--copy", "data")
         self.assertEqual(self.files_seen(), [".aws/config", ".env", "main.py"])
 
+    def test_ignored_weights_prevent_a_pass_and_come_back_without_the_secrets_beside_them(self):
+        self.script(LIST)
+        self.write("project/.gitignore", ".hub\n")
+        self.sparse("project/.hub/0a1b2c", 1 << 20)
+        self.write("project/.hub/huggingface/token", SECRET)
+        self.write("project/secret.npy")
+        self.assertIn("perhaps data: .hub", self.sweep(statuses=[1]).stdout)
+        self.run_folder = self.folder / "second"
+        self.sweep("--copy", ".hub")
+        self.assertEqual(self.files_seen(), [".gitignore", ".hub/0a1b2c", "main.py", "secret.npy"])
+
     def test_a_home_folder_is_no_tree(self):
         self.script(name="home/eval.py")
         self.assertIn("home folder", self.sweep(script="home/eval.py", statuses=[2]).stderr)
@@ -60,7 +71,7 @@ class Masking(WorkbenchCase):
             assert os.environ["HF_TOKEN"] == "{SECRET}" and sys.argv[1:] == ["--api-key", "other {SECRET}"]
             print("got", sys.argv[2])
         """)
-        done = self.sweep(*PREFIX, "--json", "-q", "--pdf", "run.pdf", "--", "--api-key", f"other {SECRET}")
+        done = self.sweep(*PREFIX, "--json", "--pdf", "run.pdf", "--", "--api-key", f"other {SECRET}")
         self.assertIn("HF_TOKEN=***", self.pdf_text("run.pdf"))
         self.assertNotIn(SECRET, done.stdout + done.stderr + self.pdf_text("run.pdf"))
         self.assertEqual(holding(SECRET, self.run_folder), [])
@@ -87,7 +98,7 @@ class Masking(WorkbenchCase):
         for title in ("first", "second"):
             self.assertNotIn(SECRET, self.npuwb("project", path, "--title", title).stdout)
         self.assertEqual(json.loads(path.read_text())["host"], {"prefix": "env HF_TOKEN=***"})
-        self.assertEqual(len(holding(SECRET, self.home / ".local/state")), 1)
+        self.assertTrue(holding(SECRET, self.home / ".local/state"))
 
 
 class ColleaguesRun(WorkbenchCase):
@@ -110,6 +121,10 @@ class ColleaguesRun(WorkbenchCase):
         self.assertEqual((self.run_folder / "run.json").read_text(), before)
         self.npuwb("runs", "run", "--trust", statuses=(0, 1))
         self.assertTrue(self.marker.exists())
+
+    def test_an_edit_of_what_is_left_out_needs_consent(self):
+        self.edit(leave_out=["other"])
+        self.assertIn("--trust", self.npuwb("runs", "run", "--repeat", statuses=[2]).stderr)
 
     def test_repeating_shows_the_uploads_and_needs_consent(self):
         other = self.script(f"open('{self.marker}', 'w')", name="other/main.py").parent

@@ -45,6 +45,7 @@ class Outputs(WorkbenchCase):
                 "--pdf",
             ),
             ("project/notes.pdf", "port", "-i", "project", "--pdf"),
+            ("sweep/main.py", *self.sweep_words(script=f"host:{self.folder}/sweep/main.py"), "--pdf"),
             ("sweep/main.py", *self.sweep_words(script="sweep/main.py"), "--pdf"),
         ]:
             with self.subTest(words[0]):

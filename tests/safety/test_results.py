@@ -35,14 +35,14 @@ class ResultFolder(WorkbenchCase):
         checkpoint = self.write("project/out/ckpt/2.data", "hours of training")
         state.write_text("step 2")
         self.write("go")
-        self.finish(process, (0, 1))
+        self.assertIn(".checkpoint.before-npuwb", self.finish(process).stdout)
         self.assertEqual([path.read_text() for path in (checkpoint, state)], ["hours of training", "step 2"])
         self.assertEqual(earlier.read_text(), "[9, 9]")
 
     def test_a_file_that_another_program_overwrote_is_kept_beside_it(self):
         self.write("project/out/y.json", "[9, 9]")
         self.script("os.system('echo [1.5,2.5] > out/y.json')", "")
-        self.sweep(**self.in_place())
+        self.assertIn("were overwritten", self.sweep(**self.in_place()).stdout)
         self.assertEqual([path.read_text() for path in self.project.glob("out/.y.json.before-*")], ["[9, 9]"])
 
     def test_files_come_back_after_a_script_that_empties_the_folder_is_cancelled(self):
@@ -54,6 +54,24 @@ class ResultFolder(WorkbenchCase):
         while any(path.is_dir() for path in self.home.glob(".cache/npu-workbench/results/*")):
             time.sleep(0.01)
         self.assertEqual(weights.read_text(), "[7]")
+
+    def test_an_earlier_file_that_the_script_skips_prevents_a_pass(self):
+        self.write("project/out/b.json", "[1]")
+        self.script("", SAVE)
+        for name, what in [("copy", {"result": "out"}), ("in place", self.in_place())]:
+            self.run_folder = self.folder / name
+            self.assertIn("out/b.json", self.sweep(statuses=[1], **what).stdout)
+
+    def test_an_earlier_file_that_the_script_builds_on_prevents_a_pass(self):
+        result = self.write("y.json", "[1.5]")
+        self.script(f"kept = open('{result}').read(); open('{result}', 'w').write(kept)", "")
+        self.assertIn("earlier run", self.sweep(result=result, statuses=[1]).stdout)
+
+    def test_a_script_may_read_what_it_has_just_written(self):
+        result = self.write("y.json", "[9]")
+        self.script(f"open('{result}', 'w').write('[1.5]'); open('{result}').read()", "")
+        self.sweep(result=result)
+        self.assertEqual(result.read_text(), "[9]")
 
     def test_an_earlier_result_is_not_taken_for_a_new_one(self):
         self.write("project/out/y.json", "[1.5, 2.5]")

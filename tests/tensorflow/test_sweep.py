@@ -232,6 +232,22 @@ class Sweep(unittest.TestCase):
         (tree / "seen").unlink()
         self.assertEqual(contents(tree), before)
 
+    def test_what_tensorflow_and_h5py_overwrite_in_a_result_folder_is_put_back(self):
+        tree = self.tree(
+            "project", KERAS + "model.save_weights('out/weights.h5')\nnp.save(tf.io.gfile.GFile('out/y.npy', 'wb'), x)"
+        )
+        (tree / "out").mkdir()
+        for name in ("weights.h5", "y.npy"):
+            (tree / "out" / name).write_text("earlier")
+        before = contents(tree)
+        for environment in ("tf1", "tf2"):
+            self.run_folder = self.folder / environment
+            self.sweep(
+                environment, "--script", f"host:{tree}/main.py", "--result", "out", "--mode", "origin", "--no-check"
+            )
+            self.assertTrue((self.run_folder / "cpu/out/cpu/y.npy").exists())
+            self.assertEqual(contents(tree), before)
+
     def test_the_reference_cannot_import_an_adapter(self):
         tree = self.tree("project", "import npu_device")
         sweep = self.sweep("tf2", "--script", tree / "main.py", "--record", "predict")

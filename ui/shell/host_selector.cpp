@@ -5,6 +5,7 @@
 #include <QPainter>
 
 #include "core/base/files.h"
+#include "core/base/secrets.h"
 #include "ui/shell/host_dialog.h"
 #include "ui/shell/host_list.h"
 #include "ui/widgets/controls.h"
@@ -27,7 +28,7 @@ HostFace faceOf(const HostSpec& spec) {
         return {"snapshot", say("Snapshot"), toQt(fileName(spec.snapshot))};
     }
     if (!spec.prefix.empty()) {
-        return {"container", say("Container"), toQt(spec.ssh.empty() ? spec.prefix : spec.ssh)};
+        return {"container", say("Container"), toQt(spec.ssh.empty() ? maskSecrets(spec.prefix) : spec.ssh)};
     }
     return spec.ssh.empty() ? HostFace{"desktop", say("Host"), toQt(hostLabel(spec))}
                             : HostFace{"server", say("SSH host"), toQt(spec.ssh)};

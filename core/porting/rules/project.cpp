@@ -21,7 +21,7 @@ std::vector<Rule> projectRules() {
          .reason = msg("npuwb lint --fix could not write the file, and left it as it was.")},
         {.id = "not-copied",
          .reason = msg("Version control data, virtual environments, caches and special files are left out of the "
-                       "ported tree. Links stay links, and what they lead to is not ported.")},
+                       "ported tree. What a link leads to outside the project is copied, but not ported.")},
         {.id = "star-args",
          .level = Level::Warning,
          .reason = msg("Adding the argument could pass it twice. Make the edit by hand."),

@@ -7,6 +7,7 @@ set_status() { echo "$2" >"$1/status.part" && mv "$1/status.part" "$1/status"; }
 # step NAME LIMIT AFTER
 step() {
     if [[ -n $3 && $(<"$3/status") != succeeded* ]]; then
+        rm -f ".work/$1.sh"
         set_status "$1" "skipped 0 0"
         return
     fi
@@ -22,6 +23,8 @@ step() {
     taken=$((($(date +%s%N) - start) / 1000000))
     # What it left running would hold the device.
     end_all "NPUWB_STEP=$NPUWB_RUN/$1" 3 "$group"
+    # It holds the script's arguments, secrets too.
+    rm -f ".work/$1.sh"
     ((status == 0)) || outcome=failed
     ((status != 137 || $2 == 0 || taken < $2 * 1000)) || outcome=timed_out
     set_status "$1" "$outcome $status $taken"

@@ -1,4 +1,4 @@
-#include "core/runs/private_files.h"
+#include "core/porting/private_files.h"
 
 #include <nlohmann/json.hpp>
 #include <re2/re2.h>
@@ -21,6 +21,11 @@ std::string namePatternOf(const char* key) {
     return "(?is)(?:^|/)(?:" + join(names, "|") + ")$";
 }
 
+bool hasDataName(const std::string& path) {
+    static const RE2 names(namePatternOf("data"), RE2::Latin1);
+    return RE2::PartialMatch(path, names);
+}
+
 bool holdsPrivateKey(const TreeEntry& entry, const std::string& file) {
     constexpr std::uint64_t smallestKey = 100;
     constexpr std::uint64_t largestKey = 16 << 10;
@@ -39,13 +44,28 @@ bool isKnownSecret(const TreeEntry& entry, const std::string& file) {
     static const RE2 fileNames(namePatternOf("secret_files"), RE2::Latin1);
     const bool isCode = languageOfPath(entry.path) != SourceLanguage::Other && !fileName(entry.path).starts_with('.');
     return RE2::PartialMatch(entry.path, names) ||
-           (entry.kind != TreeEntry::Kind::Folder && !isCode && RE2::PartialMatch(entry.path, fileNames)) ||
+           (entry.kind != TreeEntry::Kind::Folder && !isCode && RE2::PartialMatch(entry.path, fileNames) &&
+            !hasDataName(entry.path)) ||
            holdsPrivateKey(entry, file);
 }
 
-bool looksLikeData(const std::string& path) {
-    static const RE2 names(namePatternOf("data"), RE2::Latin1);
-    return RE2::PartialMatch(path, names);
+bool leadsToSecret(const std::string& target) {
+    bool leads = !isFolder(target) && isKnownSecret({.path = target, .size = stampOf(target).size}, target);
+    for (std::string folder = target; !leads && folder.size() > 1; folder = parentFolder(folder)) {
+        leads = isKnownSecret({.path = folder, .kind = TreeEntry::Kind::Folder}, folder);
+    }
+    return leads;
+}
+
+bool looksLikeData(const TreeEntry& entry) {
+    // Settings are smaller than this, and a cache names its weights by their hash.
+    constexpr std::uint64_t largestSettings = 64 << 10;
+    static const RE2 ofEditors(R"((^|/)\.(idea|vscode|ipynb_checkpoints|history)(/|$)|\.(sw[op]|DS_Store|coverage)$)",
+                               RE2::Latin1);
+    const bool isCache = entry.kind == TreeEntry::Kind::Folder && isAnyOf(fileName(entry.path), {".cache", ".keras"});
+    return !RE2::PartialMatch(entry.path, ofEditors) &&
+           (isCache || hasDataName(entry.path) || entry.kind == TreeEntry::Kind::Link ||
+            (entry.kind == TreeEntry::Kind::File && entry.size > largestSettings));
 }
 
 std::set<std::string> hiddenAndIgnored(const std::string& project, const std::vector<TreeEntry>& entries,
