@@ -56,7 +56,8 @@ bool isSecretName(std::string_view name, bool isSetting) {
     static const BytePattern ofModels(
         "(?i)(.*[_.-])?((bos|eos|pad|unk|cls|sep|mask|start|end|stop|blank|special|max|min|num|per|next|class|input|"
         "output|use)[_.-]?token|(labels?|inputs?|outputs?|feature|sort|group|primary|data|target|image|text|signature|"
-        "metric|index|id|loss|model|result|cache)[_.-]key|(fusion|enable|disable|forward|backward)_pass)|"
+        "metric|index|id|loss|model|result|cache|run|dtype|config)[_.-]key|(fusion|enable|disable|forward|backward)_"
+        "pass)|"
         ".*_(FILE|PATH|DIR|URL|NAME|LEN|LENGTH|SIZE|LIMIT|TYPE|COUNT|IDS)|(.*_)?TOKEN_ID");
     return (plain.matches(name) || (isSetting && brief.matches(name))) && !ofModels.matches(name);
 }
@@ -175,7 +176,9 @@ std::string_view secretOfWord(std::string_view previous, std::string_view word) 
     const bool isFlag = word.starts_with('-') && flag.matches(word);
     std::string_view name = isFlag ? word.substr(0, sign) : previous;
     const std::string_view value = !isFlag ? word : sign == std::string_view::npos ? "" : word.substr(sign + 1);
-    if (!name.starts_with('-') || contains(name, "=") || isPlainSetting(value)) {
+    static const BytePattern variable("[A-Z0-9_.]+");
+    if (!(name.starts_with('-') || (!name.empty() && variable.matches(name))) || contains(name, "=") ||
+        isPlainSetting(value)) {
         return {};
     }
     name.remove_prefix(std::min(name.find_first_not_of('-'), name.size()));
@@ -238,11 +241,11 @@ std::string maskSecrets(std::string_view text, const std::vector<std::string>& k
 
 Json withoutSecrets(Json json) {
     std::vector<std::string> known = maskWords(json);
-    // A word of small letters may also be one of the JSON's own values.
-    std::erase_if(known, [](const std::string& value) {
-        return !isDistinctSecret(value) || value.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") == std::string::npos;
+    std::erase_if(known, std::not_fn(isDistinctSecret));
+    forEachString(json, [&](std::string_view, std::string& text) {
+        // A known value is looked for in commands and sentences. An id or a path that has it must stay whole.
+        text = contains(text, " ") && !text.starts_with('/') ? maskSecrets(text, known) : maskSecrets(text);
     });
-    forEachString(json, [&](std::string_view, std::string& text) { text = maskSecrets(text, known); });
     return json;
 }
 

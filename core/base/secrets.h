@@ -14,7 +14,7 @@ constexpr std::string_view secretMask = "***";
 /// With `secretMask` in place of each password, token or key, and of the `known` ones wherever they stand.
 std::string maskSecrets(std::string_view text, const std::vector<std::string>& known = {});
 /// The same for every string. A list of strings is also read as the words of a command, whose
-/// secrets are then known in the other strings.
+/// secrets are then known in the commands and sentences beside it.
 Json withoutSecrets(Json json);
 
 /// The values that `withoutSecrets` would mask. They include `secretMask` itself if it has done so before.

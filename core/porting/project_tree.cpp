@@ -11,7 +11,7 @@ namespace fs = std::filesystem;
 namespace {
 
 bool isCache(std::string_view name) {
-    return isAnyOf(name, {"__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache"});
+    return isAnyOf(name, {"__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache", "lost+found"});
 }
 
 Message whyLeftOut(const fs::path& path, const struct stat& status) {
@@ -19,14 +19,13 @@ Message whyLeftOut(const fs::path& path, const struct stat& status) {
     if (isAnyOf(name, {".git", ".hg", ".svn"})) {
         return msg("Version control data is not copied");
     }
-    if (S_ISDIR(status.st_mode)) {
+    if (S_ISDIR(status.st_mode) || S_ISLNK(status.st_mode)) {
         const bool isEnvironment = pathExists(path / "pyvenv.cfg") || pathExists(path / "conda-meta") ||
                                    pathExists(path / "bin/activate") ||
                                    isAnyOf(name, {"site-packages", "node_modules", ".tox"});
         return isEnvironment ? msg("A virtual environment is not copied") : Message();
     }
-    return S_ISREG(status.st_mode) || S_ISLNK(status.st_mode) ? Message()
-                                                              : msg("A pipe, socket or device is not copied");
+    return S_ISREG(status.st_mode) ? Message() : msg("A pipe, socket or device is not copied");
 }
 
 bool holdsSources(const fs::path& folder, int levels, int& entriesLeft) {

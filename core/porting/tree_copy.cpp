@@ -37,8 +37,15 @@ std::string entryNamedBy(const std::string& choice, const std::vector<std::strin
             }
         }
     }
-    throw Error::in(choice, msg("no folder that is copied has this entry. Give its path from the top of the project. "
-                                "For something behind a link, name the link."));
+    // What lies behind a link that leaves the project.
+    const fs::path behind = fs::path(absolutePath("/" + given)).relative_path();
+    for (const std::string& project : projects) {
+        if (!given.starts_with('/') && !behind.empty() && !isAmong(fs::path(".."), behind) &&
+            pathExists(project / behind)) {
+            return behind;
+        }
+    }
+    throw Error::in(choice, msg("no folder that is copied has this entry. Give its path from the top of the project."));
 }
 
 /// From each entry to the choice that names it.
@@ -87,8 +94,9 @@ public:
         for (const auto* named : {&copied_, &shared_}) {
             for (const auto& [path, choice] : *named) {
                 if (path != "." && !reached_.contains(path) && pathExists(project_ + "/" + path)) {
-                    throw Error::in(choice, msg("it is not copied. It is part of version control data, a virtual "
-                                                "environment, a cache, or a folder that is shared or left out."));
+                    throw Error::in(choice,
+                                    msg("it is not copied. It is part of version control data, a virtual environment "
+                                        "or a cache, or of a folder or link that is shared or left out."));
                 }
             }
         }
@@ -184,23 +192,25 @@ private:
         const std::string target = realPath(link.source);
         // git-annex keeps the content of large files in the version control data, which is not copied.
         const bool isAnnexed = contains(target, "/.git/annex/objects/") && liesWithin(target, project_);
+        if (copied_.contains(link.path) || (isAnnexed && pathExists(target))) {
+            return addTarget(link.path, target, standing);
+        }
         for (const Origin& known : origins_) {
             if (liesWithin(target, known.folder) && !isAnnexed) {
                 const fs::path inCopy = ("/" + known.prefix) / fs::path(target).lexically_relative(known.folder);
                 return addLink(link, inCopy.lexically_normal().lexically_relative("/" + parentFolder(link.path)));
             }
         }
-        const auto holdsTarget = [&](const Origin& known) { return liesWithin(known.folder, target); };
-        const bool isTooWide = std::ranges::any_of(origins_, holdsTarget) || isCommonGround(target);
-        if (rules_.copiesOutsideLinks && !copied_.contains(link.path) &&
-            (!pathExists(target) || leadsToSecret(target))) {
-            // It may hold on the server. A secret under the link's name would no longer be known for one.
-            addLink(link, target);
-        } else if ((isAnnexed && pathExists(target)) || copied_.contains(link.path) ||
-                   (rules_.copiesOutsideLinks && !isTooWide)) {
+        std::error_code ignored;
+        const bool isTooWide =
+            liesWithin(project_, target) || liesWithin(link.source, target) || isCommonGround(target);
+        if (!rules_.copiesOutsideLinks || (isTooWide && isFolder(target))) {
+            copy_.leftOut.push_back({link.path, LeftOutReason::Link});
+        } else if ((isFolder(target) || fs::is_regular_file(target, ignored)) && !leadsToSecret(target)) {
             addTarget(link.path, target, standing);
         } else {
-            copy_.leftOut.push_back({link.path, LeftOutReason::Link});
+            // It may hold on the server. A secret under the link's name would no longer be known for one.
+            addLink(link, target);
         }
     }
 
@@ -214,7 +224,15 @@ private:
         }
         addContent({treeEntryOf(path, status), target, false, true}, standing);
         if (S_ISDIR(status.st_mode)) {
-            addAll({target, path + "/"}, requireWhole(walkProject(target, job_), target));
+            std::set<std::string> notEntered;
+            for (const auto* named : {&shared_, &omitted_}) {
+                for (const auto& below : *named) {
+                    if (below.first.starts_with(path + "/")) {
+                        notEntered.insert(below.first.substr(path.size() + 1));
+                    }
+                }
+            }
+            addAll({target, path + "/"}, requireWhole(walkProject(target, job_, notEntered), project_ + "/" + path));
         }
     }
 

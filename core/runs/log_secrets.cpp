@@ -9,6 +9,7 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/secrets.h"
+#include "core/base/strings.h"
 
 namespace npuwb {
 namespace {
@@ -35,6 +36,14 @@ void putStarsOver(const std::string& secret, const std::string& path) {
 
 std::vector<std::string> secretsOf(const RunRecord& run) {
     std::vector<std::string> secrets = secretsIn(Json::array({toJson(run.host), Json::parse(run.request)}));
+    // A shell takes backslashes away, and Python doubles them when it prints a list.
+    for (const std::string& secret : std::vector(secrets)) {
+        if (contains(secret, "\\")) {
+            const std::vector<std::string_view> parts = split(secret, '\\');
+            secrets.push_back(join({parts.begin(), parts.end()}, ""));
+            secrets.push_back(join({parts.begin(), parts.end()}, "\\\\"));
+        }
+    }
     std::erase_if(secrets, std::not_fn(isDistinctSecret));
     return secrets;
 }

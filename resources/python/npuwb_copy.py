@@ -22,10 +22,10 @@ def state_of(status: os.stat_result) -> tuple[int, ...]:
 
 
 def entries_below(folder: str) -> Iterator[os.DirEntry[str]]:
-    """Parents first. It follows no link, and does not enter a folder that the caller has removed."""
+    """Parents first. It follows no link, and does not enter a folder that is closed or that the caller has removed."""
     for entry in list(os.scandir(folder)):
         yield entry
-        if entry.is_dir(follow_symlinks=False) and os.path.lexists(entry.path):
+        if entry.is_dir(follow_symlinks=False) and os.access(entry.path, os.R_OK | os.X_OK):
             yield from entries_below(entry.path)
 
 

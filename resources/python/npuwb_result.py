@@ -10,10 +10,12 @@ import hashlib
 import io
 import json
 import os
+import pathlib
 import re
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 from typing import Any, Callable, Iterator
 
@@ -25,7 +27,10 @@ JOURNAL_VARIABLE = "NPUWB_JOURNAL"
 KEPT_MARK = ".before-npuwb-"
 # By their paths within a result folder: what a training job writes there, and what a script keeps there to read.
 CHECKPOINT = re.compile(r"(^|[/._-])(ckpt|checkpoints?)([/._\d-]|$)|\.tfevents\.", re.IGNORECASE)
-NO_RESULT = re.compile(CHECKPOINT.pattern + r"|/\.|weights?|variables|param|vocab|config|/model\.", re.IGNORECASE)
+RESULT_ENDINGS = {".bin", ".csv", ".gz", ".json", ".jsonl", ".npy", ".npz", ".raw", ".tsv", ".txt"}
+NO_RESULT = re.compile(
+    CHECKPOINT.pattern + r"|/\.|weights?|variables|param|vocab|config|readme|/model\.", re.IGNORECASE
+)
 
 
 def _paths_at(result: str) -> list[str]:
@@ -52,7 +57,9 @@ def read_journal(journal: str) -> tuple[set[str], set[tuple[str, int]]]:
     """The files that the script has written, and those that it has read, each with its time of writing then."""
     lines = Path(journal).read_text().split("\n")[:-1] if os.path.exists(journal) else []
     notes = [json.loads(line) for line in lines]
-    return {path for path, time in notes if time is None}, {(path, time) for path, time in notes if time is not None}
+    return {path for path, stamp in notes if stamp is None}, {
+        (path, stamp) for path, stamp in notes if stamp is not None
+    }
 
 
 def collect(result: str, before: States, journal: str, target: Path) -> list[str]:
@@ -63,6 +70,7 @@ def collect(result: str, before: States, journal: str, target: Path) -> list[str
         path
         for path, state in now.items()
         if not _is_same_content(state, before.get(path))
+        and os.access(path, os.R_OK)
         and (os.path.realpath(path) in own or not CHECKPOINT.search(path[len(result) :]))
     }
     if result in written or any(now[path][1] for path in written):
@@ -71,7 +79,7 @@ def collect(result: str, before: States, journal: str, target: Path) -> list[str
             os.makedirs(os.path.dirname(copy), exist_ok=True)
             with contextlib.suppress(FileNotFoundError):  # Another job may have removed its own file.
                 copy_content(path, copy, 0o600)
-    endings = {os.path.splitext(path)[1] for path in written}
+    endings = RESULT_ENDINGS | {os.path.splitext(path)[1] for path in written}
     reused = [path for path in written & before.keys() if (os.path.realpath(path), before[path][3]) in read]
     skipped = [path for path in (now.keys() & before.keys()) - written if os.path.splitext(path)[1] in endings]
     earlier = (path for path in reused + skipped if not NO_RESULT.search(path[len(result) :]))
@@ -82,12 +90,29 @@ def kept_copies(result: str) -> list[str]:
     return [path for path in files_at(result) if path.endswith(KEPT_MARK + os.environ["NPUWB_RUN"])]
 
 
+class _StandIn:
+    """Like the built-in function that it replaces, it can be pickled and does not become a method of a class."""
+
+    def __init__(self, module: Any, name: str, call: Callable[..., Any]) -> None:
+        self._call = functools.partial(call, getattr(module, name))
+        functools.update_wrapper(self, getattr(module, name))
+        self.__module__, self._name = module.__name__, name
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self._call(*arguments, **keywords)
+
+    def __reduce__(self) -> str:
+        return self._name
+
+
 def note_files() -> None:
     """In the script's process: notes the files that it opens, to tell its writes from another job's."""
     journal, result = json.loads(os.environ.pop(JOURNAL_VARIABLE, "[null, null]"))
     if not journal:
         return
     stock_open = io.open
+    # The clock that stamps files lags by up to a tick.
+    start = time.time_ns() - 10_000_000
 
     def note(name: Any, mode: str) -> None:
         if not isinstance(name, (str, bytes, os.PathLike)):
@@ -103,28 +128,38 @@ def note_files() -> None:
         with stock_open(journal, "a") as file:
             file.write(json.dumps(entry) + "\n")
 
-    def opening(stock: Callable[..., Any], at: int, *arguments: Any, **keywords: Any) -> Any:
-        """The file's name is at `at` among the arguments, and the mode follows it."""
+    def opening(stock: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+        at = 0 if stock is stock_open else 1  # A constructor gets its object first.
         name = arguments[at] if len(arguments) > at else keywords.get("file", keywords.get("name"))
         note(name, str(arguments[at + 1] if len(arguments) > at + 1 else keywords.get("mode", "r")))
         return stock(*arguments, **keywords)
 
     def renaming(stock: Callable[..., Any], *arguments: Any, **keywords: Any) -> None:
         stock(*arguments, **keywords)
-        note(arguments[1] if len(arguments) > 1 else keywords["dst"], "w")
+        for path, state in files_at(os.fsdecode(arguments[1] if len(arguments) > 1 else keywords["dst"])).items():
+            # An older file was only moved here, and is still the user's.
+            if state[3] >= start:
+                note(path, "w")
 
     def watch_class(name: str, module: Any) -> None:
         kind = getattr(module, name)
         stock = kind.__init__
-        kind.__init__ = functools.wraps(stock)(lambda *arguments, **keywords: opening(stock, 1, *arguments, **keywords))
+        kind.__init__ = functools.wraps(stock)(lambda *arguments, **keywords: opening(stock, *arguments, **keywords))
 
-    # A partial, like the function that it replaces, does not become a method when a class stores it.
-    for module in (builtins, io):
-        vars(module)["open"] = functools.partial(opening, stock_open, 0)
+    def watch_tensorflow(module: Any) -> None:
+        watch_class("FileIO", module)
+        module.rename_v2 = _StandIn(module, "rename_v2", renaming)
+
+    vars(builtins)["open"] = vars(io)["open"] = _StandIn(io, "open", opening)
     for name in ("rename", "replace"):
-        vars(os)[name] = functools.partial(renaming, getattr(os, name))
+        is_listed = getattr(os, name) in os.supports_dir_fd
+        vars(os)[name] = _StandIn(os, name, renaming)
+        os.supports_dir_fd.update([getattr(os, name)] if is_listed else [])
+        # Up to Python 3.10, pathlib has its own references.
+        if "_NormalAccessor" in vars(pathlib):
+            setattr(vars(pathlib)["_NormalAccessor"], name, getattr(os, name))
     # These two write from compiled code.
-    after_import("tensorflow.python.lib.io.file_io", functools.partial(watch_class, "FileIO"))
+    after_import("tensorflow.python.lib.io.file_io", watch_tensorflow)
     after_import("h5py", functools.partial(watch_class, "File"))
 
 
@@ -144,8 +179,10 @@ class Keeper:
             raise OSError(f"there is no room for a copy of its {needed} bytes in {os.path.dirname(self._vault)}")
         os.mkdir(self._vault)
         for path, copy in self._copies.items():
-            with contextlib.suppress(FileNotFoundError):
-                copy_content(path, copy, 0o600)
+            # What this user cannot read is another's, and out of the script's reach too.
+            if os.access(path, os.R_OK):
+                with contextlib.suppress(FileNotFoundError):
+                    copy_content(path, copy, 0o600)
         Path(self._vault, "names.json").write_text(json.dumps({copy: path for path, copy in self._copies.items()}))
 
     def _put_back(self, path: str, target: str) -> None:

@@ -112,6 +112,16 @@ class PortedTree(WorkbenchCase):
         self.assertIn("left out: up", self.port_remarks)
         self.assertEqual((self.port("--share", "store") / "store").resolve(), self.folder / "store")
 
+    def test_linked_data_is_copied_as_named(self):
+        for name in ("store/sub/x", "store/logs/x", "project/big/w.h5", "python/pyvenv.cfg"):
+            self.write(name, name)
+        links = {"a": "../store/sub", "b": "../store", "w.h5": "big/w.h5", "log": "/dev/null", ".venv": "../python"}
+        for name, target in links.items():
+            (self.project / name).symlink_to(target)
+        tree = self.port("--leave-out", "big", "--copy", "w.h5", "--leave-out", "b/logs")
+        self.assertEqual(sorted(os.listdir(tree)), ["a", "b", "log", "train.py", "w.h5"])
+        self.assertEqual((os.listdir(tree / "b"), (tree / "w.h5").read_text()), (["sub"], "project/big/w.h5"))
+
     def test_a_private_project_stays_private(self):
         self.project.mkdir(0o700)
         tree = self.port("--patch", "npu.patch")

@@ -81,6 +81,11 @@ class Masking(WorkbenchCase):
         self.npuwb("runs", self.run_folder)
         self.assertIn("in place of a secret", self.npuwb("runs", "run", "--repeat", "--trust", statuses=[2]).stderr)
 
+    def test_a_secret_is_masked_as_the_script_prints_it(self):
+        self.script("print(os.environ['DB_PASSWORD'], sys.argv)")
+        self.sweep("--prefix", r"env DB_PASSWORD=Zq8aa\$bb", "--", "--password", r"Zq8x\yz")
+        self.assertEqual(holding("Zq8", self.run_folder), [])
+
     def test_a_snapshot_has_none_and_still_opens(self):
         done = self.npuwb("env", *PREFIX, "--json", "--pdf", "env.pdf", statuses=(0, 1))
         self.assertNotIn(SECRET, done.stdout + self.pdf_text("env.pdf"))

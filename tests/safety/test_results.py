@@ -56,11 +56,11 @@ class ResultFolder(WorkbenchCase):
         self.assertEqual(weights.read_text(), "[7]")
 
     def test_an_earlier_file_that_the_script_skips_prevents_a_pass(self):
-        self.write("project/out/b.json", "[1]")
+        self.write("project/out/b.csv", "1")
         self.script("", SAVE)
         for name, what in [("copy", {"result": "out"}), ("in place", self.in_place())]:
             self.run_folder = self.folder / name
-            self.assertIn("out/b.json", self.sweep(statuses=[1], **what).stdout)
+            self.assertIn("out/b.csv", self.sweep(statuses=[1], **what).stdout)
 
     def test_an_earlier_file_that_the_script_builds_on_prevents_a_pass(self):
         result = self.write("y.json", "[1.5]")
@@ -72,6 +72,26 @@ class ResultFolder(WorkbenchCase):
         self.script(f"open('{result}', 'w').write('[1.5]'); open('{result}').read()", "")
         self.sweep(result=result)
         self.assertEqual(result.read_text(), "[9]")
+
+    def test_a_file_that_the_script_only_moved_there_stays(self):
+        os.utime(self.write("project/inbox/image.png", "pixels"), (0, 0))
+        self.script("os.mkdir('out'); os.rename('inbox/image.png', 'out/image.png'); sys.exit(1)", "")
+        self.sweep(statuses=[1], **self.in_place())
+        self.assertEqual((self.project / "out/image.png").read_text(), "pixels")
+
+    def test_a_folder_that_the_script_renames_into_place_is_its_own(self):
+        self.script(
+            """
+            import pickle
+            assert pickle.loads(pickle.dumps([open, os.rename])) == [open, os.rename] and open.__name__ == "open"
+            os.mkdir("draft")
+            pathlib.Path("draft/y.json").write_text("[1.5]")
+            os.rename("draft", "out")
+        """,
+            "",
+        )
+        self.sweep(**self.in_place())
+        self.assertEqual(os.listdir(self.project), ["main.py"])
 
     def test_an_earlier_result_is_not_taken_for_a_new_one(self):
         self.write("project/out/y.json", "[1.5, 2.5]")

@@ -233,11 +233,16 @@ class Sweep(unittest.TestCase):
         self.assertEqual(contents(tree), before)
 
     def test_what_tensorflow_and_h5py_overwrite_in_a_result_folder_is_put_back(self):
-        tree = self.tree(
-            "project", KERAS + "model.save_weights('out/weights.h5')\nnp.save(tf.io.gfile.GFile('out/y.npy', 'wb'), x)"
-        )
+        writes = """
+import pathlib
+model.save_weights("out/weights.h5")
+np.save(tf.io.gfile.GFile("out/y.npy", "wb"), x)
+np.save("a.npy", x), pathlib.Path("a.npy").replace("out/a.npy")
+np.save("b.npy", x), tf.io.gfile.rename("b.npy", "out/b.npy", overwrite=True)
+"""
+        tree = self.tree("project", KERAS + writes)
         (tree / "out").mkdir()
-        for name in ("weights.h5", "y.npy"):
+        for name in ("weights.h5", "y.npy", "a.npy", "b.npy"):
             (tree / "out" / name).write_text("earlier")
         before = contents(tree)
         for environment in ("tf1", "tf2"):

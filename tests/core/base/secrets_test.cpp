@@ -69,6 +69,11 @@ TEST(Secrets, OneThatAWordShowsIsKnownInTheOtherStrings) {
         (Json{{"words", {"--password", "***", "--token", "***"}}, {"log", "a *** ***"}}));
 }
 
+TEST(Secrets, AKnownValueLeavesIdsAndPathsWhole) {
+    EXPECT_EQ(withoutSecrets(Json{{"words", {"API_KEY", "fp32"}}, {"mode", "allow_fp32"}, {"tree", "/my work/fp32"}}),
+              (Json{{"words", {"API_KEY", "***"}}, {"mode", "allow_fp32"}, {"tree", "/my work/fp32"}}));
+}
+
 TEST(Secrets, ACutDoesNotUncoverOne) {
     EXPECT_THAT(inQuotes(std::string(140, 'x') + " https://me:" + std::string(30, 'S') + "@a"), Not(HasSubstr("S")));
 }
