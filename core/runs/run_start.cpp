@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <future>
 #include <random>
 
 #include "core/base/files.h"
@@ -155,7 +156,12 @@ RunRecord startRun(Host& host, const RunPlan& plan, const std::optional<std::str
         requireFreeFolder(*folder);
     }
     const RunOptions options = settledOptions(plan);
+    // While the host is probed, and before the run's folder exists, since that may lie inside the project.
+    std::future<UploadList> listing = std::async(std::launch::async, [&] {
+        return listUploads(plan.uploads, options.files, host.spec().isThisMachine(), job.silent());
+    });
     const HostFacts facts = probeInterpreter(host, job);
+    UploadList list = listing.get();
     requireUsableHost(facts);
     const std::string cache = facts.probe("system").value("home") + "/.cache/npu-workbench";
     RunRecord run{.kind = plan.kind,
@@ -167,6 +173,7 @@ RunRecord startRun(Host& host, const RunPlan& plan, const std::optional<std::str
                   .id = newRunId(),
                   .startedAt = std::chrono::system_clock::now(),
                   .versions = versionsOf(facts),
+                  .leftOut = list.leftOut,
                   .isOwn = true};
     for (const RunStep& step : plan.steps) {
         if (!isStepName(step.name) || run.step(step.name) != nullptr) {
@@ -179,7 +186,7 @@ RunRecord startRun(Host& host, const RunPlan& plan, const std::optional<std::str
     run.workFolder = host.spec().isThisMachine() ? run.folder : cache + "/runs/" + run.id;
     claimFolder(run.folder);
     try {
-        sendFiles(host, facts, run, plan.uploads, workTexts(plan, run, facts), cache, job);
+        sendFiles(host, facts, run, std::move(list), workTexts(plan, run, facts), cache, job);
         saveRun(run);
     } catch (const std::exception&) {
         removeUnstarted(host, run, makesFolder);

@@ -10,22 +10,16 @@ namespace npuwb {
 namespace {
 
 /// Our own loaders only read a model and its inputs, so on this machine those are used where they lie.
-bool isCopiedAsTree(const Upload& upload, const RunRecord& run) {
-    return isFolder(upload.path) && (upload.isSourceTree || !run.host.isThisMachine());
+bool isCopiedAsTree(const Upload& upload, bool isHere) {
+    return isFolder(upload.path) && (upload.isSourceTree || !isHere);
 }
 
-std::vector<TreeEntry> entriesToUpload(const std::string& folder, const RunRecord& run, const Job& job) {
+std::vector<TreeEntry> entriesToUpload(const std::string& folder, const FileChoices& choices, const Job& job) {
     if (isCommonGround(folder)) {
         throw Error::in(folder, msg("this is a home folder, or another that holds more than a project, and a run would "
                                     "copy all of it. Move the files into a folder of their own."));
     }
-    const std::set<std::string> notEntered = pathsNotEntered(run.options.files);
-    const std::string root = realPath(folder);
-    const std::string runFolder = realPath(run.folder);
-    std::vector<TreeEntry> entries = requireWhole(walkProject(folder, job, notEntered), folder);
-    // The run itself may lie inside the project.
-    std::erase_if(entries, [&](const TreeEntry& entry) { return liesWithin(root + "/" + entry.path, runFolder); });
-    return entries;
+    return requireWhole(walkProject(folder, job, pathsNotEntered(choices)), folder);
 }
 
 void addTree(UploadList& list, const Upload& upload, TreeCopy copy) {
@@ -53,14 +47,14 @@ void addFile(UploadList& list, const Upload& upload, bool isHere) {
 
 }  // namespace
 
-UploadList listUploads(const std::vector<Upload>& uploads, const RunRecord& run, const Job& job) {
+UploadList listUploads(const std::vector<Upload>& uploads, const FileChoices& choices, bool isHere, const Job& job) {
     std::map<std::string, std::vector<TreeEntry>> trees;
     // One set for all trees, since a ported tree has the original's files without its repository.
     std::set<std::string> ignored;
     std::vector<std::string> ignoredData;
     for (const Upload& upload : uploads) {
-        if (isCopiedAsTree(upload, run)) {
-            trees[upload.path] = entriesToUpload(upload.path, run, job);
+        if (isCopiedAsTree(upload, isHere)) {
+            trees[upload.path] = entriesToUpload(upload.path, choices, job);
             ignored.merge(hiddenAndIgnored(upload.path, trees[upload.path], job));
         }
     }
@@ -83,11 +77,10 @@ UploadList listUploads(const std::vector<Upload>& uploads, const RunRecord& run,
     };
     UploadList list;
     for (const Upload& upload : uploads) {
-        if (isCopiedAsTree(upload, run)) {
-            addTree(list, upload,
-                    planCopy(upload.path, trees.at(upload.path), run.options.files, {.withhold = withhold}, job));
+        if (isCopiedAsTree(upload, isHere)) {
+            addTree(list, upload, planCopy(upload.path, trees.at(upload.path), choices, {.withhold = withhold}, job));
         } else {
-            addFile(list, upload, run.host.isThisMachine());
+            addFile(list, upload, isHere);
         }
     }
     std::ranges::stable_sort(list.leftOut, {}, &LeftOut::path);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/runs/run_record.h"
+#include "core/runs/run_plan.h"
 
 namespace npuwb {
 
@@ -17,6 +17,6 @@ struct UploadList {
 };
 
 /// Reads names and sizes, and sends nothing. Throws `Error` for a home folder, and for a tree that is too large.
-UploadList listUploads(const std::vector<Upload>& uploads, const RunRecord& run, const Job& job);
+UploadList listUploads(const std::vector<Upload>& uploads, const FileChoices& choices, bool isHere, const Job& job);
 
 }  // namespace npuwb

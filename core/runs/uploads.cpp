@@ -13,7 +13,6 @@
 #include "core/base/strings.h"
 #include "core/environment/probing.h"
 #include "core/runs/host_scripts.h"
-#include "core/runs/upload_list.h"
 
 namespace npuwb {
 namespace {
@@ -145,10 +144,8 @@ private:
 
 }  // namespace
 
-void sendFiles(Host& host, const HostFacts& facts, RunRecord& run, const std::vector<Upload>& uploads,
+void sendFiles(Host& host, const HostFacts& facts, const RunRecord& run, UploadList list,
                const std::map<std::string, std::string>& texts, const std::string& cache, const Job& job) {
-    UploadList list = listUploads(uploads, run, job);
-    run.leftOut = list.leftOut;
     FileSender(host, facts, run, cache, job).send(std::move(list), texts);
 }
 
