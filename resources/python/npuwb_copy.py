@@ -59,7 +59,6 @@ def _copy_missing(tree: str, copy: str, states: States) -> None:
         status = os.stat(source)
         copy_content(source, path, status.st_mode & 0o700)
         os.utime(path, (status.st_atime, status.st_mtime - SECONDS_BACK))
-        states[path] = state_of(os.lstat(path))
 
     files = []
     for entry in entries_below(tree):
@@ -75,6 +74,7 @@ def _copy_missing(tree: str, copy: str, states: States) -> None:
             os.mkdir(path)
         states[path] = state_of(os.lstat(path))
     in_parallel(copy_file, files)
+    states.update((path, state_of(os.lstat(path))) for _source, path in files)
 
 
 def refresh(tree: str, copy: str) -> None:

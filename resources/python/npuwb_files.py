@@ -17,7 +17,6 @@ from typing import Callable, Sequence, TypeVar
 MEBIBYTE = 1 << 20
 FICLONE = 0x40049409
 DAYS_KEPT = 30
-THREADS = 2
 Item = TypeVar("Item")
 
 
@@ -44,15 +43,24 @@ def copy_content(source: str, target: str, mode: int, on_progress: Callable[[int
 
 
 def in_parallel(work: Callable[[Item], None], items: Sequence[Item]) -> None:
-    """For thousands of small files, whose time goes into system calls."""
-    from concurrent.futures import ThreadPoolExecutor  # Slow to import, and most steps copy nothing.
-
-    def do_share(number: int) -> None:
-        for item in items[len(items) * number // THREADS : len(items) * (number + 1) // THREADS]:
+    """In two processes: with thousands of small files, threads mostly wait for the interpreter's lock."""
+    child = os.fork()
+    if child == 0:
+        status = 1
+        try:
+            for item in items[: len(items) // 2]:
+                work(item)
+            status = 0
+        finally:
+            os._exit(status)
+    try:
+        for item in items[len(items) // 2 :]:
             work(item)
-
-    with ThreadPoolExecutor(THREADS) as pool:
-        list(pool.map(do_share, range(THREADS)))
+    finally:
+        has_failed = os.waitpid(child, 0)[1] != 0
+    # Again here, where an error reaches the caller.
+    for item in items[: len(items) // 2] if has_failed else []:
+        work(item)
 
 
 def private_folder(path: str) -> str:
