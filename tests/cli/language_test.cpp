@@ -119,7 +119,9 @@ TEST(Language, PortedCodeAndFixIdsDoNotDependOnIt) {
     const std::vector<std::string> ids = idsAfterPorting("en");
     EXPECT_THAT(ids, Contains(HasSubstr(":train.py:")));
     EXPECT_EQ(idsAfterPorting("zh_CN"), ids);
-    EXPECT_EQ(run("npuwb", {"diff", scratch.path("en"), scratch.path("zh_CN")}).status, 0);
+    // A tree's name holds the second in which it was written.
+    const auto treeIn = [&](const char* language) { return listFolder(scratch.path(language)).at(0); };
+    EXPECT_EQ(run("npuwb", {"diff", treeIn("en"), treeIn("zh_CN")}).status, 0);
 }
 
 TEST(Language, LintKeepsItsLevelWord) {
