@@ -35,14 +35,22 @@ if(NPUWB_SANITIZERS)
 endif()
 
 # With CMAKE_UNITY_BUILD, each folder is compiled as one unit, since most of a file's time goes into library headers.
-function(unite_by_folder target)
+# Its subfolders join it.
+function(unite_by_folder target root)
     set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
     get_target_property(sources ${target} SOURCES)
     foreach(source IN LISTS sources)
-        get_filename_component(folder ${source} DIRECTORY)
-        get_filename_component(group ${folder} NAME)
-        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+        file(RELATIVE_PATH name ${root} ${source})
+        string(REGEX MATCH "^([^/]+)/" folder ${name})
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${CMAKE_MATCH_1}_")
     endforeach()
+endfunction()
+
+# For code that only lays out widgets and text. It compiles much faster so, and waits for Qt and for core anyway.
+function(optimise_lightly target)
+    if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-O[23]")
+        target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+    endif()
 endfunction()
 
 include(GNUInstallDirs)

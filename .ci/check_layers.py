@@ -1,4 +1,4 @@
-"""Check that includes point one way: app to ui to core, and in core only to earlier folders."""
+"""Check that includes point one way: only to folders that docs/architecture.md lists earlier."""
 
 import re
 import sys
@@ -6,8 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-CORE_FOLDERS = "base host tensor source graph adapter accuracy environment porting dumps runs fusion project"
-LAYERS = [f"core/{name}" for name in CORE_FOLDERS.split()] + ["app/cli", "ui", "app/gui"]
+ARCHITECTURE = "docs/architecture.md"
+FOLDER_CELLS = re.findall(r"^\| (`[^|]+) \|", (ROOT / ARCHITECTURE).read_text("utf-8"), re.MULTILINE)
+LAYERS: list[str] = re.findall(r"`((?:app|core|ui)/\w+)`", " ".join(FOLDER_CELLS))
+# Libraries that one folder wraps.
+OWNERS = {r"Qsci/": "ui/code", r"QtCharts|QChart|Q\w+(Series|Axis)$": "ui/charts"}
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
 
 
@@ -18,15 +21,18 @@ def layer_of(path: str) -> int | None:
 def problems_in(name: str, text: str) -> Iterator[str]:
     own = layer_of(name)
     if own is None:
-        yield f"{name}: its folder is not among the layers of {Path(__file__).name}"
+        yield f"{name}: its folder is not in the table of {ARCHITECTURE}"
         return
     for number, line in enumerate(text.splitlines(), 1):
         if not (match := INCLUDE.match(line)):
             continue
         header = match[2]
         other = layer_of(header)
-        if header.startswith("Q") and own < LAYERS.index("ui"):
+        owner = next((folder for pattern, folder in OWNERS.items() if re.match(pattern, header)), LAYERS[own])
+        if header.startswith("Q") and not name.startswith(("ui/", "app/gui/")):
             yield f"{name}:{number}: {LAYERS[own]} must not use Qt"
+        elif owner != LAYERS[own]:
+            yield f"{name}:{number}: only {owner} may include {header}"
         elif other is None and match[1] == '"':
             yield f"{name}:{number}: write the path of {header} from the top of the project"
         elif other is not None and (other > own or LAYERS[other] == "app/cli" != LAYERS[own]):

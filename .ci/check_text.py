@@ -34,7 +34,7 @@ NAMES = re.compile(
 )
 COMMAND = re.compile(r"(^|[\s(`])(npuwb|npu-smi|npu-workbench|python3?|import)\b")
 # Files of keywords, and of shell or roff text.
-FILES_OF_CODE = {"app/cli/completion.cpp", "ui/widgets/code_colours.cpp"}
+FILES_OF_CODE = {"app/cli/completion.cpp", "ui/code/colours.cpp"}
 
 STRING = r'"(?:\\.|[^\\"\n])*"'
 TOKEN = re.compile(

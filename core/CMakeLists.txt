@@ -12,20 +12,21 @@ pkg_check_modules(LIBZIP REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(XLSXWRITER REQUIRED IMPORTED_TARGET xlsxwriter)
 pkg_check_modules(TREE_SITTER REQUIRED IMPORTED_TARGET tree-sitter)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+find_library(UNISTRING_LIBRARY unistring REQUIRED)
 find_path(DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 include(source/grammars.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(npuwb_core STATIC ${sources})
-unite_by_folder(npuwb_core)
+unite_by_folder(npuwb_core ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(npuwb_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(npuwb_core SYSTEM PRIVATE ${DTL_INCLUDE_DIR} ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(npuwb_core
     PUBLIC nlohmann_json::nlohmann_json fmt::fmt
     PRIVATE npuwb_resources Eigen3::Eigen FastFloat::fast_float OpenSSL::Crypto TBB::tbb ZLIB::ZLIB
             PkgConfig::LIBZIP PkgConfig::RE2 PkgConfig::XLSXWRITER PkgConfig::TREE_SITTER
-            npuwb_grammars pugixml::pugixml)
+            ${UNISTRING_LIBRARY} npuwb_grammars pugixml::pugixml)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS NPUWB_VERSION="${PROJECT_VERSION}")
 # These hold the loops that run once a value, which GCC vectorises only at -O3.
-set_source_files_properties(tensor/dtype.cpp accuracy/block_kernel.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(tensor/dtype.cpp accuracy/metrics/block_kernel.cpp PROPERTIES COMPILE_OPTIONS -O3)

@@ -9,7 +9,7 @@ SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-$(dpkg-parsechangelog -l "$packaging/debi
 export SOURCE_DATE_EPOCH
 
 # Libraries of headers alone: their code is inside our binaries.
-header_packages=(libcli11-dev libdtl-dev libeigen3-dev libfast-float-dev libprotozero-dev nlohmann-json3-dev)
+header_packages=(libdtl-dev libeigen3-dev libfast-float-dev libprotozero-dev nlohmann-json3-dev)
 
 fail() {
     echo "$1" >&2

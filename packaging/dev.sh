@@ -18,8 +18,8 @@ Usage: packaging/dev.sh COMMAND
 
   run [FILE...]       install packages, build, and open the files or the sample;
                       with no display, print the sample's comparison and write its PDF
-  test [PRESET]       install packages, build, and run the tests (preset: release or sanitize)
-  build               install packages and build
+  test [PRESET]       install packages, build, and run the tests (preset: release, quick or sanitize)
+  build [PRESET]      install packages and build the two programs (preset: release or quick)
   bench [OPTION...]   run the benchmark beside NumPy
   fuzz [SECONDS [TARGET...]]
                       fuzz each parser for so long (by default all, for 600 s each)
@@ -139,7 +139,7 @@ command=${1:-}
 shift || true
 case $command in
 run) run "$@" ;;
-build) build release npuwb npu-workbench ;;
+build) build "${1:-release}" npuwb npu-workbench ;;
 test)
     build "${1:-release}"
     cd "$root" && ctest --preset "${1:-release}" --parallel "$(nproc)"

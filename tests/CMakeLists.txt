@@ -12,19 +12,18 @@ endif()
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(npuwb_test_support STATIC ${support_sources})
+target_compile_definitions(npuwb_test_support PUBLIC NPUWB_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(npuwb_test_support PUBLIC npuwb_core GTest::gmock PRIVATE PkgConfig::ARCHIVES)
 
 function(add_test_program name folder)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     add_executable(${name} ${sources})
-    unite_by_folder(${name})
+    unite_by_folder(${name} ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
     target_link_libraries(${name} PRIVATE npuwb_test_support ${ARGN})
     gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
 
 add_test_program(core_tests core GTest::gmock_main rapidcheck)
-set_source_files_properties(core/porting/rules_test.cpp core/dumps/layouts_test.cpp fuzz/replay_test.cpp
-    core/project/project_file_test.cpp PROPERTIES COMPILE_DEFINITIONS NPUWB_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 add_dependencies(core_tests npuwb)
 add_test_program(cli_tests cli GTest::gmock_main)
 add_dependencies(cli_tests npuwb)

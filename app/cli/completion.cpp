@@ -1,4 +1,3 @@
-#include <nlohmann/json.hpp>
 
 #include <map>
 
@@ -65,7 +64,7 @@ void addOptions(const std::string& command, const std::vector<Option>& options, 
         }
         for (const std::string_view name : split(option.names, ',')) {
             names.emplace_back(name);
-            if (!std::holds_alternative<bool*>(option.target)) {
+            if (option.value.takes != Value::Takes::Nothing) {
                 values[join({command, names.back()}, " ")] = valuesOf(option);
             }
         }
@@ -104,12 +103,12 @@ ExitStatus runCompletion(const Interface& interface, const std::string& shell, C
     if (shell != "bash") {
         throw Error(msg("There is no completion for {}. Run npuwb completion bash.", inQuotes(shell)));
     }
-    if (console.wantsJson()) {
-        console.printJson({{"script", bashCompletion(interface)}});
-    } else {
-        console.write(bashCompletion(interface));
-    }
-    return ExitStatus::Fine;
+    const std::string text = bashCompletion(interface);
+    return console.finish({.json =
+                               [&] {
+                                   return Json{{"script", text}};
+                               },
+                           .writePlainText = [&] { console.write(text); }});
 }
 
 }  // namespace

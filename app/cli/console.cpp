@@ -1,6 +1,5 @@
 #include "app/cli/console.h"
 
-#include <nlohmann/json.hpp>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -9,14 +8,14 @@
 #include <iostream>
 #include <utility>
 
-#include "core/base/document_json.h"
-#include "core/base/document_text.h"
 #include "core/base/error.h"
-#include "core/base/files.h"
 #include "core/base/locale.h"
 #include "core/base/secrets.h"
 #include "core/base/strings.h"
+#include "core/io/files.h"
 #include "core/project/pdf_export.h"
+#include "core/report/document_json.h"
+#include "core/report/document_text.h"
 
 namespace npuwb::cli {
 namespace {
@@ -61,6 +60,7 @@ std::string asScreen(const std::string& text) {
 
 Console::Console(const GlobalOptions& options)
     : options_(options), nextProgress_(std::chrono::steady_clock::now() + 300ms) {
+    job_.encoding = options.encoding.value_or("");
     if (takesEscapes(STDERR_FILENO)) {
         job_.onProgress = [this](const Message& stage, double done) { showProgress(stage, done); };
     }
@@ -102,11 +102,35 @@ std::string Console::jsonText(Json result, int indent) const {
     for (const auto& entry : result.items()) {
         json[entry.key()] = std::move(entry.value());
     }
+    json["written"] = written_;
     return toText(masksSecrets_ ? withoutSecrets(std::move(json)) : std::move(json), indent) + "\n";
 }
 
-void Console::printJson(Json result) {
-    write(jsonText(std::move(result), 2));
+ExitStatus Console::finish(const Presentation& result) {
+    if (!wantsJson()) {
+        result.text ? print(result.text()) : result.writePlainText();
+    }
+    if (csv_) {
+        result.saveTable(csv_->alsoSparing(result.foundInputs));
+        remark(msg("Wrote {}", csv_->path()));
+        noteWritten("csv", csv_->path());
+    }
+    if (pdf_ && result.report) {
+        savePdf(result.report(), pdf_->alsoSparing(result.foundInputs));
+    }
+    if (wantsJson()) {
+        Json json = result.json();
+        if (result.assessment.isJudged()) {
+            json["assessment"] = toJson(result.assessment);
+        }
+        write(jsonText(std::move(json), 2));
+    }
+    return result.assessment.exitStatus();
+}
+
+Json Console::withWritten(Json result) const {
+    result.update(written_);
+    return result;
 }
 
 void Console::printJsonLine(Json result) {
@@ -157,16 +181,15 @@ std::optional<OutputFile> Console::claimOutput(const std::optional<std::string>&
     return file;
 }
 
-std::optional<OutputFile> Console::claimPdf(const std::optional<std::string>& path,
-                                            const std::vector<std::string>& inputs) {
-    std::optional<OutputFile> file = claimOutput(path, inputs);
-    if (file && !canDrawPdf()) {
-        claimOutput(savedReportFile(*file).path(), inputs);
+void Console::claimOutputs(const OutputPaths& paths, const std::vector<std::string>& inputs) {
+    csv_ = claimOutput(paths.csv, inputs);
+    pdf_ = claimOutput(paths.pdf, inputs);
+    if (pdf_ && !canDrawPdf()) {
+        claimOutput(savedReportFile(*pdf_).path(), inputs);
     }
-    return file;
 }
 
-std::string Console::savePdf(const Document& document, const OutputFile& file) {
+void Console::savePdf(const Document& document, const OutputFile& file) {
     const PdfExport saved = exportPdf(document, file, job_);
     remark(saved.isPdf ? msg("Wrote {}", saved.path)
                        : msg("npu-workbench, which draws PDFs, is not installed here. Wrote {}: open it with "
@@ -175,7 +198,7 @@ std::string Console::savePdf(const Document& document, const OutputFile& file) {
     if (!saved.remarks.empty()) {
         remark(Message::verbatim(saved.remarks));
     }
-    return saved.path;
+    noteWritten("report", saved.path);
 }
 
 }  // namespace npuwb::cli

@@ -6,16 +6,41 @@
 #include <string>
 #include <vector>
 
-#include "core/base/document.h"
 #include "core/base/job.h"
 #include "core/base/json.h"
-#include "core/base/output_file.h"
+#include "core/report/assessment.h"
+#include "core/report/document.h"
+#include "core/report/output_file.h"
+#include "core/request/options.h"
 
 namespace npuwb::cli {
 
 struct GlobalOptions {
     bool json = false;
     bool force = false;
+    std::optional<std::string> encoding;
+};
+
+/// The files that a subcommand writes on request.
+struct OutputPaths {
+    std::optional<std::string> pdf;
+    std::optional<std::string> csv;
+
+    Option pdfOption() { return {"--pdf", &pdf, "FILE", msg("Write a PDF report")}; }
+};
+
+/// One result in all its forms. Only those that the user has asked for are made.
+struct Presentation {
+    /// Nothing is judged where it is empty.
+    Assessment assessment;
+    std::function<Json()> json;
+    std::function<Blocks()> text;
+    std::function<Document()> report;
+    std::function<void(const OutputFile&)> saveTable;
+    /// Inputs that the work itself has found, such as a graph beside a dump.
+    std::vector<std::string> foundInputs;
+    /// In place of `text`, for code and for lines that programs read.
+    std::function<void()> writePlainText;
 };
 
 /// Results go to stdout, without secrets; progress and remarks go to stderr.
@@ -24,7 +49,12 @@ public:
     explicit Console(const GlobalOptions& options);
     ~Console();
 
+    /// The end of every subcommand: prints the result, writes the claimed files, and gives the exit status.
+    ExitStatus finish(const Presentation& result);
+
     bool wantsJson() const { return options_.json; }
+    /// As `Job` takes it. For a project, it replaces the one that is saved.
+    const std::optional<std::string>& givenEncoding() const { return options_.encoding; }
     const Job& job() const { return job_; }
 
     /// For a command whose result is the user's own code, which must be exact.
@@ -33,8 +63,6 @@ public:
     void print(const Blocks& blocks);
     /// As it is, for lines that programs read.
     void write(const std::string& text);
-    /// Adds the schema version.
-    void printJson(Json result);
     /// For a stream of results: each is one line.
     void printJsonLine(Json result);
     /// For a result that changes: replaces the screen of a terminal, and is appended anywhere else.
@@ -47,15 +75,17 @@ public:
     /// too, lies in no folder, or exists without --force.
     std::optional<OutputFile> claimOutput(const std::optional<std::string>& path,
                                           const std::vector<std::string>& inputs);
-    /// The same, and for the saved report that is written instead where no PDF can be drawn.
-    std::optional<OutputFile> claimPdf(const std::optional<std::string>& path, const std::vector<std::string>& inputs);
-
-    /// Returns the path written, which may be that of a saved report.
-    std::string savePdf(const Document& document, const OutputFile& file);
+    /// The same for the files that `finish` writes.
+    void claimOutputs(const OutputPaths& paths, const std::vector<std::string>& inputs);
+    /// Lists a file under `written` in the JSON.
+    void noteWritten(const std::string& kind, const std::string& path) { written_[kind] = path; }
+    /// For the commands whose JSON has the keys of `written` at its top level too.
+    Json withWritten(Json result) const;
 
 private:
     void showProgress(const Message& stage, double done);
     void clearProgress();
+    void savePdf(const Document& document, const OutputFile& file);
 
     std::string jsonText(Json result, int indent) const;
 
@@ -63,6 +93,9 @@ private:
     bool masksSecrets_ = true;
     /// By their real paths.
     std::vector<std::string> outputs_;
+    std::optional<OutputFile> pdf_;
+    std::optional<OutputFile> csv_;
+    Json written_ = Json::object();
     Job job_;
     std::mutex mutex_;
     std::chrono::steady_clock::time_point nextProgress_;

@@ -1,25 +1,24 @@
-#include <nlohmann/json.hpp>
 
 #include <iostream>
 #include <thread>
 
-#include "app/cli/host_options.h"
+#include "app/cli/subcommand.h"
 #include "core/base/limits.h"
 #include "core/base/number_parse.h"
 #include "core/base/strings.h"
-#include "core/environment/device_report.h"
+#include "core/environment/commands.h"
+#include "core/environment/devices/report.h"
+#include "core/host/host.h"
 
 namespace npuwb::cli {
 namespace {
 
 struct DevicesArguments {
-    std::optional<std::string> from;
+    DevicesCommand typed;
+    OutputPaths outputs;
+    bool watches = false;
     std::optional<std::string> interval;
-    std::optional<std::string> count;
-    std::optional<std::string> pdf;
-    bool watch = false;
-    bool sample = false;
-    HostOptions host;
+    std::optional<std::size_t> count;
 };
 
 std::chrono::milliseconds watchInterval(const std::optional<std::string>& text) {
@@ -33,27 +32,19 @@ std::chrono::milliseconds watchInterval(const std::optional<std::string>& text) 
     throw Error(msg("{} is not an interval. Give --interval a number of seconds from 0.1 to 86400.", inQuotes(*text)));
 }
 
-std::uint64_t watchCount(const std::optional<std::string>& text) {
-    if (!text) {
-        return std::numeric_limits<std::uint64_t>::max();
-    }
-    if (text->empty() || !isAllDigits(*text) || text->size() > 18 || std::stoull(*text) == 0) {
-        throw Error(msg("{} is not a count. Give --count a whole number from 1 up.", inQuotes(*text)));
-    }
-    return std::stoull(*text);
-}
-
 void requireOneDeviceSource(const DevicesArguments& arguments) {
-    if ((arguments.from && arguments.sample) || ((arguments.from || arguments.sample) && arguments.host.isGiven())) {
+    const DevicesCommand& typed = arguments.typed;
+    const bool isFile = !typed.from.empty() || typed.isSample;
+    if ((!typed.from.empty() && typed.isSample) || (isFile && typed.host != HostSpec())) {
         throw Error(msg("Give only one of --from, --sample and a host."));
     }
-    if (arguments.watch && (arguments.from || arguments.sample || arguments.host.spec().isSnapshot())) {
+    if (arguments.watches && (isFile || typed.host.isSnapshot())) {
         throw Error(msg("--watch needs a live host; a file holds one reading. Leave out --watch, or give --host."));
     }
-    if (!arguments.watch && (arguments.interval || arguments.count)) {
+    if (!arguments.watches && (arguments.interval || arguments.count)) {
         throw Error(msg("--interval and --count go with --watch. Add it, or leave them out."));
     }
-    if (arguments.watch && arguments.pdf) {
+    if (arguments.watches && arguments.outputs.pdf) {
         throw Error(msg("A PDF holds one reading. Leave out --watch or --pdf."));
     }
 }
@@ -69,28 +60,22 @@ Bytes pipedSmiText(std::istream& stream, const std::string& name) {
     return bytesInMemory(name, std::move(text));
 }
 
-DeviceReading readDevicesOnce(const DevicesArguments& arguments, const Job& job) {
-    if (arguments.sample) {
+DeviceReading readDevicesOnce(const DevicesCommand& typed, const Job& job) {
+    if (typed.isSample) {
         return readingFromFile(std::string(sampleDevicesPath), job);
     }
-    if (!arguments.from) {
-        return readDevices(*openHost(arguments.host.spec()), job);
+    if (typed.from.empty()) {
+        return readDevices(*openHost(typed.host), job);
     }
-    return *arguments.from == "-" ? readingFromBytes(pipedSmiText(std::cin, msg("Standard input").text()), job)
-                                  : readingFromFile(*arguments.from, job);
-}
-
-ExitStatus exitStatusOfDevices(const DeviceHistory& history) {
-    const std::optional<DeviceReading>& reading = history.latest();
-    return !reading || history.isStale() || hasProblem(*reading) ? ExitStatus::ProblemFound : ExitStatus::Fine;
+    return typed.from == "-" ? readingFromBytes(pipedSmiText(std::cin, msg("Standard input").text()), job)
+                             : readingFromFile(typed.from, job);
 }
 
 ExitStatus watchDevices(const DevicesArguments& arguments, Console& console) {
     const std::chrono::milliseconds interval = watchInterval(arguments.interval);
-    const std::uint64_t count = watchCount(arguments.count);
-    const std::shared_ptr<Host> host = openHost(arguments.host.spec());
+    const std::shared_ptr<Host> host = openHost(arguments.typed.host);
     DeviceHistory history;
-    for (std::uint64_t done = 0; done < count; ++done) {
+    for (std::size_t done = 0; done != arguments.count; ++done) {
         if (done > 0) {
             std::this_thread::sleep_for(history.nextDelay(interval));
         }
@@ -105,45 +90,44 @@ ExitStatus watchDevices(const DevicesArguments& arguments, Console& console) {
         }
         console.wantsJson() ? console.printJsonLine(toJson(history)) : console.redraw(deviceBlocks(history));
     }
-    return exitStatusOfDevices(history);
+    return assessDevices(history).exitStatus();
 }
 
 ExitStatus runDevices(const DevicesArguments& arguments, Console& console) {
     requireOneDeviceSource(arguments);
-    if (arguments.watch) {
+    if (arguments.watches) {
         return watchDevices(arguments, console);
     }
-    const auto pdf = console.claimPdf(arguments.pdf, arguments.host.withFiles({arguments.from.value_or("")}));
-    const DeviceReading reading = readDevicesOnce(arguments, console.job());
+    console.claimOutputs(arguments.outputs, pathsOf(arguments.typed));
+    const DeviceReading reading = readDevicesOnce(arguments.typed, console.job());
     DeviceHistory history;
     history.add(reading);
-    console.wantsJson() ? console.printJson(toJson(history)) : console.print(deviceBlocks(history));
-    if (pdf) {
-        console.savePdf(deviceDocument(history), *pdf);
-    }
+    const ExitStatus status = console.finish({.assessment = assessDevices(history),
+                                              .json = [&] { return toJson(history); },
+                                              .text = [&] { return deviceBlocks(history); },
+                                              .report = [&] { return deviceDocument(history); }});
     if (!console.wantsJson() && reading.outcome == SmiOutcome::NotInstalled) {
         console.remark(msg("Try --host NAME, --from FILE with the output of npu-smi info, or --sample."));
     }
-    return exitStatusOfDevices(history);
+    return status;
 }
 
 }  // namespace
 
 Subcommand devicesSubcommand() {
     const auto arguments = std::make_shared<DevicesArguments>();
-    return {.name = "devices",
+    return {.name = DevicesCommand::command,
             .summary = msg("Show the chips of a host: health, load, memory and processes"),
             .examples =
                 "  npuwb devices --host npu-01 --watch\n"
                 "  npu-smi info | npuwb devices --from - --json\n"
                 "  npuwb devices --sample\n",
-            .options = arguments->host.after(
-                {{"--from", &arguments->from, "FILE", msg("Read saved output of npu-smi info; - is standard input")},
-                 {"--sample", &arguments->sample, "", msg("Show a made-up host with eight chips")},
-                 {"--watch", &arguments->watch, "", msg("Read again and again, until Ctrl+C")},
-                 {"--interval", &arguments->interval, "S", msg("Seconds between readings; 2 by default")},
-                 {"--count", &arguments->count, "N", msg("Stop watching after this many readings")},
-                 {"--pdf", &arguments->pdf, "FILE", msg("Also save the reading as a PDF")}}),
+            .options =
+                optionsOf(arguments->typed) +
+                Options{{"--watch", &arguments->watches, "", msg("Read again and again, until Ctrl+C")},
+                        {"--interval", &arguments->interval, "S", msg("Seconds between readings; 2 by default")},
+                        {"--count", fromOneUp(&arguments->count), "N", msg("Stop watching after this many readings")},
+                        arguments->outputs.pdfOption()},
             .run = [arguments](Console& console) { return runDevices(*arguments, console); }};
 }
 

@@ -1,20 +1,16 @@
-#include <nlohmann/json.hpp>
-
-#include <iostream>
 
 #include "app/cli/subcommand.h"
 #include "core/base/error.h"
-#include "core/base/files.h"
 #include "core/base/strings.h"
-#include "core/base/text_encoding.h"
+#include "core/base/unicode.h"
+#include "core/io/files.h"
 #include "core/source/tree_diff.h"
 
 namespace npuwb::cli {
 namespace {
 
 struct DiffArguments {
-    std::optional<std::string> before;
-    std::optional<std::string> after;
+    DiffCommand typed;
     bool unified = false;
 };
 
@@ -24,11 +20,8 @@ std::vector<std::string> wrappedLine(const TextLines& lines, std::size_t line) {
     std::vector<std::string> pieces(1);
     const std::string_view text = line == 0 ? std::string_view() : lines.at(line);
     std::size_t used = 0;
-    for (std::size_t begin = 0, end = 1; begin < text.size(); begin = end++) {
-        while (end < text.size() && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U) {
-            ++end;
-        }
-        const std::string_view character = text[begin] == '\t' ? "    " : text.substr(begin, end - begin);
+    for (const std::string_view written : charactersOf(text)) {
+        const std::string character = written == "\t" ? "    " : displayable(written);
         const std::size_t width = terminalWidth(character);
         if (used + width > columns) {
             pieces.emplace_back();
@@ -94,29 +87,22 @@ Blocks terminalReport(const TreeDiff& diff) {
 
 void printPatch(const TreeDiff& diff, Console& console) {
     for (const FileDiff& file : diff.files) {
-        std::cout << file.patch;
+        console.write(file.patch);
         if (!file.note.empty()) {
             console.remark(msg("{}: {}", file.path, file.note));
         }
     }
-    if (!std::cout.flush()) {
-        throw Error(msg("Cannot write the result: {}. Free some space, or send it elsewhere.", systemReason(errno)));
-    }
 }
 
 ExitStatus runDiff(const DiffArguments& arguments, Console& console) {
-    if (!arguments.before || !arguments.after) {
+    if (arguments.typed.before.empty() || arguments.typed.after.empty()) {
         throw Error(msg("Give two files or two folders, as in: npuwb diff model model_npu"));
     }
     console.showSourceAsItIs();
-    const TreeDiff diff = diffTrees(*arguments.before, *arguments.after, console.job());
-    if (console.wantsJson()) {
-        console.printJson(toJson(diff));
-    } else if (arguments.unified) {
-        printPatch(diff, console);
-    } else {
-        console.print(terminalReport(diff));
-    }
+    const TreeDiff diff = diffTrees(arguments.typed.before, arguments.typed.after, console.job());
+    console.finish({.json = [&] { return toJson(diff); },
+                    .writePlainText =
+                        [&] { arguments.unified ? printPatch(diff, console) : console.print(terminalReport(diff)); }});
     return diff.files.empty() ? ExitStatus::Fine : ExitStatus::ProblemFound;
 }
 
@@ -124,14 +110,13 @@ ExitStatus runDiff(const DiffArguments& arguments, Console& console) {
 
 Subcommand diffSubcommand() {
     const auto arguments = std::make_shared<DiffArguments>();
-    return {.name = "diff",
+    return {.name = DiffCommand::command,
             .summary = msg("Show two files or folders side by side"),
             .examples =
                 "  npuwb diff train.py train_npu.py\n"
                 "  npuwb diff model model_npu --unified > port.patch\n",
-            .options = {{"A", &arguments->before, "PATH", msg("The original file or folder")},
-                        {"B", &arguments->after, "PATH", msg("The changed one")},
-                        {"-u,--unified", &arguments->unified, "", msg("Print a patch that git apply takes")}},
+            .options = optionsOf(arguments->typed) +
+                       Options{{"-u,--unified", &arguments->unified, "", msg("Print a patch that git apply takes")}},
             .run = [arguments](Console& console) { return runDiff(*arguments, console); }};
 }
 

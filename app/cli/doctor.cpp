@@ -1,76 +1,61 @@
-#include <nlohmann/json.hpp>
 
-#include "app/cli/host_options.h"
 #include "app/cli/subcommand.h"
 #include "core/base/error.h"
 #include "core/base/strings.h"
-#include "core/environment/log_report.h"
 #include "core/host/host.h"
+#include "core/logs/report.h"
 
 namespace npuwb::cli {
 namespace {
 
 struct DoctorArguments {
-    std::vector<std::string> logs;
-    std::optional<std::string> pdf;
-    bool sample = false;
-    HostOptions host;
+    DoctorCommand typed;
+    OutputPaths outputs;
 };
 
-LogDiagnosis diagnoseArguments(const DoctorArguments& arguments, const Job& job) {
-    if (arguments.sample) {
-        if (!arguments.logs.empty() || arguments.host.isGiven()) {
+LogDiagnosis diagnoseArguments(const DoctorCommand& typed, const Job& job) {
+    if (typed.isSample) {
+        if (!typed.logs.empty() || typed.host != HostSpec()) {
             throw Error(msg("--sample takes neither a log nor a host. Give one or the other."));
         }
         return diagnoseLogs({std::string(sampleLogPath)}, job);
     }
-    if (!arguments.host.isGiven()) {
-        return diagnoseLogs(arguments.logs, job);
+    if (typed.host == HostSpec()) {
+        return diagnoseLogs(typed.logs, job);
     }
-    if (isAmong("-", arguments.logs)) {
+    if (isAmong("-", typed.logs)) {
         throw Error(msg("Standard input is read on this machine. Leave out the host, or name a path on it."));
     }
-    return diagnoseHostLogs(*openHost(arguments.host.spec()), arguments.logs, job);
+    return diagnoseHostLogs(*openHost(typed.host), typed.logs, job);
 }
 
 ExitStatus runDoctor(const DoctorArguments& arguments, Console& console) {
-    const auto pdf = console.claimPdf(
-        arguments.pdf,
-        arguments.host.withFiles(arguments.logs.empty() ? std::vector{localCannLogFolder()} : arguments.logs));
-    const LogDiagnosis diagnosis = diagnoseArguments(arguments, console.job());
-    const std::string report = pdf ? console.savePdf(logReport(diagnosis), *pdf) : "";
-    if (console.wantsJson()) {
-        Json json = toJson(diagnosis);
-        if (arguments.pdf) {
-            json["report"] = report;
-        }
-        console.printJson(json);
-    } else {
-        Blocks blocks;
-        if (diagnosis.isSample) {
-            blocks.emplace_back(Paragraph{logStamp(diagnosis), Tone::Warning});
-        }
+    std::vector<std::string> inputs = pathsOf(arguments.typed);
+    inputs.push_back(arguments.typed.logs.empty() ? localCannLogFolder() : "");
+    console.claimOutputs(arguments.outputs, inputs);
+    const LogDiagnosis diagnosis = diagnoseArguments(arguments.typed, console.job());
+    const auto text = [&] {
+        Blocks blocks(diagnosis.isSample ? 1 : 0, Paragraph{logStamp(diagnosis), Tone::Warning});
         append(blocks, logBlocks(diagnosis));
-        console.print(blocks);
-    }
-    return diagnosis.hasProblem() ? ExitStatus::ProblemFound : ExitStatus::Fine;
+        return blocks;
+    };
+    return console.finish({.assessment = diagnosis.assessment(),
+                           .json = [&] { return console.withWritten(toJson(diagnosis)); },
+                           .text = text,
+                           .report = [&] { return logReport(diagnosis); }});
 }
 
 }  // namespace
 
 Subcommand doctorSubcommand() {
     const auto arguments = std::make_shared<DoctorArguments>();
-    return {.name = "doctor",
+    return {.name = DoctorCommand::command,
             .summary = msg("Find the root cause in logs, and its remedy"),
             .examples =
                 "  npuwb doctor train.log\n"
                 "  python3 train.py 2>&1 | tee train.log | npuwb doctor -\n"
                 "  npuwb doctor --host npu-01 --pdf diagnosis.pdf\n",
-            .options = arguments->host.after(
-                {{"LOG", &arguments->logs, "PATH",
-                  msg("Logs, folders of them, or - for standard input; CANN's log folder if not given")},
-                 {"--pdf", &arguments->pdf, "FILE", msg("Write a PDF report")},
-                 {"--sample", &arguments->sample, "", msg("Read the built-in sample log, which no NPU produced")}}),
+            .options = optionsOf(arguments->typed) + Options{arguments->outputs.pdfOption()},
             .run = [arguments](Console& console) { return runDoctor(*arguments, console); }};
 }
 

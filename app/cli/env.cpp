@@ -1,73 +1,45 @@
-#include <nlohmann/json.hpp>
 
-#include "app/cli/host_options.h"
 #include "app/cli/interrupt.h"
+#include "app/cli/subcommand.h"
 #include "core/base/strings.h"
-#include "core/environment/env_report.h"
+#include "core/environment/commands.h"
+#include "core/environment/report.h"
 #include "core/environment/snapshot.h"
+#include "core/host/host.h"
 
 namespace npuwb::cli {
 namespace {
 
 struct EnvArguments {
-    HostOptions host;
-    std::optional<std::string> stack;
-    std::optional<std::string> timeLimit;
-    std::optional<std::string> pdf;
-    bool openDevice = false;
-    bool sample = false;
+    EnvCommand typed;
+    OutputPaths outputs;
 };
 
-EnvRequest requestOf(const EnvArguments& arguments) {
-    EnvRequest request{.openDevice = arguments.openDevice};
-    if (arguments.stack) {
-        request.stack = stackFromId(*arguments.stack);
-    }
-    if (const auto& limit = arguments.timeLimit) {
-        if (!isAllDigits(*limit) || limit->size() > 5 || std::stoi(*limit) == 0) {
-            throw Error(msg("{} is not a time limit. Give --time-limit a whole number of seconds.", inQuotes(*limit)));
-        }
-        request.probeLimit = std::chrono::seconds(std::stoi(*limit));
-    }
-    return request;
-}
-
 ExitStatus runEnv(const EnvArguments& arguments, Console& console) {
-    const EnvRequest request = requestOf(arguments);
-    if (arguments.sample && arguments.host.isGiven()) {
+    const EnvCommand& typed = arguments.typed;
+    if (typed.isSample && typed.host != HostSpec()) {
         throw Error(msg("Give either --sample or a host."));
     }
-    const HostSpec host =
-        arguments.sample ? HostSpec{.snapshot = "sample:environment/snapshot.json"} : arguments.host.spec();
-    const auto pdf = console.claimPdf(arguments.pdf, arguments.host.withFiles({}));
-    const EnvResult result = checkEnvironment(*openHost(host), request, cancelledByInterrupt(console.job()));
-    if (console.wantsJson()) {
-        console.printJson(toJson(result));
-    } else {
-        console.print(terminalReport(result));
-    }
-    if (pdf) {
-        console.savePdf(envDocument(result), *pdf);
-    }
-    return result.verdict() == Verdict::Fail ? ExitStatus::ProblemFound : ExitStatus::Fine;
+    console.claimOutputs(arguments.outputs, pathsOf(typed));
+    const HostSpec host = typed.isSample ? HostSpec{.snapshot = "sample:environment/snapshot.json"} : typed.host;
+    const EnvResult result = checkEnvironment(*openHost(host), typed.request, cancelledByInterrupt(console.job()));
+    return console.finish({.assessment = result.assessment(),
+                           .json = [&] { return toJson(result); },
+                           .text = [&] { return terminalReport(result); },
+                           .report = [&] { return envDocument(result); }});
 }
 
 }  // namespace
 
 Subcommand envSubcommand() {
     const auto arguments = std::make_shared<EnvArguments>();
-    return {.name = "env",
+    return {.name = EnvCommand::command,
             .summary = msg("Check a host's driver, CANN, TensorFlow and adapter"),
             .examples =
                 "  npuwb env --host npu-01\n"
                 "  npuwb env --host npu-01 --prefix 'docker exec -i train' --stack tf1 --pdf env.pdf\n"
                 "  npuwb env --json > env.json\n",
-            .options = arguments->host.withInterpreterAfter(
-                {{"--stack", &arguments->stack, "tf1|tf2", msg("What to check for; by default, what is installed")},
-                 {"--open-device", &arguments->openDevice, "", msg("Also open a device and compute on it")},
-                 {"--time-limit", &arguments->timeLimit, "SECONDS", msg("The time limit of each probe")},
-                 {"--pdf", &arguments->pdf, "FILE", msg("Write the checklist as a PDF")},
-                 {"--sample", &arguments->sample, "", msg("Show a made-up host")}}),
+            .options = optionsOf(arguments->typed) + Options{arguments->outputs.pdfOption()},
             .run = [arguments](Console& console) { return runEnv(*arguments, console); }};
 }
 

@@ -1,19 +1,17 @@
-#include <nlohmann/json.hpp>
 
 #include "app/cli/subcommand.h"
 #include "core/base/error.h"
-#include "core/base/files.h"
 #include "core/base/strings.h"
 #include "core/graph/graph_files.h"
 #include "core/graph/graph_report.h"
+#include "core/io/files.h"
 
 namespace npuwb::cli {
 namespace {
 
 struct GraphArguments {
-    std::optional<std::string> path;
-    std::optional<std::string> find;
-    std::optional<std::string> pdf;
+    GraphCommand typed;
+    OutputPaths outputs;
 };
 
 Blocks foundNodes(const Graph& graph, const std::string& query) {
@@ -30,14 +28,16 @@ Blocks foundNodes(const Graph& graph, const std::string& query) {
 }
 
 ExitStatus runGraph(const GraphArguments& arguments, Console& console) {
-    if (!arguments.path) {
+    const std::string& path = arguments.typed.path;
+    const std::optional<std::string>& find = arguments.typed.find;
+    if (path.empty()) {
         throw Error(msg("Give a ge_proto file or a dump folder, as in: npuwb graph ge_proto_00001_Build.txt"));
     }
-    const auto dumped =
-        isFolder(*arguments.path) ? listDumpedGraphs(*arguments.path, console.job()) : std::vector<DumpedGraph>();
-    const std::string file = dumped.empty() ? protoFileFor(*arguments.path) : dumped.front().finalStage().path;
-    const auto pdf = console.claimPdf(arguments.pdf, {*arguments.path, file});
+    const auto dumped = isFolder(path) ? listDumpedGraphs(path, console.job()) : std::vector<DumpedGraph>();
+    const std::string file = dumped.empty() ? protoFileFor(path) : dumped.front().finalStage().path;
+    console.claimOutputs(arguments.outputs, {path, file});
     const Graph graph = readGraph(openFile(file), console.job());
+
     Table stages{{{msg("Graph"), Align::Left}, {msg("Stage"), Align::Left}, {msg("File"), Align::Left}}};
     Json files = Json::array();
     for (const DumpedGraph& one : dumped) {
@@ -47,37 +47,32 @@ ExitStatus runGraph(const GraphArguments& arguments, Console& console) {
             files.push_back({{"graph", one.graphId}, {"stage", stage.stage}, {"file", stage.path}});
         }
     }
-    if (console.wantsJson()) {
-        Json json = toJson(graph);
-        json["stages"] = files;
-        for (const NodeId id : arguments.find ? searchNodes(graph, *arguments.find) : std::vector<NodeId>()) {
-            json["found"].push_back(graph.node(id).name);
+    const auto json = [&] {
+        Json all = toJson(graph);
+        all["stages"] = files;
+        for (const NodeId id : find ? searchNodes(graph, *find) : std::vector<NodeId>()) {
+            all["found"].push_back(graph.node(id).name);
         }
-        console.printJson(json);
-    } else {
-        Blocks blocks = dumped.empty() || arguments.find ? Blocks() : Blocks{stages};
-        append(blocks, arguments.find ? foundNodes(graph, *arguments.find) : graphBlocks(graph));
-        console.print(blocks);
-    }
-    if (pdf) {
-        console.savePdf(graphDocument(graph), *pdf);
-    }
-    return ExitStatus::Fine;
+        return all;
+    };
+    const auto text = [&] {
+        Blocks blocks = dumped.empty() || find ? Blocks() : Blocks{stages};
+        append(blocks, find ? foundNodes(graph, *find) : graphBlocks(graph));
+        return blocks;
+    };
+    return console.finish({.json = json, .text = text, .report = [&] { return graphDocument(graph); }});
 }
 
 }  // namespace
 
 Subcommand graphSubcommand() {
     const auto arguments = std::make_shared<GraphArguments>();
-    return {.name = "graph",
+    return {.name = GraphCommand::command,
             .summary = msg("Show what a dumped graph fused, and where its nodes run"),
             .examples =
                 "  npuwb graph ge_proto_00001_Build.txt\n"
                 "  npuwb graph graph_dumps --find conv1\n",
-            .options = {{"FILE", &arguments->path, "", msg("A ge_proto file, its JSON, or a dump folder")},
-                        {"--find", &arguments->find, "TEXT",
-                         msg("List the nodes with this in their name, type or original operators")},
-                        {"--pdf", &arguments->pdf, "FILE", msg("Write a PDF report")}},
+            .options = optionsOf(arguments->typed) + Options{arguments->outputs.pdfOption()},
             .run = [arguments](Console& console) { return runGraph(*arguments, console); }};
 }
 

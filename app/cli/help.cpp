@@ -7,8 +7,7 @@
 
 #include "core/base/line_wrap.h"
 #include "core/base/strings.h"
-#include "core/base/suggestions.h"
-#include "core/base/text_encoding.h"
+#include "core/base/unicode.h"
 
 namespace npuwb::cli {
 namespace {
@@ -23,19 +22,6 @@ std::size_t widthOfStdout() {
                : std::numeric_limits<std::size_t>::max();
 }
 
-bool isPositional(const Option& option) {
-    return !option.names.starts_with('-');
-}
-
-bool repeats(const Option& option) {
-    return std::holds_alternative<std::vector<std::string>*>(option.target);
-}
-
-HelpEntry entryOf(const Option& option) {
-    const std::string value = option.valueName.empty() ? "" : " " + option.valueName;
-    return {option.names + value + (repeats(option) ? " ..." : ""), option.help};
-}
-
 std::string section(const Message& heading, const std::vector<HelpEntry>& entries) {
     std::string text = entries.empty() ? "" : "\n" + heading.text() + "\n";
     for (const HelpEntry& entry : entries) {
@@ -45,26 +31,6 @@ std::string section(const Message& heading, const std::vector<HelpEntry>& entrie
         text += wrapLines(entry.summary.text(), summaryColumn, widthOfStdout()) + "\n";
     }
     return text;
-}
-
-std::vector<std::string> optionNames(const CommandHelp& help) {
-    std::vector<std::string> names = {"--help"};
-    if (help.hasVersion) {
-        names.emplace_back("--version");
-    }
-    for (const Option& option : help.options) {
-        for (const std::string_view name : split(option.names, ',')) {
-            if (name.starts_with("--")) {
-                names.emplace_back(name);
-            }
-        }
-    }
-    return names;
-}
-
-Message withPointerToHelp(const CommandHelp& help, const Message& problem, const std::vector<std::string>& near = {}) {
-    return joinMessages({problem, near.empty() ? Message() : msg("Did you mean {}?", listOf(near)),
-                         msg("Run {} to see what it takes.", help.command + " --help")});
 }
 
 }  // namespace
@@ -106,9 +72,11 @@ std::string helpText(const CommandHelp& help) {
     }
     std::string usage = help.command + " " + msg("[OPTIONS]").text();
     for (const Option& option : help.options) {
-        (isPositional(option) ? positionals : options).push_back(entryOf(option));
-        if (isPositional(option)) {
-            usage += " [" + option.names + (repeats(option) ? "...]" : "]");
+        if (!option.names.empty()) {
+            (option.isPositional() ? positionals : options).push_back({synopsisOf(option), option.help});
+        }
+        if (option.isPositional()) {
+            usage += " [" + option.names + (option.value.takes == Value::Takes::ManyWords ? "...]" : "]");
         }
     }
     if (!help.subcommands.empty()) {
@@ -119,42 +87,6 @@ std::string helpText(const CommandHelp& help) {
            section(msg("Subcommands:"), help.subcommands) + "\n" +
            (help.examples.empty() ? "" : msg("Examples:").text() + "\n" + help.examples + "\n") +
            msg("Exit status: 0 fine, 1 a problem was found, 2 could not run.").text() + "\n";
-}
-
-Message unexpectedArguments(const CommandHelp& help, const std::vector<std::string>& arguments) {
-    std::vector<std::string> words = arguments;
-    std::erase(words, "--");
-    for (const std::string& word : words) {
-        if (word.size() > 1 && word.starts_with('-')) {
-            const std::string name = word.substr(0, word.find('='));
-            return withPointerToHelp(
-                help, msg("There is no option {} here.", inQuotes(name)),
-                name.starts_with("--") ? nearestNames(name, optionNames(help)) : std::vector<std::string>());
-        }
-    }
-    if (help.subcommands.empty() || words.empty()) {
-        return withPointerToHelp(help, msg("Too many arguments: {} is left over.", inQuotes(join(words, " "))));
-    }
-    std::vector<std::string> names;
-    std::ranges::transform(help.subcommands, std::back_inserter(names), &HelpEntry::name);
-    return withPointerToHelp(help, msg("There is no subcommand {}.", inQuotes(words.front())),
-                             nearestNames(words.front(), names));
-}
-
-Message misusedOption(const CommandHelp& help, std::string_view what) {
-    const std::string_view fromName = what.substr(std::min(what.find("--"), what.size()));
-    const std::string_view name = fromName.substr(0, fromName.find_first_of(": "));
-    const auto option = std::ranges::find_if(
-        help.options, [&](const Option& candidate) { return isAmong(name, split(candidate.names, ',')); });
-    if (name.empty()) {
-        return withPointerToHelp(help, msg("The command line cannot be read: {}.", what));
-    }
-    if (option == help.options.end() || std::holds_alternative<bool*>(option->target)) {
-        return withPointerToHelp(help, msg("{} takes no value.", name));
-    }
-    const bool isRepeated = contains(lowerCase(what), "at most");
-    return withPointerToHelp(help, isRepeated ? msg("{} is given more than once.", name)
-                                              : msg("{} needs a value: {}.", name, entryOf(*option).name));
 }
 
 }  // namespace npuwb::cli

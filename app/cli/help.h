@@ -14,7 +14,7 @@ struct HelpEntry {
     Message summary;
 };
 
-/// What one command takes. The parser's own help and errors are English only, so ours are written from this.
+/// What one command takes.
 struct CommandHelp {
     /// As it is typed: "npuwb fusion flags".
     std::string command;
@@ -30,11 +30,5 @@ CommandHelp helpOf(const std::string& name, const std::vector<Subcommand>& subco
                    const std::vector<Option>& common);
 
 std::string helpText(const CommandHelp& help);
-
-/// For the words of a command line that the parser had no use for.
-Message unexpectedArguments(const CommandHelp& help, const std::vector<std::string>& arguments);
-
-/// For any other failure, which the parser describes only in its English `what`.
-Message misusedOption(const CommandHelp& help, std::string_view what);
 
 }  // namespace npuwb::cli

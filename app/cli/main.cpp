@@ -1,4 +1,3 @@
-#include <CLI/CLI.hpp>
 #include <malloc.h>
 
 #include <csignal>
@@ -11,42 +10,12 @@
 #include "core/base/locale.h"
 #include "core/base/parallel.h"
 #include "core/base/strings.h"
+#include "core/base/suggestions.h"
 #include "core/base/version.h"
+#include "core/io/text_decoding.h"
 
 namespace npuwb::cli {
 namespace {
-
-void addOption(CLI::App& app, const Option& option) {
-    if (bool* const* flag = std::get_if<bool*>(&option.target)) {
-        app.add_flag(option.names, **flag);
-    } else if (auto* const* value = std::get_if<std::optional<std::string>*>(&option.target)) {
-        app.add_option_function<std::string>(option.names,
-                                             [target = *value](const std::string& text) { *target = text; });
-    } else {
-        // Each use takes one value, so that positionals may follow.
-        const bool isPositional = !option.names.starts_with('-');
-        app.add_option(option.names, *std::get<std::vector<std::string>*>(option.target))
-            ->allow_extra_args(isPositional);
-    }
-}
-
-/// A name of two words, such as "fusion flags", goes into the group that its first word names.
-CLI::App& addParser(CLI::App& app, const Subcommand& subcommand) {
-    const std::vector<std::string_view> words = split(subcommand.name, ' ');
-    CLI::App& parent = words.size() == 1 ? app : *app.get_subcommand(std::string(words.front()));
-    return *parent.add_subcommand(std::string(words.back()));
-}
-
-/// Of the innermost command that the parser has reached.
-CommandHelp helpOfChosen(const CLI::App& app, const std::vector<Subcommand>& subcommands,
-                         const std::vector<Option>& common) {
-    std::vector<std::string> words;
-    for (const CLI::App* parser = &app; !parser->get_subcommands().empty();) {
-        parser = parser->get_subcommands().front();
-        words.push_back(parser->get_name());
-    }
-    return helpOf(join(words, " "), subcommands, common);
-}
 
 /// Before the parser runs, so that its errors are in that language too.
 void chooseLanguageEarly(std::span<char*> arguments) {
@@ -61,23 +30,40 @@ void chooseLanguageEarly(std::span<char*> arguments) {
     }
 }
 
-std::size_t parseThreads(const std::string& text) {
-    if (!isAllDigits(text) || text.size() > 4 || std::stoul(text) == 0) {
-        throw Error(msg("{} is not a thread count. Give --threads a whole number from 1 up.", inQuotes(text)));
+/// Takes the words that name a subcommand off `words`, with the options before them. `name` stays
+/// empty or that of a group if the words end early.
+void takeCommandName(Words& words, const Options& leading, const std::vector<Subcommand>& subcommands,
+                     std::string& name) {
+    for (auto choices = helpOf(name, subcommands, {}).subcommands; !choices.empty();
+         choices = helpOf(name, subcommands, {}).subcommands) {
+        words = readLeadingOptions(leading, words);
+        if (words.empty()) {
+            break;
+        }
+        std::vector<std::string> names;
+        std::ranges::transform(choices, std::back_inserter(names), &HelpEntry::name);
+        if (!isAmong(words.front(), names)) {
+            const std::vector<std::string> near = nearestNames(words.front(), names);
+            throw UsageError(joinMessages({msg("There is no subcommand {}.", inQuotes(words.front())),
+                                           near.empty() ? Message() : msg("Did you mean {}?", listOf(near))}));
+        }
+        name += (name.empty() ? "" : " ") + words.front();
+        words.erase(words.begin());
     }
-    return std::stoul(text);
 }
 
 ExitStatus run(int argc, char** argv) {
     chooseLanguageEarly({argv, static_cast<std::size_t>(argc)});
     GlobalOptions global;
     std::optional<std::string> language;
-    std::optional<std::string> threads;
+    std::optional<std::size_t> threads;
     const std::vector<Option> common = {
         {"--json", &global.json, "", msg("Print one JSON object instead of text")},
         {"--force", &global.force, "", msg("Replace output files that exist")},
         {"--lang", &language, "en|zh_CN", msg("The language of messages and reports; by default the locale's")},
-        {"--threads", &threads, "N", msg("Use at most this many cores; results do not depend on it")},
+        {"--encoding", optionalWordValue(&global.encoding, "text", parseEncoding, std::identity()), "NAME",
+         msg("The encoding of text files, such as GBK; by default UTF-8")},
+        {"--threads", fromOneUp(&threads), "N", msg("Use at most this many cores; results do not depend on it")},
     };
     std::vector<Subcommand> subcommands = {
         envSubcommand(),       setupSubcommand(),        devicesSubcommand(),     portSubcommand(),
@@ -89,48 +75,31 @@ ExitStatus run(int argc, char** argv) {
     const Interface interface = {subcommands, common};
     subcommands.insert(subcommands.end(), {completionSubcommand(interface), manualSubcommand(interface)});
 
-    CLI::App app;
-    app.set_version_flag("--version", "npuwb " + std::string(productVersion()));
-    app.require_subcommand(0, 1);
-    app.add_subcommand("fusion");
-    for (const Option& option : common) {
-        addOption(app, option);
-    }
-    std::vector<const CLI::App*> parsers;
-    for (const Subcommand& subcommand : subcommands) {
-        CLI::App& parser = addParser(app, subcommand);
-        parsers.push_back(&parser);
-        for (const Option& option : subcommand.options) {
-            addOption(parser, option);
-        }
-        for (const Option& option : common) {
-            addOption(parser, option);
-        }
-    }
+    bool wantsHelp = false;
+    bool wantsVersion = false;
+    const Options everywhere = common + Options{{"-h,--help", &wantsHelp}};
+    Words words(argv + 1, argv + argc);
+    std::string name;
+    auto chosen = subcommands.end();
     try {
-        app.parse(argc, argv);
-    } catch (const CLI::CallForHelp&) {
-        std::cout << forTerminal(helpText(helpOfChosen(app, subcommands, common)));
-        return ExitStatus::Fine;
-    } catch (const CLI::CallForVersion& version) {
-        std::cout << version.what() << '\n';
-        return ExitStatus::Fine;
-    } catch (const CLI::ExtrasError&) {
-        throw Error(unexpectedArguments(helpOfChosen(app, subcommands, common), app.remaining(true)));
-    } catch (const CLI::ParseError& error) {
-        throw Error(misusedOption(helpOfChosen(app, subcommands, common), error.what()));
+        takeCommandName(words, everywhere + Options{{"--version", &wantsVersion}}, subcommands, name);
+        chosen = std::ranges::find(subcommands, name, &Subcommand::name);
+        readArguments(everywhere + (chosen != subcommands.end() ? chosen->options : Options()), words);
+    } catch (const UsageError& error) {
+        throw Error(joinMessages({error.message(), msg("Run {} to see what it takes.",
+                                                       helpOf(name, subcommands, common).command + " --help")}));
     }
-
-    const std::optional<ThreadLimit> limit =
-        threads ? std::optional(ThreadLimit(parseThreads(*threads))) : std::nullopt;
-    for (std::size_t i = 0; i < subcommands.size(); ++i) {
-        if (parsers[i]->parsed()) {
-            Console console(global);
-            return subcommands[i].run(console);
-        }
+    if (wantsVersion) {
+        std::cout << "npuwb " + std::string(productVersion()) + "\n";
+        return ExitStatus::Fine;
     }
-    std::cerr << forTerminal(helpText(helpOfChosen(app, subcommands, common)));
-    return ExitStatus::CouldNotRun;
+    if (wantsHelp || chosen == subcommands.end()) {
+        (wantsHelp ? std::cout : std::cerr) << forTerminal(helpText(helpOf(name, subcommands, common)));
+        return wantsHelp ? ExitStatus::Fine : ExitStatus::CouldNotRun;
+    }
+    const std::optional<ThreadLimit> limit = threads ? std::optional(ThreadLimit(*threads)) : std::nullopt;
+    Console console(global);
+    return chosen->run(console);
 }
 
 }  // namespace
@@ -147,6 +116,6 @@ int main(int argc, char** argv) {
         return 128 + SIGINT;
     } catch (const std::exception&) {
         std::cerr << "npuwb: " << npuwb::forTerminal(npuwb::Error::current().message().text()) << '\n';
-        return static_cast<int>(npuwb::cli::ExitStatus::CouldNotRun);
+        return static_cast<int>(npuwb::ExitStatus::CouldNotRun);
     }
 }

@@ -1,4 +1,3 @@
-#include <nlohmann/json.hpp>
 
 #include "app/cli/interface.h"
 #include "core/base/strings.h"
@@ -71,12 +70,12 @@ std::string manPage(const Interface& interface) {
 }
 
 ExitStatus runManual(const Interface& interface, Console& console) {
-    if (console.wantsJson()) {
-        console.printJson({{"page", manPage(interface)}});
-    } else {
-        console.write(manPage(interface));
-    }
-    return ExitStatus::Fine;
+    const std::string text = manPage(interface);
+    return console.finish({.json =
+                               [&] {
+                                   return Json{{"page", text}};
+                               },
+                           .writePlainText = [&] { console.write(text); }});
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
-#include <nlohmann/json.hpp>
 
 #include "app/cli/subcommand.h"
 #include "core/base/error.h"
-#include "core/base/files.h"
 #include "core/base/strings.h"
+#include "core/io/files.h"
+#include "core/project/acceptance.h"
 #include "core/project/migration.h"
 #include "core/project/project_file.h"
 #include "core/project/project_json.h"
@@ -105,22 +105,21 @@ ExitStatus runProject(const ProjectArguments& arguments, Console& console) {
         console.claimOutput(path, {});
     }
     std::optional<ProjectLock> lock;
-    if (arguments.changesProject()) {
+    const bool changes = arguments.changesProject() || console.givenEncoding();
+    if (changes) {
         lock.emplace(path, console.job());
     }
     Project project = arguments.sample ? sampleProject() : loadProject(path);
-    if (arguments.changesProject()) {
+    if (changes) {
+        project.encoding = console.givenEncoding().value_or(project.encoding);
         project = changed(std::move(project), arguments, console.job());
         saveProject(project, path);
         lock.reset();
         console.remark(msg("Wrote {}", path));
+        console.noteWritten("project", path);
     }
     const ProjectSummary summary = summariseProject(std::move(project), path, console.job());
-    if (console.wantsJson()) {
-        console.printJson(toJson(summary));
-    } else {
-        console.print(projectBlocks(summary));
-    }
+    console.finish({.json = [&] { return toJson(summary); }, .text = [&] { return projectBlocks(summary); }});
     return summary.problems.empty() ? ExitStatus::Fine : ExitStatus::ProblemFound;
 }
 

@@ -1,29 +1,20 @@
 #include "app/cli/run_options.h"
 
-#include <nlohmann/json.hpp>
-
 #include <iostream>
 
-#include "app/cli/file_options.h"
 #include "app/cli/interrupt.h"
 #include "core/base/locale.h"
 #include "core/base/secrets.h"
 #include "core/base/strings.h"
-#include "core/base/text_encoding.h"
+#include "core/base/unicode.h"
+#include "core/project/run_kinds.h"
 #include "core/runs/log_secrets.h"
-#include "core/runs/run_outcome.h"
-#include "core/runs/run_report.h"
+#include "core/runs/outcome.h"
+#include "core/runs/report.h"
 #include "core/runs/runner.h"
 
 namespace npuwb::cli {
 namespace {
-
-int wholeNumberOf(const std::string& text, const char* flag) {
-    if (!isAllDigits(text) || text.size() > 7) {
-        throw Error(msg("{} takes a whole number, not {}.", flag, inQuotes(text)));
-    }
-    return std::stoi(text);
-}
 
 /// Line by line, so that no escape sequence of the log reaches the terminal.
 void printLog(const std::string& step, std::string_view text, const std::vector<std::string>& secrets) {
@@ -37,14 +28,8 @@ void printLog(const std::string& step, std::string_view text, const std::vector<
 
 }  // namespace
 
-std::vector<Option> RunOutput::after(std::vector<Option> own) {
-    own.insert(own.end(), {{"--pdf", &pdf_, "FILE", msg("Write a PDF report")},
-                           {"-q,--quiet", &quiet_, "", msg("Do not show the log as it is written")}});
-    return own;
-}
-
-void RunOutput::claimFiles(Console& console, const std::vector<std::string>& inputs) {
-    pdfFile_ = console.claimPdf(pdf_, inputs);
+Options RunOutput::options() {
+    return {files.pdfOption(), {"-q,--quiet", &isQuiet, "", msg("Do not show the log as it is written")}};
 }
 
 RunRecord RunOutput::follow(Host& host, const RunRecord& run, Console& console) const {
@@ -53,7 +38,7 @@ RunRecord RunOutput::follow(Host& host, const RunRecord& run, Console& console) 
         printLog(step, text, secrets);
     };
     try {
-        return followRun(host, run.folder, quiet_ ? RunWatcher() : RunWatcher{onLog}, quiet_ ? job : job.silent());
+        return followRun(host, run.folder, isQuiet ? RunWatcher() : RunWatcher{onLog}, isQuiet ? job : job.silent());
     } catch (const Cancelled&) {
         console.remark(msg("Ending the run's processes"));
         cancelRun(host, run.folder);
@@ -64,56 +49,42 @@ RunRecord RunOutput::follow(Host& host, const RunRecord& run, Console& console) 
     }
 }
 
-ExitStatus RunOutput::printOutcome(const RunRecord& run, Console& console) const {
-    const RunOutcome outcome = assessRun(run, console.job());
-    if (console.wantsJson()) {
-        Json json = outcome.json();
-        json["run"] = toJson(run);
-        console.printJson(json);
-    } else {
-        console.print(outcome.blocks);
-    }
-    if (pdfFile_) {
-        console.savePdf(outcome.document(console.job()), pdfFile_->alsoSparing({run.folder}));
-    }
-    return outcome.verdict == Verdict::Pass ? ExitStatus::Fine : ExitStatus::ProblemFound;
+ExitStatus printOutcome(const RunOutcome& outcome, const RunRecord* run, Console& console) {
+    const auto json = [&] {
+        Json all = outcome.json();
+        if (run != nullptr) {
+            all["run"] = toJson(*run);
+        }
+        return all;
+    };
+    return console.finish({.assessment = outcome.assessment,
+                           .json = json,
+                           .text = [&] { return outcome.blocks; },
+                           .report = [&] { return outcome.document(console.job()); },
+                           .foundInputs = {run != nullptr ? run->folder : ""}});
 }
 
-std::vector<Option> RunArguments::after(std::vector<Option> own) {
-    own.insert(own.end(), {{"-o,--output-dir", &folder_, "DIR",
-                            msg("The run's folder, new or empty; by default one under ~/.local/share")},
-                           {"--device", &device_, "N", msg("The logical device to run on")},
-                           {"--time-limit", &timeLimit_, "SECONDS", msg("End each process of the run after this time")},
-                           {"--detach", &detach_, "", msg("Start the run and return; npuwb runs rejoins it")}});
-    return host_.withInterpreterAfter(output_.after(withFileOptions(std::move(own), files_)));
+Options RunStarter::options() {
+    return Options{{"-o,--output-dir", &folder_, "DIR",
+                    msg("The run's folder, new or empty; by default one under ~/.local/share")},
+                   {"--detach", &detaches_, "", msg("Start the run and return; npuwb runs rejoins it")}} +
+           output_.options() + optionsOf(host_);
 }
 
-RunOptions RunArguments::options() const {
-    RunOptions options{.files = files_};
-    if (device_) {
-        options.device = wholeNumberOf(*device_, "--device");
+ExitStatus RunStarter::run(const RunPlan& plan, Console& console) const {
+    std::vector<std::string> inputs = pathsInRequest(plan.request);
+    std::ranges::copy(pathsOf(host_), std::back_inserter(inputs));
+    console.claimOutputs(output_.files, inputs);
+    const std::shared_ptr<Host> host = openHost(host_);
+    const RunRecord started = startRun(*host, plan, folder_, console.job());
+    if (!detaches_) {
+        const RunRecord ended = output_.follow(*host, started, console);
+        return printOutcome(assessRun(ended, console.job()), &ended, console);
     }
-    if (timeLimit_) {
-        options.timeLimit = std::chrono::seconds(wholeNumberOf(*timeLimit_, "--time-limit"));
-    }
-    return options;
-}
-
-ExitStatus RunArguments::run(const RunPlan& plan, Console& console) {
-    output_.claimFiles(console, host_.withFiles(pathsInRequest(plan.request)));
-    const std::shared_ptr<Host> host = openHost(host_.spec());
-    const RunRecord run = startRun(*host, plan, folder_, console.job());
-    if (!detach_) {
-        return output_.printOutcome(output_.follow(*host, run, console), console);
-    }
-    if (!console.wantsJson()) {
-        console.print(fileNotes(run));
-    }
-    console.wantsJson()
-        ? console.printJson({{"run", toJson(run)}})
-        : console.print(
-              {Paragraph{msg("The run goes on there. To rejoin it: {}", "npuwb runs " + shellWord(run.folder))}});
-    return ExitStatus::Fine;
+    Blocks blocks = fileNotes(started);
+    blocks.emplace_back(
+        Paragraph{msg("The run goes on there. To rejoin it: {}", "npuwb runs " + shellWord(started.folder))});
+    return console.finish({.json = [&] { return Json{{"run", toJson(started)}}; }, .text = [&] { return blocks; }});
 }
 
 }  // namespace npuwb::cli

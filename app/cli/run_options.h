@@ -1,48 +1,47 @@
 #pragma once
 
-#include "app/cli/host_options.h"
+#include <optional>
+#include <string>
+
+#include "app/cli/subcommand.h"
 #include "core/host/host.h"
-#include "core/runs/run_record.h"
+#include "core/runs/outcome.h"
 
 namespace npuwb::cli {
 
 /// How a run is shown.
-class RunOutput {
-public:
-    /// `own`, then --pdf and --quiet.
-    std::vector<Option> after(std::vector<Option> own);
+struct RunOutput {
+    OutputPaths files;
+    bool isQuiet = false;
 
-    /// Before the work. `inputs` are never overwritten.
-    void claimFiles(Console& console, const std::vector<std::string>& inputs);
+    Options options();
     /// For a run that is going, streams the log to stderr until it ends; Ctrl+C cancels it.
     RunRecord follow(Host& host, const RunRecord& run, Console& console) const;
-    ExitStatus printOutcome(const RunRecord& run, Console& console) const;
-
-private:
-    std::optional<std::string> pdf_;
-    std::optional<OutputFile> pdfFile_;
-    bool quiet_ = false;
 };
+
+/// `run` is null for an outcome that no run of ours made.
+ExitStatus printOutcome(const RunOutcome& outcome, const RunRecord* run, Console& console);
 
 /// The flags and the conduct that every subcommand which starts a run shares.
-class RunArguments {
+class RunStarter {
 public:
-    /// `own`, then -o, --device, --time-limit, --detach, the file options, --pdf, --quiet and the host's flags.
-    std::vector<Option> after(std::vector<Option> own);
-
-    /// Throws `Error`.
-    RunOptions options() const;
+    Options options();
     /// Starts the plan and, unless detached, follows it and prints what `assessRun` makes of it.
-    ExitStatus run(const RunPlan& plan, Console& console);
+    ExitStatus run(const RunPlan& plan, Console& console) const;
 
 private:
-    HostOptions host_;
+    HostSpec host_;
     RunOutput output_;
     std::optional<std::string> folder_;
-    std::optional<std::string> device_;
-    std::optional<std::string> timeLimit_;
-    FileChoices files_;
-    bool detach_ = false;
+    bool detaches_ = false;
 };
+
+template <typename Request>
+Subcommand runSubcommand(RunPlan (*plan)(const Request&), Message summary, std::string examples) {
+    const auto request = std::make_shared<Request>();
+    const auto starter = std::make_shared<RunStarter>();
+    return {Request::command, std::move(summary), std::move(examples), optionsOf(*request) + starter->options(),
+            [=](Console& console) { return starter->run(plan(*request), console); }};
+}
 
 }  // namespace npuwb::cli

@@ -1,9 +1,9 @@
-#include <nlohmann/json.hpp>
 
 #include "app/cli/run_options.h"
 #include "core/base/strings.h"
-#include "core/runs/run_outcome.h"
-#include "core/runs/run_report.h"
+#include "core/project/run_kinds.h"
+#include "core/runs/outcome.h"
+#include "core/runs/report.h"
 #include "core/runs/runner.h"
 
 namespace npuwb::cli {
@@ -17,7 +17,7 @@ struct RunsArguments {
     RunOutput output;
 };
 
-void printHistory(Console& console) {
+ExitStatus printHistory(Console& console) {
     Table table{{{msg("Folder"), Align::Left},
                  {msg("What"), Align::Left},
                  {msg("Host"), Align::Left},
@@ -28,10 +28,9 @@ void printHistory(Console& console) {
                               Cell::of(runStateWord(run.state))});
         runs.push_back(toJson(run));
     }
-    console.wantsJson()
-        ? console.printJson({{"runs", runs}})
-        : console.print(
-              {table.rows.empty() ? Block(Paragraph{msg("There is no run in {} yet.", defaultRunsFolder())}) : table});
+    const Block listed =
+        table.rows.empty() ? Block(Paragraph{msg("There is no run in {} yet.", defaultRunsFolder())}) : table;
+    return console.finish({.json = [&] { return Json{{"runs", runs}}; }, .text = [&] { return Blocks{listed}; }});
 }
 
 /// A run's folder may come from anyone, and its host's prefix is shell text. `again` is null unless it is repeated.
@@ -45,7 +44,7 @@ void requireConsent(const RunRecord& run, const RunPlan* again, bool isTrusted, 
     };
     console.remark(again != nullptr ? msg("You did not start this run here. Repeating it would use:")
                                     : msg("You did not start this run here. Rejoining or cancelling it would use:"));
-    show(msg("Host"), run.host == HostSpec() ? hostLabel(run.host).text() : hostFlags(run.host).substr(1));
+    show(msg("Host"), run.host == HostSpec() ? hostLabel(run.host).text() : argumentsOf(run.host).substr(1));
     show(msg("Command"), again != nullptr ? again->command : run.command);
     if (again == nullptr) {
         show(msg("Its folder there, which is cleaned up"), run.host.isThisMachine() ? run.folder : run.workFolder);
@@ -54,7 +53,7 @@ void requireConsent(const RunRecord& run, const RunPlan* again, bool isTrusted, 
         show(msg("Upload"), upload.path);
     }
     if (again != nullptr && again->options.files != FileChoices()) {
-        show(msg("Files"), runFlags({.files = again->options.files}).substr(1));
+        show(msg("Files"), argumentsOf(again->options.files).substr(1));
     }
     if (!isTrusted && !console.confirm(msg("Go on?"))) {
         throw Error::in(run.folder, msg("nothing was run or uploaded. If you trust what is shown above, add --trust."));
@@ -66,14 +65,13 @@ ExitStatus runRuns(RunsArguments& arguments, Console& console) {
         throw Error(msg("Give a run's folder, and at most one of --cancel and --repeat."));
     }
     if (!arguments.folder) {
-        printHistory(console);
-        return ExitStatus::Fine;
+        return printHistory(console);
     }
     RunOutput& output = arguments.output;
     RunRecord run = loadRun(*arguments.folder);
     std::vector<std::string> inputs = pathsInRequest(run.request);
     inputs.push_back(run.folder);
-    output.claimFiles(console, inputs);
+    console.claimOutputs(output.files, inputs);
     if (arguments.repeat) {
         const RunPlan plan = planAgain(run);
         requireConsent(run, &plan, arguments.trust, console);
@@ -85,10 +83,13 @@ ExitStatus runRuns(RunsArguments& arguments, Console& console) {
         run = arguments.cancel ? cancelRun(*host, run.folder) : output.follow(*host, run, console);
     }
     if (!arguments.cancel) {
-        return output.printOutcome(run, console);
+        return printOutcome(assessRun(run, console.job()), &run, console);
     }
-    console.wantsJson() ? console.printJson({{"run", toJson(run)}}) : console.print({stepTable(run)});
-    return ExitStatus::Fine;
+    return console.finish({.json =
+                               [&] {
+                                   return Json{{"run", toJson(run)}};
+                               },
+                           .text = [&] { return Blocks{stepTable(run)}; }});
 }
 
 }  // namespace
@@ -101,12 +102,13 @@ Subcommand runsSubcommand() {
                 "  npuwb runs\n"
                 "  npuwb runs FOLDER --pdf report.pdf\n"
                 "  npuwb runs FOLDER --cancel\n",
-            .options = arguments->output.after(
-                {{"FOLDER", &arguments->folder, "", msg("A run's folder; one that is still going is rejoined")},
-                 {"--cancel", &arguments->cancel, "", msg("End all its processes")},
-                 {"--repeat", &arguments->repeat, "", msg("Run it again, on the same host, into a new folder")},
-                 {"--trust", &arguments->trust, "",
-                  msg("Agree to use the host and files of a run that you did not start")}}),
+            .options =
+                Options{{"FOLDER", &arguments->folder, "", msg("A run's folder; one that is still going is rejoined")},
+                        {"--cancel", &arguments->cancel, "", msg("End all its processes")},
+                        {"--repeat", &arguments->repeat, "", msg("Run it again, on the same host, into a new folder")},
+                        {"--trust", &arguments->trust, "",
+                         msg("Agree to use the host and files of a run that you did not start")}} +
+                arguments->output.options(),
             .run = [arguments](Console& console) { return runRuns(*arguments, console); }};
 }
 

@@ -3,30 +3,18 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "app/cli/console.h"
+#include "core/request/command_line.h"
 
 namespace npuwb::cli {
 
-enum class ExitStatus { Fine = 0, ProblemFound = 1, CouldNotRun = 2 };
-
-/// Options are plain data, so that only main.cpp pays for compiling the parser.
-struct Option {
-    /// "--name", "-n,--name", or "NAME" for a positional one.
-    std::string names;
-    std::variant<bool*, std::optional<std::string>*, std::vector<std::string>*> target;
-    /// What the help calls its value.
-    std::string valueName;
-    Message help;
-};
-
 struct Subcommand {
-    std::string name;
+    std::string_view name;
     Message summary;
     std::string examples;
-    std::vector<Option> options;
+    Options options;
     /// Keeps the options' targets alive.
     std::function<ExitStatus(Console&)> run;
 };

@@ -1,4 +1,4 @@
-#include "ui/shell/application.h"
+#include "ui/window/application.h"
 
 int main(int argc, char** argv) {
     return npuwb::ui::runApplication(argc, argv);

@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
-#include "core/accuracy/judgement.h"
-#include "core/accuracy/shape_mismatch.h"
+#include "core/accuracy/diagnosis/shape_mismatch.h"
+#include "core/accuracy/metrics/judgement.h"
 #include "core/base/error.h"
 #include "core/base/strings.h"
 #include "core/tensor/print_precision.h"

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/accuracy/scan.h"
+#include "core/accuracy/metrics/scan.h"
 #include "core/tensor/array_choice.h"
 
 namespace npuwb {

@@ -89,7 +89,7 @@ std::vector<Message> warningsFor(const Comparison& comparison) {
                 formatNumber(pair.printingError, NumberStyle::Setting)));
     }
     const bool areIntegers = !isFloating(pair.tensors.reference.dtype()) && !isFloating(pair.tensors.candidate.dtype());
-    if (areIntegers && comparison.verdict == Verdict::Pass && metrics.exactMatches < metrics.count) {
+    if (areIntegers && comparison.verdict() == Verdict::Pass && metrics.exactMatches < metrics.count) {
         warnings.push_back(
             msg("{} of these integers differ, within the tolerance. If they are class ids or tokens, set the tolerance "
                 "to 0.",
@@ -106,20 +106,19 @@ void judgeComparison(Comparison& comparison, const CandidateRequest& candidate) 
     comparison.seconds = candidate.seconds;
     comparison.isUnproven = candidate.unproven;
     comparison.isDoubtful = candidate.doubtful;
-    comparison.verdict = judge(comparison.metrics(), comparison.tolerance);
+    comparison.assessment = assessMetrics(comparison.metrics(), comparison.tolerance);
     comparison.reason = explainVerdict(comparison.metrics(), comparison.tolerance);
-    if (comparison.verdict == Verdict::Pass && !comparison.aligned().unpaired.empty()) {
-        comparison.verdict = Verdict::Suspect;
-        comparison.reason = msg("The files that could be paired pass, but some were not compared.");
+    if (!comparison.aligned().unpaired.empty()) {
+        if (comparison.verdict() == Verdict::Pass) {
+            comparison.reason = msg("The files that could be paired pass, but some were not compared.");
+        }
+        comparison.assessment.gaps.push_back(
+            {"", msg("These files have no partner: {}.", listOf(comparison.aligned().unpaired, 5))});
     }
     comparison.warnings = warningsFor(comparison);
     const auto doubt = [&](const Message& reason) {
-        if (comparison.verdict == Verdict::Pass) {
-            comparison.verdict = Verdict::Suspect;
-            comparison.reason = reason;
-        } else {
-            comparison.warnings.push_back(reason);
-        }
+        (comparison.verdict() == Verdict::Pass ? comparison.reason : comparison.warnings.emplace_back()) = reason;
+        comparison.assessment.gaps.push_back({"", reason});
     };
     if (candidate.unproven) {
         doubt(msg(
@@ -192,7 +191,7 @@ private:
             result_.availableKeys = plan.availableKeys;
         }
         for (const auto& [output, why] : plan.skipped) {
-            result_.notCompared.push_back({name, output, why});
+            result_.notCompared.push_back({name, output, why, index});
         }
         for (const PlannedOutput& output : plan.compared) {
             Comparison comparison{.candidate = index, .input = input, .name = name, .output = output.name};

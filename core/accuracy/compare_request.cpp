@@ -1,34 +1,173 @@
 #include "core/accuracy/compare_request.h"
 
-#include <nlohmann/json.hpp>
-
 #include <cmath>
 
 #include "core/base/error.h"
-#include "core/base/json_damage.h"
+#include "core/base/json.h"
 #include "core/base/number_format.h"
 #include "core/base/number_parse.h"
 #include "core/base/strings.h"
+#include "core/io/files.h"
 
 namespace npuwb {
 namespace {
 
-template <typename T>
-void writeIfSet(Json& json, const char* name, const std::optional<T>& value) {
-    if (value) {
-        json[name] = *value;
-    }
+Options optionsOfCandidate(CandidateRequest& candidate) {
+    Value path(&candidate.path);
+    path.shape = "text!";
+    return {savedAs("path", path), savedAs("mode", &candidate.mode),
+            savedAs("seconds", toleranceValue(&candidate.seconds)), savedAs("unproven", &candidate.unproven),
+            savedAs("doubtful", &candidate.doubtful)};
 }
 
-template <typename T>
-void readIfSet(const Json& json, const char* name, std::optional<T>& value) {
-    if (json.contains(name)) {
-        value = json.at(name).get<T>();
+/// "MODE=PATH", unless the whole text names a file.
+CandidateRequest parseCandidate(const std::string& text) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos || text.find('/') < equals || pathExists(text)) {
+        return {.path = text};
     }
+    return {text.substr(equals + 1), text.substr(0, equals)};
+}
+
+Value candidatesValue(std::vector<CandidateRequest>& candidates) {
+    CandidateRequest usual;
+    Value value;
+    value.shape = Json::array({shapeOf(optionsOfCandidate(usual))});
+    value.save = [&, usual]() mutable {
+        const Options defaults = optionsOfCandidate(usual);
+        Json json = Json::array();
+        for (CandidateRequest& candidate : candidates) {
+            json.emplace_back(Json{{"path", candidate.path}})
+                .update(saveOptions(optionsOfCandidate(candidate), &defaults));
+        }
+        return json;
+    };
+    value.load = [&](const Json& json) {
+        for (const Json& entry : json) {
+            loadOptions(optionsOfCandidate(candidates.emplace_back()), entry);
+        }
+    };
+    value.takes = Value::Takes::ManyWords;
+    value.words = [&] {
+        Words words;
+        for (const CandidateRequest& candidate : candidates) {
+            words.push_back(candidate.mode ? *candidate.mode + "=" + candidate.path : candidate.path);
+        }
+        return words;
+    };
+    value.take = [&](const std::string& word, const std::string& /*option*/) {
+        candidates.push_back(parseCandidate(word));
+    };
+    value.visitPaths = [&](const PathVisitor& visit) {
+        for (CandidateRequest& candidate : candidates) {
+            visit(candidate.path, PathRole::Data);
+        }
+    };
+    return value;
+}
+
+Value sharedModeValue(std::vector<CandidateRequest>& candidates) {
+    Value value;
+    value.take = [&](const std::string& mode, const std::string& /*option*/) {
+        for (CandidateRequest& candidate : candidates) {
+            candidate.mode = candidate.mode.value_or(mode);
+        }
+    };
+    return value;
+}
+
+/// "2=0.35,unproven" for each candidate of which a run has told something.
+Value runFactsValue(std::vector<CandidateRequest>& candidates) {
+    Value value;
+    value.takes = Value::Takes::ManyWords;
+    value.words = [&] {
+        Words words;
+        for (std::size_t index = 0; index < candidates.size(); ++index) {
+            const CandidateRequest& one = candidates[index];
+            Words facts = {one.seconds ? formatNumber(*one.seconds, NumberStyle::Exact) : "",
+                           one.unproven ? "unproven" : "", one.doubtful ? "doubtful" : ""};
+            std::erase(facts, "");
+            if (!facts.empty()) {
+                words.push_back(std::to_string(index + 1) + "=" + join(facts, ","));
+            }
+        }
+        return words;
+    };
+    value.take = [&](const std::string& word, const std::string& option) {
+        const std::size_t equals = word.find('=');
+        const std::size_t number = parseInteger(word.substr(0, equals)).value_or(0);
+        bool isValid = equals != std::string::npos && number >= 1 && number <= candidates.size();
+        for (const std::string_view fact : split(std::string_view(word).substr(equals + 1), ',')) {
+            const double seconds = parseNumber(fact).value_or(-1);
+            isValid = isValid && ((seconds >= 0 && std::isfinite(seconds)) || isAnyOf(fact, {"unproven", "doubtful"}));
+            if (!isValid) {
+                throw Error(msg("{} takes a candidate's number and its facts, as in 2=0.35,unproven; not {}.", option,
+                                inQuotes(word)));
+            }
+            CandidateRequest& one = candidates[number - 1];
+            one.unproven |= fact == "unproven";
+            one.doubtful |= fact == "doubtful";
+            one.seconds = seconds >= 0 ? seconds : one.seconds;
+        }
+    };
+    return value;
+}
+
+/// Typed as --exclude KEY, and saved together with each output's tolerance.
+Value outputsValue(std::map<std::string, OutputRule>& outputs) {
+    const auto optionsOfRule = [](OutputRule& rule) {
+        return Options{savedAs("excluded", &rule.excluded), savedAs("tolerance", toleranceValue(&rule.tolerance))};
+    };
+    OutputRule usual;
+    Value value;
+    value.shape = {{"*", shapeOf(optionsOfRule(usual))}};
+    value.save = [=, &outputs]() mutable {
+        const Options defaults = optionsOfRule(usual);
+        Json json = Json::object();
+        for (auto& [key, rule] : outputs) {
+            (json[key] = {{"excluded", rule.excluded}}).update(saveOptions(optionsOfRule(rule), &defaults));
+        }
+        return json;
+    };
+    value.load = [=, &outputs](const Json& json) {
+        for (const auto& entry : json.items()) {
+            loadOptions(optionsOfRule(outputs[entry.key()]), entry.value());
+        }
+    };
+    value.takes = Value::Takes::ManyWords;
+    value.words = [&] {
+        Words keys;
+        for (const auto& [key, rule] : outputs) {
+            keys.insert(keys.end(), rule.excluded ? 1 : 0, key);
+        }
+        return keys;
+    };
+    value.take = [&](const std::string& key, const std::string& /*option*/) { outputs[key].excluded = true; };
+    return value;
+}
+
+/// Saved as the tolerance of all outputs. "KEY=X" is that of one.
+Value tolerancesValue(CompareRequest& request) {
+    Value value = toleranceValue(&request.tolerance);
+    value.takes = Value::Takes::ManyWords;
+    value.words = [&, ofAll = value.words] {
+        Words words = ofAll();
+        for (const auto& [key, rule] : request.outputs) {
+            if (rule.tolerance) {
+                words.push_back(key + "=" + formatNumber(*rule.tolerance, NumberStyle::Exact));
+            }
+        }
+        return words;
+    };
+    value.take = [&](const std::string& word, const std::string& /*option*/) {
+        const std::size_t equals = word.rfind('=');
+        (equals == std::string::npos ? request.tolerance : request.outputs[word.substr(0, equals)].tolerance) =
+            parseTolerance(word.substr(equals + 1));
+    };
+    return value;
 }
 
 }  // namespace
-
 std::vector<std::string> CompareRequest::paths() const {
     std::vector<std::string> all = {reference};
     for (const CandidateRequest& candidate : candidates) {
@@ -40,108 +179,27 @@ std::vector<std::string> CompareRequest::paths() const {
     return all;
 }
 
-Json toJson(const CompareRequest& request) {
-    Json json = {{"reference", request.reference}, {"candidates", Json::array()}};
-    for (const CandidateRequest& candidate : request.candidates) {
-        json["candidates"].push_back({{"path", candidate.path}});
-        writeIfSet(json["candidates"].back(), "mode", candidate.mode);
-        writeIfSet(json["candidates"].back(), "seconds", candidate.seconds);
-        if (candidate.unproven) {
-            json["candidates"].back()["unproven"] = true;
-        }
-        if (candidate.doubtful) {
-            json["candidates"].back()["doubtful"] = true;
-        }
-    }
-    writeIfSet(json, "key", request.key);
-    json["all_keys"] = request.allKeys;
-    for (const auto& [key, rule] : request.outputs) {
-        json["outputs"][key]["excluded"] = rule.excluded;
-        writeIfSet(json["outputs"][key], "tolerance", rule.tolerance);
-    }
-    writeIfSet(json, "dtype", request.dtype);
-    writeIfSet(json, "shape", request.shape);
-    writeIfSet(json, "tolerance", request.tolerance);
-    writeIfSet(json, "labels", request.labels);
-    writeIfSet(json, "labels_key", request.labelsKey);
-    json["recommend"] = request.recommend;
-    json["full"] = request.full;
-    return json;
-}
-
-CompareRequest compareRequestFromJson(const Json& json) {
-    try {
-        CompareRequest request{.reference = json.at("reference"),
-                               .allKeys = json.value("all_keys", false),
-                               .recommend = json.value("recommend", false),
-                               .full = json.value("full", false)};
-        for (const Json& candidate : json.at("candidates")) {
-            request.candidates.push_back({.path = candidate.at("path"),
-                                          .unproven = candidate.value("unproven", false),
-                                          .doubtful = candidate.value("doubtful", false)});
-            readIfSet(candidate, "mode", request.candidates.back().mode);
-            readIfSet(candidate, "seconds", request.candidates.back().seconds);
-        }
-        const Json outputs = json.value("outputs", Json::object());
-        for (const auto& [key, rule] : outputs.items()) {
-            request.outputs[key].excluded = rule.value("excluded", false);
-            readIfSet(rule, "tolerance", request.outputs[key].tolerance);
-        }
-        readIfSet(json, "key", request.key);
-        readIfSet(json, "dtype", request.dtype);
-        readIfSet(json, "shape", request.shape);
-        readIfSet(json, "tolerance", request.tolerance);
-        readIfSet(json, "labels", request.labels);
-        readIfSet(json, "labels_key", request.labelsKey);
-        return request;
-    } catch (const Json::exception& problem) {
-        throw Error(msg("The saved comparison is damaged ({}). Open its files again.", damageOf(problem)));
-    }
-}
-
-std::string commandLine(const CompareRequest& request) {
-    const auto operand = [](const std::string& path) { return shellWord(path.starts_with('-') ? "./" + path : path); };
-    std::string line = "npuwb compare " + operand(request.reference);
-    const auto addOption = [&](const char* name, const std::optional<std::string>& value) {
-        if (value) {
-            line += std::string(" ") + name + (value->starts_with('-') ? "=" : " ") + shellWord(*value);
-        }
-    };
-    for (const CandidateRequest& candidate : request.candidates) {
-        line += " " + operand(candidate.mode ? *candidate.mode + "=" + candidate.path : candidate.path);
-    }
-    addOption("--key", request.key);
-    line += request.allKeys ? " --all-keys" : "";
-    for (const auto& [key, rule] : request.outputs) {
-        if (rule.excluded) {
-            addOption("--exclude", key);
-        } else if (rule.tolerance) {
-            addOption("--tol", key + "=" + formatNumber(*rule.tolerance, NumberStyle::Exact));
-        }
-    }
-    addOption("--dtype", request.dtype);
-    if (request.shape) {
-        std::vector<std::string> sizes;
-        for (const std::size_t size : *request.shape) {
-            sizes.push_back(std::to_string(size));
-        }
-        addOption("--shape", join(sizes, ","));
-    }
-    if (request.tolerance) {
-        addOption("--tol", formatNumber(*request.tolerance, NumberStyle::Exact));
-    }
-    addOption("--labels", request.labels);
-    addOption("--labels-key", request.labelsKey);
-    return line;
-}
-
-double parseTolerance(std::string_view text) {
-    const std::optional<double> value = parseNumber(trimmed(text), contains(text, ",") ? ',' : '.');
-    if (!value || !std::isfinite(*value) || *value < 0) {
-        throw Error(
-            msg("{} is not a tolerance. Give a number such as 1e-3, or 0 to ask for equal values.", inQuotes(text)));
-    }
-    return *value;
+Options optionsOf(CompareRequest& request) {
+    return {
+        {"REFERENCE", pathValue(&request.reference), "PATH",
+         msg("The CPU or GPU result: a file, or a folder with a file for each input"), "reference"},
+        {"CANDIDATE", candidatesValue(request.candidates), "[MODE=]PATH",
+         msg("An NPU result; without a mode, that is guessed from its name"), "candidates"},
+        {"--mode", sharedModeValue(request.candidates), "MODE", msg("The precision mode of candidates that name none")},
+        {"--key", &request.key, "KEY", msg("The array to compare: a name or a dotted path"), "key"},
+        {"--all-keys", &request.allKeys, "", msg("Compare every array that both sides have"), "all_keys"},
+        {"--exclude", outputsValue(request.outputs), "KEY", msg("Leave an output out"), "outputs"},
+        {"--dtype", &request.dtype, "TYPE", msg("The type of a file that does not state it, such as float16"), "dtype"},
+        {"--shape", shapeValue(&request.shape), "N,M", msg("The shape of a file that does not state it"), "shape"},
+        {"--tol", tolerancesValue(request), "[KEY=]X",
+         msg("A tolerance instead of the mode's, for all outputs or for one"), "tolerance"},
+        {"--labels", pathValue(&request.labels), "FILE", msg("True classes, to report each side's accuracy"), "labels"},
+        {"--labels-key", &request.labelsKey, "KEY", msg("The array to take from the labels' file"), "labels_key"},
+        {"--run-facts", runFactsValue(request.candidates), "N=FACT,...",
+         msg("What a run found for candidate N: its seconds, unproven or doubtful")},
+        {"--recommend", &request.recommend, "",
+         msg("Name the fastest candidate that passes, by the seconds of --run-facts"), "recommend"},
+        {"--full", &request.full, "", msg("Add the costlier metrics: ULP, top-k, worst rows, msaccucmp's"), "full"}};
 }
 
 CompareRequest sampleCompareRequest() {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/base/json.h"
+#include "core/request/command_line.h"
 #include "core/tensor/shape.h"
 
 namespace npuwb {
@@ -33,6 +34,8 @@ struct OutputRule {
 
 /// All that a comparison depends on, apart from the content of its files.
 struct CompareRequest {
+    static constexpr std::string_view command = "compare";
+
     std::string reference;
     std::vector<CandidateRequest> candidates;
     std::optional<std::string> key;
@@ -57,15 +60,7 @@ struct CompareRequest {
     std::vector<std::string> paths() const;
 };
 
-Json toJson(const CompareRequest& request);
-/// Throws `Error` for JSON that `toJson` cannot have written.
-CompareRequest compareRequestFromJson(const Json& json);
-
-/// The `npuwb` command that runs the request, quoted for a shell.
-std::string commandLine(const CompareRequest& request);
-
-/// Throws `Error` for anything but a finite number from 0 up.
-double parseTolerance(std::string_view text);
+Options optionsOf(CompareRequest& request);
 
 /// The built-in sample, which is emulated on CPU.
 CompareRequest sampleCompareRequest();

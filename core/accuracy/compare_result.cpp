@@ -1,6 +1,30 @@
 #include "core/accuracy/compare_result.h"
 
+#include "core/base/strings.h"
+
 namespace npuwb {
+namespace {
+
+void addCandidate(const CompareResult& result, std::size_t candidate, const std::string& name, Assessment& assessment) {
+    const auto subjectOf = [&](const std::string& output) { return name.empty() ? output : name + ":" + output; };
+    for (const Comparison& one : result.comparisons) {
+        if (one.candidate == candidate) {
+            assessment.include(one.assessment, result.hasSeveralOutputs() ? subjectOf(one.output) : name);
+        }
+    }
+    for (const NotCompared& skipped : result.notCompared) {
+        if (skipped.candidate == candidate && skipped.why == NotCompared::Why::MissingFromCandidate) {
+            assessment.gaps.push_back({subjectOf(skipped.output),
+                                       msg("The candidate lacks the output {}.", skipped.output),
+                                       join({skipped.candidateName, skipped.output, "missing"}, ":")});
+        } else if (skipped.candidate == candidate) {
+            assessment.leftOut.push_back(subjectOf(skipped.output));
+        }
+    }
+    assessment.stampAs(Evidence::Emulated, result.isEmulated() ? msg("Emulated on CPU") : Message());
+}
+
+}  // namespace
 
 Message Comparison::toleranceSource() const {
     if (toleranceIsUsers) {
@@ -13,14 +37,24 @@ Message Comparison::toleranceSource() const {
     }
 }
 
-Verdict CompareResult::verdict() const {
-    const bool lacksOutput =
-        std::ranges::count(notCompared, NotCompared::Why::MissingFromCandidate, &NotCompared::why) > 0;
-    Verdict worst = lacksOutput ? Verdict::Suspect : Verdict::Pass;
-    for (const Comparison& comparison : comparisons) {
-        worst = std::max(worst, comparison.verdict);
+Assessment CompareResult::assessmentOf(std::size_t candidate) const {
+    Assessment assessment;
+    addCandidate(*this, candidate, "", assessment);
+    return assessment;
+}
+
+Assessment CompareResult::assessment() const {
+    Assessment assessment;
+    for (std::size_t candidate = 0; candidate < candidates.size(); ++candidate) {
+        const auto one = std::ranges::find(comparisons, candidate, &Comparison::candidate);
+        // A mode names its candidate where it can, so that an acceptance outlasts a new file name.
+        const bool isNamedByFile =
+            one->modeSource == ModeSource::Default || std::ranges::any_of(comparisons, [&](const Comparison& other) {
+                return other.modeName == one->modeName && other.candidate != candidate;
+            });
+        addCandidate(*this, candidate, isNamedByFile ? one->name : one->modeName, assessment);
     }
-    return worst;
+    return assessment;
 }
 
 bool CompareResult::isEmulated() const {
@@ -31,14 +65,8 @@ bool CompareResult::isEmulated() const {
 const Comparison* CompareResult::recommended() const {
     const Comparison* fastest = nullptr;
     for (const Comparison& comparison : comparisons) {
-        const bool isWhole = std::ranges::none_of(notCompared, [&](const NotCompared& entry) {
-            return entry.why == NotCompared::Why::MissingFromCandidate && entry.candidateName == comparison.name;
-        });
-        const bool allPass = std::ranges::all_of(comparisons, [&](const Comparison& other) {
-            return other.candidate != comparison.candidate || other.verdict == Verdict::Pass;
-        });
-        if (request.recommend && comparison.seconds && isWhole && allPass &&
-            (fastest == nullptr || comparison.seconds < fastest->seconds)) {
+        if (request.recommend && comparison.seconds && (fastest == nullptr || comparison.seconds < fastest->seconds) &&
+            assessmentOf(comparison.candidate).verdict() == Verdict::Pass) {
             fastest = &comparison;
         }
     }
@@ -61,6 +89,15 @@ std::vector<InputPointer> CompareResult::inputs() const {
         all.push_back(labels);
     }
     return all;
+}
+
+Assessment assessMode(const std::optional<CompareResult>& compared, const std::string& mode) {
+    for (std::size_t index = 0; compared && index < compared->candidates.size(); ++index) {
+        if (compared->request.candidates[index].mode == mode) {
+            return compared->assessmentOf(index);
+        }
+    }
+    return {{{"has-result", "", Verdict::Fail}}};
 }
 
 }  // namespace npuwb

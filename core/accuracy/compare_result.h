@@ -6,9 +6,10 @@
 #include <vector>
 
 #include "core/accuracy/compare_request.h"
-#include "core/accuracy/details.h"
-#include "core/accuracy/diagnoses.h"
+#include "core/accuracy/diagnosis/diagnoses.h"
 #include "core/accuracy/input.h"
+#include "core/accuracy/metrics/details.h"
+#include "core/report/assessment.h"
 
 namespace npuwb {
 
@@ -45,7 +46,7 @@ struct Comparison {
     bool toleranceIsUsers = false;
 
     std::shared_ptr<const MeasuredPair> measured;
-    Verdict verdict = Verdict::Fail;
+    Assessment assessment;
     Message reason;
     std::vector<Message> warnings;
 
@@ -55,6 +56,7 @@ struct Comparison {
     std::optional<Classification> classification;
     std::shared_ptr<const Details> details;
 
+    Verdict verdict() const { return assessment.verdict(); }
     const Metrics& metrics() const { return measured->metrics; }
     const AlignedPair& aligned() const { return measured->aligned; }
     const TensorPair& tensors() const { return measured->aligned.tensors; }
@@ -74,6 +76,7 @@ struct NotCompared {
     std::string candidateName;
     std::string output;
     Why why = Why::NotChosen;
+    std::size_t candidate = 0;
 };
 
 struct CompareResult {
@@ -87,7 +90,10 @@ struct CompareResult {
     std::vector<Comparison> comparisons;
     std::vector<NotCompared> notCompared;
 
-    Verdict verdict() const;
+    Assessment assessment() const;
+    Verdict verdict() const { return assessment().verdict(); }
+    /// The part of that for one candidate. With several outputs, they are its subjects.
+    Assessment assessmentOf(std::size_t candidate) const;
     bool isEmulated() const;
     bool hasSeveralOutputs() const;
     /// If the request asks for one: a comparison of the fastest candidate whose outputs all pass. Otherwise null.
@@ -97,5 +103,8 @@ struct CompareResult {
     /// The reference, the candidates, then the labels.
     std::vector<InputPointer> inputs() const;
 };
+
+/// For a run with one candidate for each mode. A mode without a result fails.
+Assessment assessMode(const std::optional<CompareResult>& compared, const std::string& mode);
 
 }  // namespace npuwb

@@ -1,8 +1,8 @@
 #include "core/accuracy/dropped_files.h"
 
 #include "core/adapter/precision_modes.h"
-#include "core/base/files.h"
 #include "core/base/strings.h"
+#include "core/io/files.h"
 
 namespace npuwb {
 namespace {

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "core/base/error.h"
-#include "core/base/files.h"
 #include "core/base/strings.h"
+#include "core/io/files.h"
 #include "core/tensor/views.h"
 
 namespace npuwb {

@@ -2,7 +2,7 @@
 
 #include "core/accuracy/folder_pairs.h"
 #include "core/base/error.h"
-#include "core/base/sha256.h"
+#include "core/io/sha256.h"
 
 namespace npuwb {
 

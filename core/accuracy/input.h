@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/base/files.h"
+#include "core/io/files.h"
 #include "core/tensor/tensor_file.h"
 
 namespace npuwb {

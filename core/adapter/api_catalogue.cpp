@@ -1,7 +1,5 @@
 #include "core/adapter/api_catalogue.h"
 
-#include <nlohmann/json.hpp>
-
 #include <map>
 #include <set>
 

@@ -1,4 +1,3 @@
-#include <nlohmann/json.hpp>
 
 #include "core/adapter/api_report.h"
 

@@ -3,8 +3,8 @@
 #include <array>
 
 #include "core/adapter/api_search.h"
-#include "core/base/document.h"
 #include "core/base/json.h"
+#include "core/report/document.h"
 
 namespace npuwb {
 

@@ -1,15 +1,13 @@
 #include "core/adapter/option_catalogue.h"
 
-#include <nlohmann/json.hpp>
-
 #include <array>
-#include <charconv>
 
 #include "core/adapter/option_facts.h"
 #include "core/base/error.h"
+#include "core/base/number_parse.h"
 #include "core/base/strings.h"
 #include "core/base/suggestions.h"
-#include "core/base/text_encoding.h"
+#include "core/base/unicode.h"
 
 namespace npuwb {
 namespace {
@@ -225,12 +223,11 @@ OptionValue parseOptionValue(const AdapterOption& option, std::string_view text)
         if (option.values.size() == 2 && isAnyOf(word, {"true", "false"})) {
             return std::int64_t{word == "true" ? 1 : 0};
         }
-        std::int64_t number = 0;
-        const auto [end, failure] = std::from_chars(word.data(), word.data() + word.size(), number);
-        if (failure != std::errc() || end != word.data() + word.size()) {
+        const auto number = parseInteger<std::int64_t>(word);
+        if (!number) {
             throw Error(msg("{} takes a whole number, not {}.", option.key, inQuotes(text)));
         }
-        return number;
+        return *number;
     }
     if (!isUtf8(text)) {
         throw Error(

@@ -1,7 +1,6 @@
 #include "core/adapter/option_code.h"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include "core/adapter/option_facts.h"
 #include "core/adapter/option_literals.h"
@@ -124,20 +123,6 @@ Json toJson(const OptionCode& code) {
             {"compile_line", code.compileLine.empty() ? Json() : Json(code.compileLine)},
             {"variables", variables},
             {"problems", problems}};
-}
-
-std::string commandLine(const OptionSettings& settings, OptionDialect dialect, AdapterPackage package) {
-    std::string command = fmt::format("npuwb config --dialect {}", dialectId(dialect));
-    if (dialect != OptionDialect::Global) {
-        command += package == AdapterPackage::Bridge ? " --stack tf1" : " --stack tf2";
-    }
-    if (settings.mode) {
-        command += " --mode " + shellWord(*settings.mode);
-    }
-    for (const auto& [key, value] : settings.values) {
-        command += fmt::format(" {}={}", key, shellWord(optionText(value)));
-    }
-    return command;
 }
 
 }  // namespace npuwb

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/adapter/option_settings.h"
-#include "core/base/document.h"
+#include "core/report/document.h"
 
 namespace npuwb {
 
@@ -31,8 +31,6 @@ OptionCode writeOptionCode(const OptionSettings& settings, OptionDialect dialect
 /// The problems, the code, the build lines and the variables.
 Blocks optionBlocks(const OptionCode& code);
 Json toJson(const OptionCode& code);
-/// The `npuwb config` command that prints it, quoted for a shell.
-std::string commandLine(const OptionSettings& settings, OptionDialect dialect, AdapterPackage package);
 
 /// The folder that the option names and the adapter does not create; empty if there is none.
 std::string folderNeededBy(const AdapterOption& option, const std::string& text);

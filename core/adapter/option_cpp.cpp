@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include "core/adapter/option_facts.h"
 #include "core/adapter/option_literals.h"

@@ -1,7 +1,5 @@
 #include "core/adapter/option_facts.h"
 
-#include <nlohmann/json.hpp>
-
 namespace npuwb {
 namespace {
 

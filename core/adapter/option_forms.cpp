@@ -1,7 +1,5 @@
 #include "core/adapter/option_forms.h"
 
-#include <nlohmann/json.hpp>
-
 #include <limits>
 
 #include "core/base/number_parse.h"

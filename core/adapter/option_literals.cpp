@@ -2,11 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <bit>
-
 #include "core/adapter/option_code.h"
 #include "core/base/strings.h"
-#include "core/base/text_encoding.h"
+#include "core/base/unicode.h"
 
 namespace npuwb {
 namespace {
@@ -18,19 +16,8 @@ struct LiteralCharacter {
 
 /// A byte that is not UTF-8 gets the surrogate that Python gives it in a file name.
 LiteralCharacter firstLiteralCharacter(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text.front());
-    const auto length = static_cast<std::size_t>(std::countl_one(lead));
-    if (length == 0) {
-        return {text.substr(0, 1), lead};
-    }
-    if (length == 1 || length > text.size() || !isUtf8(text.substr(0, length))) {
-        return {text.substr(0, 1), 0xDC00U + lead};
-    }
-    std::uint32_t code = lead & (0x7FU >> length);
-    for (const char byte : text.substr(1, length - 1)) {
-        code = code << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
-    }
-    return {text.substr(0, length), code};
+    const Character first = firstCharacter(text);
+    return {first.bytes, first.code.value_or(0xDC00U + static_cast<unsigned char>(text.front()))};
 }
 
 bool isPrintableAscii(std::uint32_t code) {

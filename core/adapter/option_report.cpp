@@ -1,11 +1,11 @@
 #include "core/adapter/option_report.h"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
+#include "core/adapter/commands.h"
 #include "core/adapter/option_facts.h"
 #include "core/base/strings.h"
-#include "core/base/text_encoding.h"
+#include "core/base/unicode.h"
 
 namespace npuwb {
 namespace {

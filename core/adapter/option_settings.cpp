@@ -1,7 +1,5 @@
 #include "core/adapter/option_settings.h"
 
-#include <nlohmann/json.hpp>
-
 #include "core/adapter/option_facts.h"
 #include "core/adapter/precision_modes.h"
 #include "core/base/error.h"
@@ -124,6 +122,29 @@ const std::vector<OptionCombination>& optionCombinations() {
         return combinations;
     }();
     return loaded;
+}
+
+Words optionWords(const OptionValues& values) {
+    Words words;
+    for (const auto& [key, value] : values) {
+        words.push_back(join({key, optionText(value)}, "="));
+    }
+    return words;
+}
+
+Value optionValuesValue(OptionValues* member) {
+    Value value;
+    value.shape = "object";
+    value.save = [=] { return toJson(*member); };
+    value.load = [=](const Json& json) { *member = optionValuesFromJson(json); };
+    value.takes = Value::Takes::ManyWords;
+    value.words = [=] { return optionWords(*member); };
+    // With those before it, so that a key with two values is refused.
+    value.take = [=, typed = std::make_shared<Words>()](const std::string& word, const std::string& /*option*/) {
+        typed->push_back(word);
+        *member = parseOptionValues(*typed);
+    };
+    return value;
 }
 
 }  // namespace npuwb

@@ -3,8 +3,9 @@
 #include <map>
 
 #include "core/adapter/option_catalogue.h"
-#include "core/base/finding.h"
 #include "core/base/json.h"
+#include "core/report/finding.h"
+#include "core/request/value.h"
 
 namespace npuwb {
 
@@ -84,5 +85,9 @@ struct OptionProblem {
 
 /// Worst first.
 std::vector<OptionProblem> findProblems(const OptionSettings& settings, OptionDialect dialect);
+
+/// KEY=VALUE for each.
+Words optionWords(const OptionValues& values);
+Value optionValuesValue(OptionValues* member);
 
 }  // namespace npuwb

@@ -1,13 +1,12 @@
 #include "core/adapter/precision_modes.h"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include "core/adapter/option_code.h"
 #include "core/base/error.h"
-#include "core/base/files.h"
 #include "core/base/json.h"
 #include "core/base/strings.h"
+#include "core/io/files.h"
 
 namespace npuwb {
 namespace {

@@ -4,10 +4,18 @@
 #include <new>
 #include <system_error>
 
+#include "core/base/strings.h"
+#include "core/base/unicode.h"
+
 namespace npuwb {
 
 Error::Error(Message message, std::optional<Choice> choice)
-    : message_(std::move(message)), choice_(std::move(choice)), english_(message_.text(Language::English)) {}
+    : message_(std::move(message)), choice_(std::move(choice)), english_(message_.text(Language::English)) {
+    if (showsUndecodedBytes(english_) && !contains(english_, "--encoding")) {
+        message_ = joinMessages({message_, encodingAdvice()});
+        english_ = message_.text(Language::English);
+    }
+}
 
 Error Error::in(std::string_view file, const Message& problem, std::optional<Choice> choice) {
     return Error(msg("{}: {}", file, problem), std::move(choice));
@@ -58,6 +66,10 @@ std::string systemReason(int code) {
     case ENXIO: return msg("No such device or address").text();
     default: return std::generic_category().message(code);
     }
+}
+
+Message encodingAdvice() {
+    return msg("If a file is text in another encoding than UTF-8, name that with --encoding, such as GBK or UTF-16LE.");
 }
 
 }  // namespace npuwb

@@ -18,6 +18,7 @@ struct Choice {
 /// An expected failure. Its message names the file, the place and the remedy.
 class Error : public std::exception {
 public:
+    /// A message that shows undecoded bytes gets `encodingAdvice`.
     explicit Error(Message message, std::optional<Choice> choice = std::nullopt);
 
     /// "file: problem".
@@ -35,6 +36,9 @@ private:
     std::optional<Choice> choice_;
     std::string english_;
 };
+
+/// For wherever text that could not be decoded may be the cause.
+Message encodingAdvice();
 
 /// The system's words for an `errno` value.
 std::string systemReason(int code);

@@ -5,6 +5,7 @@
 #include <exception>
 #include <functional>
 #include <stop_token>
+#include <string>
 
 #include "core/base/message.h"
 
@@ -21,10 +22,13 @@ struct Job {
     /// Called from any thread, with the share of the stage that is done.
     std::function<void(const Message& stage, double done)> onProgress;
 
+    /// The user's encoding for text files that declare none, from `parseEncoding`. Empty for UTF-8.
+    std::string encoding;
+
     void throwIfCancelled() const;
 
     /// For the inner steps of a stage that reports its own progress.
-    Job silent() const { return {stop, {}}; }
+    Job silent() const { return {stop, {}, encoding}; }
 };
 
 /// Counts the work of one stage, from any number of threads.

@@ -1,61 +1,34 @@
 #include "core/base/line_wrap.h"
 
+#include <re2/re2.h>
+#include <unilbrk.h>
+
 #include <algorithm>
+#include <vector>
 
 #include "core/base/strings.h"
-#include "core/base/text_encoding.h"
+#include "core/base/unicode.h"
 
 namespace npuwb {
 namespace {
 
-bool cannotStartLine(std::string_view character) {
-    return isAnyOf(character, {"，", "。", "、", "；", "：", "？", "！", "）", "》", "”"});
-}
-
-bool cannotEndLine(std::string_view character) {
-    return isAnyOf(character, {"（", "《", "“"});
-}
-
-bool isPunctuation(std::string_view character) {
-    return cannotStartLine(character) || cannotEndLine(character);
-}
-
-/// The parts of a run without spaces that must each stay on one line. Translations put spaces around Latin text, so a
-/// clause that mixes it with Chinese is a name, such as a path.
+/// The parts of a run without spaces that must each stay on one line. Unicode's rules would also break a path or an
+/// option, so a name stays whole: a stretch with ASCII in it, up to the next Chinese punctuation mark.
 std::vector<std::string> piecesOf(std::string_view word) {
-    const std::vector<std::string_view> characters = charactersOf(word);
+    static const RE2 name(R"(([\pL\pN]*[!-~][\pL\pN!-~]*))");
+    std::vector<char> breaks(word.size());
+    u8_possible_linebreaks(reinterpret_cast<const std::uint8_t*>(word.data()), word.size(), "UTF-8", breaks.data());
+    for (re2::StringPiece rest(word.data(), word.size()), found; RE2::FindAndConsume(&rest, name, &found);) {
+        std::fill_n(breaks.begin() + (found.data() - word.data()) + 1, found.size() - 1, UC_BREAK_PROHIBITED);
+    }
     std::vector<std::string> pieces(1);
-    bool isInProse = false;
-    for (auto at = characters.begin(); at != characters.end(); ++at) {
-        const bool isFirst = at == characters.begin();
-        const bool startsClause = isFirst || isPunctuation(*(at - 1));
-        if (startsClause) {
-            isInProse = std::all_of(at, std::find_if(at, characters.end(), isPunctuation),
-                                    [](std::string_view character) { return terminalWidth(character) == 2; });
-        }
-        if (!isFirst && !cannotStartLine(*at) && !cannotEndLine(*(at - 1)) &&
-            (startsClause || isInProse || cannotEndLine(*at))) {
-            pieces.emplace_back();
-        }
-        pieces.back() += *at;
+    for (std::size_t i = 0; i < word.size(); ++i) {
+        (breaks[i] == UC_BREAK_POSSIBLE ? pieces.emplace_back() : pieces.back()) += word[i];
     }
     return pieces;
 }
 
 }  // namespace
-
-std::vector<std::string_view> charactersOf(std::string_view text) {
-    std::vector<std::string_view> characters;
-    while (!text.empty()) {
-        std::size_t length = 1;
-        while (length < text.size() && (static_cast<unsigned char>(text[length]) & 0xC0U) == 0x80U) {
-            ++length;
-        }
-        characters.push_back(text.substr(0, length));
-        text.remove_prefix(length);
-    }
-    return characters;
-}
 
 std::string wrapLines(std::string_view text, std::size_t indent, std::size_t width) {
     std::string lines;

@@ -3,12 +3,8 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace npuwb {
-
-/// The characters of UTF-8 text.
-std::vector<std::string_view> charactersOf(std::string_view text);
 
 /// Breaks prose that starts at column `indent` into lines of `width` terminal columns, at spaces and between Chinese
 /// characters. Later lines get that indent. A word or a path that is too long stays whole.

@@ -8,7 +8,8 @@
 
 #include "core/base/line_wrap.h"
 #include "core/base/strings.h"
-#include "core/base/text_encoding.h"
+#include "core/base/text_converter.h"
+#include "core/base/unicode.h"
 
 namespace npuwb {
 namespace {
@@ -90,6 +91,11 @@ Language languageFromLocale() {
         }
     }
     return Language::English;
+}
+
+std::string fromTerminal(std::string_view text) {
+    const std::string encoding = chineseEncodingOfTerminal();
+    return displayable(encoding.empty() ? text : convertText(text, encoding, "UTF-8").value_or(std::string(text)));
 }
 
 std::string forTerminal(std::string_view text) {

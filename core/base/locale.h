@@ -15,6 +15,9 @@ std::optional<Language> languageNamed(std::string_view name);
 /// Only names are read, so the locale need not be installed. English where nothing fits.
 Language languageFromLocale();
 
+/// A word that was typed in the terminal, as UTF-8.
+std::string fromTerminal(std::string_view text);
+
 /// UTF-8 text for people, in GB2312, GBK or GB18030 if LC_ALL, LC_CTYPE or LANG names one of these. Not for JSON, code
 /// or files, which are always UTF-8.
 std::string forTerminal(std::string_view text);

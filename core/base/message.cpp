@@ -7,9 +7,10 @@
 #include <array>
 #include <optional>
 
+#include "core/base/locale.h"
 #include "core/base/number_format.h"
 #include "core/base/strings.h"
-#include "core/base/text_encoding.h"
+#include "core/base/unicode.h"
 
 namespace npuwb {
 namespace {
@@ -51,7 +52,8 @@ Message::Message(std::string source, std::vector<Message> arguments)
 
 Message Message::verbatim(std::string_view text) {
     Message message;
-    message.source_ = displayable(text);
+    // File names come in the locale's encoding.
+    message.source_ = isUtf8(text) ? displayable(text) : fromTerminal(text);
     return message;
 }
 

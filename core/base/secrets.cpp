@@ -1,6 +1,5 @@
 #include "core/base/secrets.h"
 
-#include <nlohmann/json.hpp>
 #include <re2/re2.h>
 
 #include <array>

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "core/environment/device_reading.h"
+#include "core/environment/devices/reading.h"
 #include "core/environment/stack.h"
 
 namespace npuwb {

@@ -1,8 +1,8 @@
 #include "core/environment/installs.h"
 
-#include "core/base/files.h"
 #include "core/base/strings.h"
 #include "core/environment/requirements.h"
+#include "core/io/files.h"
 
 namespace npuwb {
 namespace {

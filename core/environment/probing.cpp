@@ -4,12 +4,12 @@
 
 #include <future>
 
-#include "core/base/files.h"
 #include "core/base/resources.h"
 #include "core/base/strings.h"
 #include "core/environment/checks/checks.h"
 #include "core/environment/installs.h"
 #include "core/environment/requirements.h"
+#include "core/io/files.h"
 
 namespace npuwb {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/environment/env_check.h"
+#include "core/environment/check.h"
 #include "core/environment/host_facts.h"
 
 namespace npuwb {

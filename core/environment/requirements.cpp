@@ -1,19 +1,14 @@
 #include "core/environment/requirements.h"
 
-#include <nlohmann/json.hpp>
-
-#include <charconv>
-
 #include "core/base/json.h"
+#include "core/base/number_parse.h"
 #include "core/base/strings.h"
 
 namespace npuwb {
 namespace {
 
 int leadingNumber(std::string_view part) {
-    int number = -1;
-    std::from_chars(part.data(), part.data() + part.size(), number);
-    return number;
+    return parseInteger<int>(part.substr(0, part.find_first_not_of("0123456789"))).value_or(-1);
 }
 
 std::strong_ordering compareWithBound(std::string_view version, std::string_view bound) {

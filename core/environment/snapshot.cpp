@@ -1,17 +1,16 @@
 #include "core/environment/snapshot.h"
 
-#include <nlohmann/json.hpp>
-
 #include <array>
 #include <utility>
 
 #include "core/base/enum_ids.h"
-#include "core/base/json_damage.h"
+#include "core/base/json.h"
 #include "core/base/secrets.h"
 #include "core/base/strings.h"
-#include "core/base/text_encoding.h"
-#include "core/environment/env_report.h"
 #include "core/environment/host_facts.h"
+#include "core/environment/report.h"
+#include "core/io/json_file.h"
+#include "core/io/text_decoding.h"
 
 namespace npuwb {
 namespace {
@@ -50,7 +49,7 @@ HostFacts factsFromJson(const Json& json) {
     if (!std::in_range<std::uint32_t>(time.count())) {
         throw Error(msg("unknown value {}", time.count()));
     }
-    HostFacts facts{.host = hostSpecFromJson(json.at("host")),
+    HostFacts facts{.host = fromJson<HostSpec>(json.at("host")),
                     .takenAt = std::chrono::system_clock::time_point(time),
                     .stack = stackFromId(json.at("stack").get<std::string>()),
                     .cannScript = json.at("cann_script"),

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/base/bytes.h"
-#include "core/environment/env_check.h"
+#include "core/environment/check.h"
+#include "core/io/bytes.h"
 
 namespace npuwb {
 

@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/base/bytes.h"
 #include "core/base/job.h"
+#include "core/io/bytes.h"
 
 namespace npuwb {
 

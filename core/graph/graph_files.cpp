@@ -5,9 +5,9 @@
 #include <map>
 
 #include "core/base/error.h"
-#include "core/base/files.h"
-#include "core/base/folder_walk.h"
 #include "core/base/strings.h"
+#include "core/io/files.h"
+#include "core/io/folder_walk.h"
 
 namespace npuwb {
 namespace {

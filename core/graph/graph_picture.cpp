@@ -8,7 +8,7 @@
 
 #include "core/base/error.h"
 #include "core/base/strings.h"
-#include "core/base/text_encoding.h"
+#include "core/base/unicode.h"
 #include "core/graph/node_insight.h"
 #include "core/host/process.h"
 

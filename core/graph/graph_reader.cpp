@@ -1,23 +1,23 @@
-#include <charconv>
 
 #include "core/base/error.h"
-#include "core/base/gzip.h"
 #include "core/base/limits.h"
+#include "core/base/number_parse.h"
 #include "core/base/strings.h"
-#include "core/base/text_encoding.h"
+#include "core/base/unicode.h"
 #include "core/graph/graph.h"
 #include "core/graph/message_walk.h"
+#include "core/io/gzip.h"
+#include "core/io/text_decoding.h"
 
 namespace npuwb {
 namespace {
 
 std::int64_t graphInteger(std::string_view text) {
-    std::int64_t value = 0;
-    if (const auto [end, failure] = std::from_chars(text.begin(), text.end(), value);
-        failure != std::errc() || end != text.end()) {
+    const auto value = parseInteger<std::int64_t>(text);
+    if (!value) {
         throw Error(msg("{} is not a whole number, so the graph is damaged. Dump it again.", inQuotes(text)));
     }
-    return value;
+    return *value;
 }
 
 /// One entry of an `attr` map. JSON may give the value before the key.

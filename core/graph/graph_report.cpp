@@ -1,12 +1,10 @@
 #include "core/graph/graph_report.h"
 
-#include <nlohmann/json.hpp>
-
 #include <map>
 
-#include "core/base/files.h"
 #include "core/base/strings.h"
 #include "core/graph/node_insight.h"
+#include "core/io/files.h"
 
 namespace npuwb {
 namespace {
@@ -225,6 +223,12 @@ Json toJson(const Graph& graph) {
             {"ai_cpu_nodes", onAiCpu},
             {"host_cpu_nodes", onHost},
             {"synthetic", !graphStamp(graph).empty()}};
+}
+
+Options optionsOf(GraphCommand& command) {
+    return {
+        {"FILE", pathValue(&command.path), "", msg("A ge_proto file, its JSON, or a dump folder")},
+        {"--find", &command.find, "TEXT", msg("List the nodes with this in their name, type or original operators")}};
 }
 
 }  // namespace npuwb

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "core/base/document.h"
 #include "core/base/json.h"
 #include "core/graph/graph.h"
+#include "core/report/document.h"
+#include "core/request/command_line.h"
 
 namespace npuwb {
 
@@ -33,5 +34,14 @@ Blocks nodeDetails(const Graph& graph, NodeId id, const Graph* before = nullptr)
 Blocks graphBlocks(const Graph& graph);
 Document graphDocument(const Graph& graph);
 Json toJson(const Graph& graph);
+
+struct GraphCommand {
+    static constexpr std::string_view command = "graph";
+
+    std::string path;
+    std::optional<std::string> find;
+};
+
+Options optionsOf(GraphCommand& command);
 
 }  // namespace npuwb

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/base/bytes.h"
 #include "core/base/job.h"
+#include "core/io/bytes.h"
 
 namespace npuwb {
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <unordered_set>
 
+#include "core/base/number_parse.h"
 #include "core/base/strings.h"
 
 namespace npuwb {
@@ -45,7 +46,7 @@ std::vector<std::string> memberTypesOf(const GraphNode& node) {
     for (const std::string_view part : split(node.name, '_')) {
         const std::size_t digits = std::min(part.find_first_not_of("0123456789"), part.size());
         if (isPastNumber && digits < part.size() && digits < 4) {
-            types.insert(types.end(), digits == 0 ? 1 : std::stoul(std::string(part.substr(0, digits))),
+            types.insert(types.end(), parseInteger(part.substr(0, digits)).value_or(1),
                          std::string(part.substr(digits)));
         }
         isPastNumber |= isAllDigits(part);

@@ -1,11 +1,10 @@
-#include <nlohmann/json.hpp>
 
 #include <istream>
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
-#include "core/base/text_chunks.h"
 #include "core/graph/message_walk.h"
+#include "core/io/text_chunks.h"
 
 namespace npuwb {
 namespace {

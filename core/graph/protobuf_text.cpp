@@ -4,8 +4,8 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/strings.h"
-#include "core/base/text_chunks.h"
 #include "core/graph/message_walk.h"
+#include "core/io/text_chunks.h"
 
 namespace npuwb {
 namespace {

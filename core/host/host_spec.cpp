@@ -1,31 +1,11 @@
 #include "core/host/host_spec.h"
 
-#include <nlohmann/json.hpp>
-
-#include <array>
-
 #include "core/base/error.h"
-#include "core/base/files.h"
 #include "core/base/secrets.h"
 #include "core/base/strings.h"
+#include "core/io/files.h"
 
 namespace npuwb {
-namespace {
-
-struct HostField {
-    const char* key;
-    const char* flag;
-    std::string HostSpec::*member;
-};
-
-constexpr std::array<HostField, 6> hostFields = {{{"ssh", "--host", &HostSpec::ssh},
-                                                  {"ssh_config", "--ssh-config", &HostSpec::sshConfig},
-                                                  {"prefix", "--prefix", &HostSpec::prefix},
-                                                  {"snapshot", "--snapshot", &HostSpec::snapshot},
-                                                  {"cann_script", "--cann-script", &HostSpec::cannScript},
-                                                  {"python", "--python", &HostSpec::python}}};
-
-}  // namespace
 
 Message hostLabel(const HostSpec& spec) {
     if (spec.isSnapshot()) {
@@ -62,34 +42,26 @@ void requireUsable(const HostSpec& spec) {
     }
 }
 
-std::string hostFlags(const HostSpec& spec) {
-    std::string flags;
-    for (const HostField& field : hostFields) {
-        if (const std::string& value = spec.*field.member; !value.empty()) {
-            flags += join({"", field.flag, shellWord(value)}, " ");
-        }
-    }
-    return flags;
+Options connectionOptions(HostSpec& spec) {
+    return {{"--host", &spec.ssh, "NAME", msg("Work on this host, through your own ssh and its configuration"), "ssh"},
+            {"--ssh-config", pathValue(&spec.sshConfig, PathRole::Setting), "FILE",
+             msg("An ssh configuration other than ~/.ssh/config"), "ssh_config"},
+            {"--prefix", &spec.prefix, "WORDS", msg("Put before every command there, such as 'docker exec -i NAME'"),
+             "prefix"},
+            {"--snapshot", pathValue(&spec.snapshot), "FILE",
+             msg("Instead of a host, what npuwb env --json saved of one"), "snapshot"}};
+}
+
+Options optionsOf(HostSpec& spec) {
+    return connectionOptions(spec) +
+           Options{{"--cann-script", pathValue(&spec.cannScript, PathRole::OnHost), "PATH",
+                    msg("CANN's set_env.sh on the host, or none; found if not given"), "cann_script"},
+                   {"--python", pathValue(&spec.python, PathRole::OnHost), "PATH",
+                    msg("The host's Python interpreter; found if not given"), "python"}};
 }
 
 Json toJson(const HostSpec& spec) {
-    Json json = Json::object();
-    for (const HostField& field : hostFields) {
-        if (const std::string& value = spec.*field.member; !value.empty()) {
-            json[field.key] = value;
-        }
-    }
-    return json;
-}
-
-HostSpec hostSpecFromJson(const Json& json) {
-    HostSpec spec;
-    for (const HostField& field : hostFields) {
-        if (const auto value = json.find(field.key); value != json.end() && value->is_string()) {
-            spec.*field.member = value->get<std::string>();
-        }
-    }
-    return spec;
+    return toJsonWithoutDefaults(spec);
 }
 
 }  // namespace npuwb

@@ -4,6 +4,7 @@
 
 #include "core/base/json.h"
 #include "core/base/message.h"
+#include "core/request/command_line.h"
 
 namespace npuwb {
 
@@ -35,10 +36,10 @@ Message hostLabel(const HostSpec& spec);
 void requireValid(const HostSpec& spec);
 /// The same, and for a host from a file in which its secrets are masked.
 void requireUsable(const HostSpec& spec);
-/// The flags that name this host to `npuwb`, each after a space; empty for this machine.
-std::string hostFlags(const HostSpec& spec);
-
+/// Without the two that only a command which runs Python needs.
+Options connectionOptions(HostSpec& spec);
+Options optionsOf(HostSpec& spec);
+/// Only what is set.
 Json toJson(const HostSpec& spec);
-HostSpec hostSpecFromJson(const Json& json);
 
 }  // namespace npuwb

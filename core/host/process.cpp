@@ -13,9 +13,9 @@
 #include <filesystem>
 #include <thread>
 
-#include "core/base/descriptor.h"
 #include "core/base/error.h"
 #include "core/base/strings.h"
+#include "core/io/descriptor.h"
 
 namespace npuwb {
 namespace {

@@ -7,8 +7,8 @@
 #include <sstream>
 
 #include "core/base/error.h"
-#include "core/base/files.h"
 #include "core/base/strings.h"
+#include "core/io/files.h"
 
 namespace npuwb {
 namespace {

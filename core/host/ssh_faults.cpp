@@ -1,7 +1,7 @@
 #include "core/host/ssh_faults.h"
 
 #include "core/base/strings.h"
-#include "core/base/text_encoding.h"
+#include "core/base/unicode.h"
 
 namespace npuwb {
 namespace {

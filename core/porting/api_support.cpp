@@ -1,13 +1,12 @@
 #include "core/porting/api_support.h"
 
 #include <glob.h>
-#include <nlohmann/json.hpp>
 
 #include <array>
 
 #include "core/base/error.h"
 #include "core/base/strings.h"
-#include "core/base/workbook_reader.h"
+#include "core/io/workbook_reader.h"
 
 namespace npuwb {
 namespace {

@@ -1,5 +1,6 @@
 #include "core/porting/dependency_files.h"
 
+#include "core/base/number_parse.h"
 #include "core/base/strings.h"
 #include "core/porting/project_tree.h"
 
@@ -43,7 +44,7 @@ std::optional<int> pinnedTensorFlow(std::string_view text) {
             return 1;
         }
         if (*version == "2" || !contains(entry, ">")) {
-            return std::stoi(*version);
+            return parseInteger<int>(*version);
         }
     }
     return std::nullopt;

@@ -8,6 +8,7 @@
 #include "core/base/limits.h"
 #include "core/base/number_format.h"
 #include "core/base/parallel.h"
+#include "core/base/unicode.h"
 #include "core/porting/cpp_sources.h"
 #include "core/porting/dependency_files.h"
 #include "core/porting/fix_settling.h"
@@ -54,19 +55,17 @@ std::optional<std::size_t> firstSyntaxError(const Script& script) {
 }
 
 /// Null for a C++ file with nothing to port.
-std::unique_ptr<ParsedFile> parseFile(const std::string& path, std::string_view bytes) {
+std::unique_ptr<ParsedFile> parseFile(const std::string& path, std::string_view bytes, const Job& job) {
     const SourceLanguage language = languageOfPath(path);
     if (language == SourceLanguage::Cpp && !mentionsSessionOptions(bytes)) {
         return nullptr;
     }
     auto parsed = std::make_unique<ParsedFile>();
     PortedFile& file = parsed->file = {.path = path, .language = language};
-    if (std::optional<SourceText> source = SourceText::decode(bytes)) {
-        file.source = std::move(*source);
-    } else {
-        file.findings.push_back(
-            makeFinding("syntax-error", path, firstUndecodableLine(bytes),
-                        msg("It is not text in UTF-8, in GB18030 or in an encoding that it declares")));
+    try {
+        file.source = SourceText::decode(bytes, job.encoding);
+    } catch (const Error& error) {
+        file.findings.push_back(makeFinding("syntax-error", path, 1, error.message()));
         return parsed;
     }
     if (language != SourceLanguage::Python) {
@@ -77,16 +76,17 @@ std::unique_ptr<ParsedFile> parseFile(const std::string& path, std::string_view 
         const std::string_view line =
             std::string_view(file.source.text())
                 .substr(*offset, file.source.lineEnd(*offset) - std::min(*offset, file.source.lineEnd(*offset)));
-        file.findings.push_back(
-            makeFinding("syntax-error", path, file.source.lineOf(*offset),
-                        msg("A syntax error at column {}: {}", columnOf(file.source, *offset), inQuotes(line))));
+        file.findings.push_back(makeFinding(
+            "syntax-error", path, file.source.lineOf(*offset),
+            joinMessages({msg("A syntax error at column {}: {}", columnOf(file.source, *offset), inQuotes(line)),
+                          isUtf8(file.source.text()) ? Message() : encodingAdvice()})));
         file.findings.back().column = columnOf(file.source, *offset);
         parsed->script.reset();
     }
     return parsed;
 }
 
-std::unique_ptr<ParsedFile> readAndParse(const PortRequest& request, const TreeEntry& entry) {
+std::unique_ptr<ParsedFile> readAndParse(const PortRequest& request, const TreeEntry& entry, const Job& job) {
     const std::string_view refusal = request.lintOnly ? "file-not-read" : "file-not-ported";
     auto refused =
         std::make_unique<ParsedFile>(ParsedFile{{.path = entry.path, .language = languageOfPath(entry.path)}});
@@ -94,7 +94,7 @@ std::unique_ptr<ParsedFile> readAndParse(const PortRequest& request, const TreeE
     const FileStamp stamp = refused->file.stamp = stampOf(path);
     try {
         if (entry.size <= limits::sourceBytes) {
-            std::unique_ptr<ParsedFile> parsed = parseFile(entry.path, readFile(path));
+            std::unique_ptr<ParsedFile> parsed = parseFile(entry.path, readFile(path), job);
             if (parsed) {
                 parsed->file.stamp = stamp;
             }
@@ -269,7 +269,7 @@ PortResult analyseProject(const PortRequest& request, const Job& job) {
     ParsedFiles files(sources.size());
     Progress progress(job, msg("Parsing the sources"), sources.size());
     parallelFor(sources.size(), [&](std::size_t index) {
-        files[index] = readAndParse(request, *sources[index]);
+        files[index] = readAndParse(request, *sources[index], job);
         progress.advance(1);
     });
     PortResult result{.request = request, .findings = std::move(tree.findings), .tree = std::move(tree.entries)};
@@ -286,7 +286,7 @@ PortResult lintFiles(const PortRequest& request, const std::vector<std::string>&
     Progress progress(job, msg("Parsing the sources"), files.size());
     parallelFor(files.size(), [&](std::size_t index) {
         const std::string& path = index < judged.size() ? judged[index] : others[index - judged.size()];
-        files[index] = readAndParse(request, {.path = path, .size = stampOf(request.input + "/" + path).size});
+        files[index] = readAndParse(request, {.path = path, .size = stampOf(request.input + "/" + path).size}, job);
         if (!files[index]) {
             // C++ that has nothing to do with sessions.
             files[index] = std::make_unique<ParsedFile>(ParsedFile{{.path = path, .language = SourceLanguage::Other}});
@@ -316,7 +316,7 @@ PortResult lintFiles(const PortRequest& request, const std::vector<std::string>&
 PortResult analyseText(const PortRequest& request, const std::string& path, std::string_view bytes) {
     checkRequest(request);
     ParsedFiles files;
-    files.push_back(parseFile(path, bytes));
+    files.push_back(parseFile(path, bytes, {}));
     PortResult result{.request = request};
     portFiles(result, files, request.entryScripts, {}, {});
     return result;

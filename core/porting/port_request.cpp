@@ -1,11 +1,12 @@
 #include "core/porting/port_request.h"
 
-#include <nlohmann/json.hpp>
+#include <utility>
 
 #include "core/base/error.h"
-#include "core/base/json_damage.h"
-#include "core/base/sample_files.h"
+#include "core/base/json.h"
 #include "core/base/strings.h"
+#include "core/io/sample_files.h"
+#include "core/porting/lint/lint.h"
 
 namespace npuwb {
 
@@ -38,48 +39,34 @@ Distributed parseDistributed(std::string_view id) {
     throw Error(msg("There is no distribution mode {}. Give -d horovod or -d tf_strategy.", inQuotes(id)));
 }
 
-Json toJson(const PortRequest& request) {
-    Json json = {{"input", request.input},
-                 {"target", request.target ? targetId(*request.target) : "auto"},
-                 {"distributed", distributedId(request.distributed)},
-                 {"entry_scripts", request.entryScripts},
-                 {"safe_only", request.safeOnly},
-                 {"disabled_rules", request.disabledRules},
-                 {"enabled_rules", request.enabledRules}};
-    if (request.mode) {
-        json["mode"] = *request.mode;
-    }
-    if (!request.options.empty()) {
-        json["options"] = toJson(request.options);
-    }
-    if (request.lintOnly) {
-        json["lint_only"] = true;
-    }
-    if (request.workbook) {
-        json["workbook"] = *request.workbook;
-    }
-    return json;
-}
-
-PortRequest portRequestFromJson(const Json& json) {
-    try {
-        const auto optionalText = [&](const char* key) {
-            return json.contains(key) ? std::optional(json.at(key).get<std::string>()) : std::nullopt;
-        };
-        return {.input = json.at("input"),
-                .target = parseTarget(json.value("target", "auto")),
-                .distributed = parseDistributed(json.value("distributed", "none")),
-                .entryScripts = json.value("entry_scripts", std::vector<std::string>()),
-                .mode = optionalText("mode"),
-                .options = optionValuesFromJson(json.value("options", Json::object())),
-                .workbook = optionalText("workbook"),
-                .lintOnly = json.value("lint_only", false),
-                .safeOnly = json.value("safe_only", false),
-                .disabledRules = json.value("disabled_rules", std::set<std::string>()),
-                .enabledRules = json.value("enabled_rules", std::set<std::string>())};
-    } catch (const Json::exception& problem) {
-        throw Error(msg("The saved port is damaged ({}). Open its folder again.", damageOf(problem)));
-    }
+Options optionsOf(PortRequest& request) {
+    const auto targetWord = [](const std::optional<Target>& target) { return target ? targetId(*target) : "auto"; };
+    Value compat;
+    compat.takes = Value::Takes::Nothing;
+    compat.take = [&](const std::string& /*word*/, const std::string& /*option*/) {
+        if (std::exchange(request.target, Target::CompatV1) == Target::Tf1) {
+            throw Error(
+                msg("-c means graph mode on TensorFlow 2, which contradicts --target tf1. Give only one of the two."));
+        }
+    };
+    return {
+        {"-i,--input", pathValue(&request.input, PathRole::Sources), "DIR", msg("The project's folder"), "input"},
+        {"--target", wordValue(&request.target, "auto|tf1|tf2|compat-v1", parseTarget, targetWord), "TARGET",
+         msg("auto, tf1, tf2 or compat-v1"), "target"},
+        {"-c,--compat", compat, "", msg("The same as --target compat-v1")},
+        {"-d,--distributed_mode",
+         wordValue(&request.distributed, "none|horovod|tf_strategy", parseDistributed, distributedId), "MODE",
+         msg("horovod or tf_strategy"), "distributed"},
+        {"-m,--main", &request.entryScripts, "FILE", msg("An entry script; by default those with a main guard"),
+         "entry_scripts"},
+        {"--safe-only", &request.safeOnly, "", msg("Leave out the fixes that need review"), "safe_only"},
+        {"--disable", &request.disabledRules, "RULE", msg("Switch a rule off"), "disabled_rules"},
+        {"--enable", &request.enabledRules, "RULE", msg("Switch on a rule that is off by default"), "enabled_rules"},
+        {"--mode", &request.mode, "MODE", msg("Write this precision mode's settings into the code"), "mode"},
+        {"--option", optionValuesValue(&request.options), "KEY=VALUE", msg("Write this adapter option into the code"),
+         "options"},
+        savedAs("lint_only", &request.lintOnly),
+        {"-l,--list", pathValue(&request.workbook), "XLSX", msg("The vendor's API support workbook"), "workbook"}};
 }
 
 void requireSoundOptions(const PortRequest& request) {
@@ -95,52 +82,9 @@ void requireSoundOptions(const PortRequest& request) {
     }
 }
 
-std::vector<std::string> optionWords(const PortRequest& request) {
-    std::vector<std::string> words;
-    for (const auto& [key, value] : request.options) {
-        words.push_back(join({key, optionText(value)}, "="));
-    }
-    return words;
-}
-
 std::string commandLine(const PortRequest& request) {
-    if (request.lintOnly) {
-        std::string lint = "npuwb lint " + shellWord(request.input);
-        for (const std::string& rule : request.disabledRules) {
-            lint += " --disable " + shellWord(rule);
-        }
-        return lint;
-    }
-    std::string line = "npuwb port";
-    const auto add = [&](const char* option, std::string_view value) {
-        line.append(" ").append(option).append(" ").append(shellWord(value));
-    };
-    add("-i", request.input);
-    if (request.target) {
-        add("--target", targetId(*request.target));
-    }
-    if (request.distributed != Distributed::None) {
-        add("-d", distributedId(request.distributed));
-    }
-    for (const std::string& script : request.entryScripts) {
-        add("-m", script);
-    }
-    if (request.mode) {
-        add("--mode", *request.mode);
-    }
-    for (const std::string& word : optionWords(request)) {
-        add("--option", word);
-    }
-    if (request.workbook) {
-        add("-l", *request.workbook);
-    }
-    for (const std::string& rule : request.disabledRules) {
-        add("--disable", rule);
-    }
-    for (const std::string& rule : request.enabledRules) {
-        add("--enable", rule);
-    }
-    return line + (request.safeOnly ? " --safe-only" : "");
+    return request.lintOnly ? commandLine(LintRequest{{request.input}, request.disabledRules})
+                            : commandLine<PortRequest>(request);
 }
 
 PortRequest samplePortRequest() {

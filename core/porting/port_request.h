@@ -8,6 +8,7 @@
 
 #include "core/adapter/option_settings.h"
 #include "core/base/json.h"
+#include "core/request/command_line.h"
 
 namespace npuwb {
 
@@ -22,6 +23,8 @@ std::optional<Target> parseTarget(std::string_view id);
 Distributed parseDistributed(std::string_view id);
 
 struct PortRequest {
+    static constexpr std::string_view command = "port";
+
     /// The project's folder.
     std::string input;
     /// Detected if missing.
@@ -44,18 +47,15 @@ struct PortRequest {
     std::set<std::string> enabledRules;
 
     bool operator==(const PortRequest&) const = default;
+    bool isComplete() const { return !input.empty(); }
 };
 
-Json toJson(const PortRequest& request);
-/// Throws `Error` for JSON that `toJson` cannot have written.
-PortRequest portRequestFromJson(const Json& json);
+Options optionsOf(PortRequest& request);
 
 /// Throws `Error` for options that the adapter would refuse together.
 void requireSoundOptions(const PortRequest& request);
-/// KEY=VALUE for each.
-std::vector<std::string> optionWords(const PortRequest& request);
 
-/// The `npuwb` command that runs the request, quoted for a shell.
+/// `npuwb port`, or `npuwb lint` if only the lint rules run.
 std::string commandLine(const PortRequest& request);
 
 /// A small built-in TensorFlow 1 project, unpacked into the user's cache folder.

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/base/files.h"
+#include "core/io/files.h"
 #include "core/porting/api_support.h"
 #include "core/porting/rule.h"
 #include "core/source/source_text.h"

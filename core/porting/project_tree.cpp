@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "core/base/folder_walk.h"
 #include "core/base/strings.h"
+#include "core/io/folder_walk.h"
 #include "core/porting/port.h"
 
 namespace npuwb {

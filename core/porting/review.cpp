@@ -119,12 +119,6 @@ PortedText portedText(const PortedFile& file, const std::vector<bool>& applied) 
     return ported;
 }
 
-Verdict PortCounts::verdict() const {
-    return findings[static_cast<std::size_t>(Level::Error)] > 0 ? Verdict::Fail
-           : unreviewed > 0                                     ? Verdict::Suspect
-                                                                : Verdict::Pass;
-}
-
 PortCounts countPort(const PortResult& result, const Decisions& decisions) {
     PortCounts counts;
     const auto countFindings = [&](const std::vector<Finding>& findings) {

@@ -44,8 +44,7 @@ struct PortCounts {
     /// Findings, and lint fixes that are not applied, by `Level`.
     std::array<std::size_t, 3> findings{};
 
-    /// Fail with an error-level finding, suspect while review fixes await a decision, else pass.
-    Verdict verdict() const;
+    std::size_t errors() const { return findings[static_cast<std::size_t>(Level::Error)]; }
 };
 
 PortCounts countPort(const PortResult& result, const Decisions& decisions);

@@ -4,9 +4,9 @@
 #include <string_view>
 #include <vector>
 
-#include "core/base/document.h"
-#include "core/base/finding.h"
 #include "core/porting/port_request.h"
+#include "core/report/document.h"
+#include "core/report/finding.h"
 
 namespace npuwb {
 

@@ -1,6 +1,7 @@
 #include "core/porting/rule_context.h"
 
 #include "core/base/strings.h"
+#include "core/base/unicode.h"
 #include "core/porting/fix_settling.h"
 #include "core/porting/header_place.h"
 #include "core/porting/lint/lint_pass.h"
@@ -29,9 +30,7 @@ bool ProjectSettings::leadsToKerasModel(const Script& script) const {
 
 std::size_t columnOf(const SourceText& source, std::size_t offset) {
     const std::size_t start = source.lineStart(offset);
-    const auto startsCharacter = [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80U; };
-    return 1 + static_cast<std::size_t>(std::ranges::count_if(
-                   std::string_view(source.text()).substr(start, offset - start), startsCharacter));
+    return 1 + characterCount(std::string_view(source.text()).substr(start, offset - start));
 }
 
 RuleContext::RuleContext(const Script& parsed, PortedFile& file, const ProjectSettings& project)

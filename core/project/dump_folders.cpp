@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "core/base/error.h"
-#include "core/base/files.h"
 #include "core/base/strings.h"
-#include "core/dumps/reference_folder.h"
+#include "core/dumps/read/reference_folder.h"
 #include "core/graph/graph.h"
+#include "core/io/files.h"
 
 namespace npuwb {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/dumps/dump_comparison.h"
+#include "core/dumps/compare/comparison.h"
 
 namespace npuwb {
 

@@ -5,10 +5,10 @@
 #include <filesystem>
 
 #include "core/base/error.h"
-#include "core/base/files.h"
 #include "core/base/limits.h"
-#include "core/base/sha256.h"
 #include "core/base/strings.h"
+#include "core/io/files.h"
+#include "core/io/sha256.h"
 #include "core/porting/dependency_files.h"
 #include "core/porting/port.h"
 #include "core/porting/project_tree.h"

@@ -1,13 +1,14 @@
 #include "core/project/lossless_json.h"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <charconv>
 
 #include "core/base/error.h"
 #include "core/base/strings.h"
-#include "core/base/text_encoding.h"
+#include "core/base/unicode.h"
+#include "core/io/json_file.h"
+#include "core/io/text_decoding.h"
 
 namespace npuwb {
 namespace {
@@ -66,6 +67,9 @@ Json parseLosslessText(const Bytes& file) {
     const Bytes text = decodeText(file, {});
     if (!text || text->size() == 0) {
         throw Error::in(file->name(), msg("this project file is empty or is not text. Restore it from a copy."));
+    }
+    if (!isUtf8(text->slice(0, text->size()))) {
+        throw Error::in(file->name(), msg("a project file must be in UTF-8. Save it as UTF-8 in a text editor."));
     }
     return withMappedStrings(parseJson(*text), unescapedBytes);
 }

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "core/base/json.h"
+#include "core/io/bytes.h"
 
 namespace npuwb {
 

@@ -5,9 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "core/base/document.h"
 #include "core/base/json.h"
+#include "core/project/acceptance.h"
 #include "core/project/project_inputs.h"
+#include "core/report/document.h"
 
 namespace npuwb {
 
@@ -41,6 +42,21 @@ Migration assessMigration(const Project& project, const std::string& projectPath
 /// Null if there is none.
 const Acceptance* acceptanceOf(const Migration& migration, WorkStep step);
 Standing standingOf(const Migration& migration, WorkStep step);
+
+/// It passes if no step has an open problem, and each of `required` is done.
+Assessment assessWhole(const Migration& migration, const std::vector<WorkStep>& required = {});
+
+struct ReportCommand {
+    static constexpr std::string_view command = "report";
+
+    std::string project;
+    /// The ids of steps.
+    std::vector<std::string> required;
+    bool isSample = false;
+    std::optional<std::string> pdf;
+};
+
+Options optionsOf(ReportCommand& command);
 
 /// How the whole stands, and the one thing to do next.
 struct Outlook {

@@ -1,5 +1,6 @@
+#include "core/project/acceptance.h"
 #include "core/project/migration.h"
-#include "core/project/step_states.h"
+#include "core/project/step.h"
 
 namespace npuwb {
 namespace {
@@ -42,8 +43,8 @@ Message stepTitles(const std::vector<WorkStep>& steps) {
 /// Failures before doubts, and each in the order of the work, since later steps build on earlier ones.
 Outlook openOutlook(const Steps& steps, const std::vector<WorkStep>& open) {
     const WorkStep first =
-        *std::ranges::max_element(open, {}, [&](WorkStep step) { return steps.state(step).verdict; });
-    const bool fails = steps.state(first).verdict == Verdict::Fail;
+        *std::ranges::max_element(open, {}, [&](WorkStep step) { return steps.state(step).verdict(); });
+    const bool fails = steps.state(first).verdict() == Verdict::Fail;
     Outlook outlook{fails ? Tone::Bad : Tone::Warning,
                     plural(open.size(), "{} step has open problems: {}", "{} steps have open problems: {}", open.size(),
                            stepTitles(open)),
@@ -69,11 +70,8 @@ Outlook outlookOf(const std::map<WorkStep, StepState>& states, const std::map<Wo
     if (const auto open = steps.where([&](WorkStep step) { return steps.isOpen(step); }); !open.empty()) {
         return openOutlook(steps, open);
     }
-    // Every migration needs these three; the other steps are for those who need them.
-    const std::vector<WorkStep> left = steps.where([&](WorkStep step) {
-        return (step == WorkStep::Environment || step == WorkStep::Port || step == WorkStep::Predictions) &&
-               steps.standing(step) == Standing::NotDone;
-    });
+    const std::vector<WorkStep> left = steps.where(
+        [&](WorkStep step) { return definitionOf(step).isNeeded && steps.standing(step) == Standing::NotDone; });
     if (!left.empty()) {
         const bool isUntouched = steps.with(Standing::NotDone).size() == allWorkSteps().size();
         return {
@@ -86,7 +84,7 @@ Outlook outlookOf(const std::map<WorkStep, StepState>& states, const std::map<Wo
                     excused.empty() ? msg("Every step that was done passes")
                                     : msg("No open problem. Accepted without passing: {}", stepTitles(excused)),
                     std::nullopt, msg("Export the report, and have it signed.")};
-    if (!steps.state(WorkStep::Predictions).stamp.empty()) {
+    if (!steps.state(WorkStep::Predictions).stamp().empty()) {
         outlook.tone = Tone::Warning;
         outlook.title = excused.empty() ? msg("No open problem, but no NPU made the predictions") : outlook.title;
         outlook.step = WorkStep::Runs;

@@ -1,14 +1,14 @@
 #include <fmt/chrono.h>
-#include <nlohmann/json.hpp>
 
 #include <filesystem>
 
-#include "core/base/bytes.h"
-#include "core/base/files.h"
 #include "core/base/strings.h"
 #include "core/base/version.h"
+#include "core/io/bytes.h"
+#include "core/io/files.h"
+#include "core/project/acceptance.h"
 #include "core/project/migration.h"
-#include "core/project/step_states.h"
+#include "core/project/step.h"
 
 namespace npuwb {
 namespace {
@@ -29,8 +29,8 @@ bool isStarted(const AssessedStep& step) {
 }
 
 Cell stepVerdictCell(const AssessedStep& step) {
-    if (step.state.verdict) {
-        return Cell::status(*step.state.verdict);
+    if (step.state.verdict()) {
+        return Cell::status(*step.state.verdict());
     }
     if (!step.error.empty()) {
         return {.text = msg("error"), .tone = Tone::Bad, .isStatus = true};
@@ -52,7 +52,7 @@ Table stepSummaryTable(const Migration& migration) {
                               : standing == Standing::Lapsed ? Cell::of(msg("lapsed"), Tone::Bad)
                                                              : Cell::of({}, Tone::Muted),
                               Cell::of(step.state.summary, isStarted(step) ? Tone::Plain : Tone::Muted),
-                              Cell::of(step.state.stamp, step.state.stamp.empty() ? Tone::Muted : Tone::Warning)});
+                              Cell::of(step.state.stamp(), step.state.stamp().empty() ? Tone::Muted : Tone::Warning)});
     }
     for (const int column : {4, 2}) {
         if (std::ranges::all_of(table.rows, [&](const auto& row) { return (row.begin() + column)->text.empty(); })) {
@@ -69,11 +69,11 @@ Table stepSummaryTable(const Migration& migration) {
 Blocks acceptanceBlocks(const Migration& migration, const AssessedStep& step) {
     const Standing standing = standingOf(migration, step.step);
     const Acceptance* acceptance = acceptanceOf(migration, step.step);
-    if (acceptance == nullptr || !step.state.verdict || standing == Standing::Passed) {
+    if (acceptance == nullptr || !step.state.verdict() || standing == Standing::Passed) {
         return {};
     }
     const Message title = workStepTitle(step.step);
-    const Message verdict = verdictWord(*step.state.verdict);
+    const Message verdict = verdictWord(*step.state.verdict());
     const Message signer = acceptance->by.empty() ? msg("Accepted on {}; no name was given.", acceptance->date)
                                                   : msg("Accepted by {} on {}.", acceptance->by, acceptance->date);
     const Message reason = msg("Reason: {}", acceptance->reason);
@@ -154,7 +154,7 @@ Blocks stepChapter(const Migration& migration, const AssessedStep& step, const J
     }
     const Blocks body = step.chapter ? step.chapter(job) : Blocks();
     auto rest = body.begin();
-    if (!step.state.verdict) {
+    if (!step.state.verdict()) {
         const bool hasSummary = step.state.summary != notStarted(step.step).summary;
         blocks.emplace_back(hasSummary ? Callout{Tone::Info,
                                                  msg("This step has no verdict"),
@@ -165,8 +165,8 @@ Blocks stepChapter(const Migration& migration, const AssessedStep& step, const J
     }
     append(blocks, acceptanceBlocks(migration, step));
     append(blocks, changedInputBlocks(migration, step.step));
-    if (!step.state.stamp.empty()) {
-        blocks.emplace_back(Paragraph{msg("Data in this chapter: {}", step.state.stamp), Tone::Warning});
+    if (!step.state.stamp().empty()) {
+        blocks.emplace_back(Paragraph{msg("Data in this chapter: {}", step.state.stamp()), Tone::Warning});
     }
     blocks.insert(blocks.end(), rest, body.end());
     return blocks;
@@ -224,13 +224,13 @@ Json assessedStepJson(const Migration& migration, const AssessedStep& step) {
     constexpr std::array standingIds = {"not_done", "passed", "accepted", "lapsed", "open"};
     Json json = {
         {"step", workStepId(step.step)},
-        {"verdict", step.state.verdict ? Json(verdictId(*step.state.verdict)) : Json()},
+        {"verdict", step.state.verdict() ? Json(verdictId(*step.state.verdict())) : Json()},
         {"standing",
          step.error.empty() ? standingIds.at(static_cast<std::size_t>(standingOf(migration, step.step))) : "error"},
         {"summary", step.state.summary.text()},
         {"next_step", step.state.nextStep.text()},
-        {"label", textOrNull(step.state.stamp)},
-        {"problems", step.state.problems},
+        {"label", textOrNull(step.state.stamp())},
+        {"problems", step.state.assessment.problems()},
         {"error", textOrNull(step.error)},
         {"acceptance", nullptr}};
     if (const Acceptance* acceptance = acceptanceOf(migration, step.step)) {

@@ -1,10 +1,10 @@
 #include "core/project/pdf_export.h"
 
-#include "core/base/document_json.h"
 #include "core/base/error.h"
-#include "core/base/files.h"
 #include "core/base/strings.h"
 #include "core/host/process.h"
+#include "core/io/files.h"
+#include "core/report/document_json.h"
 
 namespace npuwb {
 namespace {

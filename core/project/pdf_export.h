@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "core/base/document.h"
 #include "core/base/job.h"
-#include "core/base/output_file.h"
+#include "core/report/document.h"
+#include "core/report/output_file.h"
 
 namespace npuwb {
 

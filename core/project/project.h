@@ -7,13 +7,15 @@
 #include <vector>
 
 #include "core/accuracy/compare_request.h"
-#include "core/accuracy/loss_request.h"
 #include "core/adapter/option_settings.h"
-#include "core/dumps/dump_comparison.h"
-#include "core/fusion/fusion_report.h"
+#include "core/dumps/compare/comparison.h"
+#include "core/fusion/report.h"
+#include "core/fusion/run.h"
 #include "core/host/host_spec.h"
+#include "core/loss/request.h"
 #include "core/porting/port_request.h"
 #include "core/porting/review.h"
+#include "core/project/acceptance.h"
 #include "core/project/step.h"
 
 namespace npuwb {
@@ -38,8 +40,8 @@ struct FusionInputs {
     std::vector<std::string> graphs;
     /// One, or fusion off and fusion on.
     std::vector<std::string> profiles;
-    /// The entries of the form, as `toJson(FusionRunRequest)` writes them; empty while they are the defaults.
-    std::string form;
+    /// The entries of the form; unset while they are the defaults.
+    std::optional<FusionRunRequest> form;
 };
 
 /// What an input was when the project was saved.
@@ -73,9 +75,8 @@ struct Project {
     std::map<WorkStep, Acceptance> accepted;
     /// By path.
     std::map<std::string, InputRecord> inputs;
+    /// As in `Job`.
+    std::string encoding;
 };
-
-/// Whether they would be saved alike, `inputs` aside.
-bool holdSameWork(const Project& first, const Project& second);
 
 }  // namespace npuwb

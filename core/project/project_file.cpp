@@ -1,27 +1,26 @@
 #include "core/project/project_file.h"
 
 #include <fcntl.h>
-#include <nlohmann/json.hpp>
 #include <unistd.h>
 
 #include <cerrno>
 #include <filesystem>
 
-#include "core/base/descriptor.h"
 #include "core/base/error.h"
-#include "core/base/files.h"
 #include "core/base/limits.h"
 #include "core/base/number_format.h"
-#include "core/base/output_file.h"
-#include "core/base/owners_copy.h"
-#include "core/base/sample_files.h"
 #include "core/base/secrets.h"
-#include "core/base/sha256.h"
 #include "core/base/strings.h"
+#include "core/io/descriptor.h"
+#include "core/io/files.h"
+#include "core/io/owners_copy.h"
+#include "core/io/sample_files.h"
+#include "core/io/sha256.h"
 #include "core/project/lossless_json.h"
 #include "core/project/project_inputs.h"
 #include "core/project/project_json.h"
 #include "core/project/project_paths.h"
+#include "core/report/output_file.h"
 
 namespace npuwb {
 namespace fs = std::filesystem;

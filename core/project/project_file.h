@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/base/bytes.h"
+#include "core/io/bytes.h"
 #include "core/project/project.h"
 
 namespace npuwb {

@@ -4,8 +4,8 @@
 
 #include "core/adapter/precision_modes.h"
 #include "core/base/error.h"
-#include "core/base/files.h"
 #include "core/base/strings.h"
+#include "core/io/files.h"
 #include "core/project/input_record.h"
 #include "core/project/project_paths.h"
 

@@ -1,214 +1,162 @@
 #include "core/project/project_json.h"
 
-#include <nlohmann/json.hpp>
-
-#include "core/base/error.h"
 #include "core/base/strings.h"
-#include "core/fusion/fusion_run.h"
-#include "core/project/project_keys.h"
+#include "core/io/json_file.h"
+#include "core/io/text_decoding.h"
+#include "core/project/project_paths.h"
+#include "core/request/json_shape.h"
 
 namespace npuwb {
 namespace {
 
-/// Skips the search for the key, which would be slow with thousands of them.
-void addNewKey(Json& object, std::string key, Json value) {
-    object.get_ref<Json::object_t&>().emplace_back(std::move(key), std::move(value));
-}
-
-void addIfSet(Json& object, const char* key, Json value) {
-    if (value.is_string() ? !value.get_ref<const std::string&>().empty() : !value.empty()) {
-        object[key] = std::move(value);
-    }
-}
-
-Json objectOfSet(std::initializer_list<std::pair<const char*, Json>> entries) {
-    Json object = Json::object();
-    for (const auto& [key, value] : entries) {
-        addIfSet(object, key, value);
-    }
-    return object;
-}
-
-template <typename T>
-Json orNull(const std::optional<T>& value) {
-    return value ? Json(*value) : Json();
-}
-
-Json withoutDefaults(const Json& json, const Json& defaults) {
-    Json rest = Json::object();
-    for (const auto& entry : json.items()) {
-        const auto usual = defaults.find(entry.key());
-        if (usual == defaults.end()) {
-            rest[entry.key()] = entry.value();
-        } else if (*usual != entry.value()) {
-            rest[entry.key()] = usual->is_object() ? withoutDefaults(entry.value(), *usual) : entry.value();
+/// An object with any keys, each of which holds `shape`.
+template <typename Map, typename Save, typename Load>
+Value mapValue(Map* member, const Json& shape, Save saveEntry, Load loadEntry) {
+    Value value;
+    value.shape = {{"*", shape}};
+    value.save = [=] {
+        Json json = Json::object();
+        for (const auto& [key, entry] : *member) {
+            // Without a search for the key, which would be slow with thousands of them.
+            json.get_ref<Json::object_t&>().push_back(saveEntry(key, entry));
         }
-    }
-    return rest;
-}
-
-template <typename Request>
-Json withDefaults(const Json& json) {
-    Json whole = toJson(Request());
-    whole.update(json, true);
-    return whole;
-}
-
-template <typename Request>
-void addRequest(Json& json, const char* key, const std::optional<Request>& request) {
-    if (request) {
-        json[key] = withoutDefaults(toJson(*request), toJson(Request()));
-    }
-}
-
-Json fusionToJson(const FusionInputs& fusion) {
-    Json json = objectOfSet({{"run", fusion.run}});
-    if (const std::optional<FusionFolders>& folders = fusion.folders) {
-        json["folders"] = objectOfSet({{"off", folders->off},
-                                       {"on", folders->on},
-                                       {"cpu", folders->cpu},
-                                       {"tolerance", orNull(folders->tolerance)}});
-    }
-    addIfSet(json, "graphs", fusion.graphs);
-    addIfSet(json, "profiles", fusion.profiles);
-    if (!fusion.form.empty()) {
-        json["form"] =
-            withoutDefaults(parseJson(*bytesInMemory("fusion.form", fusion.form)), toJson(FusionRunRequest()));
-    }
-    return json;
-}
-
-std::vector<std::string> textsAt(const Json& json, const char* key) {
-    return json.value(key, std::vector<std::string>());
-}
-
-FusionInputs fusionFromJson(const Json& json) {
-    FusionInputs fusion{
-        .run = json.value("run", ""), .graphs = textsAt(json, "graphs"), .profiles = textsAt(json, "profiles")};
-    if (const auto folders = json.find("folders"); folders != json.end()) {
-        fusion.folders = FusionFolders{.off = folders->value("off", ""),
-                                       .on = folders->value("on", ""),
-                                       .cpu = folders->value("cpu", ""),
-                                       .tolerance = folders->contains("tolerance")
-                                                        ? std::optional(folders->at("tolerance").get<double>())
-                                                        : std::nullopt};
-    }
-    if (json.contains("form")) {
-        const Json form = withDefaults<FusionRunRequest>(json.at("form"));
-        std::ignore = fusionRunRequestFromJson(form);
-        fusion.form = toText(form, -1);
-    }
-    return fusion;
-}
-
-std::map<WorkStep, Acceptance> acceptedFromJson(const Json& json) {
-    std::map<WorkStep, Acceptance> accepted;
-    for (const auto& entry : json.items()) {
-        const Json& value = entry.value();
-        Acceptance acceptance{value.at("reason"), value.value("by", ""), value.value("date", ""),
-                              textsAt(value, "problems")};
-        if (trimmed(acceptance.reason).empty()) {
-            throw Error(msg("The reason for {} is blank. Say why its problems may stay.", inQuotes(entry.key())));
-        }
-        accepted[parseWorkStep(entry.key())] = std::move(acceptance);
-    }
-    return accepted;
-}
-
-void readKey(Project& project, const std::string& key, const Json& json) {
-    if (key == "report") {
-        project.details = {json.value("title", ""), json.value("author", ""), json.value("notes", ""),
-                           json.value("chip", ""), json.value("cann_version", "")};
-    } else if (key == "host") {
-        project.host = hostSpecFromJson(json);
-        requireValid(project.host);
-    } else if (key == "logs") {
-        json.get_to(project.logs);
-    } else if (key == "port") {
-        project.port = portRequestFromJson(withDefaults<PortRequest>(json));
-    } else if (key == "decisions") {
+        return json;
+    };
+    value.load = [=](const Json& json) {
         for (const auto& entry : json.items()) {
-            project.decisions[entry.key()] =
-                entry.value() == "accepted" ? FixDecision::Accepted : FixDecision::Rejected;
+            member->insert(loadEntry(entry.key(), entry.value()));
         }
-    } else if (key == "ported_tree") {
-        json.get_to(project.portedTree);
-    } else if (key == "options") {
-        project.options.mode = json.contains("mode") ? std::optional(json.at("mode").get<std::string>()) : std::nullopt;
-        project.options.values = optionValuesFromJson(json.value("values", Json::object()));
-    } else if (key == "predictions") {
-        project.predictions = compareRequestFromJson(withDefaults<CompareRequest>(json));
-    } else if (key == "loss") {
-        project.loss = lossRequestFromJson(withDefaults<LossRequest>(json));
-    } else if (key == "operators") {
-        project.operators = dumpRequestFromJson(withDefaults<DumpRequest>(json));
-    } else if (key == "fusion") {
-        project.fusion = fusionFromJson(json);
-    } else if (key == "runs") {
-        json.get_to(project.runs);
-    } else if (key == "accepted") {
-        project.accepted = acceptedFromJson(json);
-    } else if (key == "inputs") {
-        for (const auto& entry : json.items()) {
-            project.inputs[entry.key()] = {entry.value().at("bytes"), entry.value().at("digest")};
-        }
-    } else if (key == "environment") {
-        project.environment = toText(json, -1);
+    };
+    return value;
+}
+
+using SavedEntry = Json::object_t::value_type;
+
+Options optionsOfAcceptance(Acceptance& acceptance) {
+    Value reason(&acceptance.reason);
+    reason.shape = "text!";
+    return {savedAs("reason", reason), savedAs("by", &acceptance.by), savedAs("date", &acceptance.date),
+            savedAs("problems", &acceptance.problems)};
+}
+
+Value acceptedValue(std::map<WorkStep, Acceptance>* member) {
+    static Acceptance blank;
+    static const Options usual = optionsOfAcceptance(blank);
+    return mapValue(
+        member, shapeOf(usual),
+        [](WorkStep step, Acceptance acceptance) {
+            return SavedEntry(workStepId(step), saveOptions(optionsOfAcceptance(acceptance), &usual));
+        },
+        [](const std::string& id, const Json& json) {
+            Acceptance acceptance;
+            loadOptions(optionsOfAcceptance(acceptance), json);
+            if (trimmed(acceptance.reason).empty()) {
+                throw Error(msg("The reason for {} is blank. Say why its problems may stay.", inQuotes(id)));
+            }
+            return std::pair(parseWorkStep(id), acceptance);
+        });
+}
+
+Value recordsValue(std::map<std::string, InputRecord>* member) {
+    return mapValue(
+        member, {{"bytes", "count!"}, {"digest", "text!"}},
+        [](const std::string& path, const InputRecord& record) {
+            return SavedEntry(path, Json{{"bytes", record.bytes}, {"digest", record.digest}});
+        },
+        [](const std::string& path, const Json& json) {
+            return std::pair(path, InputRecord{json.at("bytes"), json.at("digest")});
+        });
+}
+
+/// An object that is kept as text.
+Value snapshotValue(std::string* member) {
+    Value value;
+    value.shape = "object";
+    value.save = [=] { return member->empty() ? Json() : parseJson(*bytesInMemory("environment", *member)); };
+    value.load = [=](const Json& json) { *member = toText(json, -1); };
+    return value;
+}
+
+Options optionsOfProject(Project& project) {
+    ReportDetails& details = project.details;
+    Options options = savedUnder("report", {savedAs("title", &details.title), savedAs("author", &details.author),
+                                            savedAs("notes", &details.notes), savedAs("chip", &details.chip),
+                                            savedAs("cann_version", &details.cannVersion)});
+    options.push_back(savedAs("encoding", wordValue(&project.encoding, "text", parseEncoding, std::identity())));
+    for (const StepDefinition& step : stepDefinitions()) {
+        options = std::move(options) + step.optionsIn(project);
     }
+    // The long ones come last.
+    return std::move(options) + Options{savedAs("accepted", acceptedValue(&project.accepted)),
+                                        savedAs("inputs", recordsValue(&project.inputs)),
+                                        savedAs("environment", snapshotValue(&project.environment))};
+}
+
+Json savedProject(Project project) {
+    static Project blank;
+    static const Options usual = optionsOfProject(blank);
+    return saveOptions(optionsOfProject(project), &usual);
 }
 
 }  // namespace
 
-WorkStep parseWorkStep(std::string_view id) {
-    if (const std::optional<WorkStep> step = workStepFromId(id)) {
-        return *step;
-    }
-    std::vector<std::string> ids;
-    for (const WorkStep step : allWorkSteps()) {
-        ids.emplace_back(workStepId(step));
-    }
-    throw Error(msg("There is no step {}. The steps are: {}.", inQuotes(id), join(ids, ", ")));
+Options environmentKeys(Project& project) {
+    return savedUnder("host", optionsOf(project.host)) + Options{savedAs("logs", pathValue(&project.logs))};
+}
+
+Options portKeys(Project& project) {
+    const Value decisions = mapValue(
+        &project.decisions, "accepted|rejected",
+        [](const std::string& id, FixDecision decision) {
+            return SavedEntry(id, decision == FixDecision::Accepted ? "accepted" : "rejected");
+        },
+        [](const std::string& id, const Json& word) {
+            return std::pair(id, word == "accepted" ? FixDecision::Accepted : FixDecision::Rejected);
+        });
+    return {savedAs("port", requestValue(&project.port)), savedAs("decisions", decisions),
+            savedAs("ported_tree", pathValue(&project.portedTree, PathRole::Mention))};
+}
+
+Options configureKeys(Project& project) {
+    return {savedAs("options.mode", &project.options.mode),
+            savedAs("options.values", optionValuesValue(&project.options.values))};
+}
+
+Options predictionsKeys(Project& project) {
+    return {savedAs("predictions", requestValue(&project.predictions))};
+}
+
+Options fusionKeys(Project& project) {
+    FusionInputs& fusion = project.fusion;
+    return savedUnder("fusion",
+                      {savedAs("run", pathValue(&fusion.run, PathRole::Run)),
+                       savedAs("folders", requestValue(&fusion.folders)), savedAs("graphs", pathValue(&fusion.graphs)),
+                       savedAs("profiles", pathValue(&fusion.profiles)), savedAs("form", requestValue(&fusion.form))});
+}
+
+Options runsKeys(Project& project) {
+    return {savedAs("runs", pathValue(&project.runs, PathRole::Run))};
 }
 
 Json projectToJson(const Project& project, const std::map<std::string, std::string>& outside) {
-    const ReportDetails& details = project.details;
     Json json = {{"format", projectFormat}, {"version", projectVersion}};
-    addIfSet(json, "report",
-             objectOfSet({{"title", details.title},
-                          {"author", details.author},
-                          {"notes", details.notes},
-                          {"chip", details.chip},
-                          {"cann_version", details.cannVersion}}));
-    addIfSet(json, "host", toJson(project.host));
-    addIfSet(json, "logs", project.logs);
-    addRequest(json, "port", project.port);
-    Json decisions = Json::object();
-    for (const auto& [id, decision] : project.decisions) {
-        addNewKey(decisions, id, decision == FixDecision::Accepted ? "accepted" : "rejected");
+    Json saved = savedProject(project);
+    for (const auto& entry : saved.items()) {
+        json[entry.key()] = std::move(entry.value());
     }
-    addIfSet(json, "decisions", std::move(decisions));
-    addIfSet(json, "ported_tree", project.portedTree);
-    addIfSet(json, "options",
-             objectOfSet({{"mode", orNull(project.options.mode)}, {"values", toJson(project.options.values)}}));
-    addRequest(json, "predictions", project.predictions);
-    addRequest(json, "loss", project.loss);
-    addRequest(json, "operators", project.operators);
-    addIfSet(json, "fusion", fusionToJson(project.fusion));
-    addIfSet(json, "runs", project.runs);
-    for (const auto& [step, acceptance] : project.accepted) {
-        json["accepted"][std::string(workStepId(step))] = objectOfSet({{"reason", acceptance.reason},
-                                                                       {"by", acceptance.by},
-                                                                       {"date", acceptance.date},
-                                                                       {"problems", acceptance.problems}});
-    }
-    for (const auto& [path, record] : project.inputs) {
-        json["inputs"][path] = {{"bytes", record.bytes}, {"digest", record.digest}};
-    }
-    addIfSet(json, "outside", outside);
-    if (!project.environment.empty()) {
-        json["environment"] = parseJson(*bytesInMemory("environment", project.environment));
+    if (!outside.empty()) {
+        json["outside"] = outside;
     }
     return json;
+}
+
+bool holdSameWork(const Project& first, const Project& second) {
+    const auto workOf = [](Project project) {
+        project.inputs.clear();
+        project.port = project.port ? std::optional(withNamedEntryScripts(*project.port)) : std::nullopt;
+        return savedProject(std::move(project));
+    };
+    return workOf(first) == workOf(second);
 }
 
 std::optional<std::uint64_t> newerProjectVersion(const Json& json) {
@@ -224,17 +172,25 @@ Project projectFromJson(const Json& json) {
                 "Upgrade to open it. The file was not changed.",
                 *version, projectVersion));
     }
-    requireProjectKeys(json);
-    if (json.value("version", projectVersion) == 0) {
+    Project project;
+    const Options options = optionsOfProject(project);
+    Json shape = {{"format", "text"}, {"version", "count"}, {"outside", {{"*", "text"}}}};
+    shape.update(shapeOf(options));
+    // What the reader passed over would be lost at the next save.
+    requireShape(json, shape, UnknownKeys::Refused);
+    if (json.contains("version") && json.at("version") == 0) {
         throw Error(msg("there is no version 0 of the format. Set the key \"version\" to 1 in a text editor."));
     }
-    Project project;
-    for (const auto& entry : json.items()) {
-        try {
-            readKey(project, entry.key(), entry.value());
-        } catch (const Error& error) {
-            throw Error(msg("correct the key \"{}\" in a text editor. {}", entry.key(), error.message()));
+    std::string key;
+    try {
+        for (const Option& option : options) {
+            key = option.key.substr(0, option.key.find('.'));
+            loadOptions({option}, json);
         }
+        key = "host";
+        requireValid(project.host);
+    } catch (const Error& error) {
+        throw Error(msg("correct the key \"{}\" in a text editor. {}", key, error.message()));
     }
     return project;
 }

@@ -13,13 +13,21 @@ constexpr int projectVersion = 2;
 /// Only what is set, with the paths as they are. `outside` is the key of that name.
 Json projectToJson(const Project& project, const std::map<std::string, std::string>& outside = {});
 
+/// Whether they would be saved alike, `inputs` aside.
+bool holdSameWork(const Project& first, const Project& second);
+
 /// The later version that this project has, or nothing.
 std::optional<std::uint64_t> newerProjectVersion(const Json& json);
 
 /// Throws `Error`, which names the key but no file.
 Project projectFromJson(const Json& json);
 
-/// Throws `Error`, listing the ids.
-WorkStep parseWorkStep(std::string_view id);
+// For `StepDefinition::optionsIn`.
+Options environmentKeys(Project& project);
+Options portKeys(Project& project);
+Options configureKeys(Project& project);
+Options predictionsKeys(Project& project);
+Options fusionKeys(Project& project);
+Options runsKeys(Project& project);
 
 }  // namespace npuwb

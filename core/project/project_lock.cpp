@@ -8,8 +8,8 @@
 #include <thread>
 
 #include "core/base/error.h"
-#include "core/base/files.h"
-#include "core/base/sha256.h"
+#include "core/io/files.h"
+#include "core/io/sha256.h"
 
 namespace npuwb {
 

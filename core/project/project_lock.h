@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "core/base/descriptor.h"
 #include "core/base/job.h"
+#include "core/io/descriptor.h"
 
 namespace npuwb {
 

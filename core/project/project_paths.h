@@ -8,25 +8,13 @@
 
 namespace npuwb {
 
-enum class PathRole {
-    /// A file or folder of data.
-    Data,
-    /// Of which only what the porter reads counts.
-    Sources,
-    /// These two must exist, but may change.
-    Run,
-    Setting,
-    /// It moves with the others, but no result is made from it.
-    Mention,
-};
-
 struct PathUse {
     WorkStep step = WorkStep::Environment;
     PathRole role = PathRole::Data;
 };
 
-/// Visits every path of this machine that is set, except the keys of `inputs`. The one list of a project's paths.
-void forEachPath(const Project& project, const std::function<void(const std::string&, PathUse)>& visit);
+/// Visits every path of this machine that is set, except the keys of `inputs`.
+void forEachPath(Project project, const std::function<void(const std::string&, PathUse)>& visit);
 
 /// Those paths and the project's own file, which may be empty: all that an output must keep clear of.
 std::vector<std::string> protectedPaths(const Project& project, const std::string& file);

@@ -1,11 +1,9 @@
 #include "core/project/project_summary.h"
 
-#include <nlohmann/json.hpp>
-
 #include <array>
 
-#include "core/base/files.h"
 #include "core/base/strings.h"
+#include "core/io/files.h"
 #include "core/project/project_json.h"
 #include "core/project/project_paths.h"
 
@@ -81,9 +79,10 @@ FactList factsOf(const ProjectSummary& summary) {
         list.facts.push_back(
             {msg("Review decisions"), msg("{} accepted, {} rejected", project.decisions.size() - rejected, rejected)});
     }
+    add(msg("Text encoding"), project.encoding);
     add(msg("Ported tree"), project.portedTree);
     add(msg("Precision mode"), project.options.mode.value_or(""));
-    add(msg("Options"), join(optionWords({.options = project.options.values}), " "));
+    add(msg("Options"), join(optionWords(project.options.values), " "));
     for (const auto& [step, acceptance] : project.accepted) {
         const Message who = joinMessages({Message::verbatim(acceptance.by), Message::verbatim(acceptance.date)}, ", ");
         list.facts.push_back({msg("Accepted: {}", workStepTitle(step)), who.empty()

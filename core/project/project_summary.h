@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "core/base/document.h"
 #include "core/base/json.h"
 #include "core/project/project_inputs.h"
+#include "core/report/document.h"
 
 namespace npuwb {
 

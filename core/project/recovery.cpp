@@ -1,7 +1,6 @@
 #include "core/project/recovery.h"
 
 #include <fcntl.h>
-#include <nlohmann/json.hpp>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,10 +8,10 @@
 #include <cerrno>
 #include <filesystem>
 
-#include "core/base/descriptor.h"
 #include "core/base/error.h"
-#include "core/base/files.h"
-#include "core/base/user_folders.h"
+#include "core/io/descriptor.h"
+#include "core/io/files.h"
+#include "core/io/user_folders.h"
 #include "core/project/lossless_json.h"
 #include "core/project/project_json.h"
 

@@ -1,10 +1,10 @@
 #include "core/project/run_content.h"
 
-#include "core/base/files.h"
 #include "core/base/strings.h"
+#include "core/io/files.h"
 #include "core/porting/port.h"
 #include "core/project/dump_folders.h"
-#include "core/runs/run_record.h"
+#include "core/runs/record.h"
 
 namespace npuwb {
 

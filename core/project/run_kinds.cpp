@@ -1,34 +1,63 @@
-#include "core/base/error.h"
+#include "core/project/run_kinds.h"
+
+#include <algorithm>
+
 #include "core/base/strings.h"
-#include "core/fusion/fusion_report.h"
-#include "core/fusion/fusion_run.h"
-#include "core/runs/capture.h"
-#include "core/runs/preview.h"
-#include "core/runs/run_outcome.h"
-#include "core/runs/sweep.h"
+#include "core/fusion/report.h"
+#include "core/fusion/run.h"
+#include "core/io/files.h"
+#include "core/runs/capture/capture.h"
+#include "core/runs/preview/preview.h"
+#include "core/runs/report.h"
+#include "core/runs/sweep/sweep.h"
 
 namespace npuwb {
 namespace {
 
 struct RunKind {
-    std::string_view id;
-    RunPlan (*planAgain)(const RunRecord&);
+    template <typename Request>
+    RunKind(Message name, RunPlan (*plan)(const Request&), RunOutcome (*assessor)(const RunRecord&, const Job&))
+        : id(runKindOf<Request>()),
+          title(std::move(name)),
+          planAgain([plan](const RunRecord& run) { return plan(requestOf<Request>(run)); }),
+          assess(assessor) {}
+
+    std::string id;
+    Message title;
+    std::function<RunPlan(const RunRecord&)> planAgain;
     RunOutcome (*assess)(const RunRecord&, const Job&);
 };
 
-const RunKind& kindOfRun(const RunRecord& run) {
+/// Null for a kind of a later version.
+const RunKind* findRunKind(const RunRecord& run) {
     static const std::vector<RunKind> kinds = {
-        {"capture", planCaptureAgain, assessCapture},
-        {"fusion", planFusionRunAgain, assessFusionRun},
-        {"preview", planPreviewAgain, assessPreview},
-        {"sweep", planSweepAgain, assessSweep},
+        {msg("Sweep"), planSweep, assessSweep},
+        {msg("Preview"), planPreview, assessPreview},
+        {msg("Capture"), planCapture, assessCapture},
+        {msg("Fusion run"), planFusionRun, assessFusionRun},
     };
     const auto kind = std::ranges::find(kinds, run.kind, &RunKind::id);
-    if (kind == kinds.end()) {
+    return kind == kinds.end() ? nullptr : &*kind;
+}
+
+const RunKind& kindOfRun(const RunRecord& run) {
+    const RunKind* kind = findRunKind(run);
+    if (kind == nullptr) {
         throw Error::in(run.folder,
                         msg("this version knows no run of the kind {}. Upgrade to open it.", inQuotes(run.kind)));
     }
     return *kind;
+}
+
+/// "cancelled", "cpu:failed" and so on.
+std::vector<std::string> mishapsOf(const RunRecord& run) {
+    std::vector<std::string> mishaps(run.state == RunState::Finished ? 0 : 1, std::string(runStateId(run.state)));
+    for (const StepRecord& step : run.steps) {
+        if (toneOf(step.outcome) == Tone::Bad) {
+            mishaps.push_back(step.name + ":" + std::string(stepOutcomeId(step.outcome)));
+        }
+    }
+    return mishaps;
 }
 
 }  // namespace
@@ -38,10 +67,46 @@ RunOutcome assessRun(const RunRecord& run, const Job& job) {
 }
 
 RunPlan planAgain(const RunRecord& run) {
-    RunPlan plan = kindOfRun(run).planAgain(run);
-    // These no longer depend on the folder that the run was started from.
-    plan.options.files = run.options.files;
-    return plan;
+    return kindOfRun(run).planAgain(run);
+}
+
+Message describeRun(const RunRecord& run) {
+    const RunKind* kind = findRunKind(run);
+    return msg("{} of {}", kind != nullptr ? kind->title : Message::verbatim(run.kind), run.title);
+}
+
+StepState runState(const RunRecord& run, const RunOutcome& outcome) {
+    const std::vector<std::string> mishaps = mishapsOf(run);
+    Assessment own = outcome.assessment;
+    if (!mishaps.empty() && outcome.verdict() != Verdict::Pass) {
+        // They say why the run has no result, and accepting one must not cover another.
+        std::erase_if(own.checks,
+                      [](const Assessment::Check& check) { return check.id == "has-result" && check.subject.empty(); });
+        for (const std::string& mishap : mishaps) {
+            own.checks.push_back({.id = "ended-well", .outcome = outcome.verdict(), .problem = mishap});
+        }
+    }
+    StepState state{
+        .assessment = {.evidence = own.evidence},
+        .summary = outcome.title(describeRun(run)),
+        .nextStep = !mishaps.empty()     ? msg("Read the log of the step that did not finish, and repeat the run.")
+                    : outcome.comparison ? msg("Study the differences in Accuracy.")
+                    : !outcome.referenceFolder.empty() ? msg("Dump the NPU run, and compare it with this in Operators.")
+                                                       : msg("Read the outcome, and start the next run.")};
+    state.assessment.include(own, run.kind + ":" + run.title);
+    return state;
+}
+
+StepState stillGoingState(const RunRecord& run) {
+    return {.summary = msg("{} may still be going", describeRun(run)), .nextStep = msg("Rejoin it, or cancel it.")};
+}
+
+Blocks runChapter(const RunRecord& run, const RunOutcome& outcome) {
+    Blocks blocks = beforeFirstHeading(outcome.blocks);
+    FactList facts = runFacts(run);
+    facts.facts.back().value = Message::verbatim(fileName(run.folder));
+    append(blocks, {Heading{describeRun(run)}, facts});
+    return blocks;
 }
 
 }  // namespace npuwb

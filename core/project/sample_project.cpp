@@ -1,15 +1,12 @@
 #include "core/project/sample_project.h"
 
-#include <nlohmann/json.hpp>
-
 #include "core/accuracy/compare.h"
-#include "core/base/sample_files.h"
-#include "core/dumps/dump_report.h"
-#include "core/environment/log_doctor.h"
+#include "core/dumps/report/report.h"
 #include "core/environment/snapshot.h"
-#include "core/fusion/profile_pair.h"
+#include "core/fusion/profile/pair.h"
+#include "core/io/sample_files.h"
+#include "core/logs/doctor.h"
 #include "core/porting/port.h"
-#include "core/project/step_states.h"
 
 namespace npuwb {
 namespace {
@@ -45,7 +42,7 @@ Acceptance sampleAcceptance(const CompareRequest& predictions) {
                           "keep in float32.")
                           .text(),
             .date = "2026-01-05",
-            .problems = predictionsState(compare(predictions)).problems};
+            .problems = compare(predictions).assessment().problems()};
 }
 
 FusionInputs sampleFusion() {

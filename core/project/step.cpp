@@ -1,83 +1,97 @@
 #include "core/project/step.h"
 
-#include <fmt/chrono.h>
+#include <algorithm>
 
-#include <array>
-#include <set>
-
-#include "core/base/error.h"
 #include "core/base/strings.h"
+#include "core/dumps/step.h"
+#include "core/loss/step.h"
+#include "core/project/project_json.h"
+#include "core/project/step_assessors.h"
 
 namespace npuwb {
 namespace {
 
-constexpr std::array workSteps = {WorkStep::Environment, WorkStep::Port, WorkStep::Configure,
-                                  WorkStep::Predictions, WorkStep::Loss, WorkStep::Operators,
-                                  WorkStep::Fusion,      WorkStep::Runs};
-constexpr std::array<std::string_view, workSteps.size()> workStepIds = {
-    "environment", "port", "configure", "accuracy", "loss", "operators", "fusion", "runs"};
+/// For a step that is one request, and needs no other step.
+template <typename Request>
+StepDefinition requestStep(WorkStep step, const char* id, const Message& title, const Message& howToStart,
+                           std::optional<Request> Project::*member, StepReport (*assess)(const Request&, const Job&)) {
+    return {step,
+            id,
+            title,
+            howToStart,
+            [=](Project& project) { return Options{savedAs(id, requestValue(&(project.*member)))}; },
+            [=](StepContext& context) {
+                const std::optional<Request>& request = context.project().*member;
+                return request && request->isComplete() ? std::optional(assess(*request, context.job)) : std::nullopt;
+            }};
+}
 
 }  // namespace
 
-std::span<const WorkStep> allWorkSteps() {
-    return workSteps;
+std::span<const StepDefinition> stepDefinitions() {
+    using enum WorkStep;
+    static const std::vector<StepDefinition> steps = {
+        {Environment, "environment", msg("Environment"), msg("Choose the host in the side bar, and run the checks."),
+         environmentKeys, assessEnvironmentStep, true},
+        {Port, "port", msg("Port"), msg("Drop the folder of a TensorFlow project."), portKeys, assessPortStep, true},
+        {Configure, "configure", msg("Configure"),
+         msg("Choose a precision mode or a preset, or keep the adapter's defaults."), configureKeys,
+         assessConfigureStep},
+        {Predictions, "accuracy", msg("Accuracy"), msg("Drop a CPU result and one NPU result for each precision mode."),
+         predictionsKeys, assessPredictionsStep, true},
+        requestStep(Loss, "loss", msg("Loss curves"), msg("Drop the training logs of a CPU or GPU run and an NPU run."),
+                    &Project::loss, lossStep),
+        requestStep(Operators, "operators", msg("Operators"),
+                    msg("If predictions differ, drop an NPU dump and its reference to find the operator."),
+                    &Project::operators, operatorsStep),
+        {Fusion, "fusion", msg("Fusion"), msg("Run the fusion cases, or drop a graph dump or a profile."), fusionKeys,
+         assessFusionStep},
+        {Runs, "runs", msg("Runs"), msg("Drop a model, and preview its precision modes or sweep them on an NPU."),
+         runsKeys, assessRunsStep},
+    };
+    return steps;
+}
+
+const StepDefinition& definitionOf(WorkStep step) {
+    return *std::ranges::find(stepDefinitions(), step, &StepDefinition::step);
+}
+
+std::vector<WorkStep> allWorkSteps() {
+    std::vector<WorkStep> steps;
+    std::ranges::transform(stepDefinitions(), std::back_inserter(steps), &StepDefinition::step);
+    return steps;
+}
+
+std::vector<std::string> workStepIds() {
+    std::vector<std::string> ids;
+    for (const StepDefinition& definition : stepDefinitions()) {
+        ids.emplace_back(definition.id);
+    }
+    return ids;
 }
 
 std::string_view workStepId(WorkStep step) {
-    return workStepIds.at(static_cast<std::size_t>(step));
-}
-
-std::optional<WorkStep> workStepFromId(std::string_view id) {
-    const auto* found = std::ranges::find(workStepIds, id);
-    if (found == workStepIds.end()) {
-        return std::nullopt;
-    }
-    return workSteps.at(static_cast<std::size_t>(found - workStepIds.begin()));
+    return definitionOf(step).id;
 }
 
 Message workStepTitle(WorkStep step) {
-    return std::array{msg("Environment"), msg("Port"),      msg("Configure"), msg("Accuracy"),
-                      msg("Loss curves"), msg("Operators"), msg("Fusion"),    msg("Runs")}
-        .at(static_cast<std::size_t>(step));
+    return definitionOf(step).title;
 }
 
-Acceptance acceptProblems(const StepState& state, const std::string& reason, const std::string& by) {
-    if (state.verdict.value_or(Verdict::Pass) == Verdict::Pass) {
-        throw Error(msg("This step has no problem to accept."));
-    }
-    if (trimmed(reason).empty()) {
-        throw Error(msg("Give a reason. The report prints it beside the verdict."));
-    }
-    return {std::string(trimmed(reason)), std::string(trimmed(by)),
-            fmt::format("{:%Y-%m-%d}", fmt::localtime(std::time(nullptr))), state.problems};
+std::optional<WorkStep> workStepFromId(std::string_view id) {
+    const auto found = std::ranges::find(stepDefinitions(), id, &StepDefinition::id);
+    return found == stepDefinitions().end() ? std::nullopt : std::optional(found->step);
 }
 
-std::vector<std::string> unacceptedProblems(const StepState& state, const Acceptance& acceptance) {
-    constexpr std::string_view failing = ":fail";
-    std::set<std::string> covered(acceptance.problems.begin(), acceptance.problems.end());
-    for (const std::string& problem : acceptance.problems) {
-        if (problem.ends_with(failing)) {
-            covered.insert(problem.substr(0, problem.size() - failing.size()) + ":suspect");
-        }
+WorkStep parseWorkStep(std::string_view id) {
+    if (const std::optional<WorkStep> step = workStepFromId(id)) {
+        return *step;
     }
-    std::vector<std::string> left = state.problems;
-    std::erase_if(left, [&](const std::string& problem) { return covered.contains(problem); });
-    return left;
+    throw Error(msg("There is no step {}. The steps are: {}.", inQuotes(id), join(workStepIds(), ", ")));
 }
 
-Standing standingOf(const StepState& state, const Acceptance* acceptance) {
-    if (!state.verdict) {
-        return Standing::NotDone;
-    }
-    if (state.verdict == Verdict::Pass) {
-        return Standing::Passed;
-    }
-    if (acceptance == nullptr) {
-        return Standing::Open;
-    }
-    // A failure that names no problem cannot be told from the one that was accepted.
-    return !state.problems.empty() && unacceptedProblems(state, *acceptance).empty() ? Standing::Accepted
-                                                                                     : Standing::Lapsed;
+StepState notStarted(WorkStep step) {
+    return {.summary = msg("Not started"), .nextStep = definitionOf(step).howToStart};
 }
 
 }  // namespace npuwb

@@ -5,10 +5,11 @@
 
 #include <utility>
 
-#include "core/base/descriptor.h"
-#include "core/base/files.h"
 #include "core/base/number_format.h"
+#include "core/base/number_parse.h"
 #include "core/base/strings.h"
+#include "core/io/descriptor.h"
+#include "core/io/files.h"
 #include "core/runs/host_scripts.h"
 
 namespace npuwb {
@@ -46,7 +47,7 @@ private:
             throw Error(msg("The host sent {}, which is no result of this run.", inQuotes(header)));
         }
         path_ = run_.folder + "/" + name;
-        left_ = std::stoull(size);
+        left_ = parseInteger(size).value();
         for (std::size_t slash = name.find('/'); slash != std::string::npos; slash = name.find('/', slash + 1)) {
             // A failure is reported by the open below.
             ::mkdir((run_.folder + "/" + name.substr(0, slash)).c_str(), S_IRWXU);

@@ -2,7 +2,7 @@
 
 #include "core/base/job.h"
 #include "core/host/host.h"
-#include "core/runs/run_record.h"
+#include "core/runs/record.h"
 
 namespace npuwb {
 

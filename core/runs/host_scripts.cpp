@@ -2,7 +2,7 @@
 
 #include "core/base/resources.h"
 #include "core/base/strings.h"
-#include "core/base/text_encoding.h"
+#include "core/base/unicode.h"
 
 namespace npuwb {
 

@@ -1,15 +1,14 @@
 #include "core/runs/log_secrets.h"
 
 #include <fcntl.h>
-#include <nlohmann/json.hpp>
 #include <unistd.h>
 
-#include "core/base/bytes.h"
-#include "core/base/descriptor.h"
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/secrets.h"
 #include "core/base/strings.h"
+#include "core/io/bytes.h"
+#include "core/io/descriptor.h"
 
 namespace npuwb {
 namespace {

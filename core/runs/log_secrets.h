@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/runs/run_record.h"
+#include "core/runs/record.h"
 
 namespace npuwb {
 

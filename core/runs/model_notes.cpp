@@ -1,7 +1,7 @@
-#include <nlohmann/json.hpp>
 
-#include "core/base/files.h"
-#include "core/base/text_encoding.h"
+#include "core/base/unicode.h"
+#include "core/io/files.h"
+#include "core/io/json_file.h"
 #include "core/runs/model_request.h"
 
 namespace npuwb {

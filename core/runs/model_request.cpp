@@ -1,17 +1,13 @@
 #include "core/runs/model_request.h"
 
-#include <nlohmann/json.hpp>
-
 #include <cstdlib>
 
 #include "core/base/error.h"
-#include "core/base/files.h"
 #include "core/base/strings.h"
+#include "core/io/files.h"
 
 namespace npuwb {
 namespace {
-
-using ModelNames = std::vector<std::string>;
 
 /// A path, with the text that stands before or after it.
 struct ModelPath {
@@ -31,17 +27,6 @@ ModelPath splitBuilder(const std::string& builder) {
     const std::size_t end = builder.find(".py:");
     return end == std::string::npos ? ModelPath{builder, ""}
                                     : ModelPath{builder.substr(0, end + 3), builder.substr(end + 3)};
-}
-
-ModelRequest withStoredPaths(ModelRequest request) {
-    request.model = storedPath(request.model);
-    const ModelPath builder = splitBuilder(request.builder);
-    request.builder = storedPath(builder.path) + builder.rest;
-    for (std::string& input : request.inputs) {
-        const ModelPath parts = splitModelInput(input);
-        input = parts.rest + storedPath(parts.path);
-    }
-    return request;
 }
 
 /// The folder above the file's packages, or one a little higher that is plainly a project's top.
@@ -106,55 +91,41 @@ std::string placeModelFile(const std::string& model, RunPlan& plan) {
     return "\"$NPUWB_FILES\"/" + shellWord(folder + "/" + fileName(prefix));
 }
 
-std::string modelFlag(const std::string& flag, const std::string& value) {
-    return value.empty() ? "" : " " + flag + (value.starts_with('-') ? "=" : " ") + shellWord(value);
-}
-
-std::string flagsWithoutFiles(const ModelRequest& request) {
-    std::string flags = modelFlag("--signature", request.signature) + modelFlag("--tags", request.tags);
-    for (const std::string& output : request.outputs) {
-        flags += modelFlag("--output", output);
-    }
-    for (const std::string& feed : request.feeds) {
-        flags += modelFlag("--feed", feed);
-    }
-    return flags + (request.batch ? " --batch " + std::to_string(*request.batch) : "");
-}
-
 }  // namespace
 
-Json toJson(const ModelRequest& request) {
-    const ModelRequest stored = withStoredPaths(request);
-    return {{"model", stored.model},         {"builder", stored.builder},
-            {"inputs", stored.inputs},       {"outputs", stored.outputs},
-            {"feeds", stored.feeds},         {"batch", stored.batch ? Json(*stored.batch) : Json()},
-            {"signature", stored.signature}, {"tags", stored.tags}};
-}
-
-ModelRequest modelRequestFromJson(const Json& json) {
-    const Json batch = json.value("batch", Json());
-    return {.model = json.value("model", ""),
-            .builder = json.value("builder", ""),
-            .inputs = json.value("inputs", ModelNames()),
-            .outputs = json.value("outputs", ModelNames()),
-            .feeds = json.value("feeds", ModelNames()),
-            .batch = batch.is_number_unsigned() ? std::optional(batch.get<std::size_t>()) : std::nullopt,
-            .signature = json.value("signature", ""),
-            .tags = json.value("tags", "")};
+Options optionsOf(ModelRequest& request) {
+    Value builder(&request.builder);
+    builder.visitPaths = [&](const PathVisitor& visit) {
+        ModelPath parts = splitBuilder(request.builder);
+        visit(parts.path, PathRole::Data);
+        request.builder = parts.path + parts.rest;
+    };
+    Value inputs(&request.inputs);
+    inputs.visitPaths = [&](const PathVisitor& visit) {
+        for (std::string& input : request.inputs) {
+            ModelPath parts = splitModelInput(input);
+            visit(parts.path, PathRole::Data);
+            input = parts.rest + parts.path;
+        }
+    };
+    return savedUnder(
+        "model",
+        {{"--model", pathValue(&request.model), "PATH",
+          msg("A SavedModel, Keras .h5, frozen graph or checkpoint; or a builder's weights"), "model"},
+         {"--builder", builder, "FILE.py:FUNCTION", msg("A function that returns the model, as for custom layers"),
+          "builder"},
+         {"--input", inputs, "[NAME=]FILE", msg("An .npy or .npz file for the model's inputs"), "inputs"},
+         {"--output", &request.outputs, "NAME", msg("An output or operator to compute; by default the model's outputs"),
+          "outputs"},
+         {"--feed", &request.feeds, "NAME=VALUE", msg("A value for a placeholder, such as training=false"), "feeds"},
+         {"--batch", &request.batch, "ROWS", msg("Rows of the inputs for each call; by default all at once"), "batch"},
+         {"--signature", &request.signature, "NAME", msg("The SavedModel's signature, if it has several"), "signature"},
+         {"--tags", &request.tags, "TAG,...", msg("The SavedModel's graph, if it has several"), "tags"}});
 }
 
 std::string modelTitle(const ModelRequest& request) {
     const ModelPath builder = splitBuilder(request.builder);
     return request.builder.empty() ? fileName(request.model) : fileName(builder.path) + builder.rest;
-}
-
-std::string modelFlags(const ModelRequest& request) {
-    const ModelRequest stored = withStoredPaths(request);
-    std::string flags = modelFlag("--model", stored.model) + modelFlag("--builder", stored.builder);
-    for (const std::string& input : stored.inputs) {
-        flags += modelFlag("--input", input);
-    }
-    return flags + flagsWithoutFiles(request);
 }
 
 std::string modelArguments(const ModelRequest& request, RunPlan& plan) {
@@ -175,7 +146,11 @@ std::string modelArguments(const ModelRequest& request, RunPlan& plan) {
         const auto [path, name] = splitModelInput(input);
         arguments += join({" --input=", name.empty() ? "" : shellWord(name), placeOnHost(plan, path)}, "");
     }
-    return arguments + flagsWithoutFiles(request);
+    return arguments + argumentsOf(ModelRequest{.outputs = request.outputs,
+                                                .feeds = request.feeds,
+                                                .batch = request.batch,
+                                                .signature = request.signature,
+                                                .tags = request.tags});
 }
 
 }  // namespace npuwb

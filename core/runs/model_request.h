@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/base/document.h"
 #include "core/base/json.h"
-#include "core/runs/run_plan.h"
+#include "core/report/document.h"
+#include "core/runs/plan.h"
 
 namespace npuwb {
 
@@ -29,14 +29,12 @@ struct ModelRequest {
     bool isGiven() const { return !model.empty() || !builder.empty(); }
 };
 
-/// With absolute paths.
-Json toJson(const ModelRequest& request);
-ModelRequest modelRequestFromJson(const Json& json);
+/// They are saved under the key "model".
+Options optionsOf(ModelRequest& request);
+
 /// Its file's or its builder's name.
 std::string modelTitle(const ModelRequest& request);
-/// The flags of `npuwb`, each after a space.
-std::string modelFlags(const ModelRequest& request);
-/// The same for the scripts of `resources/python`, with the files placed on the host. Throws `Error`.
+/// The flags for the scripts of `resources/python`, with the files placed on the host. Throws `Error`.
 std::string modelArguments(const ModelRequest& request, RunPlan& plan);
 
 /// Warnings from the `model.json` in a step's output folder; nothing if there is none.

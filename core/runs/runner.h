@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/host/host.h"
-#include "core/runs/run_record.h"
+#include "core/runs/record.h"
 
 namespace npuwb {
 

@@ -2,8 +2,8 @@
 
 #include "core/base/error.h"
 #include "core/base/strings.h"
-#include "core/base/user_folders.h"
-#include "core/porting/private_files.h"
+#include "core/io/user_folders.h"
+#include "core/porting/output/private_files.h"
 #include "core/porting/project_tree.h"
 
 namespace npuwb {

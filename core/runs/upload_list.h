@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/runs/run_plan.h"
+#include "core/runs/plan.h"
 
 namespace npuwb {
 

@@ -9,9 +9,9 @@
 #include "core/base/limits.h"
 #include "core/base/parallel.h"
 #include "core/base/resources.h"
-#include "core/base/sha256.h"
 #include "core/base/strings.h"
 #include "core/environment/probing.h"
+#include "core/io/sha256.h"
 #include "core/runs/host_scripts.h"
 
 namespace npuwb {

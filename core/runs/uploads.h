@@ -2,7 +2,7 @@
 
 #include "core/environment/host_facts.h"
 #include "core/host/host.h"
-#include "core/runs/run_record.h"
+#include "core/runs/record.h"
 #include "core/runs/upload_list.h"
 
 namespace npuwb {

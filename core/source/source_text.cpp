@@ -1,32 +1,24 @@
 #include "core/source/source_text.h"
 
-#include "core/base/files.h"
+#include <re2/re2.h>
+
+#include "core/base/error.h"
 #include "core/base/strings.h"
-#include "core/base/text_encoding.h"
+#include "core/base/text_converter.h"
+#include "core/io/files.h"
+#include "core/io/text_decoding.h"
 
 namespace npuwb {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
-/// The encoding that a comment on one of the first two lines declares, under iconv's name for it.
+/// The encoding that a comment on one of the first two lines declares, as in PEP 263.
 std::optional<std::string> declaredEncoding(std::string_view bytes) {
-    const std::vector<std::string_view> lines = split(bytes.substr(0, 1024), '\n');
-    for (std::size_t i = 0; i < std::min<std::size_t>(2, lines.size()); ++i) {
-        const std::string_view line = trimmed(lines[i]);
-        const std::size_t mark = std::min(line.find("coding:"), line.find("coding="));
-        if (!line.starts_with('#') || mark == npos) {
-            continue;
-        }
-        const std::string rest = lowerCase(trimmed(line.substr(mark + 7)));
-        std::string name = rest.substr(0, rest.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_"));
-        std::ranges::replace(name, '_', '-');
-        if (name.starts_with("utf-8") || name == "utf8") {
-            return std::nullopt;
-        }
-        return name == "latin-1" ? "latin1" : name;
+    static const RE2 codingLine(R"(\A(?:[ \t\f]*(?:#.*)?\r?\n)??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+))", RE2::Latin1);
+    std::string name;
+    if (!RE2::PartialMatch({bytes.data(), std::min<std::size_t>(bytes.size(), 1024)}, codingLine, &name)) {
+        return std::nullopt;
     }
-    return std::nullopt;
+    return join(wordsOf(name), "").starts_with("utf8") ? "" : parseEncoding(name);
 }
 
 }  // namespace
@@ -40,12 +32,6 @@ SourceLanguage languageOfPath(std::string_view path) {
                                                                             : SourceLanguage::Other;
 }
 
-std::size_t firstUndecodableLine(std::string_view bytes) {
-    const std::vector<std::string_view> lines = split(bytes, '\n');
-    const auto bad = std::ranges::find_if(lines, [](std::string_view line) { return !SourceText::decode(line); });
-    return bad == lines.end() ? 1 : static_cast<std::size_t>(bad - lines.begin()) + 1;
-}
-
 SourceText::SourceText(std::string utf8) : text_(std::move(utf8)) {
     for (std::size_t i = 0; i < text_.size(); ++i) {
         if (text_[i] == '\n' || (text_[i] == '\r' && text_[i + 1] != '\n')) {
@@ -54,43 +40,22 @@ SourceText::SourceText(std::string utf8) : text_(std::move(utf8)) {
     }
 }
 
-std::optional<SourceText> SourceText::decode(std::string_view bytes) {
-    constexpr std::string_view utf8Mark = "\xEF\xBB\xBF";
-    std::string mark;
-    std::vector<std::string> encodings = {"UTF-8", "GB18030"};
-    if (bytes.starts_with(utf8Mark)) {
-        mark = utf8Mark;
-        encodings = {"UTF-8"};
-    } else if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-        mark = bytes.substr(0, 2);
-        encodings = {bytes.starts_with('\xFF') ? "UTF-16LE" : "UTF-16BE"};
-    } else if (const auto declared = declaredEncoding(bytes); declared && !declared->empty()) {
-        encodings.insert(encodings.begin(), *declared);
+SourceText SourceText::decode(std::string_view bytes, const std::string& given) {
+    const TextEncoding encoding = encodingOf(bytes, declaredEncoding(bytes).value_or(given));
+    bytes.remove_prefix(encoding.mark.size());
+    SourceText source(encoding.isUtf8() ? std::string(bytes) : TextDecoder(encoding.name).decode(bytes));
+    source.encoding_ = encoding;
+    if (contains(source.text_, std::string(1, '\0')) ||
+        (!encoding.isUtf8() && convertText(source.text_, "UTF-8", encoding.name) != bytes)) {
+        throw Error(joinMessages({msg("It is not text in {}.", encoding.name), encodingAdvice()}));
     }
-    bytes.remove_prefix(mark.size());
-    for (const std::string& encoding : encodings) {
-        std::optional<std::string> text;
-        if (encoding != "UTF-8") {
-            text = convertText(bytes, encoding, "UTF-8");
-            if (text && convertText(*text, "UTF-8", encoding) != bytes) {
-                continue;
-            }
-        } else if (isUtf8(bytes)) {
-            text = bytes;
-        }
-        if (text && text->find('\0') == npos) {
-            SourceText source(std::move(*text));
-            source.encoding_ = encoding;
-            source.byteOrderMark_ = mark;
-            return source;
-        }
-    }
-    return std::nullopt;
+    return source;
 }
 
 std::string SourceText::encode(std::string_view text) const {
     // Edits add only ASCII and pieces of the file itself, which every encoding here can hold.
-    return byteOrderMark_ + (encoding_ == "UTF-8" ? std::string(text) : convertText(text, "UTF-8", encoding_).value());
+    return std::string(encoding_.mark) +
+           (encoding_.isUtf8() ? std::string(text) : convertText(text, "UTF-8", encoding_.name).value());
 }
 
 std::size_t SourceText::lineOf(std::size_t offset) const {

@@ -6,14 +6,13 @@
 #include <string_view>
 #include <vector>
 
+#include "core/io/text_decoding.h"
+
 namespace npuwb {
 
 enum class SourceLanguage { Python, Cpp, Other };
 
 SourceLanguage languageOfPath(std::string_view path);
-
-/// The first line, from 1, that `SourceText::decode` cannot take by itself.
-std::size_t firstUndecodableLine(std::string_view bytes);
 
 /// A source file as UTF-8, with what it takes to give the same bytes back. Offsets and edits refer to `text()`.
 class SourceText {
@@ -21,9 +20,9 @@ public:
     SourceText() = default;
     explicit SourceText(std::string utf8);
 
-    /// Tries the byte order mark, a Python coding line, UTF-8, then GB18030.
-    /// Nothing for bytes that are not text, or that would not encode back as they are.
-    static std::optional<SourceText> decode(std::string_view bytes);
+    /// By its byte order mark, else its Python coding line, else `given`; see `encodingOf`. Throws `Error` for bytes
+    /// that are not text, or that would not encode back as they are.
+    static SourceText decode(std::string_view bytes, const std::string& given = {});
 
     /// Without the byte order mark, and with the line ends as found.
     const std::string& text() const { return text_; }
@@ -43,8 +42,7 @@ public:
 
 private:
     std::string text_;
-    std::string encoding_ = "UTF-8";
-    std::string byteOrderMark_;
+    TextEncoding encoding_;
     std::vector<std::size_t> lineStarts_ = {0};
 };
 

@@ -1,15 +1,13 @@
 #include "core/source/tree_diff.h"
 
-#include <nlohmann/json.hpp>
-
 #include <filesystem>
 #include <optional>
 #include <set>
 
 #include "core/base/error.h"
-#include "core/base/files.h"
-#include "core/base/folder_walk.h"
 #include "core/base/parallel.h"
+#include "core/io/files.h"
+#include "core/io/folder_walk.h"
 #include "core/source/patch.h"
 #include "core/source/source_text.h"
 
@@ -100,16 +98,19 @@ std::optional<FileDiff> diffFile(const std::string& path, const Side& before, co
     }
     const std::string oldBytes = before.bytes();
     const std::string newBytes = after.bytes();
-    const std::optional<SourceText> oldText = SourceText::decode(oldBytes);
-    const std::optional<SourceText> newText = SourceText::decode(newBytes);
-    if (!oldText || !newText) {
+    SourceText oldText;
+    SourceText newText;
+    try {
+        oldText = SourceText::decode(oldBytes, job.encoding);
+        newText = SourceText::decode(newBytes, job.encoding);
+    } catch (const Error&) {
         return withoutRows(msg("A binary file, so not compared line by line."));
     }
-    const auto lines = std::make_shared<const LineDiff>(diffLines(oldText->text(), newText->text()));
+    const auto lines = std::make_shared<const LineDiff>(diffLines(oldText.text(), newText.text()));
     return FileDiff{.path = path,
                     .change = change,
                     .lines = lines,
-                    .note = change == FileChange::Changed ? hiddenDifference(*oldText, *newText, *lines)
+                    .note = change == FileChange::Changed ? hiddenDifference(oldText, newText, *lines)
                             : lines->rows.empty()         ? msg("An empty file.")
                                                           : Message(),
                     .patch = change == FileChange::Removed ? removalPatch(path, oldBytes)
@@ -197,6 +198,11 @@ Json toJson(const TreeDiff& diff) {
                          {"rows", rows}});
     }
     return {{"before", diff.before}, {"after", diff.after}, {"identical", diff.identical}, {"files", files}};
+}
+
+Options optionsOf(DiffCommand& command) {
+    return {{"A", pathValue(&command.before), "PATH", msg("The original file or folder")},
+            {"B", pathValue(&command.after), "PATH", msg("The changed one")}};
 }
 
 }  // namespace npuwb

@@ -6,6 +6,7 @@
 
 #include "core/base/job.h"
 #include "core/base/json.h"
+#include "core/request/command_line.h"
 #include "core/source/line_diff.h"
 
 namespace npuwb {
@@ -43,5 +44,14 @@ TreeDiff diffTrees(const std::string& before, const std::string& after, const Jo
 /// "2 files differ: 10 lines added, 3 removed", or that none does.
 Message describe(const TreeDiff& diff);
 Json toJson(const TreeDiff& diff);
+
+struct DiffCommand {
+    static constexpr std::string_view command = "diff";
+
+    std::string before;
+    std::string after;
+};
+
+Options optionsOf(DiffCommand& command);
 
 }  // namespace npuwb

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/base/limits.h"
-#include "core/base/text_chunks.h"
+#include "core/io/text_chunks.h"
 #include "core/tensor/json_lexer.h"
 
 namespace npuwb {

@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "core/base/strings.h"
-#include "core/base/text_encoding.h"
+#include "core/base/text_converter.h"
 
 namespace npuwb {
 namespace {

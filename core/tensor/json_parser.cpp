@@ -5,8 +5,8 @@
 #include "core/base/limits.h"
 #include "core/base/number_parse.h"
 #include "core/base/strings.h"
-#include "core/base/text_chunks.h"
-#include "core/base/text_encoding.h"
+#include "core/base/unicode.h"
+#include "core/io/text_chunks.h"
 #include "core/tensor/json_reader.h"
 
 namespace npuwb {

@@ -2,7 +2,7 @@
 
 #include "core/base/number_format.h"
 #include "core/base/strings.h"
-#include "core/base/text_chunks.h"
+#include "core/io/text_chunks.h"
 #include "core/tensor/json_parser.h"
 
 namespace npuwb {

@@ -4,11 +4,12 @@
 #include <numeric>
 
 #include "core/base/error.h"
-#include "core/base/files.h"
 #include "core/base/limits.h"
 #include "core/base/number_format.h"
+#include "core/base/number_parse.h"
 #include "core/base/strings.h"
-#include "core/base/zip_archive.h"
+#include "core/io/files.h"
+#include "core/io/zip_archive.h"
 #include "core/tensor/views.h"
 
 namespace npuwb {
@@ -42,10 +43,11 @@ std::optional<Shape> parseTuple(std::string_view text) {
         if (size.empty()) {
             continue;
         }
-        if (!isAllDigits(size) || size.size() > 19) {
+        const auto length = parseInteger(size);
+        if (!length) {
             return std::nullopt;
         }
-        shape.push_back(std::stoull(std::string(size)));
+        shape.push_back(*length);
     }
     return shape;
 }

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <limits>
 
-#include "core/base/files.h"
 #include "core/base/limits.h"
+#include "core/io/files.h"
 
 namespace npuwb {
 namespace {

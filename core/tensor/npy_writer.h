@@ -3,7 +3,7 @@
 #include <string>
 
 #include "core/base/job.h"
-#include "core/base/output_file.h"
+#include "core/report/output_file.h"
 #include "core/tensor/tensor.h"
 
 namespace npuwb {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "core/base/number_parse.h"
 #include "core/base/strings.h"
 
 namespace npuwb {
@@ -28,7 +29,7 @@ double printingError(const Tensor& parsed) {
             buffer.data(), std::to_chars(buffer.begin(), buffer.end(), value, std::chars_format::scientific).ptr);
         const std::size_t mark = text.find('e');
         const int digits = static_cast<int>(std::ranges::count_if(text.substr(0, mark), isDigit));
-        const int exponent = std::stoi(std::string(text.substr(mark + 1)));
+        const int exponent = parseInteger<int>(text.substr(mark + (text[mark + 1] == '+' ? 2 : 1))).value_or(0);
         mostDigits = std::max(mostDigits, digits);
         mostDecimals = std::max(mostDecimals, digits - 1 - exponent);
         largestExponent = std::max(largestExponent, exponent);

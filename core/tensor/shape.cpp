@@ -7,6 +7,7 @@
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
+#include "core/base/number_parse.h"
 #include "core/base/strings.h"
 
 namespace npuwb {
@@ -56,19 +57,34 @@ Shape parseShape(std::string_view text) {
         },
         ' ');
     Shape shape;
-    bool valid = true;
     for (const std::string_view size : split(sizes, ' ')) {
-        valid &= size.empty() || (isAllDigits(size) && size.size() < 19);
-        if (valid && !size.empty()) {
-            shape.push_back(std::stoull(std::string(size)));
+        if (!size.empty()) {
+            shape.push_back(parseInteger(size).value_or(0));
         }
     }
-    if (!valid || shape.empty() || shape.size() > limits::rank ||
-        checkedByteCount(shape, sizeof(double)).value_or(0) == 0) {
+    if (shape.empty() || shape.size() > limits::rank || checkedByteCount(shape, sizeof(double)).value_or(0) == 0) {
         throw Error(msg("{} is not a shape. Give --shape up to {} sizes above zero, such as 256,10.", inQuotes(text),
                         limits::rank));
     }
     return shape;
+}
+
+Value shapeValue(Shape* member) {
+    Value value =
+        wordValue(member, "", parseShape, [](const Shape& shape) { return fmt::to_string(fmt::join(shape, ",")); });
+    value.shape = Json::array({"count"});
+    value.save = [=] { return Json(*member); };
+    value.load = [=](const Json& json) { json.get_to(*member); };
+    return value;
+}
+
+Value shapeValue(std::optional<Shape>* member) {
+    Value value = optionalWordValue(member, "", parseShape,
+                                    [](const Shape& shape) { return fmt::to_string(fmt::join(shape, ",")); });
+    value.shape = Json::array({"count"});
+    value.save = [=] { return *member ? Json(**member) : Json(); };
+    value.load = [=](const Json& json) { *member = json.get<Shape>(); };
+    return value;
 }
 
 }  // namespace npuwb

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/request/value.h"
+
 namespace npuwb {
 
 using Shape = std::vector<std::size_t>;
@@ -28,5 +30,8 @@ std::string formatIndex(const Shape& coordinates);
 
 /// Takes "6,4", "6x4" and "(6, 4)". Throws `Error` otherwise.
 Shape parseShape(std::string_view text);
+
+Value shapeValue(Shape* member);
+Value shapeValue(std::optional<Shape>* member);
 
 }  // namespace npuwb

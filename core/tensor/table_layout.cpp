@@ -7,10 +7,13 @@
 #include "core/base/limits.h"
 #include "core/base/number_parse.h"
 #include "core/base/strings.h"
-#include "core/base/text_encoding.h"
+#include "core/base/unicode.h"
 
 namespace npuwb {
 namespace {
+
+/// "序号", as Excel saves it on a Chinese system.
+constexpr std::string_view gbkIndexTitle = "\xD0\xF2\xBA\xC5";
 
 using Cells = std::vector<std::string_view>;
 using TextLines = std::vector<std::string_view>;
@@ -200,9 +203,10 @@ private:
             const std::string name = layout.header.empty() ? "" : layout.header[column];
             const bool isMargin =
                 name.empty() && allCells(firstData, column, [](std::string_view cell) { return cell.empty(); });
-            const bool isNamedIndex = isAnyOf(lowerCase(name), {"id", "idx", "index", "row", "sample", "sample_id",
-                                                                "no", "no.", "unnamed: 0", "序号"}) &&
-                                      allCells(firstData, column, isAllDigits);
+            const bool isNamedIndex =
+                isAnyOf(lowerCase(name), {"id", "idx", "index", "row", "sample", "sample_id", "no", "no.", "unnamed: 0",
+                                          "序号", displayable(gbkIndexTitle)}) &&
+                allCells(firstData, column, isAllDigits);
             const bool isIndex =
                 isFirstUsed && !isMargin && width_ > 1 && !layout.header.empty() && (name.empty() || isNamedIndex);
             isFirstUsed &= isMargin;

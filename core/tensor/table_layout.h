@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "core/base/bytes.h"
-#include "core/base/delimited_text.h"
 #include "core/base/message.h"
+#include "core/io/bytes.h"
+#include "core/io/delimited_text.h"
 
 namespace npuwb {
 

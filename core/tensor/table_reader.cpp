@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "core/base/strings.h"
-#include "core/base/text_chunks.h"
+#include "core/io/text_chunks.h"
 #include "core/tensor/table_layout.h"
 #include "core/tensor/value_store.h"
 #include "core/tensor/views.h"
@@ -74,8 +74,7 @@ private:
                                std::numeric_limits<double>::quiet_NaN());
             return;
         }
-        if (!layout_.isData.front() && !isDigit(line.front()) &&
-            isAnyOf(lowerCase(cells_.front()), {"total", "totals", "sum", "合计", "总计"})) {
+        if (!layout_.isData.front() && !isDigit(line.front()) && isTotalLabel(cells_.front())) {
             out_.totals.hasSumRows = true;
             return;
         }

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "core/base/bytes.h"
+#include "core/io/bytes.h"
 #include "core/tensor/dtype.h"
 #include "core/tensor/shape.h"
 

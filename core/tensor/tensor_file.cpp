@@ -1,11 +1,11 @@
 #include "core/tensor/tensor_file.h"
 
 #include "core/base/error.h"
-#include "core/base/files.h"
-#include "core/base/gzip.h"
 #include "core/base/strings.h"
-#include "core/base/text_encoding.h"
-#include "core/base/zip_archive.h"
+#include "core/io/files.h"
+#include "core/io/gzip.h"
+#include "core/io/text_decoding.h"
+#include "core/io/zip_archive.h"
 #include "core/tensor/json_reader.h"
 #include "core/tensor/npy_reader.h"
 #include "core/tensor/raw_reader.h"
@@ -95,12 +95,16 @@ TensorFile readTensorFile(const Bytes& file, const Job& job) {
         return readText(text, job);
     }
     if (isAnyOf(fileExtension(file->name()), {".npy", ".npz", ".json", ".jsonl", ".csv"})) {
-        throw Error::in(file->name(), msg("it does not start as its extension promises, so it is damaged or misnamed. "
-                                          "Write it again; if it holds raw values, name it .bin."));
+        throw Error::in(file->name(),
+                        joinMessages({msg("it does not start as its extension promises, so it is damaged or misnamed. "
+                                          "Write it again; if it holds raw values, name it .bin."),
+                                      encodingAdvice()}));
     }
     if (fileExtension(file->name()) == ".txt") {
-        throw Error::in(file->name(),
-                        msg("this is not text. msame writes 8-bit outputs as characters: run it with --outfmt BIN."));
+        throw Error::in(
+            file->name(),
+            joinMessages({msg("this is not text. msame writes 8-bit outputs as characters: run it with --outfmt BIN."),
+                          encodingAdvice()}));
     }
     return readRawFile(content);
 }

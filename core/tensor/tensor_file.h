@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "core/base/bytes.h"
 #include "core/base/job.h"
+#include "core/io/bytes.h"
 #include "core/tensor/tensor.h"
 
 namespace npuwb {

@@ -1,9 +1,8 @@
-#include <nlohmann/json.hpp>
 
 #include <filesystem>
 
 #include "core/accuracy/compare_request.h"
-#include "core/base/document_json.h"
+#include "core/report/document_json.h"
 #include "tests/support/fixtures.h"
 
 namespace npuwb::test {
@@ -111,7 +110,7 @@ TEST_F(CompareCommand, RepeatsARequestFromItsCommandLine) {
     const CommandResult done = run("/bin/sh", {"-c", commandLine(request) + " --json"},
                                    {{"PATH", parentFolder(findProgram("npuwb").value())}});
     ASSERT_EQ(done.status, 0) << done.errors;
-    EXPECT_EQ(compareRequestFromJson(Json::parse(done.output).at("request")), request);
+    EXPECT_EQ(fromJson<CompareRequest>(Json::parse(done.output).at("request")), request);
 }
 
 }  // namespace

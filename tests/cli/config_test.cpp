@@ -1,5 +1,5 @@
-#include <nlohmann/json.hpp>
 
+#include "core/adapter/commands.h"
 #include "core/adapter/option_code.h"
 #include "tests/support/fixtures.h"
 

@@ -1,9 +1,9 @@
-#include <nlohmann/json.hpp>
 
 #include "core/base/json.h"
 #include "core/base/line_wrap.h"
 #include "core/base/strings.h"
-#include "core/base/text_encoding.h"
+#include "core/base/text_converter.h"
+#include "core/base/unicode.h"
 #include "tests/support/fixtures.h"
 
 namespace npuwb::test {

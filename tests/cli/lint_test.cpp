@@ -1,4 +1,3 @@
-#include <nlohmann/json.hpp>
 #include <sys/stat.h>
 #include <unistd.h>
 

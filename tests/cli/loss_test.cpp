@@ -1,4 +1,3 @@
-#include <nlohmann/json.hpp>
 
 #include "core/base/json.h"
 #include "tests/support/fixtures.h"

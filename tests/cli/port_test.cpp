@@ -1,4 +1,3 @@
-#include <nlohmann/json.hpp>
 
 #include "core/porting/port_request.h"
 #include "tests/support/fixtures.h"
@@ -84,7 +83,7 @@ TEST_F(PortCommand, RepeatsARequestFromItsCommandLine) {
                               .enabledRules = {"gpu-probe"}};
     const CommandResult done = run("/bin/sh", {"-c", commandLine(request) + " --dry-run --json"},
                                    {{"PATH", parentFolder(findProgram("npuwb").value())}});
-    EXPECT_EQ(portRequestFromJson(Json::parse(done.output).at("request")), request);
+    EXPECT_EQ(fromJson<PortRequest>(Json::parse(done.output).at("request")), request);
 }
 
 }  // namespace

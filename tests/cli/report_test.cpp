@@ -1,11 +1,10 @@
-#include <nlohmann/json.hpp>
 
 #include <filesystem>
 
-#include "core/base/document_json.h"
-#include "core/base/document_text.h"
 #include "core/project/project_file.h"
-#include "core/runs/run_record.h"
+#include "core/report/document_json.h"
+#include "core/report/document_text.h"
+#include "core/runs/record.h"
 #include "tests/support/fixtures.h"
 
 namespace npuwb::test {

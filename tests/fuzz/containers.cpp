@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <stdexcept>
 
-#include "core/accuracy/event_file.h"
+#include "core/loss/read/event_file.h"
 
 namespace npuwb::test {
 namespace {

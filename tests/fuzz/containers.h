@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/base/descriptor.h"
+#include "core/io/descriptor.h"
 
 // A mutated file rarely gets past its checksums, so these wrap mutated content in a sound container.
 namespace npuwb::test {

@@ -8,10 +8,10 @@ npuwb=$1 window=${2:-}
 
 compares_predictions() {
     local encoding
-    echo '{"得分": [[1, 2], [3, 4]]}' >cpu.json
-    for encoding in UTF-8 GBK GB18030 UTF-16 UTF-16BE UTF-32; do
+    for encoding in GBK GB18030 UTF-16 UTF-16BE UTF-32 UTF-8; do
+        echo '{"得分": [[1, 2], [3, 4]]}' | iconv -f UTF-8 -t "$encoding" >cpu.json
         echo '{"得分": [[1, 2], [3, 4.5]]}' | iconv -f UTF-8 -t "$encoding" >"昇腾 npu.json"
-        expect 1 '"max_diff": 0.5' "$npuwb" compare cpu.json "昇腾 npu.json" --key 得分 --json
+        expect 1 '"max_diff": 0.5' "$npuwb" compare cpu.json "昇腾 npu.json" --key 得分 --encoding "$encoding" --json
     done
     expect 0 '"verdict": "pass"' "$npuwb" compare cpu.json cpu.json --json
     expect 2 missing.json "$npuwb" compare cpu.json missing.json

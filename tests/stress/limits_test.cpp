@@ -1,7 +1,5 @@
 #include "core/base/limits.h"
 
-#include <nlohmann/json.hpp>
-
 #include <filesystem>
 #include <fstream>
 

@@ -1,17 +1,16 @@
-#include <nlohmann/json.hpp>
 
 #include <filesystem>
 
 #include "core/accuracy/compare.h"
-#include "core/accuracy/loss_compare.h"
-#include "core/accuracy/loss_report.h"
-#include "core/accuracy/result_json.h"
+#include "core/accuracy/report/json.h"
 #include "core/base/error.h"
 #include "core/base/parallel.h"
-#include "core/dumps/dump_report.h"
-#include "core/environment/log_report.h"
-#include "core/fusion/profile_report.h"
+#include "core/dumps/report/report.h"
+#include "core/fusion/profile/report.h"
 #include "core/graph/graph_report.h"
+#include "core/logs/report.h"
+#include "core/loss/compare.h"
+#include "core/loss/report.h"
 #include "tests/support/dump_writer.h"
 
 namespace npuwb::test {

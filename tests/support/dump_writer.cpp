@@ -4,7 +4,7 @@
 #include <map>
 #include <numeric>
 
-#include "core/dumps/dump_tree.h"
+#include "core/dumps/read/dump_tree.h"
 
 namespace npuwb::test {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/dumps/dump_file.h"
+#include "core/dumps/read/dump_file.h"
 #include "tests/support/fixtures.h"
 
 // Writes synthetic operator dumps. It shares no layout code with the reader.

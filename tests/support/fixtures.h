@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "core/base/files.h"
 #include "core/host/process.h"
+#include "core/io/files.h"
 #include "core/tensor/tensor.h"
 
 namespace npuwb::test {

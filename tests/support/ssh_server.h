@@ -2,8 +2,8 @@
 
 #include <thread>
 
-#include "core/base/descriptor.h"
 #include "core/host/host_spec.h"
+#include "core/io/descriptor.h"
 #include "tests/support/fixtures.h"
 
 namespace npuwb::test {

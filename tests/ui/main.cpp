@@ -2,7 +2,7 @@
 
 #include <QApplication>
 
-#include "ui/widgets/theme.h"
+#include "ui/theme/theme.h"
 
 int main(int argc, char** argv) {
     testing::InitGoogleTest(&argc, argv);

@@ -10,7 +10,7 @@
 #include <QTest>
 #include <QTimer>
 
-#include "ui/shell/project_session.h"
+#include "ui/project/session.h"
 
 namespace npuwb::test {
 namespace {

@@ -5,8 +5,8 @@
 #include <memory>
 
 #include "tests/support/fixtures.h"
-#include "ui/shell/main_window.h"
 #include "ui/widgets/table_view.h"
+#include "ui/window/main_window.h"
 
 namespace npuwb::test {
 

@@ -1,7 +1,5 @@
 #include "ui/accuracy/accuracy_page.h"
 
-#include <nlohmann/json.hpp>
-
 #include <QAction>
 #include <QBoxLayout>
 #include <QPushButton>
@@ -11,23 +9,26 @@
 
 #include <utility>
 
-#include "core/accuracy/compare_report.h"
 #include "core/accuracy/dropped_files.h"
-#include "core/accuracy/result_tables.h"
-#include "core/accuracy/result_text.h"
+#include "core/accuracy/report/document.h"
+#include "core/accuracy/report/tables.h"
+#include "core/accuracy/report/text.h"
+#include "core/accuracy/step.h"
 #include "core/base/strings.h"
 #include "core/project/project.h"
-#include "core/project/step_states.h"
+#include "core/report/table_export.h"
+#include "ui/accuracy/comparison_actions.h"
 #include "ui/accuracy/detail_tabs.h"
 #include "ui/accuracy/findings_panel.h"
 #include "ui/accuracy/histogram_panel.h"
 #include "ui/accuracy/inputs_bar.h"
+#include "ui/page/empty_state.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/empty_state.h"
 #include "ui/widgets/error_banner.h"
+#include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/table_view.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 namespace {
@@ -49,12 +50,16 @@ std::size_t worstOf(const CompareResult& result) {
 }  // namespace
 
 AccuracyPage::AccuracyPage(const ShellActions& shell)
-    : Page({.id = "accuracy",
-            .title = say("Accuracy"),
-            .icon = "accuracy",
-            .purpose = say("Compare the NPU's predictions in each precision mode with a CPU or GPU reference.")}) {
-    createActions();
-    headerButtons_ = addHeadline({makeButton(actions_.add), makeButton(actions_.swap)});
+    : AnalysisPage(WorkStep::Predictions, &Project::predictions,
+                   say("Compare the NPU's predictions in each precision mode with a CPU or GPU reference.")),
+      summary_(new TableView),
+      edits_(new ComparisonActions(session(), *summary_, this)),
+      next_(makeAction(
+          this, "nextFailure", say("Next failure"), [this] { selectFailure(1); }, QKeySequence("F7"))),
+      previous_(makeAction(
+          this, "previousFailure", say("Previous failure"), [this] { selectFailure(-1); }, QKeySequence("Shift+F7"))),
+      exportMetrics_(makeAction(this, "exportMetrics", say("Export metrics…"), [this] { exportMetrics(); })) {
+    headerButtons_ = addHeadline({makeButton(edits_->add), makeButton(edits_->swap)});
     addOutputButtons("primary");
     empty_ =
         new EmptyState({shell.open, shell.openFolder, shell.loadSample}, say("To produce a file, add this to each run"),
@@ -68,9 +73,7 @@ AccuracyPage::AccuracyPage(const ShellActions& shell)
 }
 
 QWidget* AccuracyPage::createResultView() {
-    summary_ = new TableView;
     summary_->setObjectName("summary");
-    summary_->addActions({actions_.swap, actions_.remove});
     QFrame* summaryCard = makeCard("card", 4);
     summaryCard->layout()->addWidget(summary_);
     notCompared_ = makeProse({}, "muted");
@@ -84,7 +87,7 @@ QWidget* AccuracyPage::createResultView() {
     QFrame* view = makeCard("", 0);
     QBoxLayout* column = layoutOf(view);
     column->setSpacing(8);
-    column->addWidget(new InputsBar(session_, actions_.reference, actions_.labels, actions_.options));
+    column->addWidget(new InputsBar(session(), edits_->reference, edits_->labels, edits_->options));
     column->addWidget(notCompared_);
     column->addWidget(summaryCard);
     column->addWidget(columns_, 1);
@@ -92,66 +95,28 @@ QWidget* AccuracyPage::createResultView() {
 }
 
 void AccuracyPage::connectParts() {
-    watchRunner(session_.runner());
-    connect(&session_, &ComparisonSession::changed, this, &AccuracyPage::refresh);
-    connect(&session_, &ComparisonSession::succeeded, this, [this] {
-        clearError();
-        remember();
-    });
-    connect(&session_, &ComparisonSession::failed, this, [this](const Error& error) {
-        showError(error);
-        errorBanner()->showError(error, true);
-    });
-    connect(session_.runner(), &JobRunner::busyChanged, this, &Page::workChanged);
-    connect(&session_, &ComparisonSession::changed, this, &Page::workChanged);
-    connect(errorBanner(), &ErrorBanner::chosen, &session_, &ComparisonSession::retryWith);
+    connect(&session(), &ComparisonSession::changed, this, &AccuracyPage::refresh);
+    connect(&session(), &ComparisonSession::failed, this,
+            [this](const Error& error) { errorBanner()->showError(error, true); });
+    connect(errorBanner(), &ErrorBanner::chosen, &session(), &ComparisonSession::retryWith);
     connect(summary_, &TableView::currentRowChanged, this, &AccuracyPage::showSelected);
-    connect(summary_, &TableView::clicked, this, &AccuracyPage::showModeMenu);
-    connect(findings_, &FindingsPanel::modeChosen, this, &AccuracyPage::setMode);
+    connect(findings_, &FindingsPanel::modeChosen, edits_, &ComparisonActions::setMode);
     connect(histograms_, &HistogramPanel::comparisonChosen, summary_, &TableView::setCurrentRow);
     connect(histograms_, &HistogramPanel::binChosen, details_, &DetailTabs::listBin);
     connect(details_, &DetailTabs::binClosed, histograms_, &HistogramPanel::clearMark);
-    connect(details_, &DetailTabs::detailsWanted, &session_, &ComparisonSession::setDetailsWanted);
+    connect(details_, &DetailTabs::detailsWanted, &session(), &ComparisonSession::setDetailsWanted);
 }
 
-StepState AccuracyPage::state() const {
-    return session_.result() ? predictionsState(*session_.result())
-                             : stateWithoutResult(WorkStep::Predictions, session_.request().isComplete());
+StepState AccuracyPage::stateOf(const CompareResult& result) const {
+    return predictionsState(result);
 }
 
-void AccuracyPage::storeIn(Project& project) const {
-    project.predictions = session_.request() == CompareRequest() ? std::nullopt : std::optional(session_.request());
-}
-
-void AccuracyPage::restoreFrom(const Project& project) {
-    beginRestoring();
-    session_.restore(project.predictions.value_or(CompareRequest()));
-}
-
-std::string AccuracyPage::command() const {
-    return session_.request().isComplete() ? commandLine(session_.request()) : std::string();
-}
-
-void AccuracyPage::open(const std::vector<std::string>& paths) {
-    endRestoring();
-    session_.submit(withDroppedFiles(session_.request(), paths));
-}
-
-void AccuracyPage::reopen(const RecentEntry& entry) {
-    endRestoring();
-    try {
-        session_.submit(compareRequestFromJson(parseJson(*bytesInMemory(entry.title.toStdString(), entry.request))));
-    } catch (const Error& error) {
-        showError(error);
-    }
+CompareRequest AccuracyPage::withDropped(const CompareRequest& request, const std::vector<std::string>& paths) const {
+    return withDroppedFiles(request, paths);
 }
 
 void AccuracyPage::loadSample() {
-    session_.submit(sampleCompareRequest());
-}
-
-void AccuracyPage::reload() {
-    session_.submit(session_.request());
+    session().submit(sampleCompareRequest());
 }
 
 void AccuracyPage::restoreLayout(const QSettings& settings) {
@@ -168,13 +133,13 @@ void AccuracyPage::saveLayout(QSettings& settings) const {
 }
 
 void AccuracyPage::refresh() {
-    const ResultPointer result = session_.result();
+    const ResultPointer result = session().result();
     for (QAction* action : commands()) {
         if (action != nullptr) {
             action->setEnabled(result != nullptr);
         }
     }
-    actions_.clear->setEnabled(session_.request() != CompareRequest());
+    edits_->clear->setEnabled(session().request() != CompareRequest());
     headerButtons_->setVisible(result != nullptr);
     views_->setCurrentIndex(result ? 1 : 0);
     const ResultPointer before = std::exchange(shown_, result);
@@ -199,7 +164,7 @@ void AccuracyPage::refresh() {
 }
 
 void AccuracyPage::showEmptyState() {
-    const CompareRequest& request = session_.request();
+    const CompareRequest& request = session().request();
     if (request.isComplete()) {
         empty_->setText(say("No result yet"),
                         say("The reference is {}. F5 reads the files again.", fileName(request.reference)));
@@ -253,16 +218,41 @@ void AccuracyPage::resizeEvent(QResizeEvent* event) {
     fitSummary();
 }
 
-void AccuracyPage::remember() {
-    const ResultPointer& result = session_.result();
-    if (!result || result->request.reference.starts_with(samplePrefix)) {
-        return;
+QString AccuracyPage::recentTitleOf(const CompareResult& result) const {
+    if (result.request.reference.starts_with(samplePrefix)) {
+        return {};
     }
-    const std::string first = result->comparisons.front().name;
-    const std::size_t others = result->candidates.size() - 1;
-    const QString title = others == 0 ? say("{} vs {}", result->referenceName, first)
-                                      : say("{} vs {} and {} more", result->referenceName, first, others);
-    addToRecent({info().id, title, session_.request().paths(), toText(toJson(session_.request()), -1)});
+    const std::string first = result.comparisons.front().name;
+    const std::size_t others = result.candidates.size() - 1;
+    return others == 0 ? say("{} vs {}", result.referenceName, first)
+                       : say("{} vs {} and {} more", result.referenceName, first, others);
+}
+
+std::vector<QAction*> AccuracyPage::commands() const {
+    std::vector<QAction*> all = edits_->all();
+    all.insert(all.end(), {nullptr, next_, previous_, nullptr});
+    std::ranges::copy(histograms_->commands(), std::back_inserter(all));
+    all.push_back(nullptr);
+    std::ranges::copy(details_->commands(), std::back_inserter(all));
+    all.insert(all.end(), {nullptr, exportMetrics_, copyCommandAction()});
+    return all;
+}
+
+void AccuracyPage::exportMetrics() {
+    if (const auto file = askForOutput(this, say("Export metrics"), "metrics", {"CSV (*.csv)", "Excel (*.xlsx)"});
+        file && shown_) {
+        saveOrReport(this, file->path(), [&] { saveTable(exportTable(*shown_), *file); });
+    }
+}
+
+void AccuracyPage::selectFailure(int direction) {
+    const std::size_t count = shown_->comparisons.size();
+    for (std::size_t step = 0, row = summary_->currentRow().value_or(0); step < count; ++step) {
+        row = (row + (direction > 0 ? 1 : count - 1)) % count;
+        if (shown_->comparisons[row].verdict() != Verdict::Pass) {
+            return summary_->setCurrentRow(row);
+        }
+    }
 }
 
 }  // namespace npuwb::ui

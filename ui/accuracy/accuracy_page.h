@@ -1,13 +1,14 @@
 #pragma once
 
 #include "ui/accuracy/comparison_session.h"
-#include "ui/shell/page.h"
+#include "ui/page/analysis_page.h"
 
 class QSplitter;
 class QStackedWidget;
 
 namespace npuwb::ui {
 
+class ComparisonActions;
 class DetailTabs;
 class EmptyState;
 class FindingsPanel;
@@ -15,30 +16,23 @@ class HistogramPanel;
 class TableView;
 
 /// Predictions: a reference against one candidate for each precision mode.
-class AccuracyPage : public Page {
+class AccuracyPage : public AnalysisPage<ComparisonSession> {
 public:
     explicit AccuracyPage(const ShellActions& shell);
 
-    const ComparisonSession& session() const { return session_; }
-
-    StepState state() const override;
-    void storeIn(Project& project) const override;
-    void restoreFrom(const Project& project) override;
-    std::string command() const override;
     bool accepts(ContentKind kind) const override { return kind == ContentKind::Predictions; }
-    void open(const std::vector<std::string>& paths) override;
-    void reopen(const RecentEntry& entry) override;
     void loadSample() override;
-    void reload() override;
     void restoreLayout(const QSettings& settings) override;
     void saveLayout(QSettings& settings) const override;
     std::vector<QAction*> commands() const override;
 
 protected:
+    StepState stateOf(const CompareResult& result) const override;
+    CompareRequest withDropped(const CompareRequest& request, const std::vector<std::string>& paths) const override;
+    QString recentTitleOf(const CompareResult& result) const override;
     void resizeEvent(QResizeEvent* event) override;
 
 private:
-    void createActions();
     QWidget* createResultView();
     void connectParts();
 
@@ -47,36 +41,21 @@ private:
     void showResult(const CompareResult& result);
     void showSelected();
     void fitSummary();
-    void remember();
 
-    void editSelected(const std::function<void(CompareRequest&, std::size_t candidate)>& change);
-    void setMode(const std::string& mode);
-    void showModeMenu(const QModelIndex& cell);
-    void addCandidates();
-    void chooseReference();
-    void chooseLabels();
-    void editOptions();
+    void exportMetrics();
     void selectFailure(int direction);
 
-    ComparisonSession session_;
     ResultPointer shown_;
-    struct {
-        QAction* add;
-        QAction* swap;
-        QAction* remove;
-        QAction* reference;
-        QAction* labels;
-        QAction* options;
-        QAction* next;
-        QAction* previous;
-        QAction* exportMetrics;
-        QAction* clear;
-    } actions_{};
+    TableView* summary_;
+    ComparisonActions* edits_;
+    QAction* next_;
+    QAction* previous_;
+    QAction* exportMetrics_;
+
     QLabel* notCompared_ = nullptr;
     QWidget* headerButtons_ = nullptr;
     QStackedWidget* views_ = nullptr;
     EmptyState* empty_ = nullptr;
-    TableView* summary_ = nullptr;
     HistogramPanel* histograms_ = nullptr;
     FindingsPanel* findings_ = nullptr;
     DetailTabs* details_ = nullptr;

@@ -16,56 +16,28 @@ bool isSmall(const CompareResult& result) {
 
 }  // namespace
 
-ComparisonSession::ComparisonSession(QObject* parent) : QObject(parent) {
-    connect(&runner_, &JobRunner::cancelled, this, &ComparisonSession::revert);
-    connect(&runner_, &JobRunner::failed, this, [this](const Error& error) {
-        rejected_ = request_;
-        revert();
-        Q_EMIT failed(error);
-    });
-}
+ComparisonSession::ComparisonSession() : ComparisonSession(std::make_shared<std::atomic<bool>>(false)) {}
 
-void ComparisonSession::submit(const CompareRequest& request) {
-    if (!request.isComplete()) {
-        runner_.abandon();
-        accept(request, nullptr);
-        Q_EMIT succeeded();
-        return;
-    }
-    request_ = request;
-    runner_.start([this, request, previous = result_, detailsWanted = detailsWanted_](
-                      const Job& job, const JobRunner::Deliver& deliver) {
-        const auto show = [&](const CompareResult& result) {
-            deliver(
-                [this, request, shared = std::make_shared<const CompareResult>(result)] { accept(request, shared); });
-        };
-        const auto showIfLarge = [&](const CompareResult& result) {
-            if (!isSmall(result)) {
-                show(result);
-            }
-        };
-        CompareResult result = compare(request, job, {previous.get(), showIfLarge});
-        if (detailsWanted || isSmall(result)) {
-            showIfLarge(result);
-            CompareRequest full = request;
-            full.full = true;
-            result = compare(full, job, {.previous = &result});
-        }
-        show(result);
-        deliver([this] { Q_EMIT succeeded(); });
-    });
-}
-
-void ComparisonSession::restore(const CompareRequest& request) {
-    runner_.abandon();
-    result_.reset();
-    accepted_ = request;
-    submit(request);
-    Q_EMIT changed();
-}
+ComparisonSession::ComparisonSession(const std::shared_ptr<std::atomic<bool>>& areDetailsWanted)
+    : Session([areDetailsWanted](CompareRequest request, const CompareResult* previous, const Job& job,
+                                 const ShowPartial& show) {
+          const auto showIfLarge = [&](const CompareResult& result) {
+              if (!isSmall(result)) {
+                  show(result);
+              }
+          };
+          CompareResult result = compare(request, job, {previous, showIfLarge});
+          if (!*areDetailsWanted && !isSmall(result)) {
+              return result;
+          }
+          showIfLarge(result);
+          request.full = true;
+          return compare(request, job, {.previous = &result});
+      }),
+      areDetailsWanted_(areDetailsWanted) {}
 
 void ComparisonSession::retryWith(const std::string& option, const std::string& value) {
-    CompareRequest request = rejected_;
+    CompareRequest request = failedRequest().value_or(Session::request());
     if (option == "--key" || option == "--all-keys") {
         request.allKeys = option == "--all-keys";
         request.key = request.allKeys ? std::nullopt : std::optional(value);
@@ -80,22 +52,10 @@ void ComparisonSession::retryWith(const std::string& option, const std::string& 
 }
 
 void ComparisonSession::setDetailsWanted(bool wanted) {
-    const bool isNewWish = wanted && !detailsWanted_;
-    detailsWanted_ = wanted;
-    if (isNewWish && result_ && (runner_.isBusy() || !result_->request.full)) {
-        submit(request_);
+    const bool isNewWish = !areDetailsWanted_->exchange(wanted) && wanted;
+    if (isNewWish && result() && (isBusy() || !result()->request.full)) {
+        submit(request());
     }
-}
-
-void ComparisonSession::accept(const CompareRequest& request, ResultPointer result) {
-    request_ = accepted_ = request;
-    result_ = std::move(result);
-    Q_EMIT changed();
-}
-
-void ComparisonSession::revert() {
-    request_ = accepted_;
-    Q_EMIT changed();
 }
 
 }  // namespace npuwb::ui

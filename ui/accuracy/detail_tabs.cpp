@@ -7,14 +7,14 @@
 #include <QTabWidget>
 #include <QToolButton>
 
-#include "core/accuracy/result_charts.h"
-#include "core/accuracy/result_tables.h"
-#include "core/accuracy/result_text.h"
-#include "ui/widgets/chart_view.h"
+#include "core/accuracy/report/charts.h"
+#include "core/accuracy/report/tables.h"
+#include "core/accuracy/report/text.h"
+#include "ui/charts/view.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/icons.h"
 #include "ui/widgets/table_view.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <QFrame>
 
-#include "core/base/chart_data.h"
+#include "core/report/chart_data.h"
 #include "ui/accuracy/comparison_session.h"
 
 class QLabel;

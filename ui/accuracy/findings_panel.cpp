@@ -2,12 +2,12 @@
 
 #include <QBoxLayout>
 
-#include "core/accuracy/result_text.h"
-#include "ui/widgets/blocks_view.h"
+#include "core/accuracy/report/text.h"
+#include "ui/report/blocks_view.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/icons.h"
-#include "ui/widgets/text.h"
-#include "ui/widgets/theme.h"
 
 namespace npuwb::ui {
 
@@ -39,7 +39,7 @@ FindingsPanel::FindingsPanel()
 }
 
 void FindingsPanel::display(const CompareResult& result, const Comparison& comparison) {
-    const Tone tone = toneOf(comparison.verdict);
+    const Tone tone = toneOf(comparison.verdict());
     icon_->setIcon(icon(iconNameOf(tone), tone));
     title_->setText(toQt(Message::verbatim(result.titleOf(comparison))));
     modes_->setCurrentText(toQt(comparison.mode->name));

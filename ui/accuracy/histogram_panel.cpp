@@ -5,11 +5,11 @@
 #include <QScrollArea>
 #include <QToolButton>
 
-#include "core/accuracy/result_charts.h"
-#include "core/accuracy/result_text.h"
+#include "core/accuracy/report/charts.h"
+#include "core/accuracy/report/text.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/icons.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 

@@ -3,7 +3,7 @@
 #include <QFrame>
 
 #include "ui/accuracy/comparison_session.h"
-#include "ui/widgets/chart_view.h"
+#include "ui/charts/view.h"
 
 namespace npuwb::ui {
 

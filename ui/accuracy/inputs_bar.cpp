@@ -8,9 +8,9 @@
 
 #include "core/base/number_format.h"
 #include "ui/accuracy/comparison_session.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/icons.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 namespace {

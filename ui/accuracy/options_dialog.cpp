@@ -11,8 +11,8 @@
 #include "core/base/number_format.h"
 #include "core/base/strings.h"
 #include "core/tensor/dtype.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 

@@ -1,12 +1,12 @@
 #include "ui/configure/configure_page.h"
 
+#include "core/adapter/step.h"
 #include "core/base/strings.h"
-#include "core/project/step_states.h"
 #include "ui/configure/option_session.h"
 #include "ui/configure/options_tab.h"
 #include "ui/configure/reference_tab.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/job_bar.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 
@@ -39,7 +39,7 @@ StepState ConfigurePage::state() const {
         return {.summary = msg("An entry cannot be read"),
                 .nextStep = msg("Mend this first: {}", session_->code().problems.front().message)};
     }
-    return configureState(session_->settings(), session_->dialect());
+    return configureState(session_->settings(), session_->dialect()).value_or(notStarted(WorkStep::Configure));
 }
 
 void ConfigurePage::showReference(const std::string& name) {

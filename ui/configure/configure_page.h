@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/adapter/option_settings.h"
-#include "ui/shell/tabbed_page.h"
+#include "ui/page/tabbed_page.h"
 
 namespace npuwb::ui {
 

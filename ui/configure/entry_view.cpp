@@ -4,10 +4,10 @@
 #include <QPainter>
 
 #include "core/adapter/api_report.h"
-#include "ui/widgets/blocks_view.h"
+#include "ui/report/blocks_view.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/text.h"
-#include "ui/widgets/theme.h"
 
 namespace npuwb::ui {
 

@@ -4,7 +4,7 @@
 #include <QWidget>
 
 #include "core/adapter/api_search.h"
-#include "core/base/document.h"
+#include "core/report/document.h"
 
 class QLabel;
 

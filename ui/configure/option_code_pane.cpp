@@ -9,15 +9,15 @@
 
 #include <array>
 
-#include "core/base/files.h"
 #include "core/base/strings.h"
+#include "core/io/files.h"
+#include "ui/code/code_view.h"
 #include "ui/configure/option_controls.h"
 #include "ui/configure/option_session.h"
-#include "ui/widgets/code_view.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/error_host.h"
-#include "ui/widgets/icons.h"
 #include "ui/widgets/panels.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 namespace {

@@ -9,8 +9,8 @@
 #include <limits>
 
 #include "ui/configure/option_session.h"
-#include "ui/widgets/text.h"
-#include "ui/widgets/theme.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 
 namespace npuwb::ui {
 namespace {

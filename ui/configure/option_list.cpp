@@ -10,9 +10,9 @@
 
 #include "ui/configure/option_row.h"
 #include "ui/configure/option_session.h"
-#include "ui/widgets/icons.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/panels.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 namespace {

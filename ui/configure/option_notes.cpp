@@ -5,10 +5,10 @@
 
 #include "core/base/strings.h"
 #include "ui/configure/option_session.h"
-#include "ui/widgets/blocks_view.h"
-#include "ui/widgets/icons.h"
+#include "ui/report/blocks_view.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/panels.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 namespace {

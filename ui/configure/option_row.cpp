@@ -6,9 +6,9 @@
 #include <QToolButton>
 
 #include "ui/configure/option_session.h"
-#include "ui/widgets/icons.h"
-#include "ui/widgets/text.h"
-#include "ui/widgets/theme.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 
 namespace npuwb::ui {
 namespace {

@@ -5,7 +5,7 @@
 #include "core/adapter/precision_modes.h"
 #include "core/base/error.h"
 #include "core/base/strings.h"
-#include "ui/widgets/text.h"
+#include "ui/theme/text.h"
 
 namespace npuwb::ui {
 namespace {

@@ -3,6 +3,7 @@
 #include <QAction>
 #include <QPushButton>
 
+#include "core/adapter/commands.h"
 #include "core/adapter/option_report.h"
 #include "core/adapter/precision_modes.h"
 #include "core/project/project.h"
@@ -11,9 +12,9 @@
 #include "ui/configure/option_list.h"
 #include "ui/configure/option_notes.h"
 #include "ui/configure/option_session.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/action_button.h"
 #include "ui/widgets/panels.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/adapter/option_settings.h"
-#include "ui/shell/page_tab.h"
+#include "ui/page/page_tab.h"
 
 class QBoxLayout;
 class QComboBox;

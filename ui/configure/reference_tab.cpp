@@ -8,12 +8,13 @@
 #include <QStackedWidget>
 
 #include "core/adapter/api_report.h"
+#include "core/adapter/commands.h"
 #include "core/base/strings.h"
 #include "ui/configure/entry_view.h"
-#include "ui/widgets/empty_state.h"
-#include "ui/widgets/icons.h"
+#include "ui/page/empty_state.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/panels.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 
@@ -94,7 +95,7 @@ void ReferenceTab::showEntry(const std::string& name) {
 
 std::string ReferenceTab::command() const {
     const int row = list_->currentRow();
-    return "npuwb api" + (row < 0 ? "" : " " + shellWord(matches_.entries.at(static_cast<std::size_t>(row))->name));
+    return commandLine(row < 0 ? ApiCommand() : ApiCommand{{matches_.entries.at(static_cast<std::size_t>(row))->name}});
 }
 
 void ReferenceTab::showEvent(QShowEvent* /*event*/) {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/adapter/api_search.h"
-#include "ui/shell/page_tab.h"
+#include "ui/page/page_tab.h"
 
 class QLabel;
 class QLineEdit;

@@ -1,7 +1,5 @@
 #include "ui/environment/checks_tab.h"
 
-#include <nlohmann/json.hpp>
-
 #include <QAction>
 #include <QBoxLayout>
 #include <QMessageBox>
@@ -9,20 +7,21 @@
 #include <QStackedWidget>
 #include <QToolButton>
 
-#include "core/base/files.h"
-#include "core/environment/env_report.h"
+#include "core/environment/commands.h"
+#include "core/environment/report.h"
 #include "core/environment/snapshot.h"
+#include "core/io/files.h"
 #include "core/project/project.h"
 #include "ui/environment/checks_inputs.h"
 #include "ui/environment/checks_view.h"
-#include "ui/shell/host_errors.h"
-#include "ui/shell/host_list.h"
+#include "ui/page/empty_state.h"
+#include "ui/page/host_errors.h"
+#include "ui/page/host_list.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/action_button.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/empty_state.h"
 #include "ui/widgets/error_host.h"
-#include "ui/widgets/icons.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 namespace {
@@ -249,9 +248,7 @@ std::string ChecksTab::command() const {
     if (!host_) {
         return {};
     }
-    const std::optional<Stack> stack = inputs_->stack();
-    return "npuwb env" + (showsSample() ? " --sample" : hostFlags(host_->spec())) +
-           (stack ? " --stack " + std::string(stackId(*stack)) : "");
+    return commandLine(EnvCommand{showsSample() ? HostSpec() : host_->spec(), {inputs_->stack()}, showsSample()});
 }
 
 }  // namespace npuwb::ui

@@ -5,11 +5,11 @@
 #include <QPushButton>
 #include <QTimer>
 
-#include "core/environment/env_report.h"
-#include "ui/widgets/blocks_view.h"
+#include "core/environment/report.h"
+#include "ui/report/blocks_view.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/table_view.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "core/environment/env_check.h"
+#include "core/environment/check.h"
 
 class QBoxLayout;
 

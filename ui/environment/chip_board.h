@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "core/environment/device_history.h"
+#include "core/environment/devices/history.h"
 
 class QGridLayout;
 class QScrollArea;

@@ -2,11 +2,11 @@
 
 #include <QPainter>
 
-#include "core/environment/device_report.h"
+#include "core/environment/devices/report.h"
 #include "ui/environment/history_chart.h"
-#include "ui/widgets/icons.h"
-#include "ui/widgets/text.h"
-#include "ui/widgets/theme.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 
 namespace npuwb::ui {
 namespace {

@@ -3,11 +3,11 @@
 #include <QBoxLayout>
 #include <QGridLayout>
 
-#include "core/environment/device_report.h"
+#include "core/environment/devices/report.h"
 #include "ui/environment/history_chart.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/table_view.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <QFrame>
 
-#include "core/environment/device_history.h"
+#include "core/environment/devices/history.h"
 
 class QBoxLayout;
 class QGridLayout;

@@ -4,7 +4,8 @@
 #include <QTimer>
 
 #include "core/base/strings.h"
-#include "core/environment/device_report.h"
+#include "core/environment/commands.h"
+#include "core/environment/devices/report.h"
 #include "ui/environment/chip_board.h"
 #include "ui/widgets/job_runner.h"
 
@@ -65,15 +66,10 @@ std::string DevicesTab::command() const {
     const std::optional<DeviceReading>& reading = shown().latest();
     const ReadingOrigin origin = imported_ && reading ? reading->origin : ReadingOrigin::Live;
     if (!importedPath_.empty() || origin == ReadingOrigin::Text) {
-        return "npuwb devices --from " + (importedPath_.empty() ? "-" : shellWord(importedPath_));
+        return commandLine(DevicesCommand{.from = importedPath_.empty() ? "-" : importedPath_});
     }
-    if (origin == ReadingOrigin::Sample) {
-        return "npuwb devices --sample";
-    }
-    HostSpec spec = host_ ? host_->spec() : HostSpec();
-    spec.cannScript.clear();
-    spec.python.clear();
-    return "npuwb devices" + hostFlags(spec);
+    const bool isSample = origin == ReadingOrigin::Sample;
+    return commandLine(DevicesCommand{.host = host_ && !isSample ? host_->spec() : HostSpec(), .isSample = isSample});
 }
 
 TabReport DevicesTab::report() const {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/environment/device_history.h"
+#include "core/environment/devices/history.h"
 #include "ui/environment/environment_tab.h"
 
 class QLabel;

@@ -5,15 +5,15 @@
 #include <QPushButton>
 #include <QStackedWidget>
 
-#include "core/base/table_export.h"
-#include "core/environment/device_report.h"
+#include "core/environment/devices/report.h"
+#include "core/report/table_export.h"
 #include "ui/environment/chip_board.h"
 #include "ui/environment/devices_tab.h"
+#include "ui/page/empty_state.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/empty_state.h"
 #include "ui/widgets/error_host.h"
-#include "ui/widgets/icons.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 

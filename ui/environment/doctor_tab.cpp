@@ -11,18 +11,18 @@
 #include <QTimer>
 
 #include "core/base/strings.h"
-#include "core/environment/log_report.h"
 #include "core/host/host.h"
+#include "core/logs/report.h"
 #include "core/project/project.h"
-#include "ui/shell/host_errors.h"
-#include "ui/widgets/blocks_view.h"
-#include "ui/widgets/code_view.h"
-#include "ui/widgets/empty_state.h"
+#include "ui/code/code_view.h"
+#include "ui/page/empty_state.h"
+#include "ui/page/host_errors.h"
+#include "ui/report/blocks_view.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/job_runner.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/table_view.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 namespace {
@@ -125,13 +125,10 @@ void DoctorTab::open(const std::vector<std::string>& paths) {
     if (paths.empty()) {
         return;
     }
-    std::string command = "npuwb doctor";
-    for (const std::string& path : paths) {
-        command += " " + (path == sampleLogPath ? "--sample" : shellWord(path));
-    }
+    const bool isSample = paths == std::vector{std::string(sampleLogPath)};
     start({.diagnose = [paths](const Job& job) { return diagnoseLogs(paths, job); },
            .localPaths = paths,
-           .command = command});
+           .command = commandLine(isSample ? DoctorCommand{.isSample = true} : DoctorCommand{paths})});
 }
 
 void DoctorTab::showText(const std::string& text, const Message& source) {
@@ -149,11 +146,8 @@ void DoctorTab::openOnHost(const std::string& path) {
     }
     hostPath_ = path;
     const std::vector<std::string> paths = path.empty() ? std::vector<std::string>() : std::vector{path};
-    const HostSpec& spec = host_->spec();
     start({.diagnose = [host = host_, paths](const Job& job) { return diagnoseHostLogs(*host, paths, job); },
-           .command = "npuwb doctor" +
-                      hostFlags({.ssh = spec.ssh, .sshConfig = spec.sshConfig, .prefix = spec.prefix}) +
-                      (path.empty() ? "" : " " + shellWord(path)),
+           .command = commandLine(DoctorCommand{paths, host_->spec()}),
            .isOnHost = true});
 }
 

@@ -1,18 +1,19 @@
 #include "ui/environment/environment_page.h"
 
-#include "core/base/files.h"
 #include "core/base/strings.h"
 #include "core/environment/snapshot.h"
-#include "core/project/step_states.h"
+#include "core/environment/step.h"
+#include "core/io/files.h"
+#include "core/project/project.h"
 #include "ui/environment/checks_tab.h"
 #include "ui/environment/devices_tab.h"
 #include "ui/environment/doctor_tab.h"
 #include "ui/environment/setup_tab.h"
-#include "ui/shell/host_list.h"
+#include "ui/page/host_list.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/job_bar.h"
 #include "ui/widgets/job_runner.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 
@@ -66,6 +67,26 @@ void EnvironmentPage::restoreFrom(const Project& project) {
     if (checks_->holdsChecks()) {
         select(checks_);
     }
+}
+
+bool EnvironmentPage::holdsUnstoredWork() const {
+    return checks_->isBusy() || doctor_->isBusy() || doctor_->report().make;
+}
+
+void EnvironmentPage::completeSample() {
+    // A project holds no readings of chips.
+    devices_->loadSample();
+}
+
+void EnvironmentPage::readAgain() {
+    Project part;
+    doctor_->storeIn(part);
+    doctor_->open(part.logs);
+}
+
+void EnvironmentPage::diagnose(const std::string& log) {
+    doctor_->open({log});
+    select(doctor_);
 }
 
 bool EnvironmentPage::accepts(ContentKind kind) const {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/environment/environment_tab.h"
-#include "ui/shell/tabbed_page.h"
+#include "ui/page/tabbed_page.h"
 
 namespace npuwb::ui {
 
@@ -20,11 +20,15 @@ public:
 
     StepState state() const override;
     void restoreFrom(const Project& project) override;
+    bool holdsUnstoredWork() const override;
+    void completeSample() override;
+    void readAgain() override;
     bool accepts(ContentKind kind) const override;
     void open(const std::vector<std::string>& paths) override;
     /// Into the tab that the user looks at, and into those that hold no work.
     void loadSample() override;
 
+    void diagnose(const std::string& log);
     /// Makes it the chosen host.
     void openSnapshot(const std::string& path);
 

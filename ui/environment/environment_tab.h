@@ -3,8 +3,8 @@
 #include <functional>
 #include <memory>
 
-#include "core/environment/env_check.h"
-#include "ui/shell/page_tab.h"
+#include "core/environment/check.h"
+#include "ui/page/page_tab.h"
 
 namespace npuwb::ui {
 

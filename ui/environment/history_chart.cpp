@@ -5,9 +5,9 @@
 
 #include <cmath>
 
-#include "core/environment/device_report.h"
-#include "ui/widgets/text.h"
-#include "ui/widgets/theme.h"
+#include "core/environment/devices/report.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 
 namespace npuwb::ui {
 namespace {

@@ -10,20 +10,21 @@
 #include <QStackedWidget>
 #include <QTimer>
 
-#include "core/base/files.h"
 #include "core/base/strings.h"
-#include "core/environment/setup_progress.h"
-#include "core/environment/setup_report.h"
-#include "core/environment/setup_script.h"
-#include "ui/shell/host_errors.h"
-#include "ui/widgets/blocks_view.h"
-#include "ui/widgets/code_view.h"
+#include "core/environment/commands.h"
+#include "core/environment/setup/progress.h"
+#include "core/environment/setup/report.h"
+#include "core/environment/setup/script.h"
+#include "core/io/files.h"
+#include "ui/code/code_view.h"
+#include "ui/page/host_errors.h"
+#include "ui/report/blocks_view.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/error_host.h"
-#include "ui/widgets/icons.h"
 #include "ui/widgets/job_runner.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/table_view.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 namespace {
@@ -323,18 +324,15 @@ std::string SetupTab::command() const {
         return {};
     }
     const SetupRequest typed = request();
-    std::string line = "npuwb setup";
-    if (host_ && !plan_->host.empty() && checks_->devices.origin != ReadingOrigin::Sample) {
-        line += hostFlags(host_->spec()) + (python_->currentIndex() == 1 ? " --new-env" : "");
-    } else {
-        line += " --arch " + std::string(archId(typed.arch));
-    }
-    line += " --stack " + std::string(stackId(typed.stack));
-    for (const auto& [flag, value] :
-         {std::pair(" --work-dir ", typed.workDir), {" --adapter ", typed.adapter}, {" --mirror ", typed.mirror}}) {
-        line += value.empty() ? "" : flag + shellWord(value);
-    }
-    return line + " --script " + shellWord(setupScriptName(plan_->request));
+    const bool isForHost = host_ && !plan_->host.empty() && checks_->devices.origin != ReadingOrigin::Sample;
+    return commandLine(SetupCommand{.host = isForHost ? host_->spec() : HostSpec(),
+                                    .arch = isForHost ? std::nullopt : std::optional(typed.arch),
+                                    .stack = typed.stack,
+                                    .workDir = typed.workDir,
+                                    .adapter = typed.adapter,
+                                    .mirror = typed.mirror,
+                                    .wantsNewEnvironment = isForHost && python_->currentIndex() == 1,
+                                    .script = setupScriptName(plan_->request)});
 }
 
 TabReport SetupTab::report() const {

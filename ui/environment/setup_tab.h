@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/environment/setup_plan.h"
+#include "core/environment/setup/plan.h"
 #include "ui/environment/environment_tab.h"
 
 class QComboBox;

@@ -10,8 +10,8 @@
 #include "ui/fusion/cases_list.h"
 #include "ui/runs/run_forms.h"
 #include "ui/runs/script_rows.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 namespace {

@@ -4,7 +4,7 @@
 #include <QTemporaryDir>
 #include <QWidget>
 
-#include "core/fusion/fusion_run.h"
+#include "core/fusion/run.h"
 #include "ui/runs/form_fields.h"
 
 namespace npuwb::ui {

@@ -4,9 +4,9 @@
 #include <QStyledItemDelegate>
 
 #include "core/base/strings.h"
-#include "ui/widgets/text.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 #include "ui/widgets/text_box.h"
-#include "ui/widgets/theme.h"
 
 namespace npuwb::ui {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <QListWidget>
 
-#include "core/fusion/fusion_cases.h"
+#include "core/fusion/cases.h"
 
 namespace npuwb::ui {
 

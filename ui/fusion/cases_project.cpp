@@ -1,8 +1,6 @@
 // What CasesTab keeps in a project, and its npuwb commands.
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <nlohmann/json.hpp>
 
 #include <QTabBar>
 
@@ -13,20 +11,20 @@
 #include "ui/fusion/cases_form.h"
 #include "ui/fusion/cases_tab.h"
 #include "ui/fusion/flags_editor.h"
-#include "ui/shell/host_list.h"
+#include "ui/page/host_list.h"
 
 namespace npuwb::ui {
 
 void CasesTab::followEntries() {
     try {
-        const std::string entries = toText(toJson(form_->entries(flags_->text())));
+        const FusionRunRequest entries = withStoredPaths(form_->entries(flags_->text()));
         if (std::exchange(entries_, entries) != entries) {
-            formText_ = entries == defaultEntries_ ? std::string() : entries;
+            savedForm_ = entries == defaultEntries_ ? std::nullopt : std::optional(entries);
             Q_EMIT workChanged();
         }
     } catch (const Error&) {
         // An entry is half typed, so the project keeps the last that could be read.
-        entries_.clear();
+        entries_.reset();
     }
     Q_EMIT changed();
 }
@@ -40,7 +38,7 @@ void CasesTab::keepRun() {
 void CasesTab::storeIn(Project& project) const {
     project.fusion.run = runFolder_;
     project.fusion.folders = folders_;
-    project.fusion.form = formText_;
+    project.fusion.form = savedForm_;
 }
 
 void CasesTab::restoreFrom(const Project& project) {
@@ -49,8 +47,8 @@ void CasesTab::restoreFrom(const Project& project) {
     std::optional<Error> failure;
     fill({});
     try {
-        if (!inputs.form.empty()) {
-            fill(fusionRunRequestFromJson(parseJson(*bytesInMemory(msg("The fusion form").text(), inputs.form))));
+        if (inputs.form) {
+            fill(*inputs.form);
         }
     } catch (const Error& error) {
         failure = error;
@@ -66,7 +64,7 @@ void CasesTab::restoreFrom(const Project& project) {
     }
     runFolder_ = inputs.run;
     folders_ = inputs.folders;
-    formText_ = inputs.form;
+    savedForm_ = inputs.form;
     if (failure) {
         Q_EMIT reader_->failed(*failure);
     }
@@ -85,15 +83,13 @@ void CasesTab::loadSample() {
 
 std::string CasesTab::command() const {
     if (viewBar_->currentIndex() != SetUpView && folderReport_ && folders_) {
-        return "npuwb fusion report " + shellWord(folders_->off) + " " + shellWord(folders_->on) +
-               (folders_->cpu.empty() ? "" : " --cpu " + shellWord(folders_->cpu)) +
-               (folders_->tolerance ? fmt::format(" --tol {}", *folders_->tolerance) : "");
+        return commandLine(*folders_);
     }
     if (viewBar_->currentIndex() != SetUpView && session().run()) {
         return RunTab::command();
     }
     try {
-        return plan().command + hostFlags(hosts_.chosen());
+        return plan().command + argumentsOf(hosts_.chosen());
     } catch (const std::exception&) {
         // Run says what is wrong with the form.
         return {};
@@ -101,18 +97,16 @@ std::string CasesTab::command() const {
 }
 
 void CasesTab::copyCasesCommand() {
-    const FusionCaseOptions cases = form_->tickedCases();
-    const bool isAll = cases.ids.size() == fusionCases().size();
-    Q_EMIT copyWanted(fmt::format("npuwb fusion cases fusion-cases --stack {} --dtype {} --shape {} --steps {}{}",
-                                  cases.stack, cases.dtype, fmt::join(cases.shape, ","), cases.steps,
-                                  isAll ? "" : " --case " + join(cases.ids, " --case ")));
+    FusionCaseOptions cases = form_->tickedCases();
+    if (cases.ids.size() == fusionCases().size()) {
+        cases.ids.clear();
+    }
+    Q_EMIT copyWanted(commandLine(FusionCasesCommand{"fusion-cases", cases}));
 }
 
 void CasesTab::copyFlagsCommand() {
-    const std::optional<int> device = form_->runOptions().device;
-    Q_EMIT copyWanted("npuwb fusion flags --flags=" + shellWord(flags_->text()) +
-                      (flags_->chip().empty() ? "" : " --chip " + shellWord(flags_->chip())) +
-                      (device ? fmt::format(" --device {}", *device) : ""));
+    Q_EMIT copyWanted(
+        commandLine(FusionFlagsCommand{flags_->text(), flags_->chip(), {.device = form_->runOptions().device}}));
 }
 
 }  // namespace npuwb::ui

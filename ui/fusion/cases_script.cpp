@@ -5,11 +5,11 @@
 
 #include "core/base/error.h"
 #include "core/base/strings.h"
+#include "ui/code/code_view.h"
 #include "ui/fusion/cases_form.h"
-#include "ui/widgets/blocks_view.h"
-#include "ui/widgets/code_view.h"
+#include "ui/report/blocks_view.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/panels.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 

@@ -1,28 +1,26 @@
 #include "ui/fusion/cases_tab.h"
 
-#include <nlohmann/json.hpp>
-
 #include <QPushButton>
 #include <QStackedWidget>
 #include <QTabBar>
 
-#include "core/base/files.h"
-#include "core/fusion/fusion_report.h"
-#include "core/project/step_states.h"
+#include "core/fusion/report.h"
+#include "core/fusion/step.h"
+#include "core/io/files.h"
+#include "ui/charts/view.h"
 #include "ui/fusion/cases_form.h"
 #include "ui/fusion/cases_script.h"
 #include "ui/fusion/flags_editor.h"
+#include "ui/page/empty_state.h"
+#include "ui/page/host_list.h"
+#include "ui/report/blocks_view.h"
 #include "ui/runs/run_view.h"
-#include "ui/shell/host_list.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/action_button.h"
-#include "ui/widgets/blocks_view.h"
-#include "ui/widgets/chart_view.h"
-#include "ui/widgets/empty_state.h"
 #include "ui/widgets/error_host.h"
 #include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/job_runner.h"
 #include "ui/widgets/panels.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 namespace {
@@ -78,7 +76,7 @@ CasesTab::CasesTab(HostList& hosts, JobRunner* reader)
     connect(&session(), &RunSession::changed, this, &CasesTab::followRun);
     connect(view(), &RunView::repeatWanted, this, [this] { attempt(&CasesTab::repeat); });
     connect(&session(), &RunSession::started, this, &CasesTab::keepRun);
-    entries_ = defaultEntries_ = toText(toJson(form_->entries(flags_->text())));
+    entries_ = defaultEntries_ = form_->entries(flags_->text());
     followForm();
 }
 
@@ -190,7 +188,7 @@ void CasesTab::fill(const FusionRunRequest& request) {
 }
 
 void CasesTab::repeat() {
-    fill(fusionRunRequestOf(session().runAsOfNow()));
+    fill(requestOf<FusionRunRequest>(session().runAsOfNow()));
 }
 
 void CasesTab::saveScripts() {
@@ -223,7 +221,7 @@ void CasesTab::openFolders(const FusionFolders& folders) {
             folderNames_->setText(say("{} against {}", names.back(), names.front()));
             folderView_->setBlocks(read->outcome.blocks);
             for (ChartView* charts : folderView_->findChildren<ChartView*>()) {
-                charts->setStamp(toQt(read->outcome.stamp));
+                charts->setStamp(toQt(read->outcome.stamp()));
             }
             viewBar_->setCurrentIndex(ReportView);
             showView();
@@ -270,7 +268,7 @@ TabReport CasesTab::report() const {
 }
 
 Message CasesTab::stamp() const {
-    return shownOutcome() != nullptr ? shownOutcome()->stamp : Message();
+    return shownOutcome() != nullptr ? shownOutcome()->stamp() : Message();
 }
 
 std::vector<QAction*> CasesTab::commands() const {

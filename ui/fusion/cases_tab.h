@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/fusion/fusion_report.h"
+#include "core/fusion/report.h"
+#include "core/fusion/run.h"
 #include "ui/runs/run_tabs.h"
 
 class QBoxLayout;
@@ -87,10 +88,10 @@ private:
     /// For the project, whether or not they can be read.
     std::string runFolder_;
     std::optional<FusionFolders> folders_;
-    std::string formText_;
+    std::optional<FusionRunRequest> savedForm_;
     /// The form's entries as they were last read, and those of an untouched form, as JSON.
-    std::string entries_;
-    std::string defaultEntries_;
+    std::optional<FusionRunRequest> entries_;
+    FusionRunRequest defaultEntries_;
 };
 
 }  // namespace npuwb::ui

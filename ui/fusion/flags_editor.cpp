@@ -7,11 +7,11 @@
 #include <QToolButton>
 
 #include "core/base/strings.h"
-#include "ui/widgets/blocks_view.h"
+#include "ui/report/blocks_view.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/icons.h"
-#include "ui/widgets/text.h"
-#include "ui/widgets/theme.h"
 
 namespace npuwb::ui {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <QFrame>
 
-#include "core/fusion/fusion_flags.h"
+#include "core/fusion/flags.h"
 
 class QBoxLayout;
 class QCheckBox;

@@ -1,12 +1,12 @@
 #include "ui/fusion/fusion_page.h"
 
-#include "core/base/files.h"
 #include "core/base/strings.h"
+#include "core/io/files.h"
 #include "ui/fusion/cases_tab.h"
 #include "ui/fusion/graph_tab.h"
 #include "ui/fusion/profile_tab.h"
 #include "ui/runs/run_view.h"
-#include "ui/widgets/text.h"
+#include "ui/theme/text.h"
 
 namespace npuwb::ui {
 
@@ -39,6 +39,13 @@ StepState FusionPage::state() const {
     }
     const bool hasInputs = cases_->holdsInputs() || profile_->holdsInputs() || graph_->holdsUnreadGraphs();
     return state.value_or(stateWithoutResult(WorkStep::Fusion, hasInputs));
+}
+
+void FusionPage::readAgain() {
+    Project part;
+    storeIn(part);
+    graph_->restoreFrom(part);
+    profile_->restoreFrom(part);
 }
 
 bool FusionPage::accepts(ContentKind kind) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/shell/tabbed_page.h"
+#include "ui/page/tabbed_page.h"
 
 namespace npuwb::ui {
 
@@ -17,6 +17,8 @@ public:
     explicit FusionPage(HostList& hosts);
 
     StepState state() const override;
+    bool holdsUnstoredWork() const override { return isBusy(); }
+    void readAgain() override;
     bool accepts(ContentKind kind) const override;
     void open(const std::vector<std::string>& paths) override;
     /// Into the tab that the user looks at, and into those that hold no work.

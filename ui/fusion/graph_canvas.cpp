@@ -9,8 +9,8 @@
 #include "core/base/strings.h"
 #include "core/graph/node_insight.h"
 #include "ui/fusion/graph_painting.h"
-#include "ui/widgets/text.h"
-#include "ui/widgets/theme.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 
 namespace npuwb::ui {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "core/base/error.h"
-#include "core/base/files.h"
 #include "core/graph/graph_report.h"
 #include "core/graph/node_insight.h"
+#include "core/io/files.h"
 #include "ui/operators/table_columns.h"
 
 namespace npuwb::ui {

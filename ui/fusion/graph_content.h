@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "core/base/table.h"
 #include "core/graph/graph_files.h"
 #include "core/graph/graph_picture.h"
+#include "core/report/table.h"
 
 // What the Graph tab prepares off the GUI thread.
 namespace npuwb::ui {

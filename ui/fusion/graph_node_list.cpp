@@ -4,10 +4,10 @@
 #include <QScopedValueRollback>
 #include <QTimer>
 
+#include "ui/theme/text.h"
 #include "ui/widgets/job_runner.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/table_view.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 

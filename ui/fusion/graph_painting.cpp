@@ -6,12 +6,12 @@
 #include <QSvgGenerator>
 #include <QtMath>
 
-#include "core/base/files.h"
 #include "core/base/strings.h"
 #include "core/graph/graph_report.h"
 #include "core/graph/node_insight.h"
-#include "ui/widgets/text.h"
-#include "ui/widgets/theme.h"
+#include "core/io/files.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 
 namespace npuwb::ui {
 namespace {

@@ -5,15 +5,15 @@
 #include <QGridLayout>
 #include <QToolButton>
 
-#include "core/base/files.h"
 #include "core/graph/node_insight.h"
+#include "core/io/files.h"
 #include "ui/fusion/graph_canvas.h"
 #include "ui/fusion/graph_painting.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/action_button.h"
 #include "ui/widgets/error_host.h"
 #include "ui/widgets/job_runner.h"
 #include "ui/widgets/panels.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 

@@ -5,21 +5,21 @@
 #include <QStackedLayout>
 #include <QToolButton>
 
-#include "core/base/files.h"
-#include "core/base/sample_files.h"
 #include "core/base/strings.h"
 #include "core/graph/graph_report.h"
+#include "core/io/files.h"
+#include "core/io/sample_files.h"
 #include "core/project/project.h"
 #include "ui/fusion/graph_node_list.h"
 #include "ui/fusion/graph_pictures.h"
+#include "ui/page/empty_state.h"
+#include "ui/report/blocks_view.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 #include "ui/widgets/action_button.h"
-#include "ui/widgets/blocks_view.h"
-#include "ui/widgets/empty_state.h"
 #include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/job_runner.h"
 #include "ui/widgets/panels.h"
-#include "ui/widgets/text.h"
-#include "ui/widgets/theme.h"
 
 namespace npuwb::ui {
 namespace {
@@ -280,7 +280,7 @@ void GraphTab::restoreFrom(const Project& project) {
 }
 
 std::string GraphTab::command() const {
-    return graphs_.after ? "npuwb graph " + shellWord(graphs_.after->source()) : std::string();
+    return graphs_.after ? commandLine(GraphCommand{graphs_.after->source()}) : std::string();
 }
 
 TabReport GraphTab::report() const {

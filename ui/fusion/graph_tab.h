@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/fusion/graph_content.h"
-#include "ui/shell/page_tab.h"
+#include "ui/page/page_tab.h"
 
 class QComboBox;
 class QLabel;

@@ -6,19 +6,20 @@
 #include <QStackedLayout>
 #include <QTabBar>
 
-#include "core/base/files.h"
 #include "core/base/strings.h"
-#include "core/fusion/profile_report.h"
+#include "core/fusion/profile/report.h"
+#include "core/fusion/report.h"
+#include "core/fusion/step.h"
+#include "core/io/files.h"
 #include "core/project/project.h"
-#include "core/project/step_states.h"
-#include "ui/widgets/blocks_view.h"
-#include "ui/widgets/chart_view.h"
-#include "ui/widgets/empty_state.h"
+#include "ui/charts/view.h"
+#include "ui/page/empty_state.h"
+#include "ui/report/blocks_view.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/job_runner.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/table_view.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 
@@ -250,9 +251,9 @@ std::string ProfileTab::command() const {
     }
     const bool isPair = shown_->pair.gain.has_value();
     if (isPair && viewBar_->currentIndex() == 0 && std::ranges::all_of(paths_, isFolder)) {
-        return "npuwb fusion report " + shellWord(paths_[0]) + " " + shellWord(paths_[1]);
+        return commandLine(FusionFolders{paths_[0], paths_[1]});
     }
-    return "npuwb profile " + shellWord(paths_.at(isPair ? static_cast<std::size_t>(run_->currentIndex()) : 0));
+    return commandLine(ProfileCommand{paths_.at(isPair ? static_cast<std::size_t>(run_->currentIndex()) : 0)});
 }
 
 TabReport ProfileTab::report() const {

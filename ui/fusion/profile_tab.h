@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "core/fusion/profile_pair.h"
+#include "core/fusion/profile/pair.h"
 #include "core/project/step.h"
-#include "ui/shell/page_tab.h"
+#include "ui/page/page_tab.h"
 
 class QBoxLayout;
 class QComboBox;

@@ -1,4 +1,4 @@
-// The inputs and commands of LossPage: each submits a changed request.
+#include "ui/loss/loss_inputs.h"
 
 #include <QAction>
 #include <QBoxLayout>
@@ -6,17 +6,14 @@
 #include <QLineEdit>
 #include <QPushButton>
 
-#include "core/accuracy/loss_report.h"
 #include "core/base/strings.h"
-#include "ui/loss/loss_page.h"
-#include "ui/loss/loss_plot.h"
+#include "core/loss/report.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/action_button.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/empty_state.h"
 #include "ui/widgets/error_host.h"
 #include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/job_runner.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 namespace {
@@ -31,33 +28,30 @@ void showLogName(QPushButton* button, const std::string& name, const std::string
 
 }  // namespace
 
-void LossPage::createActions() {
-    const auto swap = [this] { edit([](LossRequest& request) { std::swap(request.reference, request.candidate); }); };
-    actions_ = {
-        .clear = makeAction(this, "newLossComparison", say("New comparison"), [this] { submit({}); }),
-        .reference = makeAction(this, "chooseReferenceLog", say("Change reference…"),
-                                [this] { choose(&LossRequest::reference); }),
-        .candidate = makeAction(this, "chooseCandidateLog", say("Change candidate…"),
-                                [this] { choose(&LossRequest::candidate); }),
-        .swap = makeAction(this, "swapLogs", say("Swap"), swap),
-        .exportPoints = makeAction(this, "exportLossPoints", say("Export points…"), [this] { exportPoints(); }),
-    };
+LossInputs::LossInputs(LossSession& session)
+    : session_(session),
+      clear_(makeAction(this, "newLossComparison", say("New comparison"), [this] { session_.submit({}); })),
+      chooseReference_(makeAction(this, "chooseReferenceLog", say("Change reference…"),
+                                  [this] { choose(&LossRequest::reference); })),
+      chooseCandidate_(makeAction(this, "chooseCandidateLog", say("Change candidate…"),
+                                  [this] { choose(&LossRequest::candidate); })),
+      swap_(makeAction(
+          this, "swapLogs", say("Swap"),
+          [this] { session_.edit([](LossRequest& request) { std::swap(request.reference, request.candidate); }); })),
+      reference_(new QPushButton),
+      candidate_(new QPushButton),
+      series_(new ComboBox),
+      pattern_(new QLineEdit),
+      seeded_(new QCheckBox(say("Seeded"))) {
+    layOut();
+    connect(&session_, &LossSession::requestChanged, this, &LossInputs::refresh);
+    connect(&session_, &LossSession::changed, this, &LossInputs::refresh);
+    refresh();
 }
 
-std::vector<QAction*> LossPage::commands() const {
-    std::vector<QAction*> all = {actions_.clear, actions_.reference, actions_.candidate, actions_.swap, nullptr};
-    std::ranges::copy(plot_->commands(), std::back_inserter(all));
-    all.insert(all.end(), {nullptr, actions_.exportPoints, copyCommandAction()});
-    return all;
-}
-
-QWidget* LossPage::createInputs() {
-    reference_ = new QPushButton;
-    candidate_ = new QPushButton;
-    series_ = new ComboBox;
+void LossInputs::layOut() {
     series_->setObjectName("lossSeries");
     series_->setMaximumWidth(fontMetrics().averageCharWidth() * 22);
-    pattern_ = new QLineEdit;
     pattern_->setObjectName("lossPattern");
     pattern_->setPlaceholderText(say("automatic"));
     pattern_->setClearButtonEnabled(true);
@@ -65,12 +59,10 @@ QWidget* LossPage::createInputs() {
         toolTipOf(say("For lines of another form: a regular expression with a group for the step and "
                       "one for the loss, as in {}. Return applies it.",
                       R"(it=(\d+) L=(\S+))")));
-    seeded_ = new QCheckBox(say("Seeded"));
     seeded_->setObjectName("seeded");
     seeded_->setToolTip(say("Randomness was fixed in both runs: compare point by point"));
 
-    auto* bar = new QWidget;
-    auto* row = new QHBoxLayout(bar);
+    auto* row = new QHBoxLayout(this);
     row->setContentsMargins(0, 0, 0, 0);
     const auto addField = [row](const QString& title, QWidget* field, int spaceBefore, int stretch) {
         QLabel* label = makeLabel(title, "muted");
@@ -80,109 +72,83 @@ QWidget* LossPage::createInputs() {
         row->addWidget(field, stretch);
     };
     addField(say("Reference"), reference_, 0, 0);
-    row->addWidget(iconButtonFor(actions_.swap, "swap"));
+    row->addWidget(iconButtonFor(swap_, "swap"));
     addField(say("Candidate"), candidate_, 0, 0);
     addField(say("Series"), series_, 8, 0);
     addField(say("Pattern"), pattern_, 8, 1);
     row->addSpacing(8);
     row->addWidget(seeded_);
 
-    connect(reference_, &QPushButton::clicked, actions_.reference, &QAction::trigger);
-    connect(candidate_, &QPushButton::clicked, actions_.candidate, &QAction::trigger);
+    connect(reference_, &QPushButton::clicked, chooseReference_, &QAction::trigger);
+    connect(candidate_, &QPushButton::clicked, chooseCandidate_, &QAction::trigger);
     connect(series_, &QComboBox::activated, this, [this] {
         const QVariant name = series_->currentData();
-        edit([&](LossRequest& request) {
+        session_.edit([&](LossRequest& request) {
             request.series = name.isValid() ? std::optional(name.toByteArray().toStdString()) : std::nullopt;
         });
     });
-    connect(pattern_, &QLineEdit::editingFinished, this, &LossPage::applyPattern);
+    connect(pattern_, &QLineEdit::editingFinished, this, &LossInputs::applyPattern);
     connect(pattern_, &QLineEdit::textEdited, this, [this](const QString& text) {
         if (text.isEmpty()) {
             applyPattern();
         }
     });
     connect(seeded_, &QCheckBox::clicked, this,
-            [this](bool isOn) { edit([&](LossRequest& request) { request.seeded = isOn; }); });
-    return bar;
+            [this](bool isOn) { session_.edit([&](LossRequest& request) { request.seeded = isOn; }); });
 }
 
-void LossPage::applyPattern() {
+void LossInputs::applyPattern() {
     const auto pattern = pattern_->text().isEmpty() ? std::nullopt : std::optional(pattern_->text().toStdString());
-    if (pattern != request_.pattern) {
-        edit([&](LossRequest& request) {
+    if (pattern != session_.request().pattern) {
+        session_.edit([&](LossRequest& request) {
             request.pattern = pattern;
             request.series.reset();
         });
     }
 }
 
-void LossPage::edit(const std::function<void(LossRequest&)>& change) {
-    LossRequest request = request_;
-    change(request);
-    submit(request);
-}
-
-void LossPage::choose(std::string LossRequest::*side) {
+void LossInputs::choose(std::string LossRequest::*side) {
     const QString title = side == &LossRequest::reference ? say("Change reference") : say("Change candidate");
-    if (const auto path = isFolder(request_.*side) ? askForFolder(this, title) : askForFile(this, title)) {
-        LossRequest request = request_.isSample() ? LossRequest() : request_;
+    if (const auto path = isFolder(session_.request().*side) ? askForFolder(this, title) : askForFile(this, title)) {
+        LossRequest request = session_.request().isSample() ? LossRequest() : session_.request();
         request.*side = *path;
-        submit(request);
+        session_.submit(request);
     }
 }
 
-void LossPage::exportPoints() {
-    const auto file = askForOutput(this, say("Export points"), "loss", {"CSV (*.csv)", "Excel (*.xlsx)"});
-    if (!file || !result_) {
-        return;
-    }
-    saver_->start([this, file = *file, result = result_](const Job& /*job*/, const JobRunner::Deliver& deliver) {
-        saveLossPoints(*result, file);
-        deliver([this, path = file.path()] { showWritten(path); });
-    });
-}
+void LossInputs::refresh() {
+    const LossRequest& request = session_.request();
+    const LossSession::Pointer& result = session_.result();
+    const bool hasAny = !request.reference.empty() || !request.candidate.empty();
 
-void LossPage::refreshInputs() {
-    const bool hasAny = !request_.reference.empty() || !request_.candidate.empty();
-    inputs_->setVisible(hasAny);
-    actions_.clear->setEnabled(hasAny);
-    actions_.swap->setEnabled(hasAny);
-    const std::vector<std::string> names =
-        request_.isComplete() ? distinctNames(request_.paths())
-                              : std::vector{fileName(request_.reference), fileName(request_.candidate)};
-    showLogName(reference_, names[0], request_.reference);
-    showLogName(candidate_, names[1], request_.candidate);
-    if (const QString pattern = toQt(request_.pattern.value_or("")); pattern != pattern_->text()) {
+    clear_->setEnabled(hasAny);
+    swap_->setEnabled(hasAny);
+    const std::vector<std::string> names = request.isComplete()
+                                               ? distinctNames(request.paths())
+                                               : std::vector{fileName(request.reference), fileName(request.candidate)};
+    showLogName(reference_, names[0], request.reference);
+    showLogName(candidate_, names[1], request.candidate);
+    // A pattern that has just failed stays in its field, to be corrected.
+    const bool hasPatternFailed =
+        session_.failedRequest() && session_.failedRequest()->paths() == request.paths() && pattern_->isModified();
+    if (const QString pattern = toQt(request.pattern.value_or("")); pattern != pattern_->text() && !hasPatternFailed) {
         pattern_->setText(pattern);
     }
-    seeded_->setChecked(request_.seeded);
+    seeded_->setChecked(request.seeded);
 
     series_->clear();
-    const std::vector<std::string> common = result_ ? result_->commonSeries() : std::vector<std::string>();
+    const std::vector<std::string> common = result ? result->commonSeries() : std::vector<std::string>();
     const auto keyOf = [](const std::string& name) { return QVariant(QByteArray::fromStdString(name)); };
     // The main losses of two logs can have different names, which no one name chooses.
-    if (!result_ || result_->reference.log->mainLoss() == nullptr ||
-        !isAmong(result_->reference.log->mainLoss()->name, common)) {
+    if (!result || result->reference.log->mainLoss() == nullptr ||
+        !isAmong(result->reference.log->mainLoss()->name, common)) {
         series_->addItem(say("Main loss"));
     }
     for (const std::string& name : common) {
         series_->addItem(toQt(Message::verbatim(name)), keyOf(name));
     }
-    series_->setCurrentIndex(result_ ? std::max(0, series_->findData(keyOf(result_->reference.series->name))) : 0);
+    series_->setCurrentIndex(result ? std::max(0, series_->findData(keyOf(result->reference.series->name))) : 0);
     series_->setEnabled(series_->count() > 1);
-
-    if (request_.isComplete() || !hasAny) {
-        empty_->setText(
-            say("Compare two training runs"),
-            say("Drop the log of a CPU or GPU run and that of an NPU run. Keras and Estimator output, lines "
-                "of your own, CSVLogger files, and TensorBoard event files or folders all work."));
-    } else if (request_.candidate.empty()) {
-        empty_->setText(say("Now add the NPU run"),
-                        say("The reference is {}. Drop the log to compare with it.", names[0]));
-    } else {
-        empty_->setText(say("Now add the reference"),
-                        say("{} is the candidate. Drop the log of the CPU or GPU run.", names[1]));
-    }
 }
 
 }  // namespace npuwb::ui

@@ -1,7 +1,5 @@
 #include "ui/loss/loss_page.h"
 
-#include <nlohmann/json.hpp>
-
 #include <QAction>
 #include <QCheckBox>
 #include <QLineEdit>
@@ -9,32 +7,33 @@
 #include <QSettings>
 #include <QStackedWidget>
 
-#include "core/accuracy/loss_report.h"
-#include "core/accuracy/loss_words.h"
+#include "core/io/files.h"
+#include "core/loss/report.h"
+#include "core/loss/step.h"
+#include "core/loss/words.h"
 #include "core/project/project.h"
-#include "core/project/step_states.h"
 #include "ui/loss/loss_plot.h"
-#include "ui/widgets/blocks_view.h"
-#include "ui/widgets/empty_state.h"
+#include "ui/page/empty_state.h"
+#include "ui/report/blocks_view.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/error_banner.h"
+#include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/job_runner.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/table_view.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 
 LossPage::LossPage(const ShellActions& shell)
-    : Page({.id = "loss",
-            .title = say("Loss curves"),
-            .icon = "loss",
-            .purpose = say("Compare the loss of a training run on the NPU with that of a CPU or GPU run.")}),
-      runner_(addRunner()),
-      saver_(addRunner()) {
-    createActions();
+    : AnalysisPage(WorkStep::Loss, &Project::loss,
+                   say("Compare the loss of a training run on the NPU with that of a CPU or GPU run.")),
+      saver_(addRunner()),
+      exportPoints_(makeAction(this, "exportLossPoints", say("Export points…"), [this] { exportPoints(); })),
+      keepFailed_(makeAction(this, "keepFailedLogs", say("Keep these logs, to give a pattern"),
+                             [this] { session().restore(session().failedRequest().value_or(session().request())); })),
+      inputs_(new LossInputs(session())) {
     addHeadline({})->hide();
     addOutputButtons("primary");
-    inputs_ = createInputs();
     empty_ = new EmptyState({shell.open, shell.openFolder, shell.loadSample}, say("To produce a log, run each side so"),
                             "python train.py 2>&1 | tee npu.log");
     views_ = new QStackedWidget;
@@ -42,22 +41,20 @@ LossPage::LossPage(const ShellActions& shell)
     views_->addWidget(createResultView());
     body()->addWidget(inputs_);
     body()->addWidget(views_, 1);
-    connect(runner_, &JobRunner::failed, this, [this](const Error& error) {
-        // The curves of other logs must not stand under the names of these.
-        if (result_ && result_->request.paths() != request_.paths()) {
-            result_.reset();
-            refresh();
-        }
+    connect(&session(), &LossSession::requestChanged, this, &LossPage::showRequest);
+    connect(&session(), &LossSession::changed, this, &LossPage::refresh);
+    connect(&session(), &LossSession::failed, this, [this](const Error& error) {
         errorBanner()->showError(error, true);
-    });
-    connect(runner_, &JobRunner::cancelled, this, [this] {
-        request_ = result_ ? result_->request : request_;
-        refreshInputs();
-        Q_EMIT workChanged();
+        if (session().failedRequest()->paths() != session().request().paths()) {
+            offerRemedy(keepFailed_);
+        }
     });
     connect(errorBanner(), &ErrorBanner::chosen, this, [this](const std::string& /*option*/, const std::string& name) {
-        edit([&](LossRequest& request) { request.series = name; });
+        LossRequest request = session().failedRequest().value_or(session().request());
+        request.series = name;
+        session().submit(request);
     });
+    showRequest();
     refresh();
 }
 
@@ -78,64 +75,37 @@ QWidget* LossPage::createResultView() {
     columns_ = splitBetween(Qt::Horizontal, plot_, side, 54);
 
     connect(windows_, &TableView::currentRowChanged, this, [this](std::size_t row) {
-        if (result_ && row < result_->windows.size()) {
-            plot_->zoomTo(result_->windows[row].from, result_->windows[row].to);
+        if (session().result() && row < session().result()->windows.size()) {
+            plot_->zoomTo(session().result()->windows[row].from, session().result()->windows[row].to);
         }
     });
     connect(plot_, &LossPlot::lookChanged, this, [this] {
-        setReport("loss-report", result_->request.paths(),
-                  [result = result_, look = plot_->look()](const Job& job) { return lossReport(*result, look, job); });
+        setReport("loss-report", session().result()->request.paths(),
+                  [result = session().result(), look = plot_->look()](const Job& job) {
+                      return lossReport(*result, look, job);
+                  });
     });
     return columns_;
 }
 
-StepState LossPage::state() const {
-    return result_ ? lossState(*result_) : stateWithoutResult(WorkStep::Loss, request_.isComplete());
-}
-
-void LossPage::storeIn(Project& project) const {
-    project.loss = request_ == LossRequest() ? std::nullopt : std::optional(request_);
-}
-
-void LossPage::restoreFrom(const Project& project) {
-    beginRestoring();
-    result_.reset();
-    submit(project.loss.value_or(LossRequest()));
-    refresh();
-}
-
-std::string LossPage::command() const {
-    return request_.isComplete() ? commandLine(request_) : std::string();
+StepState LossPage::stateOf(const LossResult& result) const {
+    return lossState(result);
 }
 
 bool LossPage::accepts(ContentKind kind) const {
     return kind == ContentKind::LossLog;
 }
 
-void LossPage::open(const std::vector<std::string>& paths) {
-    endRestoring();
-    try {
-        submit(withDroppedLogs(request_, paths));
-    } catch (const Error& error) {
-        showError(error);
-    }
+LossRequest LossPage::withDropped(const LossRequest& request, const std::vector<std::string>& paths) const {
+    return withDroppedLogs(request, paths);
 }
 
-void LossPage::reopen(const RecentEntry& entry) {
-    endRestoring();
-    try {
-        submit(lossRequestFromJson(parseJson(*bytesInMemory(entry.title.toStdString(), entry.request))));
-    } catch (const Error& error) {
-        showError(error);
-    }
+QString LossPage::recentTitleOf(const LossResult& result) const {
+    return result.request.isSample() ? QString() : say("{} vs {}", result.reference.name, result.candidate.name);
 }
 
 void LossPage::loadSample() {
-    submit(sampleLossRequest());
-}
-
-void LossPage::reload() {
-    start(nullptr);
+    submit(sampleLossRequest);
 }
 
 void LossPage::restoreLayout(const QSettings& settings) {
@@ -143,44 +113,54 @@ void LossPage::restoreLayout(const QSettings& settings) {
 }
 
 void LossPage::saveLayout(QSettings& settings) const {
-    if (result_) {
+    if (session().result()) {
         settings.setValue("loss/columns", columns_->saveState());
     }
 }
 
-void LossPage::submit(const LossRequest& request) {
-    request_ = request;
-    start(result_);
-    Q_EMIT workChanged();
+std::vector<QAction*> LossPage::commands() const {
+    std::vector<QAction*> all = inputs_->commands();
+    all.push_back(nullptr);
+    std::ranges::copy(plot_->commands(), std::back_inserter(all));
+    all.insert(all.end(), {nullptr, exportPoints_, copyCommandAction()});
+    return all;
 }
 
-void LossPage::start(const std::shared_ptr<const LossResult>& previous) {
-    if (!request_.isComplete()) {
-        runner_->abandon();
-        result_.reset();
-        clearError();
-        return refresh();
+void LossPage::exportPoints() {
+    const auto file = askForOutput(this, say("Export points"), "loss", {"CSV (*.csv)", "Excel (*.xlsx)"});
+    if (!file || !session().result()) {
+        return;
     }
-    refreshInputs();
-    runner_->start([this, request = request_, previous](const Job& job, const JobRunner::Deliver& deliver) {
-        deliver([this, result = std::make_shared<const LossResult>(compareLoss(request, job, previous.get()))] {
-            result_ = result;
-            clearError();
-            refresh();
-            if (!result->request.isSample()) {
-                addToRecent({info().id, say("{} vs {}", result->reference.name, result->candidate.name),
-                             result->request.paths(), toText(toJson(result->request), -1)});
-            }
+    saver_->start(
+        [this, file = *file, result = session().result()](const Job& /*job*/, const JobRunner::Deliver& deliver) {
+            saveLossPoints(*result, file);
+            deliver([this, path = file.path()] { showWritten(path); });
         });
-    });
+}
+
+void LossPage::showRequest() {
+    const LossRequest& request = session().request();
+    const bool hasAny = !request.reference.empty() || !request.candidate.empty();
+    inputs_->setVisible(hasAny);
+    if (request.isComplete() || !hasAny) {
+        empty_->setText(
+            say("Compare two training runs"),
+            say("Drop the log of a CPU or GPU run and that of an NPU run. Keras and Estimator output, lines "
+                "of your own, CSVLogger files, and TensorBoard event files or folders all work."));
+    } else if (request.candidate.empty()) {
+        empty_->setText(say("Now add the NPU run"),
+                        say("The reference is {}. Drop the log to compare with it.", fileName(request.reference)));
+    } else {
+        empty_->setText(say("Now add the reference"),
+                        say("{} is the candidate. Drop the log of the CPU or GPU run.", fileName(request.candidate)));
+    }
 }
 
 void LossPage::refresh() {
-    refreshInputs();
-    actions_.exportPoints->setEnabled(result_ != nullptr);
-    views_->setCurrentIndex(result_ ? 1 : 0);
-    plot_->display(result_);
-    if (result_) {
+    exportPoints_->setEnabled(session().result() != nullptr);
+    views_->setCurrentIndex(session().result() ? 1 : 0);
+    plot_->display(session().result());
+    if (session().result()) {
         showResult();
     } else {
         setHeadline({});
@@ -191,11 +171,11 @@ void LossPage::refresh() {
 }
 
 void LossPage::showResult() {
-    setHeadline(lossHeadline(*result_));
-    setStamp(lossStamp(*result_));
-    findings_->setBlocks(lossFindings(*result_));
+    setHeadline(lossHeadline(*session().result()));
+    setStamp(session().result()->assessment.stamp);
+    findings_->setBlocks(lossFindings(*session().result()));
     const QSignalBlocker keepsZoom(windows_);
-    windows_->setTable(lossWindowsTable(*result_));
+    windows_->setTable(lossWindowsTable(*session().result()));
     fitWindows();
 }
 

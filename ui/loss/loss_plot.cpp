@@ -6,12 +6,12 @@
 #include <QSlider>
 #include <QToolButton>
 
-#include "core/accuracy/loss_words.h"
-#include "ui/widgets/chart_view.h"
-#include "ui/widgets/icons.h"
+#include "core/loss/words.h"
+#include "ui/charts/view.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/job_runner.h"
 #include "ui/widgets/panels.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 namespace {
@@ -85,8 +85,8 @@ void LossPlot::display(const std::shared_ptr<const LossResult>& result) {
         smoothing_->setValue(suited.smoothing);
         logarithmic_->setChecked(suited.isLogarithmic);
     }
-    curves_->setStamp(toQt(lossStamp(*result)));
-    difference_->setStamp(toQt(lossStamp(*result)));
+    curves_->setStamp(toQt(result->assessment.stamp));
+    difference_->setStamp(toQt(result->assessment.stamp));
     redraw();
 }
 

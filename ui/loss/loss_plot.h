@@ -2,7 +2,7 @@
 
 #include <QFrame>
 
-#include "core/accuracy/loss_charts.h"
+#include "core/loss/charts.h"
 
 class QCheckBox;
 class QSlider;

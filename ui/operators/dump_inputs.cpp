@@ -8,11 +8,11 @@
 
 #include <array>
 
-#include "core/base/files.h"
+#include "core/io/files.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/file_dialogs.h"
-#include "ui/widgets/icons.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 namespace {
@@ -136,6 +136,7 @@ DumpInputs::DumpInputs(DumpSession& session)
     graph_.remove->setToolTip(say("Leave the graph out, and pair through the dump's headers"));
     npu_.remove->hide();
     connect(&session_, &DumpSession::changed, this, &DumpInputs::refresh);
+    connect(&session_, &DumpSession::requestChanged, this, &DumpInputs::refresh);
     refresh();
 }
 

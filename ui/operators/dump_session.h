@@ -1,50 +1,29 @@
 #pragma once
 
-#include <memory>
-
-#include "core/base/sample_paths.h"
-#include "core/dumps/dump_comparison.h"
-#include "ui/widgets/job_runner.h"
+#include "core/dumps/compare/comparison.h"
+#include "core/io/sample_paths.h"
+#include "ui/page/session.h"
 
 namespace npuwb::ui {
 
 using DumpResultPointer = std::shared_ptr<const DumpResult>;
 
-/// A request and its result, which grows while the operators are compared.
-class DumpSession : public QObject {
-    Q_OBJECT
-
+/// Its result grows while the operators are compared.
+class DumpSession : public Session<DumpRequest, DumpResult> {
 public:
-    DumpSession();
+    DumpSession() : Session(analyse) {}
 
-    /// The latest one. It may be incomplete, or ahead of the result.
-    const DumpRequest& request() const { return request_; }
-    const DumpResultPointer& result() const { return result_; }
-    JobRunner* runner() { return &runner_; }
-    bool isBusy() const { return isComparing_; }
-
-    /// A request that fails leaves the last finished result in place. One that is cancelled keeps what it has shown.
-    void submit(const DumpRequest& request);
-    void submitSample();
-    /// Drops the result, and keeps this request even if it fails.
-    void restore(const DumpRequest& request);
-    bool holdsSample() const { return isUnpackedSample(request_.npu); }
-    void edit(const std::function<void(DumpRequest&)>& change);
-
-Q_SIGNALS:
-    void changed();
-    void succeeded();
-    void failed(const npuwb::Error& error);
+    bool holdsSample() const { return isUnpackedSample(request().npu); }
 
 private:
-    void show(DumpResultPointer result);
-
-    DumpRequest request_;
-    DumpResultPointer result_;
-    DumpResultPointer finished_;
-    /// The runner stays busy for a moment after it has failed.
-    bool isComparing_ = false;
-    JobRunner runner_;
+    static DumpResult analyse(const DumpRequest& request, const DumpResult* /*previous*/, const Job& job,
+                              const ShowPartial& show) {
+        return compareDumps(request, job, [&](DumpResult partial) {
+            if (!partial.operators.empty()) {
+                show(std::move(partial));
+            }
+        });
+    }
 };
 
 }  // namespace npuwb::ui

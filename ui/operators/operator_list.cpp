@@ -5,12 +5,12 @@
 #include <QTabWidget>
 #include <QTimer>
 
-#include "core/dumps/dump_report.h"
+#include "core/dumps/report/report.h"
 #include "ui/operators/table_columns.h"
+#include "ui/report/blocks_view.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/action_button.h"
-#include "ui/widgets/blocks_view.h"
 #include "ui/widgets/table_view.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 namespace {

@@ -1,7 +1,6 @@
 #include "ui/operators/operators_page.h"
 
-#include <nlohmann/json.hpp>
-
+#include <QAction>
 #include <QPushButton>
 #include <QSettings>
 #include <QStackedWidget>
@@ -9,23 +8,26 @@
 
 #include <utility>
 
-#include "core/base/bytes.h"
-#include "core/base/files.h"
-#include "core/dumps/dump_remedy.h"
-#include "core/dumps/dump_report.h"
+#include "core/dumps/report/remedy.h"
+#include "core/dumps/report/report.h"
+#include "core/dumps/report/vendor_csv.h"
+#include "core/dumps/step.h"
+#include "core/io/files.h"
 #include "core/project/dump_folders.h"
 #include "core/project/project.h"
-#include "core/project/step_states.h"
+#include "core/report/table_export.h"
+#include "ui/charts/view.h"
 #include "ui/operators/dump_inputs.h"
 #include "ui/operators/operator_list.h"
 #include "ui/operators/tensor_panel.h"
+#include "ui/page/empty_state.h"
+#include "ui/report/blocks_view.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 #include "ui/widgets/action_button.h"
-#include "ui/widgets/blocks_view.h"
-#include "ui/widgets/chart_view.h"
-#include "ui/widgets/empty_state.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/error_host.h"
 #include "ui/widgets/panels.h"
-#include "ui/widgets/text.h"
-#include "ui/widgets/theme.h"
 
 namespace npuwb::ui {
 namespace {
@@ -36,12 +38,6 @@ dump.enable_dump = True
 dump.dump_path = "/an/existing/folder"
 dump.dump_step = "0"
 dump.dump_mode = "all")";
-
-std::vector<std::string> givenPathsOf(const DumpRequest& request) {
-    std::vector<std::string> paths = {request.npu, request.reference, request.graph};
-    std::erase(paths, "");
-    return paths;
-}
 
 /// The cause, or else the largest error, or else the largest magnitude.
 std::size_t firstOperatorToShow(const DumpResult& result) {
@@ -57,10 +53,8 @@ std::size_t firstOperatorToShow(const DumpResult& result) {
 }  // namespace
 
 OperatorsPage::OperatorsPage(const ShellActions& shell)
-    : Page({.id = "operators",
-            .title = say("Operators"),
-            .icon = "operators",
-            .purpose = say("Find the operator that goes wrong, from the NPU's dumps and a reference.")}),
+    : AnalysisPage(WorkStep::Operators, &Project::operators,
+                   say("Find the operator that goes wrong, from the NPU's dumps and a reference.")),
       writer_(addRunner()) {
     createActions();
     swap_ = makeButton(actions_.swap);
@@ -70,7 +64,7 @@ OperatorsPage::OperatorsPage(const ShellActions& shell)
                             say("To dump with TensorFlow 2, add this before the device is opened. Configure writes the "
                                 "same for TensorFlow 1."),
                             dumpRecipe);
-    inputs_ = new DumpInputs(session_);
+    inputs_ = new DumpInputs(session());
     views_ = new QStackedWidget;
     views_->addWidget(empty_);
     views_->addWidget(createResultView());
@@ -102,14 +96,11 @@ QWidget* OperatorsPage::createResultView() {
 }
 
 void OperatorsPage::connectParts() {
-    watchRunner(session_.runner());
-    connect(&session_, &DumpSession::changed, this, &OperatorsPage::refresh);
-    connect(&session_, &DumpSession::changed, this, &Page::workChanged);
-    connect(session_.runner(), &JobRunner::busyChanged, this, &Page::workChanged);
-    connect(&session_, &DumpSession::failed, this, &Page::showError);
-    connect(&session_, &DumpSession::succeeded, this, [this] {
-        clearError();
-        remember();
+    connect(&session(), &DumpSession::changed, this, &OperatorsPage::refresh);
+    connect(&session(), &DumpSession::requestChanged, this, [this] {
+        if (!session().result()) {
+            refresh();
+        }
     });
     connect(list_, &OperatorList::selectionChanged, this, [this] {
         userHasSelected_ = true;
@@ -132,45 +123,14 @@ std::optional<std::size_t> OperatorsPage::operatorAt(double x) const {
     return isOperator ? std::optional(static_cast<std::size_t>(std::llround(x)) - 1) : std::nullopt;
 }
 
-StepState OperatorsPage::state() const {
-    if (!shown_) {
-        return stateWithoutResult(WorkStep::Operators, session_.request().isComplete());
-    }
-    if (shown_->isPartial) {
-        return {.summary = verdictSoFar().title, .nextStep = msg("Let the comparison finish; F5 starts it again.")};
-    }
-    return operatorsState(*shown_);
+StepState OperatorsPage::stateOf(const DumpResult& result) const {
+    StepState state = operatorsState(result);
+    state.summary = result.isPartial && shown_ ? verdictSoFar().title : state.summary;
+    return state;
 }
 
-void OperatorsPage::storeIn(Project& project) const {
-    project.operators = session_.request() == DumpRequest() ? std::nullopt : std::optional(session_.request());
-}
-
-void OperatorsPage::restoreFrom(const Project& project) {
-    beginRestoring();
-    session_.restore(project.operators.value_or(DumpRequest()));
-}
-
-std::string OperatorsPage::command() const {
-    return session_.request().isComplete() ? commandLine(session_.request()) : std::string();
-}
-
-void OperatorsPage::open(const std::vector<std::string>& paths) {
-    endRestoring();
-    try {
-        session_.submit(withDroppedDumps(session_.holdsSample() ? DumpRequest() : session_.request(), paths));
-    } catch (const Error& error) {
-        showError(error);
-    }
-}
-
-void OperatorsPage::reopen(const RecentEntry& entry) {
-    endRestoring();
-    try {
-        session_.submit(dumpRequestFromJson(parseJson(*bytesInMemory(entry.title.toStdString(), entry.request))));
-    } catch (const Error& error) {
-        showError(error);
-    }
+DumpRequest OperatorsPage::withDropped(const DumpRequest& request, const std::vector<std::string>& paths) const {
+    return withDroppedDumps(isUnpackedSample(request.npu) ? DumpRequest() : request, paths);
 }
 
 void OperatorsPage::showTab(const QString& id) {
@@ -199,9 +159,9 @@ void OperatorsPage::saveLayout(QSettings& settings) const {
 }
 
 void OperatorsPage::refresh() {
-    const DumpResultPointer before = std::exchange(shown_, session_.result());
+    const DumpResultPointer before = std::exchange(shown_, session().result());
     const bool isFinished = shown_ && !shown_->isPartial;
-    actions_.clear->setEnabled(session_.request() != DumpRequest());
+    actions_.clear->setEnabled(session().request() != DumpRequest());
     actions_.swap->setEnabled(shown_ && shown_->referenceKind == ReferenceKind::NpuDump);
     actions_.goToCause->setEnabled(shown_ && shown_->cause && shown_->cause->op);
     actions_.showInGraph->setEnabled(shown_ && !shown_->graphFile.empty() && !shown_->operators.empty());
@@ -215,7 +175,7 @@ void OperatorsPage::refresh() {
     views_->setCurrentIndex(shown_ ? 1 : 0);
     setStamp(shown_ ? dumpStamp(*shown_) : Message());
     setReport(
-        "operator-report", givenPathsOf(session_.request()),
+        "operator-report", pathsOf(session().request()),
         isFinished ? MakeReport([shown = shown_](const Job& job) { return dumpDocument(*shown, job); }) : nullptr);
     if (!shown_) {
         showEmptyState();
@@ -229,8 +189,8 @@ void OperatorsPage::refresh() {
 }
 
 void OperatorsPage::showEmptyState() {
-    const DumpRequest& request = session_.request();
-    if (session_.isBusy()) {
+    const DumpRequest& request = session().request();
+    if (session().isBusy()) {
         empty_->setText(say("Reading {}", fileName(request.npu)), say("Operators appear here as they are read."));
     } else if (!request.isComplete() && request != DumpRequest()) {
         empty_->setText(say("Now add the NPU's dump"),
@@ -250,11 +210,11 @@ Callout OperatorsPage::verdictSoFar() const {
     const std::string done = formatCount(shown_->operators.size());
     const std::string all = formatCount(shown_->operatorCount);
     Callout verdict{Tone::Info,
-                    session_.isBusy() ? msg("Read {} of {} operators so far", done, all)
-                                      : msg("Cancelled after {} of {} operators", done, all),
+                    session().isBusy() ? msg("Read {} of {} operators so far", done, all)
+                                       : msg("Cancelled after {} of {} operators", done, all),
                     {shown_->cause ? msg("The likeliest cause so far is {}.", shown_->cause->name)
                                    : msg("No cause has been found so far.")}};
-    if (!session_.isBusy()) {
+    if (!session().isBusy()) {
         verdict.lines.push_back(msg("There is no verdict until all are read. F5 starts again."));
     }
     return verdict;
@@ -297,15 +257,58 @@ void OperatorsPage::showSelected() {
     op ? tensors_->display(shown_, *op) : tensors_->clear();
 }
 
-void OperatorsPage::remember() {
-    if (!shown_ || session_.holdsSample()) {
+QString OperatorsPage::recentTitleOf(const DumpResult& result) const {
+    if (session().holdsSample()) {
+        return {};
+    }
+    const DumpRequest& request = result.request;
+    const std::string npu = fileName(parentFolder(request.npu)) + "/" + fileName(request.npu);
+    return result.hasReference() ? say("Operators: {} vs {}", fileName(request.reference), npu)
+                                 : say("Overflow in {}", npu);
+}
+
+void OperatorsPage::createActions() {
+    const auto swap = [this] { session().submit(withSwappedDumps(session().request())); };
+    const auto goToCause = [this] { list_->select(shown_->cause->op.value_or(0)); };
+    const auto showInGraph = [this] {
+        if (const auto op = list_->selected()) {
+            Q_EMIT nodeWanted(shown_->graphFile, shown_->operators[*op].name);
+        }
+    };
+    actions_ = {
+        .clear = makeAction(this, "newDumpComparison", say("New comparison"), [this] { session().submit({}); }),
+        .swap =
+            decorated(makeAction(this, "swapDumps", say("Swap"), swap), "swap", say("Make the NPU dump the reference")),
+        .goToCause = makeAction(this, "goToCause", say("Go to the cause"), goToCause),
+        .showInGraph = makeAction(this, "showInGraph", say("Show in graph"), showInGraph),
+        .exportChart = makeAction(this, "exportErrorChart", say("Export chart…"), [this] { chart_->askAndSave(); }),
+        .exportCsv = decorated(makeAction(this, "exportDumpCsv", say("Export CSV…"), [this] { exportCsv(); }), "report",
+                               say("Save a row for each tensor, with the columns of msaccucmp")),
+    };
+}
+
+std::vector<QAction*> OperatorsPage::commands() const {
+    std::vector<QAction*> all = {actions_.clear};
+    std::ranges::copy(inputs_->commands(), std::back_inserter(all));
+    all.insert(all.end(), {actions_.swap, nullptr, actions_.goToCause, actions_.showInGraph});
+    std::ranges::copy(list_->commands(), std::back_inserter(all));
+    all.push_back(nullptr);
+    std::ranges::copy(tensors_->commands(), std::back_inserter(all));
+    all.insert(all.end(), {nullptr, actions_.exportChart, actions_.exportCsv, copyCommandAction()});
+    return all;
+}
+
+void OperatorsPage::exportCsv() {
+    const DumpResultPointer result = shown_;
+    const auto file =
+        askForOutput(this, say("Export CSV"), "result", {"CSV (*.csv)", "Excel (*.xlsx)"}, {result->graphFile});
+    if (!file) {
         return;
     }
-    const DumpRequest& request = shown_->request;
-    const std::string npu = fileName(parentFolder(request.npu)) + "/" + fileName(request.npu);
-    const QString title = shown_->hasReference() ? say("Operators: {} vs {}", fileName(request.reference), npu)
-                                                 : say("Overflow in {}", npu);
-    addToRecent({info().id, title, givenPathsOf(request), toText(toJson(request), -1)});
+    writer_->start([this, result, file = *file](const Job& job, const JobRunner::Deliver& deliver) {
+        saveTable(vendorTable(*result, job), file);
+        deliver([this, path = file.path()] { showWritten(path); });
+    });
 }
 
 }  // namespace npuwb::ui

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/operators/dump_session.h"
-#include "ui/shell/page.h"
+#include "ui/page/analysis_page.h"
 
 class QPushButton;
 class QSplitter;
@@ -17,21 +17,14 @@ class OperatorList;
 class TensorPanel;
 
 /// Operator dumps against a reference: which operator goes wrong, how, and what to try.
-class OperatorsPage : public Page {
+class OperatorsPage : public AnalysisPage<DumpSession> {
     Q_OBJECT
 
 public:
     explicit OperatorsPage(const ShellActions& shell);
 
-    StepState state() const override;
-    void storeIn(Project& project) const override;
-    void restoreFrom(const Project& project) override;
-    std::string command() const override;
     bool accepts(ContentKind kind) const override { return kind == ContentKind::Dumps; }
-    void open(const std::vector<std::string>& paths) override;
-    void reopen(const RecentEntry& entry) override;
-    void loadSample() override { session_.submitSample(); }
-    void reload() override { session_.submit(session_.request()); }
+    void loadSample() override { submit(sampleDumpRequest); }
     void showTab(const QString& id) override;
     void restoreLayout(const QSettings& settings) override;
     void saveLayout(QSettings& settings) const override;
@@ -39,6 +32,11 @@ public:
 
 Q_SIGNALS:
     void nodeWanted(const std::string& graphFile, const std::string& node);
+
+protected:
+    StepState stateOf(const DumpResult& result) const override;
+    DumpRequest withDropped(const DumpRequest& request, const std::vector<std::string>& paths) const override;
+    QString recentTitleOf(const DumpResult& result) const override;
 
 private:
     void createActions();
@@ -52,9 +50,7 @@ private:
     void showSelected();
     std::optional<std::size_t> operatorAt(double x) const;
     void exportCsv();
-    void remember();
 
-    DumpSession session_;
     DumpResultPointer shown_;
     /// Until then, the selection follows the cause as results come.
     bool userHasSelected_ = false;

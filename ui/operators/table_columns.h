@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/base/table.h"
+#include "core/report/table.h"
 
 namespace npuwb::ui {
 

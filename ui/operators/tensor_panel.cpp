@@ -9,17 +9,17 @@
 
 #include <utility>
 
-#include "core/base/files.h"
-#include "core/dumps/dump_report.h"
+#include "core/dumps/report/report.h"
+#include "core/io/files.h"
 #include "core/tensor/npy_writer.h"
+#include "ui/charts/view.h"
 #include "ui/operators/table_columns.h"
+#include "ui/report/blocks_view.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 #include "ui/widgets/action_button.h"
-#include "ui/widgets/blocks_view.h"
-#include "ui/widgets/chart_view.h"
 #include "ui/widgets/error_host.h"
 #include "ui/widgets/table_view.h"
-#include "ui/widgets/text.h"
-#include "ui/widgets/theme.h"
 
 namespace npuwb::ui {
 namespace {

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/dumps/tensor_details.h"
+#include "core/dumps/compare/tensor_details.h"
 #include "ui/operators/dump_session.h"
 
 class QLabel;

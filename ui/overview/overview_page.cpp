@@ -5,20 +5,20 @@
 #include <QPushButton>
 #include <QScrollArea>
 
-#include "core/base/files.h"
 #include "core/base/strings.h"
+#include "core/io/files.h"
 #include "core/project/migration.h"
 #include "ui/overview/project_dialogs.h"
 #include "ui/overview/project_notices.h"
 #include "ui/overview/start_cards.h"
 #include "ui/overview/step_row.h"
-#include "ui/shell/project_commands.h"
-#include "ui/shell/project_session.h"
+#include "ui/project/commands.h"
+#include "ui/project/session.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/icons.h"
 #include "ui/widgets/job_bar.h"
-#include "ui/widgets/text.h"
-#include "ui/widgets/theme.h"
 
 namespace npuwb::ui {
 namespace {
@@ -234,10 +234,11 @@ std::vector<QAction*> OverviewPage::commands() const {
 std::string OverviewPage::command() const {
     const std::string& path = project_.path();
     if (path.empty()) {
-        return project_.isSample() && !project_.isModified() ? "npuwb report --sample --pdf sample.pdf" : "";
+        return project_.isSample() && !project_.isModified()
+                   ? commandLine(ReportCommand{.isSample = true, .pdf = "sample.pdf"})
+                   : "";
     }
-    return "npuwb report " + shellWord(path) + " --pdf " +
-           shellWord(parentFolder(path) + "/" + fileStem(path) + ".pdf");
+    return commandLine(ReportCommand{.project = path, .pdf = parentFolder(path) + "/" + fileStem(path) + ".pdf"});
 }
 
 void OverviewPage::showNote(const QString& note) {

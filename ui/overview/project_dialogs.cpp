@@ -7,10 +7,11 @@
 #include <QPushButton>
 
 #include "core/base/error.h"
+#include "core/project/acceptance.h"
 #include "core/project/project.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/text.h"
-#include "ui/widgets/theme.h"
 
 namespace npuwb::ui {
 namespace {

@@ -4,14 +4,14 @@
 #include <QDateTime>
 #include <QPushButton>
 
-#include "core/base/files.h"
-#include "ui/shell/project_commands.h"
-#include "ui/shell/project_session.h"
+#include "core/io/files.h"
+#include "ui/project/commands.h"
+#include "ui/project/session.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/file_dialogs.h"
-#include "ui/widgets/icons.h"
-#include "ui/widgets/text.h"
-#include "ui/widgets/theme.h"
 
 namespace npuwb::ui {
 namespace {
@@ -156,7 +156,7 @@ void ProjectNotices::addForeignHost() {
     text->addWidget(
         makeProse(say("These settings become part of shell commands, so use them only if you trust the "
                       "file. Until then, the host in the side bar is the one in use.")));
-    QLabel* flags = makeProse(wrappable(toQt(hostFlags(*project_.foreignHost())).trimmed()));
+    QLabel* flags = makeProse(wrappable(toQt(argumentsOf(*project_.foreignHost())).trimmed()));
     flags->setFont(codeFont());
     text->addWidget(flags);
 }

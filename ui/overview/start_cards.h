@@ -2,7 +2,7 @@
 
 #include <QFrame>
 
-#include "ui/shell/page.h"
+#include "ui/page/page.h"
 
 namespace npuwb::ui {
 

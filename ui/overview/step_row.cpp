@@ -3,10 +3,11 @@
 #include <QBoxLayout>
 #include <QPushButton>
 
-#include "ui/shell/page.h"
+#include "core/project/acceptance.h"
+#include "ui/page/page.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 #include "ui/widgets/action_button.h"
-#include "ui/widgets/text.h"
-#include "ui/widgets/theme.h"
 
 namespace npuwb::ui {
 namespace {
@@ -69,14 +70,14 @@ StepRow::StepRow(WorkStep step, const Page& page)
 }
 
 void StepRow::showState(const StepState& state, const Acceptance* acceptance) {
-    const Tone tone = state.verdict ? toneOf(*state.verdict) : Tone::Muted;
+    const Tone tone = state.verdict() ? toneOf(*state.verdict()) : Tone::Muted;
     const Standing standing = standingOf(state, acceptance);
     const bool isAccepted = standing == Standing::Accepted;
     const bool hasLapsed = standing == Standing::Lapsed;
     icon_->setIcon(icon(iconNameOf(tone), tone));
     summary_->setText(toQt(state.summary).simplified());
-    stamp_->setText(toQt(state.stamp));
-    stamp_->setVisible(!state.stamp.empty());
+    stamp_->setText(toQt(state.stamp()));
+    stamp_->setVisible(!state.stamp().empty());
     const QString detail = isAccepted ? describeAcceptance(*acceptance)
                            : hasLapsed
                                ? say("The acceptance of {} has lapsed, as a problem came later.", acceptance->date)

@@ -2,9 +2,9 @@
 
 #include "core/adapter/api_report.h"
 #include "core/porting/api_mentions.h"
-#include "ui/widgets/diff_panes.h"
-#include "ui/widgets/text.h"
-#include "ui/widgets/theme.h"
+#include "ui/code/diff_panes.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 
 namespace npuwb::ui {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <QAction>
 
-#include "core/base/files.h"
+#include "core/io/files.h"
+#include "ui/code/diff_view.h"
 #include "ui/port/api_hover.h"
 #include "ui/port/file_tree.h"
-#include "ui/widgets/diff_view.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/panels.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <QHeaderView>
 
-#include "core/base/files.h"
+#include "core/io/files.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/icons.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 

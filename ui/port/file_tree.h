@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/base/verdict.h"
+#include "core/report/verdict.h"
 
 namespace npuwb::ui {
 

@@ -3,18 +3,18 @@
 #include <QAction>
 #include <QStackedWidget>
 
-#include "core/base/sample_paths.h"
-#include "core/porting/apply.h"
-#include "core/porting/port_entries.h"
+#include "core/io/sample_paths.h"
+#include "core/porting/output/apply.h"
+#include "core/porting/output/entries.h"
 #include "ui/port/compare_pane.h"
 #include "ui/port/port_page.h"
 #include "ui/port/review_pane.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/error_host.h"
 #include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/job_bar.h"
 #include "ui/widgets/question.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 

@@ -10,9 +10,9 @@
 #include <QTreeWidget>
 
 #include "core/base/strings.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/file_dialogs.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 namespace {

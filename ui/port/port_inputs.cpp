@@ -8,8 +8,8 @@
 
 #include "core/adapter/precision_modes.h"
 #include "ui/port/port_session.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 namespace {
@@ -75,8 +75,7 @@ PortInputs::PortInputs(PortSession& session, QAction* chooseProject, QAction* ed
         connect(box, &QComboBox::activated, this, &PortInputs::submit);
     }
     connect(lintOnly_, &QCheckBox::clicked, this, &PortInputs::submit);
-    connect(&session_, &PortSession::resultChanged, this, &PortInputs::refresh);
-    connect(&session_, &PortSession::reverted, this, &PortInputs::refresh);
+    connect(&session_, &PortSession::changed, this, &PortInputs::refresh);
 }
 
 void PortInputs::refresh() {

@@ -1,7 +1,5 @@
 #include "ui/port/port_page.h"
 
-#include <nlohmann/json.hpp>
-
 #include <QAction>
 #include <QBoxLayout>
 #include <QPushButton>
@@ -9,22 +7,23 @@
 #include <QStackedWidget>
 #include <QTabBar>
 
-#include "core/base/sample_paths.h"
 #include "core/base/strings.h"
-#include "core/porting/port_entries.h"
-#include "core/porting/port_report.h"
+#include "core/io/json_file.h"
+#include "core/io/sample_paths.h"
+#include "core/porting/output/entries.h"
+#include "core/porting/output/report.h"
+#include "core/porting/step.h"
 #include "core/project/project.h"
-#include "core/project/step_states.h"
+#include "ui/page/empty_state.h"
 #include "ui/port/compare_pane.h"
 #include "ui/port/port_inputs.h"
 #include "ui/port/review_pane.h"
-#include "ui/widgets/blocks_view.h"
+#include "ui/report/blocks_view.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/empty_state.h"
 #include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/job_bar.h"
 #include "ui/widgets/question.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 
@@ -56,7 +55,7 @@ PortPage::PortPage(const ShellActions& shell)
     body()->addWidget(views_, 1);
 
     watchRunner(session_.runner());
-    connect(session_.runner(), &JobRunner::failed, this, &Page::showError);
+    connect(&session_, &PortSession::failed, this, &Page::showError);
     connect(writer_, &JobRunner::failed, this, [this] { offerRemedy(actions_.analyseAgain); });
     connect(writer_, &JobRunner::busyChanged, this, [this] { actions_.apply->setEnabled(!writer_->isBusy()); });
     connect(&session_, &PortSession::resultChanged, this, &PortPage::showResult);
@@ -65,7 +64,7 @@ PortPage::PortPage(const ShellActions& shell)
         refresh();
         Q_EMIT workChanged();
     });
-    connect(session_.runner(), &JobRunner::busyChanged, this, &Page::workChanged);
+    connect(&session_, &PortSession::requestChanged, this, &Page::workChanged);
     connect(copyCommandAction(), &QAction::triggered, this, [this] {
         if (!comparison_ && !session_.decisions().empty()) {
             jobBar()->showNote(say("Copied, without your decisions on single fixes: {}", command()));
@@ -119,7 +118,7 @@ void PortPage::restoreFrom(const Project& project) {
 
 std::string PortPage::command() const {
     if (comparison_) {
-        return "npuwb diff " + shellWord(comparison_->before) + " " + shellWord(comparison_->after);
+        return commandLine(DiffCommand{comparison_->before, comparison_->after});
     }
     return session_.request().input.empty() ? std::string() : commandLine(session_.request());
 }
@@ -151,7 +150,8 @@ void PortPage::reopen(const RecentEntry& entry) {
         return open(entry.paths);
     }
     try {
-        PortRequest request = portRequestFromJson(parseJson(*bytesInMemory(entry.title.toStdString(), entry.request)));
+        PortRequest request =
+            fromJson<PortRequest>(parseJson(*bytesInMemory(entry.title.toStdString(), entry.request)));
         request.workbook = workbook_;
         analyse(request);
     } catch (const Error& error) {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "core/porting/apply.h"
+#include "core/porting/output/apply.h"
 #include "core/source/tree_diff.h"
+#include "ui/page/page.h"
 #include "ui/port/port_dialogs.h"
 #include "ui/port/port_session.h"
-#include "ui/shell/page.h"
 
 class QStackedWidget;
 class QTabBar;
@@ -30,6 +30,7 @@ public:
     void reopen(const RecentEntry& entry) override;
     void loadSample() override;
     void reload() override;
+    void readAgain() override { reload(); }
     void restoreLayout(const QSettings& settings) override;
     void saveLayout(QSettings& settings) const override;
     std::vector<QAction*> commands() const override;

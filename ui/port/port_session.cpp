@@ -28,44 +28,31 @@ private:
     Changes changes_;
 };
 
-PortSession::PortSession() {
-    connect(&runner_, &JobRunner::cancelled, this, &PortSession::revert);
-    connect(&runner_, &JobRunner::failed, this, &PortSession::revert);
-}
-
-void PortSession::submit(const PortRequest& request) {
-    request_ = request;
-    runner_.start([this, request](const Job& job, const JobRunner::Deliver& deliver) {
-        deliver([this, result = std::make_shared<const PortResult>(analyseProject(request, job))] { accept(result); });
-    });
+PortSession::PortSession()
+    : Session([](const PortRequest& request, const PortResult* /*previous*/, const Job& job,
+                 const ShowPartial& /*show*/) { return analyseProject(request, job); }) {
+    connect(this, &PortSession::changed, this, &PortSession::followResult);
 }
 
 void PortSession::restore(const PortRequest& request, const Decisions& decisions) {
-    runner_.abandon();
-    result_.reset();
+    reviewed_.reset();
     setAside_.clear();
-    undo_.clear();
-    request_ = accepted_ = request;
     decisions_ = decisions;
-    if (!request.input.empty()) {
-        submit(request);
-    }
+    Session::restore(request);
+    undo_.clear();
 }
 
-void PortSession::accept(const PortPointer& result) {
-    if (result_ && !isSameFile(result_->request.input, result->request.input)) {
-        setAside_[realPath(result_->request.input)] = std::move(decisions_);
-        decisions_ = setAside_[realPath(result->request.input)];
+void PortSession::followResult() {
+    if (!result() || result() == reviewed_) {
+        return;
+    }
+    if (reviewed_ && !isSameFile(reviewed_->request.input, result()->request.input)) {
+        setAside_[realPath(reviewed_->request.input)] = std::move(decisions_);
+        decisions_ = setAside_[realPath(result()->request.input)];
         undo_.clear();
     }
-    accepted_ = request_;
-    result_ = result;
+    reviewed_ = result();
     Q_EMIT resultChanged();
-}
-
-void PortSession::revert() {
-    request_ = accepted_;
-    Q_EMIT reverted();
 }
 
 void PortSession::decide(const std::vector<const Fix*>& fixes, FixDecision decision) {

@@ -7,16 +7,16 @@
 #include <QSettings>
 #include <QToolButton>
 
+#include "ui/code/diff_view.h"
 #include "ui/port/api_hover.h"
 #include "ui/port/review_pane.h"
+#include "ui/report/blocks_view.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 #include "ui/widgets/action_button.h"
-#include "ui/widgets/blocks_view.h"
-#include "ui/widgets/diff_view.h"
-#include "ui/widgets/icons.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/table_view.h"
-#include "ui/widgets/text.h"
-#include "ui/widgets/theme.h"
 
 namespace npuwb::ui {
 namespace {

@@ -1,6 +1,6 @@
 #include "ui/port/review_items.h"
 
-#include "ui/widgets/text.h"
+#include "ui/theme/text.h"
 
 namespace npuwb::ui {
 namespace {

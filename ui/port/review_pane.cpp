@@ -8,12 +8,12 @@
 #include <utility>
 
 #include "core/base/strings.h"
-#include "ui/widgets/blocks_view.h"
+#include "ui/code/diff_view.h"
+#include "ui/report/blocks_view.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/diff_view.h"
-#include "ui/widgets/icons.h"
 #include "ui/widgets/table_view.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 namespace {

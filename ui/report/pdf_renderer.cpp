@@ -5,13 +5,13 @@
 #include <QPainter>
 #include <QPdfWriter>
 
-#include "core/base/document_json.h"
-#include "core/base/files.h"
 #include "core/base/version.h"
-#include "ui/report/report_pieces.h"
-#include "ui/widgets/icons.h"
-#include "ui/widgets/text.h"
-#include "ui/widgets/theme.h"
+#include "core/io/files.h"
+#include "core/report/document_json.h"
+#include "ui/report/pieces.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 
 namespace npuwb::ui {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "core/base/document.h"
-#include "core/base/output_file.h"
+#include "core/report/document.h"
+#include "core/report/output_file.h"
 
 namespace npuwb::ui {
 

@@ -2,9 +2,9 @@
 
 #include "core/base/error.h"
 #include "core/base/strings.h"
-#include "core/runs/capture.h"
+#include "core/runs/capture/capture.h"
 #include "ui/runs/run_forms.h"
-#include "ui/widgets/text.h"
+#include "ui/theme/text.h"
 
 namespace npuwb::ui {
 namespace {
@@ -55,7 +55,7 @@ RunPlan planCaptureEstimate(const FormValues& values) {
 }
 
 void fillCaptureForm(FormValues& values, const Json& json) {
-    const CaptureRequest request = captureRequestFromJson(json);
+    const CaptureRequest request = fromJson<CaptureRequest>(json);
     fillModel(values, request.model);
     values.setList("include", request.include);
     values.setList("exclude", request.exclude);

@@ -9,10 +9,10 @@
 
 #include "core/base/error.h"
 #include "core/base/strings.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/file_dialogs.h"
-#include "ui/widgets/icons.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 namespace {

@@ -1,16 +1,17 @@
 #include "ui/runs/log_view.h"
 
-#include <QRegularExpression>
 #include <QScrollBar>
 
-#include "core/base/bytes.h"
 #include "core/base/error.h"
-#include "core/base/files.h"
 #include "core/base/strings.h"
-#include "core/base/text_encoding.h"
+#include "core/base/unicode.h"
+#include "core/io/bytes.h"
+#include "core/io/files.h"
+#include "core/io/text_decoding.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/text.h"
-#include "ui/widgets/theme.h"
+#include "ui/widgets/job_runner.h"
 
 namespace npuwb::ui {
 namespace {
@@ -25,20 +26,11 @@ std::string_view lastDrawnPart(std::string_view line) {
 }
 
 QString shownLogLine(std::string_view line) {
-    static const QRegularExpression controls(R"(\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0a-\x1f])");
     line = lastDrawnPart(line);
-    QString text = toQt(line.substr(0, longestLogLine));
-    if (line.size() > longestLogLine) {
-        text += "…";
-    } else if (text.contains(QChar::ReplacementCharacter)) {
-        try {
-            const Bytes decoded = decodeText(bytesInMemory("log", std::string(line)), {});
-            text = decoded ? toQt(decoded->slice(0, decoded->size())) : text;
-        } catch (const Error&) {
-            // A log may hold any bytes; they keep their replacement marks.
-        }
-    }
-    return text.remove(controls);
+    const std::string_view shown = wholeCharacters(line, longestLogLine);
+    const std::string& encoding = JobRunner::encoding();
+    const std::string text = encoding.empty() ? std::string(shown) : TextDecoder(encoding).decode(shown);
+    return toQt(displayable(withoutTerminalCodes(text)) + (shown.size() < line.size() ? "…" : ""));
 }
 
 }  // namespace

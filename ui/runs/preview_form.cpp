@@ -1,8 +1,8 @@
 #include "core/base/strings.h"
-#include "core/runs/preview.h"
+#include "core/runs/preview/preview.h"
 #include "ui/runs/run_forms.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 namespace {
@@ -55,7 +55,7 @@ RunPlan planPreviewOfForm(const FormValues& values) {
 }
 
 void fillPreviewForm(FormValues& values, const Json& json) {
-    const PreviewRequest request = previewRequestFromJson(json);
+    const PreviewRequest request = fromJson<PreviewRequest>(json);
     fillModel(values, request.model);
     fillModes(values, "previewModes", request.modes.empty() ? defaultPreviewModes() : request.modes);
     values.setText("chip", request.chip.empty() ? chipFamilies().front().id : request.chip);

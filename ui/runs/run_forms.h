@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/runs/model_request.h"
-#include "core/runs/run_record.h"
+#include "core/runs/record.h"
 #include "ui/runs/form_fields.h"
 
 namespace npuwb::ui {

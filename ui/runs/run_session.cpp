@@ -1,9 +1,10 @@
 #include "ui/runs/run_session.h"
 
+#include "core/project/run_kinds.h"
 #include "core/runs/runner.h"
-#include "ui/shell/host_errors.h"
-#include "ui/shell/host_list.h"
-#include "ui/widgets/text.h"
+#include "ui/page/host_errors.h"
+#include "ui/page/host_list.h"
+#include "ui/theme/text.h"
 
 namespace npuwb::ui {
 

@@ -3,7 +3,7 @@
 #include <QElapsedTimer>
 
 #include "core/host/host.h"
-#include "core/runs/run_outcome.h"
+#include "core/runs/outcome.h"
 #include "ui/widgets/job_runner.h"
 
 namespace npuwb::ui {

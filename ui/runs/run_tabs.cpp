@@ -6,19 +6,19 @@
 #include <QPushButton>
 #include <QScrollArea>
 
-#include "core/base/files.h"
+#include "core/io/files.h"
 #include "core/project/project.h"
-#include "core/project/step_states.h"
-#include "core/runs/run_report.h"
+#include "core/project/run_kinds.h"
+#include "core/runs/report.h"
+#include "ui/page/empty_state.h"
+#include "ui/page/host_list.h"
+#include "ui/page/page.h"
 #include "ui/runs/run_view.h"
-#include "ui/shell/host_list.h"
-#include "ui/shell/page.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/action_button.h"
-#include "ui/widgets/empty_state.h"
-#include "ui/widgets/icons.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/table_view.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 namespace {
@@ -92,8 +92,7 @@ std::optional<StepState> RunTab::passingState(WorkStep step) const {
                          .nextStep = msg("Watch its log. The run goes on if you close the window.")};
     }
     if (session_->phase() == RunSession::Phase::Unwatched) {
-        return StepState{.summary = msg("{} may still be going", describeRun(run)),
-                         .nextStep = msg("Rejoin it, or cancel it.")};
+        return stillGoingState(run);
     }
     if (session_->run() && session_->error()) {
         return unreadableState(step, session_->error()->message());
@@ -112,7 +111,7 @@ TabReport RunTab::report() const {
 }
 
 Message RunTab::stamp() const {
-    return session_->outcome() ? session_->outcome()->stamp : Message();
+    return session_->outcome() ? session_->outcome()->stamp() : Message();
 }
 
 std::vector<QAction*> RunTab::commands() const {
@@ -195,7 +194,7 @@ void FormTab::start(RunPlan (*plan)(const FormValues&)) {
 
 std::string FormTab::command() const {
     try {
-        return form_.plan(values_).command + hostFlags(hosts_.chosen());
+        return form_.plan(values_).command + argumentsOf(hosts_.chosen());
     } catch (const std::exception&) {
         // Start says what is wrong with the form.
         return {};

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/project/step.h"
+#include "ui/page/page_tab.h"
 #include "ui/runs/run_forms.h"
 #include "ui/runs/run_session.h"
-#include "ui/shell/page_tab.h"
 
 namespace npuwb::ui {
 

@@ -7,18 +7,18 @@
 #include <QTabWidget>
 #include <QUrl>
 
-#include "core/base/files.h"
-#include "core/project/step_states.h"
-#include "core/runs/run_report.h"
+#include "core/io/files.h"
+#include "core/project/run_kinds.h"
+#include "core/runs/report.h"
+#include "ui/charts/view.h"
+#include "ui/page/host_errors.h"
+#include "ui/report/blocks_view.h"
 #include "ui/runs/log_view.h"
-#include "ui/shell/host_errors.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 #include "ui/widgets/action_button.h"
-#include "ui/widgets/blocks_view.h"
-#include "ui/widgets/chart_view.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/table_view.h"
-#include "ui/widgets/text.h"
-#include "ui/widgets/theme.h"
 
 namespace npuwb::ui {
 namespace {
@@ -198,7 +198,7 @@ void RunView::follow() {
 
 void RunView::showHeader() {
     const RunRecord run = session_.runAsOfNow();
-    const Tone tone = session_.outcome()                     ? toneOf(session_.outcome()->verdict)
+    const Tone tone = session_.outcome()                     ? toneOf(session_.outcome()->verdict())
                       : session_.phase() == Phase::Unwatched ? Tone::Warning
                       : session_.error()                     ? Tone::Bad
                                                              : Tone::Info;
@@ -234,7 +234,7 @@ void RunView::showNotice() {
             run.host.isThisMachine()
                 ? msg("Rejoin follows it and reads its results.")
                 : msg("Rejoin follows it and fetches its results. Rejoin and Cancel run connect with:{}",
-                      hostFlags(run.host)));
+                      argumentsOf(run.host)));
         notice_->addWidget(makeCallout(callout));
     } else if (error != nullptr) {
         notice_->addWidget(
@@ -264,7 +264,7 @@ void RunView::showOutcome() {
     shownOutcome_ = outcome;
     outcome_->setBlocks(outcome ? outcome->blocks : Blocks());
     for (ChartView* charts : outcome_->findChildren<ChartView*>()) {
-        charts->setStamp(outcome ? toQt(outcome->stamp) : QString());
+        charts->setStamp(outcome ? toQt(outcome->stamp()) : QString());
     }
     tabs_->setTabEnabled(OutcomeTab, outcome != nullptr);
     tabs_->setCurrentIndex(outcome ? OutcomeTab : StepsTab);

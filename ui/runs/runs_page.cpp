@@ -1,20 +1,19 @@
 #include "ui/runs/runs_page.h"
 
-#include <nlohmann/json.hpp>
-
-#include "core/base/bytes.h"
-#include "core/base/files.h"
-#include "core/base/sample_paths.h"
+#include "core/io/bytes.h"
+#include "core/io/files.h"
+#include "core/io/json_file.h"
+#include "core/io/sample_paths.h"
 #include "core/project/project.h"
 #include "core/project/run_content.h"
+#include "core/project/run_kinds.h"
 #include "core/project/sample_project.h"
-#include "core/project/step_states.h"
-#include "core/runs/run_report.h"
+#include "core/runs/report.h"
 #include "ui/runs/run_tabs.h"
 #include "ui/runs/run_view.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/job_bar.h"
 #include "ui/widgets/question.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/shell/tabbed_page.h"
+#include "ui/page/tabbed_page.h"
 
 namespace npuwb {
 struct RunContent;

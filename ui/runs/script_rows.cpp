@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "ui/widgets/text.h"
+#include "ui/theme/text.h"
 
 namespace npuwb::ui {
 

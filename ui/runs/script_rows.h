@@ -2,7 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/strings.h"
-#include "core/runs/sweep.h"
+#include "core/runs/sweep/sweep.h"
 #include "ui/runs/form_fields.h"
 
 // The user's script in a form. `Request` is a sweep's or a fusion run's, which name these fields alike.

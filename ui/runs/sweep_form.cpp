@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include "core/adapter/precision_modes.h"
-#include "core/runs/sweep.h"
+#include "core/runs/sweep/sweep.h"
 #include "ui/runs/run_forms.h"
 #include "ui/runs/script_rows.h"
-#include "ui/widgets/text.h"
+#include "ui/theme/text.h"
 
 namespace npuwb::ui {
 namespace {
@@ -59,7 +59,7 @@ RunPlan planSweepOfForm(const FormValues& values) {
 }
 
 void fillSweepForm(FormValues& values, const Json& json) {
-    const SweepRequest request = sweepRequestFromJson(json);
+    const SweepRequest request = fromJson<SweepRequest>(json);
     values.set("subject", request.script.empty() ? "model" : "script");
     if (request.script.empty()) {
         fillModel(values, request.model);

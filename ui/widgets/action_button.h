@@ -3,8 +3,8 @@
 #include <QAction>
 #include <QToolButton>
 
+#include "ui/theme/icons.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/icons.h"
 
 namespace npuwb::ui {
 

@@ -6,9 +6,9 @@
 #include <QPushButton>
 #include <QToolButton>
 
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/icons.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 

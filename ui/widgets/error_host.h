@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/base/error.h"
-#include "core/base/output_file.h"
+#include "core/report/output_file.h"
 
 class QWidget;
 

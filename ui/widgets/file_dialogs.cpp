@@ -3,7 +3,7 @@
 #include <QFileDialog>
 #include <QRegularExpression>
 
-#include "ui/widgets/text.h"
+#include "ui/theme/text.h"
 
 namespace npuwb::ui {
 namespace {

@@ -6,9 +6,9 @@
 #include <QPushButton>
 #include <QUrl>
 
+#include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/job_runner.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "ui/widgets/text.h"
+#include "ui/theme/text.h"
 
 namespace npuwb::ui {
 
@@ -24,19 +24,22 @@ void JobRunner::start(Work work) {
             },
             Qt::QueuedConnection);
     };
-    threads_[id] = std::jthread([this, id, deliver, work = std::move(work)](const std::stop_token& stop) {
-        const Job job{stop, [&](const Message& stage, double done) {
-                          deliver([this, text = toQt(stage), done] { Q_EMIT progressed(text, done); });
-                      }};
-        try {
-            work(job, deliver);
-        } catch (const std::exception&) {
-            // `Cancelled` ends here too, and is not delivered, since its job is no longer current.
-            deliver([this, error = Error::current()] { Q_EMIT failed(error); });
-        }
-        QMetaObject::invokeMethod(
-            this, [this, id] { finish(id); }, Qt::QueuedConnection);
-    });
+    threads_[id] =
+        std::jthread([this, id, deliver, encoding = encoding_, work = std::move(work)](const std::stop_token& stop) {
+            const Job job{stop,
+                          [&](const Message& stage, double done) {
+                              deliver([this, text = toQt(stage), done] { Q_EMIT progressed(text, done); });
+                          },
+                          encoding};
+            try {
+                work(job, deliver);
+            } catch (const std::exception&) {
+                // `Cancelled` ends here too, and is not delivered, since its job is no longer current.
+                deliver([this, error = Error::current()] { Q_EMIT failed(error); });
+            }
+            QMetaObject::invokeMethod(
+                this, [this, id] { finish(id); }, Qt::QueuedConnection);
+        });
     Q_EMIT busyChanged();
 }
 

@@ -24,6 +24,10 @@ public:
     using QObject::QObject;
     ~JobRunner() override;
 
+    /// The `Job::encoding` of every job that starts from now on.
+    static void setEncoding(const std::string& encoding) { encoding_ = encoding; }
+    static const std::string& encoding() { return encoding_; }
+
     void start(Work work);
     void cancel();
     /// Stops a job whose result is no longer needed, without telling the user.
@@ -40,6 +44,7 @@ private:
     void stopCurrent();
     void finish(int id);
 
+    inline static std::string encoding_;
     int lastId_ = 0;
     int current_ = 0;
     /// Superseded jobs stay until they have stopped.

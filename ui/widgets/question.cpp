@@ -3,8 +3,8 @@
 #include <QMessageBox>
 #include <QPushButton>
 
+#include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/text.h"
 
 namespace npuwb::ui {
 

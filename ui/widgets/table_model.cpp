@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/base/strings.h"
-#include "ui/widgets/text.h"
+#include "ui/theme/text.h"
 
 namespace npuwb::ui {
 namespace {

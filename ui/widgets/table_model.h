@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "core/base/table.h"
+#include "core/report/table.h"
 
 namespace npuwb::ui {
 

@@ -12,13 +12,13 @@
 #include <numeric>
 #include <utility>
 
-#include "core/base/delimited_text.h"
-#include "core/base/table_export.h"
+#include "core/io/delimited_text.h"
+#include "core/report/table_export.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/error_host.h"
-#include "ui/widgets/icons.h"
-#include "ui/widgets/text.h"
-#include "ui/widgets/theme.h"
 
 namespace npuwb::ui {
 namespace {

@@ -3,6 +3,8 @@
 #include "core/base/number_parse.h"
 #include "core/base/strings.h"
 #include "core/environment/checks/checks.h"
+#include "core/environment/commands.h"
+#include "core/logs/doctor.h"
 
 namespace npuwb {
 namespace {
@@ -85,13 +87,12 @@ void judgeOpenDevice(const CheckContext& context, Check& check) {
     if (test.state == ProbeState::NotRun || context.stack != context.facts.stack) {
         if (!context.skipsWithout("adapter-import", check)) {
             skip(check, msg("Runs only on request, as it takes a device"));
-            check.command = "npuwb env" + hostFlags(context.facts.host) + " --open-device";
+            check.command = commandLine(EnvCommand{context.facts.host, {.openDevice = true}});
         }
         return;
     }
     const Message readLogs = msg("Give CANN's own logs to the log doctor.");
-    const std::string doctor =
-        "npuwb doctor" + hostFlags({context.facts.host.ssh, context.facts.host.sshConfig, context.facts.host.prefix});
+    const std::string doctor = commandLine(DoctorCommand{.host = context.facts.host});
     if (test.state != ProbeState::Done) {
         failWith(test, check, readLogs, doctor);
         return;

@@ -3,8 +3,9 @@
 #include <re2/re2.h>
 
 #include "core/base/strings.h"
-#include "core/base/text_encoding.h"
-#include "core/environment/log_doctor.h"
+#include "core/base/unicode.h"
+#include "core/environment/commands.h"
+#include "core/logs/doctor.h"
 
 namespace npuwb {
 namespace {
@@ -49,7 +50,7 @@ std::string CheckContext::pipInstall(const std::vector<std::string>& packages) c
 }
 
 std::string CheckContext::setupCommand() const {
-    return "npuwb setup" + hostFlags(facts.host) + " --stack " + std::string(stackId(stack)) + " --script npu-setup.sh";
+    return commandLine(SetupCommand{.host = facts.host, .stack = stack, .script = "npu-setup.sh"});
 }
 
 void flag(Check& check, CheckStatus status, const Message& remedy, const std::string& command) {

@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "core/base/number_parse.h"
 #include "core/base/strings.h"
 #include "core/environment/checks/checks.h"
 
@@ -7,10 +8,6 @@ namespace npuwb {
 namespace {
 
 using enum CheckStatus;
-
-std::optional<std::size_t> wholeNumber(std::string_view text) {
-    return isAllDigits(text) && text.size() < 9 ? std::optional(std::stoul(std::string(text))) : std::nullopt;
-}
 
 struct VisibleList {
     std::vector<std::size_t> ids;
@@ -21,7 +18,7 @@ struct VisibleList {
 VisibleList readVisibleList(const std::string& text) {
     VisibleList list;
     for (const std::string_view item : split(text, ',')) {
-        const std::optional<std::size_t> id = wholeNumber(item);
+        const std::optional<std::size_t> id = parseInteger(item);
         if (!id || isAmong(*id, list.ids)) {
             list.isWhole = text.empty();
             break;
@@ -72,9 +69,9 @@ void judgeSelection(const CheckContext& context, Check& check) {
     }
     const std::string chosen = context.variable("ASCEND_DEVICE_ID");
     const std::size_t count = visible.ids.empty() ? chips : visible.ids.size();
-    if (!chosen.empty() && !wholeNumber(chosen)) {
+    if (!chosen.empty() && !parseInteger(chosen)) {
         flag(check, Fail, msg("ASCEND_DEVICE_ID takes one whole number."), "export ASCEND_DEVICE_ID=0");
-    } else if (count > 0 && wholeNumber(chosen) >= count) {
+    } else if (count > 0 && parseInteger(chosen) >= count) {
         flag(check, Fail,
              msg("ASCEND_DEVICE_ID counts the visible chips from 0 to {}; it is not the card number of npu-smi.",
                  count - 1),
@@ -106,27 +103,27 @@ void judgeDistribution(const CheckContext& context, Check& check) {
              "unset " + join(chief, " "));
     }
     for (const char* name : {"RANK_SIZE", "RANK_ID", "CM_WORKER_SIZE"}) {
-        if (isSet(name) && !wholeNumber(context.variable(name))) {
+        if (isSet(name) && !parseInteger(context.variable(name))) {
             flag(check, Fail, msg("{} takes one whole number.", name), std::string("unset ") + name);
         }
     }
-    if (wholeNumber(context.variable("RANK_SIZE")) == 0U) {
+    if (parseInteger(context.variable("RANK_SIZE")) == 0U) {
         flag(check, Fail, msg("RANK_SIZE counts the devices of the job, so it is at least 1."), "unset RANK_SIZE");
     }
     if (isSet("CM_CHIEF_IP") && !isSet("CM_WORKER_SIZE")) {
         flag(check, Fail, msg("With CM_CHIEF_IP, also set CM_WORKER_SIZE. For one device, unset it."),
              "unset CM_CHIEF_IP");
     }
-    if (const auto size = wholeNumber(context.variable("RANK_SIZE")); size > 1U) {
+    if (const auto size = parseInteger(context.variable("RANK_SIZE")); size > 1U) {
         requirePartners(context, check, "RANK_SIZE", table);
-        if (wholeNumber(context.variable("RANK_ID")) >= size) {
+        if (parseInteger(context.variable("RANK_ID")) >= size) {
             flag(check, Fail, msg("RANK_ID goes from 0 to {}.", *size - 1));
         }
         if (context.probe("loaded").value("rank_table").empty()) {
             flag(check, Fail, msg("RANK_TABLE_FILE names no readable file. Give its full path."));
         }
     }
-    if (wholeNumber(context.variable("CM_WORKER_SIZE")) > 1U) {
+    if (parseInteger(context.variable("CM_WORKER_SIZE")) > 1U) {
         requirePartners(context, check, "CM_WORKER_SIZE", chief);
     }
 }

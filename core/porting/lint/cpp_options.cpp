@@ -1,5 +1,6 @@
 #include "core/porting/lint/cpp_options.h"
 
+#include "core/base/number_parse.h"
 #include "core/base/strings.h"
 #include "core/porting/lint/option_faults.h"
 #include "core/porting/lint/silencing.h"
@@ -28,8 +29,8 @@ lint::Literal cppLiteralOf(Node expression) {
     if (expression.isAnyOf({"true", "false"})) {
         return {Type::Switch, expression.is("true"), expression};
     }
-    if (expression.is("number_literal") && isAllDigits(text) && text.size() < 18) {
-        return {Type::Integer, static_cast<std::int64_t>(std::stoll(std::string(text))), expression};
+    if (const auto number = parseInteger<std::int64_t>(text); expression.is("number_literal") && number >= 0) {
+        return {Type::Integer, *number, expression};
     }
     if (expression.is("raw_string_literal")) {
         const auto content = expression.all("raw_string_content");
@@ -147,12 +148,9 @@ private:
 
 /// The words are the same as in Python, so the comment is read as a Python one.
 bool cppCommentSilences(const std::string& comment, const std::string& rule) {
-    const std::optional<SourceText> python = SourceText::decode("#" + comment + "\n");
-    if (!python) {
-        return false;
-    }
-    const Script script(python->text());
-    return Silencing(script, *python).silences({.rule = rule, .line = 1});
+    const SourceText python("#" + comment + "\n");
+    const Script script(python.text());
+    return Silencing(script, python).silences({.rule = rule, .line = 1});
 }
 
 /// One `AttrValue` may serve several options, and a change that suits one would spoil the others.

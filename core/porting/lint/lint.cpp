@@ -1,7 +1,6 @@
 #include "core/porting/lint/lint.h"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include "core/base/error.h"
 #include "core/base/number_format.h"
@@ -191,6 +190,18 @@ Json toJson(const LintResult& result) {
               {"info", result.count(Level::Info)}}},
             {"findings", lintEntriesJson(result.entries)},
             {"fixed", lintEntriesJson(result.fixed)}};
+}
+
+Options optionsOf(LintRequest& request) {
+    return {{"PATH", pathValue(&request.paths), "", msg("Python or C++ files, or folders of one project or many")},
+            {"--fix", &request.writesFixes, "", msg("Write the fixes that are certain into the files")},
+            {"--disable", &request.disabledRules, "RULE", msg("Switch a rule off")},
+            {"--level", wordValue(&request.lowestLevel, "text", parseLevel, levelId), "LEVEL",
+             msg("The lowest level to report: info, warning or error")}};
+}
+
+Assessment LintResult::assessment() const {
+    return assessCounts(count(Level::Error), count(Level::Warning));
 }
 
 }  // namespace npuwb

@@ -4,13 +4,17 @@
 #include <string>
 #include <vector>
 
-#include "core/base/finding.h"
 #include "core/base/job.h"
 #include "core/base/json.h"
+#include "core/report/assessment.h"
+#include "core/report/finding.h"
+#include "core/request/command_line.h"
 
 namespace npuwb {
 
 struct LintRequest {
+    static constexpr std::string_view command = "lint";
+
     /// Python files, and folders that hold one project or many.
     std::vector<std::string> paths;
     std::set<std::string> disabledRules;
@@ -19,6 +23,8 @@ struct LintRequest {
     /// Writes the fixes into the files.
     bool writesFixes = false;
 };
+
+Options optionsOf(LintRequest& request);
 
 /// Replaces the text from one place up to another. Lines and columns count from 1.
 struct LintEdit {
@@ -44,6 +50,7 @@ struct LintResult {
     std::vector<LintEntry> fixed;
 
     std::size_t count(Level level) const;
+    Assessment assessment() const;
 };
 
 /// Throws `Error` for an unknown rule or a path without Python, and `Cancelled`. A bad file is only a finding.

@@ -6,7 +6,7 @@
 
 #include "core/base/error.h"
 #include "core/base/strings.h"
-#include "core/base/user_folders.h"
+#include "core/io/user_folders.h"
 #include "core/porting/project_tree.h"
 
 namespace npuwb {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/base/finding.h"
 #include "core/base/job.h"
+#include "core/report/finding.h"
 
 namespace npuwb {
 

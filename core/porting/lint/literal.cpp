@@ -1,7 +1,6 @@
 #include "core/porting/lint/literal.h"
 
-#include <charconv>
-
+#include "core/base/number_parse.h"
 #include "core/base/strings.h"
 
 namespace npuwb::lint {
@@ -27,10 +26,8 @@ Literal literalOfString(Node string) {
 }
 
 Literal literalOfInteger(Node number) {
-    const std::string_view text = number.text();
-    std::int64_t value = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-    return error == std::errc() && end == text.end() ? Literal{Type::Integer, value, number} : Literal();
+    const auto value = parseInteger<std::int64_t>(number.text());
+    return value ? Literal{Type::Integer, *value, number} : Literal();
 }
 
 Literal literalOfName(const Script& script, Node name, int depth) {

@@ -1,6 +1,6 @@
-#include <nlohmann/json.hpp>
 
 #include "core/adapter/option_code.h"
+#include "core/base/number_parse.h"
 #include "core/base/strings.h"
 #include "core/base/suggestions.h"
 #include "core/porting/lint/option_faults.h"
@@ -17,10 +17,11 @@ std::optional<OptionValue> convertedValue(const OptionUse& use, OptionDialect di
     }
     const std::string text = optionText(*use.literal.value);
     std::vector<OptionValue> candidates = use.option->valuesIn(dialect);
+    const auto number = parseInteger<std::int64_t>(text);
     if (candidates.empty() && use.option->type == OptionType::Switch) {
         candidates = {true, false};
-    } else if (candidates.empty() && use.option->type == OptionType::Integer && isAllDigits(text) && text.size() < 18) {
-        candidates = {static_cast<std::int64_t>(std::stoll(text))};
+    } else if (candidates.empty() && use.option->type == OptionType::Integer && number >= 0) {
+        candidates = {*number};
     } else if (candidates.empty() && use.literal.type == LiteralType::Integer) {
         candidates = {text};
     }

@@ -3,8 +3,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/base/finding.h"
 #include "core/porting/script.h"
+#include "core/report/finding.h"
 
 namespace npuwb {
 

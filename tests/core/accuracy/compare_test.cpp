@@ -1,15 +1,13 @@
 #include "core/accuracy/compare.h"
 
-#include <nlohmann/json.hpp>
-
 #include <filesystem>
 #include <numeric>
 
-#include "core/accuracy/compare_report.h"
 #include "core/accuracy/dropped_files.h"
-#include "core/accuracy/result_charts.h"
-#include "core/accuracy/result_text.h"
-#include "core/base/document_text.h"
+#include "core/accuracy/report/charts.h"
+#include "core/accuracy/report/document.h"
+#include "core/accuracy/report/text.h"
+#include "core/report/document_text.h"
 #include "tests/support/fixtures.h"
 
 namespace npuwb::test {
@@ -45,10 +43,10 @@ TEST_F(Compare, RecommendsTheFastestModeThatPassesOnAnNpu) {
                                  .recommend = true};
     const CompareResult result = compare(request);
     EXPECT_EQ(result.recommended(), &result.comparisons[1]);
-    EXPECT_EQ(result.comparisons[2].verdict, Verdict::Suspect);
+    EXPECT_EQ(result.comparisons[2].verdict(), Verdict::Suspect);
     EXPECT_THAT(textFor(request),
                 AllOf(HasSubstr("Recommended: allow_hf32"), HasSubstr("Run time"), HasSubstr("falls back to the CPU")));
-    EXPECT_EQ(compareRequestFromJson(toJson(request)), request);
+    EXPECT_EQ(fromJson<CompareRequest>(toJson(request)), request);
 }
 
 TEST_F(Compare, NeverBroadcasts) {
@@ -74,12 +72,12 @@ TEST_F(Compare, SaysWhyShapesDiffer) {
 TEST_F(Compare, GivesShapelessFilesTheOtherSidesShape) {
     EXPECT_EQ(first(requestFor(twoByThree, "0.1 0.2 0.3 0.4 0.5 0.9")).tensors().shape(), (Shape{2, 3}));
     const CompareRequest raw = requestFor(twoByThree, rawBytes<float>({0.1, 0.2, 0.3, 0.4, 0.5, 0.9}), "npu.bin");
-    EXPECT_EQ(first(raw).verdict, Verdict::Pass);
+    EXPECT_EQ(first(raw).verdict(), Verdict::Pass);
     EXPECT_EQ(first(withSwapped(raw, 0)).tensors().shape(), (Shape{2, 3}));
 }
 
 TEST_F(Compare, SettlesAmbiguousTextByTheOtherSidesShape) {
-    EXPECT_EQ(first(requestFor(twoByThree, "0.1,0.2,0.3\n,,\n0.4,0.5,0.9\n")).verdict, Verdict::Pass);
+    EXPECT_EQ(first(requestFor(twoByThree, "0.1,0.2,0.3\n,,\n0.4,0.5,0.9\n")).verdict(), Verdict::Pass);
     EXPECT_EQ(first(requestFor(twoByThree, "0.1,0.2,0.3\n,,\n")).metrics().nonFiniteMismatches, 3);
     EXPECT_EQ(first(requestFor("[1.5, 2.5, 3.5]", "1,5\n2,5\n3,5\n")).metrics().maxDiff, 0);
     EXPECT_EQ(first(requestFor("[0.5, 0.25]", "0\n0.5\n0.25\n")).metrics().maxDiff, 0);
@@ -93,22 +91,22 @@ TEST_F(Compare, MatchesTheColumnsOfTwoTablesByName) {
 
 TEST_F(Compare, NeverLetsIdsHideADifference) {
     const std::string scores = "id,p\n7,0.1\n3,0.5\n9,0.9\n";
-    EXPECT_EQ(first(requestFor(scores, "id,p\n3,0.1\n9,0.5\n7,0.9\n")).verdict, Verdict::Fail);
-    EXPECT_EQ(first(requestFor(scores, "id,p\n9,0.9\n7,0.1\n3,0.5\n")).verdict, Verdict::Pass);
+    EXPECT_EQ(first(requestFor(scores, "id,p\n3,0.1\n9,0.5\n7,0.9\n")).verdict(), Verdict::Fail);
+    EXPECT_EQ(first(requestFor(scores, "id,p\n9,0.9\n7,0.1\n3,0.5\n")).verdict(), Verdict::Pass);
     EXPECT_THAT(textFor(requestFor(scores, "id,q\n1,0.1\n2,0.5\n3,0.9\n")),
                 AllOf(HasSubstr("rows differently"), HasSubstr("columns differently")));
-    EXPECT_EQ(first(requestFor("0,1e-4\n1,2e-4\n2,3e-4\n", "0,0.0\n1,0.0\n2,0.0\n")).verdict, Verdict::Suspect);
+    EXPECT_EQ(first(requestFor("0,1e-4\n1,2e-4\n2,3e-4\n", "0,0.0\n1,0.0\n2,0.0\n")).verdict(), Verdict::Suspect);
 }
 
 TEST_F(Compare, TakesTheToleranceFromTheUserTheModeOrTheName) {
     CompareRequest request = requestFor("[0.5, 0.5]", "[0.5, 0.5001]", "npu_fp32.json");
-    EXPECT_EQ(first(request).verdict, Verdict::Fail);
+    EXPECT_EQ(first(request).verdict(), Verdict::Fail);
     EXPECT_THAT(textFor(request), AllOf(HasSubstr("guessed from the file name"), HasSubstr("1e-02 (HF32, float16)")));
     request.candidates[0].mode = "allow_mix_precision";
-    EXPECT_EQ(first(request).verdict, Verdict::Pass);
+    EXPECT_EQ(first(request).verdict(), Verdict::Pass);
     EXPECT_EQ(first(request).modeName, "allow_mix_precision");
     request.tolerance = 1e-6;
-    EXPECT_EQ(first(request).verdict, Verdict::Fail);
+    EXPECT_EQ(first(request).verdict(), Verdict::Fail);
 }
 
 TEST_F(Compare, WarnsWhereAPassSaysLittle) {
@@ -144,7 +142,7 @@ TEST_F(Compare, PairsFoldersByInputAndOutputWhicheverToolNamedThem) {
     }
     const CompareResult result = compare(folders());
     ASSERT_EQ(result.comparisons.size(), 2);
-    EXPECT_EQ(result.comparisons[0].verdict, Verdict::Pass);
+    EXPECT_EQ(result.comparisons[0].verdict(), Verdict::Pass);
     EXPECT_THAT(valuesOf(result.comparisons[0].tensors().reference), ElementsAre(2, 0, 10, 0, 11, 0));
     EXPECT_EQ(result.comparisons[1].aligned().locate(*result.comparisons[1].metrics().maxDiffIndex), "img_10 [0, 1]");
 }
@@ -153,7 +151,7 @@ TEST_F(Compare, DoesNotPassAFolderWithAMissingFile) {
     for (const char* name : {"cpu/0.npy", "cpu/1.npy", "cpu/2.npy", "npu/0_0.npy", "npu/2_0.npy"}) {
         scratch.write(name, npyBytes({2}, {1, 2}));
     }
-    EXPECT_EQ(first(folders()).verdict, Verdict::Suspect);
+    EXPECT_EQ(first(folders()).verdict(), Verdict::Suspect);
     EXPECT_THAT(first(folders()).aligned().unpaired, ElementsAre("1.npy"));
 }
 
@@ -184,7 +182,7 @@ TEST(Sample, HasPassingAndOverflowedRunsAndSaysThatItIsEmulated) {
     for (const Comparison& comparison : result.comparisons) {
         EXPECT_TRUE(comparison.isEmulated());
         outcomes.push_back(comparison.modeName + " " +
-                           (comparison.verdict == Verdict::Pass ? "pass" : comparison.diagnoses.front().id));
+                           (comparison.verdict() == Verdict::Pass ? "pass" : comparison.diagnoses.front().id));
     }
     EXPECT_THAT(outcomes, ElementsAre("allow_fp32 pass", "allow_hf32 pass", "mixed_float16 pass",
                                       "force_fp16 nonfinite", "force_fp16 few_rows"));

@@ -1,4 +1,3 @@
-#include <nlohmann/json.hpp>
 
 #include "core/adapter/option_code.h"
 #include "tests/support/fixtures.h"

@@ -1,7 +1,5 @@
 #include "core/base/secrets.h"
 
-#include <nlohmann/json.hpp>
-
 #include "core/base/strings.h"
 #include "tests/support/fixtures.h"
 

@@ -1,10 +1,11 @@
-#include "core/base/delimited_text.h"
 #include "core/base/error.h"
 #include "core/base/number_format.h"
 #include "core/base/number_parse.h"
 #include "core/base/strings.h"
-#include "core/base/text_chunks.h"
-#include "core/base/text_encoding.h"
+#include "core/base/text_converter.h"
+#include "core/base/unicode.h"
+#include "core/io/delimited_text.h"
+#include "core/io/text_chunks.h"
 #include "tests/support/fixtures.h"
 
 namespace npuwb::test {
@@ -75,21 +76,6 @@ TEST(Strings, SortNaturally) {
     std::vector<std::string> names = {"img10", "img2", "img02", "img", "a3"};
     std::ranges::sort(names, naturalLess);
     EXPECT_THAT(names, ElementsAre("a3", "img", "img02", "img2", "img10"));
-}
-
-TEST(TextEncoding, DecodesWhatWindowsSaves) {
-    const std::string text = "分数,0.5\n1,2\n";
-    const auto decoded = [](const std::string& bytes) {
-        return decodeText(bytesInMemory("f", bytes), {})->slice(0, 100);
-    };
-    const auto as = [&](const char* encoding) { return convertText(text, "UTF-8", encoding).value(); };
-    EXPECT_EQ(decoded("\xEF\xBB\xBF" + text), text);
-    EXPECT_EQ(decoded("\xFF\xFE" + as("UTF-16LE")), text);
-    EXPECT_EQ(decoded("\xFE\xFF" + as("UTF-16BE")), text);
-    EXPECT_EQ(decoded(as("GBK")), text);
-    EXPECT_EQ(decoded(convertText("1,2\n", "UTF-8", "UTF-16LE").value()), "1,2\n");
-    EXPECT_THAT(errorOf([&] { decoded("\xFF\xFE" + as("UTF-16LE") + "x"); }), HasSubstr("truncated"));
-    EXPECT_EQ(decodeText(bytesInMemory("f", rawBytes<float>({1, 2, 3})), {}), nullptr);
 }
 
 TEST(TextEncoding, MakesAnyBytesSafeToShow) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/dumps/dump_comparison.h"
+#include "core/dumps/compare/comparison.h"
 #include "tests/support/dump_writer.h"
 
 namespace npuwb::test {
@@ -65,7 +65,7 @@ private:
 /// "growth at b", or else the verdict.
 inline std::string outcomeOf(const DumpResult& result) {
     return result.cause ? std::string(causeKindId(result.cause->kind)) + " at " + result.cause->name
-                        : std::string(verdictId(result.verdict));
+                        : std::string(verdictId(result.verdict()));
 }
 
 inline std::string outcomeOf(const DumpRequest& request) {

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include "core/graph/graph_files.h"
 #include "core/graph/graph_picture.h"

@@ -1,7 +1,5 @@
 #include "core/host/host.h"
 
-#include <nlohmann/json.hpp>
-
 #include <fstream>
 
 #include "core/base/strings.h"
@@ -99,8 +97,8 @@ TEST(Host, NamesAPrefixThatStartsNoShell) {
 
 TEST(Host, SurvivesJsonAndGivesItsFlags) {
     const HostSpec spec{.ssh = "npu", .prefix = "docker exec -i a", .python = "/a b/python"};
-    EXPECT_EQ(hostSpecFromJson(toJson(spec)), spec);
-    EXPECT_EQ(hostFlags(spec), " --host npu --prefix 'docker exec -i a' --python '/a b/python'");
+    EXPECT_EQ(fromJson<HostSpec>(toJson(spec)), spec);
+    EXPECT_EQ(argumentsOf(spec), " --host npu --prefix 'docker exec -i a' --python '/a b/python'");
 }
 
 TEST(Ssh, ListsAliasesThroughIncludes) {

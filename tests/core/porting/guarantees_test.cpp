@@ -1,4 +1,4 @@
-#include "core/base/text_encoding.h"
+#include "core/base/text_converter.h"
 #include "tests/core/porting/porting.h"
 
 namespace npuwb::test {
@@ -22,9 +22,11 @@ TEST(Guarantees, KeepEncodingMarksAndLineEnds) {
     const auto gbk = [](const std::string& text) { return convertText(text, "UTF-8", "GBK").value(); };
     // The second byte of this character is a backslash.
     const std::string body = "name = \"淺\"\ntf.Session(";
-    EXPECT_EQ(port(gbk(importTf + body + ")")), gbk(importConfig + importTf + body + "config=npu_config_proto())"));
+    EXPECT_EQ(port(gbk("# coding=gbk\n" + importTf + body + ")")),
+              gbk("# coding=gbk\n" + importConfig + importTf + body + "config=npu_config_proto())"));
     EXPECT_EQ(port("\xEF\xBB\xBF" + importTf + "tf.Session()"),
               "\xEF\xBB\xBF" + importConfig + importTf + "tf.Session(config=npu_config_proto())");
+    EXPECT_EQ(port(gbk(importTf + "tf.device('/gpu:0')  # 显卡\n")), gbk(importTf + "tf.device('/cpu:0')  # 显卡\n"));
     EXPECT_EQ(port("# coding: latin-1\n" + importTf + "tf.device('/gpu:0')  # caf\xE9\n"),
               "# coding: latin-1\n" + importTf + "tf.device('/cpu:0')  # caf\xE9\n");
     EXPECT_EQ(port("import tensorflow as tf\rx = 1\r", tf1Entry),

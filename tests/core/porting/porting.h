@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/porting/output/entries.h"
 #include "core/porting/port.h"
-#include "core/porting/port_entries.h"
 #include "tests/support/fixtures.h"
 
 namespace npuwb::test {

@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
-#include "core/base/table_export.h"
-#include "core/base/workbook_reader.h"
-#include "core/porting/apply.h"
+#include "core/io/workbook_reader.h"
+#include "core/porting/output/apply.h"
+#include "core/report/table_export.h"
 #include "tests/core/porting/porting.h"
 
 namespace npuwb::test {

@@ -5,8 +5,8 @@
 #include <random>
 
 #include "core/base/strings.h"
-#include "core/porting/apply.h"
-#include "core/porting/port_report.h"
+#include "core/porting/output/apply.h"
+#include "core/porting/output/report.h"
 #include "tests/core/porting/porting.h"
 
 namespace npuwb::test {

@@ -1,26 +1,25 @@
 #include "core/project/migration.h"
 
-#include <nlohmann/json.hpp>
-
 #include <filesystem>
 
-#include "core/base/document_json.h"
-#include "core/base/document_text.h"
-#include "core/base/sha256.h"
-#include "core/dumps/dump_report.h"
+#include "core/dumps/report/report.h"
 #include "core/environment/snapshot.h"
-#include "core/fusion/profile_pair.h"
+#include "core/fusion/profile/pair.h"
+#include "core/io/sha256.h"
+#include "core/project/acceptance.h"
 #include "core/project/sample_project.h"
-#include "core/project/step_states.h"
-#include "core/runs/sweep.h"
+#include "core/project/step.h"
+#include "core/report/document_json.h"
+#include "core/report/document_text.h"
+#include "core/runs/sweep/sweep.h"
 #include "tests/support/fixtures.h"
 
 namespace npuwb::test {
 namespace {
 
-const StepState passing{.verdict = Verdict::Pass};
-const StepState doubtful{.verdict = Verdict::Suspect, .problems = {"a:suspect"}};
-const StepState failing{.verdict = Verdict::Fail, .nextStep = Message::verbatim("Mend a."), .problems = {"a:fail"}};
+const StepState passing{{{{"limit", "a", Verdict::Pass}}}};
+const StepState doubtful{{{{"limit", "a", Verdict::Suspect}}}};
+const StepState failing{.assessment = {{{"limit", "a", Verdict::Fail}}}, .nextStep = Message::verbatim("Mend a.")};
 
 TEST(WorkSteps, AreFoundByTheirIds) {
     for (const WorkStep step : allWorkSteps()) {
@@ -45,8 +44,8 @@ TEST(Acceptances, CoverAMilderProblemButNotAWorseOrAnotherOne) {
     EXPECT_EQ(standingOf(doubtful, &ofFailure), Standing::Accepted);
     EXPECT_EQ(standingOf(passing, &ofFailure), Standing::Passed);
     EXPECT_EQ(standingOf(failing, &ofDoubt), Standing::Lapsed);
-    EXPECT_EQ(standingOf({.verdict = Verdict::Fail, .problems = {"a:fail", "b:fail"}}, &ofFailure), Standing::Lapsed);
-    EXPECT_EQ(standingOf({.verdict = Verdict::Fail}, &ofFailure), Standing::Lapsed);
+    EXPECT_EQ(standingOf({{{{"limit", "a"}, {"limit", "b"}}}}, &ofFailure), Standing::Lapsed);
+    EXPECT_EQ(standingOf({{{{"limit", ""}}}}, &ofFailure), Standing::Lapsed);
 }
 
 TEST(Outlooks, LeadThroughTheThreeStepsThatEveryoneNeeds) {
@@ -58,7 +57,7 @@ TEST(Outlooks, LeadThroughTheThreeStepsThatEveryoneNeeds) {
     }
     EXPECT_EQ(outlookOf(states, {}).step, std::nullopt);
     EXPECT_EQ(outlookOf(states, {}).tone, Tone::Good);
-    states[WorkStep::Predictions].stamp = Message::verbatim("Emulated");
+    states[WorkStep::Predictions].assessment.stampAs(Evidence::Emulated, Message::verbatim("Emulated"));
     EXPECT_EQ(outlookOf(states, {}).step, WorkStep::Runs);
     EXPECT_EQ(outlookOf(states, {}).tone, Tone::Warning);
 }
@@ -128,7 +127,7 @@ TEST_F(Migrations, AnEmptyProjectSaysThatNothingWasDoneOrKnown) {
 TEST_F(Migrations, AnAcceptanceOutlivesOtherFiguresAndLapsesWithANewProblem) {
     predict("[1, 2, 3]", "[1, 2, 4]");
     const StepState state = assessed(WorkStep::Predictions).state;
-    EXPECT_THAT(state.problems, ElementsAre("mixed_float16:fail"));
+    EXPECT_THAT(state.assessment.problems(), ElementsAre("mixed_float16:fail"));
     project.accepted[WorkStep::Predictions] = acceptProblems(state, "We ship allow_fp32", "The lead");
     predict("[1, 2, 3]", "[1, 2, 5]");
     const std::string text = reportText();
@@ -151,8 +150,8 @@ TEST_F(Migrations, APortsProblemsSurviveEditsElsewhereButCountEachPlace) {
         mistake;
     project.port = {.input = parentFolder(scratch.write("src/train.py", head + options))};
     const StepState state = assessed(WorkStep::Port).state;
-    ASSERT_EQ(state.verdict, Verdict::Fail);
-    EXPECT_THAT(state.problems, Contains(testing::EndsWith(":train.py")));
+    ASSERT_EQ(state.verdict(), Verdict::Fail);
+    EXPECT_THAT(state.assessment.problems(), Contains(testing::EndsWith(":train.py")));
     const Acceptance acceptance = acceptProblems(state, "Known", "");
     scratch.write("src/train.py", head + "\nrate = 1\n" + options);
     EXPECT_EQ(standingOf(assessed(WorkStep::Port).state, &acceptance), Standing::Accepted);
@@ -164,13 +163,14 @@ TEST_F(Migrations, APortsProblemsSurviveEditsElsewhereButCountEachPlace) {
 TEST_F(Migrations, ThePortFollowsTheDecisions) {
     project.port = samplePortRequest();
     constexpr std::string_view mark = "unreviewed:";
-    for (const std::string& problem : assessed(WorkStep::Port).state.problems) {
+    for (const std::string& problem : assessed(WorkStep::Port).state.assessment.problems()) {
         if (problem.starts_with(mark)) {
             project.decisions[problem.substr(mark.size())] = FixDecision::Accepted;
         }
     }
     EXPECT_THAT(project.decisions, Not(IsEmpty()));
-    EXPECT_THAT(assessed(WorkStep::Port).state.problems, Not(Contains(testing::StartsWith("unreviewed:"))));
+    EXPECT_THAT(assessed(WorkStep::Port).state.assessment.problems(),
+                Not(Contains(testing::StartsWith("unreviewed:"))));
 }
 
 TEST_F(Migrations, AMissingOrDamagedInputStopsOnlyItsOwnStep) {
@@ -193,7 +193,7 @@ TEST_F(Migrations, AChangedInputIsNamedAndJudgedAsItIsNow) {
     project = withRecordedInputs(project);
     EXPECT_THAT(reportText(), Not(HasSubstr("hanged")));
     const std::string changed = scratch.write("b.json", "[1, 2, 9]");
-    EXPECT_EQ(assessed(WorkStep::Predictions).state.verdict, Verdict::Fail);
+    EXPECT_EQ(assessed(WorkStep::Predictions).state.verdict(), Verdict::Fail);
     EXPECT_THAT(reportText(), AllOf(HasSubstr("Changed since the project was saved"), HasSubstr("b.json (changed)"),
                                     HasSubstr(sha256(*openFile(changed)))));
 }
@@ -202,12 +202,12 @@ TEST_F(Migrations, TheNewestEndedRunGivesTheVerdictThePredictionsAndTheVersion) 
     addSweep("old", "[1, 2, 3]");
     addSweep("new", "[1, 2, 4]");
     addSweep("going", "[1, 2, 3]", RunState::Running);
-    EXPECT_THAT(assessed(WorkStep::Runs).state.problems, ElementsAre("sweep:new:mixed_float16:fail"));
-    EXPECT_THAT(assessed(WorkStep::Predictions).state.problems, ElementsAre("mixed_float16::fail"));
+    EXPECT_THAT(assessed(WorkStep::Runs).state.assessment.problems(), ElementsAre("sweep:new:mixed_float16:fail"));
+    EXPECT_THAT(assessed(WorkStep::Predictions).state.assessment.problems(), ElementsAre("mixed_float16::fail"));
     EXPECT_THAT(reportText(), AllOf(HasSubstr("These predictions are from the run “Sweep of new”"),
                                     HasSubstr("8.1.RC1 (from the run"), HasSubstr("Sweep of going")));
     predict("[1, 2, 3]", "[1, 2, 3]");
-    EXPECT_EQ(assessed(WorkStep::Predictions).state.verdict, Verdict::Pass);
+    EXPECT_EQ(assessed(WorkStep::Predictions).state.verdict(), Verdict::Pass);
 }
 
 TEST_F(Migrations, TheSamplesChipIsNeverTakenForADevices) {
@@ -222,14 +222,14 @@ TEST_F(Migrations, TheSamplesChipIsNeverTakenForADevices) {
 
 TEST_F(Migrations, ProfilesAloneGiveNoVerdict) {
     project.fusion.profiles = sampleProfilePaths();
-    EXPECT_EQ(assessed(WorkStep::Fusion).state.verdict, std::nullopt);
+    EXPECT_EQ(assessed(WorkStep::Fusion).state.verdict(), std::nullopt);
     EXPECT_THAT(reportText(), AllOf(HasSubstr("This step has no verdict"), HasSubstr("Synthetic")));
 }
 
 TEST_F(Migrations, OperatorsAreAcceptedByTheirCause) {
     project.operators = sampleDumpRequest();
     const DumpResult result = compareDumps(*project.operators);
-    EXPECT_THAT(assessed(WorkStep::Operators).state.problems,
+    EXPECT_THAT(assessed(WorkStep::Operators).state.assessment.problems(),
                 Contains(testing::StartsWith(result.cause.value_or(DumpCause{.name = "?"}).name + ":")));
 }
 
@@ -238,7 +238,8 @@ TEST(SampleMigration, FillsEveryChapterAndSurvivesSaving) {
     for (const AssessedStep& step : migration.steps) {
         EXPECT_EQ(step.error.text(), "");
         EXPECT_TRUE(step.chapter) << workStepId(step.step);
-        EXPECT_EQ(step.state.problems.empty(), step.state.verdict.value_or(Verdict::Pass) == Verdict::Pass);
+        EXPECT_EQ(step.state.assessment.problems().empty(),
+                  step.state.verdict().value_or(Verdict::Pass) == Verdict::Pass);
     }
     const std::string saved = serialise(migrationDocument(migration));
     EXPECT_EQ(serialise(parseDocument(*bytesInMemory("saved", saved))), saved);

@@ -1,14 +1,15 @@
 #include "core/project/project_file.h"
 
-#include <nlohmann/json.hpp>
 #include <unistd.h>
 
 #include <filesystem>
 
-#include "core/base/text_encoding.h"
-#include "core/fusion/fusion_run.h"
+#include "core/base/text_converter.h"
+#include "core/base/unicode.h"
+#include "core/fusion/run.h"
 #include "core/porting/port.h"
 #include "core/project/project_inputs.h"
+#include "core/project/project_json.h"
 #include "tests/support/fixtures.h"
 
 namespace npuwb::test {
@@ -121,7 +122,7 @@ TEST_F(ProjectVersionOne, HoldsTheFusionPage) {
                                 .mode = "fp16",
                                 .tolerance = 0.02,
                                 .options = {3, std::chrono::seconds(600)}};
-    EXPECT_EQ(fusion.form, toJson(form).dump());
+    EXPECT_EQ(fusion.form, form);
 }
 
 TEST_F(ProjectVersionOne, IsSavedAsItWasRead) {
@@ -249,7 +250,7 @@ TEST_F(ProjectFile, VersionTwoHoldsTheFilesThatAFusionRunNames) {
     const std::string text = readFile(NPUWB_TESTS_DIR "/core/project/versions/2.npuwb");
     const std::string path = scratch.write("2.npuwb", text);
     const Project project = loadProject(path);
-    EXPECT_EQ(fusionRunRequestFromJson(Json::parse(project.fusion.form)).options.files,
+    EXPECT_EQ(project.fusion.form.value().options.files,
               (FileChoices{.copied = {".env"}, .shared = {"data=host:/data"}, .omitted = {"logs"}}));
     saveProject(project, path);
     EXPECT_EQ(Json::parse(readFile(path)), Json::parse(text));

@@ -1,6 +1,7 @@
 #include <csignal>
 #include <filesystem>
 
+#include "core/project/project_json.h"
 #include "core/project/recovery.h"
 #include "tests/support/fixtures.h"
 

@@ -1,19 +1,19 @@
 #include "core/project/sample_project.h"
 
-#include <nlohmann/json.hpp>
-
 #include <filesystem>
 
 #include "core/accuracy/compare.h"
-#include "core/accuracy/loss_report.h"
 #include "core/base/resources.h"
-#include "core/base/sample_files.h"
-#include "core/dumps/dump_report.h"
-#include "core/environment/log_doctor.h"
-#include "core/fusion/profile_report.h"
+#include "core/dumps/report/report.h"
+#include "core/fusion/profile/report.h"
 #include "core/graph/graph_report.h"
+#include "core/io/sample_files.h"
+#include "core/logs/doctor.h"
+#include "core/loss/report.h"
+#include "core/project/acceptance.h"
 #include "core/project/migration.h"
-#include "core/runs/preview_result.h"
+#include "core/project/run_kinds.h"
+#include "core/runs/preview/result.h"
 #include "tests/support/fixtures.h"
 
 namespace npuwb::test {

@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "core/base/strings.h"
-#include "core/runs/run_report.h"
+#include "core/runs/report.h"
 #include "tests/support/ssh_server.h"
 
 namespace npuwb::test {

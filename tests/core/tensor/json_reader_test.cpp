@@ -1,4 +1,4 @@
-#include "core/base/text_encoding.h"
+#include "core/base/text_converter.h"
 #include "tests/core/tensor/reading.h"
 
 namespace npuwb::test {

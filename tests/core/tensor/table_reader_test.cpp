@@ -1,5 +1,5 @@
 #include "core/base/number_format.h"
-#include "core/base/text_encoding.h"
+#include "core/base/text_converter.h"
 #include "core/tensor/print_precision.h"
 #include "tests/core/tensor/reading.h"
 

@@ -1,0 +1,313 @@
+#include "core/accuracy/diagnosis/diagnoses.h"
+
+#include "core/accuracy/diagnosis/row_order.h"
+#include "core/accuracy/diagnosis/shape_mismatch.h"
+#include "core/base/number_format.h"
+#include "core/base/strings.h"
+
+namespace npuwb {
+namespace {
+
+using Finding = std::optional<Diagnosis>;
+
+struct Symptoms {
+    const AlignedPair& pair;
+    const Metrics& metrics;
+    const Failures& failures;
+    double tolerance;
+    const Job& job;
+
+    bool passesAt(double other) const { return judge(metrics, other) == Verdict::Pass; }
+    bool passes() const { return passesAt(tolerance); }
+    bool isFloating() const { return npuwb::isFloating(pair.tensors.candidate.dtype()); }
+    std::size_t rows() const { return rowCount(pair.tensors.shape()); }
+
+    Message rowsOf(const RowTally& tally) const {
+        std::vector<std::string> names;
+        for (const std::size_t row : tally.examples) {
+            names.push_back(pair.rowName(row));
+        }
+        return msg("{} of {} rows ({})", formatCount(tally.rows), formatCount(rows()),
+                   join(names, ", ") + (tally.rows > names.size() ? "…" : ""));
+    }
+};
+
+Finding nonFinite(const Symptoms& symptoms) {
+    const Metrics& metrics = symptoms.metrics;
+    if (metrics.nonFiniteMismatches == 0) {
+        return std::nullopt;
+    }
+    const NonFiniteCounts& reference = metrics.reference.nonFinite;
+    const NonFiniteCounts& candidate = metrics.candidate.nonFinite;
+    const Message finding =
+        msg("The candidate has {} NaN and {} Inf, the reference {} and {}. They disagree in {}.",
+            formatCount(candidate.nan), formatCount(candidate.total() - candidate.nan), formatCount(reference.nan),
+            formatCount(reference.total() - reference.nan), symptoms.rowsOf(symptoms.failures.nonFinite));
+    if (reference.total() > candidate.total()) {
+        return Diagnosis{"nonfinite", Tone::Bad, msg("NaN or Inf in the reference"), finding,
+                         msg("Mend the reference run first, or swap the files if they are the wrong way round.")};
+    }
+    return Diagnosis{"nonfinite", Tone::Bad, msg("NaN or Inf: likely a float16 overflow"), finding,
+                     msg("Switch on overflow detection to find the operator. If the mode uses float16, try origin or "
+                         "mixed_bfloat16, which have float32's range.")};
+}
+
+Finding saturated(const Symptoms& symptoms) {
+    const RowTally& clipped = symptoms.failures.saturated;
+    if (clipped.elements == 0) {
+        return std::nullopt;
+    }
+    return Diagnosis{
+        "saturated", symptoms.passes() ? Tone::Warning : Tone::Bad, msg("Clipped at float16's largest value"),
+        msg("The candidate is ±65504 where the reference is larger, in {}. An overflow was clipped instead of giving "
+            "Inf.",
+            symptoms.rowsOf(clipped)),
+        msg("Run in origin or mixed_bfloat16, or keep the last operators in float32 with keep_dtype_scope.")};
+}
+
+/// The value of each side, if all its finite values are that one.
+std::pair<std::optional<double>, std::optional<double>> constantValues(const Symptoms& symptoms) {
+    std::optional<Element> first;
+    bool referenceVaries = false;
+    bool candidateVaries = false;
+    scanWhile(symptoms.pair.tensors, symptoms.job, [&](const PairBlock& block) {
+        for (std::size_t i = 0; i < block.size(); ++i) {
+            if (!block.isFinite(i)) {
+                continue;
+            }
+            first = first.value_or(Element{block.first + i, block.reference[i], block.candidate[i]});
+            referenceVaries |= block.reference[i] != first->reference;
+            candidateVaries |= block.candidate[i] != first->candidate;
+        }
+        return !candidateVaries;
+    });
+    if (!first || candidateVaries) {
+        return {};
+    }
+    return {referenceVaries ? std::nullopt : std::optional(first->reference), first->candidate};
+}
+
+Finding constant(const Symptoms& symptoms) {
+    if (symptoms.metrics.exactMatches == symptoms.metrics.finitePairs) {
+        return std::nullopt;
+    }
+    const auto [reference, candidate] = constantValues(symptoms);
+    if (!candidate || (reference && *candidate != 0)) {
+        return std::nullopt;
+    }
+    return Diagnosis{"constant", symptoms.passes() ? Tone::Warning : Tone::Bad, msg("The candidate is constant"),
+                     msg("Every candidate value is {}, and the reference's are not. The output was probably never "
+                         "written; cosine similarity says nothing here.",
+                         *candidate),
+                     msg("Check that the run finished, that the weights were loaded, and that the right output is "
+                         "fetched and copied back.")};
+}
+
+Finding scale(const Symptoms& symptoms) {
+    const auto fit = findScale(symptoms.pair.tensors, repairTolerance(symptoms.tolerance), symptoms.job);
+    if (!fit) {
+        return std::nullopt;
+    }
+    const bool hasOffset = std::abs(fit->offset) > 1e-3 * symptoms.metrics.candidate.maxMagnitude;
+    const std::string offset = hasOffset ? (fit->offset < 0 ? " − " : " + ") + formatNumber(std::abs(fit->offset)) : "";
+    return Diagnosis{"scale", Tone::Bad, msg("Another scale"),
+                     msg("Candidate ≈ {} × reference{}. With that undone, the pair agrees.", fit->factor, offset),
+                     msg("Look for a step that only one side takes: a factor of 255, a quantisation scale, a loss "
+                         "scale, or a mean that is subtracted.")};
+}
+
+Finding activation(const Symptoms& symptoms) {
+    const auto missing = findActivation(symptoms.pair.tensors, repairTolerance(symptoms.tolerance), symptoms.job);
+    if (!missing) {
+        return std::nullopt;
+    }
+    return Diagnosis{
+        "activation", Tone::Bad, msg("Logits against probabilities"),
+        missing->candidateLacksIt ? msg("{} of the candidate agrees with the reference.", missing->function)
+                                  : msg("{} of the reference agrees with the candidate.", missing->function),
+        msg("Save the same tensor in both runs: either before the final {} or after it.", missing->function)};
+}
+
+Finding layout(const Symptoms& symptoms) {
+    const TensorPair& tensors = symptoms.pair.tensors;
+    const auto change =
+        findLayout(tensors.reference, tensors.candidate, repairTolerance(symptoms.tolerance), symptoms.job);
+    if (!change) {
+        return std::nullopt;
+    }
+    return Diagnosis{"layout", Tone::Bad, msg("Axes in another order"), describeLayout(*change, tensors.shape()),
+                     msg("Transpose one side before saving, or give both runs the same data_format.")};
+}
+
+Finding rowOrder(const Symptoms& symptoms) {
+    if (!agreesInAnotherRowOrder(symptoms.pair.tensors, repairTolerance(symptoms.tolerance), symptoms.job)) {
+        return std::nullopt;
+    }
+    return Diagnosis{
+        "row_order", Tone::Bad, msg("Rows in another order"),
+        msg("Each reference row has its match among the candidate's rows, but not in the same place."),
+        msg("Turn shuffling off in both runs, sort the file lists, and keep the input pipeline deterministic.")};
+}
+
+Finding fewRows(const Symptoms& symptoms) {
+    const RowTally& failing = symptoms.failures.any;
+    if (failing.rows == 0 || failing.rows * 10 >= symptoms.rows()) {
+        return std::nullopt;
+    }
+    return Diagnosis{
+        "few_rows", Tone::Bad, msg("Only a few rows fail"),
+        msg("All failures are in {}, so the fault depends on the input, as an overflow that is clipped inside the "
+            "model does.",
+            symptoms.rowsOf(failing)),
+        msg("Run those inputs alone with overflow detection on, or in origin, and see whether they recover.")};
+}
+
+/// The 16-bit format whose values the candidate has and the reference has not.
+const char* candidateGrid(const Symptoms& symptoms) {
+    const Metrics& metrics = symptoms.metrics;
+    if (!symptoms.isFloating() || metrics.candidate.maxMagnitude == 0) {
+        return nullptr;
+    }
+    if (metrics.candidate.isBFloat16 && !metrics.reference.isBFloat16) {
+        return "bfloat16";
+    }
+    return metrics.candidate.isFloat16 && !metrics.reference.isFloat16 ? "float16" : nullptr;
+}
+
+Finding sixteenBitGrid(const Symptoms& symptoms) {
+    const char* format = candidateGrid(symptoms);
+    if (format == nullptr) {
+        return std::nullopt;
+    }
+    const bool explains = !symptoms.passes() && symptoms.passesAt(toleranceTier(format).tolerance);
+    return Diagnosis{"fp16_grid", explains ? Tone::Bad : Tone::Info, msg("The output was rounded to {}", format),
+                     msg("Every candidate value is exactly a {} value and the reference's are not, so the last "
+                         "operator ran in 16 bits, whatever the file's type.",
+                         format),
+                     explains ? msg("The errors are normal for {}: if that is intended, judge the run at that format's "
+                                    "tolerance. If not, set precision_mode_v2 to origin.",
+                                    format)
+                              : msg("In a 16-bit mode this is expected. For a float32 output, keep the last operator's "
+                                    "type with keep_dtype_scope.")};
+}
+
+Finding hf32Level(const Symptoms& symptoms) {
+    const double strict = toleranceTier("fp32").tolerance;
+    const double loose = toleranceTier("hf32").tolerance;
+    if (!symptoms.isFloating() || candidateGrid(symptoms) != nullptr || symptoms.passesAt(strict) ||
+        !symptoms.passesAt(loose)) {
+        return std::nullopt;
+    }
+    const Message finding =
+        msg("The pair fails at {} and passes at {}, and the output is not rounded to 16 bits. HF32, a GPU's TF32, or "
+            "float16 inside the model gives errors of this size.",
+            formatNumber(strict, NumberStyle::Setting), formatNumber(loose, NumberStyle::Setting));
+    if (symptoms.passes()) {
+        return Diagnosis{"hf32_level", Tone::Info, msg("Errors at the level of reduced precision"), finding,
+                         msg("If this run was meant to be pure float32, use the settings of allow_fp32.")};
+    }
+    return Diagnosis{"hf32_level", Tone::Bad, msg("HF32 or TF32 may be on"), finding,
+                     msg("Set precision_mode_v2 to origin. In TensorFlow 2, call "
+                         "tf.config.experimental.enable_tensor_float_32_execution(False) before npu_device.open(), and "
+                         "in a GPU reference too. In TensorFlow 1, set ENABLE_HF32_EXECUTION=0.")};
+}
+
+Finding identical(const Symptoms& symptoms) {
+    const Metrics& metrics = symptoms.metrics;
+    const bool allEqual =
+        metrics.finitePairs > 0 && metrics.exactMatches == metrics.finitePairs && metrics.nonFiniteMismatches == 0;
+    if (!allEqual || !symptoms.isFloating() || !isFloating(symptoms.pair.tensors.reference.dtype())) {
+        return std::nullopt;
+    }
+    return Diagnosis{"identical", Tone::Warning, msg("Identical to the last bit"),
+                     msg("Two kinds of processor hardly ever round alike. This may be the same file twice, or a run "
+                         "that fell back to the CPU."),
+                     msg("Check the two paths, and look in the run's log for a graph that was compiled for the NPU.")};
+}
+
+Finding squeezedAxes(const Symptoms& symptoms) {
+    const auto& shapes = symptoms.pair.squeezedFrom;
+    if (!shapes) {
+        return std::nullopt;
+    }
+    return Diagnosis{"squeezed", Tone::Info, msg("The shapes differ by axes of size 1"),
+                     msg("The reference is {} and the candidate {}. They are compared element by element; NumPy could "
+                         "have broadcast them into a wrong result.",
+                         formatShape(shapes->first), formatShape(shapes->second)),
+                     msg("In scripts of your own, call np.squeeze on both sides before subtracting.")};
+}
+
+Finding nearZero(const Symptoms& symptoms) {
+    const Metrics& metrics = symptoms.metrics;
+    const double tiny = 1e-3 * metrics.reference.maxMagnitude;
+    if (!metrics.maxNoisyReference || *metrics.maxNoisyReference >= tiny || !symptoms.passes()) {
+        return std::nullopt;
+    }
+    return Diagnosis{
+        "near_zero", Tone::Info, msg("Large relative errors only near zero"),
+        msg("Relative errors over 10 % occur only where the reference's magnitude is at most {}. That is harmless.",
+            *metrics.maxNoisyReference),
+        msg("Expect tools that divide by the reference to raise a false alarm on this pair.")};
+}
+
+Diagnosis unexplained() {
+    return {
+        "unexplained", Tone::Bad, msg("No simple cause"),
+        msg("No scale, activation, axis order or row order mends the pair."),
+        msg("Run the reference twice: if those runs differ too, look for random operators and dropout. Then check that "
+            "weights and inputs are the same. If they are, dump the operators to find the first that differs.")};
+}
+
+/// Whether the finite values are too far apart for rounding, which is when a repair is worth looking for.
+bool needsRepair(const Symptoms& symptoms) {
+    Metrics finite = symptoms.metrics;
+    finite.nonFiniteMismatches = 0;
+    return finite.finitePairs > 0 && judge(finite, repairTolerance(symptoms.tolerance)) != Verdict::Pass;
+}
+
+}  // namespace
+
+std::vector<Diagnosis> diagnose(const AlignedPair& pair, const Metrics& metrics, const Failures& failures,
+                                double tolerance, const Job& job) {
+    const Symptoms symptoms{pair, metrics, failures, tolerance, job};
+    std::vector<Diagnosis> found;
+    const auto tryTest = [&](Finding (*test)(const Symptoms&)) {
+        const Finding finding = test(symptoms);
+        if (finding) {
+            found.push_back(*finding);
+        }
+        return finding.has_value();
+    };
+    tryTest(nonFinite);
+    tryTest(saturated);
+    if (!tryTest(constant) && needsRepair(symptoms)) {
+        // Over a narrow range a line fits an activation too, so neither rules out the other.
+        const auto repairs = {activation, scale, layout, rowOrder};
+        Progress progress(job, msg("Looking for the cause"), repairs.size());
+        for (const auto repair : repairs) {
+            if (tryTest(repair) && repair != activation) {
+                break;
+            }
+            progress.advance(1);
+        }
+    }
+    if (Finding rows = fewRows(symptoms)) {
+        if (!found.empty()) {
+            rows->tone = Tone::Info;
+            rows->finding = msg("All failures are in {}.", symptoms.rowsOf(failures.any));
+            rows->advice = msg("Those inputs are the quickest way to reproduce the fault.");
+        }
+        found.push_back(*rows);
+    }
+    for (const auto test : {sixteenBitGrid, hf32Level, identical, squeezedAxes, nearZero}) {
+        tryTest(test);
+    }
+    const bool isExplained = std::ranges::find(found, Tone::Bad, &Diagnosis::tone) != found.end();
+    if (!symptoms.passes() && metrics.finitePairs > 0 && !isExplained) {
+        found.push_back(unexplained());
+    }
+    std::ranges::stable_sort(found, std::greater(), &Diagnosis::tone);
+    return found;
+}
+
+}  // namespace npuwb

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/accuracy/aligned_pair.h"
+#include "core/accuracy/metrics/judgement.h"
+
+namespace npuwb {
+
+struct Diagnosis {
+    std::string id;
+    /// `Bad` explains a failure, `Warning` casts doubt on a pass, and `Info` is only worth knowing.
+    Tone tone = Tone::Info;
+    Message title;
+    Message finding;
+    Message advice;
+};
+
+/// Likely causes first.
+std::vector<Diagnosis> diagnose(const AlignedPair& pair, const Metrics& metrics, const Failures& failures,
+                                double tolerance, const Job& job = {});
+
+}  // namespace npuwb

@@ -1,0 +1,310 @@
+#include "core/accuracy/metrics/metrics.h"
+
+#include <Eigen/Core>
+
+#include <atomic>
+#include <utility>
+
+#include "core/accuracy/metrics/block_kernel.h"
+#include "core/accuracy/metrics/distribution.h"
+#include "core/accuracy/metrics/median.h"
+#include "core/accuracy/metrics/metric_totals.h"
+
+namespace npuwb {
+namespace {
+
+constexpr std::size_t worstKept = 100;
+constexpr std::size_t mismatchesKept = 10;
+/// Three arrays of this size stay in the first-level cache through all the sums.
+constexpr std::size_t sliceValues = 1024;
+
+/// Long double has the range for the squares of any float64 values.
+struct Sums {
+    long double diff = 0;
+    long double absDiff = 0;
+    long double diffSquared = 0;
+    long double referenceSquared = 0;
+    long double candidateSquared = 0;
+    long double product = 0;
+
+    void merge(const Sums& other) {
+        diff += other.diff;
+        absDiff += other.absDiff;
+        diffSquared += other.diffSquared;
+        referenceSquared += other.referenceSquared;
+        candidateSquared += other.candidateSquared;
+        product += other.product;
+    }
+};
+
+Sums sumSlice(const PairBlock& slice, const BlockSummary& summary) {
+    const auto squaresFit = [](double largest) { return largest == 0 || (largest > 1e-140 && largest < 1e140); };
+    if (squaresFit(summary.maxReference) && squaresFit(summary.maxCandidate) && squaresFit(summary.maxDiff)) {
+        const std::array<double, 6> sums = sumBlock(slice.reference, slice.candidate);
+        return {sums[0], sums[1], sums[2], sums[3], sums[4], sums[5]};
+    }
+    using Values = Eigen::Map<const Eigen::VectorXd>;
+    const Values reference(slice.reference.data(), std::ssize(slice.reference));
+    const Values candidate(slice.candidate.data(), std::ssize(slice.candidate));
+    const auto r = reference.cast<long double>();
+    const auto c = candidate.cast<long double>();
+    const auto d = c - r;
+    return {d.sum(), d.cwiseAbs().sum(), d.squaredNorm(), r.squaredNorm(), c.squaredNorm(), r.dot(c)};
+}
+
+/// Keeps the worst elements that any thread offers. The order is total, so timing cannot change the outcome.
+class WorstElements {
+public:
+    explicit WorstElements(double floor) : floor_(floor) {}
+
+    void offer(const PairBlock& slice, double maxScaledDiff) {
+        if (maxScaledDiff == 0 || maxScaledDiff < threshold_) {
+            return;
+        }
+        const std::scoped_lock lock(mutex_);
+        for (std::size_t i = 0; i < slice.size() && isWorthKeeping({-maxScaledDiff, slice.first + i}); ++i) {
+            const Element element{slice.first + i, slice.reference[i], slice.candidate[i]};
+            if (const Rank rank(-element.scaledDiff(floor_), element.index); rank.first < 0 && isWorthKeeping(rank)) {
+                kept_.emplace(rank, element);
+                if (kept_.size() > worstKept) {
+                    kept_.erase(std::prev(kept_.end()));
+                }
+                if (kept_.size() == worstKept) {
+                    bar_ = kept_.rbegin()->first;
+                }
+            }
+        }
+        threshold_ = -bar_.first;
+    }
+
+    std::vector<Element> worstFirst() const {
+        std::vector<Element> elements;
+        elements.reserve(kept_.size());
+        for (const auto& [rank, element] : kept_) {
+            elements.push_back(element);
+        }
+        return elements;
+    }
+
+private:
+    /// The negated scaled difference, then the index: smaller is worse.
+    using Rank = std::pair<double, std::size_t>;
+
+    bool isWorthKeeping(const Rank& rank) const { return rank < bar_; }
+
+    double floor_;
+    std::mutex mutex_;
+    std::map<Rank, Element> kept_;
+    Rank bar_;
+    std::atomic<double> threshold_ = 0;
+};
+
+struct Totals {
+    BlockSummary summary;
+    Sums sums;
+    std::size_t maxDiffIndex = 0;
+    std::size_t nonFinitePairs = 0;
+    std::size_t mismatches = 0;
+    NonFiniteCounts reference;
+    NonFiniteCounts candidate;
+    std::vector<Element> firstMismatches;
+
+    void merge(const Totals& later) {
+        maxDiffIndex = later.summary.maxDiff > summary.maxDiff ? later.maxDiffIndex : maxDiffIndex;
+        summary.merge(later.summary);
+        sums.merge(later.sums);
+        nonFinitePairs += later.nonFinitePairs;
+        mismatches += later.mismatches;
+        reference.merge(later.reference);
+        candidate.merge(later.candidate);
+        firstMismatches.insert(firstMismatches.end(), later.firstMismatches.begin(), later.firstMismatches.end());
+        firstMismatches.resize(std::min(firstMismatches.size(), mismatchesKept));
+    }
+};
+
+class Measurer {
+public:
+    /// Keeps only the totals.
+    Measurer() : floor_(1), worst_(1) {}
+    Measurer(std::size_t count, double floor) : floor_(floor), diffs_(std::in_place, count), worst_(floor) {}
+
+    void addBlock(Totals& totals, const PairBlock& block) {
+        alignas(64) std::array<double, blockValues> diffs;
+        std::size_t finite = 0;
+        for (std::size_t start = 0; start < block.size(); start += sliceValues) {
+            const std::size_t size = std::min(sliceValues, block.size() - start);
+            const PairBlock slice{block.first + start, block.reference.subspan(start, size),
+                                  block.candidate.subspan(start, size)};
+            finite += addSlice(totals, slice, {diffs.data() + (diffs_ ? finite : 0), size});
+        }
+        if (diffs_) {
+            diffs_->add({diffs.data(), finite});
+        }
+    }
+
+    std::optional<Distribution>& diffs() { return diffs_; }
+    const WorstElements& worst() const { return worst_; }
+
+private:
+    /// Leaves the differences of the finite pairs at the front of `diff`, and returns their number.
+    std::size_t addSlice(Totals& totals, const PairBlock& slice, std::span<double> diff) {
+        BlockSummary summary = summariseBlock(slice.reference, slice.candidate, floor_, diff);
+        std::size_t setAside = 0;
+        if (!std::isfinite(summary.maxReference) || !std::isfinite(summary.maxCandidate)) {
+            setAside = setNonFiniteAside(totals, slice);
+            summary = summariseBlock(slice.reference, slice.candidate, floor_, diff);
+        }
+        if (summary.maxDiff > totals.summary.maxDiff) {
+            const auto largest = std::ranges::find(diff, summary.maxDiff, [](double d) { return std::abs(d); });
+            totals.maxDiffIndex = slice.first + static_cast<std::size_t>(largest - diff.begin());
+        }
+        if (diffs_) {
+            worst_.offer(slice, summary.maxScaledDiff);
+        }
+        totals.summary.merge(summary);
+        totals.sums.merge(sumSlice(slice, summary));
+        if (setAside > 0) {
+            // Each pair that was set aside left a zero; it does not matter which zeros go.
+            std::fill(std::remove(diff.begin(), diff.end(), 0.0), diff.end(), 0.0);
+        }
+        return slice.size() - setAside;
+    }
+
+    /// Counts the pairs that are not finite and zeroes them, so that they add nothing to any sum.
+    static std::size_t setNonFiniteAside(Totals& totals, const PairBlock& slice) {
+        std::size_t count = 0;
+        for (std::size_t i = 0; i < slice.size(); ++i) {
+            const Element element{slice.first + i, slice.reference[i], slice.candidate[i]};
+            if (element.isFinite()) {
+                continue;
+            }
+            ++count;
+            totals.reference.add(element.reference);
+            totals.candidate.add(element.candidate);
+            if (element.isNonFiniteMismatch() && totals.mismatches++ < mismatchesKept) {
+                totals.firstMismatches.push_back(element);
+            }
+            slice.reference[i] = slice.candidate[i] = 0;
+        }
+        totals.nonFinitePairs += count;
+        return count;
+    }
+
+    double floor_;
+    std::optional<Distribution> diffs_;
+    WorstElements worst_;
+};
+
+SideMetrics sideMetrics(const NonFiniteCounts& nonFinite, double maxMagnitude, std::uint64_t bits, bool hasFinerSteps) {
+    const int fractionBits = 52 - std::countr_zero(bits);
+    return {nonFinite, maxMagnitude, fractionBits <= 10 && !hasFinerSteps && maxMagnitude <= 65504, fractionBits <= 7};
+}
+
+void addNorms(Metrics& metrics, const Sums& sums) {
+    const auto pairs = static_cast<long double>(metrics.finitePairs);
+    const long double referenceNorm = std::sqrt(sums.referenceSquared);
+    const long double candidateNorm = std::sqrt(sums.candidateSquared);
+    metrics.meanDiff = static_cast<double>(sums.absDiff / pairs);
+    metrics.bias = static_cast<double>(sums.diff / pairs);
+    metrics.rmse = static_cast<double>(std::sqrt(sums.diffSquared / pairs));
+    metrics.relativeL2 = sums.diffSquared == 0 ? 0 : static_cast<double>(std::sqrt(sums.diffSquared) / referenceNorm);
+    metrics.snrDecibels = -20 * std::log10(*metrics.relativeL2);
+    if (sums.diffSquared == 0) {
+        metrics.cosine = 1;
+        metrics.oneMinusCosine = 0;
+    } else if (referenceNorm > 0 && candidateNorm > 0) {
+        const long double cosine = std::clamp(sums.product / referenceNorm / candidateNorm, -1.0L, 1.0L);
+        const long double normGap = candidateNorm - referenceNorm;
+        const long double fromDiff = (sums.diffSquared - normGap * normGap) / (2 * referenceNorm) / candidateNorm;
+        const long double complement = *metrics.relativeL2 < 0.1 ? std::max(fromDiff, 0.0L) : 1 - cosine;
+        metrics.cosine = static_cast<double>(1 - complement);
+        metrics.oneMinusCosine = static_cast<double>(complement);
+    }
+}
+
+void addDistribution(Metrics& metrics, Distribution& diffs) {
+    metrics.diffOctaves = diffs.octaves();
+    if ((metrics.diffOctaves[Distribution::zeroOctave] -= metrics.exactMatches) == 0) {
+        metrics.diffOctaves.erase(Distribution::zeroOctave);
+    }
+    metrics.percentilesAreApproximate = !diffs.isExact();
+    std::ranges::transform(reportedPercentiles, metrics.percentiles.emplace().begin(),
+                           [&](double percent) { return diffs.percentile(percent); });
+}
+
+Metrics toMetrics(std::size_t count, double floor, const Totals& totals, Measurer& measurer) {
+    const BlockSummary& summary = totals.summary;
+    Metrics metrics{.count = count,
+                    .finitePairs = count - totals.nonFinitePairs,
+                    .exactMatches = count - totals.nonFinitePairs - summary.different,
+                    .nonFiniteMismatches = totals.mismatches,
+                    .reference = sideMetrics(totals.reference, summary.maxReference, summary.referenceBits,
+                                             summary.referenceHasFinerSteps),
+                    .candidate = sideMetrics(totals.candidate, summary.maxCandidate, summary.candidateBits,
+                                             summary.candidateHasFinerSteps),
+                    .floor = floor,
+                    .firstNonFiniteMismatches = totals.firstMismatches};
+    if (metrics.finitePairs == 0) {
+        return metrics;
+    }
+    metrics.maxDiff = summary.maxDiff;
+    if (summary.different > 0) {
+        metrics.maxDiffIndex = totals.maxDiffIndex;
+        metrics.shareAbove = static_cast<double>(summary.above) / static_cast<double>(summary.different);
+    }
+    if (summary.maxNoisyReference >= 0) {
+        metrics.maxNoisyReference = summary.maxNoisyReference;
+    }
+    addNorms(metrics, totals.sums);
+    if (std::optional<Distribution>& diffs = measurer.diffs()) {
+        metrics.maxScaledDiff = summary.maxScaledDiff;
+        metrics.worst = measurer.worst().worstFirst();
+        addDistribution(metrics, *diffs);
+    }
+    return metrics;
+}
+
+}  // namespace
+
+void NonFiniteCounts::add(double value) {
+    nan += std::isnan(value) ? 1 : 0;
+    positiveInfinity += std::isinf(value) && value > 0 ? 1 : 0;
+    negativeInfinity += std::isinf(value) && value < 0 ? 1 : 0;
+}
+
+void NonFiniteCounts::merge(const NonFiniteCounts& other) {
+    nan += other.nan;
+    positiveInfinity += other.positiveInfinity;
+    negativeInfinity += other.negativeInfinity;
+}
+
+Metrics measureTotals(const TensorPair& pair, const Job& job) {
+    Measurer measurer;
+    const auto totals = scanPair<Totals>(pair, job, msg("Comparing"),
+                                         [&](Totals& part, const PairBlock& block) { measurer.addBlock(part, block); });
+    return toMetrics(pair.count(), 1, totals, measurer);
+}
+
+Metrics measure(const TensorPair& pair, const Job& job) {
+    // The median matters only above 1, and finding it takes two more passes. Where a sample puts it lower,
+    // assume so, and let the pass itself confirm that.
+    bool floorIsAssumed = sampledMedianMagnitude(pair.reference) <= 1;
+    double floor = floorIsAssumed ? 1 : std::max(1.0, medianMagnitude(pair.reference, job));
+    while (true) {
+        Measurer measurer(pair.count(), floor);
+        const auto totals = scanPair<Totals>(
+            pair, job, msg("Comparing"), [&](Totals& part, const PairBlock& block) { measurer.addBlock(part, block); });
+        const std::size_t finiteReferences = pair.count() - totals.reference.total();
+        const std::size_t perhapsAboveOne =
+            totals.summary.referenceAboveOne + totals.nonFinitePairs - totals.reference.total();
+        if (std::exchange(floorIsAssumed, false) && 2 * perhapsAboveOne >= finiteReferences) {
+            floor = std::max(1.0, medianMagnitude(pair.reference, job));
+            if (floor > 1) {
+                continue;
+            }
+        }
+        return toMetrics(pair.count(), floor, totals, measurer);
+    }
+}
+
+}  // namespace npuwb

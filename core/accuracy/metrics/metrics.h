@@ -1,0 +1,89 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "core/accuracy/metrics/scan.h"
+
+namespace npuwb {
+
+struct Element {
+    std::size_t index = 0;
+    double reference = 0;
+    double candidate = 0;
+
+    double diff() const { return candidate - reference; }
+    bool isFinite() const { return std::isfinite(reference) && std::isfinite(candidate); }
+    /// One side is NaN or infinite, and the other is not the same.
+    bool isNonFiniteMismatch() const {
+        return !isFinite() && reference != candidate && !(std::isnan(reference) && std::isnan(candidate));
+    }
+    /// The difference on the scale that tolerances apply to.
+    double scaledDiff(double floor) const { return std::abs(diff()) / std::max(floor, std::abs(reference)); }
+};
+
+struct NonFiniteCounts {
+    std::size_t nan = 0;
+    std::size_t positiveInfinity = 0;
+    std::size_t negativeInfinity = 0;
+
+    std::size_t total() const { return nan + positiveInfinity + negativeInfinity; }
+    void add(double value);
+    void merge(const NonFiniteCounts& other);
+};
+
+struct SideMetrics {
+    NonFiniteCounts nonFinite;
+    double maxMagnitude = 0;
+    /// Every value is exactly one of that format.
+    bool isFloat16 = false;
+    bool isBFloat16 = false;
+};
+
+constexpr std::array<double, 4> reportedPercentiles = {50, 90, 99, 99.9};
+
+/// With r the reference, c the candidate and d = c - r. The figures cover the pairs in which both values are finite,
+/// and are missing without one. None depends on the tolerance.
+struct Metrics {
+    std::size_t count = 0;
+    std::size_t finitePairs = 0;
+    std::size_t exactMatches = 0;
+    std::size_t nonFiniteMismatches = 0;
+    SideMetrics reference;
+    SideMetrics candidate;
+
+    std::optional<double> maxDiff;
+    std::optional<std::size_t> maxDiffIndex;
+    std::optional<double> meanDiff;
+    /// Missing also where exactly one side is all zero.
+    std::optional<double> cosine;
+    /// Computed from d, so that it keeps its digits where the cosine rounds to 1.
+    std::optional<double> oneMinusCosine;
+    std::optional<double> relativeL2;
+    std::optional<double> rmse;
+    std::optional<double> snrDecibels;
+    std::optional<double> bias;
+    /// The share of d > 0 among d != 0.
+    std::optional<double> shareAbove;
+    std::optional<std::array<double, reportedPercentiles.size()>> percentiles;
+    bool percentilesAreApproximate = false;
+    /// How many |d| lie in [2^e, 2^(e+1)), by e.
+    std::map<int, std::size_t> diffOctaves;
+
+    /// `max(1, median |r|)`: an element's limit is `tolerance * max(floor, |r|)`.
+    double floor = 1;
+    /// The largest `Element::scaledDiff`. Every tolerance above it is met.
+    std::optional<double> maxScaledDiff;
+    /// The largest |r| at which the relative error is large.
+    std::optional<double> maxNoisyReference;
+    /// By scaled difference, worst first; exact matches are left out.
+    std::vector<Element> worst;
+    std::vector<Element> firstNonFiniteMismatches;
+};
+
+/// Widens to float64 before any arithmetic, and reads in blocks on all cores. The thread count changes no digit.
+Metrics measure(const TensorPair& pair, const Job& job = {});
+
+}  // namespace npuwb

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "core/accuracy/compare_result.h"
+#include "core/report/table.h"
+
+namespace npuwb {
+
+struct NamedMetric {
+    Message name;
+    Cell value;
+};
+
+/// Every metric with its name for people. The names are the same for every comparison.
+std::vector<NamedMetric> listMetrics(const Comparison& comparison, bool withDetails);
+
+/// Cells that say why, where their value is missing.
+Cell finiteMetric(std::optional<double> value, NumberStyle style = NumberStyle::General);
+Cell cosineCell(std::optional<double> cosine);
+Cell overLimitCell(const Comparison& comparison);
+Cell topOneCell(const Comparison& comparison);
+
+}  // namespace npuwb

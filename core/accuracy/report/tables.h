@@ -1,0 +1,56 @@
+#pragma once
+
+#include <vector>
+
+#include "core/accuracy/compare_result.h"
+#include "core/report/table.h"
+
+namespace npuwb {
+
+enum class SummaryField {
+    Candidate,
+    Output,
+    Mode,
+    Verdict,
+    RunTime,
+    Tolerance,
+    WorstError,
+    /// The same, but only where it is not the max diff.
+    ScaledError,
+    Cause,
+    MaxDiff,
+    MeanDiff,
+    Cosine,
+    RelativeL2,
+    OverLimit,
+    NonFinite,
+    Exact,
+    TopOne,
+    ReferenceAccuracy,
+    Accuracy,
+    AccuracyChange,
+};
+
+/// Those of `fields` that have something to show: no accuracy without labels, no output if there is only one.
+std::vector<SummaryField> applicableFields(const CompareResult& result, std::vector<SummaryField> fields);
+
+/// A row for each comparison, and a column for each applicable field.
+Table summaryTable(const CompareResult& result, const std::vector<SummaryField>& fields);
+
+/// Every metric of the given comparisons, a row for each metric.
+Table allMetricsTable(const CompareResult& result, std::span<const Comparison> comparisons);
+
+/// Every metric, a row for each comparison, for a spreadsheet.
+Table exportTable(const CompareResult& result);
+
+Table elementsTable(const Comparison& comparison, std::span<const Element> elements);
+
+/// NaN and Inf mismatches first, but never to the exclusion of the finite ones.
+std::vector<Element> worstElements(const Comparison& comparison, std::size_t most);
+
+/// These need the comparison's details.
+Table worstRowsTable(const Comparison& comparison);
+Table worstColumnsTable(const Comparison& comparison);
+Table flippedRowsTable(const Comparison& comparison, std::size_t most);
+
+}  // namespace npuwb

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/dumps/compare/comparison.h"
+
+namespace npuwb {
+
+/// "3 NaN, 12 Inf and values at float16's limit".
+Message describeSigns(const OverflowSigns& signs);
+
+/// The evidence for a cause whose other fields are set.
+Message describeCause(const DumpResult& result, const DumpCause& cause);
+
+/// The first thing that keeps a result without a cause from passing.
+std::optional<Message> firstDoubt(const DumpResult& result);
+
+}  // namespace npuwb

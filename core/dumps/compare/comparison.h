@@ -1,0 +1,240 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/accuracy/metrics/metrics.h"
+#include "core/base/json.h"
+#include "core/dumps/read/dump_tree.h"
+#include "core/dumps/read/overflow_record.h"
+#include "core/dumps/request.h"
+#include "core/report/assessment.h"
+#include "core/report/verdict.h"
+
+namespace npuwb {
+
+/// The relative error from which a tensor differs, the growth that makes an operator the cause, and the relative error
+/// that is suspect without a cause.
+constexpr double dumpErrorLimit = 0.01;
+constexpr double dumpGrowthLimit = 4;
+constexpr double dumpDriftLimit = 0.05;
+
+/// Why a tensor, or a whole file, was not compared.
+enum class SkipReason {
+    UnreadableFile,
+    UnreadableReference,
+    /// The reference has no tensor of that name.
+    NoReference,
+    /// Several tensors of the reference have that name once it is flattened.
+    AmbiguousReference,
+    /// The compiler made it, so the framework has no such tensor.
+    NoCounterpart,
+    InputWithoutGraph,
+    NotInGraph,
+    UnsupportedType,
+    UnsupportedLayout,
+    ShapeMismatch,
+    Sliced,
+    NoData,
+    StatisticsOnly,
+    /// A later file of the same operator was compared instead.
+    Repeated,
+};
+/// For JSON, such as "no_reference".
+std::string_view skipReasonId(SkipReason reason);
+/// A short phrase for a table.
+Message skipReasonText(SkipReason reason);
+
+struct Skip {
+    SkipReason reason = SkipReason::NoReference;
+    /// A sentence about this very tensor or file.
+    Message detail;
+};
+
+/// The values that no arithmetic should give.
+struct OverflowSigns {
+    NonFiniteCounts nonFinite;
+    /// A float16 tensor holds ±65504.
+    bool isSaturated = false;
+
+    bool any() const { return isSaturated || nonFinite.total() > 0; }
+};
+
+/// Where a tensor is in a result.
+struct TensorPlace {
+    std::size_t op = 0;
+    std::size_t tensor = 0;
+
+    bool operator==(const TensorPlace&) const = default;
+};
+
+/// How `openTensor` finds the values again.
+struct TensorSource;
+
+struct ComparedTensor {
+    bool isOutput = true;
+    /// Among the operator's inputs, or among its outputs.
+    std::size_t index = 0;
+    /// As on the device, such as "float16" and "NC1HWC0".
+    std::string dtype;
+    std::string layout;
+    /// The framework's, where it is known.
+    Shape shape;
+    std::uint64_t address = 0;
+    /// The framework's tensor that it stands for, such as "block2/Relu:0". Empty without one.
+    std::string referenceName;
+    std::string referenceFile;
+    std::string referenceDtype;
+    /// Of an input: the graph's node that feeds it, and that node's output in the result if it was dumped.
+    std::string producerName;
+    std::optional<TensorPlace> producer;
+    /// An input of the graph, a weight or a constant.
+    bool isGraphInput = false;
+
+    /// Set if it was compared. It has no percentiles or worst elements: `measure(openTensor(...))` gives those.
+    std::optional<Metrics> metrics;
+    /// e = ‖npu − ref‖ / ‖ref‖ over the finite pairs; infinite where only the reference is all zero.
+    std::optional<double> error;
+    /// Of an output: `error` over the operator's `inputError`, or over the rounding error if that is larger.
+    std::optional<double> growth;
+    /// Set if the NPU's values, or their statistics, were read.
+    std::optional<OverflowSigns> signs;
+    /// The largest finite magnitude on the NPU.
+    std::optional<double> maxMagnitude;
+    /// Of an input that is not what its producer wrote: the relative distance between the two.
+    std::optional<double> changeSinceProduced;
+    /// Set if it was not compared or, without a reference, not searched.
+    std::optional<Skip> skip;
+    /// What was guessed about its layout; may be empty.
+    Message assumption;
+    /// Set if `openTensor` can give the NPU's values.
+    std::shared_ptr<const TensorSource> source;
+
+    /// "input 0", "output 1".
+    Message title() const;
+};
+
+enum class OperatorRole {
+    Fine,
+    Cause,
+    /// Its output is off, and so was what it was given.
+    Inherits,
+    /// Its output is off by `dumpErrorLimit` or more with no cause upstream: the error built up gradually.
+    Drifts,
+    /// It meets a rule for a cause too, but is not the one that is named.
+    FurtherCause,
+    NotCompared,
+};
+/// "fine", "cause", "inherits", "drifts", "further_cause", "not_compared".
+std::string_view roleId(OperatorRole role);
+
+struct ComparedOperator {
+    /// As in the header.
+    std::string name;
+    std::string type;
+    /// The framework's nodes that it stands for: several if it is fused, none if the compiler inserted it.
+    std::vector<std::string> originNames;
+    std::vector<std::string> originTypes;
+    bool isInserted = false;
+    std::string file;
+    std::uint64_t micros = 0;
+    /// Inputs, then outputs.
+    std::vector<ComparedTensor> tensors;
+
+    /// The largest among its outputs.
+    std::optional<double> error;
+    std::optional<double> growth;
+    /// The largest error that reaches it.
+    std::optional<double> inputError;
+    /// Some of what reaches it was computed by operators that were not compared, so `inputError` may be too low.
+    bool followsGap = false;
+    /// An output holds NaN, Inf or ±65504 that the reference does not.
+    bool overflows = false;
+    OperatorRole role = OperatorRole::NotCompared;
+    /// Set where the role is `NotCompared`.
+    std::optional<Skip> skip;
+    /// The tensor to show first: the cause's, or else the worst output.
+    std::size_t mainTensor = 0;
+};
+
+enum class CauseKind { Input, Overflow, Growth, Overwritten };
+/// "input", "overflow", "growth", "overwritten".
+std::string_view causeKindId(CauseKind kind);
+
+struct DumpCause {
+    CauseKind kind = CauseKind::Growth;
+    /// The operator's name.
+    std::string name;
+    /// Missing only where an overflow record has no dump file beside it.
+    std::optional<std::size_t> op;
+    std::optional<std::size_t> tensor;
+    /// The evidence, in whole sentences.
+    Message summary;
+};
+
+struct RecordedOverflow {
+    std::string file;
+    OverflowEvent event;
+    /// The operator that it blames, if that was dumped.
+    std::optional<std::size_t> op;
+};
+
+struct DumpSteps {
+    std::vector<DumpStep> offered;
+    std::size_t chosen = 0;
+};
+
+enum class ReferenceKind { None, Npy, Debugger, NpuDump };
+
+struct DumpResult {
+    DumpRequest request;
+    ReferenceKind referenceKind = ReferenceKind::None;
+    DumpSteps npuSteps;
+    /// Empty unless the reference is an NPU dump.
+    DumpSteps referenceSteps;
+    /// The graph that was used; empty if pairing went through the headers.
+    std::string graphFile;
+    /// It was not given, but found beside the dump.
+    bool graphWasFound = false;
+    /// The NPU's folder holds statistics in place of tensors.
+    bool isStatistics = false;
+    /// The built-in sample, or another set that says of itself that no device wrote it.
+    bool isSynthetic = false;
+    /// What was chosen or assumed for the user, in whole sentences.
+    std::vector<Message> notes;
+
+    /// In execution order. A partial result has the first few of `operatorCount`.
+    std::vector<ComparedOperator> operators;
+    std::size_t operatorCount = 0;
+    bool isPartial = false;
+    std::vector<RecordedOverflow> overflowRecords;
+
+    std::optional<DumpCause> cause;
+    /// Why it cannot pass although it has no cause.
+    std::vector<Message> doubts;
+    /// Tensors compared or, without a reference, searched.
+    std::size_t compared = 0;
+    /// Tensors; an unreadable file counts as one.
+    std::size_t notCompared = 0;
+    std::map<SkipReason, std::size_t> notComparedByReason;
+
+    Assessment assessment() const;
+    Verdict verdict() const { return assessment().verdict(); }
+    bool hasReference() const { return referenceKind != ReferenceKind::None; }
+};
+
+/// Gets the operators so far, with their cause and verdict so far, a few times a second and from any one thread.
+using PartialDumpResult = std::function<void(DumpResult)>;
+
+/// Throws `Error` if nothing could be compared. The thread count changes no digit.
+DumpResult compareDumps(const DumpRequest& request, const Job& job = {}, const PartialDumpResult& onPartial = {});
+
+/// Reads a tensor again, in the framework's layout. One that was not compared has the NPU's values on both sides.
+/// Throws `Error` for one without a `source`, or whose files are gone.
+TensorPair openTensor(const DumpResult& result, std::size_t op, std::size_t tensor);
+
+}  // namespace npuwb

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/dumps/compare/comparison.h"
+#include "core/dumps/compare/tensor_source.h"
+#include "core/graph/graph.h"
+
+namespace npuwb {
+
+/// An output of a node of the framework.
+struct OriginName {
+    std::string node;
+    std::size_t output = 0;
+
+    auto operator<=>(const OriginName&) const = default;
+};
+
+struct PlannedTensor {
+    /// Missing where the file has no values that can be read.
+    std::optional<TensorSource> source;
+    std::optional<OriginName> origin;
+    /// Of an input: `ComparedTensor::producer` wrote these very values, and nothing may change them.
+    bool mustEqualProducer = false;
+};
+
+/// Where one input of an operator comes from.
+struct Feed {
+    /// Its place among the operator's tensors, if it was dumped.
+    std::optional<std::size_t> tensor;
+    /// The nearest dumped outputs upstream, all of earlier operators.
+    std::vector<TensorPlace> upstream;
+    /// On the way lies an operator that computes and was not dumped.
+    bool crossesGap = false;
+};
+
+/// An operator before its values are read.
+struct PlannedOperator {
+    ComparedOperator shown;
+    /// One for each of `shown.tensors`.
+    std::vector<PlannedTensor> tensors;
+    /// One, or two where inputs and outputs were written apart.
+    std::vector<std::string> files;
+    std::uint64_t task = 0;
+    /// The name comes from the file's, with slashes and dots lost.
+    bool hasFlatName = false;
+    /// A later operator of the list has the same name.
+    bool isRepeated = false;
+    std::optional<NodeId> node;
+    /// Missing where the graph does not say.
+    std::optional<std::vector<Feed>> feeds;
+
+    std::size_t inputCount() const;
+};
+
+/// Reads the headers of a step or, if it has no tensors, its statistics. In execution order.
+/// A file that cannot be read becomes an operator without tensors.
+std::vector<PlannedOperator> listOperators(const DumpStep& step, const Job& job = {});
+
+}  // namespace npuwb

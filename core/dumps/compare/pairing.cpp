@@ -1,0 +1,147 @@
+#include "core/dumps/compare/pairing.h"
+
+#include <map>
+#include <set>
+
+namespace npuwb {
+namespace {
+
+/// Calls `pair(op, index)` for each tensor that has values and belongs to an operator's last run.
+template <typename Pair>
+void pairEachTensor(std::vector<PlannedOperator>& operators, const Pair& pair) {
+    for (PlannedOperator& op : operators) {
+        for (std::size_t i = 0; i < op.tensors.size(); ++i) {
+            if (const std::optional<OriginName>& origin = op.tensors[i].origin) {
+                op.shown.tensors[i].referenceName = origin->node + ":" + std::to_string(origin->output);
+            }
+            std::optional<TensorSource>& source = op.tensors[i].source;
+            if (source && op.isRepeated) {
+                op.shown.tensors[i].skip =
+                    Skip{SkipReason::Repeated, msg("The operator ran several times, and its last run was compared.")};
+            } else if (source) {
+                pair(op, i, *source);
+            }
+        }
+    }
+}
+
+/// The nodes whose .npy files have one name, by that name.
+std::map<std::string, std::vector<std::string>> collisionsAmong(const std::vector<PlannedOperator>& operators) {
+    std::set<std::string> nodes;
+    for (const PlannedOperator& op : operators) {
+        for (const PlannedTensor& tensor : op.tensors) {
+            if (tensor.origin) {
+                nodes.insert(tensor.origin->node);
+            }
+        }
+    }
+    std::map<std::string, std::vector<std::string>> collisions;
+    for (const std::vector<std::string>& group : collidingNames({nodes.begin(), nodes.end()})) {
+        collisions[flattenedName(group.front())] = group;
+    }
+    return collisions;
+}
+
+/// The tensors of the dump that serves as the reference.
+class ReferenceDump {
+public:
+    ReferenceDump(const std::vector<PlannedOperator>& reference, const std::vector<PlannedOperator>& npu) {
+        for (const PlannedOperator& op : reference) {
+            if (!op.isRepeated) {
+                byName_[op.shown.name] = &op;
+            }
+        }
+        // An output is what the operator made; weights are seen only as inputs.
+        for (const bool outputs : {true, false}) {
+            for (const PlannedOperator& op : reference) {
+                for (std::size_t i = 0; i < op.tensors.size() && !op.isRepeated; ++i) {
+                    const PlannedTensor& tensor = op.tensors[i];
+                    if (tensor.origin && tensor.source && op.shown.tensors[i].isOutput == outputs) {
+                        byOrigin_.emplace(*tensor.origin, &tensor.source->npu);
+                    }
+                }
+            }
+        }
+        hasSameOperators_ = npu.size() == reference.size() && std::ranges::all_of(npu, [&](const PlannedOperator& op) {
+                                return byName_.contains(op.shown.name) || op.shown.skip;
+                            });
+    }
+
+    const StoredTensor* find(const PlannedOperator& op, std::size_t index) const {
+        const std::optional<OriginName>& origin = op.tensors[index].origin;
+        if (const PlannedOperator* twin = twinOf(op)) {
+            const PlannedTensor& other = twin->tensors[index];
+            if (other.source && (!origin || !other.origin || origin == other.origin)) {
+                return &other.source->npu;
+            }
+        }
+        const auto found = origin ? byOrigin_.find(*origin) : byOrigin_.end();
+        return found == byOrigin_.end() ? nullptr : found->second;
+    }
+
+private:
+    /// The same operator in the other run. A name alone does not say so: a fused operator may keep a member's,
+    /// and inserted ones are numbered anew by each compilation.
+    const PlannedOperator* twinOf(const PlannedOperator& op) const {
+        const auto found = byName_.find(op.shown.name);
+        if (found == byName_.end()) {
+            return nullptr;
+        }
+        const PlannedOperator& other = *found->second;
+        if (other.shown.type != op.shown.type || other.tensors.size() != op.tensors.size() ||
+            other.inputCount() != op.inputCount()) {
+            return nullptr;
+        }
+        const std::optional<OriginName>& origin = op.tensors.back().origin;
+        const std::optional<OriginName>& otherOrigin = other.tensors.back().origin;
+        const bool isSame = origin && otherOrigin ? origin == otherOrigin : hasSameOperators_;
+        return isSame ? &other : nullptr;
+    }
+
+    std::map<std::string, const PlannedOperator*> byName_;
+    std::map<OriginName, const StoredTensor*> byOrigin_;
+    bool hasSameOperators_ = false;
+};
+
+}  // namespace
+
+void pairWithFolder(std::vector<PlannedOperator>& operators, const ReferenceFolder& folder) {
+    const auto collisions = collisionsAmong(operators);
+    pairEachTensor(operators, [&](PlannedOperator& op, std::size_t index, TensorSource& source) {
+        ComparedTensor& tensor = op.shown.tensors[index];
+        const std::optional<OriginName>& origin = op.tensors[index].origin;
+        if (!origin) {
+            return;
+        }
+        const ReferenceMatch match = folder.find(origin->node, origin->output);
+        const auto collision = collisions.find(flattenedName(origin->node));
+        if (match.file == nullptr) {
+            tensor.skip = Skip{SkipReason::NoReference, match.reason};
+        } else if (collision != collisions.end() && match.file->path.ends_with(".npy")) {
+            tensor.skip =
+                Skip{SkipReason::AmbiguousReference,
+                     msg("The name of a .npy file cannot tell these nodes apart: {}.", listOf(collision->second))};
+        } else {
+            source.reference = *match.file;
+            tensor.referenceFile = match.file->path;
+        }
+    });
+}
+
+void pairWithDump(std::vector<PlannedOperator>& operators, const std::vector<PlannedOperator>& reference) {
+    const ReferenceDump dump(reference, operators);
+    pairEachTensor(operators, [&](PlannedOperator& op, std::size_t index, TensorSource& source) {
+        ComparedTensor& tensor = op.shown.tensors[index];
+        if (const StoredTensor* stored = dump.find(op, index)) {
+            source.reference = *stored;
+            tensor.referenceFile = stored->path;
+            tensor.skip.reset();
+        } else if (!tensor.skip) {
+            tensor.skip = Skip{SkipReason::NoReference,
+                               msg("The other dump has no tensor for {}; it may lie inside a fused operator there.",
+                                   tensor.referenceName)};
+        }
+    });
+}
+
+}  // namespace npuwb

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/job.h"
+
+namespace npuwb {
+
+/// What a dump's file name says.
+struct DumpName {
+    enum class Kind { Tensors, Statistics, OverflowRecord };
+
+    Kind kind = Kind::Tensors;
+    std::string operatorType;
+    /// Flattened, so that `a/b` and `a_b` look alike. The header's name is exact.
+    std::string flatName;
+    std::uint64_t task = 0;
+    std::optional<std::uint64_t> stream;
+    std::uint64_t micros = 0;
+    std::optional<std::uint64_t> context;
+    std::optional<std::uint64_t> thread;
+    /// The file holds only a slice of each tensor, as FFTS+ writes them, and cannot be compared.
+    bool isSlice = false;
+};
+
+/// Nothing if the name is not that of a dump.
+std::optional<DumpName> parseDumpName(std::string_view name);
+
+/// A name as it stands in file names: dots, slashes and spaces become underscores.
+std::string flattenedName(std::string_view name);
+
+struct DumpEntry {
+    std::string path;
+    /// Through mapping.csv, where the file's own name is a number.
+    DumpName name;
+};
+
+/// A leaf folder: one step of one graph on one device. What its path does not say is empty.
+struct DumpStep {
+    std::string folder;
+    /// When the run started, as YYYYMMDDHHMMSS.
+    std::string time;
+    std::string device;
+    std::string graph;
+    std::string modelId;
+    std::string step;
+    /// Each list is in order of execution. One operator can have several files.
+    std::vector<DumpEntry> tensorFiles;
+    std::vector<DumpEntry> statisticsFiles;
+    std::vector<DumpEntry> overflowRecords;
+    /// Paths of the files here that are not dumps.
+    std::vector<std::string> strayFiles;
+};
+
+struct DumpTree {
+    std::string root;
+    /// In natural order of their folders; never empty.
+    std::vector<DumpStep> steps;
+    /// In the whole tree.
+    std::size_t strayFileCount = 0;
+    /// Folders that could not be listed, and faults of mapping.csv.
+    std::vector<Message> notes;
+};
+
+/// `root` is any level of the tree, or one dump file. Throws `Error` if it holds no dump.
+DumpTree findDumpTree(const std::string& root, const Job& job = {});
+
+/// Whether a dump lies in or under the folder. It looks at a bounded number of names and never throws.
+bool looksLikeDumpTree(const std::string& folder);
+
+/// Tells the time in a file's name from a version or a counter.
+constexpr bool isUnixMicros(std::uint64_t number) {
+    return number >= 1'000'000'000;
+}
+
+}  // namespace npuwb

@@ -1,0 +1,159 @@
+#include "core/dumps/report/remedy.h"
+
+#include "core/adapter/option_code.h"
+#include "core/base/strings.h"
+
+namespace npuwb {
+namespace {
+
+/// The same settings for TensorFlow 2 and for a session.
+std::string dumpSettingsCode(const OptionValues& values) {
+    std::vector<std::string> global = {"# TensorFlow 2, before npu.open()"};
+    std::vector<std::string> session = {"# TensorFlow 1"};
+    for (const auto& [key, value] : values) {
+        global.push_back(globalAssignment("npu.global_options()", adapterOption(key), value));
+        session.push_back(sessionAssignment("custom_op.parameter_map", adapterOption(key), value));
+    }
+    return join(global, "\n") + "\n" + join(session, "\n");
+}
+
+DumpRemedy blocklistRemedy(const std::vector<std::string>& types) {
+    const Json list = {{"black-list", {{"to-add", types}}}};
+    return {"blocklist",
+            msg("In a mixed-precision mode, keep {} in float32: save this as ops_info.json, and name that file in the "
+                "option modify_mixlist. It holds for every operator of that type.",
+                listOf(types)),
+            toText(list, -1)};
+}
+
+DumpRemedy scopeRemedy(const ComparedOperator& op) {
+    const std::vector<std::string> nodes = op.originNames.empty() ? std::vector{op.name} : op.originNames;
+    return {"keep_dtype_scope",
+            msg("Or keep only this place in its original precision. In TensorFlow 1 the scope is "
+                "npu_scope.keep_dtype_scope()."),
+            "with npu.keep_dtype_scope():\n    ...  # the code that makes " + join(nodes, ", ")};
+}
+
+DumpRemedy layerRemedy(const DumpResult& result, std::size_t op) {
+    std::vector<std::string> names;
+    for (const ComparedTensor& tensor : result.operators[op].tensors) {
+        if (tensor.producer && !isAmong(result.operators[tensor.producer->op].name, names)) {
+            names.push_back(result.operators[tensor.producer->op].name);
+        }
+    }
+    names.push_back(result.operators[op].name);
+    return {"dump_layer",
+            msg("To look closer at little cost, dump only this operator and what feeds it, with their inputs."),
+            dumpSettingsCode({{"dump_layer", join(names, " ")}, {"dump_mode", "all"}, {"dump_data", "tensor"}})};
+}
+
+bool computesInLowPrecision(const ComparedOperator& op) {
+    return std::ranges::any_of(op.tensors, [](const ComparedTensor& tensor) {
+        return isAnyOf(tensor.dtype, {"float16", "bfloat16"});
+    });
+}
+
+std::vector<std::string> distinctTypes(const std::vector<std::string>& types) {
+    std::vector<std::string> distinct;
+    std::ranges::copy_if(types, std::back_inserter(distinct),
+                         [&](const std::string& type) { return !isAmong(type, distinct); });
+    return distinct;
+}
+
+std::vector<DumpRemedy> remediesForOperator(const DumpResult& result, std::size_t index) {
+    const ComparedOperator& op = result.operators[index];
+    std::vector<DumpRemedy> remedies;
+    if (op.isInserted) {
+        remedies.push_back(
+            {"inserted", msg("The compiler inserted this conversion for the operator that follows it. Keep that one "
+                             "in float32, or try the mode mixed_bfloat16, which has float32's range.")});
+    } else if (computesInLowPrecision(op)) {
+        remedies = {blocklistRemedy(op.originTypes.empty() ? std::vector{op.type} : distinctTypes(op.originTypes)),
+                    scopeRemedy(op)};
+    } else if (result.cause->kind == CauseKind::Overflow) {
+        remedies.push_back(
+            {"bad_argument",
+             msg("It does not compute in 16 bits, so look at its inputs for a zero divisor, or a negative "
+                 "argument of a root or logarithm.")});
+    } else {
+        remedies.push_back(
+            {"pure_float32",
+             msg("It does not compute in 16 bits. Dump again in the mode allow_fp32, which switches HF32 "
+                 "off; if the error stays, report the operator to the vendor with its inputs.")});
+    }
+    if (op.originNames.size() > 1) {
+        remedies.push_back(
+            {"fusion_off",
+             msg("It is fused from several operators. Dump once more with fusion off to tell them apart: "
+                 "save this as fusion_switch.cfg, and name it in the option fusion_switch_file."),
+             R"({"Switch": {"GraphFusion": {"ALL": "off"}, "UBFusion": {"ALL": "off"}}})"});
+    }
+    return remedies;
+}
+
+/// Where the error grows most, the likeliest first.
+std::vector<std::string> driftingTypes(const DumpResult& result) {
+    std::vector<const ComparedOperator*> growing;
+    for (const ComparedOperator& op : result.operators) {
+        if (!op.isInserted && op.growth > 1.0 && computesInLowPrecision(op)) {
+            growing.push_back(&op);
+        }
+    }
+    std::ranges::stable_sort(growing, std::greater(), [](const ComparedOperator* op) { return *op->growth; });
+    std::vector<std::string> types;
+    for (std::size_t i = 0; i < std::min<std::size_t>(growing.size(), 5); ++i) {
+        types.push_back(growing[i]->type);
+    }
+    return distinctTypes(types);
+}
+
+}  // namespace
+
+std::vector<DumpRemedy> dumpRemedies(const DumpResult& result) {
+    if (!result.cause) {
+        if (result.verdict() == Verdict::Pass) {
+            return {};
+        }
+        std::vector<DumpRemedy> remedies = {
+            {"pure_float32", msg("Dump again in the mode allow_fp32. Rounding then builds up far less, so an operator "
+                                 "at fault stands out; if none does, the drift is only rounding.")}};
+        if (const std::vector<std::string> types = driftingTypes(result); !types.empty()) {
+            remedies.push_back(blocklistRemedy(types));
+        }
+        return remedies;
+    }
+    const DumpCause& cause = *result.cause;
+    if (cause.kind == CauseKind::Input) {
+        return {
+            {"same_inputs", msg("Run both sides from the same checkpoint and batch, with shuffling, dropout and random "
+                                "initialisation off, and compare the same step.")}};
+    }
+    if (!cause.op) {
+        return {{"dump_layer",
+                 msg("The operator's own dump is missing. Run overflow detection again, and copy its whole folder."),
+                 dumpSettingsCode({{"enable_dump_debug", true}})}};
+    }
+    std::vector<DumpRemedy> remedies;
+    if (cause.kind == CauseKind::Overwritten) {
+        remedies.push_back({"memory_reuse",
+                            msg("Something wrote into this input after it was computed. Look at the operators that ran "
+                                "in between, custom ones first, and report it to the vendor with the dump.")});
+    } else {
+        remedies = remediesForOperator(result, *cause.op);
+    }
+    remedies.push_back(layerRemedy(result, *cause.op));
+    return remedies;
+}
+
+Blocks remedyBlocks(const DumpResult& result) {
+    Blocks blocks;
+    for (const DumpRemedy& remedy : dumpRemedies(result)) {
+        blocks.emplace_back(Paragraph{remedy.advice});
+        if (!remedy.code.empty()) {
+            blocks.emplace_back(Code{{}, remedy.code});
+        }
+    }
+    return blocks;
+}
+
+}  // namespace npuwb

@@ -1,0 +1,93 @@
+#include "core/io/sample_files.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include <filesystem>
+#include <map>
+
+#include "core/base/json.h"
+#include "core/base/resources.h"
+#include "core/base/strings.h"
+#include "core/io/descriptor.h"
+#include "core/io/files.h"
+#include "core/io/user_folders.h"
+
+namespace npuwb {
+namespace {
+
+/// By path within the sample.
+using SampleFiles = std::map<std::string, std::string, std::less<>>;
+
+/// A run names its model by an absolute path, which is known only here.
+std::string withFolderFilledIn(std::string json, const std::string& folder) {
+    constexpr std::string_view mark = "\"@SAMPLE@";
+    std::string opening = toText(Json(folder), -1);
+    opening.pop_back();
+    for (std::size_t at = json.find(mark); at != std::string::npos; at = json.find(mark, at + opening.size())) {
+        json.replace(at, mark.size(), opening);
+    }
+    return json;
+}
+
+SampleFiles sampleFiles(std::string_view name, const std::string& folder) {
+    const std::string prefix = "samples/" + std::string(name) + "/";
+    SampleFiles files;
+    for (const Resource& file : allResources()) {
+        if (file.name.starts_with(prefix)) {
+            const std::string bytes(file.bytes);
+            files.emplace(file.name.substr(prefix.size()),
+                          file.name.ends_with("/run.json") ? withFolderFilledIn(bytes, folder) : bytes);
+        }
+    }
+    return files;
+}
+
+void writeUnlessRight(const std::string& path, const std::string& bytes) {
+    if (!pathExists(path) || readFile(path) != bytes) {
+        std::error_code reportedByTheWrite;
+        std::filesystem::create_directories(parentFolder(path), reportedByTheWrite);
+        writeFile(path, bytes);
+    }
+}
+
+/// What another version unpacked would be read as part of this sample. The user's own files are not on the list.
+void removeOutdated(const std::string& list, const std::string& folder, const SampleFiles& files) {
+    const std::string names = pathExists(list) ? readFile(list) : "";
+    for (const std::string_view name : split(names, '\n')) {
+        if (!name.empty() && !contains(name, "..") && !files.contains(name)) {
+            std::error_code goneAlready;
+            std::filesystem::remove(folder + "/" + std::string(name), goneAlready);
+        }
+    }
+}
+
+}  // namespace
+
+std::string unpackSample(std::string_view name) {
+    const std::string cache = userFolder(UserFolder::Cache);
+    std::string folder = cache + "/sample-" + std::string(name);
+    const SampleFiles files = sampleFiles(name, folder);
+    if (files.empty()) {
+        return folder;
+    }
+    std::error_code reportedByTheWrite;
+    std::filesystem::create_directories(cache, reportedByTheWrite);
+    // A second process waits and finds all in place, so it replaces no file that the first is reading. Where there
+    // are no locks, each file is still written whole.
+    const Descriptor lock(::open(cache.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    if (lock.isOpen()) {
+        ::flock(lock.number(), LOCK_EX);
+    }
+    const std::string list = cache + "/.sample-" + std::string(name);
+    removeOutdated(list, folder, files);
+    std::string names;
+    for (const auto& [path, bytes] : files) {
+        writeUnlessRight(join({folder, path}, "/"), bytes);
+        names.append(path).append("\n");
+    }
+    writeUnlessRight(list, names);
+    return folder;
+}
+
+}  // namespace npuwb

@@ -1,0 +1,125 @@
+#include "core/io/workbook_reader.h"
+
+#include <pugixml.hpp>
+
+#include <algorithm>
+
+#include "core/base/error.h"
+#include "core/base/limits.h"
+#include "core/base/number_format.h"
+#include "core/io/zip_archive.h"
+
+namespace npuwb {
+namespace {
+
+class WorkbookParts {
+public:
+    explicit WorkbookParts(const Bytes& file) : name_(file->name()), archive_(file) {}
+
+    /// An empty document if the part is missing.
+    pugi::xml_document load(const std::string& part) {
+        pugi::xml_document document;
+        const auto member = std::ranges::find(archive_.members(), part, &ZipArchive::Member::name);
+        if (member == archive_.members().end()) {
+            return document;
+        }
+        count(member->size);
+        const std::string xml = archive_.unpack(*member, {})->slice(0, member->size);
+        if (!document.load_buffer(xml.data(), xml.size())) {
+            throw Error::in(name_, msg("its part {} is damaged. Copy the workbook again.", part));
+        }
+        return document;
+    }
+
+    /// Against the limit. A shared string counts each time that it is used.
+    void count(std::uint64_t bytes) {
+        if (bytes > limits::workbookBytes - unpacked_) {
+            throw Error::in(name_,
+                            msg("unpacked, the workbook is over the limit of {}. Check that this is the right file.",
+                                formatBytes(limits::workbookBytes)));
+        }
+        unpacked_ += bytes;
+    }
+
+private:
+    std::string name_;
+    ZipArchive archive_;
+    std::uint64_t unpacked_ = 0;
+};
+
+/// Formatted text is split into runs.
+std::string textOf(const pugi::xml_node& string) {
+    std::string text = string.child_value("t");
+    for (const pugi::xml_node& run : string.children("r")) {
+        text += run.child_value("t");
+    }
+    return text;
+}
+
+std::string firstSheetPart(WorkbookParts& parts) {
+    const std::string id =
+        parts.load("xl/workbook.xml").child("workbook").child("sheets").child("sheet").attribute("r:id").value();
+    const std::string target = parts.load("xl/_rels/workbook.xml.rels")
+                                   .child("Relationships")
+                                   .find_child_by_attribute("Id", id.c_str())
+                                   .attribute("Target")
+                                   .value();
+    return target.starts_with('/') ? target.substr(1) : "xl/" + target;
+}
+
+/// "C7" is column 2. Empty cells are left out of the file, so a cell's place cannot be counted.
+std::optional<std::size_t> columnOf(std::string_view reference) {
+    std::size_t column = 0;
+    for (std::size_t i = 0;
+         i < std::min<std::size_t>(reference.size(), 3) && reference[i] >= 'A' && reference[i] <= 'Z'; ++i) {
+        column = column * 26 + static_cast<std::size_t>(reference[i] - 'A' + 1);
+    }
+    return column == 0 ? std::nullopt : std::optional(column - 1);
+}
+
+}  // namespace
+
+SheetRows readFirstSheet(const Bytes& workbook) {
+    constexpr std::size_t mostColumns = 64;
+    const auto notAWorkbook = [&] {
+        return Error::in(
+            workbook->name(),
+            msg("this is not an xlsx workbook. Choose the vendor's API support list, or save it as xlsx."));
+    };
+    if (!isZip(*workbook)) {
+        throw notAWorkbook();
+    }
+    WorkbookParts parts(workbook);
+    const pugi::xml_document sheet = parts.load(firstSheetPart(parts));
+    if (sheet.child("worksheet").empty()) {
+        throw notAWorkbook();
+    }
+    std::vector<std::string> shared;
+    const pugi::xml_document strings = parts.load("xl/sharedStrings.xml");
+    for (const pugi::xml_node& string : strings.child("sst").children("si")) {
+        shared.push_back(textOf(string));
+    }
+
+    SheetRows rows;
+    for (const pugi::xml_node& row : sheet.child("worksheet").child("sheetData").children("row")) {
+        std::vector<std::string>& cells = rows.emplace_back();
+        for (const pugi::xml_node& cell : row.children("c")) {
+            const std::size_t column = columnOf(cell.attribute("r").value()).value_or(cells.size());
+            if (column >= mostColumns) {
+                break;
+            }
+            const std::string_view type = cell.attribute("t").value();
+            const std::size_t index = cell.child("v").text().as_ullong();
+            const std::size_t newCells = column + 1 - std::min(cells.size(), column + 1);
+            parts.count(newCells * sizeof(std::string) +
+                        (type == "s" && index < shared.size() ? shared[index].size() : 0));
+            cells.resize(cells.size() + newCells);
+            cells[column] = type == "s"           ? (index < shared.size() ? shared[index] : "")
+                            : type == "inlineStr" ? textOf(cell.child("is"))
+                                                  : cell.child_value("v");
+        }
+    }
+    return rows;
+}
+
+}  // namespace npuwb

@@ -1,0 +1,129 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/job.h"
+#include "core/base/message.h"
+#include "core/host/host_spec.h"
+#include "core/report/assessment.h"
+#include "core/request/command_line.h"
+
+namespace npuwb {
+
+class Host;
+
+/// In the order in which findings are listed.
+enum class LogLevel { Error, Consequence, Warning, Harmless };
+
+struct LogLine {
+    /// From 1, as `grep -n` counts.
+    std::uint64_t number = 0;
+    /// UTF-8 that is safe to show, cut if long.
+    std::string text;
+};
+
+/// Where something was first seen, and what the log says around it.
+struct LogPlace {
+    std::string file;
+    LogLine line;
+    /// The part of the line that matched.
+    std::string matched;
+    /// "2025-03-14 09:13:42.655120", from this line or the nearest above it; may be empty.
+    std::string time;
+    /// Includes the line itself.
+    std::vector<LogLine> context;
+    /// The log's own "Possible Cause" and "Solution" lines.
+    std::string possibleCause;
+    std::string solution;
+    /// The reason that the log gives, or the first line of detail under a catch-all code.
+    std::string detail;
+};
+
+struct LogFinding {
+    std::string id;
+    LogLevel level = LogLevel::Error;
+    Message title;
+    Message cause;
+    Message remedy;
+    /// To copy; may be empty.
+    std::string command;
+    /// The related checks, and the step of the set-up plan; either may be empty.
+    std::vector<std::string> checks;
+    std::string setupStep;
+    /// The lines that match, and the files that they are in.
+    std::uint64_t count = 0;
+    std::size_t fileCount = 0;
+    LogPlace first;
+};
+
+/// A CANN error code, such as EL0004.
+struct LogCode {
+    std::string code;
+    /// Empty if its prefix is unknown.
+    Message component;
+    /// The signature that explains it; may be empty.
+    std::string signature;
+    std::uint64_t count = 0;
+    LogPlace first;
+
+    bool isError() const { return code.starts_with('E'); }
+};
+
+/// A file that was not read, or not to its end.
+struct UnreadLog {
+    std::string file;
+    Message reason;
+    /// False for what is plainly no log, such as a checkpoint.
+    bool mayBeLog = true;
+};
+
+struct LogDiagnosis {
+    /// Root cause first: by level, then the earliest.
+    std::vector<LogFinding> findings;
+    /// The earliest first, and at most `mostLogCodes`.
+    std::vector<LogCode> codes;
+    bool hasMoreCodes = false;
+    std::vector<UnreadLog> unread;
+    /// What was read, for people.
+    Message source;
+    std::size_t fileCount = 0;
+    std::uint64_t lineCount = 0;
+    std::uint64_t byteCount = 0;
+    bool isSample = false;
+
+    const LogFinding* primary() const { return findings.empty() ? nullptr : &findings.front(); }
+    /// It fails on a known error or an error code. A log that could not be read is a gap.
+    Assessment assessment() const;
+};
+
+constexpr std::size_t mostLogCodes = 1000;
+constexpr std::string_view sampleLogPath = "sample:environment/train.log";
+
+LogDiagnosis diagnoseText(std::string_view text);
+LogDiagnosis diagnoseText(std::string_view text, const Message& source, const Job& job = {});
+
+std::string localCannLogFolder();
+
+/// Files, folders with all below them, and "-" for standard input; with no path, CANN's log folder.
+/// Throws `Error` if a path does not exist, or nothing could be read.
+LogDiagnosis diagnoseLogs(const std::vector<std::string>& paths, const Job& job = {});
+/// The same for paths on a host, which are streamed and not stored. Also throws `HostError`.
+LogDiagnosis diagnoseHostLogs(Host& host, const std::vector<std::string>& paths, const Job& job = {});
+
+/// For a file or a folder, by names and first bytes. Tables of numbers and source code are not logs.
+bool looksLikeLog(const std::string& path);
+
+struct DoctorCommand {
+    static constexpr std::string_view command = "doctor";
+
+    std::vector<std::string> logs;
+    HostSpec host;
+    bool isSample = false;
+};
+
+Options optionsOf(DoctorCommand& command);
+
+}  // namespace npuwb

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+
+#include "core/logs/signatures.h"
+
+namespace npuwb {
+
+/// A signature or a code in one file.
+struct LogHit {
+    std::uint64_t count = 0;
+    std::uint64_t lastLine = 0;
+    /// Of the first match, in the file.
+    std::uint64_t offset = 0;
+    LogPlace first;
+};
+
+struct LogScan {
+    std::map<std::size_t, LogHit> signatures;
+    std::map<std::string, LogHit> codes;
+    bool hasMoreCodes = false;
+    /// The first time stamp near the start of the file; may be empty.
+    std::string startTime;
+    std::uint64_t lineCount = 0;
+    std::uint64_t byteCount = 0;
+};
+
+/// Searches one log as it arrives, on all cores and in a few MiB. The result depends neither on the size of the
+/// pieces nor on the thread count.
+class LogScanner {
+public:
+    void feed(std::string_view text);
+    LogScan finish();
+
+private:
+    struct Chunk;
+
+    void scanBuffer(bool isEnd);
+    Chunk cutChunk();
+    void merge(const Chunk& chunk);
+    void placeHit(LogHit& hit, std::string_view match, std::uint64_t line, bool detailFollows) const;
+
+    /// What is still to be searched, after some context.
+    std::string buffer_;
+    std::uint64_t bufferOffset_ = 0;
+    std::size_t next_ = 0;
+    /// The bytes before `next_` that are searched again, since a long line was cut there.
+    std::size_t overlap_ = 0;
+    LogScan scan_;
+};
+
+}  // namespace npuwb

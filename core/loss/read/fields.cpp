@@ -1,0 +1,237 @@
+#include "core/loss/read/fields.h"
+
+#include <cmath>
+
+#include "core/base/number_parse.h"
+#include "core/base/strings.h"
+
+namespace npuwb {
+namespace {
+
+constexpr std::size_t mostWordsInName = 4;
+constexpr std::string_view wideColon = "：";
+constexpr std::string_view wideComma = "，";
+
+bool startsLogWord(char c) {
+    return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || static_cast<unsigned char>(c) >= 0x80;
+}
+
+bool endsInAnyCase(std::string_view word, std::string_view lower) {
+    return word.size() >= lower.size() && std::ranges::equal(word.substr(word.size() - lower.size()), lower,
+                                                             [](char a, char b) { return a == b || a + 32 == b; });
+}
+
+bool isWordAmong(std::string_view word, std::initializer_list<std::string_view> options) {
+    return std::ranges::any_of(
+        options, [&](std::string_view option) { return word.size() == option.size() && endsInAnyCase(word, option); });
+}
+
+/// A 0 in `form` stands for any digit.
+bool startsLike(std::string_view text, std::string_view form) {
+    return text.size() >= form.size() && std::ranges::equal(text.substr(0, form.size()), form, [](char c, char wanted) {
+               return wanted == '0' ? isDigit(c) : c == wanted;
+           });
+}
+
+class LossFieldScanner {
+public:
+    LossFieldScanner(std::string_view line, LossFields& fields) : line_(line), fields_(fields) {}
+
+    void scan() {
+        while (at_ < line_.size()) {
+            if (take(wideColon) || take(wideComma)) {
+                words_ = 0;
+            } else if (startsLogWord(peek())) {
+                readWord();
+            } else if (isDigit(peek())) {
+                takeWord();
+                words_ = 0;
+            } else {
+                words_ = peek() == ' ' && peek(1) != ' ' ? words_ : 0;
+                ++at_;
+            }
+        }
+    }
+
+private:
+    char peek(std::size_t ahead = 0) const { return at_ + ahead < line_.size() ? line_[at_ + ahead] : '\0'; }
+    std::string_view rest() const { return line_.substr(at_); }
+
+    bool take(std::string_view text) {
+        const bool found = peek() == text.front() && rest().starts_with(text);
+        at_ += found ? text.size() : 0;
+        return found;
+    }
+
+    void skipAny(std::string_view characters) {
+        at_ = std::min(line_.find_first_not_of(characters, at_), line_.size());
+    }
+
+    std::string_view takeWord() {
+        const std::size_t start = at_;
+        for (;; ++at_) {
+            const char c = peek();
+            const bool joins =
+                (c == '/' || c == '.' || c == '-' || c == '@') && (startsLogWord(peek(1)) || isDigit(peek(1)));
+            if ((!startsLogWord(c) && !isDigit(c) && !joins) ||
+                (c == wideColon.front() && (rest().starts_with(wideColon) || rest().starts_with(wideComma)))) {
+                return line_.substr(start, at_ - start);
+            }
+        }
+    }
+
+    /// Stops before a timestamp, which the adapter's messages glue to the last number of a line.
+    void skipDigits() {
+        while (isDigit(peek()) && !(peek(4) == '-' && startsLike(rest(), "0000-00-00"))) {
+            ++at_;
+        }
+    }
+
+    std::optional<double> takeNumber() {
+        const std::size_t start = at_;
+        at_ += peek() == '-' || peek() == '+' ? 1 : 0;
+        if (isWordAmong(rest().substr(0, 3), {"nan", "inf"})) {
+            at_ += isWordAmong(rest().substr(0, 8), {"infinity"}) ? 8 : 3;
+            return startsLogWord(peek()) ? std::nullopt : parseNumber(line_.substr(start, at_ - start));
+        }
+        skipDigits();
+        if (take(".")) {
+            skipDigits();
+        }
+        // Older Windows runtimes print 1.#INF, 1.#QNAN and -1.#IND.
+        if (take("#INF")) {
+            return parseNumber(line_[start] == '-' ? "-inf" : "inf");
+        }
+        if (take("#QNAN") || take("#SNAN") || take("#IND")) {
+            return parseNumber("nan");
+        }
+        const std::size_t sign = peek(1) == '-' || peek(1) == '+' ? 1 : 0;
+        if ((peek() | 0x20) == 'e' && isDigit(peek(1 + sign)) && !startsLike(rest(), "E0000 ")) {
+            at_ += 1 + sign;
+            skipDigits();
+        }
+        return at_ == start ? std::nullopt : parseNumber(line_.substr(start, at_ - start));
+    }
+
+    /// How sure it is that the word counts steps; 0 if it does not.
+    static int stepRank(std::string_view word) {
+        if (endsInAnyCase(word, "step") && !endsInAnyCase(word, "/step") && !endsInAnyCase(word, "per_step")) {
+            return isWordAmong(word, {"global_step", "total_step"}) ? 4 : 3;
+        }
+        if (isWordAmong(word, {"steps", "global_steps", "iter", "iters", "iteration", "iterations", "itr"})) {
+            return 2;
+        }
+        return isWordAmong(word, {"batch"}) ? 1 : 0;
+    }
+
+    /// False if no whole number follows.
+    bool readCounter(int rank) {
+        skipAny(" \t[(#");
+        std::optional<double> count = isDigit(peek()) ? takeNumber() : std::nullopt;
+        if (!count || !std::isfinite(*count) || *count != std::floor(*count)) {
+            return false;
+        }
+        while (startsLike(rest(), ",000") && !isDigit(peek(4)) && peek(4) != '.') {
+            ++at_;
+            count = *count * 1000 + takeNumber().value_or(0);
+        }
+        if (rank == 0) {
+            fields_.epoch = fields_.epoch.value_or(*count);
+        } else if (rank > stepRank_) {
+            stepRank_ = rank;
+            fields_.step = count;
+        }
+        return true;
+    }
+
+    bool readValue(std::string_view name) {
+        skipAny(" \t");
+        take("tf.Tensor(") || take("array(");
+        skipAny(" ['\"");
+        const std::optional<double> value = takeNumber();
+        const bool isTimeOrVersion = (peek() == ':' || peek() == '.') && isDigit(peek(1));
+        if (!value || isTimeOrVersion) {
+            return false;
+        }
+        fields_.values.push_back({name, *value});
+        return true;
+    }
+
+    /// "Loss at step 10: 0.5" puts the counter between the name and its value.
+    void readValueAfterCounter() {
+        const std::size_t end = at_;
+        const bool isStated = take(":") || take(wideColon) || take(" is ") || take(" = ");
+        if (!isStated || !readValue(lossWithoutValue_)) {
+            at_ = end;
+        }
+        lossWithoutValue_ = {};
+    }
+
+    void readWord() {
+        const std::size_t start = at_;
+        const std::string_view word = takeWord();
+        const std::size_t end = at_;
+        if (words_ == 0 || words_ == mostWordsInName) {
+            nameStart_ = start;
+            words_ = 0;
+        }
+        ++words_;
+        skipAny("'\"");
+        skipAny(" \t");
+        const bool isSourceLine =
+            peek() == ':' && isDigit(peek(1)) && contains(word, ".") && !endsInAnyCase(word, "loss");
+        const bool isStated =
+            (!isSourceLine && take(":")) || take("=") || take(wideColon) || take("is:") || take("is ") || take("->");
+        const int rank = stepRank(word);
+        const bool isCounter = rank > 0 || isWordAmong(word, {"epoch"});
+        if (isCounter
+                ? readCounter(rank)
+                : (isStated || endsInAnyCase(word, "loss")) && readValue(line_.substr(nameStart_, end - nameStart_))) {
+            if (isCounter && !lossWithoutValue_.empty()) {
+                readValueAfterCounter();
+            }
+            lossWithoutValue_ = {};
+            words_ = 0;
+            return;
+        }
+        at_ = end;
+        if (!isStated && endsInAnyCase(word, "loss")) {
+            lossWithoutValue_ = line_.substr(nameStart_, end - nameStart_);
+        } else if (!isWordAmong(word, {"at", "after", "for", "in", "one", "batch"})) {
+            lossWithoutValue_ = {};
+        }
+        // Log levels and the units of the number before are no part of the next name.
+        if (isWordAmong(word,
+                        {"info", "debug", "warning", "s", "ms", "sec", "secs", "seconds", "and", "the", "with"}) ||
+            endsInAnyCase(word, "/sec") || endsInAnyCase(word, "/s") || endsInAnyCase(word, "/step")) {
+            words_ = 0;
+        }
+    }
+
+    std::string_view line_;
+    LossFields& fields_;
+    std::string_view lossWithoutValue_;
+    std::size_t at_ = 0;
+    std::size_t nameStart_ = 0;
+    std::size_t words_ = 0;
+    int stepRank_ = 0;
+};
+
+}  // namespace
+
+void scanLossFields(std::string_view line, LossFields& fields) {
+    fields.step = fields.epoch = std::nullopt;
+    fields.values.clear();
+    LossFieldScanner(line, fields).scan();
+}
+
+std::size_t findTimestamp(std::string_view text) {
+    for (std::size_t dash = text.find('-', 4); dash != std::string_view::npos; dash = text.find('-', dash + 1)) {
+        if (startsLike(text.substr(dash - 4), "0000-00-00")) {
+            return dash - 4;
+        }
+    }
+    return text.size();
+}
+
+}  // namespace npuwb

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/job.h"
+#include "core/io/bytes.h"
+#include "core/io/files.h"
+
+namespace npuwb {
+
+/// `Point` counts the values of a log that gives no step.
+enum class LossAxis { Step, Epoch, Point };
+
+struct LossSeries {
+    std::string name;
+    LossAxis axis = LossAxis::Step;
+    /// `x` rises; `y` keeps NaN and Inf.
+    std::vector<double> x;
+    std::vector<double> y;
+    /// Points whose step came again with another value. The last one is kept.
+    std::size_t replaced = 0;
+};
+
+/// The series of a training log, a CSV file, an event file, or a folder of event files.
+struct LossLog {
+    std::string path;
+    /// What kind of log it is.
+    Message form;
+    /// In the order in which they first appear; never empty.
+    std::vector<LossSeries> series;
+    /// What could not be read.
+    std::vector<Message> remarks;
+    std::vector<std::pair<std::string, FileStamp>> files;
+    bool isReadByPattern = false;
+    /// Told by its first line, so that a copy is labelled too.
+    bool isSample = false;
+
+    std::vector<std::string> names() const;
+    /// By its name, in any case if need be; "loss" also finds Keras's "epoch_loss". Null if there is none.
+    const LossSeries* find(std::string_view name) const;
+    /// Null if no name contains "loss" and there are several.
+    const LossSeries* mainLoss() const;
+    bool isUnchanged() const;
+};
+
+/// Throws `Error`, saying what was found, if the log holds no series. A text in which `pattern` finds
+/// nothing is read as without it, since often only one log of a pair needs one.
+LossLog readLossLog(const std::string& path, const std::optional<std::string>& pattern = {}, const Job& job = {});
+
+/// Looks only at the start and the end of a file, and at the names in a folder. Never throws.
+bool holdsLossCurve(const std::string& path);
+
+std::string_view axisId(LossAxis axis);
+
+}  // namespace npuwb

@@ -1,0 +1,234 @@
+#include "core/porting/output/apply.h"
+
+#include <fmt/chrono.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+
+#include "core/base/error.h"
+#include "core/base/parallel.h"
+#include "core/base/secrets.h"
+#include "core/base/strings.h"
+#include "core/porting/output/staged_folder.h"
+#include "core/porting/output/vendor_reports.h"
+#include "core/porting/project_tree.h"
+#include "core/source/patch.h"
+
+namespace npuwb {
+namespace {
+
+/// The bytes of the files that fixes change, by path.
+std::map<std::string, std::string> changedFiles(const PortResult& result, const Decisions& decisions) {
+    std::map<std::string, std::string> changed;
+    for (const PortedFile& file : result.files) {
+        if (const std::vector<bool> applied = appliedFixes(result, file, decisions); isAmong(true, applied)) {
+            changed[file.path] = file.source.encode(portedText(file, applied).text);
+        }
+    }
+    return changed;
+}
+
+/// A file that was only touched is as good as unchanged.
+void requireUnchanged(const PortResult& result) {
+    std::vector<std::string> changed;
+    for (const PortedFile& file : result.files) {
+        const std::string path = result.request.input + "/" + file.path;
+        if (!file.isNew && stampOf(path) != file.stamp &&
+            (!pathExists(path) || readFile(path) != file.source.encode(file.source.text()))) {
+            changed.push_back(file.path);
+        }
+    }
+    if (!changed.empty()) {
+        throw Error(
+            msg("{} changed after the analysis, so nothing was written. Analyse the project again.", listOf(changed)));
+    }
+}
+
+Access accessOf(const TreeEntry& entry, const std::string& original) {
+    // With an access list, the group's bits are only a limit on that list, which is not copied.
+    const bool hasList = ::getxattr(original.c_str(), "system.posix_acl_access", nullptr, 0) > 0;
+    return {hasList ? entry.permissions & 0700U : entry.permissions, entry.group};
+}
+
+/// For the top of a copy at `destination`. A closed folder above the project keeps others out of it too.
+Access accessOfTop(const std::string& project, const std::string& destination) {
+    struct stat status {};
+    ::stat(project.c_str(), &status);
+    Access access = accessOf(treeEntryOf({}, status), project);
+    for (std::string above = parentFolder(project);
+         !liesWithin(destination, above) && ::stat(above.c_str(), &status) == 0; above = parentFolder(above)) {
+        if ((status.st_mode & S_IXOTH) == 0) {
+            access.permissions &= (status.st_mode & S_IXGRP) != 0 && status.st_gid == access.group ? 0770U : 0700U;
+        }
+    }
+    return access;
+}
+
+TreeCopy planPortedTree(const PortResult& result, const FileChoices& given,
+                        const std::map<std::string, std::string>& changed, const Job& job) {
+    const FileChoices choices = settledChoices(given, {result.request.input});
+    for (const std::string& choice : choices.shared) {
+        if (contains(choice, "=host:")) {
+            throw Error::in(choice, msg("a port has no host. Give only the path."));
+        }
+    }
+    for (const std::string& path : pathsNotEntered(choices)) {
+        for (const auto& file : changed) {
+            if (liesWithin(file.first, path)) {
+                throw Error::in(
+                    path, msg("the port changes {}, so this must be copied. Name only the data in it.", file.first));
+            }
+        }
+    }
+    return planCopy(result.request.input, result.tree, choices, {.copiesOutsideLinks = true}, job);
+}
+
+void fillTree(const StagedFolder& folder, const PortResult& result, const TreeCopy& copy,
+              const std::map<std::string, std::string>& changed, unsigned group, const std::string& destination,
+              const Job& job) {
+    const auto accessOfCopy = [&](const CopyEntry& entry) {
+        return entry.isTarget ? accessOfTop(entry.source, destination) : accessOf(entry, entry.source);
+    };
+    for (const CopyEntry& entry : copy.entries) {
+        if (entry.kind == TreeEntry::Kind::Folder) {
+            folder.addFolder(entry.path, accessOfCopy(entry));
+        }
+    }
+    Progress progress(job, msg("Writing the ported tree"), copy.bytes);
+    parallelFor(copy.entries.size(), [&](std::size_t index) {
+        const CopyEntry& entry = copy.entries[index];
+        job.throwIfCancelled();
+        if (const auto ported = changed.find(entry.path); ported != changed.end()) {
+            folder.addFile(entry.path, ported->second, accessOfCopy(entry));
+        } else if (entry.kind == TreeEntry::Kind::File) {
+            folder.addCopy(entry.path, entry.source, accessOfCopy(entry), progress);
+        } else if (entry.kind == TreeEntry::Kind::Link) {
+            folder.addLink(entry.path, entry.source);
+        }
+    });
+    for (const PortedFile& file : result.files) {
+        if (file.isNew && changed.contains(file.path)) {
+            folder.addFile(file.path, changed.at(file.path), {0755, group});
+        }
+    }
+}
+
+void noteLinks(WrittenPort& written, const TreeCopy& copy) {
+    for (const LeftOut& entry : copy.leftOut) {
+        if (entry.reason == LeftOutReason::Link) {
+            written.linksLeftOut.push_back(entry.path);
+        }
+    }
+    for (const CopyEntry& entry : copy.entries) {
+        if (entry.kind == TreeEntry::Kind::Link && entry.source.starts_with('/')) {
+            written.linksOut.push_back(entry.path);
+        }
+    }
+}
+
+/// For a file that quotes the sources: the usual ones only if anyone may read all of those.
+unsigned permissionsOfQuotes(const PortResult& result, const Access& top) {
+    bool isOpen = (top.permissions & S_IXOTH) != 0;
+    for (const TreeEntry& entry : result.tree) {
+        const bool showsCode =
+            entry.kind == TreeEntry::Kind::Folder || languageOfPath(entry.path) != SourceLanguage::Other;
+        isOpen = isOpen && (!showsCode || (entry.permissions & S_IROTH) != 0);
+    }
+    return isOpen ? usualPermissions : ownerOnly;
+}
+
+/// Names hold the time to the second, so a run in the same second takes the next free one.
+WrittenPort chooseFolders(const std::string& project, const PortDestination& destination) {
+    for (std::time_t time = std::time(nullptr);; ++time) {
+        const std::string suffix = fmt::format("_npu_{:%Y%m%d%H%M%S}", fmt::localtime(time));
+        const std::string name =
+            isAnyOf(fileName(project), {".", "..", ""}) ? fileName(realPath(project)) : fileName(project);
+        WrittenPort folders{absolutePath(destination.output.value_or("output" + suffix) + "/" + name + suffix),
+                            absolutePath(destination.reports + "/report" + suffix)};
+        // A project named "report" would otherwise share its folder with the reports.
+        folders.reports += folders.reports == folders.tree ? "_reports" : "";
+        if (!pathExists(folders.tree) && !pathExists(folders.reports)) {
+            return folders;
+        }
+    }
+}
+
+}  // namespace
+
+void requireOutsideProject(const std::string& project, const PortDestination& destination) {
+    for (const auto& [folder, option] :
+         {std::pair(destination.output.value_or("."), "-o"), {destination.reports, "-r"}}) {
+        if (liesWithin(realPath(folder), realPath(project))) {
+            throw Error::in(
+                realPath(folder),
+                msg("this is inside the project, which is never written to. Choose a folder outside it ({}).", option));
+        }
+    }
+}
+
+WrittenPort writePort(const PortResult& result, const Decisions& decisions, const PortDestination& destination,
+                      const Job& job) {
+    requireOutsideProject(result.request.input, destination);
+    requireUnchanged(result);
+    const std::map<std::string, std::string> changed = changedFiles(result, decisions);
+    const TreeCopy copy = planPortedTree(result, destination.files, changed, job);
+    const std::string project = realPath(result.request.input);
+    WrittenPort folders = chooseFolders(result.request.input, destination);
+    noteLinks(folders, copy);
+    const Access top = accessOfTop(project, realPath(folders.tree));
+    const Access reportsTop = accessOfTop(project, realPath(folders.reports));
+    StagedFolder tree(folders.tree, top);
+    StagedFolder reports(folders.reports, reportsTop);
+    requireRoom(copy, copy.bytes, freeSpaceAt(parentFolder(folders.tree)),
+                Message::verbatim(parentFolder(folders.tree)));
+    parallelFor(2, [&](std::size_t task) {
+        if (task == 0) {
+            return fillTree(tree, result, copy, changed, top.group, realPath(folders.tree), job);
+        }
+        const Access access{permissionsOfQuotes(result, reportsTop) & 0644U, top.group};
+        for (const auto& [name, content] : vendorReports(result, decisions)) {
+            reports.addFile(name, name.ends_with(".txt") ? maskSecrets(content) : content, access);
+        }
+    });
+    requireUnchanged(result);
+    job.throwIfCancelled();
+    tree.publish();
+    reports.publish();
+    tree.keep();
+    reports.keep();
+    return folders;
+}
+
+std::string portPatch(const PortResult& result, const Decisions& decisions) {
+    requireUnchanged(result);
+    const std::map<std::string, std::string> changed = changedFiles(result, decisions);
+    std::string patch;
+    for (const PortedFile& file : result.files) {
+        if (!changed.contains(file.path)) {
+            continue;
+        }
+        const auto entry = std::ranges::lower_bound(result.tree, file.path, {}, &TreeEntry::path);
+        const bool isExecutable = file.isNew || (entry != result.tree.end() && (entry->permissions & 0100U) != 0);
+        patch += filePatch(file.path, file.source.encode(file.source.text()), changed.at(file.path), file.isNew,
+                           isExecutable);
+    }
+    return patch;
+}
+
+void savePortPatch(const PortResult& result, const Decisions& decisions, const OutputFile& file) {
+    const Access top = accessOfTop(realPath(result.request.input), realPath(file.path()));
+    file.write(portPatch(result, decisions), permissionsOfQuotes(result, top));
+}
+
+Message describeLinks(const WrittenPort& written) {
+    return joinMessages(
+        {written.linksLeftOut.empty() ? Message()
+                                      : msg("These links lead to a folder above the project or to a home folder, and "
+                                            "were left out: {}. To keep one, name it with "
+                                            "--share.",
+                                            listOf(written.linksLeftOut)),
+         written.linksOut.empty()
+             ? Message()
+             : msg("These links lead to the same files as in the original project: {}.", listOf(written.linksOut))});
+}
+
+}  // namespace npuwb

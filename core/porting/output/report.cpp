@@ -1,0 +1,249 @@
+#include "core/porting/output/report.h"
+
+#include <fmt/chrono.h>
+
+#include <map>
+
+#include "core/base/strings.h"
+#include "core/base/version.h"
+#include "core/porting/output/entries.h"
+
+namespace npuwb {
+namespace {
+
+using Entries = std::vector<PortEntry>;
+
+/// The entries of each rule, the most serious rules first.
+template <typename Test>
+std::vector<Entries> groupByRule(const Entries& entries, const Test& isWanted) {
+    std::map<const Rule*, Entries> groups;
+    for (const PortEntry& entry : entries) {
+        if (isWanted(entry)) {
+            groups[entry.rule].push_back(entry);
+        }
+    }
+    std::vector<Entries> sorted;
+    for (auto& [rule, group] : groups) {
+        sorted.push_back(std::move(group));
+    }
+    std::ranges::stable_sort(sorted, std::greater(), [](const Entries& group) {
+        return std::pair(group.front().finding->level, group.front().rule->effect);
+    });
+    return sorted;
+}
+
+Table portedTable(const Entries& entries) {
+    Table table{{{msg("Rule"), Align::Left},
+                 {msg("Class"), Align::Left},
+                 {msg("Applied")},
+                 {msg("Not applied")},
+                 {msg("Files")},
+                 {msg("Effect"), Align::Left}}};
+    for (const Entries& group : groupByRule(entries, [](const PortEntry& entry) {
+             return entry.fix != nullptr && (entry.isApplied || !entry.rule->isLint);
+         })) {
+        const Rule& rule = *group.front().rule;
+        const auto applied = static_cast<std::size_t>(std::ranges::count(group, true, &PortEntry::isApplied));
+        std::set<std::string> files;
+        for (const PortEntry& entry : group) {
+            files.insert(entry.finding->file);
+        }
+        table.rows.push_back(
+            {Cell::verbatim(rule.id), Cell::of(ruleClassWord(rule.kind)), Cell::count(applied),
+             Cell::count(group.size() - applied, Tone::Warning), Cell::count(files.size()),
+             Cell::of(effectWords(rule.effect), rule.effect == Effect::None ? Tone::Muted : Tone::Warning)});
+    }
+    return table;
+}
+
+struct Remark {
+    Message said;
+    std::vector<std::string> places;
+};
+
+/// Each sentence once, with all the places of which it is said.
+std::vector<Remark> remarksOf(const Entries& group, const Decisions& decisions) {
+    std::vector<Remark> remarks;
+    std::map<std::string, std::size_t> indexOfText;
+    for (const PortEntry& entry : group) {
+        const Message state = entry.fix == nullptr ? Message()
+                              : !entry.isApplied   ? (entry.rule->isLint ? msg("(has a fix)") : msg("(not applied)"))
+                              : decisions.contains(entry.fix->id) ? msg("(accepted)")
+                              : entry.rule->isLint                ? msg("(fixed)")
+                                                                  : Message();
+        const Message said = joinMessages({entry.finding->message, state});
+        const auto [found, isNew] = indexOfText.try_emplace(said.text(), remarks.size());
+        if (isNew) {
+            remarks.push_back({said, {}});
+        }
+        if (!entry.finding->file.empty()) {
+            remarks[found->second].places.push_back(placeOf(*entry.finding));
+        }
+    }
+    return remarks;
+}
+
+/// One box for a rule: what it means, then the first places.
+Callout calloutOf(const Entries& group, const Decisions& decisions) {
+    constexpr std::size_t mostListed = 8;
+    const PortEntry& first = group.front();
+    const bool isPortingFix = first.fix != nullptr && !first.rule->isLint;
+    const Message kind = isPortingFix ? effectWords(first.rule->effect) : levelWord(first.finding->level);
+    Callout callout{
+        toneOf(first.finding->level),
+        joinMessages({Message::verbatim(first.rule->id), kind,
+                      first.finding->file.empty() ? msg("whole project")
+                                                  : plural(group.size(), "{} place", "{} places", group.size())},
+                     " · "),
+        {isPortingFix ? first.rule->caveat : first.rule->reason}};
+    const std::vector<Remark> remarks = remarksOf(group, decisions);
+    for (const Remark& remark : std::span(remarks).first(std::min(remarks.size(), mostListed))) {
+        const Message places =
+            remark.places.empty()
+                ? Message()
+                : joinMessages({Message::verbatim("["), listOf(remark.places, mostListed), Message::verbatim("]")}, "");
+        callout.lines.push_back(joinMessages({Message::verbatim("•"), remark.said, places}));
+    }
+    if (remarks.size() > mostListed) {
+        callout.lines.push_back(msg("… and {} more.", remarks.size() - mostListed));
+    }
+    return callout;
+}
+
+Table apiTable(const PortResult& result) {
+    Table table{{{msg("What the list says"), Align::Left}, {msg("Calls")}, {msg("Distinct APIs")}}};
+    const ApiTally tally = tallyApis(result);
+    for (std::size_t index = 0; index < apiStatusCount; ++index) {
+        const auto status = static_cast<ApiStatus>(index);
+        const Tone tone = status == ApiStatus::Unsupported  ? Tone::Bad
+                          : status == ApiStatus::Deprecated ? Tone::Warning
+                                                            : Tone::Plain;
+        if (tally.calls.at(index) > 0) {
+            table.rows.push_back({Cell::of(apiStatusWords(status), tone), Cell::count(tally.calls.at(index)),
+                                  Cell::count(tally.distinct.at(index))});
+        }
+    }
+    return table;
+}
+
+FactList settingsOf(const PortResult& result, const PortCounts& counts) {
+    const PortRequest& request = result.request;
+    const std::vector<std::string> entryScripts = entryScriptsOf(result);
+    FactList list{{{msg("Sources"), plural(counts.filesAnalysed, "{} file, {} lines", "{} files, {} lines",
+                                           formatCount(counts.filesAnalysed), formatCount(counts.lines))}}};
+    if (!request.lintOnly) {
+        list.facts.push_back({msg("Entry scripts"), entryScripts.empty() ? msg("none") : listOf(entryScripts, 6)});
+    }
+    if (request.distributed != Distributed::None && !request.lintOnly) {
+        list.facts.push_back({msg("Distribution"), Message::verbatim(distributedId(request.distributed))});
+    }
+    if (request.mode && !request.lintOnly) {
+        list.facts.push_back({msg("Precision mode"), Message::verbatim(*request.mode)});
+    }
+    if (!request.options.empty()) {
+        list.facts.push_back({msg("Adapter options"), Message::verbatim(join(optionWords(request.options), " "))});
+    }
+    if (!request.disabledRules.empty()) {
+        list.facts.push_back(
+            {msg("Rules switched off"), listOf({request.disabledRules.begin(), request.disabledRules.end()}, 100)});
+    }
+    return list;
+}
+
+}  // namespace
+
+Callout portHeadline(const PortResult& result, const Decisions& decisions) {
+    const PortCounts counts = countPort(result, decisions);
+    const bool lintOnly = result.request.lintOnly;
+    const std::size_t applied = counts.safeApplied + counts.reviewApplied;
+    const std::size_t errors = counts.findings[static_cast<std::size_t>(Level::Error)];
+    const std::size_t warnings = counts.findings[static_cast<std::size_t>(Level::Warning)];
+    std::vector<Message> parts;
+    if (applied > 0) {
+        parts.push_back(plural(applied, "{} fix in {}", "{} fixes in {}", formatCount(applied),
+                               plural(counts.filesChanged, "{} file", "{} files", formatCount(counts.filesChanged))));
+    } else {
+        parts.push_back(lintOnly && errors + warnings == 0 ? msg("No error or warning") : msg("Nothing changes"));
+    }
+    if (counts.unreviewed > 0) {
+        parts.push_back(msg("{} to review", formatCount(counts.unreviewed)));
+    }
+    if (errors > 0) {
+        parts.push_back(counts.offered > 0 ? plural(errors, "{} error", "{} errors", formatCount(errors))
+                                           : plural(errors, "{} error to mend by hand", "{} errors to mend by hand",
+                                                    formatCount(errors)));
+    }
+    if (lintOnly && warnings > 0) {
+        parts.push_back(plural(warnings, "{} warning", "{} warnings", formatCount(warnings)));
+    }
+    if (counts.offered > 0) {
+        parts.push_back(
+            plural(counts.offered, "{} lint fix offered", "{} lint fixes offered", formatCount(counts.offered)));
+    }
+    return {toneOf(assessPort(result, decisions).verdict()),
+            joinMessages(parts, " · "),
+            {lintOnly ? msg("Only the lint rules ran; nothing is ported.")
+                      : msg("The target is {}, since {}.", targetId(result.target), result.targetReason)}};
+}
+
+Message portNextStep(const PortResult& result, const Decisions& decisions) {
+    const PortCounts counts = countPort(result, decisions);
+    if (counts.unreviewed > 0) {
+        return msg("Accept or reject the fixes that may change behaviour.");
+    }
+    if (result.request.lintOnly) {
+        return counts.filesChanged > 0 ? msg("Apply the fixes, and mend the other findings by hand.")
+               : counts.errors() > 0   ? msg("Mend the errors by hand, then analyse again.")
+                                       : msg("Run it on the NPU, and compare its predictions with the CPU's.");
+    }
+    return counts.errors() > 0 ? msg("Apply the port, then mend its errors by hand.")
+                               : msg("Apply the port, run it on the NPU, and compare its predictions with the CPU's.");
+}
+
+Blocks portSummary(const PortResult& result, const Decisions& decisions) {
+    const Entries entries = listEntries(result, decisions);
+    Blocks blocks = {portHeadline(result, decisions), settingsOf(result, countPort(result, decisions))};
+    if (const Table ported = portedTable(entries); !ported.rows.empty()) {
+        append(blocks, {Heading{result.request.lintOnly ? msg("What was fixed") : msg("What was ported")}, ported});
+    }
+    const auto addSection = [&](const Message& title, const auto& isWanted) {
+        const std::vector<Entries> groups = groupByRule(entries, isWanted);
+        if (!groups.empty()) {
+            blocks.emplace_back(Heading{title});
+        }
+        for (const Entries& group : groups) {
+            blocks.emplace_back(calloutOf(group, decisions));
+        }
+    };
+    const auto isPortingFinding = [](const PortEntry& entry) { return entry.fix == nullptr && !entry.rule->isLint; };
+    addSection(msg("What needs review"), [](const PortEntry& entry) {
+        return entry.fix != nullptr && entry.rule->kind == RuleClass::Review && !entry.rule->isLint;
+    });
+    addSection(msg("What needs hand work"),
+               [&](const PortEntry& entry) { return isPortingFinding(entry) && entry.finding->level != Level::Info; });
+    addSection(msg("What the lint found"), [](const PortEntry& entry) { return entry.rule->isLint; });
+    addSection(msg("Advice"),
+               [&](const PortEntry& entry) { return isPortingFinding(entry) && entry.finding->level == Level::Info; });
+    if (const Table apis = apiTable(result); !apis.rows.empty()) {
+        append(blocks,
+               {Heading{msg("API support")}, Paragraph{msg("API support comes from {}.", result.apiSource)}, apis});
+    }
+    return blocks;
+}
+
+Document portReport(const PortResult& result, const Decisions& decisions) {
+    Document document{
+        .title = result.request.lintOnly ? msg("Lint report") : msg("Porting report"),
+        .subtitle = msg("Project {} · {} · NPU Workbench {}", fileName(absolutePath(result.request.input)),
+                        fmt::format("{:%Y-%m-%d %H:%M %Z}", fmt::localtime(std::time(nullptr))), productVersion()),
+        .blocks = portSummary(result, decisions)};
+    append(document.blocks,
+           {Heading{msg("Method")},
+            Paragraph{msg("The sources were read, not run. Names are matched through imports and aliases within each "
+                          "file, and only the bytes of a fix change. A safe fix keeps behaviour; a review fix may "
+                          "change it. This report does not show that the port runs on an NPU.")},
+            Code{msg("To repeat this port, without the review's decisions"), commandLine(result.request)}});
+    return document;
+}
+
+}  // namespace npuwb

@@ -1,0 +1,96 @@
+#include "core/porting/output/vendor_reports.h"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "core/base/strings.h"
+#include "core/porting/output/entries.h"
+#include "core/report/table_export.h"
+
+namespace npuwb {
+namespace {
+
+std::string briefLine(std::string_view start, const std::array<std::size_t, apiStatusCount>& counts) {
+    std::vector<std::string> parts;
+    for (std::size_t status = 0; status + 1 < apiStatusCount; ++status) {
+        parts.push_back(fmt::format("{}: {}", apiStatusInBrief(static_cast<ApiStatus>(status)), counts.at(status)));
+    }
+    return fmt::format("{}: Total API: {}, in which {}\n", start,
+                       std::accumulate(counts.begin(), counts.end(), std::size_t{0}), join(parts, ", "));
+}
+
+Table vendorApiTable(const PortResult& result) {
+    Table table;
+    for (const char* heading : {"序号", "脚本文件名", "代码行", "模块名", "API名", "工具迁移API支持度", "说明"}) {
+        table.columns.push_back({Message::verbatim(heading), Align::Left});
+    }
+    for (const PortedFile& file : result.files) {
+        for (const ApiUse& use : file.apiUses) {
+            const std::size_t secondDot = use.name.find('.', use.name.find('.') + 1);
+            table.rows.push_back(
+                {Cell::count(table.rows.size() + 1), Cell::verbatim(file.path), Cell::count(use.line),
+                 Cell::verbatim(use.name.substr(0, secondDot == std::string::npos ? use.name.find('.') : secondDot)),
+                 Cell::verbatim(use.name), Cell::verbatim(apiStatusInWorkbook(use.status)),
+                 Cell::verbatim(use.advice)});
+        }
+    }
+    return table;
+}
+
+std::string unsupportedCalls(const PortResult& result) {
+    std::string lines;
+    for (const PortedFile& file : result.files) {
+        std::set<std::size_t> reported;
+        for (const Finding& finding : file.findings) {
+            if (isAnyOf(finding.rule, {"api-unsupported", "api-unanalysed"})) {
+                reported.insert(finding.line);
+            }
+        }
+        for (const ApiUse& use : file.apiUses) {
+            if ((use.status == ApiStatus::Unsupported || use.status == ApiStatus::Analysing) &&
+                reported.contains(use.line)) {
+                lines += fmt::format("{}:{}, NPU Unsupport API: {}{}\n", file.path, use.line, use.name,
+                                     use.advice.empty() ? "" : ", " + use.advice);
+            }
+        }
+    }
+    return lines;
+}
+
+}  // namespace
+
+std::map<std::string, std::string> vendorReports(const PortResult& result, const Decisions& decisions) {
+    std::string edits;
+    std::string failures = unsupportedCalls(result);
+    std::string manualSteps = msg("API support comes from {}.", result.apiSource).text() + "\n";
+    for (const PortEntry& entry : listEntries(result, decisions)) {
+        const Finding& finding = *entry.finding;
+        const std::string place = finding.file.empty() ? "." : placeOf(finding);
+        const std::string what = finding.message.text() + " [" + finding.rule + "]";
+        if (entry.isApplied) {
+            edits += fmt::format("{} {}\n", place,
+                                 joinMessages({Message::verbatim(what), effectWords(entry.rule->effect)}, ": ").text());
+        } else {
+            manualSteps += fmt::format("{} {}: {} {}\n", place,
+                                       (entry.fix != nullptr ? msg("not applied") : levelWord(finding.level)).text(),
+                                       what, entry.rule->reason.text());
+        }
+        if (finding.level == Level::Error && finding.rule != "api-unsupported") {
+            failures += fmt::format("{}, {}\n", place, what);
+        }
+    }
+    const ApiTally tally = tallyApis(result);
+    std::map<std::string, std::string> files = {
+        {"success_report.txt", edits},
+        {"failed_report.txt", failures},
+        {"need_migration_doc.txt", manualSteps},
+        {"api_brief_report.txt",
+         briefLine("1.In brief", tally.calls) + briefLine("2.After eliminate duplicate", tally.distinct)}};
+    if (const Table table = vendorApiTable(result); !table.rows.empty()) {
+        files["api_analysis_report.xlsx"] = toWorkbook(table, "api_analysis_report.xlsx");
+    }
+    return files;
+}
+
+}  // namespace npuwb

@@ -1,0 +1,193 @@
+#include "core/project/step_assessors.h"
+
+#include <algorithm>
+
+#include "core/accuracy/compare.h"
+#include "core/accuracy/step.h"
+#include "core/adapter/step.h"
+#include "core/base/strings.h"
+#include "core/environment/report.h"
+#include "core/environment/snapshot.h"
+#include "core/environment/step.h"
+#include "core/fusion/step.h"
+#include "core/logs/report.h"
+#include "core/porting/port.h"
+#include "core/porting/step.h"
+#include "core/project/run_kinds.h"
+#include "core/project/step.h"
+#include "core/runs/report.h"
+
+namespace npuwb {
+namespace {
+
+void takeVersionsFrom(const EnvResult& result, Migration& migration) {
+    std::vector<std::string> chips;
+    for (const Chip& chip : result.devices.status.chips) {
+        if (!chip.name.empty() && !isAmong(chip.name, chips)) {
+            chips.push_back(chip.name);
+        }
+    }
+    const auto labelled = [&](const std::string& value) {
+        return isSample(result) ? msg("{} (made up for the sample, not from a device)", value)
+                                : msg("{} (from the environment checks)", value);
+    };
+    if (!chips.empty()) {
+        migration.chip = labelled(join(chips, ", "));
+    }
+    if (!result.setup.cannVersion.empty()) {
+        migration.cannVersion = labelled(result.setup.cannVersion);
+    }
+}
+
+/// The one that the port writes; without a port, the one that the options suit best.
+OptionDialect dialectOf(const StepContext& context) {
+    if (context.target) {
+        return context.target == Target::Tf2 ? OptionDialect::Global : OptionDialect::Session;
+    }
+    return std::ranges::min({OptionDialect::Session, OptionDialect::Global, OptionDialect::RunConfig}, {},
+                            [&](OptionDialect one) { return findProblems(context.project().options, one).size(); });
+}
+
+void learnFrom(const RunRecord& run, const RunOutcome& outcome, StepContext& context) {
+    context.noteStamp(outcome.stamp());
+    // A fusion run compares the outputs of its cases, not the model's.
+    if (!context.lent && outcome.comparison && run.kind != runKindOf<FusionRunRequest>()) {
+        context.lent = {*outcome.comparison, describeRun(run), outcome.assessment};
+    }
+    const auto cann = run.versions.find("cann");
+    if (context.migration.cannVersion.empty() && outcome.stamp().empty() && cann != run.versions.end() &&
+        !cann->second.empty()) {
+        context.migration.cannVersion = msg("{} (from the run “{}”)", cann->second, describeRun(run));
+    }
+}
+
+}  // namespace
+
+std::optional<StepReport> assessEnvironmentStep(StepContext& context) {
+    const Project& project = context.project();
+    StepState state = notStarted(WorkStep::Environment);
+    Blocks blocks;
+    if (!project.environment.empty() || project.host.isSnapshot()) {
+        const EnvResult result =
+            project.environment.empty()
+                ? loadSnapshot(project.host.snapshot)
+                : parseSnapshot(bytesInMemory(msg("The project's checks").text(), project.environment));
+        state = environmentState(result);
+        takeVersionsFrom(result, context.migration);
+        blocks = envDocument(result).blocks;
+    }
+    if (!project.logs.empty()) {
+        const LogDiagnosis diagnosis = diagnoseLogs(project.logs, context.job);
+        context.noteStamp(logStamp(diagnosis));
+        append(blocks, logsSection(diagnosis));
+    }
+    return stepReport(state, std::move(blocks));
+}
+
+std::optional<StepReport> assessPortStep(StepContext& context) {
+    const Project& project = context.project();
+    if (!project.port) {
+        return std::nullopt;
+    }
+    const PortResult result = analyseProject(*project.port, context.job);
+    context.target = result.target;
+    return stepReport(portState(result, project.decisions, project.portedTree),
+                      portChapter(result, project.decisions, project.portedTree));
+}
+
+std::optional<StepReport> assessConfigureStep(StepContext& context) {
+    const OptionSettings& options = context.project().options;
+    const std::optional<StepState> state = configureState(options, dialectOf(context));
+    return state ? std::optional(stepReport(*state, optionsChapter(options, dialectOf(context), *state)))
+                 : std::nullopt;
+}
+
+std::optional<StepReport> assessPredictionsStep(StepContext& context) {
+    const std::optional<CompareRequest>& own = context.project().predictions;
+    const bool hasOwn = own && own->isComplete();
+    if (!hasOwn && !context.lent) {
+        return std::nullopt;
+    }
+    CompareRequest request = hasOwn ? *own : context.lent->request;
+    request.full = false;
+    const CompareResult result = compare(request, context.job);
+    StepState state = predictionsState(result);
+    Blocks blocks = predictionsChapter(result);
+    if (!hasOwn) {
+        if (state.stamp().empty()) {
+            state.assessment.stampAs(context.lent->ofRun.evidence, context.lent->ofRun.stamp);
+        }
+        std::get<Callout>(blocks.front())
+            .lines.push_back(msg("These predictions are from the run “{}”.", context.lent->run));
+    }
+    return stepReport(state, std::move(blocks));
+}
+
+std::optional<StepReport> assessFusionStep(StepContext& context) {
+    const FusionInputs& inputs = context.project().fusion;
+    std::optional<RunOutcome> outcome;
+    if (!inputs.run.empty()) {
+        const RunRecord run = loadRun(inputs.run);
+        if (run.state == RunState::Running) {
+            return StepReport{stillGoingState(run)};
+        }
+        outcome = assessRun(run, context.job);
+    } else if (inputs.folders) {
+        outcome = reportFusion(*inputs.folders, context.job);
+    }
+    StepState state = outcome ? fusionState(*outcome) : notStarted(WorkStep::Fusion);
+    Blocks blocks = outcome ? fusionChapter(*outcome) : Blocks();
+    const bool areShown =
+        inputs.run.empty() && inputs.folders && inputs.profiles == std::vector{inputs.folders->off, inputs.folders->on};
+    if (!inputs.profiles.empty() && !areShown) {
+        const ProfilePair profiles = readProfilePair(inputs.profiles, ProfileOrder::AsGiven, context.job);
+        context.noteStamp(profilePairStamp(profiles));
+        if (outcome) {
+            blocks.emplace_back(Heading{msg("Profiles")});
+        } else {
+            state = fusionState(profiles);
+        }
+        append(blocks, profilesChapter(profiles));
+    }
+    return stepReport(state, std::move(blocks));
+}
+
+std::optional<StepReport> assessRunsStep(StepContext& context) {
+    constexpr std::size_t mostListed = 12;
+    const std::vector<std::string>& folders = context.project().runs;
+    Table history{{{msg("Run"), Align::Left},
+                   {msg("Host"), Align::Left},
+                   {msg("State"), Align::Left},
+                   {msg("Verdict"), Align::Left},
+                   {msg("Data"), Align::Left}}};
+    StepState state = notStarted(WorkStep::Runs);
+    Blocks blocks;
+    for (auto folder = folders.rbegin();
+         folder != folders.rend() && (history.rows.size() < mostListed || !state.verdict()); ++folder) {
+        const RunRecord run = loadRun(*folder);
+        std::vector<Cell>& row = history.rows.emplace_back(
+            std::vector{Cell::of(describeRun(run)), Cell::of(hostLabel(run.host)), Cell::of(runStateWord(run.state))});
+        if (run.state == RunState::Running) {
+            row.resize(history.columns.size());
+            state = history.rows.size() == 1 ? stillGoingState(run) : state;
+            continue;
+        }
+        const RunOutcome outcome = assessRun(run, context.job);
+        row.insert(row.end(), {Cell::status(outcome.verdict()), Cell::of(outcome.stamp(), Tone::Warning)});
+        learnFrom(run, outcome, context);
+        if (!state.verdict()) {
+            state = runState(run, outcome);
+            blocks = runChapter(run, outcome);
+        }
+    }
+    if (folders.size() > 1) {
+        append(blocks, {Heading{msg("History")},
+                        Paragraph{msg("The newest {} of {} runs. Only the newest that has ended gives the verdict.",
+                                      history.rows.size(), folders.size()),
+                                  Tone::Muted},
+                        history});
+    }
+    return stepReport(state, std::move(blocks));
+}
+
+}  // namespace npuwb

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/request/command_line.h"
+#include "core/runs/model_request.h"
+#include "core/runs/outcome.h"
+
+// Precision modes emulated on CPU: an estimate that has not been checked against a device.
+namespace npuwb {
+
+/// From `resources/facts/emulation.json`.
+struct ChipFamily {
+    /// "a2", "910" or "950".
+    std::string id;
+    /// A product name, such as "Atlas A2 (910B), A3".
+    std::string name;
+    /// Zero without HF32.
+    int hf32FractionBits = 0;
+    bool hasBfloat16 = false;
+    /// A float16 overflow gives ±65504 instead of Inf.
+    bool clipsOverflow = false;
+};
+
+/// The first is the default.
+const std::vector<ChipFamily>& chipFamilies();
+/// Throws `Error` for another id.
+const ChipFamily& chipFamily(std::string_view id);
+
+/// The ids of the precision modes that can be emulated.
+const std::vector<std::string>& previewModes();
+/// Those that are emulated unless others are chosen. They may include some that the chip lacks.
+std::vector<std::string> defaultPreviewModes();
+/// Why the chip cannot run this one of `previewModes`; empty if it can.
+Message whyChipLacks(const ChipFamily& chip, std::string_view mode);
+
+struct PreviewRequest {
+    static constexpr std::string_view command = "preview";
+
+    ModelRequest model;
+    RunOptions options;
+    /// Any spelling of a precision mode. Empty for `defaultPreviewModes`.
+    std::vector<std::string> modes;
+    /// The id of a chip family. Empty for the default.
+    std::string chip;
+    /// A file as for `modify_mixlist`, which moves operator types between the lists of the mixed modes.
+    std::string blocklist;
+    /// Operators or whole scopes that stay in float32 in the mixed modes, as under `keep_dtype_scope`.
+    std::vector<std::string> keep;
+
+    bool operator==(const PreviewRequest&) const = default;
+};
+
+Options optionsOf(PreviewRequest& request);
+
+/// Throws `Error`.
+RunPlan planPreview(const PreviewRequest& request);
+RunOutcome assessPreview(const RunRecord& run, const Job& job);
+
+}  // namespace npuwb

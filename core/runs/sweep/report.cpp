@@ -1,0 +1,303 @@
+#include "core/runs/report.h"
+
+#include "core/accuracy/report/document.h"
+#include "core/accuracy/report/json.h"
+#include "core/accuracy/report/tables.h"
+#include "core/accuracy/report/text.h"
+#include "core/base/version.h"
+#include "core/runs/sweep/result.h"
+
+namespace npuwb {
+namespace {
+
+const Comparison* recommendedMode(const SweepResult& sweep) {
+    return sweep.comparison ? sweep.comparison->recommended() : nullptr;
+}
+
+Callout sweepHeadline(const SweepResult& sweep) {
+    if (sweep.reference.result.empty()) {
+        return {Tone::Bad, msg("The CPU reference gave no result, so nothing was compared")};
+    }
+    std::map<Verdict, std::vector<std::string>> modes;
+    std::vector<std::string> unproven;
+    for (const SweepEntry& mode : sweep.modes) {
+        modes[sweep.verdictOf(mode)].push_back(mode.step);
+        if (!mode.result.empty() && !mode.evidence.isProof()) {
+            unproven.push_back(mode.step);
+        }
+    }
+    const Verdict verdict = sweep.verdict();
+    const std::size_t passing = modes[Verdict::Pass].size();
+    Callout callout{toneOf(verdict),
+                    verdict == Verdict::Pass      ? msg("Pass: every mode matches the CPU reference")
+                    : verdict == Verdict::Suspect ? msg("Suspect: no mode fails, but not all are shown to pass")
+                    : passing == 0                ? msg("Fail: no mode passes")
+                                                  : plural(passing, "Fail: only {} of {} modes passes",
+                                                           "Fail: only {} of {} modes pass", passing, sweep.modes.size())};
+    if (const Comparison* best = recommendedMode(sweep)) {
+        callout.lines.push_back(msg("Use {}: it is the fastest mode that passes.", best->modeName));
+    }
+    if (!modes[Verdict::Fail].empty()) {
+        callout.lines.push_back(msg("Failed: {}.", listOf(modes[Verdict::Fail])));
+    }
+    if (!unproven.empty()) {
+        callout.lines.push_back(
+            msg("The log does not show that an NPU computed {}. The adapter falls back to the CPU "
+                "in silence, and then everything matches.",
+                listOf(unproven)));
+    }
+    return callout;
+}
+
+Cell proofCell(const SweepEntry& mode) {
+    const NpuEvidence& evidence = mode.evidence;
+    return mode.result.empty()                 ? Cell()
+           : !evidence.modeWasSet              ? Cell::of(msg("not opened"), Tone::Warning)
+           : !evidence.isProof()               ? Cell::of(msg("no graph compiled"), Tone::Warning)
+           : evidence.partlyCompiledGraphs > 0 ? Cell::of(msg("compiled in part"), Tone::Warning)
+                                               : Cell::of(msg("compiled"));
+}
+
+Cell sweepTimeCell(const SweepEntry& entry) {
+    Cell cell = entry.seconds ? Cell::of(describeDuration(*entry.seconds)) : Cell();
+    cell.value = entry.seconds;
+    return cell;
+}
+
+Table modeTable(const SweepResult& sweep) {
+    Table table{{{msg("Mode"), Align::Left},
+                 {msg("Verdict"), Align::Left},
+                 {msg("On the NPU"), Align::Left},
+                 {msg("Worst error")},
+                 {msg("Tolerance")},
+                 {msg("Run time")}}};
+    table.rows.push_back({Cell::of(msg("CPU reference")), {}, {}, {}, {}, sweepTimeCell(sweep.reference)});
+    for (const SweepEntry& mode : sweep.modes) {
+        std::optional<double> error;
+        std::optional<double> tolerance;
+        for (const Comparison& one :
+             sweep.comparison ? std::span(sweep.comparison->comparisons) : std::span<const Comparison>()) {
+            if (one.modeName == mode.step) {
+                error = std::max(error, one.metrics().maxScaledDiff);
+                tolerance = one.tolerance;
+            }
+        }
+        table.rows.push_back({Cell::verbatim(mode.step), Cell::status(sweep.verdictOf(mode)), proofCell(mode),
+                              Cell::number(error), Cell::number(tolerance), sweepTimeCell(mode)});
+    }
+    return table;
+}
+
+Message whatTheTimeIncludes(const SweepResult& sweep) {
+    if (sweep.request.model.isGiven()) {
+        return msg(
+            "The run time is the median pass over the inputs, with copies to and from the device. Loading and "
+            "the first pass, which compiles, are left out.");
+    }
+    if (!sweep.request.record) {
+        return msg(
+            "The run time is the whole script's, with start-up, loading and compiling. In a short script those "
+            "outweigh the mode; a model or a recording is timed more closely.");
+    }
+    return sweep.reference.calls > 1
+               ? msg("The run time is that of the recorded calls, without the first, which compiles.")
+               : msg("The run time is that of the one recorded call, with compiling, which may outweigh the mode.");
+}
+
+Blocks randomnessBlocks(const SweepResult& sweep) {
+    if (!sweep.randomness) {
+        return {};
+    }
+    if (*sweep.randomness == 0) {
+        return {Paragraph{msg("A second CPU run gave the same results, so the differences are not chance.")}};
+    }
+    return {Callout{
+        Tone::Warning,
+        msg("Two CPU runs differ from each other"),
+        {msg("Their worst error is {}, so no mode can be held to less.", Cell::number(sweep.randomness).display()),
+         msg("Fix the seeds, load saved weights, and switch off dropout and shuffling.")}}};
+}
+
+Blocks unprovenAdvice(const SweepResult& sweep) {
+    const auto anyMode = [&](bool wasSet) {
+        return std::ranges::any_of(sweep.modes, [&](const SweepEntry& mode) {
+            return !mode.result.empty() && !mode.evidence.isProof() && mode.evidence.modeWasSet == wasSet;
+        });
+    };
+    Blocks blocks;
+    if (anyMode(false)) {
+        blocks.emplace_back(
+            Callout{Tone::Warning,
+                    msg("The script did not open the NPU, so no mode was set"),
+                    {msg("Give the ported tree as --ported. If the script starts another, sweep that one instead.")}});
+    }
+    if (anyMode(true)) {
+        blocks.emplace_back(Callout{Tone::Warning,
+                                    msg("The NPU was opened, but no graph was compiled for it"),
+                                    {msg("With npu_device, only a tf.function or Keras's predict runs there; eager "
+                                         "code runs on the CPU. In a session, the NpuOptimizer must be set.")}});
+    }
+    return blocks;
+}
+
+Blocks fallbackBlocks(const SweepResult& sweep) {
+    if (!sweep.check) {
+        return {};
+    }
+    const NpuEvidence& evidence = sweep.check->evidence;
+    FactList list;
+    for (const auto& [name, types] : {std::pair{msg("In graphs"), &evidence.graphFallbacks},
+                                      std::pair{msg("Outside graphs"), &evidence.eagerFallbacks}}) {
+        if (!types->empty()) {
+            list.facts.push_back({name, listOf({types->begin(), types->end()}, 60)});
+        }
+    }
+    Blocks blocks = {Heading{msg("Operators that fell back to the CPU")}};
+    if (!list.facts.empty()) {
+        blocks.emplace_back(list);
+    }
+    if (sweep.check->failure) {
+        blocks.emplace_back(Paragraph{msg("The check run did not finish, so operators may be missing here.")});
+    } else if (list.facts.empty()) {
+        blocks.emplace_back(Paragraph{evidence.isProof()
+                                          ? msg("The check run's log names none.")
+                                          : msg("Unknown: the check run compiled no graph for the NPU.")});
+    }
+    return blocks;
+}
+
+/// In the order of the steps.
+std::vector<const SweepEntry*> sweepEntries(const SweepResult& sweep) {
+    std::vector<const SweepEntry*> entries = {&sweep.reference};
+    if (sweep.repeat) {
+        entries.push_back(&*sweep.repeat);
+    }
+    for (const SweepEntry& mode : sweep.modes) {
+        entries.push_back(&mode);
+    }
+    if (sweep.check) {
+        entries.push_back(&*sweep.check);
+    }
+    return entries;
+}
+
+Blocks sweepSummary(const SweepResult& sweep) {
+    Blocks blocks = {sweepHeadline(sweep)};
+    if (!sweep.reference.result.empty()) {
+        append(blocks, {modeTable(sweep), Paragraph{whatTheTimeIncludes(sweep), Tone::Muted}});
+    }
+    for (const SweepEntry* entry : sweepEntries(sweep)) {
+        if (entry->failure && entry->failure->tone != Tone::Muted) {
+            blocks.emplace_back(*entry->failure);
+        }
+    }
+    append(blocks, fileNotes(sweep.run));
+    if (sweep.reference.isCutShort) {
+        blocks.emplace_back(Paragraph{msg("Only the first 1 GiB of outputs was recorded."), Tone::Warning});
+    }
+    for (const Blocks& part :
+         {unprovenAdvice(sweep), sweep.modelNotes, randomnessBlocks(sweep), fallbackBlocks(sweep)}) {
+        append(blocks, part);
+    }
+    return blocks;
+}
+
+Blocks sweepBlocks(const SweepResult& sweep) {
+    constexpr std::size_t mostExplained = 8;
+    Blocks blocks = sweepSummary(sweep);
+    if (sweep.comparison) {
+        std::size_t explained = 0;
+        for (const Comparison& one : sweep.comparison->comparisons) {
+            if (one.verdict() == Verdict::Fail && explained++ < mostExplained) {
+                blocks.emplace_back(Heading{msg("{}: {}", sweep.comparison->titleOf(one), verdictWord(one.verdict()))});
+                append(blocks, findings(one));
+            }
+        }
+        const bool needsTelling = std::ranges::any_of(sweep.modes, [&](const SweepEntry& mode) {
+            return mode.evidence.isProof() && sweep.verdictOf(mode) == Verdict::Suspect;
+        });
+        if (sweep.comparison->hasSeveralOutputs() || needsTelling) {
+            using Field = SummaryField;
+            append(blocks, {Heading{msg("Comparison with the reference")}, headline(*sweep.comparison),
+                            summaryTable(*sweep.comparison, {Field::Mode, Field::Output, Field::Verdict,
+                                                             Field::WorstError, Field::Cosine, Field::Cause})});
+        }
+    }
+    return blocks;
+}
+
+Document sweepDocument(const SweepResult& sweep, const Job& job) {
+    Document document{.title = msg("Precision sweep report"),
+                      .subtitle = msg("{} · NPU Workbench {}", sweep.run.title, productVersion()),
+                      .blocks = sweepSummary(sweep)};
+    append(document.blocks, {Heading{msg("Run")}, runFacts(sweep.run),
+                             Code{msg("To repeat this sweep"), maskedCommandLine(sweep.run)}, stepTable(sweep.run)});
+    if (sweep.comparison) {
+        const Document compared = compareReport(*sweep.comparison, job);
+        document.stamp = compared.stamp;
+        document.blocks.emplace_back(Heading{msg("Comparison with the reference")});
+        append(document.blocks, compared.blocks);
+    }
+    return document;
+}
+
+Json sweepEntryJson(const SweepEntry& entry) {
+    Json failure;
+    if (entry.failure) {
+        std::vector<Message> lines = entry.failure->lines;
+        lines.insert(lines.begin(), entry.failure->title);
+        failure = joinMessages(lines, "\n").text();
+    }
+    return {{"result", entry.result.empty() ? Json() : Json(entry.result)},
+            {"failure", failure},
+            {"seconds", entry.seconds ? Json(*entry.seconds) : Json()}};
+}
+
+Json sweepJson(const SweepResult& sweep) {
+    Json json = sweep.comparison ? toJson(*sweep.comparison)
+                                 : Json{{"verdict", nullptr},           {"emulated", false},
+                                        {"request", nullptr},           {"inputs", Json::array()},
+                                        {"comparisons", Json::array()}, {"not_compared", Json::array()}};
+    json["verdict"] = verdictId(sweep.verdict());
+    Json modes = Json::array();
+    for (const SweepEntry& mode : sweep.modes) {
+        modes.push_back({{"mode", mode.step},
+                         {"verdict", verdictId(sweep.verdictOf(mode))},
+                         {"proven", mode.evidence.isProof()},
+                         {"compiled_graphs", mode.evidence.compiledGraphs},
+                         {"partly_compiled_graphs", mode.evidence.partlyCompiledGraphs}});
+        modes.back().update(sweepEntryJson(mode));
+    }
+    const Comparison* best = recommendedMode(sweep);
+    json["sweep"] = {{"request", toJson(sweep.request)},
+                     {"reference", sweepEntryJson(sweep.reference)},
+                     {"modes", modes},
+                     {"recommended", best != nullptr ? Json(best->modeName) : Json()},
+                     {"time_includes", whatTheTimeIncludes(sweep).text()},
+                     {"repeat", nullptr},
+                     {"check", nullptr}};
+    if (sweep.repeat) {
+        Json& repeat = json["sweep"]["repeat"] = sweepEntryJson(*sweep.repeat);
+        repeat["identical"] = sweep.randomness == 0.0;
+        repeat["worst_error"] = sweep.randomness ? Json(*sweep.randomness) : Json();
+    }
+    if (sweep.check) {
+        json["sweep"]["check"] = {{"failure", sweepEntryJson(*sweep.check).at("failure")},
+                                  {"graph_fallbacks", sweep.check->evidence.graphFallbacks},
+                                  {"eager_fallbacks", sweep.check->evidence.eagerFallbacks}};
+    }
+    return json;
+}
+
+}  // namespace
+
+RunOutcome assessSweep(const RunRecord& run, const Job& job) {
+    const auto sweep = std::make_shared<const SweepResult>(readSweep(run, job));
+    return {.assessment = sweep->assessment(),
+            .blocks = sweepBlocks(*sweep),
+            .comparison = sweep->comparison ? std::optional(sweep->comparison->request) : std::nullopt,
+            .json = [sweep] { return sweepJson(*sweep); },
+            .document = [sweep](const Job& drawing) { return sweepDocument(*sweep, drawing); }};
+}
+
+}  // namespace npuwb

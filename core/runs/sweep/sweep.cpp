@@ -1,0 +1,188 @@
+#include "core/runs/sweep/sweep.h"
+
+#include "core/adapter/precision_modes.h"
+#include "core/base/enum_ids.h"
+#include "core/base/json.h"
+#include "core/io/files.h"
+#include "core/runs/sweep/log.h"
+
+namespace npuwb {
+namespace {
+
+constexpr std::array<std::string_view, 4> recordingIds = {"predict", "call", "session", "estimator"};
+
+using Variables = std::map<std::string, std::string>;
+
+void requireOneSubject(const SweepRequest& request) {
+    if (request.model.isGiven() == !request.script.empty()) {
+        throw Error(msg("Give either a model with its inputs, or a script with --script."));
+    }
+    if (request.model.isGiven()) {
+        if (!request.result.empty() || request.record || !request.original.empty() || !request.ported.empty() ||
+            !request.arguments.empty()) {
+            throw Error(msg("--original, --ported, --result, --record and arguments are for a script, not a model."));
+        }
+    } else if (request.model != ModelRequest()) {
+        throw Error(msg("--input, --output, --feed and --batch are for a model. Give a script's arguments after --."));
+    } else if (request.result.empty() != request.record.has_value()) {
+        throw Error(
+            msg("Give either --result, with the file that the script writes, or --record, with the calls to "
+                "record: predict, call, session or estimator."));
+    }
+}
+
+/// Fills in both trees, and makes the script's path relative to them.
+void settleTrees(SweepRequest& request) {
+    if (request.original.empty() && request.ported.empty()) {
+        const std::string path = storedPath(request.script);
+        const std::size_t start = path.starts_with(onHostPrefix) ? onHostPrefix.size() : 0;
+        const std::string folder = parentFolder(path.substr(start));
+        request.original = path.substr(0, start) + (folder.empty() ? "." : folder);
+        request.script = fileName(path.substr(start));
+    }
+    request.original = storedPath(request.original.empty() ? request.ported : request.original);
+    request.ported = request.ported.empty() ? request.original : storedPath(request.ported);
+    const std::string fromHere = absolutePath(request.script);
+    for (const std::string& tree : {request.original, request.ported}) {
+        if (fromHere.starts_with(tree + "/") && pathExists(fromHere) && !pathExists(tree + "/" + request.script)) {
+            request.script = fromHere.substr(tree.size() + 1);
+        }
+    }
+    if (request.script.starts_with('/') || request.script.starts_with(onHostPrefix)) {
+        throw Error::in(request.script, msg("it is in neither tree. Give the script's path inside the trees."));
+    }
+    for (const std::string& tree : {request.original, request.ported}) {
+        const std::string script = tree + "/" + request.script;
+        if (!tree.starts_with(onHostPrefix) && (!pathExists(script) || isFolder(script))) {
+            throw Error::in(script, msg("there is no such script. For a folder of the host, write host:PATH."));
+        }
+    }
+}
+
+std::string scriptWords(const SweepRequest& request) {
+    std::string words = request.arguments.empty() ? "" : " --";
+    for (const std::string& argument : request.arguments) {
+        words += " " + shellWord(argument);
+    }
+    return words;
+}
+
+std::string whatToCompareFlag(const SweepRequest& request) {
+    return request.record ? shellOption("--record", std::string(recordingId(*request.record)))
+                          : shellOption("--result", request.result);
+}
+
+/// The reference if there is no mode.
+RunStep sweepStep(RunPlan& plan, const SweepRequest& request, std::string_view name, const PrecisionMode* mode) {
+    const Json& variables = sweepFacts().at("variables");
+    RunStep step{.name = std::string(name),
+                 .script = R"("$NPUWB_PYTHON" "$NPUWB_SCRIPTS"/sweep.py --save-as "$NPUWB_OUT"/)" +
+                           shellWord(sweepResultName(request, name)),
+                 .environment = variables.at(mode != nullptr ? "npu" : "cpu").get<Variables>(),
+                 .after = std::string(name == sweepReferenceStep ? "" : sweepReferenceStep)};
+    if (mode != nullptr) {
+        step.script += shellOption("--option", mode->option) + shellOption("--value", mode->value);
+        if (mode->hf32) {
+            step.script += shellOption("--hf32", *mode->hf32 ? "on" : "off");
+            step.environment[sweepFacts().at("hf32_variable")] = *mode->hf32 ? "1" : "0";
+        }
+    }
+    if (name == sweepCheckStep) {
+        for (const auto& [variable, value] : variables.at("check").get<Variables>()) {
+            step.environment[variable] = value;
+        }
+        step.script += " --untimed";
+    }
+    for (const auto& [variable, value] : step.environment) {
+        step.script += shellOption("--pin", variable);
+    }
+    if (request.model.isGiven()) {
+        step.script += " model" + modelArguments(request.model, plan);
+    } else {
+        const std::string& tree = mode != nullptr ? request.ported : request.original;
+        step.script += " script --tree " + placeOnHost(plan, tree, true) +
+                       (tree.starts_with(onHostPrefix) ? "" : " --copy") + shellOption("--file", request.script) +
+                       whatToCompareFlag(request) + scriptWords(request);
+    }
+    if (name == sweepCheckStep) {
+        // At this level CANN's other parts write far more than the adapter, and none of it is needed.
+        step.script =
+            "set -o pipefail\n" + step.script + R"( 2>&1 | awk '!/^\[INFO\] / || /TF_ADAPTER/ { print; fflush() }')";
+    }
+    return step;
+}
+
+}  // namespace
+
+std::string_view recordingId(Recording recording) {
+    return recordingIds.at(static_cast<std::size_t>(recording));
+}
+
+Recording recordingFromId(std::string_view id) {
+    if (!isAmong(id, recordingIds)) {
+        throw Error(msg("{} cannot be recorded. Use one of: {}.", inQuotes(id), "predict, call, session, estimator"));
+    }
+    return enumFromId<Recording>(id, recordingIds);
+}
+
+std::vector<std::string> defaultSweepModes() {
+    return sweepFacts().at("default_modes").get<std::vector<std::string>>();
+}
+
+std::string sweepResultName(const SweepRequest& request, std::string_view step) {
+    const std::string name = request.result.empty() ? "result.npz" : fileName(request.result);
+    const std::string extension = fileExtension(name);
+    return std::string(step) + (extension == ".gz" ? fileExtension(fileStem(name)) : "") + extension;
+}
+
+Options optionsOf(SweepRequest& request) {
+    return optionsOf(request.model) +
+           scriptOptions(request, msg("Instead of a model, a Python script inside the trees")) +
+           Options{
+               {"--mode", listValue(&request.modes), "MODE,...",
+                msg("The precision modes; by default {}", join(defaultSweepModes(), ", ")), "modes"},
+               {"--twice", &request.referenceTwice, "",
+                msg("Run the reference twice, to expose the model's randomness"), "reference_twice"},
+               {"--no-check", &request.check, "", msg("Skip the run that lists the operators that fell back"), "check"},
+               {"--key", &request.key, "KEY", msg("The array to compare: a name or a dotted path"), "key"},
+               {"--exclude", &request.excluded, "KEY", msg("Leave an output out"), "excluded"},
+               {"--tol", toleranceValue(&request.tolerance), "X", msg("A tolerance instead of each mode's own"),
+                "tolerance"}} +
+           optionsOf(request.options);
+}
+
+SweepRequest settledSweep(SweepRequest request) {
+    requireOneSubject(request);
+    if (!request.script.empty()) {
+        settleTrees(request);
+    }
+    if (!request.result.empty() && isAnyOf(fileName(request.result), {"", ".", "..", "/"})) {
+        throw Error::in(request.result, msg("the result must be a file or a folder of its own. Give its name."));
+    }
+    std::vector<std::string> modes;
+    for (const std::string& name : request.modes.empty() ? defaultSweepModes() : request.modes) {
+        if (const std::string& mode = precisionMode(name).name; !isAmong(mode, modes)) {
+            modes.push_back(mode);
+        }
+    }
+    request.modes = modes;
+    return request;
+}
+
+RunPlan planSweep(const SweepRequest& request) {
+    const SweepRequest settled = settledSweep(request);
+    RunPlan plan = planOf(settled, settled.model.isGiven() ? modelTitle(settled.model) : fileName(settled.script));
+    plan.steps.push_back(sweepStep(plan, settled, sweepReferenceStep, nullptr));
+    if (settled.referenceTwice) {
+        plan.steps.push_back(sweepStep(plan, settled, sweepRepeatStep, nullptr));
+    }
+    for (const std::string& mode : settled.modes) {
+        plan.steps.push_back(sweepStep(plan, settled, mode, &precisionMode(mode)));
+    }
+    if (settled.check) {
+        plan.steps.push_back(sweepStep(plan, settled, sweepCheckStep, &precisionMode(settled.modes.front())));
+    }
+    return plan;
+}
+
+}  // namespace npuwb

@@ -1,0 +1,87 @@
+#pragma once
+
+#include "core/request/command_line.h"
+#include "core/runs/model_request.h"
+#include "core/runs/outcome.h"
+
+namespace npuwb {
+
+/// The calls whose outputs are recorded from a script that writes no result.
+enum class Recording { Predict, Call, Session, Estimator };
+
+/// "predict", "call", "session" or "estimator".
+std::string_view recordingId(Recording recording);
+/// Throws `Error` for another word.
+Recording recordingFromId(std::string_view id);
+
+/// A model or a script, to be run on the CPU and then in each precision mode.
+struct SweepRequest {
+    static constexpr std::string_view command = "sweep";
+
+    ModelRequest model;
+
+    /// Instead of a model: a Python file, relative to the trees. Without trees, any path; its folder is the tree.
+    std::string script;
+    std::vector<std::string> arguments;
+    /// The tree that runs on the CPU. It may start with `onHostPrefix`, as may `ported`.
+    std::string original;
+    /// The tree that runs on the NPU; by default the same.
+    std::string ported;
+    /// The file or folder that the script writes, relative to its tree or absolute. Give this or `record`.
+    std::string result;
+    std::optional<Recording> record;
+
+    /// By default, `defaultSweepModes`.
+    std::vector<std::string> modes;
+    /// Runs the reference again, to expose the model's own randomness.
+    bool referenceTwice = false;
+    /// Adds a run with NPU_DEBUG=1, which lists the operators that fell back to the CPU.
+    bool check = true;
+    /// The array to compare; by default all.
+    std::optional<std::string> key;
+    /// Arrays to leave out, such as a time that the script saves.
+    std::vector<std::string> excluded;
+    /// Replaces the modes' own.
+    std::optional<double> tolerance;
+    RunOptions options;
+
+    bool operator==(const SweepRequest&) const = default;
+};
+
+std::vector<std::string> defaultSweepModes();
+
+/// For a request with the members from `script` to `record`.
+template <typename Request>
+Options scriptOptions(Request& request, const Message& scriptHelp) {
+    const auto tree = [](std::string* member) { return pathValue(member, PathRole::Mention); };
+    const bool hasTrees = !request.original.empty() || !request.ported.empty();
+    return {
+        {"--script", hasTrees ? Value(&request.script) : tree(&request.script), "FILE", scriptHelp, "script"},
+        {"--arg", &request.arguments, "WORD", msg("One argument of the script, as in --arg=--fast"), "arguments"},
+        {"ARGUMENT", neverWritten(&request.arguments), "WORD", msg("The script's arguments, after --")},
+        {"--original", tree(&request.original), "[host:]DIR", msg("The tree for the CPU; by default the script's"),
+         "original"},
+        {"--ported", tree(&request.ported), "[host:]DIR", msg("The tree for the NPU; by default the same"), "ported"},
+        {"--result", &request.result, "PATH", msg("The file or folder that the script writes"), "result"},
+        {"--record", optionalWordValue(&request.record, "text", recordingFromId, recordingId), "CALLS",
+         msg("Instead of a result, record the outputs of: predict, call, session or estimator"), "record"}};
+}
+
+Options optionsOf(SweepRequest& request);
+
+/// With both trees, and each mode once by its main name. Throws as `planSweep` does.
+SweepRequest settledSweep(SweepRequest request);
+
+/// Throws `Error` for a request that is incomplete, or names a file of this machine that is missing.
+RunPlan planSweep(const SweepRequest& request);
+RunOutcome assessSweep(const RunRecord& run, const Job& job);
+
+/// The name of a step's result in its output folder.
+std::string sweepResultName(const SweepRequest& request, std::string_view step);
+
+/// The steps that are no mode. A mode's step has the mode's name.
+constexpr std::string_view sweepReferenceStep = "cpu";
+constexpr std::string_view sweepRepeatStep = "cpu-again";
+constexpr std::string_view sweepCheckStep = "check";
+
+}  // namespace npuwb

@@ -1,0 +1,138 @@
+#include "ui/accuracy/comparison_actions.h"
+
+#include <QMenu>
+
+#include "core/accuracy/dropped_files.h"
+#include "ui/accuracy/options_dialog.h"
+#include "ui/theme/text.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/file_dialogs.h"
+#include "ui/widgets/table_view.h"
+
+namespace npuwb::ui {
+namespace {
+
+/// Of the same kind as the reference: one folder, or files.
+std::vector<std::string> askForResults(QWidget* parent, const QString& title, bool folder, bool several) {
+    if (!folder && several) {
+        return askForFiles(parent, title);
+    }
+    const auto path = folder ? askForFolder(parent, title) : askForFile(parent, title);
+    return path ? std::vector{*path} : std::vector<std::string>();
+}
+
+void dropCandidate(CompareRequest& request, std::size_t index) {
+    request.candidates.erase(request.candidates.begin() + static_cast<std::ptrdiff_t>(index));
+}
+
+void swapCandidate(CompareRequest& request, std::size_t index) {
+    request = withSwapped(request, index);
+}
+
+}  // namespace
+
+ComparisonActions::ComparisonActions(ComparisonSession& session, TableView& summary, QWidget* page)
+    : QObject(page),
+      clear(makeAction(page, "newComparison", say("New comparison"), [this] { session_.submit({}); })),
+      add(decorated(
+          makeAction(
+              page, "addCandidate", say("Add candidate…"), [this] { addCandidates(); }, QKeySequence("Ctrl+Shift+A")),
+          "add", say("Compare another NPU result"))),
+      remove(makeAction(
+          page, "removeCandidate", say("Remove candidate"), [this] { editSelected(dropCandidate); },
+          QKeySequence::Delete)),
+      swap(decorated(makeAction(page, "swap", say("Swap"), [this] { editSelected(swapCandidate); }), "swap",
+                     say("Make the selected candidate the reference"))),
+      reference(makeAction(page, "chooseReference", say("Change reference…"), [this] { chooseReference(); })),
+      labels(makeAction(page, "chooseLabels", say("Choose labels…"), [this] { chooseLabels(); })),
+      options(decorated(makeAction(page, "options", say("Options…"), [this] { editOptions(); }), "options",
+                        say("Outputs, and the type and shape of raw files"))),
+      session_(session),
+      summary_(summary),
+      page_(page) {
+    summary.addActions({swap, remove});
+    connect(&summary, &TableView::clicked, this, &ComparisonActions::showModeMenu);
+}
+
+const Comparison& ComparisonActions::selected() const {
+    return session_.result()->comparisons[summary_.currentRow().value_or(0)];
+}
+
+/// The latest request may be ahead of the rows shown, so the candidate is looked up by its path.
+void ComparisonActions::editSelected(const std::function<void(CompareRequest&, std::size_t)>& change) {
+    CompareRequest request = session_.request();
+    const Comparison& selected = ComparisonActions::selected();
+    const bool isInPlace = selected.candidate < request.candidates.size() &&
+                           request.candidates[selected.candidate].path == selected.input->path;
+    const auto index = isInPlace ? selected.candidate
+                                 : static_cast<std::size_t>(std::ranges::find(request.candidates, selected.input->path,
+                                                                              &CandidateRequest::path) -
+                                                            request.candidates.begin());
+    if (index < request.candidates.size()) {
+        change(request, index);
+        session_.submit(request);
+    }
+}
+
+void ComparisonActions::setMode(const std::string& mode) {
+    editSelected([&](CompareRequest& request, std::size_t index) { request.candidates[index].mode = mode; });
+}
+
+void ComparisonActions::showModeMenu(const QModelIndex& cell) {
+    if (cell.column() != summary_.menuColumn()) {
+        return;
+    }
+    auto* menu = new QMenu(page_);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    menu->setToolTipsVisible(true);
+    for (const PrecisionMode& mode : precisionModes()) {
+        QAction* action =
+            menu->addAction(toQt(mode.name + "\t" + formatNumber(mode.tier.tolerance, NumberStyle::Setting)), this,
+                            [this, &mode] { setMode(mode.name); });
+        action->setToolTip(toolTipOf(toQt(mode.summary)));
+        action->setCheckable(true);
+        action->setChecked(&mode == selected().mode);
+    }
+    menu->popup(summary_.viewport()->mapToGlobal(summary_.visualRect(cell).bottomLeft()));
+}
+
+void ComparisonActions::addCandidates() {
+    const std::vector<std::string> paths =
+        askForResults(page_, say("Add candidate"), session_.result()->reference->isFolder(), true);
+    if (!paths.empty()) {
+        session_.edit([&](CompareRequest& request) {
+            for (const std::string& path : paths) {
+                request.candidates.push_back({.path = path});
+            }
+        });
+    }
+}
+
+void ComparisonActions::chooseReference() {
+    for (const std::string& path :
+         askForResults(page_, say("Change reference"), session_.result()->reference->isFolder(), false)) {
+        session_.edit([&](CompareRequest& request) { request.reference = path; });
+    }
+}
+
+void ComparisonActions::chooseLabels() {
+    if (const auto path = askForFile(page_, say("Choose labels"))) {
+        session_.edit([&](CompareRequest& request) {
+            request.labels = path;
+            request.labelsKey.reset();
+        });
+    }
+}
+
+void ComparisonActions::editOptions() {
+    std::vector<std::string> compared;
+    for (const Comparison& comparison : session_.result()->comparisons) {
+        compared.push_back(comparison.output);
+    }
+    OptionsDialog dialog(session_.request(), session_.result()->availableKeys, compared, page_);
+    if (dialog.exec() == QDialog::Accepted) {
+        session_.submit(dialog.request());
+    }
+}
+
+}  // namespace npuwb::ui

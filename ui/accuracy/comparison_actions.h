@@ -1,0 +1,48 @@
+#pragma once
+
+#include <QObject>
+
+#include <functional>
+
+#include "ui/accuracy/comparison_session.h"
+
+class QAction;
+class QModelIndex;
+class QWidget;
+
+namespace npuwb::ui {
+
+class TableView;
+
+/// The commands that change a comparison. Each asks the user if it must, then submits the changed request.
+class ComparisonActions : public QObject {
+public:
+    /// `summary` has a row for each comparison of the result; its current row is the selected one.
+    ComparisonActions(ComparisonSession& session, TableView& summary, QWidget* page);
+
+    std::vector<QAction*> all() const { return {clear, add, remove, swap, reference, labels, options}; }
+    void setMode(const std::string& mode);
+
+    QAction* clear;
+    QAction* add;
+    QAction* remove;
+    QAction* swap;
+    QAction* reference;
+    QAction* labels;
+    QAction* options;
+
+private:
+    const Comparison& selected() const;
+    void editSelected(const std::function<void(CompareRequest&, std::size_t candidate)>& change);
+    void showModeMenu(const QModelIndex& cell);
+    void addCandidates();
+    void chooseReference();
+    void chooseLabels();
+    void editOptions();
+
+    ComparisonSession& session_;
+    TableView& summary_;
+    QWidget* page_;
+};
+
+}  // namespace npuwb::ui

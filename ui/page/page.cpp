@@ -1,0 +1,247 @@
+#include "ui/page/page.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QClipboard>
+#include <QGridLayout>
+#include <QGuiApplication>
+#include <QPushButton>
+#include <QTabBar>
+
+#include <utility>
+
+#include "core/io/files.h"
+#include "core/project/pdf_export.h"
+#include "core/project/step.h"
+#include "core/request/command_line.h"
+#include "ui/page/host_errors.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/error_banner.h"
+#include "ui/widgets/error_host.h"
+#include "ui/widgets/job_bar.h"
+#include "ui/widgets/job_runner.h"
+
+namespace npuwb::ui {
+
+PageInfo stepPageInfo(WorkStep step, const QString& purpose) {
+    return {toQt(workStepId(step)), toQt(workStepTitle(step)), std::string(workStepId(step)), purpose};
+}
+
+StepState unreadableState(WorkStep step, const Message& reason) {
+    return {.summary = msg("Cannot be read: {}", reason), .nextStep = notStarted(step).nextStep};
+}
+
+Page::Page(PageInfo info)
+    : info_(std::move(info)),
+      header_(new QHBoxLayout),
+      body_(new QVBoxLayout),
+      stamp_(makeLabel({}, "stamp")),
+      error_(new ErrorBanner),
+      jobBar_(new JobBar),
+      export_(decorated(makeAction(this, "exportPdf", say("Export PDF…"), [this] { exportPdf(); }), "export",
+                        say("Save a report to send on"))),
+      copyCommand_(decorated(
+          makeAction(this, "copyCommand", say("Copy the npuwb command"), [this] { copyToClipboard(command()); }),
+          "copy", say("The npuwb command that does the same"))),
+      exporter_(addRunner()) {
+    setObjectName(info_.id);
+    error_->setObjectName("pageError");
+    export_->setEnabled(false);
+    copyCommand_->setEnabled(false);
+    copyCommand_->setIconText(say("Copy command"));
+    for (const auto signal : {&Page::stateChanged, &Page::workChanged, &Page::commandsChanged}) {
+        connect(this, signal, this, &Page::followCommand);
+    }
+    header_->setSpacing(8);
+    header_->addWidget(makeHeading(info_.title, 1.5));
+    header_->addSpacing(4);
+    header_->addWidget(stamp_, 0, Qt::AlignVCenter);
+    body_->setSpacing(8);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(16, 10, 16, 2);
+    column->setSpacing(0);
+    auto* top = new QVBoxLayout;
+    top->setSpacing(8);
+    top->addLayout(header_);
+    top->addWidget(error_);
+    top->addLayout(body_, 1);
+    column->addLayout(top, 1);
+    column->addWidget(jobBar_);
+    stamp_->hide();
+}
+
+void Page::restoreKeepingTab(const Project& project) {
+    QTabBar* tabs = isVisible() ? findChild<QTabBar*>(info_.id + "Tabs") : nullptr;
+    const int inView = tabs != nullptr ? tabs->currentIndex() : 0;
+    restoreFrom(project);
+    if (tabs != nullptr) {
+        tabs->setCurrentIndex(inView);
+    }
+}
+
+void Page::showTab(const QString& /*id*/) {
+    throw Error(msg("The page {} has no tabs that --tab can open.", info_.id.toStdString()));
+}
+
+bool Page::isBusy() const {
+    return jobBar_->isBusy();
+}
+
+void Page::cancelJobs() {
+    jobBar_->cancelAll();
+}
+
+void Page::showError(const Error& error) {
+    setRemedy(makeRemedyBox(error), {});
+    error_->showError(error);
+    failure_ = error.message();
+    Q_EMIT stateChanged();
+    if (!isRestoring_) {
+        Q_EMIT errorShown();
+    }
+}
+
+void Page::showWritten(const std::string& path) {
+    jobBar_->showNote(say("Wrote {}", path), toQt(path));
+}
+
+std::vector<std::string> Page::protectedPaths() const {
+    std::vector<std::string> paths = projectPaths_ ? projectPaths_() : std::vector<std::string>();
+    paths.insert(paths.end(), reportInputs_.begin(), reportInputs_.end());
+    return paths;
+}
+
+QString Page::errorText() const {
+    return error_->isHidden() ? QString() : error_->text();
+}
+
+void Page::clearError() {
+    error_->hide();
+    failure_ = {};
+}
+
+void Page::offerRemedy(QAction* action) {
+    setRemedy(makeButton(action), Qt::AlignLeft);
+}
+
+void Page::setRemedy(QWidget* remedy, Qt::Alignment alignment) {
+    delete std::exchange(remedy_, remedy);
+    if (remedy != nullptr) {
+        qobject_cast<QGridLayout*>(error_->layout())->addWidget(remedy, 2, 1, alignment);
+    }
+}
+
+void Page::setStamp(const Message& stamp) {
+    stamp_->setText(toQt(stamp));
+    stamp_->setVisible(!stamp.empty());
+}
+
+void Page::setReport(const QString& suggestedName, std::vector<std::string> inputs, MakeReport make) {
+    reportName_ = suggestedName;
+    reportInputs_ = std::move(inputs);
+    makeReport_ = std::move(make);
+    export_->setEnabled(makeReport_ != nullptr);
+}
+
+JobRunner* Page::addRunner() {
+    auto* runner = new JobRunner(this);
+    watchRunner(runner);
+    connect(runner, &JobRunner::failed, this, &Page::showError);
+    return runner;
+}
+
+void Page::watchRunner(JobRunner* runner) {
+    runners_.push_back(runner);
+    jobBar_->watch(runner);
+    // Queued, since one job may lead to the next.
+    connect(runner, &JobRunner::busyChanged, this, &Page::endRestoringIfIdle, Qt::QueuedConnection);
+    connect(runner, &JobRunner::cancelled, this, &Page::stateChanged);
+}
+
+QWidget* Page::addHeadline(const std::vector<QWidget*>& tools) {
+    headlineIcon_ = new IconLabel({}, 1.15);
+    headline_ = new ElidedLabel;
+    headline_->setObjectName("headline");
+    headline_->setFont(scaledFont(1.1, QFont::DemiBold));
+    auto* holder = new QWidget;
+    auto* row = new QHBoxLayout(holder);
+    row->setContentsMargins(0, 0, 0, 0);
+    row->setSpacing(header_->spacing());
+    for (QWidget* tool : tools) {
+        row->addWidget(tool);
+    }
+    header_->addSpacing(6);
+    header_->addWidget(headlineIcon_);
+    header_->addWidget(headline_, 1);
+    header_->addWidget(holder);
+    return holder;
+}
+
+void Page::setHeadline(const Callout& headline) {
+    headlineIcon_->setIcon(headline.title.empty() ? QIcon() : icon(iconNameOf(headline.tone), headline.tone));
+    headline_->setText(toQt(headline.title));
+}
+
+void Page::addOutputButtons(const char* exportRole) {
+    header_->addWidget(makeButton(copyCommand_));
+    header_->addWidget(makeButton(export_, exportRole));
+}
+
+void Page::followCommand() {
+    copyCommand_->setEnabled(!command().empty());
+}
+
+void Page::copyToClipboard(const std::string& command) {
+    const std::string whole = command + shellOption("--encoding", JobRunner::encoding());
+    QGuiApplication::clipboard()->setText(toQt(whole));
+    jobBar_->showNote(say("Copied: {}", whole));
+}
+
+void Page::beginRestoring() {
+    std::ranges::for_each(runners_, &JobRunner::abandon);
+    clearError();
+    jobBar_->showNote({});
+    isRestoring_ = true;
+    QMetaObject::invokeMethod(this, &Page::endRestoringIfIdle, Qt::QueuedConnection);
+}
+
+void Page::endRestoringIfIdle() {
+    isRestoring_ = isRestoring_ && isBusy();
+}
+
+void Page::addToRecent(const RecentEntry& entry) {
+    if (!isRestoring_) {
+        Q_EMIT used(entry);
+    }
+}
+
+StepState Page::stateWithoutResult(WorkStep step, bool hasInputs) const {
+    if (!hasInputs) {
+        return notStarted(step);
+    }
+    if (!failure_.empty()) {
+        return unreadableState(step, failure_);
+    }
+    return {.summary = isBusy() ? msg("Reading…") : msg("Not read yet"),
+            .nextStep = isBusy() ? msg("Its result appears in a moment.") : msg("Open its page and press F5.")};
+}
+
+void Page::exportPdf() {
+    const auto file = askForOutput(this, say("Export PDF"), reportName_, {"PDF (*.pdf)"});
+    if (!file || !makeReport_) {
+        return;
+    }
+    exporter_->start([this, file = *file, make = makeReport_](const Job& job, const JobRunner::Deliver& deliver) {
+        deliver([this, saved = npuwb::exportPdf(make(job), file, job)] {
+            showWritten(saved.path);
+            if (!saved.remarks.empty()) {
+                showError(Error(Message::verbatim(saved.remarks)));
+            }
+        });
+    });
+}
+
+}  // namespace npuwb::ui

@@ -1,0 +1,121 @@
+#include "ui/page/tabbed_page.h"
+
+#include <QBoxLayout>
+#include <QPushButton>
+#include <QStackedWidget>
+#include <QTabBar>
+
+#include "core/base/strings.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/job_runner.h"
+
+namespace npuwb::ui {
+
+TabbedPage::TabbedPage(PageInfo info) : Page(std::move(info)), tabBar_(new QTabBar), views_(new QStackedWidget) {
+    tabBar_->setObjectName(Page::info().id + "Tabs");
+    tabBar_->setDrawBase(false);
+    tabBar_->setUsesScrollButtons(false);
+    header()->addStretch();
+    header()->addWidget(tabBar_);
+    header()->addSpacing(10);
+    addOutputButtons();
+    body()->addWidget(views_, 1);
+    connect(tabBar_, &QTabBar::currentChanged, this, [this](int index) {
+        views_->setCurrentIndex(index);
+        followTab();
+        Q_EMIT commandsChanged();
+    });
+    connect(this, &Page::errorShown, this, [this] { failedRunner_ = nullptr; });
+}
+
+void TabbedPage::addTab(PageTab* tab, const char* id, const QString& title) {
+    const QSignalBlocker whileBuilding(tabBar_);
+    ids_.append(id);
+    views_->addWidget(tab);
+    tabBar_->addTab(title);
+    tabActions_.push_back(makeAction(
+        this, "showTab", title, [this, tab] { select(tab); }, QKeySequence("Alt+" + QString::number(ids_.size()))));
+    connect(tab, &PageTab::changed, this, &TabbedPage::followTab);
+    connect(tab, &PageTab::workChanged, this, &Page::workChanged);
+    connect(tab, &PageTab::copyWanted, this, &TabbedPage::copyToClipboard);
+}
+
+JobRunner* TabbedPage::addTabRunner() {
+    JobRunner* runner = addRunner();
+    connect(runner, &JobRunner::failed, this, [this, runner] { failedRunner_ = runner; });
+    connect(runner, &JobRunner::busyChanged, this, [this, runner] {
+        if (runner->isBusy() && runner == failedRunner_) {
+            clearError();
+        }
+    });
+    return runner;
+}
+
+bool TabbedPage::hasTab(const QString& id) const {
+    return ids_.contains(id.toLower());
+}
+
+void TabbedPage::showTab(const QString& id) {
+    if (!hasTab(id)) {
+        throw Error(msg("There is no tab {}. Give --tab one of: {}.", inQuotes(id.toStdString()),
+                        ids_.join(", ").toStdString()));
+    }
+    tabBar_->setCurrentIndex(static_cast<int>(ids_.indexOf(id.toLower())));
+}
+
+void TabbedPage::reload() {
+    currentTab()->reload();
+}
+
+std::vector<QAction*> TabbedPage::commands() const {
+    std::vector<QAction*> all = tabActions_;
+    all.push_back(nullptr);
+    std::ranges::copy(currentTab()->commands(), std::back_inserter(all));
+    all.insert(all.end(), {nullptr, copyCommandAction()});
+    return all;
+}
+
+std::string TabbedPage::command() const {
+    return currentTab() == nullptr ? std::string() : currentTab()->command();
+}
+
+void TabbedPage::storeIn(Project& project) const {
+    for (int index = 0; index < views_->count(); ++index) {
+        static_cast<const PageTab*>(views_->widget(index))->storeIn(project);
+    }
+}
+
+void TabbedPage::restoreFrom(const Project& project) {
+    beginRestoring();
+    failedRunner_ = nullptr;
+    for (int index = 0; index < views_->count(); ++index) {
+        static_cast<PageTab*>(views_->widget(index))->restoreFrom(project);
+    }
+    followTab();
+    Q_EMIT stateChanged();
+}
+
+void TabbedPage::select(PageTab* tab) {
+    tabBar_->setCurrentIndex(views_->indexOf(tab));
+}
+
+PageTab* TabbedPage::currentTab() const {
+    return static_cast<PageTab*>(views_->currentWidget());
+}
+
+void TabbedPage::followTab() {
+    TabReport report = (isVisible() ? currentTab() : mainTab())->report();
+    setReport(report.fileName, std::move(report.inputs), std::move(report.make));
+    setStamp(currentStamp());
+    followCommand();
+}
+
+void TabbedPage::showEvent(QShowEvent* /*event*/) {
+    followTab();
+}
+
+void TabbedPage::hideEvent(QHideEvent* /*event*/) {
+    followTab();
+}
+
+}  // namespace npuwb::ui

@@ -1,0 +1,280 @@
+#include "ui/project/session.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/base/strings.h"
+#include "core/io/files.h"
+#include "core/project/project_file.h"
+#include "core/project/project_json.h"
+#include "core/project/project_lock.h"
+#include "core/project/project_paths.h"
+#include "core/project/sample_project.h"
+#include "ui/page/host_list.h"
+#include "ui/page/page.h"
+#include "ui/theme/text.h"
+
+namespace npuwb::ui {
+namespace {
+
+/// The settings remember the host and the options, and the checks of a snapshot come with it.
+bool holdsMoreThanSettings(const Project& project) {
+    return !holdSameWork(project, {.host = project.host,
+                                   .environment = project.host.isSnapshot() ? project.environment : std::string(),
+                                   .options = project.options,
+                                   .encoding = project.encoding});
+}
+
+}  // namespace
+
+OpenedWork readWork(const std::string& path) {
+    // The digest first: a change in between then counts as a later one, and is not overwritten unasked.
+    const std::string digest = projectFileDigest(path);
+    return {.project = loadProject(path), .path = absolutePath(path), .fileDigest = digest};
+}
+
+ProjectSession::ProjectSession(HostList& hosts, std::string recoveryFolder)
+    : hosts_(hosts), recoveryFolder_(std::move(recoveryFolder)), recovery_(recoveryFolder_) {
+    changeDelay_.setSingleShot(true);
+    recoveryDelay_.setSingleShot(true);
+    recoveryDelay_.setInterval(1000);
+    // By polling, since a shared file system tells nobody of a change from another machine.
+    connect(&fileWatch_, &QTimer::timeout, this, &ProjectSession::lookAtFile);
+    fileWatch_.start(1000);
+    connect(&changeDelay_, &QTimer::timeout, this, &ProjectSession::followWork);
+    connect(&recoveryDelay_, &QTimer::timeout, this, &ProjectSession::keepRecoveryCopy);
+    connect(&hosts_, &HostList::hostChanged, this, [this] {
+        if (foreignHost_ == hosts_.chosen()) {
+            dropForeignHost();
+        }
+        noteChange();
+    });
+    for (const JobRunner* runner : runners()) {
+        connect(runner, &JobRunner::failed, this, &ProjectSession::failed);
+    }
+    connect(&saver_, &JobRunner::failed, this, [this] { Q_EMIT saveEnded(false); });
+    connect(&saver_, &JobRunner::cancelled, this, [this] { Q_EMIT saveEnded(false); });
+}
+
+void ProjectSession::watch(const std::vector<Page*>& pages) {
+    for (Page* page : pages) {
+        protectInputsIn(*page);
+        if (const std::optional<WorkStep> step = workStepFromId(page->info().id.toStdString())) {
+            steps_[*step] = page;
+            connect(page, &Page::workChanged, this, &ProjectSession::noteChange);
+        }
+    }
+    lookForAbandoned();
+}
+
+void ProjectSession::protectInputsIn(Page& page) const {
+    page.setProjectPaths([this] { return protectedPaths(current(), path_); });
+}
+
+Project ProjectSession::current() const {
+    Project project{.details = details_,
+                    .host = foreignHost_.value_or(hosts_.chosen()),
+                    .accepted = accepted_,
+                    .inputs = records_,
+                    .encoding = JobRunner::encoding()};
+    for (const auto& [step, page] : steps_) {
+        page->storeIn(project);
+    }
+    return project;
+}
+
+OpenedWork ProjectSession::work() const {
+    return {current(), path_, isSample_, isModified(), fileDigest_};
+}
+
+QString ProjectSession::name() const {
+    if (!details_.title.empty()) {
+        return toQt(details_.title);
+    }
+    return path_.empty() ? say("Untitled project") : toQt(fileStem(path_));
+}
+
+bool ProjectSession::isModified() const {
+    if (otherChanges_ != savedOtherChanges_) {
+        return true;
+    }
+    Project now = current();
+    if (path_.empty() && !isSample_) {
+        return holdsMoreThanSettings(now);
+    }
+    return std::ranges::none_of(savedForms_, [&](const Project& saved) {
+        if (path_.empty()) {
+            now.host = saved.host;
+        }
+        return holdSameWork(now, saved);
+    });
+}
+
+bool ProjectSession::holdsWorkIn(const Page& page) const {
+    Project part;
+    page.storeIn(part);
+    return !holdSameWork(part, {}) || page.holdsUnstoredWork();
+}
+
+bool ProjectSession::holdsNoWork() const {
+    if (!path_.empty() || isSaving() || isModified()) {
+        return false;
+    }
+    return isSample_ || std::ranges::none_of(steps_, [this](const auto& entry) {
+               return entry.first != WorkStep::Configure && holdsWorkIn(*entry.second);
+           });
+}
+
+void ProjectSession::take(const OpenedWork& work) {
+    for (JobRunner* runner : {&saver_, &checker_, &sampler_}) {
+        runner->abandon();
+    }
+    path_ = work.path;
+    fileDigest_ = work.fileDigest;
+    fileStamp_ = {};
+    isFileChanged_ = false;
+    isSample_ = work.isSample;
+    details_ = work.project.details;
+    accepted_ = work.project.accepted;
+    records_ = work.project.inputs;
+    problems_.clear();
+    JobRunner::setEncoding(work.project.encoding);
+    adoptHost(work.project.host);
+    for (const auto& [step, page] : steps_) {
+        page->restoreKeepingTab(work.project);
+        if (isSample_) {
+            page->completeSample();
+        }
+    }
+    savedForms_ = {work.project, current()};
+    savedForms_.front().host = savedForms_.back().host;
+    savedOtherChanges_ = otherChanges_;
+    otherChanges_ += work.isModified ? 1 : 0;
+    startCheck();
+    Q_EMIT taken();
+    Q_EMIT noticesChanged();
+    followWork();
+}
+
+void ProjectSession::startNew() {
+    take({.project = {.host = hosts_.chosen()}});
+}
+
+void ProjectSession::loadSample() {
+    sampler_.start([this](const Job& /*job*/, const JobRunner::Deliver& deliver) {
+        deliver([this, sample = sampleProject()] { takeSample(sample); });
+    });
+}
+
+void ProjectSession::takeSample(Project sample) {
+    if (!holdsNoWork()) {
+        for (const auto& [step, page] : steps_) {
+            if (!holdsWorkIn(*page)) {
+                page->loadSample();
+            }
+        }
+        return;
+    }
+    const Project held = current();
+    sample.host = hosts_.chosen();
+    if (held.options != OptionSettings()) {
+        sample.options = held.options;
+    }
+    take({.project = std::move(sample), .isSample = true});
+}
+
+void ProjectSession::save(const std::string& path, const std::string& dropped) {
+    const std::optional<std::vector<InputProblem>> known = isChecked_ ? std::optional(problems_) : std::nullopt;
+    saver_.start([this, project = current(), path = absolutePath(path), known, dropped, changes = otherChanges_](
+                     const Job& job, const JobRunner::Deliver& deliver) {
+        Project recorded = withRecordedInputs(project, job);
+        // Saving does not settle a changed input: it is named until the user decides.
+        for (const InputProblem& problem : known ? *known : checkInputs(project, job)) {
+            if (const auto old = project.inputs.find(problem.path); old != project.inputs.end()) {
+                recorded.inputs[problem.path] = old->second;
+            }
+        }
+        // Written on delivery, so that a superseded save cannot overwrite a later one.
+        deliver([this, recorded, path, dropped, changes,
+                 lock = std::make_shared<std::optional<ProjectLock>>(std::in_place, path, job)] {
+            // The job has nothing left to do, and whoever waits for the save must not find it running.
+            saver_.abandon();
+            const std::string found = isSameFile(path, path_) ? projectFileDigest(path) : "";
+            if (isAnyOf(found, {"", fileDigest_, dropped})) {
+                return finishSave(recorded, path, changes, *lock);
+            }
+            lock->reset();
+            Q_EMIT saveBlocked();
+        });
+    });
+}
+
+void ProjectSession::finishSave(const Project& recorded, const std::string& path, int otherChanges,
+                                std::optional<ProjectLock>& lock) {
+    try {
+        fileDigest_ = saveProject(recorded, path);
+        lock.reset();
+    } catch (const std::exception&) {
+        lock.reset();
+        Q_EMIT failed(Error::current());
+        Q_EMIT saveEnded(false);
+        return;
+    }
+    path_ = path;
+    savedForms_ = {recorded};
+    savedOtherChanges_ = otherChanges;
+    if (otherChanges == otherChanges_) {
+        records_ = recorded.inputs;
+    }
+    lookAtFile();
+    keepRecoveryCopy();
+    Q_EMIT changed();
+    Q_EMIT saveEnded(true);
+}
+
+void ProjectSession::setDetails(const ReportDetails& details) {
+    details_ = details;
+    followWork();
+}
+
+void ProjectSession::setEncoding(const std::string& encoding) {
+    JobRunner::setEncoding(encoding);
+    for (const auto& [step, page] : steps_) {
+        page->readAgain();
+    }
+    followWork();
+}
+
+const Acceptance* ProjectSession::acceptanceOf(WorkStep step) const {
+    const auto found = accepted_.find(step);
+    return found == accepted_.end() ? nullptr : &found->second;
+}
+
+void ProjectSession::setAcceptance(WorkStep step, const std::optional<Acceptance>& acceptance) {
+    if (acceptance) {
+        accepted_[step] = *acceptance;
+    } else {
+        accepted_.erase(step);
+    }
+    followWork();
+}
+
+void ProjectSession::noteChange() {
+    // A page says so in mid-change, and often many times over.
+    changeDelay_.start();
+}
+
+void ProjectSession::followWork() {
+    if (!problems_.empty()) {
+        const std::vector<std::string> read = inputPaths(current());
+        if (std::erase_if(problems_, [&](const InputProblem& problem) { return !isAmong(problem.path, read); }) > 0) {
+            Q_EMIT noticesChanged();
+        }
+    }
+    if (!recoveryDelay_.isActive()) {
+        recoveryDelay_.start();
+    }
+    Q_EMIT changed();
+}
+
+}  // namespace npuwb::ui

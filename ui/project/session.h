@@ -1,0 +1,164 @@
+#pragma once
+
+#include <QObject>
+#include <QTimer>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/io/files.h"
+#include "core/project/project_inputs.h"
+#include "core/project/project_lock.h"
+#include "core/project/recovery.h"
+#include "ui/widgets/job_runner.h"
+
+namespace npuwb::ui {
+
+class HostList;
+class Page;
+
+/// A project on its way into a window.
+struct OpenedWork {
+    Project project;
+    /// Empty until it is saved.
+    std::string path;
+    bool isSample = false;
+    /// It is not what its file holds.
+    bool isModified = false;
+    /// Of the file as this work began from it.
+    std::string fileDigest;
+};
+
+/// Throws `Error`.
+OpenedWork readWork(const std::string& path);
+
+/// The window's project, without widgets: it gathers the steps' work, and opens, saves, checks and recovers it.
+/// It asks nothing, so the caller sees to unsaved work before replacing it.
+class ProjectSession : public QObject {
+    Q_OBJECT
+
+public:
+    /// Without a `recoveryFolder`, no copy is kept and none is looked for.
+    ProjectSession(HostList& hosts, std::string recoveryFolder);
+
+    /// Call it once, with all pages. Those that are no step are passed over.
+    void watch(const std::vector<Page*>& pages);
+    /// Keeps the page's exports clear of the project and its inputs. `watch` does this for its pages.
+    void protectInputsIn(Page& page) const;
+    const std::map<WorkStep, Page*>& steps() const { return steps_; }
+    /// For a job bar.
+    std::vector<JobRunner*> runners() { return {&saver_, &checker_, &sampler_, &finder_}; }
+
+    Project current() const;
+    OpenedWork work() const;
+    const std::string& path() const { return path_; }
+    /// The report's title, or else the file's name.
+    QString name() const;
+    bool isSample() const { return isSample_; }
+    bool isModified() const;
+    bool isSaving() const { return saver_.isBusy(); }
+    bool holdsWorkIn(const Page& page) const;
+    /// It is empty, or the sample as it came.
+    bool holdsNoWork() const;
+
+    void take(const OpenedWork& work);
+    void startNew();
+    /// The whole sample project if there is no work, and otherwise the samples of the empty steps.
+    void loadSample();
+    /// Emits `saveEnded` unless another save supersedes it, or `saveBlocked` if another program has changed the file.
+    /// `dropped` is the digest of such a change that the user has chosen to lose.
+    void save(const std::string& path, const std::string& dropped = {});
+    /// Another program has saved the file since it was read or saved here.
+    bool isFileChanged() const { return isFileChanged_; }
+
+    const ReportDetails& details() const { return details_; }
+    void setDetails(const ReportDetails& details);
+    /// As `Job` takes it. The pages read their files again.
+    void setEncoding(const std::string& encoding);
+    const std::map<WorkStep, Acceptance>& accepted() const { return accepted_; }
+    /// Null if there is none.
+    const Acceptance* acceptanceOf(WorkStep step) const;
+    /// Nothing withdraws it.
+    void setAcceptance(WorkStep step, const std::optional<Acceptance>& acceptance);
+
+    const std::vector<InputProblem>& inputProblems() const { return problems_; }
+    /// Reads the missing and changed inputs again, and checks them all.
+    void recheckInputs();
+    /// Throws `Error`, and then changes nothing.
+    void relink(const std::string& oldPath, const std::string& newPath);
+    void useAsItIs(const std::string& path);
+
+    /// The project's host while it is not one of the user's. Nothing runs on it.
+    const std::optional<HostSpec>& foreignHost() const { return foreignHost_; }
+    /// Throws `Error` if it is not valid.
+    void useForeignHost();
+    void dropForeignHost();
+
+    /// The newest first.
+    const std::vector<AbandonedWork>& abandoned() const { return abandoned_; }
+    /// These two take the first of `abandoned`.
+    void recoverAbandoned();
+    void dropAbandoned();
+    /// For when the window closes with the user's consent.
+    void discardRecoveryCopy();
+
+Q_SIGNALS:
+    /// The work, its name, or whether it is saved.
+    void changed();
+    /// The changed file, the input problems, the foreign host or the abandoned work.
+    void noticesChanged();
+    /// Another project has replaced the work.
+    void taken();
+    void saveEnded(bool isSaved);
+    void saveBlocked();
+    void failed(const npuwb::Error& error);
+
+private:
+    void noteChange();
+    void followWork();
+    void adoptHost(const HostSpec& host);
+    void takeSample(Project sample);
+    void finishSave(const Project& recorded, const std::string& path, int otherChanges,
+                    std::optional<ProjectLock>& lock);
+    void lookAtFile();
+    void startCheck();
+    void restoreStepsWithProblems(const Project& project);
+    void lookForAbandoned();
+    bool keepRecoveryCopy();
+
+    HostList& hosts_;
+    std::map<WorkStep, Page*> steps_;
+    std::string path_;
+    std::string fileDigest_;
+    FileStamp fileStamp_;
+    bool isFileChanged_ = false;
+    bool isSample_ = false;
+    ReportDetails details_;
+    std::map<WorkStep, Acceptance> accepted_;
+    std::map<std::string, InputRecord> records_;
+    std::optional<HostSpec> foreignHost_;
+    /// What counts as saved: the project as it was read, and as the pages give it back.
+    std::vector<Project> savedForms_;
+    /// Counts the changes that a comparison of the work does not show.
+    int otherChanges_ = 0;
+    int savedOtherChanges_ = 0;
+    std::vector<InputProblem> problems_;
+    /// Until then, `problems_` may lack some.
+    bool isChecked_ = true;
+
+    std::string recoveryFolder_;
+    RecoveryCopy recovery_;
+    std::vector<AbandonedWork> abandoned_;
+    bool hasRecoveryFailed_ = false;
+
+    QTimer fileWatch_;
+    QTimer changeDelay_;
+    QTimer recoveryDelay_;
+    JobRunner saver_;
+    JobRunner checker_;
+    JobRunner sampler_;
+    JobRunner finder_;
+};
+
+}  // namespace npuwb::ui

@@ -1,0 +1,119 @@
+#include "ui/window/side_bar.h"
+
+#include <QBoxLayout>
+#include <QListWidget>
+#include <QPainter>
+#include <QStyledItemDelegate>
+
+#include "core/base/version.h"
+#include "core/project/acceptance.h"
+#include "ui/page/page.h"
+#include "ui/project/session.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+#include "ui/widgets/controls.h"
+
+namespace npuwb::ui {
+namespace {
+
+class EntryPainter : public QStyledItemDelegate {
+public:
+    EntryPainter(std::vector<Page*> pages, const ProjectSession& project, QObject* parent)
+        : QStyledItemDelegate(parent), pages_(std::move(pages)), project_(project) {}
+
+    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& /*index*/) const override {
+        return {0, option.fontMetrics.height() * 2 + 2};
+    }
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        const Theme& theme = currentTheme();
+        const Page& page = *pages_.at(static_cast<std::size_t>(index.row()));
+        const bool isCurrent = option.state.testFlag(QStyle::State_Selected);
+        const int indent = !page.info().parent.isEmpty() ? option.fontMetrics.height() * 2 / 3 : 0;
+        const QRectF area = option.rect.adjusted(indent, 1, 0, -1);
+        painter->save();
+        if (indent > 0) {
+            painter->fillRect(option.rect.left() + indent - 5, option.rect.top(), 1, option.rect.height(),
+                              mixed(theme.sidebar, theme.sidebarText, 0.25F));
+        }
+        painter->setRenderHint(QPainter::Antialiasing);
+        if (isCurrent || option.state.testFlag(QStyle::State_MouseOver)) {
+            painter->setPen(option.state.testFlag(QStyle::State_HasFocus) ? QPen(Theme::dark().accent) : Qt::NoPen);
+            painter->setBrush(mixed(theme.sidebar, Theme::dark().accent, isCurrent ? 0.2F : 0.08F));
+            painter->drawRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), 6, 6);
+        }
+        const qreal side = option.fontMetrics.height();
+        const QRectF mark(area.left() + 9, area.center().y() - side / 2, side, side);
+        const QColor colour = isCurrent ? QColor(Qt::white) : theme.sidebarText;
+        paintIcon(*painter, mark, page.info().icon, colour);
+        painter->setPen(colour);
+        painter->setFont(scaledFont(1, isCurrent ? QFont::DemiBold : QFont::Normal));
+        painter->drawText(area.adjusted(side + 18, 0, 0, 0), Qt::AlignVCenter, page.info().title);
+        if (const std::optional<WorkStep> step = workStepFromId(page.info().id.toStdString())) {
+            const StepState state = page.state();
+            const Tone tone = state.verdict() ? toneOf(*state.verdict()) : Tone::Muted;
+            const QRectF last = mark.translated(area.width() - side - 17, 0).adjusted(1, 1, -1, -1);
+            // The bar is dark in both themes.
+            paintIcon(*painter, last, iconNameOf(tone), Theme::dark().colour(tone));
+            if (standingOf(state, project_.acceptanceOf(*step)) == Standing::Accepted) {
+                paintIcon(*painter, last.translated(-last.width(), 0), "check", Theme::dark().accent);
+            }
+        }
+        painter->restore();
+    }
+
+private:
+    std::vector<Page*> pages_;
+    const ProjectSession& project_;
+};
+
+}  // namespace
+
+SideBar::SideBar(const std::vector<Page*>& pages, QWidget* hostSelector, const ProjectSession& project)
+    : pages_(pages), list_(new QListWidget) {
+    setRole(this, "sidebar");
+    list_->setObjectName("pageList");
+    list_->setItemDelegate(new EntryPainter(pages, project, list_));
+    list_->setMouseTracking(true);
+    list_->setFocusPolicy(Qt::TabFocus);
+    for (Page* page : pages) {
+        list_->addItem(page->info().title);
+        connect(page, &Page::stateChanged, this, &SideBar::refresh);
+    }
+    connect(&project, &ProjectSession::changed, this, &SideBar::refresh);
+    connect(list_, &QListWidget::currentRowChanged, this,
+            [this](int row) { Q_EMIT pageChosen(pages_.at(static_cast<std::size_t>(row))); });
+
+    auto* brand = new QHBoxLayout;
+    brand->setContentsMargins(4, 6, 4, 10);
+    brand->addWidget(new IconLabel(icon("npu-workbench"), 1.45));
+    brand->addWidget(makeHeading("NPU Workbench", 1.05), 1);
+    QLabel* version = makeLabel(toQt(productVersion()));
+    version->setContentsMargins(9, 0, 0, 0);
+    version->setFont(scaledFont(0.85));
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(8, 8, 8, 6);
+    column->addLayout(brand);
+    column->addWidget(hostSelector);
+    column->addSpacing(4);
+    column->addWidget(list_, 1);
+    column->addWidget(version);
+    setFixedWidth(brand->sizeHint().width() + 24);
+    refresh();
+}
+
+void SideBar::setCurrent(const Page* page) {
+    list_->setCurrentRow(static_cast<int>(std::ranges::find(pages_, page) - pages_.begin()));
+}
+
+void SideBar::refresh() {
+    for (int row = 0; const Page* page : pages_) {
+        QListWidgetItem* item = list_->item(row++);
+        item->setHidden(!page->isListed());
+        item->setToolTip(toolTipOf(toQt(page->state().summary)));
+    }
+    list_->viewport()->update();
+}
+
+}  // namespace npuwb::ui
