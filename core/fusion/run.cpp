@@ -162,12 +162,13 @@ RunPlan planFusionRun(const FusionRunRequest& request) {
     RunPlan plan = planOf(settled, !settled.script.empty() ? fileName(settled.script)
                                    : ids.size() == 1       ? ids.front()
                                                            : fmt::format("{} +{}", ids.front(), ids.size() - 1));
-    if (!settled.script.empty()) {
-        // The window's form keeps its cases beside a script, and the command takes only one of the two.
-        FusionRunRequest typed = settled;
-        typed.cases = {};
-        plan.command = commandLine(typed);
+    // The window's form keeps its cases beside a script, and the command takes only one of the two.
+    FusionRunRequest typed = settled;
+    typed.cases = settled.script.empty() ? typed.cases : FusionCaseOptions();
+    if (ids.size() == fusionCases().size()) {
+        typed.cases.ids.clear();
     }
+    plan.command = commandLine(typed);
     const auto addSteps = [&](const std::string& id, const FusionFlags& usual) {
         const FusionFlags flags = settled.flags.empty() ? usual : usableFusionFlags(settled.flags);
         for (const FusionSide side : {FusionSide::Cpu, FusionSide::Off, FusionSide::On}) {

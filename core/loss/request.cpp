@@ -17,10 +17,10 @@ Options optionsOf(LossRequest& request) {
         {"REFERENCE_LOG", pathValue(&request.reference), "PATH",
          msg("The CPU or GPU run: a log, a CSV file, or TensorBoard's event file or folder"), "reference"},
         {"CANDIDATE_LOG", pathValue(&request.candidate), "PATH", msg("The NPU run"), "candidate"},
+        {"--seeded", &request.seeded, "", msg("Randomness was fixed in both runs: compare point by point"), "seeded"},
         {"--series", &request.series, "NAME", msg("The series to compare, instead of the main loss"), "series"},
         {"--pattern", &request.pattern, "REGEX",
-         msg("How to read a line: a group for the step, then one for the loss; or named groups"), "pattern"},
-        {"--seeded", &request.seeded, "", msg("Randomness was fixed in both runs: compare point by point"), "seeded"}};
+         msg("How to read a line: a group for the step, then one for the loss; or named groups"), "pattern"}};
 }
 
 LossRequest sampleLossRequest() {

@@ -86,7 +86,6 @@ Options optionsOfProject(Project& project) {
     for (const StepDefinition& step : stepDefinitions()) {
         options = std::move(options) + step.optionsIn(project);
     }
-    // The long ones come last.
     return std::move(options) + Options{savedAs("accepted", acceptedValue(&project.accepted)),
                                         savedAs("inputs", recordsValue(&project.inputs)),
                                         savedAs("environment", snapshotValue(&project.environment))};
@@ -140,12 +139,15 @@ Options runsKeys(Project& project) {
 
 Json projectToJson(const Project& project, const std::map<std::string, std::string>& outside) {
     Json json = {{"format", projectFormat}, {"version", projectVersion}};
-    Json saved = savedProject(project);
-    for (const auto& entry : saved.items()) {
-        json[entry.key()] = std::move(entry.value());
-    }
+    json.update(savedProject(project));
     if (!outside.empty()) {
         json["outside"] = outside;
+    }
+    // The checks are long, so they come last.
+    if (json.contains("environment")) {
+        Json checks = std::move(json["environment"]);
+        json.erase("environment");
+        json["environment"] = std::move(checks);
     }
     return json;
 }

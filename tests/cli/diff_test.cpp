@@ -13,7 +13,7 @@ protected:
 };
 
 TEST_F(DiffCommand, ShowsTwoFilesSideBySide) {
-    const CommandResult done = run("npuwb", {"diff", before, after});
+    const CommandResult done = run("npuwb", {"diff", before, after, "--encoding", "GBK"});
     EXPECT_EQ(done.status, 1);
     EXPECT_THAT(done.output, AllOf(HasSubstr("2  - x = 1  # 中文  2  + x = 2  # 中文"), HasSubstr("1 file differs")));
     EXPECT_EQ(run("npuwb", {"diff", before, before}).status, 0);
@@ -24,7 +24,8 @@ TEST_F(DiffCommand, ShowsTwoFilesSideBySide) {
 TEST_F(DiffCommand, ListsTheFilesOfTwoFoldersAsJson) {
     scratch.write("b/new.py", "y\n");
     const Json files =
-        Json::parse(run("npuwb", {"diff", scratch.path("a"), scratch.path("b"), "--json"}).output).at("files");
+        Json::parse(run("npuwb", {"diff", scratch.path("a"), scratch.path("b"), "--json", "--encoding=GBK"}).output)
+            .at("files");
     ASSERT_EQ(files.size(), 2);
     EXPECT_EQ(files[0].at("status"), "added");
     EXPECT_EQ(files[1].at("path"), "train.py");

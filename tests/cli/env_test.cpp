@@ -18,7 +18,9 @@ TEST(EnvCommand, ItsJsonIsASnapshotThatOtherCommandsOpen) {
     EXPECT_EQ(checks[18].at("found"), "ABI 1");
 
     host.write("env.json", live.output);
-    EXPECT_EQ(run("npuwb", {"env", "--snapshot", host.path("env.json"), "--json"}).output, live.output);
+    Json again = Json::parse(run("npuwb", {"env", "--snapshot", host.path("env.json"), "--json"}).output);
+    EXPECT_EQ(std::exchange(again["assessment"]["evidence"], "device"), "given_files");
+    EXPECT_EQ(again, Json::parse(live.output));
     EXPECT_THAT(run("npuwb", {"devices", "--snapshot", host.path("env.json")}).output, HasSubstr("910B3"));
     EXPECT_THAT(run("npuwb", {"env", "--snapshot", host.path("env.json"), "--open-device"}).errors,
                 HasSubstr("nothing can run on a snapshot"));
@@ -27,7 +29,7 @@ TEST(EnvCommand, ItsJsonIsASnapshotThatOtherCommandsOpen) {
 TEST(EnvCommand, RefusesBadArguments) {
     const std::map<std::string, std::string> cases = {{"--host=-oProxyCommand=true", "is not a host name"},
                                                       {"--stack=tf3", "is not a stack"},
-                                                      {"--time-limit=soon", "is not a time limit"}};
+                                                      {"--time-limit=soon", "--time-limit takes a whole number"}};
     for (const auto& [flag, words] : cases) {
         const CommandResult result = run("npuwb", {"env", flag});
         EXPECT_EQ(result.status, 2);

@@ -91,7 +91,7 @@ TEST(Language, AGbkTerminalGetsGbkTextAndUtf8Json) {
     EXPECT_EQ(convertText(run("npuwb", {"x"}, gbk).errors, "GBK", "UTF-8"), run("npuwb", {"x"}, chinese).errors);
     EXPECT_EQ(convertText(run("npuwb", {"loss", "--sample"}, {{"LC_ALL", "zh_CN.GB18030"}}).output, "GB18030", "UTF-8"),
               run("npuwb", {"loss", "--sample"}, chinese).output);
-    EXPECT_THAT(convertText(run("npuwb", {"api", "−精度😀"}, gbk).output, "GBK", "UTF-8").value_or(""),
+    EXPECT_THAT(convertText(run("npuwb", {"lint", "−精度😀"}, gbk).errors, "GBK", "UTF-8").value_or(""),
                 HasSubstr("-精度?"));
 
     const std::string json = run("npuwb", {"api", "精度", "--json"}, chinese).output;

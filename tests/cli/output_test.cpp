@@ -29,7 +29,7 @@ TEST(Output, EveryCommandSaysWhichReportItWrote) {
                                                       {"config"},
                                                       {"config", "--list"},
                                                       {"port", "-i", unpackSample("project"), "--dry-run"},
-                                                      {"graph", fusion + "/on/graphs"},
+                                                      {"graph", fusion + "/on/classifier/graphs"},
                                                       {"profile", fusion + "/on"},
                                                       {"fusion", "report", fusion + "/off", fusion + "/on"}}) {
         SCOPED_TRACE(arguments.front());

@@ -61,6 +61,7 @@ protected:
         : Page(stepPageInfo(step, purpose)), step_(step), saved_(saved) {
         watchRunner(session_.runner());
         connect(&session_, &SessionSignals::requestChanged, this, &Page::workChanged);
+        connect(session_.runner(), &JobRunner::busyChanged, this, &Page::workChanged);
         connect(&session_, &SessionSignals::failed, this, &Page::showError);
         connect(&session_, &SessionSignals::succeeded, this, [this] {
             clearError();

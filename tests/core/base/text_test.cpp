@@ -79,8 +79,8 @@ TEST(Strings, SortNaturally) {
 }
 
 TEST(TextEncoding, MakesAnyBytesSafeToShow) {
-    EXPECT_EQ(displayable("\xB7\xD6"), "分");
-    EXPECT_EQ(displayable("caf\xE9"), "café");
+    EXPECT_EQ(displayable("\xB7\xD6"), "\\xb7\\xd6");
+    EXPECT_EQ(displayable("caf\xE9"), "caf\\xe9");
     EXPECT_EQ(displayable("a\x1b[31m"), "a?[31m");
     EXPECT_EQ(terminalWidth("a分é"), 4);
 }

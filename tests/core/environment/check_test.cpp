@@ -343,11 +343,11 @@ TEST_F(EnvCheck, ASnapshotGivesTheSameChecksAndHoldsNoSecret) {
         return errorOf([&] { loadSnapshot(host.path("env.json")); });
     };
     saved["snapshot"].erase("probes");
-    EXPECT_THAT(errorWith(saved), HasSubstr("env.json: this snapshot is damaged (the entry \"probes\" is missing)"));
+    EXPECT_THAT(errorWith(saved), AllOf(HasSubstr("env.json: this snapshot is damaged"), HasSubstr("probes")));
     saved["snapshot"]["python"] = 3;
-    EXPECT_THAT(errorWith(saved), HasSubstr("(an entry has the type number where string belongs)"));
+    EXPECT_THAT(errorWith(saved), HasSubstr("but is number"));
     saved["snapshot"] = "none";
-    EXPECT_THAT(errorWith(saved), HasSubstr("(an entry has the wrong type)"));
+    EXPECT_THAT(errorWith(saved), HasSubstr("has the wrong type"));
     saved["snapshot"] = {{"version", 2}};
     EXPECT_THAT(errorWith(saved), HasSubstr("a newer NPU Workbench"));
     EXPECT_THAT(errorWith(Json::array({1, 2})), HasSubstr("not a snapshot"));

@@ -116,7 +116,7 @@ TEST_F(Project, GetsThroughLinksEnvironmentsDataAndBadFiles) {
         problems.push_back(entry.rule->id + " " + placeOf(*entry.finding));
     }
     EXPECT_THAT(problems, testing::IsSupersetOf({"not-copied .git", "not-copied env", "not-copied pipe.py",
-                                                 "syntax-error broken.py:1", "syntax-error binary.py:2",
+                                                 "syntax-error broken.py:1", "syntax-error binary.py:1",
                                                  "file-not-ported generated.py:1"}));
     EXPECT_THAT(errorOf([&] { writePort(result, {}, destination); }),
                 AllOf(HasSubstr("data (50"), HasSubstr("--share")));

@@ -208,12 +208,13 @@ TEST_F(ProjectFile, AnyFileNameComesBack) {
 TEST_F(ProjectFile, AShortFileLoadsInTheEncodingsOfEditors) {
     const std::string text =
         "{\r\n\"format\": \"npu-workbench-project\",\r\n\"loss\": {\"reference\": \"./训练.log\"}}\r\n";
-    for (const std::string& bytes : {text, "\xEF\xBB\xBF" + text, convertText(text, "UTF-8", "UTF-16").value_or(""),
-                                     convertText(text, "UTF-8", "GBK").value_or("")}) {
+    for (const std::string& bytes : {text, "\xEF\xBB\xBF" + text, convertText(text, "UTF-8", "UTF-16").value_or("")}) {
         const std::string path = scratch.write("p.json", bytes);
         EXPECT_TRUE(isProjectFile(path));
         EXPECT_EQ(loadProject(path).loss, LossRequest{.reference = scratch.path("训练.log")});
     }
+    const std::string gbk = scratch.write("gbk.npuwb", convertText(text, "UTF-8", "GBK").value());
+    EXPECT_THAT(errorOf([&] { loadProject(gbk); }), HasSubstr("Save it as UTF-8"));
     EXPECT_TRUE(holdSameWork(loadProject(scratch.write("empty.npuwb", "{}")), {}));
     EXPECT_FALSE(isProjectFile(scratch.write("scores.json", R"({"format": "NCHW", "y": [1]})")));
     EXPECT_THAT(errorOf([&] { loadProject(scratch.path("scores.json")); }), HasSubstr("not a project file"));
@@ -270,7 +271,7 @@ TEST_F(ProjectFile, SavingKeepsTheModeAndAFailureKeepsTheFile) {
     saveProject({}, path);
     EXPECT_EQ(fs::status(path).permissions(), static_cast<fs::perms>(0666));
     const std::string before = readFile(path);
-    EXPECT_THAT(errorOf([&] { saveProject({.predictions = CompareRequest{.tolerance = nan}}, path); }),
+    EXPECT_THAT(errorOf([&] { saveProject({.predictions = CompareRequest{.tolerance = -1}}, path); }),
                 HasSubstr("not saved"));
     EXPECT_THAT(errorOf([&] { saveProject({.logs = {path}}, path); }), HasSubstr("one of the inputs"));
     EXPECT_THAT(errorOf([&] { saveProject({}, scratch.path("no/p.npuwb")); }), HasSubstr("cannot write"));

@@ -120,7 +120,7 @@ TEST(TreeDiff, SaysHowEachFileDiffers) {
          std::vector<std::array<std::string, 3>>{{"same.py", "a\n", "a\n"},
                                                  {".git/HEAD", "a", "b"},
                                                  {"ends.py", "a\nb\n", "a\r\nb\r\n"},
-                                                 {"gbk.py", "# \xD6\xD0\xCE\xC4\n", "# 中文\n"},
+                                                 {"gbk.py", "# \xD6\xD0\xCE\xC4\n", "\xEF\xBB\xBF# 中文\n"},
                                                  {"data.bin", {'\0', '\1'}, {'\0', '\2'}},
                                                  {"sub/x.py", "# \xD6\xD0\xCE\xC4\na\n", "# \xD6\xD0\xCE\xC4\nb\n"}}) {
         scratch.write("a/" + path, before);
@@ -128,7 +128,7 @@ TEST(TreeDiff, SaysHowEachFileDiffers) {
     }
     scratch.write("a/old.py", "a\n");
     std::filesystem::create_directory_symlink(".", scratch.path("b/loop"));
-    const TreeDiff diff = diffTrees(scratch.path("a"), scratch.path("b"));
+    const TreeDiff diff = diffTrees(scratch.path("a"), scratch.path("b"), {.encoding = "GBK"});
     std::vector<std::string> told;
     for (const FileDiff& file : diff.files) {
         told.push_back(file.path + " " + std::string(fileChangeId(file.change)) + " " + file.note.text());

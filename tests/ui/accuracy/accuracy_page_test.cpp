@@ -225,6 +225,7 @@ TEST_F(AccuracyPage, RepaintsItsChartInTheDarkTheme) {
 TEST_F(AccuracyPage, TheChosenEncodingReadsTheFilesAgainAndIsKeptInTheProjectAndTheCommand) {
     const std::string gbk = convertText(R"({"猫": [1, 2]})", "UTF-8", "GBK").value();
     drop({scratch.write("cpu.json", gbk), scratch.write("npu.json", gbk)});
+    waitUntilIdle();
     const auto& session = static_cast<ui::AccuracyPage*>(window->currentPage())->session();
     EXPECT_NE(session.result()->comparisons.front().output, "猫");
     auto* menu = window->findChild<QMenu*>("encodings");

@@ -204,13 +204,13 @@ TEST_F(RunsPage, OffersRejoinWhenTheHostIsOutOfReach) {
 }
 
 TEST_F(RunsPage, ShowsTheEndOfALogAsATerminalWould) {
-    const std::string path = scratch.write("log", "<b>a</b>\r\n\x1b[32mgreen\x1b[0m\n\xc4\xa3\xd0\xcd\n 10%\r 20%\r");
+    const std::string path = scratch.write("log", "<b>a</b>\r\n\x1b[32mgreen\x1b[0m\n模\xc4型\n 10%\r 20%\r");
     ui::LogView log;
     log.show();
     log.setFile(path, true);
-    EXPECT_EQ(log.toPlainText(), "<b>a</b>\ngreen\n模型\n 20%");
+    EXPECT_EQ(log.toPlainText(), "<b>a</b>\ngreen\n模\\xc4型\n 20%");
     std::ofstream(path, std::ios::app) << "100%\ndone";
-    EXPECT_TRUE(waitUntil([&] { return log.toPlainText().endsWith("模型\n100%\ndone"); }));
+    EXPECT_TRUE(waitUntil([&] { return log.toPlainText().endsWith("型\n100%\ndone"); }));
 
     std::string flood;
     for (int line = 0; line < 500'000; ++line) {

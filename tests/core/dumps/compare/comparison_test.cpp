@@ -232,7 +232,7 @@ TEST_F(DumpComparison, ATensorWhoseFileShrankGivesAnError) {
 TEST(DumpRequests, SurviveJson) {
     const DumpRequest request{"tf", "npu", "graph.txt", true, {"0", "train", "3", "20240101000000"}, {.step = "4"}};
     EXPECT_EQ(fromJson<DumpRequest>(toJson(request)), request);
-    EXPECT_THAT(errorOf([] { fromJson<DumpRequest>(Json{{"npu", 3}}); }), HasSubstr("damaged"));
+    EXPECT_THAT(errorOf([] { fromJson<DumpRequest>(Json{{"npu", 3}}); }), HasSubstr("\"npu\" takes text"));
 }
 
 }  // namespace
