@@ -152,9 +152,10 @@ Blocks fileNotes(const RunRecord& run) {
     add(gaps, msg("Name each with --copy PATH, with --share PATH to link to it, or with --leave-out PATH if the "
                   "run does not need it. In the window, use the form's Files."));
     add({Tone::Warning,
-         msg("The run cannot pass, because its result held files of an earlier run"),
+         msg("The run cannot pass, because its result held files of an earlier run or of another program"),
          {listOf(run.earlierResults, most)}},
-        msg("The script may have used them instead of computing. Move them away, or have it write to a new folder."));
+        msg("They may have stood in for what the script computes. Move them away, or have the script write to a new "
+            "folder inside its tree."));
     add({Tone::Warning,
          msg("Files of yours at the result were overwritten during the run"),
          {listOf(run.keptCopies, most)}},

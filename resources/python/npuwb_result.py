@@ -62,8 +62,11 @@ def read_journal(journal: str) -> tuple[set[str], set[tuple[str, int]]]:
     }
 
 
-def collect(result: str, before: States, journal: str, target: Path) -> list[str]:
-    """Copies the files that were written since `before`. Returns those of an earlier run that may have stood in."""
+def collect(result: str, before: States, journal: str, target: Path, is_shared: bool) -> list[str]:
+    """Copies the files that were written since `before`. Returns those that may have stood in for the script's own.
+
+    They are from an earlier run or, in a place that other jobs can write to, from one of those.
+    """
     own, read = read_journal(journal)
     now = files_at(result)
     written = {
@@ -82,8 +85,10 @@ def collect(result: str, before: States, journal: str, target: Path) -> list[str
     endings = RESULT_ENDINGS | {os.path.splitext(path)[1] for path in written}
     reused = [path for path in written & before.keys() if (os.path.realpath(path), before[path][3]) in read]
     skipped = [path for path in (now.keys() & before.keys()) - written if os.path.splitext(path)[1] in endings]
-    earlier = (path for path in reused + skipped if not NO_RESULT.search(path[len(result) :]))
-    return [os.path.relpath(path, os.path.dirname(result)) for path in earlier]
+    doubted = {path for path in reused + skipped if not NO_RESULT.search(path[len(result) :])}
+    if is_shared and own.isdisjoint(map(os.path.realpath, written)):
+        doubted |= written
+    return [os.path.relpath(path, os.path.dirname(result)) for path in sorted(doubted)]
 
 
 def kept_copies(result: str) -> list[str]:
@@ -203,9 +208,7 @@ class Keeper:
                 folder = os.path.dirname(folder)
 
     def restore(self, run: str) -> None:
-        noted, _read = read_journal(os.path.join(self._vault, "journal"))
-        # The user has said that the script writes the result, which settles it for a single file.
-        own = {*noted, os.path.realpath(self._result)}
+        own, _read = read_journal(os.path.join(self._vault, "journal"))
         for path, target in self._links.items():
             if not os.path.lexists(path):
                 os.makedirs(os.path.dirname(path), exist_ok=True)

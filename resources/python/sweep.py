@@ -142,7 +142,7 @@ def run_for_result(step: argparse.Namespace, script: argparse.Namespace, tree: P
         status = run_script(script, tree, journal, str(result))
         if status == 0:
             write_timing(step, time.perf_counter() - start)
-            earlier = npuwb_result.collect(str(result), before, journal, step.save_as)
+            earlier = npuwb_result.collect(str(result), before, journal, step.save_as, not is_ours)
     notes = {"earlier": earlier, "kept": npuwb_result.kept_copies(str(result))}
     if any(notes.values()):
         # A name that is not UTF-8 is only shown, and JSON cannot hold it.

@@ -42,7 +42,7 @@ class ResultFolder(WorkbenchCase):
     def test_a_file_that_another_program_overwrote_is_kept_beside_it(self):
         self.write("project/out/y.json", "[9, 9]")
         self.script("os.system('echo [1.5,2.5] > out/y.json')", "")
-        self.assertIn("were overwritten", self.sweep(**self.in_place()).stdout)
+        self.assertIn("were overwritten", self.sweep(statuses=[1], **self.in_place()).stdout)
         self.assertEqual([path.read_text() for path in self.project.glob("out/.y.json.before-*")], ["[9, 9]"])
 
     def test_files_come_back_after_a_script_that_empties_the_folder_is_cancelled(self):
@@ -66,6 +66,12 @@ class ResultFolder(WorkbenchCase):
         result = self.write("y.json", "[1.5]")
         self.script(f"kept = open('{result}').read(); open('{result}', 'w').write(kept)", "")
         self.assertIn("earlier run", self.sweep(result=result, statuses=[1]).stdout)
+
+    def test_a_result_file_that_another_job_wrote_stays_and_prevents_a_pass(self):
+        result = self.folder / "y.json"
+        self.script(f"os.system('echo [1.5,2.5] > {result}')", "")
+        self.assertIn("of another program", self.sweep(result=result, statuses=[1]).stdout)
+        self.assertEqual(result.read_text(), "[1.5,2.5]\n")
 
     def test_a_script_may_read_what_it_has_just_written(self):
         result = self.write("y.json", "[9]")
