@@ -1,7 +1,6 @@
 #include "ui/page/page.h"
 
 #include <QAction>
-#include <QBoxLayout>
 #include <QClipboard>
 #include <QGridLayout>
 #include <QGuiApplication>
@@ -12,22 +11,22 @@
 
 #include "core/io/files.h"
 #include "core/project/pdf_export.h"
-#include "core/project/step.h"
 #include "core/request/command_line.h"
 #include "ui/page/host_errors.h"
+#include "ui/page/layouts.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/error_banner.h"
-#include "ui/widgets/error_host.h"
 #include "ui/widgets/job_bar.h"
 #include "ui/widgets/job_runner.h"
 
 namespace npuwb::ui {
 
-PageInfo stepPageInfo(WorkStep step, const QString& purpose) {
-    return {toQt(workStepId(step)), toQt(workStepTitle(step)), std::string(workStepId(step)), purpose};
+PageInfo stepPageInfo(WorkStep step, const QString& purpose, std::string_view icon) {
+    return {toQt(workStepId(step)), toQt(workStepTitle(step)), std::string(icon.empty() ? workStepId(step) : icon),
+            purpose};
 }
 
 StepState unreadableState(WorkStep step, const Message& reason) {
@@ -60,21 +59,12 @@ Page::Page(PageInfo info)
     header_->addSpacing(4);
     header_->addWidget(stamp_, 0, Qt::AlignVCenter);
     body_->setSpacing(8);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(16, 10, 16, 2);
-    column->setSpacing(0);
-    auto* top = new QVBoxLayout;
-    top->setSpacing(8);
-    top->addLayout(header_);
-    top->addWidget(error_);
-    top->addLayout(body_, 1);
-    column->addLayout(top, 1);
-    column->addWidget(jobBar_);
+    setLayout(columnOf({{columnOf({header_, error_, {body_, 1}}, 8), 1}, jobBar_}, 0, {16, 10, 16, 2}));
     stamp_->hide();
 }
 
 void Page::restoreKeepingTab(const Project& project) {
-    QTabBar* tabs = isVisible() ? findChild<QTabBar*>(info_.id + "Tabs") : nullptr;
+    QTabBar* tabs = isVisible() ? tabBar_ : nullptr;
     const int inView = tabs != nullptr ? tabs->currentIndex() : 0;
     restoreFrom(project);
     if (tabs != nullptr) {
@@ -159,6 +149,14 @@ void Page::watchRunner(JobRunner* runner) {
     // Queued, since one job may lead to the next.
     connect(runner, &JobRunner::busyChanged, this, &Page::endRestoringIfIdle, Qt::QueuedConnection);
     connect(runner, &JobRunner::cancelled, this, &Page::stateChanged);
+}
+
+QTabBar* Page::createTabBar() {
+    tabBar_ = new QTabBar;
+    tabBar_->setObjectName(info_.id + "Tabs");
+    tabBar_->setDrawBase(false);
+    tabBar_->setUsesScrollButtons(false);
+    return tabBar_;
 }
 
 QWidget* Page::addHeadline(const std::vector<QWidget*>& tools) {

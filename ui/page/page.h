@@ -3,7 +3,6 @@
 #include <QWidget>
 
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +15,7 @@
 
 class QBoxLayout;
 class QLabel;
+class QTabBar;
 
 namespace npuwb {
 struct Project;
@@ -40,8 +40,8 @@ struct PageInfo {
     QString parent;
 };
 
-/// With the step's id, which also names its icon, and its title.
-PageInfo stepPageInfo(WorkStep step, const QString& purpose);
+/// With the step's id and title. Without an `icon`, the id names that too.
+PageInfo stepPageInfo(WorkStep step, const QString& purpose, std::string_view icon = {});
 
 /// The window's own actions, which pages show as buttons.
 struct ShellActions {
@@ -85,6 +85,9 @@ public:
     virtual void readAgain() {}
     /// As `--tab` names it. Throws `Error` if there is none of that name.
     virtual void showTab(const QString& id);
+    virtual bool hasTab(const QString& /*id*/) const { return false; }
+    /// The one in the header, or null.
+    QTabBar* tabBar() const { return tabBar_; }
     virtual void restoreLayout(const QSettings& /*settings*/) {}
     virtual void saveLayout(QSettings& /*settings*/) const {}
 
@@ -96,7 +99,11 @@ public:
     QAction* copyCommandAction() const { return copyCommand_; }
 
     bool isBusy() const;
+    /// A run on a host is no job, so `isBusy` does not count it.
+    virtual bool hasActiveRun() const { return false; }
     void cancelJobs();
+    /// What Esc does.
+    virtual void cancel() { cancelJobs(); }
     void showError(const Error& error) override;
     void showWritten(const std::string& path) override;
     /// The inputs of its report, and the paths that `setProjectPaths` gives.
@@ -133,6 +140,8 @@ protected:
     JobRunner* addRunner();
     /// The same for a session's own runner, apart from its errors.
     void watchRunner(JobRunner* runner);
+    /// The caller puts it into the header.
+    QTabBar* createTabBar();
     /// Fills the header with the place for `setHeadline`, and then with `tools`, which are returned as one widget.
     QWidget* addHeadline(const std::vector<QWidget*>& tools);
     /// Its tone and title; an empty title clears it.
@@ -160,6 +169,7 @@ private:
     QBoxLayout* header_;
     QBoxLayout* body_;
     QLabel* stamp_;
+    QTabBar* tabBar_ = nullptr;
     IconLabel* headlineIcon_ = nullptr;
     ElidedLabel* headline_ = nullptr;
     ErrorBanner* error_;

@@ -27,10 +27,11 @@ class PageTab : public QWidget {
 public:
     virtual void loadSample() {}
     virtual void reload() {}
-    /// These three are as those of `Page`.
+    /// These four are as those of `Page`.
     virtual void storeIn(Project& /*project*/) const {}
     virtual void restoreFrom(const Project& /*project*/) {}
     virtual std::string command() const { return {}; }
+    virtual bool hasActiveRun() const { return false; }
 
     virtual TabReport report() const { return {}; }
     /// Set while the tab shows sample data.

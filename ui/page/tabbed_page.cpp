@@ -1,7 +1,6 @@
 #include "ui/page/tabbed_page.h"
 
 #include <QBoxLayout>
-#include <QPushButton>
 #include <QStackedWidget>
 #include <QTabBar>
 
@@ -11,16 +10,13 @@
 
 namespace npuwb::ui {
 
-TabbedPage::TabbedPage(PageInfo info) : Page(std::move(info)), tabBar_(new QTabBar), views_(new QStackedWidget) {
-    tabBar_->setObjectName(Page::info().id + "Tabs");
-    tabBar_->setDrawBase(false);
-    tabBar_->setUsesScrollButtons(false);
+TabbedPage::TabbedPage(PageInfo info) : Page(std::move(info)), views_(new QStackedWidget) {
     header()->addStretch();
-    header()->addWidget(tabBar_);
+    header()->addWidget(createTabBar());
     header()->addSpacing(10);
     addOutputButtons();
     body()->addWidget(views_, 1);
-    connect(tabBar_, &QTabBar::currentChanged, this, [this](int index) {
+    connect(tabBar(), &QTabBar::currentChanged, this, [this](int index) {
         views_->setCurrentIndex(index);
         followTab();
         Q_EMIT commandsChanged();
@@ -29,10 +25,11 @@ TabbedPage::TabbedPage(PageInfo info) : Page(std::move(info)), tabBar_(new QTabB
 }
 
 void TabbedPage::addTab(PageTab* tab, const char* id, const QString& title) {
-    const QSignalBlocker whileBuilding(tabBar_);
+    const QSignalBlocker whileBuilding(tabBar());
     ids_.append(id);
+    tabs_.push_back(tab);
     views_->addWidget(tab);
-    tabBar_->addTab(title);
+    tabBar()->addTab(title);
     tabActions_.push_back(makeAction(
         this, "showTab", title, [this, tab] { select(tab); }, QKeySequence("Alt+" + QString::number(ids_.size()))));
     connect(tab, &PageTab::changed, this, &TabbedPage::followTab);
@@ -51,16 +48,12 @@ JobRunner* TabbedPage::addTabRunner() {
     return runner;
 }
 
-bool TabbedPage::hasTab(const QString& id) const {
-    return ids_.contains(id.toLower());
-}
-
 void TabbedPage::showTab(const QString& id) {
     if (!hasTab(id)) {
         throw Error(msg("There is no tab {}. Give --tab one of: {}.", inQuotes(id.toStdString()),
                         ids_.join(", ").toStdString()));
     }
-    tabBar_->setCurrentIndex(static_cast<int>(ids_.indexOf(id.toLower())));
+    tabBar()->setCurrentIndex(static_cast<int>(ids_.indexOf(id.toLower())));
 }
 
 void TabbedPage::reload() {
@@ -80,23 +73,23 @@ std::string TabbedPage::command() const {
 }
 
 void TabbedPage::storeIn(Project& project) const {
-    for (int index = 0; index < views_->count(); ++index) {
-        static_cast<const PageTab*>(views_->widget(index))->storeIn(project);
+    for (const PageTab* tab : tabs_) {
+        tab->storeIn(project);
     }
 }
 
 void TabbedPage::restoreFrom(const Project& project) {
     beginRestoring();
     failedRunner_ = nullptr;
-    for (int index = 0; index < views_->count(); ++index) {
-        static_cast<PageTab*>(views_->widget(index))->restoreFrom(project);
+    for (PageTab* tab : tabs_) {
+        tab->restoreFrom(project);
     }
     followTab();
     Q_EMIT stateChanged();
 }
 
 void TabbedPage::select(PageTab* tab) {
-    tabBar_->setCurrentIndex(views_->indexOf(tab));
+    tabBar()->setCurrentIndex(views_->indexOf(tab));
 }
 
 PageTab* TabbedPage::currentTab() const {

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <algorithm>
+
 #include "ui/page/page.h"
 #include "ui/page/page_tab.h"
 
 class QStackedWidget;
-class QTabBar;
 
 namespace npuwb::ui {
 
@@ -15,7 +16,8 @@ class TabbedPage : public Page {
 public:
     explicit TabbedPage(PageInfo info);
 
-    bool hasTab(const QString& id) const;
+    bool hasTab(const QString& id) const override { return ids_.contains(id.toLower()); }
+    bool hasActiveRun() const override { return std::ranges::any_of(tabs_, &PageTab::hasActiveRun); }
     void showTab(const QString& id) override;
     void reload() override;
     std::vector<QAction*> commands() const override;
@@ -28,6 +30,7 @@ protected:
     /// As `addRunner`; its error goes when it starts again, and that of another tab stays.
     JobRunner* addTabRunner();
     void select(PageTab* tab);
+    const std::vector<PageTab*>& tabs() const { return tabs_; }
     PageTab* currentTab() const;
     void followTab();
 
@@ -40,7 +43,7 @@ protected:
 
 private:
     QStringList ids_;
-    QTabBar* tabBar_;
+    std::vector<PageTab*> tabs_;
     QStackedWidget* views_;
     std::vector<QAction*> tabActions_;
     /// The one whose error is shown, if any.
