@@ -4,6 +4,7 @@
 
 #include "core/io/files.h"
 #include "ui/code/diff_view.h"
+#include "ui/page/layouts.h"
 #include "ui/port/api_hover.h"
 #include "ui/port/file_tree.h"
 #include "ui/theme/text.h"
@@ -41,9 +42,7 @@ ComparePane::ComparePane()
           this, "nextChange", say("Next change"), [this] { step(1); }, QKeySequence("F7"))),
       previous_(makeAction(
           this, "previousChange", say("Previous change"), [this] { step(-1); }, QKeySequence("Shift+F7"))) {
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(0, 0, 0, 0);
-    column->addWidget(splitBetween(Qt::Horizontal, filesCard_, view_, 22));
+    setLayout(columnOf({splitBetween(Qt::Horizontal, filesCard_, view_, 22)}));
     setFocusProxy(view_->panes());
     explainAdapterNames(*view_->panes());
     connect(files_, &FileTree::fileChosen, this, [this](const std::string& path) { showFile(indexOf(*diff_, path)); });

@@ -10,6 +10,7 @@
 #include <QTreeWidget>
 
 #include "core/base/strings.h"
+#include "ui/page/layouts.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/file_dialogs.h"
@@ -114,9 +115,7 @@ std::optional<PortRequest> askForPortOptions(QWidget* parent, const PortResult& 
     QLineEdit* workbook = pathField("workbook", say("API support workbook"), request.workbook.value_or(""));
     workbook->setClearButtonEnabled(true);
     workbook->setPlaceholderText(say("The vendor's .xlsx; it is kept for all projects"));
-    auto* row = new QHBoxLayout;
-    row->addWidget(workbook, 1);
-    row->addWidget(browseButton(workbook, say("Choose…"), askForFile));
+    QBoxLayout* row = rowOf({{workbook, 1}, browseButton(workbook, say("Choose…"), askForFile)});
     column->addWidget(makeHeading(workbook->accessibleName()));
     column->addWidget(makeProse(say("API support comes from {}.", result.apiSource), "muted"));
     column->addLayout(row);

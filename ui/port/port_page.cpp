@@ -1,7 +1,6 @@
 #include "ui/port/port_page.h"
 
 #include <QAction>
-#include <QBoxLayout>
 #include <QPushButton>
 #include <QSettings>
 #include <QStackedWidget>
@@ -15,6 +14,7 @@
 #include "core/porting/step.h"
 #include "core/project/project.h"
 #include "ui/page/empty_state.h"
+#include "ui/page/layouts.h"
 #include "ui/port/compare_pane.h"
 #include "ui/port/port_inputs.h"
 #include "ui/port/review_pane.h"
@@ -28,11 +28,9 @@
 namespace npuwb::ui {
 
 PortPage::PortPage(const ShellActions& shell)
-    : Page({.id = "port",
-            .title = say("Port"),
-            .icon = "port",
-            .purpose = say("Rewrite a TensorFlow project for the NPU, and review each change beside the original.")}),
-      writer_(addRunner()),
+    : Page(stepPageInfo(WorkStep::Port,
+                        say("Rewrite a TensorFlow project for the NPU, and review each change beside the original."))),
+      writer_(session_, addRunner(), *this),
       comparer_(addRunner()) {
     createActions();
     createHeader();
@@ -56,8 +54,14 @@ PortPage::PortPage(const ShellActions& shell)
 
     watchRunner(session_.runner());
     connect(&session_, &PortSession::failed, this, &Page::showError);
-    connect(writer_, &JobRunner::failed, this, [this] { offerRemedy(actions_.analyseAgain); });
-    connect(writer_, &JobRunner::busyChanged, this, [this] { actions_.apply->setEnabled(!writer_->isBusy()); });
+    connect(&writer_, &PortWriter::started, this, &PortPage::clearError);
+    connect(&writer_, &PortWriter::failed, this, [this] { offerRemedy(actions_.analyseAgain); });
+    connect(&writer_, &PortWriter::written, this, [this](const std::string& tree, const QString& note) {
+        writtenTree_ = tree;
+        jobBar()->showNote(note, toQt(tree));
+        Q_EMIT stateChanged();
+        Q_EMIT workChanged();
+    });
     connect(&session_, &PortSession::resultChanged, this, &PortPage::showResult);
     connect(&session_, &PortSession::decisionsChanged, this, [this] {
         writtenTree_.clear();
@@ -70,28 +74,84 @@ PortPage::PortPage(const ShellActions& shell)
             jobBar()->showNote(say("Copied, without your decisions on single fixes: {}", command()));
         }
     });
-    connect(tabs_, &QTabBar::currentChanged, this, &PortPage::refresh);
+    connect(tabBar(), &QTabBar::currentChanged, this, &PortPage::refresh);
     refresh();
 }
 
 void PortPage::createHeader() {
-    tabs_ = new QTabBar;
-    tabs_->setObjectName("portTabs");
-    tabs_->setDrawBase(false);
-    tabs_->setUsesScrollButtons(false);
-    tabs_->addTab(say("Review"));
-    tabs_->addTab(say("Summary"));
-    portButtons_ = addHeadline({tabs_, makeButton(actions_.patch)});
-    compareButtons_ = new QWidget;
-    auto* row = new QHBoxLayout(compareButtons_);
-    row->setContentsMargins(0, 0, 0, 0);
-    for (QAction* action : {actions_.compare, actions_.swap, actions_.closeComparison}) {
-        row->addWidget(makeButton(action));
-    }
+    QTabBar* tabs = createTabBar();
+    tabs->addTab(say("Review"));
+    tabs->addTab(say("Summary"));
+    portButtons_ = addHeadline({tabs, makeButton(writer_.patchAction())});
+    compareButtons_ =
+        paneOf(rowOf({makeButton(actions_.compare), makeButton(actions_.swap), makeButton(actions_.closeComparison)}));
     header()->addWidget(compareButtons_);
     addOutputButtons();
-    applyButton_ = makeButton(actions_.apply, "primary");
+    applyButton_ = makeButton(writer_.applyAction(), "primary");
     header()->addWidget(applyButton_);
+}
+
+void PortPage::createActions() {
+    const auto chooseProject = [this] {
+        if (const auto folder = askForFolder(this, say("Open project"))) {
+            openProject(*folder);
+        }
+    };
+    const auto editOptions = [this] {
+        // An analysis may end while the dialog is open.
+        const PortPointer result = session_.result();
+        if (const auto request = askForPortOptions(this, *result)) {
+            analyse(*request);
+        }
+    };
+    const auto closeComparison = [this] {
+        comparer_->abandon();
+        comparison_.reset();
+        refresh();
+    };
+    actions_ = {
+        .project = decorated(makeAction(this, "openProject", say("Open project…"), chooseProject), "folder"),
+        .options = decorated(makeAction(this, "portOptions", say("Options…"), editOptions), "options",
+                             say("Entry scripts, rules and the API support workbook")),
+        .analyseAgain = makeAction(this, "analyseAgain", say("Analyse again"), [this] { analyse(session_.request()); }),
+        .compare = decorated(
+            makeAction(this, "compareSources", say("Compare two files or folders…"), [this] { chooseComparison(); }),
+            "compare"),
+        .swap = decorated(makeAction(this, "swapSides", say("Swap"),
+                                     [this] {
+                                         compare({comparison_->after, comparison_->before});
+                                     }),
+                          "swap"),
+        .closeComparison =
+            decorated(makeAction(this, "closeComparison", say("Close comparison"), closeComparison), "close"),
+    };
+}
+
+std::vector<QAction*> PortPage::commands() const {
+    std::vector<QAction*> all = {actions_.project, actions_.compare};
+    const auto add = [&all](const std::vector<QAction*>& group) {
+        all.push_back(nullptr);
+        all.insert(all.end(), group.begin(), group.end());
+    };
+    if (comparison_) {
+        add(comparePane_->commands());
+        add({actions_.swap, copyCommandAction(), actions_.closeComparison});
+    } else if (session_.result()) {
+        all.push_back(actions_.options);
+        if (views_->currentWidget() == review_) {
+            add(review_->commands());
+        }
+        add({writer_.applyAction(), writer_.patchAction(), copyCommandAction()});
+    }
+    return all;
+}
+
+void PortPage::chooseComparison() {
+    const PathPair suggested = comparison_ ? PathPair{comparison_->before, comparison_->after}
+                                           : PathPair{session_.request().input, writtenTree_};
+    if (const auto paths = askWhatToCompare(this, suggested)) {
+        compare(*paths);
+    }
 }
 
 StepState PortPage::state() const {
@@ -246,10 +306,10 @@ void PortPage::showResult() {
 void PortPage::refresh() {
     const PortPointer& result = session_.result();
     const bool showsPort = result && !comparison_;
-    QWidget* view = comparison_                  ? comparePane_
-                    : !result                    ? empty_
-                    : tabs_->currentIndex() == 0 ? review_
-                                                 : summary_->parentWidget();
+    QWidget* view = comparison_                     ? comparePane_
+                    : !result                       ? empty_
+                    : tabBar()->currentIndex() == 0 ? review_
+                                                    : summary_->parentWidget();
     if (view == summary_->parentWidget()) {
         summary_->setBlocks(portSummary(*result, session_.decisions()));
     }
@@ -259,7 +319,7 @@ void PortPage::refresh() {
     compareButtons_->setVisible(comparison_ != nullptr);
     if (views_->currentWidget() != view) {
         views_->setCurrentWidget(view);
-        if (isVisible() && !tabs_->hasFocus()) {
+        if (isVisible() && !tabBar()->hasFocus()) {
             view->setFocus();
         }
         setFocusProxy(view);

@@ -1,13 +1,12 @@
 #pragma once
 
-#include "core/porting/output/apply.h"
 #include "core/source/tree_diff.h"
 #include "ui/page/page.h"
 #include "ui/port/port_dialogs.h"
 #include "ui/port/port_session.h"
+#include "ui/port/port_writer.h"
 
 class QStackedWidget;
-class QTabBar;
 
 namespace npuwb::ui {
 
@@ -48,15 +47,10 @@ private:
     void showResult();
     void refresh();
     void showHeadline();
-
-    void apply();
-    void write(const PortDestination& destination);
-    void askAboutLargeData(const Error& error, PortDestination destination);
-    void exportPatch();
     void chooseComparison();
 
     PortSession session_;
-    JobRunner* writer_;
+    PortWriter writer_;
     JobRunner* comparer_;
     /// While there is one, it is shown instead of the port.
     std::shared_ptr<const TreeDiff> comparison_;
@@ -69,14 +63,11 @@ private:
     struct {
         QAction* project;
         QAction* options;
-        QAction* apply;
-        QAction* patch;
         QAction* analyseAgain;
         QAction* compare;
         QAction* swap;
         QAction* closeComparison;
     } actions_{};
-    QTabBar* tabs_ = nullptr;
     QWidget* portButtons_ = nullptr;
     QWidget* applyButton_ = nullptr;
     QWidget* compareButtons_ = nullptr;

@@ -6,7 +6,6 @@
 #include "ui/port/port_session.h"
 #include "ui/port/review_items.h"
 
-class QLabel;
 class QLineEdit;
 class QSettings;
 class QSplitter;
@@ -16,9 +15,9 @@ namespace npuwb::ui {
 
 class BlocksView;
 class ComboBox;
-class DiffView;
 class ElidedLabel;
 class IconLabel;
+class ReviewDiff;
 class TableView;
 
 /// The files of a port, the diff of one, the list of fixes and findings, and the decisions on them.
@@ -52,8 +51,6 @@ private:
     void chooseRow(const DiffRow& row);
     void showFile(const PortedFile* file);
     std::span<const ReviewItem> itemsOf(const PortedFile& file) const;
-    /// The lines of the original and of the ported text.
-    std::array<std::vector<std::size_t>, 2> linesOf(const ReviewItem& item) const;
 
     PortSession& session_;
     /// Keeps alive what the items point into.
@@ -63,11 +60,8 @@ private:
     std::vector<std::size_t> listed_;
     std::optional<std::size_t> current_;
     std::string wantedFile_;
-
-    /// What the diff shows. It is made again only when the file or its applied fixes change.
+    /// The one that the diff shows.
     const PortedFile* file_ = nullptr;
-    std::vector<bool> applied_;
-    std::vector<std::vector<TextRange>> written_;
 
     struct {
         QAction* accept;
@@ -84,7 +78,7 @@ private:
     } actions_{};
     FileTree* files_ = nullptr;
     QToolButton* allFiles_ = nullptr;
-    DiffView* diff_ = nullptr;
+    ReviewDiff* diff_ = nullptr;
     TableView* list_ = nullptr;
     ComboBox* filter_ = nullptr;
     QLineEdit* words_ = nullptr;
