@@ -1,7 +1,6 @@
 #include "ui/environment/checks_tab.h"
 
 #include <QAction>
-#include <QBoxLayout>
 #include <QMessageBox>
 #include <QPushButton>
 #include <QStackedWidget>
@@ -17,6 +16,7 @@
 #include "ui/page/empty_state.h"
 #include "ui/page/host_errors.h"
 #include "ui/page/host_list.h"
+#include "ui/page/layouts.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/action_button.h"
@@ -47,18 +47,9 @@ ChecksTab::ChecksTab(const TabServices& services)
                             iconButtonFor(actions_.next, "chevron")});
     views_->addWidget(empty_);
     views_->addWidget(view_);
-    auto* buttons = new QHBoxLayout(runButtons_);
-    buttons->setContentsMargins(0, 0, 0, 0);
-    buttons->addWidget(makeButton(actions_.testDevice));
-    buttons->addWidget(makeButton(actions_.run, "primary"));
-    auto* top = new QHBoxLayout;
-    top->addWidget(inputs_, 1);
-    top->addWidget(runButtons_);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(0, 0, 0, 0);
-    column->setSpacing(8);
-    column->addLayout(top);
-    column->addWidget(views_, 1);
+    runButtons_->setLayout(rowOf({makeButton(actions_.testDevice), makeButton(actions_.run, "primary")}));
+    QBoxLayout* top = rowOf({{inputs_, 1}, runButtons_});
+    setLayout(columnOf({top, {views_, 1}}, 8));
 
     connect(runner_, &JobRunner::busyChanged, this, &ChecksTab::refresh);
     connect(view_, &ChecksView::stepWanted, this, &ChecksTab::stepWanted);

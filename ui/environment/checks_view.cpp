@@ -6,6 +6,7 @@
 #include <QTimer>
 
 #include "core/environment/report.h"
+#include "ui/page/layouts.h"
 #include "ui/report/blocks_view.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/panels.h"
@@ -43,11 +44,7 @@ ChecksView::ChecksView(const std::vector<QWidget*>& tools)
     setRole(age_, "muted");
     std::vector<QWidget*> top = {age_, nullptr};
     top.insert(top.end(), tools.begin(), tools.end());
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(0, 0, 0, 0);
-    column->setSpacing(8);
-    column->addLayout(verdict_);
-    column->addWidget(splitBetween(Qt::Horizontal, titledCard(top, table_), createDetails(), 67), 1);
+    setLayout(columnOf({verdict_, {splitBetween(Qt::Horizontal, titledCard(top, table_), createDetails(), 67), 1}}, 8));
 
     connect(table_, &TableView::currentRowChanged, this, &ChecksView::showDetails);
     auto* clock = new QTimer(this);

@@ -1,40 +1,37 @@
 #include "ui/environment/devices_tab.h"
 
 #include <QAction>
-#include <QTimer>
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QPushButton>
+#include <QStackedWidget>
 
-#include "core/base/strings.h"
 #include "core/environment/commands.h"
 #include "core/environment/devices/report.h"
+#include "core/report/table_export.h"
 #include "ui/environment/chip_board.h"
+#include "ui/page/empty_state.h"
+#include "ui/page/layouts.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/text.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/error_host.h"
 #include "ui/widgets/job_runner.h"
 
 namespace npuwb::ui {
 
 DevicesTab::DevicesTab(const TabServices& services)
-    : hostRunner_(services.addRunner()),
-      importRunner_(services.addRunner()),
-      poller_(new JobRunner(this)),
-      pollTimer_(new QTimer(this)),
-      ageTimer_(new QTimer(this)) {
-    createActions(services);
-    createWidgets();
-    pollTimer_->setSingleShot(true);
-    connect(pollTimer_, &QTimer::timeout, this, [this] { readHost(poller_); });
-    ageTimer_->setInterval(500);
-    connect(ageTimer_, &QTimer::timeout, this, &DevicesTab::refreshAge);
-    connect(hostRunner_, &JobRunner::cancelled, this,
-            [this] { takeHostFault(msg("The reading was cancelled."), {}, false); });
+    : poller_(services.addRunner()), importRunner_(services.addRunner()) {
+    createActions();
+    createWidgets(services);
+    connect(&ageTimer_, &QTimer::timeout, this, &DevicesTab::refreshAge);
+    connect(&poller_, &DevicePoller::changed, this, &DevicesTab::refresh);
     refresh();
 }
 
 void DevicesTab::setHost(std::shared_ptr<Host> host) {
-    hostRunner_->abandon();
+    poller_.setHost(std::move(host));
     importRunner_->abandon();
-    poller_->abandon();
-    host_ = std::move(host);
-    live_ = {};
-    awaitsUser_ = false;
     isPaused_ = false;
     board_->setHistory({});
     returnToHost();
@@ -48,8 +45,8 @@ void DevicesTab::loadSample() {
 void DevicesTab::reload() {
     if (!importedPath_.empty()) {
         openFile(std::string(importedPath_));
-    } else if (!imported_ && host_) {
-        readHost(hostRunner_);
+    } else if (!imported_) {
+        poller_.readNow();
     }
 }
 
@@ -69,7 +66,7 @@ std::string DevicesTab::command() const {
         return commandLine(DevicesCommand{.from = importedPath_.empty() ? "-" : importedPath_});
     }
     const bool isSample = origin == ReadingOrigin::Sample;
-    return commandLine(DevicesCommand{.host = host_ && !isSample ? host_->spec() : HostSpec(), .isSample = isSample});
+    return commandLine(DevicesCommand{.host = isSample ? HostSpec() : poller_.hostSpec(), .isSample = isSample});
 }
 
 TabReport DevicesTab::report() const {
@@ -98,54 +95,18 @@ void DevicesTab::openFile(const std::string& path) {
     startImport([=](const Job& job) { return readingFromFile(path, job); }, path);
 }
 
-void DevicesTab::setInterval(std::chrono::milliseconds interval) {
-    interval_ = interval;
-    schedulePoll();
-}
-
 void DevicesTab::showEvent(QShowEvent* event) {
     EnvironmentTab::showEvent(event);
     isOnScreen_ = true;
-    ageTimer_->start();
+    ageTimer_.start(500);
     followWatchState();
 }
 
 void DevicesTab::hideEvent(QHideEvent* event) {
     EnvironmentTab::hideEvent(event);
     isOnScreen_ = false;
-    ageTimer_->stop();
+    ageTimer_.stop();
     followWatchState();
-}
-
-void DevicesTab::readHost(JobRunner* runner) {
-    pollTimer_->stop();
-    poller_->abandon();
-    runner->start([this, host = host_](const Job& job, const JobRunner::Deliver& deliver) {
-        try {
-            Progress(job, msg("Reading the chips of {}", hostLabel(host->spec())), 1).advance(0);
-            deliver([this, reading = readDevices(*host, job)] { takeHostReading(reading); });
-        } catch (const HostError& error) {
-            deliver([this, error] { takeHostFault(error.message(), error.command(), mayPassUnaided(error.fault())); });
-        } catch (const Error& error) {
-            deliver([this, error] { takeHostFault(error.message(), {}, false); });
-        }
-    });
-}
-
-void DevicesTab::takeHostReading(const DeviceReading& reading) {
-    live_.add(reading);
-    faultCommand_.clear();
-    awaitsUser_ = host_->spec().isSnapshot() || (reading.outcome == SmiOutcome::NotInstalled && !live_.hasChips());
-    schedulePoll();
-    refresh();
-}
-
-void DevicesTab::takeHostFault(const Message& fault, const std::string& command, bool triesAgain) {
-    live_.addFault(fault);
-    faultCommand_ = command;
-    awaitsUser_ = !triesAgain;
-    schedulePoll();
-    refresh();
 }
 
 void DevicesTab::startImport(const std::function<DeviceReading(const Job&)>& read, const std::string& path) {
@@ -157,7 +118,7 @@ void DevicesTab::startImport(const std::function<DeviceReading(const Job&)>& rea
 }
 
 void DevicesTab::takeImport(const DeviceHistory& history, const std::string& path) {
-    hostRunner_->abandon();
+    poller_.abandonShownReading();
     imported_ = history;
     importedPath_ = path;
     followWatchState();
@@ -169,28 +130,140 @@ void DevicesTab::returnToHost() {
     followWatchState();
 }
 
-bool DevicesTab::isWatching() const {
-    return host_ && isOnScreen_ && !imported_ && !isPaused_ && !awaitsUser_;
-}
-
 void DevicesTab::followWatchState() {
-    if (!isWatching()) {
-        pollTimer_->stop();
-        poller_->abandon();
-        live_.interrupt();
-    } else if (!hostRunner_->isBusy() && !poller_->isBusy()) {
-        // The page shows the progress of the first reading only.
-        readHost(live_.latest() || !live_.fault().empty() ? poller_ : hostRunner_);
-    }
+    poller_.setWanted(isOnScreen_ && !imported_ && !isPaused_);
     refresh();
 }
 
-void DevicesTab::schedulePoll() {
-    if (isWatching()) {
-        pollTimer_->start(live_.nextDelay(interval_));
-    } else {
-        live_.interrupt();
+void DevicesTab::createActions() {
+    const auto paste = [this] { showText(QGuiApplication::clipboard()->text().toStdString(), msg("Pasted text")); };
+    const auto pause = [this] {
+        isPaused_ = !isPaused_;
+        followWatchState();
+    };
+    const auto exportHistory = [this] {
+        if (const auto file = askForOutput(this, say("Export history"), "history", {"CSV (*.csv)", "Excel (*.xlsx)"})) {
+            saveOrReport(this, file->path(), [&] { saveTable(historyTable(shown()), *file); });
+        }
+    };
+    paste_ = decorated(makeAction(this, "pasteDevices", say("Paste npu-smi output"), paste, QKeySequence::Paste),
+                       "paste", say("Show the output of npu-smi info that is on the clipboard"));
+    paste_->setIconText(say("Paste"));
+    addAction(paste_);
+    pause_ = makeAction(this, "pauseDevices", say("Pause"), pause);
+    back_ = decorated(makeAction(this, "backToHost", say("Back to the host"), [this] { returnToHost(); }), "undo");
+    exportHistory_ = makeAction(this, "exportDeviceHistory", say("Export history…"), exportHistory);
+    copyRemedy_ = decorated(makeAction(this, "copyHostRemedy", say("Copy command"),
+                                       [this] { QGuiApplication::clipboard()->setText(toQt(poller_.faultCommand())); }),
+                            "copy");
+}
+
+void DevicesTab::createWidgets(const TabServices& services) {
+    QAction* chooseHost =
+        decorated(makeAction(this, "chooseDevicesHost", say("Choose a host…"), services.chooseHost), "server");
+    QAction* sample =
+        decorated(makeAction(this, "sampleDevices", say("Load sample"), [this] { loadSample(); }), "sample");
+    empty_ = new EmptyState({chooseHost, paste_, sample},
+                            say("If the host cannot be reached from here, run this there and paste what it prints"),
+                            "npu-smi info");
+    board_ = new ChipBoard;
+    stack_ = new QStackedWidget;
+    stack_->addWidget(empty_);
+    stack_->addWidget(board_);
+    setLayout(columnOf({createBar(), createNotice(), {stack_, 1}}, 8, {0, 8, 0, 0}));
+}
+
+QWidget* DevicesTab::createBar() {
+    summaryIcon_ = new IconLabel;
+    summary_ = makeHeading({});
+    summary_->setObjectName("devicesSummary");
+    summary_->setMinimumWidth(1);
+    age_ = new ElidedLabel;
+    age_->setObjectName("devicesAge");
+    setRole(age_, "muted");
+    pauseButton_ = makeButton(pause_);
+    backButton_ = makeButton(back_);
+    pasteButton_ = makeButton(paste_);
+    bar_ = paneOf(
+        rowOf({summaryIcon_, summary_, Gap{8}, {age_, 1}, pauseButton_, backButton_, pasteButton_}, -1, {2, 0, 0, 0}));
+    return bar_;
+}
+
+QWidget* DevicesTab::createNotice() {
+    noticeText_ = makeProse();
+    noticeText_->setObjectName("devicesNotice");
+    noticeCopy_ = makeButton(copyRemedy_);
+    noticeRetry_ = makeButton(makeAction(this, "retryDevices", say("Try again"), [this] { reload(); }));
+    notice_ = new QFrame;
+    setRole(notice_, "warning");
+    notice_->setLayout(
+        rowOf({new IconLabel(icon("warning", Tone::Warning)), {noticeText_, 1}, noticeCopy_, noticeRetry_}, -1,
+              {12, 7, 8, 7}));
+    return notice_;
+}
+
+void DevicesTab::refresh() {
+    const DeviceHistory& history = shown();
+    const std::optional<DeviceReading>& reading = history.latest();
+    const bool hasChips = history.hasChips();
+    const bool isLive = !imported_ && !poller_.hostSpec().isSnapshot();
+
+    // Another tab has a Ctrl+V of its own.
+    paste_->setEnabled(isOnScreen_);
+    pause_->setEnabled(isLive && hasChips);
+    pause_->setText(isPaused_ ? say("Resume") : say("Pause"));
+    decorated(pause_, isPaused_ ? "run" : "pause")->setIconText(pause_->text());
+    back_->setEnabled(imported_.has_value());
+    exportHistory_->setEnabled(isLive && hasChips);
+    copyRemedy_->setStatusTip(toolTipOf(toQt(poller_.faultCommand())));
+
+    const Paragraph summary = reading && hasChips ? summariseChips(reading->status) : Paragraph();
+    const Tone tone = history.isStale() ? Tone::Muted : summary.tone;
+    summary_->setText(toQt(summary.text));
+    summaryIcon_->setIcon(icon(iconNameOf(tone), tone));
+    for (QWidget* widget : std::initializer_list<QWidget*>{summaryIcon_, summary_, pasteButton_}) {
+        widget->setVisible(hasChips);
     }
+    pauseButton_->setVisible(pause_->isEnabled());
+    backButton_->setVisible(back_->isEnabled());
+    bar_->setVisible(hasChips || imported_ || (reading && hasProblem(*reading)));
+
+    const bool hasFault = !history.fault().empty();
+    const Message notice = hasFault ? history.fault() : reading && hasChips ? explainGaps(reading->status) : Message();
+    noticeText_->setText(toQt(hasFault && hasChips ? msg("These figures are out of date. {}", notice) : notice));
+    noticeRetry_->setVisible(hasFault);
+    noticeCopy_->setVisible(hasFault && !poller_.faultCommand().empty());
+    notice_->setVisible(!notice.empty());
+
+    board_->setHistory(history);
+    stack_->setCurrentWidget(hasChips ? static_cast<QWidget*>(board_) : empty_);
+    refreshEmptyState();
+    refreshAge();
+    Q_EMIT changed();
+}
+
+void DevicesTab::refreshEmptyState() {
+    const Message host = hostLabel(poller_.hostSpec());
+    const std::optional<DeviceReading>& reading = shown().latest();
+    empty_->setIcon(reading && hasProblem(*reading) ? icon("bad", Tone::Bad) : icon("environment", Tone::Info));
+    if (reading) {
+        const bool isDesktop =
+            !imported_ && poller_.hostSpec().isThisMachine() && reading->outcome == SmiOutcome::NotInstalled;
+        empty_->setText(toQt(noChipsTitle(*reading)),
+                        isDesktop ? say("This machine has no npu-smi, as is usual for a desktop. Choose the "
+                                        "server that has the NPU, paste its status, or look at a sample.")
+                                  : toQt(explainNoChips(*reading)));
+    } else if (shown().fault().empty()) {
+        empty_->setText(say("Looking for chips…"), toQt(host));
+    } else {
+        empty_->setText(say("No reading yet"), toQt(host));
+    }
+}
+
+void DevicesTab::refreshAge() {
+    const std::optional<DeviceReading>& reading = shown().latest();
+    const Message age = reading ? describeAge(*reading, std::chrono::system_clock::now()) : Message();
+    age_->setText(toQt(isPaused_ && !imported_ ? msg("{} (paused)", age) : age));
 }
 
 }  // namespace npuwb::ui

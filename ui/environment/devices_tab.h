@@ -1,13 +1,15 @@
 #pragma once
 
+#include <QTimer>
+
 #include <optional>
 
 #include "core/environment/devices/history.h"
+#include "ui/environment/device_poller.h"
 #include "ui/environment/environment_tab.h"
 
 class QLabel;
 class QStackedWidget;
-class QTimer;
 
 namespace npuwb::ui {
 
@@ -36,62 +38,43 @@ public:
 
     /// Starts anew, with the chips of these checks in the place of the host's. `checks` may be null.
     void showSaved(const EnvResult* checks);
-
-    /// The time between the end of one reading and the start of the next.
-    void setInterval(std::chrono::milliseconds interval);
+    void setInterval(std::chrono::milliseconds interval) { poller_.setInterval(interval); }
 
 protected:
     void showEvent(QShowEvent* event) override;
     void hideEvent(QHideEvent* event) override;
 
 private:
-    void createActions(const TabServices& services);
-    void createWidgets();
+    void createActions();
+    void createWidgets(const TabServices& services);
     QWidget* createBar();
     QWidget* createNotice();
 
-    void readHost(JobRunner* runner);
-    void takeHostReading(const DeviceReading& reading);
-    void takeHostFault(const Message& fault, const std::string& command, bool triesAgain);
     void startImport(const std::function<DeviceReading(const Job&)>& read, const std::string& path);
     void takeImport(const DeviceHistory& history, const std::string& path);
     void returnToHost();
-    /// Starts or stops reading, after anything that `isWatching` depends on has changed.
+    /// Call it after a change of `imported_`, `isPaused_` or `isOnScreen_`.
     void followWatchState();
-    void schedulePoll();
-    bool isWatching() const;
 
-    const DeviceHistory& shown() const { return imported_ ? *imported_ : live_; }
+    const DeviceHistory& shown() const { return imported_ ? *imported_ : poller_.history(); }
     void refresh();
     void refreshEmptyState();
     void refreshAge();
 
-    std::shared_ptr<Host> host_;
-    DeviceHistory live_;
+    DevicePoller poller_;
+    JobRunner* importRunner_;
     /// Pasted, opened or the sample.
     std::optional<DeviceHistory> imported_;
     std::string importedPath_;
-    std::string faultCommand_;
-    /// Reading again unasked would not help.
-    bool awaitsUser_ = false;
     bool isPaused_ = false;
     bool isOnScreen_ = false;
-    std::chrono::milliseconds interval_ = usualDeviceInterval;
-
-    JobRunner* hostRunner_;
-    JobRunner* importRunner_;
-    JobRunner* poller_;
-    QTimer* pollTimer_;
-    QTimer* ageTimer_;
+    QTimer ageTimer_;
 
     QAction* paste_ = nullptr;
     QAction* pause_ = nullptr;
     QAction* back_ = nullptr;
-    QAction* retry_ = nullptr;
     QAction* exportHistory_ = nullptr;
     QAction* copyRemedy_ = nullptr;
-    QAction* chooseHost_ = nullptr;
-    QAction* sample_ = nullptr;
 
     QWidget* bar_ = nullptr;
     IconLabel* summaryIcon_ = nullptr;

@@ -17,6 +17,7 @@
 #include "ui/code/code_view.h"
 #include "ui/page/empty_state.h"
 #include "ui/page/host_errors.h"
+#include "ui/page/layouts.h"
 #include "ui/report/blocks_view.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/file_dialogs.h"
@@ -88,10 +89,7 @@ QWidget* DoctorTab::createResults() {
     source_ = new ElidedLabel;
     source_->setObjectName("logSource");
     extent_ = makeLabel({}, "muted");
-    auto* bar = new QHBoxLayout;
-    bar->addWidget(source_);
-    bar->addWidget(extent_);
-    bar->addStretch();
+    QBoxLayout* bar = rowOf({source_, extent_, nullptr});
     for (QAction* action : {openFiles_, openFolder_, paste_, openOnHost_}) {
         bar->addWidget(makeButton(action));
     }
@@ -111,14 +109,8 @@ QWidget* DoctorTab::createResults() {
         return card;
     };
 
-    auto* results = new QWidget;
-    auto* column = new QVBoxLayout(results);
-    column->setContentsMargins(0, 0, 0, 0);
-    column->addLayout(bar);
-    column->addWidget(
-        splitBetween(Qt::Vertical, splitBetween(Qt::Horizontal, inCard(list_), inCard(details_), 40), contextCard_, 57),
-        1);
-    return results;
+    QWidget* findings = splitBetween(Qt::Horizontal, inCard(list_), inCard(details_), 40);
+    return paneOf(columnOf({bar, {splitBetween(Qt::Vertical, findings, contextCard_, 57), 1}}));
 }
 
 void DoctorTab::open(const std::vector<std::string>& paths) {

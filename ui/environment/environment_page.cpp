@@ -11,17 +11,14 @@
 #include "ui/environment/setup_tab.h"
 #include "ui/page/host_list.h"
 #include "ui/theme/text.h"
-#include "ui/widgets/controls.h"
 #include "ui/widgets/job_bar.h"
 #include "ui/widgets/job_runner.h"
 
 namespace npuwb::ui {
 
 EnvironmentPage::EnvironmentPage(HostList& hosts)
-    : TabbedPage({.id = "environment",
-                  .title = say("Environment"),
-                  .icon = "environment",
-                  .purpose = say("See a host's chips, what is wrong with its TensorFlow stack, and how to mend it.")}),
+    : TabbedPage(stepPageInfo(WorkStep::Environment,
+                              say("See a host's chips, what is wrong with its TensorFlow stack, and how to mend it."))),
       hosts_(hosts) {
     createTabs();
     connect(&hosts_, &HostList::hostChanged, this, &EnvironmentPage::followHost);

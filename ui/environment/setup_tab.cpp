@@ -18,6 +18,7 @@
 #include "core/io/files.h"
 #include "ui/code/code_view.h"
 #include "ui/page/host_errors.h"
+#include "ui/page/layouts.h"
 #include "ui/report/blocks_view.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
@@ -66,14 +67,13 @@ SetupTab::SetupTab(const TabServices& services)
     layoutOf(noticeCard_)->addWidget(notice_);
     progress_->setObjectName("setupProgress");
 
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(0, 0, 0, 0);
-    column->setSpacing(8);
-    column->addWidget(makeOptions());
-    column->addWidget(noticeCard_);
-    column->addWidget(splitBetween(Qt::Horizontal, titledCard({makeHeading(say("Steps")), nullptr, progress_}, steps_),
-                                   makeDetails(), 42),
-                      1);
+    setLayout(
+        columnOf({makeOptions(),
+                  noticeCard_,
+                  {splitBetween(Qt::Horizontal, titledCard({makeHeading(say("Steps")), nullptr, progress_}, steps_),
+                                makeDetails(), 42),
+                   1}},
+                 8));
     replan();
 }
 
