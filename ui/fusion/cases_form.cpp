@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <QBoxLayout>
 #include <QCheckBox>
 
 #include "core/base/error.h"
 #include "ui/fusion/cases_list.h"
+#include "ui/page/layouts.h"
 #include "ui/runs/run_forms.h"
 #include "ui/runs/script_rows.h"
 #include "ui/theme/text.h"
@@ -15,6 +15,12 @@
 
 namespace npuwb::ui {
 namespace {
+
+std::vector<std::string> allCaseIds() {
+    std::vector<std::string> ids;
+    std::ranges::transform(fusionCases(), std::back_inserter(ids), &FusionCase::id);
+    return ids;
+}
 
 void fillCaseOptions(FormValues& values, const FusionCaseOptions& options) {
     values.setText("stack", options.stack);
@@ -35,15 +41,13 @@ CasesForm::CasesForm()
                       {{"cases", say("The ticked cases")}, {"script", say("My own script")}});
     FormRows options(*values_);
     addOptionRows(options);
+    FormRows files(*values_);
+    addFileRows(files);
     QWidget* cases = createCases();
     QWidget* script = createScript();
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(10, 8, 10, 0);
-    column->setSpacing(4);
-    column->addWidget(subject.widget());
-    column->addWidget(cases, 1);
-    column->addWidget(script, 1);
-    column->addWidget(options.widget());
+    setLayout(
+        columnOf({subject.widget(), {cases, 1}, {script, 1}, options.widget(), files.widget()}, 4, {10, 8, 10, 0}));
+    files.showWhile("fusionSubject", "script", true);
     script->hide();
 
     connect(values_, &FormValues::changed, this, [this, cases, script] {
@@ -68,17 +72,9 @@ QWidget* CasesForm::createCases() {
     showCount();
     connect(list_, &QListWidget::itemChanged, all, showCount);
     connect(all, &QCheckBox::clicked, this, [this] {
-        std::vector<std::string> ids;
-        if (tickedCount() < fusionCases().size()) {
-            std::ranges::transform(fusionCases(), std::back_inserter(ids), &FusionCase::id);
-        }
-        list_->tickOnly(ids);
+        list_->tickOnly(tickedCount() < fusionCases().size() ? allCaseIds() : std::vector<std::string>());
     });
-    auto* top = new QHBoxLayout;
-    top->setContentsMargins(7, 4, 18, 0);
-    top->addWidget(all);
-    top->addStretch();
-    top->addWidget(makeLabel(say("Pass needed"), "muted"));
+    QBoxLayout* top = rowOf({all, nullptr, makeLabel(say("Pass needed"), "muted")}, -1, {7, 4, 18, 0});
 
     std::vector<FieldChoice> dtypes;
     std::ranges::transform(fusionCaseDtypes(), std::back_inserter(dtypes), [](const std::string& name) {
@@ -94,27 +90,16 @@ QWidget* CasesForm::createCases() {
                    {{"own", say("Each case's own passes")}, {"editor", say("As in the editor")}});
     rows.widget()->setContentsMargins(0, 4, 0, 0);
 
-    auto* pane = new QWidget;
-    auto* column = new QVBoxLayout(pane);
-    column->setContentsMargins(0, 0, 0, 0);
-    column->setSpacing(4);
-    column->addLayout(top);
-    column->addWidget(list_, 1);
-    column->addWidget(rows.widget());
-    return pane;
+    return paneOf(columnOf({top, {list_, 1}, rows.widget()}, 4));
 }
 
 QWidget* CasesForm::createScript() {
     FormRows rows(*values_);
     addScriptRows(rows, *values_);
-    auto* pane = new QWidget;
-    auto* column = new QVBoxLayout(pane);
-    column->setContentsMargins(0, 0, 0, 0);
-    column->addWidget(rows.widget());
-    column->addWidget(
-        makeProse(say("It runs three times: on the CPU, with fusion off, and with the flags of the editor."), "muted"));
-    column->addStretch();
-    return pane;
+    return paneOf(columnOf(
+        {rows.widget(),
+         makeProse(say("It runs three times: on the CPU, with fusion off, and with the flags of the editor."), "muted"),
+         nullptr}));
 }
 
 bool CasesForm::isForScript() const {
@@ -163,6 +148,8 @@ FusionRunRequest CasesForm::entries(const std::string& editorFlags) const {
         readScriptRows(*values_, request);
     } else {
         request.cases = tickedCases();
+        // Their rows are hidden, and the cases have no project to copy.
+        request.options.files = {};
     }
     return request;
 }
@@ -178,11 +165,7 @@ FusionRunRequest CasesForm::request(const std::string& editorFlags) const {
 void CasesForm::fill(const FusionRunRequest& request) {
     {
         const QSignalBlocker oneChange(this);
-        std::vector<std::string> ids = request.cases.ids;
-        if (ids.empty()) {
-            std::ranges::transform(fusionCases(), std::back_inserter(ids), &FusionCase::id);
-        }
-        list_->tickOnly(ids);
+        list_->tickOnly(request.cases.ids.empty() ? allCaseIds() : request.cases.ids);
         values_->set("fusionSubject", request.script.empty() ? "cases" : "script");
         values_->set("flagSource", request.flags.empty() ? "own" : "editor");
         fillOptions(*values_, request.options);

@@ -7,6 +7,7 @@
 #include "core/base/strings.h"
 #include "ui/code/code_view.h"
 #include "ui/fusion/cases_form.h"
+#include "ui/page/layouts.h"
 #include "ui/report/blocks_view.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/panels.h"
@@ -23,9 +24,7 @@ CaseScriptPane::CaseScriptPane(QAction* save)
     setRole(caveat_, "muted");
     views_->addWidget(code_);
     views_->addWidget(problem_);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(0, 0, 0, 0);
-    column->addWidget(titledCard({title_, caveat_, nullptr, makeButton(save, "link")}, views_));
+    setLayout(columnOf({titledCard({title_, caveat_, nullptr, makeButton(save, "link")}, views_)}));
 }
 
 void CaseScriptPane::showCaseOf(const CasesForm& form) {

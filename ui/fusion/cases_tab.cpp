@@ -4,19 +4,24 @@
 #include <QStackedWidget>
 #include <QTabBar>
 
-#include "core/fusion/report.h"
+#include <utility>
+
+#include "core/base/strings.h"
 #include "core/fusion/step.h"
 #include "core/io/files.h"
+#include "core/project/project.h"
+#include "core/project/sample_project.h"
 #include "ui/charts/view.h"
 #include "ui/fusion/cases_form.h"
 #include "ui/fusion/cases_script.h"
 #include "ui/fusion/flags_editor.h"
 #include "ui/page/empty_state.h"
 #include "ui/page/host_list.h"
+#include "ui/page/layouts.h"
 #include "ui/report/blocks_view.h"
 #include "ui/runs/run_view.h"
+#include "ui/theme/icons.h"
 #include "ui/theme/text.h"
-#include "ui/widgets/action_button.h"
 #include "ui/widgets/error_host.h"
 #include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/job_runner.h"
@@ -62,9 +67,7 @@ CasesTab::CasesTab(HostList& hosts, JobRunner* reader)
       views_(new QStackedWidget),
       folderNames_(new ElidedLabel),
       folderView_(new BlocksView) {
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(0, 0, 0, 0);
-    row->addWidget(splitBetween(Qt::Horizontal, createPane(), createViews(), 33));
+    setLayout(rowOf({splitBetween(Qt::Horizontal, createPane(), createViews(), 33)}));
 
     connect(form_, &CasesForm::changed, this, &CasesTab::followForm);
     connect(flags_, &FlagsEditor::edited, this, [this] {
@@ -86,10 +89,7 @@ QWidget* CasesTab::createPane() {
     const auto followHost = [this, host] { host->setText(say("Host: {}", hostLabel(hosts_.chosen()))); };
     connect(&hosts_, &HostList::hostChanged, host, followHost);
     followHost();
-    auto* buttons = new QHBoxLayout;
-    buttons->setContentsMargins(10, 4, 8, 8);
-    buttons->addWidget(makeButton(run_, "primary"));
-    buttons->addWidget(host, 1);
+    QBoxLayout* buttons = rowOf({makeButton(run_, "primary"), {host, 1}}, -1, {10, 4, 8, 8});
     QFrame* card = makeCard("card", 3);
     layoutOf(card)->addWidget(form_, 1);
     notice_->setContentsMargins(10, 0, 10, 0);
@@ -107,17 +107,8 @@ QWidget* CasesTab::createViews() {
     views_->addWidget(splitBetween(Qt::Vertical, script_, flags_, 54));
     views_->addWidget(view());
     views_->addWidget(titledCard({makeHeading(say("From folders")), folderNames_, nullptr}, folderView_));
-    auto* top = new QHBoxLayout;
-    top->addWidget(viewBar_);
-    top->addStretch();
-    top->addWidget(makeButton(openFolders_, "link"));
-    auto* pane = new QWidget;
-    auto* column = new QVBoxLayout(pane);
-    column->setContentsMargins(0, 0, 0, 0);
-    column->setSpacing(4);
-    column->addLayout(top);
-    column->addWidget(views_, 1);
-    return pane;
+    QBoxLayout* top = rowOf({viewBar_, nullptr, makeButton(openFolders_, "link")});
+    return paneOf(columnOf({top, {views_, 1}}, 4));
 }
 
 void CasesTab::followForm() {
@@ -280,6 +271,100 @@ std::vector<QAction*> CasesTab::commands() const {
 std::optional<StepState> CasesTab::state() const {
     const RunOutcome* outcome = shownOutcome();
     return outcome != nullptr ? fusionState(*outcome) : passingState(WorkStep::Fusion);
+}
+
+void CasesTab::followEntries() {
+    try {
+        const FusionRunRequest entries = withStoredPaths(form_->entries(flags_->text()));
+        if (std::exchange(entries_, entries) != entries) {
+            savedForm_ = entries == defaultEntries_ ? std::nullopt : std::optional(entries);
+            Q_EMIT workChanged();
+        }
+    } catch (const Error&) {
+        // An entry is half typed, so the project keeps the last that could be read.
+        entries_.reset();
+    }
+    Q_EMIT changed();
+}
+
+void CasesTab::keepRun() {
+    runFolder_ = session().runAsOfNow().folder;
+    folders_.reset();
+    Q_EMIT workChanged();
+}
+
+void CasesTab::storeIn(Project& project) const {
+    project.fusion.run = runFolder_;
+    project.fusion.folders = folders_;
+    project.fusion.form = savedForm_;
+}
+
+void CasesTab::restoreFrom(const Project& project) {
+    const FusionInputs& inputs = project.fusion;
+    RunTab::restoreFrom(project);
+    std::optional<Error> failure;
+    fill({});
+    try {
+        if (inputs.form) {
+            fill(*inputs.form);
+        }
+    } catch (const Error& error) {
+        failure = error;
+    }
+    try {
+        if (!inputs.run.empty()) {
+            openRun(inputs.run);
+        } else if (inputs.folders) {
+            openFolders(*inputs.folders);
+        }
+    } catch (const Error& error) {
+        failure = error;
+    }
+    runFolder_ = inputs.run;
+    folders_ = inputs.folders;
+    savedForm_ = inputs.form;
+    if (failure) {
+        Q_EMIT reader_->failed(*failure);
+    }
+}
+
+void CasesTab::loadSample() {
+    try {
+        if (const std::optional<FusionFolders> folders = sampleProject().fusion.folders;
+            folders && !session().isActive()) {
+            openFolders(*folders);
+        }
+    } catch (const Error& error) {
+        Q_EMIT reader_->failed(error);
+    }
+}
+
+std::string CasesTab::command() const {
+    if (viewBar_->currentIndex() != SetUpView && folderReport_ && folders_) {
+        return commandLine(*folders_);
+    }
+    if (viewBar_->currentIndex() != SetUpView && session().run()) {
+        return RunTab::command();
+    }
+    try {
+        return plan().command + argumentsOf(hosts_.chosen());
+    } catch (const std::exception&) {
+        // Run says what is wrong with the form.
+        return {};
+    }
+}
+
+void CasesTab::copyCasesCommand() {
+    FusionCaseOptions cases = form_->tickedCases();
+    if (cases.ids.size() == fusionCases().size()) {
+        cases.ids.clear();
+    }
+    Q_EMIT copyWanted(commandLine(FusionCasesCommand{"fusion-cases", cases}));
+}
+
+void CasesTab::copyFlagsCommand() {
+    Q_EMIT copyWanted(
+        commandLine(FusionFlagsCommand{flags_->text(), flags_->chip(), {.device = form_->runOptions().device}}));
 }
 
 }  // namespace npuwb::ui

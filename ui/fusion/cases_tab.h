@@ -8,10 +8,6 @@ class QBoxLayout;
 class QStackedWidget;
 class QTabBar;
 
-namespace npuwb {
-struct FusionRunRequest;
-}
-
 namespace npuwb::ui {
 
 class BlocksView;
@@ -89,7 +85,7 @@ private:
     std::string runFolder_;
     std::optional<FusionFolders> folders_;
     std::optional<FusionRunRequest> savedForm_;
-    /// The form's entries as they were last read, and those of an untouched form, as JSON.
+    /// The form's entries as they were last read, and those of an untouched form.
     std::optional<FusionRunRequest> entries_;
     FusionRunRequest defaultEntries_;
 };

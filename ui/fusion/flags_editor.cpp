@@ -1,12 +1,12 @@
 #include "ui/fusion/flags_editor.h"
 
-#include <QBoxLayout>
 #include <QCheckBox>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QToolButton>
 
 #include "core/base/strings.h"
+#include "ui/page/layouts.h"
 #include "ui/report/blocks_view.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
@@ -54,19 +54,9 @@ FlagsEditor::FlagsEditor()
     text_->setAcceptDrops(false);
     correct_->setObjectName("correctFlags");
     findings_->setObjectName("flagFindings");
-    auto* line = new QHBoxLayout;
-    line->addWidget(text_, 1);
-    line->addWidget(correct_);
-    auto* results = new QHBoxLayout;
-    results->addWidget(findings_, 4);
-    results->addWidget(environment_, 5);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(11, 6, 11, 10);
-    column->setSpacing(7);
-    column->addLayout(createHeader());
-    column->addLayout(createPasses());
-    column->addLayout(line);
-    column->addLayout(results, 1);
+    QBoxLayout* line = rowOf({{text_, 1}, correct_});
+    QBoxLayout* results = rowOf({{findings_, 4}, {environment_, 5}});
+    setLayout(columnOf({createHeader(), createPasses(), line, {results, 1}}, 7, {11, 6, 11, 10}));
 
     connect(text_, &QLineEdit::textChanged, this, &FlagsEditor::follow);
     connect(text_, &QLineEdit::textChanged, this, &FlagsEditor::edited);
@@ -93,14 +83,7 @@ QLayout* FlagsEditor::createHeader() {
     for (const std::string& name : fusionChipNames()) {
         chip_->addItem(toQt(name), toQt(name));
     }
-    auto* row = new QHBoxLayout;
-    row->setSpacing(14);
-    row->addWidget(makeHeading("AUTOFUSE_FLAGS"));
-    row->addWidget(switch_);
-    row->addStretch();
-    row->addWidget(records_);
-    row->addWidget(chip_);
-    return row;
+    return rowOf({makeHeading("AUTOFUSE_FLAGS"), switch_, nullptr, records_, chip_}, 14);
 }
 
 QLayout* FlagsEditor::createPasses() {

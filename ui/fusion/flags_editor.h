@@ -4,7 +4,6 @@
 
 #include "core/fusion/flags.h"
 
-class QBoxLayout;
 class QCheckBox;
 class QComboBox;
 class QLineEdit;

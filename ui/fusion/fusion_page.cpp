@@ -11,18 +11,15 @@
 namespace npuwb::ui {
 
 FusionPage::FusionPage(HostList& hosts)
-    : TabbedPage({.id = "fusion",
-                  .title = say("Fusion"),
-                  .icon = "fusion",
-                  .purpose = say("See what auto-fusion fuses, whether results still agree, and what it gains.")}),
+    : TabbedPage(stepPageInfo(WorkStep::Fusion,
+                              say("See what auto-fusion fuses, whether results still agree, and what it gains."))),
       cases_(new CasesTab(hosts, addTabRunner())),
       graph_(new GraphTab(addTabRunner())),
-      profile_(new ProfileTab(addTabRunner())),
-      tabs_{cases_, graph_, profile_} {
+      profile_(new ProfileTab(addTabRunner())) {
     addTab(cases_, "cases", say("Cases and flags"));
     addTab(graph_, "graph", say("Graph"));
     addTab(profile_, "profile", say("Profile"));
-    for (const PageTab* tab : tabs_) {
+    for (const PageTab* tab : tabs()) {
         connect(tab, &PageTab::changed, this, &Page::stateChanged);
     }
     connect(profile_, &ProfileTab::opened, this, [this](const QString& title, const std::vector<std::string>& paths) {
@@ -92,7 +89,7 @@ bool FusionPage::takeRun(std::vector<std::string>& runs) {
 }
 
 void FusionPage::loadSample() {
-    for (PageTab* tab : tabs_) {
+    for (PageTab* tab : tabs()) {
         if ((isVisible() && tab == currentTab()) || !tab->report().make) {
             tab->loadSample();
         }

@@ -35,10 +35,9 @@ protected:
     PageTab* mainTab() const override;
 
 private:
-    CasesTab* cases_ = nullptr;
-    GraphTab* graph_ = nullptr;
-    ProfileTab* profile_ = nullptr;
-    std::vector<PageTab*> tabs_;
+    CasesTab* cases_;
+    GraphTab* graph_;
+    ProfileTab* profile_;
 };
 
 }  // namespace npuwb::ui

@@ -4,6 +4,7 @@
 #include <QScopedValueRollback>
 #include <QTimer>
 
+#include "ui/page/layouts.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/job_runner.h"
 #include "ui/widgets/panels.h"
@@ -28,9 +29,7 @@ GraphNodeList::GraphNodeList(std::function<void(NodeId)> onChoose)
     count_->setObjectName("graphCount");
     table_->setObjectName("graphNodes");
     table_->setEmptyText(say("No node matches."));
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(0, 0, 0, 0);
-    column->addWidget(titledCard({query_, count_, scope_}, table_));
+    setLayout(columnOf({titledCard({query_, count_, scope_}, table_)}));
 
     connect(query_, &QLineEdit::textChanged, this, &GraphNodeList::search);
     connect(query_, &QLineEdit::returnPressed, this, [this] { table_->setFocus(); });

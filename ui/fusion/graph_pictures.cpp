@@ -9,6 +9,7 @@
 #include "core/io/files.h"
 #include "ui/fusion/graph_canvas.h"
 #include "ui/fusion/graph_painting.h"
+#include "ui/page/layouts.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/action_button.h"
 #include "ui/widgets/error_host.h"
@@ -39,9 +40,7 @@ GraphPictures::GraphPictures(std::function<void(NodeId)> onChoose)
     grid->addWidget(before_, 1, 0);
     grid->addWidget(after_, 1, 1);
     grid->setRowStretch(1, 1);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(0, 0, 0, 0);
-    column->addWidget(titledCard(createTools(), sides));
+    setLayout(columnOf({titledCard(createTools(), sides)}));
     showDrawings({});
     connect(runner_, &JobRunner::failed, this,
             [this](const Error& error) { showDrawings({.after = {.problem = error.message()}}); });

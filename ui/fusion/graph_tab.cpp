@@ -13,6 +13,7 @@
 #include "ui/fusion/graph_node_list.h"
 #include "ui/fusion/graph_pictures.h"
 #include "ui/page/empty_state.h"
+#include "ui/page/layouts.h"
 #include "ui/report/blocks_view.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
@@ -123,14 +124,9 @@ QWidget* GraphTab::createResults() {
     list_ = new GraphNodeList([this](NodeId id) { select(id); });
     pictures_ = new GraphPictures([this](NodeId id) { select(id); });
 
-    auto* results = new QWidget;
-    auto* column = new QVBoxLayout(results);
-    column->setContentsMargins(0, 0, 0, 0);
-    column->addLayout(createStageBar());
-    column->addWidget(headline_);
+    QLayout* bar = createStageBar();
     QWidget* nodes = splitBetween(Qt::Vertical, list_, titledCard({nodeName_}, details_), 48);
-    column->addWidget(splitBetween(Qt::Horizontal, nodes, pictures_, 54), 1);
-    return results;
+    return paneOf(columnOf({bar, headline_, {splitBetween(Qt::Horizontal, nodes, pictures_, 54), 1}}));
 }
 
 void GraphTab::open(const std::vector<std::string>& paths) {

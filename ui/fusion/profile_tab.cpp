@@ -14,6 +14,7 @@
 #include "core/project/project.h"
 #include "ui/charts/view.h"
 #include "ui/page/empty_state.h"
+#include "ui/page/layouts.h"
 #include "ui/report/blocks_view.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/file_dialogs.h"
@@ -71,9 +72,7 @@ void ProfileTab::createActions() {
 QWidget* ProfileTab::createResults() {
     source_ = new ElidedLabel;
     swap_ = makeButton(actions_.swap);
-    auto* bar = new QHBoxLayout;
-    bar->addWidget(source_, 1);
-    bar->addWidget(swap_);
+    QBoxLayout* bar = rowOf({{source_, 1}, swap_});
     for (QAction* action : {actions_.compareFolder, actions_.openFiles, actions_.openFolder}) {
         bar->addWidget(makeButton(action));
     }
@@ -91,11 +90,7 @@ QWidget* ProfileTab::createResults() {
     filter_->setPlaceholderText(say("Filter"));
     filter_->setClearButtonEnabled(true);
     filter_->setMaximumWidth(fontMetrics().height() * 14);
-    auto* choices = new QHBoxLayout;
-    choices->addWidget(viewBar_);
-    choices->addStretch();
-    choices->addWidget(run_);
-    choices->addWidget(filter_);
+    QBoxLayout* choices = rowOf({viewBar_, nullptr, run_, filter_});
 
     chart_ = new ChartView;
     chart_->setObjectName("profileChart");
@@ -110,14 +105,7 @@ QWidget* ProfileTab::createResults() {
     connect(filter_, &QLineEdit::textChanged, table_, &TableView::setFilter);
 
     headline_ = new QVBoxLayout;
-    auto* results = new QWidget;
-    auto* column = new QVBoxLayout(results);
-    column->setContentsMargins(0, 0, 0, 0);
-    column->addLayout(bar);
-    column->addLayout(choices);
-    column->addLayout(headline_);
-    column->addWidget(splitBetween(Qt::Horizontal, chartCard_, tableCard, 38), 1);
-    return results;
+    return paneOf(columnOf({bar, choices, headline_, {splitBetween(Qt::Horizontal, chartCard_, tableCard, 38), 1}}));
 }
 
 std::vector<ProfileTab::View> ProfileTab::viewsOf(const ProfilePair& pair, const Profile& profile) {

@@ -30,6 +30,7 @@ void addCaptureRows(FormRows& rows, FormValues& /*values*/) {
     rows.addText({"sizeLimit", say("Limit (GiB)"), toQt(gibibytesOf(defaultCaptureLimit)),
                   say("A larger capture is refused before anything is written.")});
     addOptionRows(rows);
+    addFileRows(rows);
 }
 
 CaptureRequest captureOfForm(const FormValues& values) {

@@ -43,6 +43,7 @@ void addPreviewRows(FormRows& rows, FormValues& values) {
     rows.addText({"keep", say("Keep"), say("Scopes that stay in float32"),
                   say("Operators or scopes that stay in float32 in the mixed modes, separated by semicolons.")});
     addOptionRows(rows);
+    addFileRows(rows);
 }
 
 RunPlan planPreviewOfForm(const FormValues& values) {

@@ -61,6 +61,9 @@ void takeModelFiles(FormValues& values, const std::string& model, const std::vec
 void addOptionRows(FormRows& rows) {
     rows.addPair({"device", say("Device"), say("Default"), say("The logical device, for ASCEND_DEVICE_ID.")},
                  {"timeLimit", say("Time limit (s)"), say("None"), say("A step that takes longer is ended.")});
+}
+
+void addFileRows(FormRows& rows) {
     rows.addHeading(say("Files"));
     rows.addText({"copyFiles", say("Copy"), say("All but secrets and outside links"),
                   say("Parts of the project to copy whatever their size or kind. Give paths from its top, separated "

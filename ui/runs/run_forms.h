@@ -36,6 +36,8 @@ void fillModel(FormValues& values, const ModelRequest& model);
 void takeModelFiles(FormValues& values, const std::string& model, const std::vector<std::string>& inputs);
 
 void addOptionRows(FormRows& rows);
+void addFileRows(FormRows& rows);
+/// Of both.
 RunOptions optionsOf(const FormValues& values);
 void fillOptions(FormValues& values, const RunOptions& options);
 

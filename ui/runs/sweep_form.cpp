@@ -35,6 +35,7 @@ void addSweepRows(FormRows& rows, FormValues& values) {
     rows.addText(
         {"excluded", say("Leave out"), say("No output"), say("Outputs that are not judged, separated by semicolons.")});
     addOptionRows(rows);
+    addFileRows(rows);
 }
 
 RunPlan planSweepOfForm(const FormValues& values) {

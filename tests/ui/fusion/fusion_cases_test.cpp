@@ -66,6 +66,19 @@ TEST_F(FusionCasesTab, KeepsTheTextAndTheControlsInStep) {
     EXPECT_FALSE(pathExists(defaultRunsFolder()));
 }
 
+TEST_F(FusionCasesTab, OffersAndUsesTheFilesRowsOnlyForAScript) {
+    auto* subject = find<QComboBox>("fusionSubject");
+    EXPECT_THAT(shown(), AllOf(HasSubstr("Time limit"), Not(HasSubstr("Do not copy"))));
+    subject->setCurrentIndex(1);
+    Q_EMIT subject->activated(1);
+    EXPECT_THAT(shown(), HasSubstr("Do not copy"));
+    type("omitFiles", "checkpoints");
+    subject->setCurrentIndex(0);
+    Q_EMIT subject->activated(0);
+    EXPECT_THAT(shown(), Not(HasSubstr("Do not copy")));
+    EXPECT_THAT(window->currentPage()->command(), AllOf(HasSubstr("fusion"), Not(HasSubstr("checkpoints"))));
+}
+
 TEST_F(FusionCasesTab, SavesTheTickedScriptsAsShown) {
     click("allCases");
     click("saveFusionScripts");
