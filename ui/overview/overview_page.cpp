@@ -1,7 +1,6 @@
 #include "ui/overview/overview_page.h"
 
 #include <QAction>
-#include <QBoxLayout>
 #include <QPushButton>
 #include <QScrollArea>
 
@@ -12,6 +11,7 @@
 #include "ui/overview/project_notices.h"
 #include "ui/overview/start_cards.h"
 #include "ui/overview/step_row.h"
+#include "ui/page/layouts.h"
 #include "ui/project/commands.h"
 #include "ui/project/session.h"
 #include "ui/theme/icons.h"
@@ -23,21 +23,10 @@
 namespace npuwb::ui {
 namespace {
 
-/// The last widget takes the spare height.
-QWidget* scrollingColumnOf(const std::vector<QWidget*>& widgets) {
-    auto* content = new QWidget;
-    setRole(content, "plain");
-    auto* column = new QVBoxLayout(content);
-    column->setContentsMargins(0, 0, 0, 0);
-    column->setSpacing(8);
-    for (QWidget* widget : widgets) {
-        column->addWidget(widget, widget == widgets.back() ? 1 : 0);
-    }
-    auto* area = new QScrollArea;
+QWidget* scrollingColumnOf(std::initializer_list<BoxItem> items) {
+    QScrollArea* area = scrollingPaneOf(columnOf(items, 8));
     area->setFocusPolicy(Qt::NoFocus);
     area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    area->setWidgetResizable(true);
-    area->setWidget(content);
     return area;
 }
 
@@ -80,9 +69,9 @@ OverviewPage::OverviewPage(const ShellActions& shell, ProjectSession& project, P
 
     auto* notices = new ProjectNotices(project, commands);
     auto* recentCard = new RecentCard(recent);
-    auto* columns = new QHBoxLayout;
-    columns->addWidget(scrollingColumnOf({notices, makeProjectCard(commands.saveAction()), makeStepsCard()}), 3);
-    columns->addWidget(scrollingColumnOf({makeDropCard(shell), recentCard}), 1);
+    QBoxLayout* columns =
+        rowOf({{scrollingColumnOf({notices, makeProjectCard(commands.saveAction()), {makeStepsCard(), 1}}), 3},
+               {scrollingColumnOf({makeDropCard(shell), {recentCard, 1}}), 1}});
     body()->addLayout(columns, 1);
 
     for (JobRunner* runner : project.runners()) {
@@ -101,26 +90,13 @@ QWidget* OverviewPage::makeProjectCard(QAction* save) {
     name_->setFont(scaledFont(1.25, QFont::DemiBold));
     place_->setObjectName("projectPlace");
     setRole(place_, "muted");
-    auto* title = new QHBoxLayout;
-    title->setContentsMargins(2, 0, 0, 0);
-    title->setSpacing(12);
-    title->addWidget(name_);
-    title->addWidget(place_, 1);
-    title->addWidget(makeButton(save, "link"));
+    QBoxLayout* title = rowOf({name_, {place_, 1}, makeButton(save, "link")}, 12, {2, 0, 0, 0});
 
     outlookTitle_->setObjectName("outlook");
     outlookTitle_->setFont(scaledFont(1.1, QFont::DemiBold));
     nextStep_->setObjectName("nextStep");
-    auto* text = new QVBoxLayout;
-    text->setSpacing(1);
-    text->addWidget(outlookTitle_);
-    text->addWidget(nextStep_);
-    auto* row = new QHBoxLayout(outlook_);
-    row->setContentsMargins(12, 9, 12, 9);
-    row->setSpacing(12);
-    row->addWidget(outlookIcon_);
-    row->addLayout(text, 1);
-    row->addWidget(makeButton(goOn_, "primary"));
+    QBoxLayout* text = columnOf({outlookTitle_, nextStep_}, 1);
+    outlook_->setLayout(rowOf({outlookIcon_, {text, 1}, makeButton(goOn_, "primary")}, 12, {12, 9, 12, 9}));
 
     QFrame* card = makeCard("card", 10);
     layoutOf(card)->addLayout(title);

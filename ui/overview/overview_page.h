@@ -3,7 +3,6 @@
 #include "ui/page/page.h"
 
 class QFrame;
-class QPushButton;
 
 namespace npuwb::ui {
 

@@ -1,10 +1,10 @@
 #include "ui/overview/project_notices.h"
 
-#include <QBoxLayout>
 #include <QDateTime>
 #include <QPushButton>
 
 #include "core/io/files.h"
+#include "ui/page/layouts.h"
 #include "ui/project/commands.h"
 #include "ui/project/session.h"
 #include "ui/theme/icons.h"
@@ -46,7 +46,7 @@ void ProjectNotices::rebuild() {
     if (project_.isFileChanged()) {
         addChangedFile();
     }
-    if (!project_.abandoned().empty()) {
+    if (!project_.recovery().abandoned().empty()) {
         addAbandonedWork();
     }
     if (!project_.inputProblems().empty()) {
@@ -66,9 +66,7 @@ QBoxLayout* ProjectNotices::addCard(const char* iconName, const QString& title,
                                     const std::vector<QPushButton*>& buttons) {
     QLabel* heading = makeProse(title);
     heading->setFont(scaledFont(1, QFont::DemiBold));
-    auto* text = new QVBoxLayout;
-    text->setSpacing(3);
-    text->addWidget(heading);
+    QBoxLayout* text = columnOf({heading}, 3);
     auto* card = new QFrame;
     setRole(card, "notice");
     auto* row = new QHBoxLayout(card);
@@ -107,16 +105,16 @@ void ProjectNotices::addChangedFile() {
 }
 
 void ProjectNotices::addAbandonedWork() {
-    const AbandonedWork& work = project_.abandoned().front();
+    const AbandonedWork& work = project_.recovery().abandoned().front();
     const std::string time = QDateTime::fromSecsSinceEpoch(std::chrono::system_clock::to_time_t(work.keptAt))
                                  .toString("yyyy-MM-dd HH:mm")
                                  .toStdString();
     QPushButton* recover = makeChoice("recover", say("Recover"), [this] { commands_.recover(); });
     setRole(recover, "primary");
-    QBoxLayout* text =
-        addCard("history", say("A window ended with unsaved work"),
-                {recover, makeChoice("discardAbandoned", say("Discard"), [this] { project_.dropAbandoned(); })});
-    const std::size_t older = project_.abandoned().size() - 1;
+    QBoxLayout* text = addCard(
+        "history", say("A window ended with unsaved work"),
+        {recover, makeChoice("discardAbandoned", say("Discard"), [this] { project_.recovery().dropAbandoned(); })});
+    const std::size_t older = project_.recovery().abandoned().size() - 1;
     text->addWidget(makeProse(toQt(joinMessages(
         {work.projectPath.empty() ? msg("It is from {}, and was never saved.", time)
                                   : msg("It is from {}, and holds changes to {}.", time, work.projectPath),

@@ -1,9 +1,9 @@
 #include "ui/overview/start_cards.h"
 
-#include <QBoxLayout>
 #include <QPushButton>
 
 #include "core/io/files.h"
+#include "ui/page/layouts.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
@@ -11,12 +11,9 @@
 namespace npuwb::ui {
 
 QWidget* makeDropCard(const ShellActions& shell) {
-    auto* title = new QHBoxLayout;
-    title->addWidget(new IconLabel(icon("drop", Tone::Info), 1.4));
-    title->addWidget(makeHeading(say("Drop files anywhere"), 1.1), 1);
-    auto* buttons = new QHBoxLayout;
-    buttons->addWidget(makeButton(shell.open));
-    buttons->addWidget(makeButton(shell.openFolder));
+    QBoxLayout* title =
+        rowOf({new IconLabel(icon("drop", Tone::Info), 1.4), {makeHeading(say("Drop files anywhere"), 1.1), 1}});
+    QBoxLayout* buttons = rowOf({makeButton(shell.open), makeButton(shell.openFolder)});
     QFrame* card = makeCard("drop", 10);
     layoutOf(card)->addLayout(title);
     layoutOf(card)->addWidget(makeProse(

@@ -1,9 +1,9 @@
 #include "ui/overview/step_row.h"
 
-#include <QBoxLayout>
 #include <QPushButton>
 
 #include "core/project/acceptance.h"
+#include "ui/page/layouts.h"
 #include "ui/page/page.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
@@ -37,17 +37,8 @@ StepRow::StepRow(WorkStep step, const Page& page)
     QLabel* title = makeHeading(page.info().title);
     title->setToolTip(toolTipOf(page.info().purpose));
 
-    auto* first = new QHBoxLayout;
-    first->setSpacing(10);
-    first->addWidget(title);
-    first->addWidget(summary_, 1);
-    first->addWidget(stamp_);
-    auto* lines = new QVBoxLayout;
-    lines->setSpacing(1);
-    lines->addStretch();
-    lines->addLayout(first);
-    lines->addWidget(detail_);
-    lines->addStretch();
+    QBoxLayout* first = rowOf({title, {summary_, 1}, stamp_}, 10);
+    QBoxLayout* lines = columnOf({nullptr, first, detail_, nullptr}, 1);
 
     auto* open = new QPushButton(say("Open"));
     open->setObjectName("goToStep");
@@ -57,16 +48,7 @@ StepRow::StepRow(WorkStep step, const Page& page)
     QToolButton* exportButton = iconButtonFor(page.exportAction(), "export");
     exportButton->setObjectName(page.exportAction()->objectName());
 
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(12, 3, 8, 3);
-    row->setSpacing(2);
-    row->addWidget(icon_);
-    row->addSpacing(8);
-    row->addLayout(lines, 1);
-    row->addSpacing(8);
-    row->addWidget(accept_);
-    row->addWidget(open);
-    row->addWidget(exportButton);
+    setLayout(rowOf({icon_, Gap{8}, {lines, 1}, Gap{8}, accept_, open, exportButton}, 2, {12, 3, 8, 3}));
 }
 
 void StepRow::showState(const StepState& state, const Acceptance* acceptance) {

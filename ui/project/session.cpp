@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/secrets.h"
 #include "core/base/strings.h"
-#include "core/io/files.h"
 #include "core/project/project_file.h"
 #include "core/project/project_json.h"
-#include "core/project/project_lock.h"
 #include "core/project/project_paths.h"
 #include "core/project/sample_project.h"
 #include "ui/page/host_list.h"
@@ -34,15 +33,16 @@ OpenedWork readWork(const std::string& path) {
 }
 
 ProjectSession::ProjectSession(HostList& hosts, std::string recoveryFolder)
-    : hosts_(hosts), recoveryFolder_(std::move(recoveryFolder)), recovery_(recoveryFolder_) {
+    : hosts_(hosts), recovery_(std::move(recoveryFolder), [this](RecoveryCopy& copy) {
+          isModified() ? copy.keep(current(), path_, fileDigest_) : copy.discard();
+      }) {
     changeDelay_.setSingleShot(true);
-    recoveryDelay_.setSingleShot(true);
-    recoveryDelay_.setInterval(1000);
     // By polling, since a shared file system tells nobody of a change from another machine.
     connect(&fileWatch_, &QTimer::timeout, this, &ProjectSession::lookAtFile);
     fileWatch_.start(1000);
     connect(&changeDelay_, &QTimer::timeout, this, &ProjectSession::followWork);
-    connect(&recoveryDelay_, &QTimer::timeout, this, &ProjectSession::keepRecoveryCopy);
+    connect(&recovery_, &RecoveryKeeper::abandonedChanged, this, &ProjectSession::noticesChanged);
+    connect(&recovery_, &RecoveryKeeper::failed, this, &ProjectSession::failed);
     connect(&hosts_, &HostList::hostChanged, this, [this] {
         if (foreignHost_ == hosts_.chosen()) {
             dropForeignHost();
@@ -64,7 +64,7 @@ void ProjectSession::watch(const std::vector<Page*>& pages) {
             connect(page, &Page::workChanged, this, &ProjectSession::noteChange);
         }
     }
-    lookForAbandoned();
+    recovery_.lookForAbandoned();
 }
 
 void ProjectSession::protectInputsIn(Page& page) const {
@@ -227,7 +227,7 @@ void ProjectSession::finishSave(const Project& recorded, const std::string& path
         records_ = recorded.inputs;
     }
     lookAtFile();
-    keepRecoveryCopy();
+    recovery_.keepNow();
     Q_EMIT changed();
     Q_EMIT saveEnded(true);
 }
@@ -271,10 +271,127 @@ void ProjectSession::followWork() {
             Q_EMIT noticesChanged();
         }
     }
-    if (!recoveryDelay_.isActive()) {
-        recoveryDelay_.start();
-    }
+    recovery_.keepSoon();
     Q_EMIT changed();
+}
+
+void ProjectSession::lookAtFile() {
+    if (const FileStamp stamp = stampOf(path_); std::exchange(fileStamp_, stamp) == stamp) {
+        return;
+    }
+    const bool isChanged = !isAnyOf(projectFileDigest(path_), {"", fileDigest_});
+    if (std::exchange(isFileChanged_, isChanged) != isChanged) {
+        Q_EMIT noticesChanged();
+    }
+}
+
+void ProjectSession::startCheck() {
+    const Project project = current();
+    isChecked_ = inputPaths(project).empty();
+    if (isChecked_) {
+        return;
+    }
+    checker_.start([this, project](const Job& job, const JobRunner::Deliver& deliver) {
+        deliver([this, problems = checkInputs(project, job)] {
+            problems_ = problems;
+            isChecked_ = true;
+            followWork();
+            Q_EMIT noticesChanged();
+        });
+    });
+}
+
+void ProjectSession::restoreStepsWithProblems(const Project& project) {
+    for (const auto& [step, page] : steps_) {
+        const auto isRead = [step = step](const InputProblem& problem) {
+            return std::ranges::find(problem.steps, step) != problem.steps.end();
+        };
+        if (std::ranges::any_of(problems_, isRead)) {
+            page->restoreFrom(project);
+        }
+    }
+}
+
+void ProjectSession::recheckInputs() {
+    restoreStepsWithProblems(current());
+    startCheck();
+}
+
+void ProjectSession::relink(const std::string& oldPath, const std::string& newPath) {
+    const Project held = current();
+    const Project relinked = withRelinkedInput(held, oldPath, newPath);
+    records_ = relinked.inputs;
+    ++otherChanges_;
+    if (relinked.host != held.host) {
+        adoptHost(relinked.host);
+        steps_.at(WorkStep::Environment)->restoreFrom(relinked);
+    }
+    restoreStepsWithProblems(relinked);
+    startCheck();
+    followWork();
+}
+
+void ProjectSession::useAsItIs(const std::string& path) {
+    records_.erase(path);
+    ++otherChanges_;
+    std::erase_if(problems_, [&](const InputProblem& problem) { return problem.path == path; });
+    if (checker_.isBusy()) {
+        startCheck();
+    }
+    Q_EMIT noticesChanged();
+    followWork();
+}
+
+void ProjectSession::adoptHost(const HostSpec& host) {
+    foreignHost_.reset();
+    // The user's own script and interpreter for this machine stay.
+    HostSpec wanted = host == HostSpec() ? hosts_.specs().front() : host;
+    // The file has no secrets, and the user's own entry for that host does.
+    for (const HostSpec& listed : hosts_.specs()) {
+        wanted = withoutSecrets(toJson(listed)) == toJson(wanted) ? listed : wanted;
+    }
+    if (wanted == hosts_.chosen()) {
+        return;
+    }
+    const bool runsNothing = wanted.isSnapshot() && wanted.ssh.empty() && wanted.prefix.empty();
+    if (runsNothing || std::ranges::find(hosts_.specs(), wanted) != hosts_.specs().end()) {
+        hosts_.choose(wanted);
+    } else {
+        foreignHost_ = wanted;
+    }
+}
+
+void ProjectSession::useForeignHost() {
+    if (!foreignHost_) {
+        return;
+    }
+    // Choosing a host clears the checks, and these were made on it.
+    const Project held = current();
+    hosts_.choose(held.host);
+    steps_.at(WorkStep::Environment)->restoreFrom(held);
+}
+
+void ProjectSession::dropForeignHost() {
+    foreignHost_.reset();
+    Q_EMIT noticesChanged();
+    noteChange();
+}
+
+void ProjectSession::recoverAbandoned() {
+    if (recovery_.abandoned().empty()) {
+        return;
+    }
+    const AbandonedWork& work = recovery_.abandoned().front();
+    take({.project = work.project, .path = work.projectPath, .isModified = true, .fileDigest = work.fileDigest});
+    // The old copy goes only once there is a new one.
+    if (recovery_.keepNow()) {
+        recovery_.dropAbandoned();
+    }
+}
+
+void ProjectSession::discardRecoveryCopy() {
+    changeDelay_.stop();
+    recovery_.close();
 }
 
 }  // namespace npuwb::ui

@@ -10,7 +10,7 @@
 #include "core/io/files.h"
 #include "core/project/project_inputs.h"
 #include "core/project/project_lock.h"
-#include "core/project/recovery.h"
+#include "ui/project/recovery_keeper.h"
 #include "ui/widgets/job_runner.h"
 
 namespace npuwb::ui {
@@ -39,7 +39,6 @@ class ProjectSession : public QObject {
     Q_OBJECT
 
 public:
-    /// Without a `recoveryFolder`, no copy is kept and none is looked for.
     ProjectSession(HostList& hosts, std::string recoveryFolder);
 
     /// Call it once, with all pages. Those that are no step are passed over.
@@ -48,7 +47,7 @@ public:
     void protectInputsIn(Page& page) const;
     const std::map<WorkStep, Page*>& steps() const { return steps_; }
     /// For a job bar.
-    std::vector<JobRunner*> runners() { return {&saver_, &checker_, &sampler_, &finder_}; }
+    std::vector<JobRunner*> runners() { return {&saver_, &checker_, &sampler_, recovery_.runner()}; }
 
     Project current() const;
     OpenedWork work() const;
@@ -95,11 +94,9 @@ public:
     void useForeignHost();
     void dropForeignHost();
 
-    /// The newest first.
-    const std::vector<AbandonedWork>& abandoned() const { return abandoned_; }
-    /// These two take the first of `abandoned`.
+    RecoveryKeeper& recovery() { return recovery_; }
+    /// Takes the newest abandoned work.
     void recoverAbandoned();
-    void dropAbandoned();
     /// For when the window closes with the user's consent.
     void discardRecoveryCopy();
 
@@ -124,8 +121,6 @@ private:
     void lookAtFile();
     void startCheck();
     void restoreStepsWithProblems(const Project& project);
-    void lookForAbandoned();
-    bool keepRecoveryCopy();
 
     HostList& hosts_;
     std::map<WorkStep, Page*> steps_;
@@ -147,18 +142,12 @@ private:
     /// Until then, `problems_` may lack some.
     bool isChecked_ = true;
 
-    std::string recoveryFolder_;
-    RecoveryCopy recovery_;
-    std::vector<AbandonedWork> abandoned_;
-    bool hasRecoveryFailed_ = false;
-
+    RecoveryKeeper recovery_;
     QTimer fileWatch_;
     QTimer changeDelay_;
-    QTimer recoveryDelay_;
     JobRunner saver_;
     JobRunner checker_;
     JobRunner sampler_;
-    JobRunner finder_;
 };
 
 }  // namespace npuwb::ui

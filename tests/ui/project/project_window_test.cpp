@@ -183,7 +183,7 @@ TEST_F(ProjectWindow, OffersAbandonedWorkUntilItIsRecoveredOrDiscarded) {
     waitUntilIdle();
     EXPECT_EQ(verdict(), Verdict::Fail);
     EXPECT_TRUE(window->isWindowModified());
-    EXPECT_THAT(project().abandoned(), IsEmpty());
+    EXPECT_THAT(project().recovery().abandoned(), IsEmpty());
     crash();
     click("discardAbandoned");
     EXPECT_THAT(listFolder(scratch.path("recovery")), IsEmpty());
@@ -193,7 +193,7 @@ TEST_F(ProjectWindow, AnOrderlyCloseLeavesNothingToRecover) {
     open({cpu, npu});
     ASSERT_TRUE(waitUntil([this] { return isFolder(scratch.path("recovery")); }));
     restart();
-    EXPECT_THAT(project().abandoned(), IsEmpty());
+    EXPECT_THAT(project().recovery().abandoned(), IsEmpty());
     EXPECT_THAT(listFolder(scratch.path("recovery")), IsEmpty());
 }
 
