@@ -4,7 +4,6 @@
 #include <QDateTime>
 #include <QLineEdit>
 #include <QPushButton>
-#include <QScrollArea>
 
 #include "core/io/files.h"
 #include "core/project/project.h"
@@ -12,11 +11,11 @@
 #include "core/runs/report.h"
 #include "ui/page/empty_state.h"
 #include "ui/page/host_list.h"
+#include "ui/page/layouts.h"
 #include "ui/page/page.h"
 #include "ui/runs/run_view.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
-#include "ui/widgets/action_button.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/table_view.h"
 
@@ -64,9 +63,7 @@ RunTab::RunTab(HostList& hosts, JobRunner* reader, QWidget* whileEmpty)
 }
 
 void RunTab::setPane(QWidget* pane, int share) {
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(0, 0, 0, 0);
-    row->addWidget(splitBetween(Qt::Horizontal, pane, view_, share));
+    setLayout(rowOf({splitBetween(Qt::Horizontal, pane, view_, share)}));
 }
 
 void RunTab::reload() {
@@ -143,15 +140,7 @@ QWidget* FormTab::createPane() {
     purpose->setContentsMargins(0, 0, 0, 4);
     rows.addWide(purpose);
     form_.addRows(rows, values_);
-    auto* content = new QWidget;
-    setRole(content, "plain");
-    auto* column = new QVBoxLayout(content);
-    column->setContentsMargins(10, 8, 10, 4);
-    column->addWidget(rows.widget());
-    column->addStretch();
-    auto* area = new QScrollArea;
-    area->setWidgetResizable(true);
-    area->setWidget(content);
+    QWidget* area = scrollingPaneOf(columnOf({rows.widget(), nullptr}, -1, {10, 8, 10, 4}));
 
     auto* host = new ElidedLabel;
     setRole(host, "muted");

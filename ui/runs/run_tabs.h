@@ -21,6 +21,7 @@ public:
     /// Lets go of the run.
     void restoreFrom(const Project& project) override;
     std::string command() const override;
+    bool hasActiveRun() const override { return session_->isActive(); }
     /// While the run has no outcome: it is going, or its folder cannot be read.
     std::optional<StepState> passingState(WorkStep step) const;
     TabReport report() const override;

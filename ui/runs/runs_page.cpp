@@ -26,10 +26,8 @@ bool hasRunGoneWell(const RunRecord& run) {
 }  // namespace
 
 RunsPage::RunsPage(HostList& hosts, QSettings& settings)
-    : TabbedPage({.id = "runs",
-                  .title = say("Runs"),
-                  .icon = "run",
-                  .purpose = say("Run your model in each precision mode, on an NPU or emulated on CPU.")}),
+    : TabbedPage(stepPageInfo(WorkStep::Runs,
+                              say("Run your model in each precision mode, on an NPU or emulated on CPU."), "run")),
       values_(new FormValues(settings, this)) {
     for (const RunForm& form : {sweepForm(), previewForm(), captureForm()}) {
         auto* tab = new FormTab(form, *values_, hosts, addRunner());
@@ -201,7 +199,10 @@ bool RunsPage::showsForm() const {
     return isVisible() && currentTab() != history_;
 }
 
-void RunsPage::askToCancel() {
+void RunsPage::cancel() {
+    if (isBusy()) {
+        return cancelJobs();
+    }
     RunSession& session = static_cast<RunTab*>(currentTab())->session();
     if (!session.isActive() || !session.canCancel()) {
         return;

@@ -27,13 +27,13 @@ public:
     void loadSample() override;
     void open(const std::vector<std::string>& paths) override;
     void reload() override;
+    /// Without a job to cancel, it offers to end the run in view.
+    void cancel() override;
 
     /// Shows a run, or fills the model form.
     void take(const RunContent& content);
     /// A form that takes a model's inputs is in view.
     bool showsForm() const;
-    /// What Esc does: offers to end the run in view.
-    void askToCancel();
 
 Q_SIGNALS:
     /// Unless `isAsked`, a run has just finished under the user's eyes.

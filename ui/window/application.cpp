@@ -16,7 +16,7 @@
 #include "core/io/user_folders.h"
 #include "core/project/recovery.h"
 #include "core/report/document_json.h"
-#include "ui/page/tabbed_page.h"
+#include "ui/page/page.h"
 #include "ui/project/session.h"
 #include "ui/report/pdf_renderer.h"
 #include "ui/theme/text.h"
@@ -128,9 +128,9 @@ void openWhatIsAsked(MainWindow& window, const QCommandLineParser& parser) {
     if (parser.isSet("page")) {
         window.showPage(parser.value("page"));
     } else if (parser.isSet("tab")) {
-        const auto pages = window.findChildren<TabbedPage*>();
+        const std::vector<Page*>& pages = window.pages();
         const auto owner =
-            std::ranges::find_if(pages, [&](const TabbedPage* page) { return page->hasTab(parser.value("tab")); });
+            std::ranges::find_if(pages, [&](const Page* page) { return page->hasTab(parser.value("tab")); });
         window.showPage(owner == pages.end() ? "environment" : (*owner)->info().id);
     } else if (parser.isSet("sample") && paths.empty()) {
         window.showPage("accuracy");

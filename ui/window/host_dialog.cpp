@@ -11,6 +11,7 @@
 #include "core/host/ssh_config.h"
 #include "core/io/files.h"
 #include "ui/page/host_errors.h"
+#include "ui/page/layouts.h"
 #include "ui/report/blocks_view.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
@@ -79,13 +80,7 @@ HostDialog::HostDialog(const std::optional<HostSpec>& edited, QWidget* parent)
     form->addRow(say("CANN script"), cannScript_);
     form->addRow(say("Python"), python_);
 
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(16, 14, 16, 14);
-    column->setSpacing(12);
-    column->addLayout(form);
-    column->addLayout(outcome_);
-    column->addStretch();
-    column->addLayout(createButtons());
+    setLayout(columnOf({form, outcome_, nullptr, createButtons()}, 12, {16, 14, 16, 14}));
     setMinimumWidth(fontMetrics().averageCharWidth() * 88);
     forgetTest();
     connect(&tester_, &JobRunner::failed, this, &HostDialog::showProblem);
@@ -97,14 +92,14 @@ void HostDialog::addConnectionRows(QFormLayout* form) {
     ssh_->lineEdit()->setPlaceholderText(say("An alias or user@name; empty for a container on this machine"));
     sshConfig_->setPlaceholderText(say("Optional; by default ~/.ssh/config"));
     prefix_->setPlaceholderText(say("Optional, for a container: docker exec -i NAME"));
-    auto* configRow = new QHBoxLayout;
-    configRow->addWidget(sshConfig_);
-    configRow->addWidget(makeIconButton(icon("folder"), say("Choose an SSH configuration"), [this] {
+    const auto chooseConfig = [this] {
         if (const auto path = askForFile(this, say("Choose an SSH configuration"))) {
             sshConfig_->setText(toQt(*path));
             listAliases();
         }
-    }));
+    };
+    QBoxLayout* configRow =
+        rowOf({sshConfig_, makeIconButton(icon("folder"), say("Choose an SSH configuration"), chooseConfig)});
     form->addRow(makeHeading(say("Connection")));
     form->addRow(makeProse(say("Your own ssh connects, with your keys, agent and jump hosts. Nothing is installed on "
                                "the host, and no password is stored."),
@@ -133,10 +128,7 @@ QLayout* HostDialog::createButtons() {
     buttons->addButton(say("Cancel"), QDialogButtonBox::RejectRole);
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-    auto* row = new QHBoxLayout;
-    row->addWidget(test);
-    row->addWidget(buttons, 1);
-    return row;
+    return rowOf({test, {buttons, 1}});
 }
 
 HostSpec HostDialog::spec() const {

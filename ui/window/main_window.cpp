@@ -1,26 +1,23 @@
 #include "ui/window/main_window.h"
 
-#include <QBoxLayout>
 #include <QDropEvent>
 #include <QMimeData>
 #include <QScreen>
 #include <QSettings>
-#include <QStackedWidget>
 #include <QTabBar>
 
 #include "core/base/strings.h"
 #include "core/io/files.h"
 #include "core/project/project_file.h"
-#include "core/project/run_content.h"
-#include "ui/fusion/fusion_page.h"
-#include "ui/overview/overview_page.h"
+#include "ui/page/layouts.h"
 #include "ui/project/commands.h"
 #include "ui/project/session.h"
-#include "ui/runs/runs_page.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/file_dialogs.h"
 #include "ui/window/host_selector.h"
+#include "ui/window/menu_bar.h"
 #include "ui/window/side_bar.h"
 
 namespace npuwb::ui {
@@ -44,27 +41,27 @@ MainWindow::MainWindow(QSettings& settings, std::string recoveryFolder)
       recent_(settings),
       hosts_(settings),
       project_(std::make_unique<ProjectSession>(hosts_, recoveryFolder_)),
-      projectCommands_(new ProjectCommands(*project_, recent_, this)),
-      stack_(new QStackedWidget),
-      hostSelector_(new HostSelector(hosts_)) {
+      projectCommands_(new ProjectCommands(*project_, recent_, this)) {
     setWindowIcon(icon("npu-workbench"));
     setAcceptDrops(true);
-    createShellActions();
-    createPages();
-    createMenus();
+    // Before the pages, since Overview shows the window's modified mark too.
+    connect(project_.get(), &ProjectSession::changed, this, &MainWindow::showTitle);
+    const WindowParts parts{
+        settings_, recent_, hosts_, *project_, *projectCommands_, new HostSelector(hosts_), createShellActions()};
+    stack_ = new PageStack(parts);
+    auto* sideBar = new SideBar(pages(), parts.hostSelector, *project_);
+    connect(sideBar, &SideBar::pageChosen, stack_, &PageStack::select);
+    connect(stack_, &PageStack::selected, sideBar, &SideBar::setCurrent);
+    auto* menus = new MenuBar(parts, *stack_, this);
+    connect(menus, &MenuBar::languageChanged, this, &MainWindow::successorWanted);
+    setMenuBar(menus);
 
-    auto* central = new QWidget;
-    auto* row = new QHBoxLayout(central);
-    row->setContentsMargins(0, 0, 0, 0);
-    row->setSpacing(0);
-    row->addWidget(sideBar_);
-    row->addWidget(stack_, 1);
-    setCentralWidget(central);
+    setCentralWidget(paneOf(rowOf({sideBar, {stack_, 1}}, 0)));
     if (!restoreGeometry(settings_.value("window/geometry").toByteArray())) {
         resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
     }
     showTitle();
-    select(overview_);
+    stack_->select(pages().front());
     stack_->setFocus();
 }
 
@@ -74,19 +71,32 @@ MainWindow::~MainWindow() {
     delete centralWidget();
 }
 
+ShellActions MainWindow::createShellActions() {
+    const auto openFiles = [this] { openPaths(askForFiles(this, say("Open files"))); };
+    const auto openFolder = [this] {
+        if (const auto folder = askForFolder(this, say("Open folder"))) {
+            openPaths({*folder});
+        }
+    };
+    return {decorated(makeAction(this, "open", say("Open files…"), openFiles, QKeySequence::Open), "report"),
+            decorated(makeAction(this, "openFolder", say("Open folder…"), openFolder, QKeySequence("Ctrl+Shift+O")),
+                      "folder"),
+            decorated(makeAction(this, "loadSample", say("Load sample"), [this] { projectCommands_->loadSample(); }),
+                      "sample", say("A small migration that fills every page. None of it is from an NPU."))};
+}
+
 std::unique_ptr<MainWindow> MainWindow::makeSuccessor() {
     saveLayout();
     const OpenedWork work = project_->work();
     auto successor = std::make_unique<MainWindow>(settings_, recoveryFolder_);
     successor->project_->take(work);
-    for (std::size_t index = 0; index < pages_.size(); ++index) {
-        Page* page = successor->pages_[index];
-        const QString tabs = page->info().id + "Tabs";
-        if (const auto* shown = pages_[index]->findChild<QTabBar*>(tabs)) {
-            page->findChild<QTabBar*>(tabs)->setCurrentIndex(shown->currentIndex());
+    for (std::size_t index = 0; index < pages().size(); ++index) {
+        Page* page = successor->pages()[index];
+        if (const QTabBar* shown = pages()[index]->tabBar()) {
+            page->tabBar()->setCurrentIndex(shown->currentIndex());
         }
-        if (pages_[index] == currentPage() && page->isListed()) {
-            successor->select(page);
+        if (pages()[index] == currentPage() && page->isListed()) {
+            successor->stack_->select(page);
         }
     }
     project_->discardRecoveryCopy();
@@ -123,73 +133,17 @@ void MainWindow::openPaths(const std::vector<std::string>& paths) {
         return currentPage()->showError(error);
     }
     if (projects.empty()) {
-        return openInputs(inputs);
+        return stack_->openInputs(inputs);
     }
-    projectCommands_->open(projects.front(), [this, inputs] { openInputs(inputs); });
-}
-
-void MainWindow::openInputs(const std::vector<std::string>& paths) {
-    std::map<ContentKind, std::vector<std::string>> pathsByKind;
-    RunContent forRuns;
-    try {
-        forRuns = sortRunContent(paths, runs_->showsForm());
-        std::optional<ContentKind> shown;
-        for (const ContentKind kind : {ContentKind::Dumps, ContentKind::LossLog}) {
-            shown = currentPage()->accepts(kind) ? kind : shown;
-        }
-        pathsByKind = sortContent(forRuns.others, shown);
-    } catch (const Error& error) {
-        return currentPage()->showError(error);
-    }
-    for (const auto& [kind, group] : pathsByKind) {
-        Page* page = *std::ranges::find_if(pages_, [kind = kind](const Page* other) { return other->accepts(kind); });
-        setDialogFolder(parentFolder(group.front()));
-        page->open(group);
-        select(page);
-    }
-    const bool isFusionRun = fusion_->takeRun(forRuns.runs);
-    if (isFusionRun) {
-        select(fusion_);
-    }
-    if (forRuns.others.size() + (isFusionRun ? 1 : 0) < paths.size()) {
-        select(runs_);
-        runs_->take(forRuns);
-    }
-}
-
-void MainWindow::loadSample() {
-    const bool isBesideWork = !project_->holdsNoWork();
-    const bool getsNoSample = currentPage() == runs_ || currentPage()->info().purpose.isEmpty() ||
-                              (isBesideWork && project_->holdsWorkIn(*currentPage()));
-    if (getsNoSample) {
-        select(overview_);
-    }
-    project_->loadSample();
-    if (isBesideWork) {
-        overview_->showNote(
-            say("Your work stays, so only the empty steps get a sample. For the whole sample, start a "
-                "new project first."));
-    }
-}
-
-void MainWindow::reopen(const RecentEntry& entry) {
-    if (entry.isProject()) {
-        return projectCommands_->open(entry.paths.front());
-    }
-    for (Page* page : pages_) {
-        if (page->info().id == entry.page) {
-            page->reopen(entry);
-            select(page);
-        }
-    }
+    projectCommands_->open(projects.front(), [this, inputs] { stack_->openInputs(inputs); });
 }
 
 void MainWindow::showPage(const QString& id) {
     const QString wanted = id.toLower() == "predictions" ? "accuracy" : id.toLower();
     std::vector<std::string> names;
-    for (Page* page : pages_) {
+    for (Page* page : pages()) {
         if (page->isListed() && page->info().id == wanted) {
-            return select(page);
+            return stack_->select(page);
         }
         if (page->isListed()) {
             names.push_back(page->info().id.toStdString());
@@ -198,28 +152,10 @@ void MainWindow::showPage(const QString& id) {
     throw Error(msg("There is no page {}. Give --page one of: {}.", inQuotes(id.toStdString()), listOf(names)));
 }
 
-void MainWindow::select(Page* page) {
-    // A stack measures all its pages, so each joins only when it is first shown.
-    if (stack_->indexOf(page) < 0) {
-        stack_->addWidget(page);
-    }
-    stack_->setCurrentWidget(page);
-    sideBar_->setCurrent(page);
-    fillPageMenu();
-}
-
 void MainWindow::showTitle() {
     // Doubled, Qt's placeholder for the modified mark stands for itself.
     setWindowTitle(project_->name().simplified().replace("[*]", "[*][*]") + "[*] – NPU Workbench");
     setWindowModified(project_->isModified());
-}
-
-Page* MainWindow::currentPage() const {
-    return static_cast<Page*>(stack_->currentWidget());
-}
-
-bool MainWindow::isBusy() const {
-    return std::ranges::any_of(pages_, &Page::isBusy);
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
@@ -242,13 +178,13 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     }
     project_->discardRecoveryCopy();
     saveLayout();
-    std::ranges::for_each(pages_, &Page::cancelJobs);
+    std::ranges::for_each(pages(), &Page::cancelJobs);
     event->accept();
 }
 
 void MainWindow::saveLayout() {
     settings_.setValue("window/geometry", saveGeometry());
-    for (const Page* page : pages_) {
+    for (const Page* page : pages()) {
         page->saveLayout(settings_);
     }
 }

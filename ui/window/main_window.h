@@ -2,28 +2,18 @@
 
 #include <QMainWindow>
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "ui/page/host_list.h"
 #include "ui/page/page.h"
-
-class QStackedWidget;
+#include "ui/window/page_stack.h"
 
 namespace npuwb::ui {
 
-class AccuracyPage;
-class EnvironmentPage;
-class FusionPage;
-class HostSelector;
-class OverviewPage;
-class ProjectCommands;
-class ProjectSession;
-class RunsPage;
-class SideBar;
-
-/// Hosts the pages and their project, and routes whatever is opened or dropped to the one that takes it.
+/// Holds the project, the pages and the menus, and opens what is dropped.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
@@ -33,14 +23,14 @@ public:
     ~MainWindow() override;
 
     void openPaths(const std::vector<std::string>& paths);
-    /// The sample project, or, beside the user's work, the samples of the empty steps.
-    void loadSample();
+    void loadSample() { stack_->loadSample(); }
     /// Throws `Error`, listing the pages, if there is none of that name.
     void showPage(const QString& id);
-    Page* currentPage() const;
+    const std::vector<Page*>& pages() const { return stack_->pages(); }
+    Page* currentPage() const { return stack_->currentPage(); }
     HostList& hosts() { return hosts_; }
     ProjectSession& project() { return *project_; }
-    bool isBusy() const;
+    bool isBusy() const { return std::ranges::any_of(pages(), &Page::isBusy); }
 
     /// A window in the current language that goes on with this one's project, page and layout. It is shown, and this
     /// one is left to be destroyed.
@@ -56,24 +46,7 @@ protected:
     void closeEvent(QCloseEvent* event) override;
 
 private:
-    void createShellActions();
-    void createPages();
-    void createRunsPage(EnvironmentPage* environment, AccuracyPage* accuracy, Page* operators);
-    void createOverview();
-
-    void createMenus();
-    void createFileMenu();
-    void createViewMenu();
-    void createLanguageMenu(QMenu* menu);
-    void fillEncodingMenu(QMenu* menu);
-    void chooseLanguage(const QString& code);
-    void fillRecentMenu(QMenu* menu);
-    void fillPageMenu();
-    void exportReport();
-
-    void openInputs(const std::vector<std::string>& paths);
-    void reopen(const RecentEntry& entry);
-    void select(Page* page);
+    ShellActions createShellActions();
     void showTitle();
     void saveLayout();
 
@@ -83,15 +56,7 @@ private:
     HostList hosts_;
     std::unique_ptr<ProjectSession> project_;
     ProjectCommands* projectCommands_;
-    ShellActions actions_;
-    std::vector<Page*> pages_;
-    QStackedWidget* stack_;
-    HostSelector* hostSelector_;
-    OverviewPage* overview_ = nullptr;
-    FusionPage* fusion_ = nullptr;
-    RunsPage* runs_ = nullptr;
-    SideBar* sideBar_ = nullptr;
-    QMenu* pageMenu_ = nullptr;
+    PageStack* stack_ = nullptr;
 };
 
 /// Keeps `window` to the window in use: a change of language replaces it by its successor.

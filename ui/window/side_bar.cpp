@@ -1,12 +1,12 @@
 #include "ui/window/side_bar.h"
 
-#include <QBoxLayout>
 #include <QListWidget>
 #include <QPainter>
 #include <QStyledItemDelegate>
 
 #include "core/base/version.h"
 #include "core/project/acceptance.h"
+#include "ui/page/layouts.h"
 #include "ui/page/page.h"
 #include "ui/project/session.h"
 #include "ui/theme/icons.h"
@@ -85,20 +85,12 @@ SideBar::SideBar(const std::vector<Page*>& pages, QWidget* hostSelector, const P
     connect(list_, &QListWidget::currentRowChanged, this,
             [this](int row) { Q_EMIT pageChosen(pages_.at(static_cast<std::size_t>(row))); });
 
-    auto* brand = new QHBoxLayout;
-    brand->setContentsMargins(4, 6, 4, 10);
-    brand->addWidget(new IconLabel(icon("npu-workbench"), 1.45));
-    brand->addWidget(makeHeading("NPU Workbench", 1.05), 1);
+    QBoxLayout* brand =
+        rowOf({new IconLabel(icon("npu-workbench"), 1.45), {makeHeading("NPU Workbench", 1.05), 1}}, -1, {4, 6, 4, 10});
     QLabel* version = makeLabel(toQt(productVersion()));
     version->setContentsMargins(9, 0, 0, 0);
     version->setFont(scaledFont(0.85));
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(8, 8, 8, 6);
-    column->addLayout(brand);
-    column->addWidget(hostSelector);
-    column->addSpacing(4);
-    column->addWidget(list_, 1);
-    column->addWidget(version);
+    setLayout(columnOf({brand, hostSelector, Gap{4}, {list_, 1}, version}, -1, {8, 8, 8, 6}));
     setFixedWidth(brand->sizeHint().width() + 24);
     refresh();
 }
