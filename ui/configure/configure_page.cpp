@@ -11,10 +11,8 @@
 namespace npuwb::ui {
 
 ConfigurePage::ConfigurePage(QSettings& settings)
-    : TabbedPage({.id = "configure",
-                  .title = say("Configure"),
-                  .icon = "options",
-                  .purpose = say("Choose the adapter's options, get their code, and look up its API.")}),
+    : TabbedPage(stepPageInfo(WorkStep::Configure,
+                              say("Choose the adapter's options, get their code, and look up its API."), "options")),
       session_(new OptionSession(settings, nullptr)),
       options_(new OptionsTab(*session_)),
       reference_(new ReferenceTab) {

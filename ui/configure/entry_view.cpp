@@ -1,9 +1,9 @@
 #include "ui/configure/entry_view.h"
 
-#include <QBoxLayout>
 #include <QPainter>
 
 #include "core/adapter/api_report.h"
+#include "ui/page/layouts.h"
 #include "ui/report/blocks_view.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
@@ -19,18 +19,8 @@ EntryView::EntryView()
     name_->setFont(nameFont);
     name_->setObjectName("entryName");
     summary_->setFont(scaledFont(1.08));
-    auto* head = new QVBoxLayout;
-    head->setContentsMargins(12, 10, 12, 2);
-    head->setSpacing(2);
-    head->addWidget(name_);
-    head->addWidget(subtitle_);
-    head->addSpacing(7);
-    head->addWidget(summary_);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(0, 0, 0, 0);
-    column->setSpacing(0);
-    column->addLayout(head);
-    column->addWidget(details_, 1);
+    QBoxLayout* head = columnOf({name_, subtitle_, Gap{7}, summary_}, 2, {12, 10, 12, 2});
+    setLayout(columnOf({head, {details_, 1}}, 0));
 }
 
 void EntryView::display(const ApiEntry& entry, Blocks notes) {

@@ -14,6 +14,7 @@
 #include "ui/code/code_view.h"
 #include "ui/configure/option_controls.h"
 #include "ui/configure/option_session.h"
+#include "ui/page/layouts.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/error_host.h"
@@ -43,9 +44,7 @@ OptionCodePane::OptionCodePane(OptionSession& session)
 
     QFrame* card = titledCard({dialects_, nullptr}, view_);
     layoutOf(card)->addWidget(makeFoot());
-    auto* frame = new QVBoxLayout(this);
-    frame->setContentsMargins(0, 0, 0, 0);
-    frame->addWidget(card);
+    setLayout(columnOf({card}));
     refresh();
 
     connect(dialects_, &QTabBar::currentChanged, this,

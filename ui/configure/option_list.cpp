@@ -10,6 +10,7 @@
 
 #include "ui/configure/option_row.h"
 #include "ui/configure/option_session.h"
+#include "ui/page/layouts.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/panels.h"
@@ -65,11 +66,9 @@ OptionList::OptionList(OptionSession& session)
     area_->setFocusPolicy(Qt::NoFocus);
     area_->setWidget(content);
 
-    auto* frame = new QVBoxLayout(this);
-    frame->setContentsMargins(0, 0, 0, 0);
     QFrame* card = titledCard({filter_, count_, view_, groups_}, area_);
     layoutOf(card)->setSpacing(3);
-    frame->addWidget(card);
+    setLayout(columnOf({card}));
 
     connect(filter_, &QLineEdit::textChanged, this, &OptionList::chooseAgain);
     connect(view_, &QComboBox::currentIndexChanged, this, &OptionList::chooseAgain);
@@ -97,10 +96,7 @@ QWidget* OptionList::makeGroupsButton() {
 void OptionList::addSection(const OptionGroup& group, QBoxLayout* column) {
     const Section section{&group, new QFrame, makeLabel({}, "accent"), new QVBoxLayout};
     setRole(section.heading, "band");
-    auto* line = new QHBoxLayout(section.heading);
-    line->setContentsMargins(12, 5, 12, 5);
-    line->addWidget(makeHeading(toQt(group.title), 1.05), 1);
-    line->addWidget(section.count);
+    section.heading->setLayout(rowOf({{makeHeading(toQt(group.title), 1.05), 1}, section.count}, -1, {12, 5, 12, 5}));
     column->addWidget(section.heading);
     column->addLayout(section.rows);
     sections_.push_back(section);

@@ -1,10 +1,10 @@
 #include "ui/configure/option_notes.h"
 
 #include <QPushButton>
-#include <QScrollArea>
 
 #include "core/base/strings.h"
 #include "ui/configure/option_session.h"
+#include "ui/page/layouts.h"
 #include "ui/report/blocks_view.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
@@ -50,18 +50,8 @@ OptionNotes::OptionNotes(OptionSession& session)
       rows_(new QVBoxLayout) {
     title_->setObjectName("optionSummary");
     blocked_->setContentsMargins(0, 0, 6, 0);
-    auto* content = new QWidget;
-    setRole(content, "plain");
-    auto* column = new QVBoxLayout(content);
-    column->setContentsMargins(8, 0, 8, 8);
-    column->addLayout(rows_);
-    column->addStretch();
-    auto* area = new QScrollArea;
-    area->setWidgetResizable(true);
-    area->setWidget(content);
-    auto* frame = new QVBoxLayout(this);
-    frame->setContentsMargins(0, 0, 0, 0);
-    frame->addWidget(titledCard({icon_, title_, nullptr, blocked_}, area));
+    QWidget* area = scrollingPaneOf(columnOf({rows_, nullptr}, -1, {8, 0, 8, 8}));
+    setLayout(columnOf({titledCard({icon_, title_, nullptr, blocked_}, area)}));
     connect(&session_, &OptionSession::changed, this, &OptionNotes::refresh);
 }
 

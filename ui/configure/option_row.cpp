@@ -6,6 +6,7 @@
 #include <QToolButton>
 
 #include "ui/configure/option_session.h"
+#include "ui/page/layouts.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
@@ -79,23 +80,12 @@ OptionRow::OptionRow(const AdapterOption& option, OptionSession& session, const 
         control()->setFixedWidth(fontMetrics().horizontalAdvance('0') * 25);
     }
 
-    auto* top = new QHBoxLayout;
-    top->setSpacing(2);
-    top->addWidget(name);
-    top->addStretch();
-    top->addWidget(reset_);
-    auto* texts = new QVBoxLayout;
-    texts->setContentsMargins(0, 0, 8, 0);
-    texts->setSpacing(2);
-    texts->addWidget(makeProse(toQt(option.summary)));
+    QBoxLayout* top = rowOf({name, nullptr, reset_}, 2);
+    QBoxLayout* texts = columnOf({makeProse(toQt(option.summary))}, 2, {0, 0, 8, 0});
     isWide ? texts->addWidget(control()) : top->insertWidget(2, control());
     texts->addWidget(facts_);
     texts->addLayout(noteRows_);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(12, 6, 2, 8);
-    column->setSpacing(1);
-    column->addLayout(top);
-    column->addLayout(texts);
+    setLayout(columnOf({top, texts}, 1, {12, 6, 2, 8}));
 }
 
 QWidget* OptionRow::resetButton() const {

@@ -12,6 +12,7 @@
 #include "core/base/strings.h"
 #include "ui/configure/entry_view.h"
 #include "ui/page/empty_state.h"
+#include "ui/page/layouts.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/panels.h"
@@ -49,11 +50,7 @@ ReferenceTab::ReferenceTab()
     stack_->addWidget(splitBetween(Qt::Horizontal, listCard, entryCard, 38));
     stack_->addWidget(noMatch_);
 
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(0, 10, 0, 0);
-    column->setSpacing(8);
-    column->addLayout(createSearchBar());
-    column->addWidget(stack_, 1);
+    setLayout(columnOf({createSearchBar(), {stack_, 1}}, 8, {0, 10, 0, 0}));
     setFocusProxy(query_);
 }
 
@@ -75,12 +72,7 @@ QLayout* ReferenceTab::createSearchBar() {
     counter_->setObjectName("referenceCount");
     counter_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     counter_->setMinimumWidth(fontMetrics().horizontalAdvance(say("{} of {}", 888, 888)));
-    auto* row = new QHBoxLayout;
-    row->setSpacing(8);
-    row->addWidget(query_, 1);
-    row->addWidget(scope_);
-    row->addWidget(counter_);
-    return row;
+    return rowOf({{query_, 1}, scope_, counter_}, 8);
 }
 
 void ReferenceTab::showEntry(const std::string& name) {

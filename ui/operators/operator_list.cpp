@@ -1,12 +1,12 @@
 #include "ui/operators/operator_list.h"
 
-#include <QBoxLayout>
 #include <QLineEdit>
 #include <QTabWidget>
 #include <QTimer>
 
 #include "core/dumps/report/report.h"
 #include "ui/operators/table_columns.h"
+#include "ui/page/layouts.h"
 #include "ui/report/blocks_view.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/action_button.h"
@@ -46,18 +46,10 @@ OperatorList::OperatorList()
     filter_->setClearButtonEnabled(true);
     filter_->setFixedSize(fontMetrics().averageCharWidth() * 16, fontMetrics().height() + 6);
     filter_->setStyleSheet("padding: 0 4px");
-    auto* corner = new QWidget;
-    auto* tools = new QHBoxLayout(corner);
-    tools->setContentsMargins(0, 0, 2, 4);
-    tools->setSpacing(3);
-    tools->addWidget(shownCount_);
-    tools->addWidget(filter_);
-    tools->addWidget(iconButtonFor(previous_, "up"));
-    tools->addWidget(iconButtonFor(next_, "chevron"));
+    QWidget* corner = paneOf(rowOf(
+        {shownCount_, filter_, iconButtonFor(previous_, "up"), iconButtonFor(next_, "chevron")}, 3, {0, 0, 2, 4}));
     tabs_->setCornerWidget(corner);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(4, 3, 4, 4);
-    column->addWidget(tabs_);
+    setLayout(columnOf({tabs_}, -1, {4, 3, 4, 4}));
 
     connect(table_, &TableView::currentRowChanged, this, &OperatorList::selectionChanged);
     connect(filter_, &QLineEdit::textChanged, this, [this] {

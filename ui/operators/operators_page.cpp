@@ -4,7 +4,6 @@
 #include <QPushButton>
 #include <QSettings>
 #include <QStackedWidget>
-#include <QTabWidget>
 
 #include <utility>
 
@@ -140,7 +139,7 @@ void OperatorsPage::showTab(const QString& id) {
         throw Error(msg("The page {} has no tab {}. Give --tab one of: {}.", info().id.toStdString(), id.toStdString(),
                         listOf(names)));
     }
-    tensors_->findChild<QTabWidget*>()->setCurrentIndex(static_cast<int>(found - names.begin()));
+    tensors_->showTab(static_cast<int>(found - names.begin()));
 }
 
 void OperatorsPage::restoreLayout(const QSettings& settings) {

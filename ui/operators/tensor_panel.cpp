@@ -1,10 +1,8 @@
 #include "ui/operators/tensor_panel.h"
 
-#include <QBoxLayout>
 #include <QMenu>
 #include <QPushButton>
 #include <QStackedWidget>
-#include <QTabWidget>
 #include <QTimer>
 
 #include <utility>
@@ -14,6 +12,7 @@
 #include "core/tensor/npy_writer.h"
 #include "ui/charts/view.h"
 #include "ui/operators/table_columns.h"
+#include "ui/page/layouts.h"
 #include "ui/report/blocks_view.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
@@ -61,12 +60,7 @@ TensorPanel::TensorPanel(JobRunner* reader, JobRunner* mapper, JobRunner* writer
     views_ = new QStackedWidget;
     views_->addWidget(createTabs());
     views_->addWidget(notice_);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(4, 3, 4, 4);
-    column->setSpacing(0);
-    column->addLayout(createTitle());
-    column->addWidget(tensors_);
-    column->addWidget(views_, 1);
+    setLayout(columnOf({createTitle(), tensors_, {views_, 1}}, 0, {4, 3, 4, 4}));
 
     connect(tensors_, &TableView::currentRowChanged, this, &TensorPanel::readTensor);
     connect(reader_, &JobRunner::cancelled, this, [this] {
@@ -87,12 +81,7 @@ QLayout* TensorPanel::createTitle() {
     auto* menu = new QMenu(save);
     menu->addActions({exportNpu_, exportReference_, exportDifference_, exportView_});
     save->setMenu(menu);
-    auto* row = new QHBoxLayout;
-    row->setContentsMargins(8, 2, 0, 0);
-    row->setSpacing(6);
-    row->addWidget(icon_);
-    row->addWidget(title_, 1);
-    row->addWidget(save);
+    QBoxLayout* row = rowOf({icon_, {title_, 1}, save}, 6, {8, 2, 0, 0});
     return row;
 }
 
@@ -121,11 +110,7 @@ QWidget* TensorPanel::createTabs() {
     across_ = addAxis("axisAcross", say("Across"));
     down_ = addAxis("axisDown", say("Down"));
     axes->addStretch();
-    auto* heatTab = new QWidget;
-    auto* row = new QHBoxLayout(heatTab);
-    row->setContentsMargins(8, 2, 0, 0);
-    row->addLayout(axes);
-    row->addWidget(heatMap_, 1);
+    QWidget* heatTab = paneOf(rowOf({axes, {heatMap_, 1}}, -1, {8, 2, 0, 0}));
 
     tabs_ = new QTabWidget;
     tabs_->setObjectName("tensorTabs");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QFrame>
+#include <QTabWidget>
 
 #include <memory>
 #include <vector>
@@ -10,7 +11,6 @@
 
 class QLabel;
 class QStackedWidget;
-class QTabWidget;
 
 namespace npuwb::ui {
 
@@ -31,6 +31,7 @@ public:
 
     void display(const DumpResultPointer& result, std::size_t op);
     void clear();
+    void showTab(int index) { tabs_->setCurrentIndex(index); }
     std::vector<QAction*> commands() const { return {exportNpu_, exportReference_, exportDifference_, exportView_}; }
 
 Q_SIGNALS:

@@ -9,6 +9,7 @@
 
 #include "core/base/error.h"
 #include "core/base/strings.h"
+#include "ui/page/layouts.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
@@ -169,12 +170,7 @@ void FormRows::addText(const FieldSpec& field) {
 
 void FormRows::addPair(const FieldSpec& first, const FieldSpec& second) {
     QLineEdit* edit = makeEdit(first);
-    auto* line = new QHBoxLayout;
-    line->setSpacing(6);
-    line->addWidget(edit, 1);
-    line->addSpacing(4);
-    line->addWidget(makeLabel(second.label, "muted"));
-    line->addWidget(makeEdit(second), 1);
+    QBoxLayout* line = rowOf({{edit, 1}, Gap{4}, makeLabel(second.label, "muted"), {makeEdit(second), 1}}, 6);
     const int row = grid_->rowCount();
     addLabel(first, edit, row);
     grid_->addLayout(line, row, 1);

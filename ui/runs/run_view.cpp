@@ -12,6 +12,7 @@
 #include "core/runs/report.h"
 #include "ui/charts/view.h"
 #include "ui/page/host_errors.h"
+#include "ui/page/layouts.h"
 #include "ui/report/blocks_view.h"
 #include "ui/runs/log_view.h"
 #include "ui/theme/text.h"
@@ -83,11 +84,7 @@ RunView::RunView(RunSession& session, QWidget* whileEmpty)
     tabs_->addTab(createSteps(), say("Steps and logs"));
     tabs_->addTab(details_, say("Details"));
     progress_->setTextVisible(false);
-    auto* top = new QVBoxLayout;
-    top->setContentsMargins(10, 8, 8, 0);
-    top->addLayout(createHeader());
-    top->addWidget(progress_);
-    top->addLayout(notice_);
+    QBoxLayout* top = columnOf({createHeader(), progress_, notice_}, -1, {10, 8, 8, 0});
     QFrame* card = makeCard("card", 3);
     layoutOf(card)->setSpacing(4);
     layoutOf(card)->addLayout(top);
@@ -132,21 +129,16 @@ QLayout* RunView::createHeader() {
     title_->setFont(scaledFont(1.1, QFont::DemiBold));
     status_->setObjectName("runStatus");
     setRole(status_, "muted");
-    auto* text = new QVBoxLayout;
-    text->setSpacing(0);
-    text->addWidget(title_);
-    text->addWidget(status_);
-    auto* row = new QHBoxLayout;
-    row->addWidget(icon_);
-    row->addSpacing(2);
-    row->addLayout(text, 1);
-    row->addWidget(buttonWhileEnabled(rejoin_, "primary"));
-    row->addWidget(buttonWhileEnabled(cancel_));
-    row->addWidget(buttonWhileEnabled(compare_, "primary"));
-    row->addWidget(buttonWhileEnabled(useAsReference_, "primary"));
-    row->addWidget(buttonWhileEnabled(repeat_));
-    row->addWidget(iconButtonFor(openFolder_, "folder"));
-    return row;
+    QBoxLayout* text = columnOf({title_, status_}, 0);
+    return rowOf({icon_,
+                  Gap{2},
+                  {text, 1},
+                  buttonWhileEnabled(rejoin_, "primary"),
+                  buttonWhileEnabled(cancel_),
+                  buttonWhileEnabled(compare_, "primary"),
+                  buttonWhileEnabled(useAsReference_, "primary"),
+                  buttonWhileEnabled(repeat_),
+                  iconButtonFor(openFolder_, "folder")});
 }
 
 QWidget* RunView::createSteps() {
@@ -158,17 +150,8 @@ QWidget* RunView::createSteps() {
         showLog(row);
     });
     setRole(logTitle_, "muted");
-    auto* caption = new QHBoxLayout;
-    caption->addWidget(logTitle_, 1);
-    caption->addWidget(makeButton(diagnose_, "link"));
-    auto* pane = new QWidget;
-    auto* column = new QVBoxLayout(pane);
-    column->setContentsMargins(8, 4, 8, 8);
-    column->setSpacing(4);
-    column->addWidget(steps_);
-    column->addLayout(caption);
-    column->addWidget(log_, 1);
-    return pane;
+    QBoxLayout* caption = rowOf({{logTitle_, 1}, makeButton(diagnose_, "link")});
+    return paneOf(columnOf({steps_, caption, {log_, 1}}, 4, {8, 4, 8, 8}));
 }
 
 void RunView::follow() {

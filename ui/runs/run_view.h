@@ -6,7 +6,6 @@
 #include "ui/runs/run_session.h"
 
 class QBoxLayout;
-class QLabel;
 class QProgressBar;
 class QStackedLayout;
 class QTabWidget;
