@@ -26,7 +26,8 @@ std::string_view lastDrawnPart(std::string_view line) {
 }
 
 QString shownLogLine(std::string_view line) {
-    line = lastDrawnPart(line);
+    // The view would show a trailing carriage return as a line break.
+    line = lastDrawnPart(line.substr(0, line.find_last_not_of('\r') + 1));
     const std::string_view shown = wholeCharacters(line, longestLogLine);
     const std::string& encoding = JobRunner::encoding();
     const std::string text = encoding.empty() ? std::string(shown) : TextDecoder(encoding).decode(shown);
