@@ -43,7 +43,9 @@ void addLossLine(Lines& lines, LineSeries line, double span) {
 }
 
 Lines lossBackdrop(const LossResult& result) {
-    Lines lines;
+    const auto last = [](const LossSide& side) { return side.xAt(side.series->x.size() - 1); };
+    Lines lines{.xSpan = ChartSpan{std::min(result.reference.xAt(0), result.candidate.xAt(0)),
+                                   std::max(last(result.reference), last(result.candidate))}};
     bool continues = false;
     for (const LossWindow& window : result.windows) {
         if (window.differs == true && continues) {

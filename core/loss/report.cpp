@@ -72,13 +72,12 @@ Table lossFilesTable(const LossResult& result, const Job& job) {
     return table;
 }
 
-ChartRow lossChartsForPaper(ChartData chart, const LossResult& result) {
+ChartRow lossChartsForPaper(ChartData chart) {
     constexpr std::size_t columns = 700;
     if (chart.lines) {
-        const auto last = [](const LossSide& side) { return side.xAt(side.series->x.size() - 1); };
+        const ChartSpan span = chart.lines->xSpan.value_or(ChartSpan());
         for (LineSeries& line : chart.lines->series) {
-            line = thinned(line, std::min(result.reference.xAt(0), result.candidate.xAt(0)),
-                           std::max(last(result.reference), last(result.candidate)), columns);
+            line = thinned(line, span.from, span.to, columns);
         }
     }
     return {{std::move(chart)}};
@@ -149,10 +148,9 @@ Document lossReport(const LossResult& result, const LossLook& look, const Job& j
         .subtitle = msg("Reference {} · {} · NPU Workbench {}", result.reference.name,
                         fmt::format("{:%Y-%m-%d %H:%M %Z}", fmt::localtime(std::time(nullptr))), productVersion()),
         .stamp = result.assessment.stamp,
-        .blocks = {lossVerdictBox(result), lossRunsTable(result),
-                   lossChartsForPaper(std::move(charts.curves), result)}};
+        .blocks = {lossVerdictBox(result), lossRunsTable(result), lossChartsForPaper(std::move(charts.curves))}};
     if (!result.pairs.empty()) {
-        document.blocks.emplace_back(lossChartsForPaper(std::move(charts.difference), result));
+        document.blocks.emplace_back(lossChartsForPaper(std::move(charts.difference)));
     }
     append(document.blocks, lossFigures(result));
     if (!result.windows.empty()) {

@@ -66,6 +66,11 @@ struct ChartBand {
     Message label;
 };
 
+struct ChartSpan {
+    double from = 0;
+    double to = 0;
+};
+
 /// Series over a shared, linear x axis.
 struct Lines {
     std::vector<LineSeries> series;
@@ -74,6 +79,8 @@ struct Lines {
     /// Vertical, at an x; and horizontal, at a y.
     std::vector<ChartMarker> markers;
     std::vector<ChartMarker> levels;
+    /// The x axis covers at least this, so that charts above each other line up.
+    std::optional<ChartSpan> xSpan;
 };
 
 /// Magnitudes on a grid, coloured on a logarithmic scale. NaN has a colour of its own.

@@ -66,9 +66,10 @@ void fields(Is<LineSeries> auto& x, auto& f) {
     f("name", x.name); f("style", x.style); f("stroke", x.stroke); f("x", x.x); f("y", x.y);
 }
 void fields(Is<ChartBand> auto& x, auto& f) { f("from", x.from); f("to", x.to); f("label", x.label); }
+void fields(Is<ChartSpan> auto& x, auto& f) { f("from", x.from); f("to", x.to); }
 void fields(Is<Lines> auto& x, auto& f) {
     f("series", x.series); f("is_logarithmic", x.isLogarithmic);
-    f("bands", x.bands); f("markers", x.markers); f("levels", x.levels);
+    f("bands", x.bands); f("markers", x.markers); f("levels", x.levels); f("x_span", x.xSpan);
 }
 void fields(Is<HeatMap> auto& x, auto& f) {
     f("columns", x.columns); f("rows", x.rows); f("x_extent", x.xExtent); f("y_extent", x.yExtent);
@@ -201,6 +202,10 @@ void validate(const LineSeries& series) {
     require(
         std::ranges::all_of(series.x, [](double x) { return std::isfinite(x); }) && std::ranges::is_sorted(series.x),
         "the x of a series must rise");
+}
+
+void validate(const ChartSpan& span) {
+    require(std::isfinite(span.from) && std::isfinite(span.to) && span.from <= span.to, "the x of a series must rise");
 }
 
 void validate(const Bars& bars) {
