@@ -1,38 +1,50 @@
 #pragma once
 
-#include <QPen>
+#include <QGraphicsScene>
+#include <QPainter>
 
-#include "ui/charts/geometry.h"
+#include "ui/charts/plot.h"
 
-class QPainter;
+class QAbstractSeries;
+class QChart;
+class QLineSeries;
 
 namespace npuwb::ui {
 
-/// Style -1 is the colour of errors, and -2 the muted one.
-QColor chartColour(const Theme& theme, int style);
-QPen seriesPen(const ChartLook& look, int style);
-
-/// Paints what all kinds of chart share. Text is never taken for HTML.
+/// The one wrapper of Qt Charts. Each call draws at once, over what is there. Points are in the plot's pixels, since
+/// Qt Charts takes a range of very small values for an empty one.
 class ChartCanvas {
 public:
-    ChartCanvas(QPainter& painter, const ChartLook& look, const ChartFrame& frame);
+    /// Draws the axes, their labels and the grid.
+    ChartCanvas(QPainter& target, const Plot& plot);
+    ~ChartCanvas() { painter.restore(); }
 
-    void paintTitles(const ChartData& data);
+    void line(const QPolygonF& points, QPen pen);
+    void areaBelow(const QPolygonF& points, const QColor& colour);
+    void dots(const QPolygonF& points, qreal radius, const QColor& colour);
+    /// Rows of bars from the top, to the scale of the x axis, which ends at the longest.
+    void bars(const std::vector<ChartSeries>& series, qreal shareOfRow);
 
-protected:
-    void text(const QRectF& area, const QString& text, const QColor& colour,
-              Qt::Alignment alignment = Qt::AlignHCenter);
-    void paintTicks();
+    // For what Qt Charts lacks. Text is never taken for HTML.
+    void text(const QRectF& area, const QString& text, const QColor& colour, Qt::Alignment side = Qt::AlignHCenter);
+    void uprightText(qreal left, const QString& title);
     /// A level or upright line on whole pixels.
     void rule(const QPointF& from, const QPointF& to, const QPen& pen);
+    /// The painter, set to fill without an outline.
+    QPainter& shape(const QColor& colour);
 
-    QPainter& painter_;
-    const ChartLook& look_;
-    const Theme& theme_;
-    const ChartFrame& frame_;
-    QRectF plot_;
-    QFontMetricsF metrics_;
-    qreal line_;
+    QPainter& painter;
+
+private:
+    template <typename Series>
+    Series* attached(Series* series);
+    void render();
+    void renderOnce(QAbstractSeries* series);
+
+    const Plot& plot_;
+    QGraphicsScene scene_;
+    QChart* chart_;
+    QLineSeries* line_ = nullptr;
 };
 
 }  // namespace npuwb::ui

@@ -2,18 +2,83 @@
 
 #include <QAbstractScrollArea>
 #include <QMouseEvent>
+#include <QPainter>
 #include <QScrollBar>
 #include <QToolTip>
 
 #include <cmath>
 
-#include "ui/charts/bars.h"
-#include "ui/charts/heat_map.h"
-#include "ui/charts/readout.h"
 #include "ui/charts/view.h"
+#include "ui/theme/text.h"
 
 namespace npuwb::ui {
 namespace {
+
+/// `xs` is not empty.
+std::size_t indexNearestTo(const std::vector<double>& xs, double x) {
+    const auto after = static_cast<std::size_t>(std::ranges::lower_bound(xs, x) - xs.begin());
+    return after == xs.size() || (after > 0 && x - xs[after - 1] < xs[after] - x) ? after - 1 : after;
+}
+
+std::string readoutOfX(double x) {
+    return formatNumber(x, x >= 0 && x == std::trunc(x) ? NumberStyle::Count : NumberStyle::Value);
+}
+
+QString readoutLine(const QString& text, const QColor& colour) {
+    return text.isEmpty()
+               ? text
+               : "<div style='white-space:pre;color:" + colour.name() + "'>" + text.toHtmlEscaped() + "</div>";
+}
+
+std::optional<double> nearestPointX(const Lines& lines, double x) {
+    std::optional<double> nearest;
+    for (const LineSeries& series : lines.series) {
+        if (!series.x.empty()) {
+            const double found = series.x[indexNearestTo(series.x, x)];
+            nearest = !nearest || std::abs(found - x) < std::abs(*nearest - x) ? found : nearest;
+        }
+    }
+    return nearest;
+}
+
+std::optional<double> nextPointX(const Lines& lines, double x, bool toTheRight) {
+    std::optional<double> next;
+    for (const LineSeries& series : lines.series) {
+        const auto [first, last] = std::ranges::equal_range(series.x, x);
+        if (toTheRight && last != series.x.end()) {
+            next = std::min(*last, next.value_or(*last));
+        } else if (!toTheRight && first != series.x.begin()) {
+            next = std::max(*(first - 1), next.value_or(*(first - 1)));
+        }
+    }
+    return next;
+}
+
+/// The point that speaks for a series at `x`: a dot that is just there, or the nearest point of a line that passes.
+std::optional<std::size_t> pointOfSeriesAt(const LineSeries& series, double x) {
+    if (series.x.empty() || x < series.x.front() || x > series.x.back()) {
+        return std::nullopt;
+    }
+    const std::size_t index = indexNearestTo(series.x, x);
+    return series.stroke != LineSeries::Stroke::Dots || series.x[index] == x ? std::optional(index) : std::nullopt;
+}
+
+void paintCrosshair(QPainter& painter, const LinesPlot& plot, std::optional<double> x, const QColor& colour) {
+    if (!x || !(*x >= plot.x.low && *x <= plot.x.high)) {
+        return;
+    }
+    painter.fillRect(QRectF(std::floor(plot.pixelX(*x)), plot.area.top(), 1, plot.area.height()), colour);
+    painter.setPen(QPen(plot.theme.surface, 1.5));
+    for (const LineSeries& series : plot.lines.series) {
+        if (const auto index = pointOfSeriesAt(series, *x); index && series.stroke != LineSeries::Stroke::Faint) {
+            const QPointF point(plot.pixelX(series.x[*index]), plot.pixelOfValue(series.y[*index]));
+            if (plot.area.contains(point)) {
+                painter.setBrush(chartColour(plot.theme, series.style));
+                painter.drawEllipse(point, 4.5, 4.5);
+            }
+        }
+    }
+}
 
 bool isOnScrollingPage(const QWidget& widget) {
     for (const QWidget* parent = widget.parentWidget(); parent != nullptr; parent = parent->parentWidget()) {
@@ -30,13 +95,8 @@ ChartProbe::ChartProbe(ChartView& view) : QObject(&view), view_(view) {
     view.installEventFilter(this);
 }
 
-const LinesLayout& ChartProbe::layoutOf(std::size_t chart, const QSizeF& size) {
-    auto found = layouts_.find(chart);
-    if (found == layouts_.end() || found->second.first != size) {
-        const ChartLook look = view_.lookFor(currentTheme());
-        found = layouts_.insert_or_assign(chart, std::pair(size, LinesLayout(view_.charts_[chart], look, size))).first;
-    }
-    return found->second.second;
+const LinesPlot& ChartProbe::plotOf(std::size_t chart) const {
+    return dynamic_cast<const LinesPlot&>(view_.plotOf(chart));
 }
 
 QRectF ChartProbe::cellOf(std::size_t chart) const {
@@ -49,7 +109,7 @@ bool ChartProbe::isLines(std::size_t chart) const {
 
 std::optional<std::size_t> ChartProbe::linesAt(const QPointF& point) {
     for (std::size_t chart = 0; chart < view_.charts_.size(); ++chart) {
-        if (isLines(chart) && layoutOf(chart).plot.contains(point - cellOf(chart).topLeft())) {
+        if (isLines(chart) && plotOf(chart).area.contains(point - cellOf(chart).topLeft())) {
             return chart;
         }
     }
@@ -57,13 +117,12 @@ std::optional<std::size_t> ChartProbe::linesAt(const QPointF& point) {
 }
 
 QPointF ChartProbe::positionOfX(double x, std::size_t chart) {
-    return isLines(chart)
-               ? cellOf(chart).topLeft() + QPointF(layoutOf(chart).pixelX(x), layoutOf(chart).plot.center().y())
-               : QPointF();
+    return isLines(chart) ? cellOf(chart).topLeft() + QPointF(plotOf(chart).pixelX(x), plotOf(chart).area.center().y())
+                          : QPointF();
 }
 
 double ChartProbe::xAt(qreal pixel, std::size_t chart) {
-    return layoutOf(chart).positionAtX(pixel - cellOf(chart).left());
+    return plotOf(chart).positionAtX(pixel - cellOf(chart).left());
 }
 
 std::optional<double> ChartProbe::pointAt(const QPointF& point, std::size_t chart) {
@@ -71,34 +130,77 @@ std::optional<double> ChartProbe::pointAt(const QPointF& point, std::size_t char
 }
 
 QString ChartProbe::describe(double x, std::size_t chart) {
-    const QString remark = view_.describer_ ? view_.describer_(x) : QString();
-    return describeLinesAt(view_.charts_[chart], layoutOf(chart), x, remark);
+    const LinesPlot& plot = plotOf(chart);
+    const QString remark = readoutLine(view_.describer_ ? view_.describer_(x) : QString(), plot.theme.text);
+    if (plot.look.gauge) {
+        return remark;
+    }
+    const QString heading = (toQt(plot.data.xTitle) + " " + toQt(readoutOfX(x))).trimmed();
+    QString html = "<div style='white-space:pre'><b>" + heading.toHtmlEscaped() + "</b></div>" + remark + "<table>";
+    for (const LineSeries& series : plot.lines.series) {
+        const bool isFaint = series.stroke == LineSeries::Stroke::Faint;
+        if (const auto index = pointOfSeriesAt(series, x); index && !(isFaint && series.name.empty())) {
+            const std::string value = formatNumber(series.y[*index], NumberStyle::Value);
+            html +=
+                readoutRow(toQt(series.name.empty() ? plot.data.yTitle : series.name),
+                           series.x[*index] == x ? toQt(value) : say("{} at {}", value, readoutOfX(series.x[*index])),
+                           mixed(chartColour(plot.theme, series.style), plot.theme.surface, isFaint ? 0.6F : 0));
+        }
+    }
+    html += "</table>";
+    for (const ChartMarker& marker : plot.lines.markers) {
+        html += std::abs(plot.pixelX(marker.position) - plot.pixelX(x)) < 2
+                    ? readoutLine(toQt(marker.label), plot.theme.bad)
+                    : "";
+    }
+    for (const ChartBand& band : plot.lines.bands) {
+        html += x >= band.from && x <= band.to ? readoutLine(toQt(band.label), plot.theme.warning) : "";
+    }
+    return html;
 }
 
 QString ChartProbe::describeAt(const QPointF& point) {
-    if (const auto chart = linesAt(point)) {
-        const auto x = pointAt(point, *chart);
-        return x ? describe(*x, *chart) : QString();
-    }
+    const auto chart = linesAt(point);
+    const auto x = chart ? pointAt(point, *chart) : std::nullopt;
+    return x ? describe(*x, *chart) : QString();
+}
+
+void ChartProbe::paint(QPainter& painter) {
+    painter.setRenderHint(QPainter::Antialiasing);
     for (std::size_t chart = 0; chart < view_.charts_.size(); ++chart) {
-        if (const ChartData& data = view_.charts_[chart]; data.heatMap) {
-            const HeatMapLayout layout(data, view_.lookFor(currentTheme()), cellOf(chart).size());
-            if (const auto cell = layout.cellAt(point - cellOf(chart).topLeft())) {
-                return describeHeatMapCell(data, *cell);
-            }
-        } else if (data.bars) {
-            const BarsLayout layout(data, view_.lookFor(currentTheme()), cellOf(chart).size());
-            if (const auto row = layout.rowAt(point - cellOf(chart).topLeft())) {
-                return describeBarsRow(data, *row);
-            }
+        if (isLines(chart)) {
+            painter.translate(cellOf(chart).topLeft());
+            paintOn(painter, chart);
+            painter.translate(-cellOf(chart).topLeft());
         }
     }
-    return {};
+}
+
+void ChartProbe::paintOn(QPainter& painter, std::size_t chart) {
+    const LinesPlot& plot = plotOf(chart);
+    const QRectF& area = plot.area;
+    paintCrosshair(painter, plot, hoveredX_, plot.theme.disabled);
+    paintCrosshair(painter, plot, view_.markedX_, plot.theme.accent);
+    if (drag_ && drag_->chart == chart && drag_->hasMoved && !drag_->isPan) {
+        const QRectF range(drag_->start - cellOf(chart).left(), area.top(), drag_->end - drag_->start, area.height());
+        painter.fillRect(range.normalized() & area, withOpacity(plot.theme.accent, 0.16F));
+    }
+    const QString hint = view_.xRange() ? say("Shift+drag to pan, double-click to show all") : say("Drag to zoom");
+    const qreal room = (area.width() - plot.metrics.horizontalAdvance(toQt(plot.data.xTitle) + plot.look.stamp)) / 2;
+    if ((isPointedAt_ || view_.xRange()) && !plot.look.gauge && plot.metrics.horizontalAdvance(hint) + 12 < room) {
+        painter.setFont(plot.look.font);
+        painter.setPen(plot.theme.muted);
+        painter.drawText(QRectF(area.left(), area.bottom() + 1.45 * plot.line, room, plot.line), Qt::AlignVCenter,
+                         hint);
+    }
 }
 
 bool ChartProbe::eventFilter(QObject* /*watched*/, QEvent* event) {
     if (drag_ && !isLines(drag_->chart)) {
         drag_.reset();
+    }
+    if (view_.look_.gauge && event->type() != QEvent::MouseMove && event->type() != QEvent::Leave) {
+        return false;
     }
     switch (event->type()) {
     case QEvent::MouseButtonPress: return press(*static_cast<QMouseEvent*>(event));
@@ -122,14 +224,13 @@ bool ChartProbe::eventFilter(QObject* /*watched*/, QEvent* event) {
 
 void ChartProbe::hover(std::optional<QPointF> point) {
     const QString text = point ? describeAt(*point) : QString();
-    if (text.isEmpty() && !pointer_ && !hoveredX_) {
+    if (text.isEmpty() && !isPointedAt_ && !hoveredX_) {
         return;
     }
-    pointer_ = text.isEmpty() ? std::nullopt : point;
-    const auto chart = pointer_ ? linesAt(*pointer_) : std::nullopt;
-    hoveredX_ = chart ? pointAt(*pointer_, *chart) : std::nullopt;
-    view_.setCursor(pointer_ ? Qt::CrossCursor : Qt::ArrowCursor);
-    QToolTip::showText(pointer_ ? view_.mapToGlobal(pointer_->toPoint() + QPoint(12, 0)) : QPoint(), text, &view_);
+    isPointedAt_ = !text.isEmpty();
+    hoveredX_ = isPointedAt_ ? pointAt(*point, *linesAt(*point)) : std::nullopt;
+    view_.setCursor(isPointedAt_ ? Qt::CrossCursor : Qt::ArrowCursor);
+    QToolTip::showText(isPointedAt_ ? view_.mapToGlobal(point->toPoint() + QPoint(12, 0)) : QPoint(), text, &view_);
     view_.update();
 }
 
@@ -161,7 +262,7 @@ void ChartProbe::release(const QPointF& point) {
         return;
     }
     if (!done->isPan && done->hasMoved) {
-        const XRange shown = layoutOf(done->chart).shown;
+        const XRange shown = plotOf(done->chart).shown;
         show(done->chart, std::max(xAt(std::min(done->start, done->end), done->chart), shown.first),
              std::min(xAt(std::max(done->start, done->end), done->chart), shown.second));
     } else if (const auto x = pointAt(point, done->chart); x && !done->isPan) {
@@ -194,13 +295,13 @@ bool ChartProbe::pressKey(const QKeyEvent& event) {
             return false;
         }
     }
-    const auto [from, to] = layoutOf(chart).shown;
+    const auto [from, to] = plotOf(chart).shown;
     const double centre = hoveredX_.value_or(view_.markedX_.value_or((from + to) / 2));
     switch (event.key()) {
     case Qt::Key_Left:
     case Qt::Key_Right:
         if (event.modifiers().testFlag(Qt::ShiftModifier)) {
-            pan(chart, layoutOf(chart).plot.width() * (event.key() == Qt::Key_Left ? -0.2 : 0.2));
+            pan(chart, plotOf(chart).area.width() * (event.key() == Qt::Key_Left ? -0.2 : 0.2));
         } else {
             step(chart, event.key() == Qt::Key_Right);
         }
@@ -215,7 +316,7 @@ bool ChartProbe::pressKey(const QKeyEvent& event) {
 
 void ChartProbe::step(std::size_t chart, bool toTheRight) {
     const Lines& lines = *view_.charts_[chart].lines;
-    const auto [from, to] = layoutOf(chart).shown;
+    const auto [from, to] = plotOf(chart).shown;
     const std::optional<double> start = view_.markedX_ ? view_.markedX_ : hoveredX_;
     const auto x = start ? nextPointX(lines, *start, toTheRight) : nearestPointX(lines, toTheRight ? from : to);
     if (!x) {
@@ -234,7 +335,7 @@ void ChartProbe::step(std::size_t chart, bool toTheRight) {
 /// Keeps the range inside the data, and no narrower than the distance between two points.
 void ChartProbe::show(std::size_t chart, double from, double to) {
     const Lines& lines = *view_.charts_[chart].lines;
-    const auto [first, last] = layoutOf(chart).extent;
+    const auto [first, last] = plotOf(chart).extent;
     double least = last - first;
     for (const LineSeries& series : lines.series) {
         if (series.x.size() > 1 && series.x.back() > series.x.front()) {
@@ -252,14 +353,14 @@ void ChartProbe::show(std::size_t chart, double from, double to) {
 }
 
 void ChartProbe::zoom(std::size_t chart, double around, double factor) {
-    const auto [from, to] = layoutOf(chart).shown;
+    const auto [from, to] = plotOf(chart).shown;
     show(chart, around + (from - around) * factor, around + (to - around) * factor);
 }
 
 void ChartProbe::pan(std::size_t chart, qreal pixels) {
-    const LinesLayout& layout = layoutOf(chart);
-    const double shift = layout.positionAtX(pixels) - layout.positionAtX(0);
-    show(chart, layout.shown.first + shift, layout.shown.second + shift);
+    const LinesPlot& plot = plotOf(chart);
+    const double shift = plot.positionAtX(pixels) - plot.positionAtX(0);
+    show(chart, plot.shown.first + shift, plot.shown.second + shift);
 }
 
 }  // namespace npuwb::ui

@@ -2,9 +2,7 @@
 
 #include <QObject>
 
-#include <map>
-
-#include "ui/charts/lines_layout.h"
+#include "ui/charts/lines.h"
 
 class QKeyEvent;
 class QMouseEvent;
@@ -15,14 +13,11 @@ namespace npuwb::ui {
 
 class ChartView;
 
-/// What the mouse and the keys do to the `Lines` and `HeatMap` charts of a view: hover, click, zoom and pan.
+/// What the mouse and the keys do to the `Lines` of a view: hover, click, zoom and pan.
 class ChartProbe : public QObject {
 public:
     explicit ChartProbe(ChartView& view);
 
-    /// Kept until `forgetLayouts`, since making one reads every visible point.
-    const LinesLayout& layoutOf(std::size_t chart, const QSizeF& size);
-    void forgetLayouts() { layouts_.clear(); }
     QPointF positionOfX(double x, std::size_t chart);
     QString describeAt(const QPointF& point);
     /// The crosshair, the mark and the range being dragged.
@@ -41,7 +36,7 @@ private:
     };
 
     QRectF cellOf(std::size_t chart) const;
-    const LinesLayout& layoutOf(std::size_t chart) { return layoutOf(chart, cellOf(chart).size()); }
+    const LinesPlot& plotOf(std::size_t chart) const;
     bool isLines(std::size_t chart) const;
     std::optional<std::size_t> linesAt(const QPointF& point);
     double xAt(qreal pixel, std::size_t chart);
@@ -59,12 +54,10 @@ private:
     void zoom(std::size_t chart, double around, double factor);
     void pan(std::size_t chart, qreal pixels);
 
-    void paintOnLines(QPainter& painter, std::size_t chart);
-    void paintCrosshair(QPainter& painter, std::size_t chart, double x, const QPen& pen);
+    void paintOn(QPainter& painter, std::size_t chart);
 
     ChartView& view_;
-    std::map<std::size_t, std::pair<QSizeF, LinesLayout>> layouts_;
-    std::optional<QPointF> pointer_;
+    bool isPointedAt_ = false;
     /// The point under the pointer, or the one that the keys stepped to.
     std::optional<double> hoveredX_;
     std::optional<Drag> drag_;

@@ -10,35 +10,13 @@
 
 #include <utility>
 
-#include "core/base/number_format.h"
 #include "core/io/files.h"
-#include "ui/charts/chart.h"
-#include "ui/charts/lines.h"
 #include "ui/charts/probe.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/error_host.h"
 
 namespace npuwb::ui {
-
-Message describeBinRange(const Histogram& histogram, std::ptrdiff_t bin) {
-    const std::ptrdiff_t last = std::ssize(histogram.edges) - 2;
-    if (bin < 0 || bin > last) {
-        return bin < 0 ? histogram.labelBefore : histogram.labelAfter;
-    }
-    const double low = histogram.edges[static_cast<std::size_t>(bin)];
-    const double high = histogram.edges[static_cast<std::size_t>(bin + 1)];
-    if (bin == 0 && histogram.openBelow) {
-        return msg("under {}", high);
-    }
-    return bin == last && histogram.openAbove ? msg("{} and over", low) : msg("{} to {}", low, high);
-}
-
-double countInBin(const ChartSeries& series, std::ptrdiff_t bin) {
-    return bin < 0                            ? series.countBefore
-           : bin >= std::ssize(series.counts) ? series.countAfter
-                                              : series.counts[static_cast<std::size_t>(bin)];
-}
 
 ChartView::ChartView() : probe_(new ChartProbe(*this)) {
     setMouseTracking(true);
@@ -55,7 +33,6 @@ void ChartView::setCharts(std::vector<ChartData> charts) {
     for (const ChartData& chart : charts_) {
         look_.largestCount = std::max(look_.largestCount, chart.histogram ? largestCountOf(*chart.histogram) : 0);
     }
-    shareExtent();
     updateGeometry();
     redraw();
 }
@@ -71,28 +48,9 @@ void ChartView::setXRange(std::optional<XRange> range) {
 }
 
 void ChartView::linkX(ChartView& other) {
-    linked_ = &other;
-    other.linked_ = this;
     connect(this, &ChartView::xRangeChanged, &other, &ChartView::setXRange);
     connect(&other, &ChartView::xRangeChanged, this, &ChartView::setXRange);
     other.setXRange(xRange());
-    shareExtent();
-}
-
-void ChartView::shareExtent() {
-    if (linked_ == nullptr) {
-        return;
-    }
-    std::optional<XRange> extent;
-    for (const ChartView* view : {this, linked_.data()}) {
-        for (const ChartData& chart : view->charts_) {
-            extent = united(extent, chart.lines ? xExtentOf(*chart.lines) : std::nullopt);
-        }
-    }
-    for (ChartView* view : {this, linked_.data()}) {
-        view->look_.xExtent = extent;
-        view->redraw();
-    }
 }
 
 void ChartView::setMarkedX(std::optional<double> x) {
@@ -100,16 +58,13 @@ void ChartView::setMarkedX(std::optional<double> x) {
     update();
 }
 
-void ChartView::setPointDescriber(std::function<QString(double x)> describer) {
-    describer_ = std::move(describer);
-}
-
 QPointF ChartView::positionOfX(double x, std::size_t chart) const {
     return probe_->positionOfX(x, chart);
 }
 
 QString ChartView::describeAt(const QPointF& point) const {
-    return probe_->describeAt(point);
+    const auto address = partAt(point);
+    return address ? describe(*address) : probe_->describeAt(point);
 }
 
 void ChartView::setEmphasis(std::optional<int> style) {
@@ -124,6 +79,11 @@ void ChartView::setLogarithmicCounts(bool logarithmic) {
 
 void ChartView::setStamp(const QString& stamp) {
     look_.stamp = stamp;
+    redraw();
+}
+
+void ChartView::setGauge(const Gauge& gauge) {
+    look_.gauge = gauge;
     redraw();
 }
 
@@ -160,61 +120,37 @@ QRectF ChartView::cellOf(std::size_t chart, const QSizeF& size) const {
     return QRect(QPoint(column * cell.width(), row * cell.height()), cell);
 }
 
-void ChartView::paintAll(QPainter& painter, const QSizeF& size, const ChartLook& look) const {
-    painter.fillRect(QRectF(QPointF(), size), look.theme->surface);
-    for (std::size_t chart = 0; chart < charts_.size(); ++chart) {
-        const QRectF cell = cellOf(chart, size);
-        painter.translate(cell.topLeft());
-        if (charts_[chart].lines) {
-            paintLines(painter, charts_[chart], look, probe_->layoutOf(chart, cell.size()));
-        } else {
-            paintChart(painter, cell.size(), charts_[chart], look);
-        }
-        painter.translate(-cell.topLeft());
+const Plot& ChartView::plotOf(std::size_t chart) const {
+    plots_.resize(charts_.size());
+    if (const QSizeF cell = cellOf(chart, size()).size(); !plots_[chart] || plots_[chart]->size != cell) {
+        plots_[chart] = makePlot(charts_[chart], lookFor(currentTheme()), cell);
     }
+    return *plots_[chart];
 }
 
 QRectF ChartView::stripOf(const BinAddress& address) const {
-    const QRectF cell = cellOf(address.chart, size());
-    return ChartGeometry(charts_[address.chart], lookFor(currentTheme()), cell.size())
-        .binStrip(address.bin)
-        .translated(cell.topLeft());
+    return plotOf(address.chart).areaOf(address.bin).translated(cellOf(address.chart, size()).topLeft());
 }
 
-std::optional<BinAddress> ChartView::binAt(const QPointF& point) const {
+std::optional<BinAddress> ChartView::partAt(const QPointF& point) const {
     for (std::size_t chart = 0; chart < charts_.size(); ++chart) {
-        const QRectF cell = cellOf(chart, size());
-        if (!cell.contains(point) || !charts_[chart].histogram) {
-            continue;
-        }
-        if (const auto bin =
-                ChartGeometry(charts_[chart], lookFor(currentTheme()), cell.size()).binAt(point - cell.topLeft())) {
-            return BinAddress{chart, *bin};
+        if (const auto part = plotOf(chart).partAt(point - cellOf(chart, size()).topLeft())) {
+            return BinAddress{chart, *part};
         }
     }
     return std::nullopt;
 }
 
-QString ChartView::describe(const BinAddress& address) const {
-    const Histogram& histogram = *charts_[address.chart].histogram;
-    QString html = "<b>" + toQt(describeBinRange(histogram, address.bin)).toHtmlEscaped() + "</b><table>";
-    for (const ChartSeries& series : histogram.series) {
-        html += "<tr><td style='color:" + currentTheme().seriesColour(series.style).name() +
-                "'>■ </td><td style='white-space:pre'>" + toQt(series.name).toHtmlEscaped() +
-                "   </td><td align='right'>" + toQt(formatNumber(countInBin(series, address.bin), NumberStyle::Count)) +
-                "</td></tr>";
-    }
-    return html + "</table>";
-}
-
 void ChartView::saveAs(const OutputFile& file) const {
     const QSize page(960, std::max(480, heightForWidth(960) * 3 / 2));
-    const QSize content = page - QSize(24, 24);
     const auto paintOn = [&](QPaintDevice* device) {
         QPainter painter(device);
         painter.fillRect(QRect(QPoint(), page), Qt::white);
-        painter.translate(12, 12);
-        paintAll(painter, content, lookFor(Theme::light()));
+        for (std::size_t chart = 0; chart < charts_.size(); ++chart) {
+            const QRectF cell = cellOf(chart, page - QSize(24, 24));
+            painter.setTransform(QTransform::fromTranslate(cell.left() + 12, cell.top() + 12));
+            makePlot(charts_[chart], lookFor(Theme::light()), cell.size())->paint(painter);
+        }
     };
     QBuffer buffer;
     buffer.open(QIODevice::WriteOnly);
@@ -248,7 +184,7 @@ void ChartView::askAndSave() {
 
 void ChartView::redraw() {
     picture_ = {};
-    probe_->forgetLayouts();
+    plots_.clear();
     update();
 }
 
@@ -258,15 +194,22 @@ void ChartView::paintEvent(QPaintEvent* /*event*/) {
         picture_.setDevicePixelRatio(devicePixelRatioF());
         picture_.fill(currentTheme().surface);
         QPainter painter(&picture_);
-        paintAll(painter, size(), lookFor(currentTheme()));
+        for (std::size_t chart = 0; chart < charts_.size(); ++chart) {
+            const QRectF cell = cellOf(chart, size());
+            painter.setTransform(QTransform::fromTranslate(cell.left(), cell.top()));
+            plotOf(chart).paint(painter);
+        }
     }
     QPainter painter(this);
     painter.drawPixmap(0, 0, picture_);
-    QColor shade = currentTheme().accent;
-    shade.setAlphaF(0.16F);
     for (const auto& address : {hovered_, marked_}) {
-        if (address) {
-            painter.fillRect(stripOf(*address), shade);
+        if (address && charts_[address->chart].heatMap) {
+            painter.setPen(currentTheme().surface);
+            painter.drawRect(stripOf(*address).adjusted(-1, -1, 0, 0));
+            painter.setPen(currentTheme().text);
+            painter.drawRect(stripOf(*address).adjusted(-2, -2, 1, 1));
+        } else if (address) {
+            painter.fillRect(stripOf(*address), withOpacity(currentTheme().accent, 0.16F));
         }
     }
     probe_->paint(painter);
@@ -282,14 +225,16 @@ void ChartView::hover(std::optional<BinAddress> address) {
     if (std::exchange(hovered_, address) == address) {
         return;
     }
-    setCursor(address ? Qt::PointingHandCursor : Qt::ArrowCursor);
+    setCursor(!address                            ? Qt::ArrowCursor
+              : charts_[address->chart].histogram ? Qt::PointingHandCursor
+                                                  : Qt::CrossCursor);
     QToolTip::showText(address ? mapToGlobal(stripOf(*address).topRight().toPoint() + QPoint(10, 0)) : QPoint(),
                        address ? describe(*address) : QString(), this);
     update();
 }
 
 void ChartView::mouseMoveEvent(QMouseEvent* event) {
-    hover(binAt(event->position()));
+    hover(partAt(event->position()));
 }
 
 void ChartView::leaveEvent(QEvent* /*event*/) {
@@ -297,7 +242,8 @@ void ChartView::leaveEvent(QEvent* /*event*/) {
 }
 
 void ChartView::mousePressEvent(QMouseEvent* event) {
-    if (const auto address = binAt(event->position()); address && event->button() == Qt::LeftButton) {
+    const auto address = partAt(event->position());
+    if (address && charts_[address->chart].histogram && event->button() == Qt::LeftButton) {
         Q_EMIT binClicked(*address);
     }
 }
@@ -309,7 +255,7 @@ void ChartView::keyPressEvent(QKeyEvent* event) {
         address.bin = std::clamp<std::ptrdiff_t>(address.bin + (event->key() == Qt::Key_Left ? -1 : 1), -1,
                                                  std::ssize(charts_[address.chart].histogram->edges) - 1);
         hover(address);
-    } else if (hovered_ && event->key() == Qt::Key_Return) {
+    } else if (hasBins && hovered_ && event->key() == Qt::Key_Return) {
         Q_EMIT binClicked(address);
     } else {
         QWidget::keyPressEvent(event);

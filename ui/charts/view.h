@@ -1,20 +1,18 @@
 #pragma once
 
 #include <QPixmap>
-#include <QPointer>
 #include <QWidget>
 
 #include <functional>
-#include <optional>
-#include <vector>
 
 #include "core/report/output_file.h"
-#include "ui/charts/geometry.h"
+#include "ui/charts/plot.h"
 
 namespace npuwb::ui {
 
 class ChartProbe;
 
+/// A bin of a histogram, a row of bars or a cell of a heat map.
 struct BinAddress {
     std::size_t chart = 0;
     std::ptrdiff_t bin = 0;
@@ -34,24 +32,24 @@ public:
     void setEmphasis(std::optional<int> style);
     void setLogarithmicCounts(bool logarithmic);
     void setStamp(const QString& stamp);
+    void setGauge(const Gauge& gauge);
     void setMarkedBin(std::optional<BinAddress> bin);
 
     QRectF stripOf(const BinAddress& address) const;
-    /// The range of a bin and each series' count in it.
-    QString describe(const BinAddress& address) const;
+    QString describe(const BinAddress& address) const { return plotOf(address.chart).describe(address.bin); }
 
     /// Zooms `Lines`; nothing shows all. The zoom and the mark outlast `setCharts`.
     void setXRange(std::optional<XRange> range);
     std::optional<XRange> xRange() const { return look_.xRange; }
-    /// Gives two views of `Lines` one x axis: the same extent and the same zoom.
+    /// Gives two views of `Lines` the same zoom.
     void linkX(ChartView& other);
     void setMarkedX(std::optional<double> x);
     std::optional<double> markedX() const { return markedX_; }
-    /// Adds plain text to what hovering over a point tells.
-    void setPointDescriber(std::function<QString(double x)> describer);
+    /// Adds plain text to what hovering over a point tells. For a gauge it is all that is told.
+    void setPointDescriber(std::function<QString(double x)> describer) { describer_ = std::move(describer); }
     /// Where an x of `Lines` is, halfway up the plot.
     QPointF positionOfX(double x, std::size_t chart = 0) const;
-    /// What hovering there tells about `Lines` or a `HeatMap`, as HTML.
+    /// What hovering there tells, as HTML.
     QString describeAt(const QPointF& point) const;
 
     /// PNG, SVG or PDF, by the extension; always light, on white. Throws `Error`.
@@ -81,25 +79,21 @@ private:
     ChartLook lookFor(const Theme& theme) const;
     int columnsFor(qreal width) const;
     QRectF cellOf(std::size_t chart, const QSizeF& size) const;
-    void paintAll(QPainter& painter, const QSizeF& size, const ChartLook& look) const;
-    std::optional<BinAddress> binAt(const QPointF& point) const;
+    /// Kept until the data, the look or the size changes.
+    const Plot& plotOf(std::size_t chart) const;
+    std::optional<BinAddress> partAt(const QPointF& point) const;
     void hover(std::optional<BinAddress> address);
     void redraw();
-    void shareExtent();
 
     std::vector<ChartData> charts_;
     ChartLook look_;
+    mutable std::vector<std::unique_ptr<Plot>> plots_;
     QPixmap picture_;
     std::optional<BinAddress> hovered_;
     std::optional<BinAddress> marked_;
     std::optional<double> markedX_;
     std::function<QString(double)> describer_;
-    QPointer<ChartView> linked_;
     ChartProbe* probe_ = nullptr;
 };
-
-/// "1.22e-04 ≤ |d| < 2.44e-04", or the label of a side bar.
-Message describeBinRange(const Histogram& histogram, std::ptrdiff_t bin);
-double countInBin(const ChartSeries& series, std::ptrdiff_t bin);
 
 }  // namespace npuwb::ui

@@ -2,7 +2,10 @@
 
 #include <QPainter>
 
+#include <cmath>
+
 #include "core/environment/devices/report.h"
+#include "ui/charts/plot.h"
 #include "ui/environment/history_chart.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
@@ -20,6 +23,25 @@ qreal drawCardText(QPainter& painter, const QRectF& row, Qt::Alignment side, con
     return metrics.horizontalAdvance(fitted);
 }
 
+/// Percentages, with no axes. A whole chart on each of sixteen cards would be slow.
+void drawSparkline(QPainter& painter, const QRectF& area, const Lines& lines, const QColor& colour) {
+    const LineSeries& series = lines.series.front();
+    QPolygonF line;
+    for (std::size_t i = 0; i <= series.x.size(); ++i) {
+        if (i < series.x.size() && !std::isnan(series.y[i])) {
+            line << area.bottomRight() - QPointF(area.width() * series.x[i] / lines.xSpan->from,
+                                                 area.height() * std::clamp(series.y[i] / 100, 0.0, 1.0));
+        } else if (!line.isEmpty()) {
+            painter.setPen(QPen(colour, line.size() == 1 ? 4 : 1.5, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+            line.size() == 1 ? painter.drawPoint(line.front()) : painter.drawPolyline(line);
+            line << QPointF(line.back().x(), area.bottom()) << QPointF(line.front().x(), area.bottom());
+            painter.setPen(Qt::NoPen);
+            painter.setBrush(withOpacity(colour, 0.14F));
+            painter.drawPolygon(std::exchange(line, {}));
+        }
+    }
+}
+
 }  // namespace
 
 ChipCard::ChipCard() {
@@ -34,7 +56,7 @@ ChipCard::ChipCard() {
 
 void ChipCard::setChip(const Chip& chip, const DeviceStatus& status, const DeviceHistory& history) {
     chip_ = chip;
-    trace_ = history.traceOf(chip);
+    load_ = historyLines(history.traceOf(chip), ChipMeasure::Load);
     isStale_ = history.isStale();
     processes_ = toQt(describeProcesses(status, chip));
     listsProcesses_ = !processTable(status, &chip).rows.empty();
@@ -88,7 +110,7 @@ void ChipCard::paintMeter(QPainter& painter, const QRectF& row, ChipMeasure meas
     painter.setBrush(theme.border);
     painter.drawRoundedRect(bar, 2, 2);
     bar.setWidth(bar.width() * std::clamp(share, 0.0, 1.0));
-    painter.setBrush(inkOf(measureColour(measure)));
+    painter.setBrush(inkOf(theme.seriesColour(static_cast<int>(measure))));
     painter.drawRoundedRect(bar, 2, 2);
 }
 
@@ -126,8 +148,8 @@ void ChipCard::paintEvent(QPaintEvent* /*event*/) {
                  listsProcesses_ && !isStale_ ? theme.text : theme.muted);
 
     const QRectF spark = rowAt(4.28).adjusted(fontMetrics().horizontalAdvance("100 °C · 400 W"), 1, 0, -1);
-    if (trace_.size() > 1 && spark.width() > line * 2) {
-        paintTrace(painter, spark, trace_, ChipMeasure::Load, inkOf(measureColour(ChipMeasure::Load)));
+    if (!load_.series.empty() && load_.series[0].x.size() > 1 && spark.width() > line * 2) {
+        drawSparkline(painter, spark, load_, inkOf(theme.seriesColour(load_.series[0].style)));
     }
 }
 

@@ -3,6 +3,7 @@
 #include <QAbstractButton>
 
 #include "core/environment/devices/history.h"
+#include "core/report/chart_data.h"
 
 namespace npuwb::ui {
 
@@ -23,7 +24,7 @@ private:
     QColor inkOf(const QColor& colour) const;
 
     Chip chip_;
-    ChipTrace trace_;
+    Lines load_;
     QString processes_;
     bool listsProcesses_ = false;
     bool isStale_ = false;

@@ -8,7 +8,6 @@
 #include <QTimer>
 #include <QToolButton>
 
-#include "ui/charts/bars.h"
 #include "ui/charts/view.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"

@@ -3,8 +3,7 @@
 #include <QFontMetricsF>
 #include <QPainter>
 
-#include "ui/charts/bars.h"
-#include "ui/charts/chart.h"
+#include "ui/charts/plot.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 
@@ -164,7 +163,7 @@ Pieces layOut(const ChartRow& row, qreal width) {
         painter.scale(scale, scale);
         for (const ChartData& chart : row.charts) {
             const QSizeF size(width * weightOf(chart) / weights / scale, height / scale);
-            paintChart(painter, size, chart, {.font = reportFont(allTextOf(chart), {12 / unitsPerPoint})});
+            makePlot(chart, {.font = reportFont(allTextOf(chart), {12 / unitsPerPoint})}, size)->paint(painter);
             painter.translate(size.width() + 4, 0);
         }
     };

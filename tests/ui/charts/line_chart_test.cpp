@@ -1,13 +1,16 @@
 #include <QApplication>
+#include <QPainter>
 #include <QTest>
 #include <QWheelEvent>
 
 #include <cmath>
 
+#include "core/loss/report.h"
+#include "core/report/document_json.h"
 #include "tests/ui/window_fixture.h"
-#include "ui/charts/heat_map.h"
-#include "ui/charts/lines_layout.h"
+#include "ui/charts/lines.h"
 #include "ui/charts/view.h"
+#include "ui/environment/history_chart.h"
 #include "ui/report/pdf_renderer.h"
 
 namespace npuwb::test {
@@ -33,6 +36,16 @@ std::vector<std::string> tickLabelsOf(const ui::ChartAxis& axis) {
         labels.push_back(tick.label.toStdString());
     }
     return labels;
+}
+
+QImage pictureOf(const ui::Plot& plot, const QBrush& brush = {}) {
+    QImage image(plot.size.toSize(), QImage::Format_RGB32);
+    image.fill(Qt::white);
+    QPainter painter(&image);
+    painter.setBrush(brush);
+    plot.paint(painter);
+    painter.end();
+    return image;
 }
 
 class LineChart : public testing::Test {
@@ -106,6 +119,7 @@ TEST_F(LineChart, ClicksAndKeysPickPointsAndTheViewFollows) {
 TEST_F(LineChart, LinkedToAnotherLinesUpAndSharesItsZoom) {
     ChartData shorter = risingChart(50);
     shorter.lines->series[0].y.assign(50, -1.5e-5);
+    shorter.lines->xSpan = {0, 100};
     ui::ChartView other;
     other.resize(800, 150);
     view.linkX(other);
@@ -129,9 +143,9 @@ TEST_F(LineChart, GivesEveryValueAPlaceHoweverOddTheData) {
             ChartData chart = risingChart(static_cast<int>(values.size()));
             chart.lines->series[0].y = values;
             chart.lines->isLogarithmic = isLogarithmic;
-            const ui::LinesLayout layout(chart, {}, {600, 200});
+            const ui::LinesPlot layout(chart, {}, {600, 200});
             for (const double value : values) {
-                EXPECT_TRUE(layout.plot.contains(layout.pixelX(0), layout.pixelOfValue(value))) << value;
+                EXPECT_TRUE(layout.area.contains(layout.pixelX(0), layout.pixelOfValue(value))) << value;
             }
             view.setCharts({chart});
             view.repaint();
@@ -139,31 +153,88 @@ TEST_F(LineChart, GivesEveryValueAPlaceHoweverOddTheData) {
     }
 }
 
-TEST(LinesLayout, HasRoundTicksAndFitsTheVisibleRange) {
-    EXPECT_THAT(tickLabelsOf(ui::LinesLayout(risingChart(3), {}, {900, 300}).x), testing::ElementsAre("0", "1", "2"));
+TEST(LinesPlot, HasRoundTicksAndFitsTheVisibleRange) {
+    EXPECT_THAT(tickLabelsOf(ui::LinesPlot(risingChart(3), {}, {900, 300}).x), testing::ElementsAre("0", "1", "2"));
     ChartData chart = risingChart();
-    const ui::LinesLayout zoomed(chart, {.xRange = {{40, 50}}}, {900, 300});
+    const ui::LinesPlot zoomed(chart, {.xRange = {{40, 50}}}, {900, 300});
     EXPECT_GT(zoomed.y.low, 38);
     EXPECT_LT(zoomed.y.high, 52);
     chart.lines->isLogarithmic = true;
     chart.lines->series[0].x.back() = 1e6;
-    const ui::LinesLayout wide(chart, {}, {900, 300});
+    const ui::LinesPlot wide(chart, {}, {900, 300});
     EXPECT_THAT(tickLabelsOf(wide.x), testing::Contains("1,000,000"));
     EXPECT_THAT(tickLabelsOf(wide.y), testing::IsSupersetOf({"1", "10", "100"}));
     EXPECT_EQ(wide.pixelOfValue(0), wide.bottomStrip.center().y());
+}
+
+TEST(LinesPlot, LeavesAGapForNan) {
+    ChartData chart = risingChart(6);
+    chart.lines->series[0].y = {1, 1, nan, nan, 1, 1};
+    const ui::LinesPlot plot(chart, {}, {600, 200});
+    const QImage image = pictureOf(plot);
+    const auto isDrawnAt = [&](double x) {
+        const QColor colour = image.pixelColor(qRound(plot.pixelX(x)), static_cast<int>(plot.pixelOfValue(1)));
+        return colour.blue() > colour.red() + 60;
+    };
+    EXPECT_TRUE(isDrawnAt(0.4));
+    EXPECT_FALSE(isDrawnAt(2.4));
+    EXPECT_TRUE(isDrawnAt(4.4));
+}
+
+TEST(LossReport, HasOneXRangeForBothChartsWhenOneRunIsLonger) {
+    const Scratch scratch;
+    const auto logOf = [&](const char* name, int steps) {
+        std::string text;
+        for (int step = 0; step <= steps; ++step) {
+            text += "step " + std::to_string(step) + ", loss: 1.5\n";
+        }
+        return scratch.write(name, text);
+    };
+    const Document report =
+        lossReport(compareLoss({.reference = logOf("a.log", 90), .candidate = logOf("b.log", 30)}), {});
+    std::vector<ui::XRange> ranges;
+    const Document saved = parseDocument(*bytesInMemory("report", serialise(report)));
+    for (const Block& block : saved.blocks) {
+        if (const auto* row = std::get_if<ChartRow>(&block)) {
+            ranges.push_back(ui::LinesPlot(row->charts.at(0), {}, {600, 200}).shown);
+        }
+    }
+    EXPECT_THAT(ranges, testing::ElementsAre(ui::XRange(0, 90), ui::XRange(0, 90)));
+}
+
+// The stamp of a report's page leaves its brush in the painter.
+TEST(HistogramChart, IsNotFilledWithTheBrushThatThePainterHad) {
+    const ChartData chart{.histogram = Histogram{.edges = {1, 10, 100}, .series = {{{}, 0, {2, 3}}, {{}, 2, {9, 8}}}}};
+    const auto plot = ui::makePlot(chart, {}, {600, 200});
+    EXPECT_TRUE(pictureOf(*plot, Qt::red) == pictureOf(*plot));
+}
+
+TEST(DeviceHistoryChart, BreaksWhereNothingWasReadAndTellsEarlierValues) {
+    using namespace std::chrono_literals;
+    const ReadingTime start;
+    ui::HistoryChart chart(ChipMeasure::Load);
+    chart.setTrace("AI Core", {{start, false, 10}, {start + 30s, false, 20}, {start + 90s, true, 30}}, false);
+    chart.resize(400, 200);
+    chart.show();
+    const auto* view = chart.findChild<ui::ChartView*>();
+    const Lines& lines = view->charts().at(0).lines.value();
+    EXPECT_THAT(lines.series.at(0).y, testing::ElementsAre(10, 20, testing::IsNan(), 30));
+    EXPECT_EQ(lines.xSpan->from, -120);
+    for (const double x : {-62, -58}) {
+        EXPECT_THAT(view->describeAt(view->positionOfX(x)).toStdString(), HasSubstr("20 % · 60 s earlier"));
+    }
 }
 
 TEST(HeatMapChart, ColoursZeroAndNanApartAndTellsIndices) {
     ui::ChartView view;
     view.resize(600, 300);
     view.setCharts({smallHeatMap()});
-    const ui::HeatMapLayout layout(smallHeatMap(), {}, view.size());
     const QImage image = view.grab().toImage();
-    const auto colourOf = [&](std::size_t cell) { return image.pixelColor(layout.areaOf(cell).center().toPoint()); };
+    const auto colourOf = [&](int cell) { return image.pixelColor(view.stripOf({0, cell}).center().toPoint()); };
     EXPECT_EQ(colourOf(3), ui::currentTheme().bad);
     EXPECT_NE(colourOf(0), colourOf(1));
     EXPECT_NE(colourOf(1), colourOf(2));
-    EXPECT_THAT(view.describeAt(layout.areaOf(1).center()).toStdString(),
+    EXPECT_THAT(view.describeAt(view.stripOf({0, 1}).center()).toStdString(),
                 AllOf(HasSubstr("5 to 9"), HasSubstr("1.00e-04")));
 }
 

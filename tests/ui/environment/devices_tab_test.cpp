@@ -11,7 +11,7 @@
 
 #include "tests/support/smi_fixtures.h"
 #include "tests/ui/window_fixture.h"
-#include "ui/environment/history_chart.h"
+#include "ui/charts/view.h"
 #include "ui/widgets/job_runner.h"
 #include "ui/widgets/table_view.h"
 
@@ -69,8 +69,9 @@ protected:
     }
 
     QList<QAbstractButton*> cards() const { return tab.findChildren<QAbstractButton*>("chipCard"); }
-    const ChipTrace& trace() const {
-        return static_cast<ui::HistoryChart*>(tab.findChild<QWidget*>("chipHistory"))->trace();
+    const std::vector<double>& loads() const {
+        const auto* view = tab.findChild<QWidget*>("chipHistory")->findChild<ui::ChartView*>();
+        return view->charts().at(0).lines->series.at(0).y;
     }
 
     std::string text() const {
@@ -116,8 +117,8 @@ TEST_F(DevicesTabTest, FollowsTheHostAndKeepsTheSelection) {
     cards().at(4)->setFocus();
     QTest::keyClick(cards().at(4), Qt::Key_Right);
     host->answer(smi::trainingServer(8, 90));
-    ASSERT_TRUE(QTest::qWaitFor([&] { return trace().back().loadPercent == 90; }, 20000));
-    EXPECT_EQ(trace().front().loadPercent, 10);
+    ASSERT_TRUE(QTest::qWaitFor([&] { return loads().back() == 90; }, 20000));
+    EXPECT_EQ(loads().front(), 10);
     EXPECT_THAT(text(), HasSubstr("NPU 5  910B2"));
     EXPECT_EQ(cards().at(5)->accessibleDescription().toStdString(),
               "910B2, OK. AI Core 90 %, HBM 32 / 64 GB, 40 °C, 96 W. No process listed");

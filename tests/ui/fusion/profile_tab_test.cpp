@@ -1,9 +1,10 @@
 #include <QComboBox>
 #include <QTabBar>
 
+#include <ranges>
+
 #include "core/report/document_json.h"
 #include "tests/ui/window_fixture.h"
-#include "ui/charts/bars.h"
 #include "ui/charts/view.h"
 
 namespace npuwb::test {
@@ -76,7 +77,8 @@ TEST_F(ProfileTabTest, TakesTheAutoFusedRunForOnUntilSwapped) {
 }
 
 TEST(BarChart, IsSavedAndDrawnToScaleAndTellsItsWholeLabel) {
-    ChartData chart{.bars = Bars{{Message::verbatim("<b>a"), Message::verbatim("b")}, {{msg("Time"), 0, {8, 2}}}}};
+    ChartData chart{
+        .bars = Bars{{Message::verbatim("<b>a"), Message::verbatim(std::string(80, 'b'))}, {{msg("Time"), 0, {8, 2}}}}};
     const auto reopened = [&] {
         const Document saved = parseDocument(*bytesInMemory("report", serialise({.blocks = {ChartRow{{chart}}}})));
         return std::get<ChartRow>(saved.blocks.at(0)).charts;
@@ -84,10 +86,16 @@ TEST(BarChart, IsSavedAndDrawnToScaleAndTellsItsWholeLabel) {
     ui::ChartView view;
     view.resize(400, 200);
     view.setCharts(reopened());
-    const ui::BarsLayout layout(chart, {}, view.size());
-    EXPECT_NEAR(layout.barOf(0, 0, 8).width(), 4 * layout.barOf(1, 0, 2).width(), 1e-6);
-    const QPointF middle = layout.barOf(0, 0, 8).center();
-    EXPECT_EQ(view.grab().toImage().pixelColor(middle.toPoint()), ui::currentTheme().seriesColour(0));
+    const QImage image = view.grab().toImage();
+    const auto lengthOf = [&](std::ptrdiff_t row) {
+        const int y = qRound(view.stripOf({0, row}).center().y());
+        return std::ranges::count_if(std::views::iota(0, image.width()), [&](int x) {
+            return image.pixelColor(x, y) == ui::currentTheme().seriesColour(0);
+        });
+    };
+    EXPECT_NEAR(lengthOf(0), ui::makePlot(chart, {}, view.size())->area.width(), 15);
+    EXPECT_NEAR(lengthOf(0), 4 * lengthOf(1), 4);
+    const QPointF middle = view.stripOf({0, 0}).center();
     EXPECT_THAT(view.describeAt(middle).toStdString(), HasSubstr("&lt;b&gt;a"));
 
     chart.bars->labels.pop_back();
