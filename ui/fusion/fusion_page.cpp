@@ -2,6 +2,7 @@
 
 #include "core/base/strings.h"
 #include "core/io/files.h"
+#include "core/project/project.h"
 #include "ui/fusion/cases_tab.h"
 #include "ui/fusion/graph_tab.h"
 #include "ui/fusion/profile_tab.h"

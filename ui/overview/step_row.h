@@ -2,6 +2,7 @@
 
 #include <QFrame>
 
+#include "core/project/acceptance.h"
 #include "core/project/step.h"
 
 class QLabel;
