@@ -1,7 +1,6 @@
 
 #include "app/cli/subcommand.h"
 #include "core/base/error.h"
-#include "core/base/strings.h"
 #include "core/base/unicode.h"
 #include "core/io/files.h"
 #include "core/source/tree_diff.h"

@@ -1,7 +1,6 @@
 
 #include "app/cli/interrupt.h"
 #include "app/cli/subcommand.h"
-#include "core/base/strings.h"
 #include "core/environment/commands.h"
 #include "core/environment/report.h"
 #include "core/environment/snapshot.h"

@@ -1,7 +1,6 @@
 
 #include "app/cli/subcommand.h"
 #include "core/base/error.h"
-#include "core/base/strings.h"
 #include "core/fusion/cases.h"
 #include "core/io/files.h"
 

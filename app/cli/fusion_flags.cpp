@@ -3,7 +3,6 @@
 
 #include "app/cli/subcommand.h"
 #include "core/base/error.h"
-#include "core/base/strings.h"
 #include "core/fusion/flags.h"
 
 namespace npuwb::cli {

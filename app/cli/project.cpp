@@ -6,7 +6,6 @@
 #include "core/project/acceptance.h"
 #include "core/project/migration.h"
 #include "core/project/project_file.h"
-#include "core/project/project_json.h"
 #include "core/project/project_lock.h"
 #include "core/project/project_summary.h"
 #include "core/project/sample_project.h"

@@ -1,8 +1,6 @@
 
 #include "app/cli/subcommand.h"
 #include "core/base/error.h"
-#include "core/base/strings.h"
-#include "core/project/acceptance.h"
 #include "core/project/migration.h"
 #include "core/project/project_file.h"
 #include "core/project/project_paths.h"

@@ -2,7 +2,6 @@
 
 #include "core/porting/output/entries.h"
 #include "core/porting/output/report.h"
-#include "core/porting/port.h"
 
 namespace npuwb::cli {
 

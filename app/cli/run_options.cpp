@@ -9,7 +9,6 @@
 #include "core/base/unicode.h"
 #include "core/project/run_kinds.h"
 #include "core/runs/log_secrets.h"
-#include "core/runs/outcome.h"
 #include "core/runs/report.h"
 #include "core/runs/runner.h"
 

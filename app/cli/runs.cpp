@@ -1,8 +1,6 @@
 
 #include "app/cli/run_options.h"
-#include "core/base/strings.h"
 #include "core/project/run_kinds.h"
-#include "core/runs/outcome.h"
 #include "core/runs/report.h"
 #include "core/runs/runner.h"
 

@@ -6,7 +6,6 @@
 #include "core/environment/setup/report.h"
 #include "core/environment/setup/script.h"
 #include "core/host/host.h"
-#include "core/io/files.h"
 
 namespace npuwb::cli {
 namespace {

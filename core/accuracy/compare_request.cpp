@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "core/base/error.h"
-#include "core/base/json.h"
 #include "core/base/number_format.h"
 #include "core/base/number_parse.h"
 #include "core/base/strings.h"
+#include "core/io/bytes.h"
 #include "core/io/files.h"
 
 namespace npuwb {

@@ -2,6 +2,7 @@
 
 #include "core/adapter/precision_modes.h"
 #include "core/base/strings.h"
+#include "core/io/bytes.h"
 #include "core/io/files.h"
 
 namespace npuwb {

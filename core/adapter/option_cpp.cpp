@@ -3,7 +3,6 @@
 #include "core/adapter/option_facts.h"
 #include "core/adapter/option_literals.h"
 #include "core/adapter/option_writers.h"
-#include "core/base/strings.h"
 
 namespace npuwb {
 namespace {

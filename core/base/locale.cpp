@@ -6,7 +6,6 @@
 #include <initializer_list>
 #include <utility>
 
-#include "core/base/line_wrap.h"
 #include "core/base/strings.h"
 #include "core/base/text_converter.h"
 #include "core/base/unicode.h"

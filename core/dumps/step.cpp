@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/base/strings.h"
-#include "core/dumps/report/remedy.h"
 #include "core/dumps/report/report.h"
 
 namespace npuwb {

@@ -5,7 +5,6 @@
 #include <map>
 
 #include "core/base/error.h"
-#include "core/base/strings.h"
 #include "core/io/files.h"
 #include "core/io/folder_walk.h"
 

@@ -7,7 +7,6 @@
 #include "core/base/number_format.h"
 #include "core/base/strings.h"
 #include "core/io/gzip.h"
-#include "core/io/text_decoding.h"
 
 namespace npuwb {
 namespace {

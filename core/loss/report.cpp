@@ -2,7 +2,6 @@
 
 #include <fmt/chrono.h>
 
-#include "core/base/error.h"
 #include "core/base/version.h"
 #include "core/io/sha256.h"
 #include "core/loss/words.h"

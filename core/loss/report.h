@@ -13,7 +13,7 @@ Blocks lossTerminalReport(const LossResult& result);
 Document lossReport(const LossResult& result, const LossLook& look, const Job& job = {});
 Json toJson(const LossResult& result);
 
-/// Every point of both runs, as CSV, or as a workbook if `path` ends in `.xlsx`.
+/// Every point of both runs, as CSV, or as a workbook if the file's name ends in `.xlsx`.
 void saveLossPoints(const LossResult& result, const OutputFile& file);
 
 }  // namespace npuwb

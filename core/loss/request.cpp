@@ -2,8 +2,6 @@
 
 #include "core/accuracy/dropped_files.h"
 #include "core/base/error.h"
-#include "core/base/json.h"
-#include "core/base/strings.h"
 #include "core/io/bytes.h"
 
 namespace npuwb {

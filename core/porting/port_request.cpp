@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "core/base/error.h"
-#include "core/base/json.h"
 #include "core/base/strings.h"
 #include "core/io/sample_files.h"
 #include "core/porting/lint/lint.h"

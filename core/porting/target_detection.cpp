@@ -1,7 +1,5 @@
 #include "core/porting/target_detection.h"
 
-#include "core/base/strings.h"
-
 namespace npuwb {
 namespace {
 

@@ -10,7 +10,6 @@
 #include "core/io/files.h"
 #include "core/io/sha256.h"
 #include "core/porting/dependency_files.h"
-#include "core/porting/port.h"
 #include "core/porting/project_tree.h"
 #include "core/project/project_file.h"
 

@@ -5,7 +5,6 @@
 #include <charconv>
 
 #include "core/base/error.h"
-#include "core/base/strings.h"
 #include "core/base/unicode.h"
 #include "core/io/json_file.h"
 #include "core/io/text_decoding.h"

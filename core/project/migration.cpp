@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/base/strings.h"
-#include "core/project/acceptance.h"
 #include "core/project/step.h"
 #include "core/project/step_assessors.h"
 

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 
-#include "core/base/error.h"
 #include "core/io/files.h"
 #include "core/runs/plan.h"
 

@@ -6,7 +6,6 @@
 #include "core/base/strings.h"
 #include "core/base/text_converter.h"
 #include "core/io/files.h"
-#include "core/io/text_decoding.h"
 
 namespace npuwb {
 namespace {

@@ -14,7 +14,6 @@
 #include "core/accuracy/report/tables.h"
 #include "core/accuracy/report/text.h"
 #include "core/accuracy/step.h"
-#include "core/base/strings.h"
 #include "core/project/project.h"
 #include "core/report/table_export.h"
 #include "ui/accuracy/comparison_actions.h"

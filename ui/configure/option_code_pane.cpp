@@ -10,7 +10,6 @@
 #include <array>
 
 #include "core/base/strings.h"
-#include "core/io/files.h"
 #include "ui/code/code_view.h"
 #include "ui/configure/option_controls.h"
 #include "ui/configure/option_session.h"

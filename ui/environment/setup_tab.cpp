@@ -20,7 +20,6 @@
 #include "ui/page/host_errors.h"
 #include "ui/page/layouts.h"
 #include "ui/report/blocks_view.h"
-#include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/error_host.h"
 #include "ui/widgets/job_runner.h"

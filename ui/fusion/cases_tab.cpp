@@ -6,7 +6,6 @@
 
 #include <utility>
 
-#include "core/base/strings.h"
 #include "core/fusion/step.h"
 #include "core/io/files.h"
 #include "core/project/project.h"

@@ -1,6 +1,5 @@
 #include "ui/fusion/fusion_page.h"
 
-#include "core/base/strings.h"
 #include "core/io/files.h"
 #include "core/project/project.h"
 #include "ui/fusion/cases_tab.h"

@@ -6,7 +6,6 @@
 #include <QToolButton>
 
 #include "core/graph/node_insight.h"
-#include "core/io/files.h"
 #include "ui/fusion/graph_canvas.h"
 #include "ui/fusion/graph_painting.h"
 #include "ui/page/layouts.h"

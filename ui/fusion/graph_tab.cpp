@@ -5,7 +5,6 @@
 #include <QStackedLayout>
 #include <QToolButton>
 
-#include "core/base/strings.h"
 #include "core/graph/graph_report.h"
 #include "core/io/files.h"
 #include "core/io/sample_files.h"

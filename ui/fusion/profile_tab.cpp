@@ -6,7 +6,6 @@
 #include <QStackedLayout>
 #include <QTabBar>
 
-#include "core/base/strings.h"
 #include "core/fusion/profile/report.h"
 #include "core/fusion/report.h"
 #include "core/fusion/step.h"

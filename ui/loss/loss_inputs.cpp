@@ -7,13 +7,11 @@
 #include <QPushButton>
 
 #include "core/base/strings.h"
-#include "core/loss/report.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/action_button.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/error_host.h"
 #include "ui/widgets/file_dialogs.h"
-#include "ui/widgets/job_runner.h"
 
 namespace npuwb::ui {
 namespace {

@@ -6,7 +6,6 @@
 #include <QSlider>
 #include <QToolButton>
 
-#include "core/loss/words.h"
 #include "ui/charts/view.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"

@@ -4,7 +4,6 @@
 #include <QPushButton>
 #include <QScrollArea>
 
-#include "core/base/strings.h"
 #include "core/io/files.h"
 #include "core/project/migration.h"
 #include "ui/overview/project_dialogs.h"

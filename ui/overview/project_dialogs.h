@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "core/project/acceptance.h"
 #include "core/project/step.h"
 
 class QLabel;

@@ -2,7 +2,6 @@
 
 #include <QPushButton>
 
-#include "core/project/acceptance.h"
 #include "ui/page/layouts.h"
 #include "ui/page/page.h"
 #include "ui/theme/text.h"

@@ -9,7 +9,6 @@
 
 #include <utility>
 
-#include "core/io/files.h"
 #include "core/project/pdf_export.h"
 #include "core/request/command_line.h"
 #include "ui/page/host_errors.h"

@@ -6,7 +6,6 @@
 #include <QStackedWidget>
 #include <QTabBar>
 
-#include "core/base/strings.h"
 #include "core/io/json_file.h"
 #include "core/io/sample_paths.h"
 #include "core/porting/output/entries.h"

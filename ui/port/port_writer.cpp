@@ -2,7 +2,6 @@
 
 #include <QAction>
 
-#include "core/base/strings.h"
 #include "core/io/files.h"
 #include "core/io/sample_paths.h"
 #include "ui/theme/text.h"

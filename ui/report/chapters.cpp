@@ -1,7 +1,6 @@
 #include <QPainter>
 
 #include "ui/report/pieces.h"
-#include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
 namespace npuwb::ui {

@@ -6,7 +6,6 @@
 #include <QPdfWriter>
 
 #include "core/base/version.h"
-#include "core/io/files.h"
 #include "core/report/document_json.h"
 #include "ui/report/pieces.h"
 #include "ui/theme/icons.h"

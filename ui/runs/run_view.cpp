@@ -18,7 +18,6 @@
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/action_button.h"
-#include "ui/widgets/panels.h"
 #include "ui/widgets/table_view.h"
 
 namespace npuwb::ui {

@@ -2,7 +2,6 @@
 
 #include <QAction>
 
-#include "core/base/strings.h"
 #include "core/io/files.h"
 #include "core/project/run_content.h"
 #include "ui/accuracy/accuracy_page.h"

@@ -1,7 +1,5 @@
 #include "core/accuracy/diagnosis/shape_mismatch.h"
 
-#include "core/accuracy/metrics/judgement.h"
-
 namespace npuwb {
 namespace {
 

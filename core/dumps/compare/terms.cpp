@@ -1,6 +1,4 @@
 
-#include "core/base/error.h"
-#include "core/base/json.h"
 #include "core/dumps/compare/comparison.h"
 
 namespace npuwb {

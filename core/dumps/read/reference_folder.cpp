@@ -7,7 +7,6 @@
 #include "core/base/strings.h"
 #include "core/dumps/read/debugger_file.h"
 #include "core/dumps/read/dump_tree.h"
-#include "core/io/files.h"
 #include "core/io/folder_walk.h"
 #include "core/tensor/npy_reader.h"
 

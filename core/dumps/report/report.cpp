@@ -9,7 +9,6 @@
 #include "core/dumps/compare/tensor_details.h"
 #include "core/dumps/report/remedy.h"
 #include "core/io/files.h"
-#include "core/io/sample_files.h"
 
 namespace npuwb {
 namespace {

@@ -1,6 +1,5 @@
 #include <array>
 
-#include "core/accuracy/report/metric_list.h"
 #include "core/dumps/report/report.h"
 #include "core/io/files.h"
 

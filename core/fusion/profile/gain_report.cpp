@@ -1,5 +1,4 @@
 
-#include "core/base/strings.h"
 #include "core/fusion/profile/gain.h"
 #include "core/fusion/profile/report.h"
 

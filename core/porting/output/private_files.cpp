@@ -2,7 +2,6 @@
 
 #include <re2/re2.h>
 
-#include "core/base/error.h"
 #include "core/base/strings.h"
 #include "core/host/process.h"
 

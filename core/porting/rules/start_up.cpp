@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "core/adapter/api_catalogue.h"
 #include "core/adapter/option_catalogue.h"
 #include "core/porting/header_place.h"
 #include "core/porting/rules/adapter_options.h"

@@ -4,6 +4,7 @@
 
 #include "core/base/job.h"
 #include "core/base/json.h"
+#include "core/io/bytes.h"
 
 namespace npuwb {
 
