@@ -23,6 +23,9 @@ std::vector<PortEntry> listEntries(const PortResult& result, const Decisions& de
 /// "file:line", "file", or empty.
 std::string placeOf(const Finding& finding);
 
+/// Relative to the project.
+std::vector<std::string> entryScriptsOf(const PortResult& result);
+
 struct ApiTally {
     std::array<std::size_t, apiStatusCount> calls{};
     std::array<std::size_t, apiStatusCount> distinct{};
