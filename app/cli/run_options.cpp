@@ -56,11 +56,12 @@ ExitStatus printOutcome(const RunOutcome& outcome, const RunRecord* run, Console
         }
         return all;
     };
-    return console.finish({.assessment = outcome.assessment,
-                           .json = json,
-                           .text = [&] { return outcome.blocks; },
-                           .report = [&] { return outcome.document(console.job()); },
-                           .foundInputs = {run != nullptr ? run->folder : ""}});
+    return console.finish(
+        {.assessment = outcome.assessment,
+         .json = json,
+         .text = [&] { return outcome.blocks; },
+         .report = [&] { return outcome.document(run != nullptr ? run->withEncoding(console.job()) : console.job()); },
+         .foundInputs = {run != nullptr ? run->folder : ""}});
 }
 
 Options RunStarter::options() {

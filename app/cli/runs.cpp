@@ -74,7 +74,7 @@ ExitStatus runRuns(RunsArguments& arguments, Console& console) {
         const RunPlan plan = planAgain(run);
         requireConsent(run, &plan, arguments.trust, console);
         const std::shared_ptr<Host> host = openHost(run.host);
-        run = output.follow(*host, startRun(*host, plan, std::nullopt, console.job()), console);
+        run = output.follow(*host, startRun(*host, plan, std::nullopt, run.withEncoding(console.job())), console);
     } else if (run.state == RunState::Running) {
         requireConsent(run, nullptr, arguments.trust, console);
         const std::shared_ptr<Host> host = openHost(run.host);

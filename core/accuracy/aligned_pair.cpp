@@ -7,6 +7,8 @@
 #include "core/accuracy/metrics/judgement.h"
 #include "core/base/error.h"
 #include "core/base/strings.h"
+#include "core/base/text_converter.h"
+#include "core/base/unicode.h"
 #include "core/tensor/print_precision.h"
 #include "core/tensor/views.h"
 
@@ -35,15 +37,47 @@ bool rereadToFit(Array& ambiguous, const Array& other, const Job& job) {
     return false;
 }
 
+/// `names` in the bytes of `others`, if one table was saved as UTF-8 and the other has all the same names in GBK or
+/// Latin-1. Otherwise they stay as they are.
+std::vector<std::string> spelledAsIn(const std::vector<std::string>& others, const std::vector<std::string>& names) {
+    for (const char* encoding : {"GB18030", "LATIN1"}) {
+        std::vector<std::string> spelled;
+        for (const std::string& name :
+             std::ranges::any_of(others, showsUndecodedBytes) ? names : std::vector<std::string>()) {
+            spelled.push_back(displayable(convertText(name, "UTF-8", encoding).value_or(name)));
+        }
+        if (!spelled.empty() && std::ranges::is_permutation(spelled, others)) {
+            return spelled;
+        }
+    }
+    return names;
+}
+
+bool isAscii(const std::vector<std::string>& names) {
+    const std::string all = join(names, " ");
+    return characterCount(all) == all.size();
+}
+
+/// Whether the user's encoding was applied to names that were UTF-8 already.
+bool wereUtf8(const std::vector<std::string>& names, const Job& job) {
+    const std::optional<std::string> bytes = convertText(join(names, " "), "UTF-8", job.encoding);
+    return !job.encoding.empty() && (!bytes || contains(join(names, " "), "\uFFFD") || isUtf8(*bytes));
+}
+
 /// False if both tables name their columns, and not alike.
-bool matchColumnsByName(const Array& reference, Array& candidate) {
-    const std::vector<std::string>& wanted = reference.columnNames;
-    const std::vector<std::string>& given = candidate.columnNames;
+bool matchColumnsByName(const Array& reference, Array& candidate, const Job& job) {
+    const std::vector<std::string> wanted = spelledAsIn(candidate.columnNames, reference.columnNames);
+    const std::vector<std::string> given = spelledAsIn(wanted, candidate.columnNames);
     if (wanted == given || wanted.empty() || given.empty()) {
         return true;
     }
     if (std::set(wanted.begin(), wanted.end()).size() != given.size() ||
         candidate.tensor.shape().back() != given.size() || !std::ranges::is_permutation(wanted, given)) {
+        if (wereUtf8(wanted, job) != wereUtf8(given, job) && !isAscii(wanted) && !isAscii(given)) {
+            throw Error(
+                msg("One table's column names are in UTF-8 and the other's are not, so they cannot be matched. Leave "
+                    "out --encoding, or save both tables as UTF-8."));
+        }
         return false;
     }
     Shape sources;
@@ -138,7 +172,7 @@ AlignedPair pairFiles(const TensorFile& referenceFile, const TensorFile& candida
         throw shapeMismatch({referenceFile, reference}, {candidateFile, candidate}, options.tolerance, job);
     }
     AlignedPair pair{.referenceKey = referenceEntry.key, .candidateKey = candidateEntry.key};
-    if (!matchColumnsByName(reference, candidate)) {
+    if (!matchColumnsByName(reference, candidate, job)) {
         pair.warnings.push_back(
             msg("The two tables name their columns differently, so columns are paired by position."));
     }

@@ -69,7 +69,9 @@ std::string systemReason(int code) {
 }
 
 Message encodingAdvice() {
-    return msg("If a file is text in another encoding than UTF-8, name that with --encoding, such as GBK or UTF-16LE.");
+    return msg(
+        "If a file is text in another encoding than UTF-8, such as GBK or UTF-16LE, name that with --encoding. In the "
+        "window, use File > Text encoding.");
 }
 
 }  // namespace npuwb

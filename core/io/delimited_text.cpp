@@ -5,6 +5,7 @@
 
 #include "core/base/number_parse.h"
 #include "core/base/strings.h"
+#include "core/base/unicode.h"
 
 namespace npuwb {
 namespace {
@@ -16,7 +17,10 @@ std::string_view withoutPadding(std::string_view cell) {
     if (cell.empty() || (isDigit(cell.back()) && static_cast<unsigned char>(cell.front()) < 0x80)) {
         return cell;
     }
-    for (const std::string_view space : {"\u00A0", "\u3000", "\u200B", "\uFEFF"}) {
+    // In Latin-1 and GBK, the first two are other bytes.
+    const bool isUnicode = isUtf8(cell);
+    for (const std::string_view space :
+         {isUnicode ? "\u00A0" : "\xA0", isUnicode ? "\u3000" : "\xA1\xA1", "\u200B", "\uFEFF"}) {
         while (cell.starts_with(space)) {
             cell = trimmed(cell.substr(space.size()));
         }

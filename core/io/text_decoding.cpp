@@ -15,6 +15,10 @@ using namespace std::string_view_literals;
 
 constexpr std::size_t textHeadBytes = 16384;
 
+std::size_t unitBytesOf(const std::string& encoding) {
+    return convertText("0", "UTF-8", encoding).value_or("0").size();
+}
+
 bool hasControls(std::string_view head) {
     const auto controls = std::ranges::count_if(
         head, [](unsigned char c) { return (c < ' ' && !isBlank(static_cast<char>(c))) || c == 0x7F; });
@@ -30,7 +34,12 @@ TextEncoding encodingOf(std::string_view head, const std::string& given) {
                                                         {"UTF-16BE", "\xFE\xFF"},
                                                         {"UTF-8", "\xEF\xBB\xBF"}}};
     const auto* found = std::ranges::find_if(marked, [&](const auto& one) { return head.starts_with(one.mark); });
-    return found != marked.end() ? *found : given.empty() ? TextEncoding() : TextEncoding{given};
+    if (found != marked.end()) {
+        return *found;
+    }
+    // In UTF-16 and UTF-32 each digit and line end has a zero byte. Without any, all would be read as Chinese.
+    const bool isImpossible = !given.empty() && unitBytesOf(given) > 1 && head.find('\0') == std::string_view::npos;
+    return given.empty() || isImpossible ? TextEncoding() : TextEncoding{given};
 }
 
 std::string parseEncoding(std::string_view name) {
@@ -50,7 +59,7 @@ std::string parseEncoding(std::string_view name) {
 }
 
 TextDecoder::TextDecoder(const std::string& encoding)
-    : converter_(encoding, "UTF-8"), unitBytes_(convertText("0", "UTF-8", encoding).value_or("0").size()) {}
+    : converter_(encoding, "UTF-8"), unitBytes_(unitBytesOf(encoding)) {}
 
 std::string TextDecoder::decode(std::string_view bytes) {
     unfinished_ += bytes;

@@ -22,7 +22,8 @@ struct TextEncoding {
     bool isUtf8() const { return name == "UTF-8"; }
 };
 
-/// By the byte order mark at the start of `head`, else `given`, which may be empty.
+/// By the byte order mark at the start of `head`, else `given`, which may be empty. UTF-16 and UTF-32 are not applied
+/// to a file that cannot be in them.
 TextEncoding encodingOf(std::string_view head, const std::string& given);
 
 /// The user's name for an encoding as iconv knows it; empty for UTF-8. Throws `Error` for an unknown one.

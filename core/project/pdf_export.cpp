@@ -5,6 +5,7 @@
 #include "core/host/process.h"
 #include "core/io/files.h"
 #include "core/report/document_json.h"
+#include "core/request/command_line.h"
 
 namespace npuwb {
 namespace {
@@ -21,7 +22,12 @@ OutputFile savedReportFile(const OutputFile& pdf) {
     return pdf.withSuffix(".json");
 }
 
-PdfExport exportPdf(const Document& document, const OutputFile& file, const Job& job) {
+PdfExport exportPdf(Document document, const OutputFile& file, const Job& job) {
+    for (Block& block : document.blocks) {
+        if (auto* code = std::get_if<Code>(&block)) {
+            code->text = withEncodingOption(code->text, job.encoding);
+        }
+    }
     const std::optional<std::string> renderer = findProgram(rendererName);
     if (!renderer) {
         const OutputFile saved = savedReportFile(file);

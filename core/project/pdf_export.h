@@ -21,6 +21,6 @@ OutputFile savedReportFile(const OutputFile& pdf);
 
 /// Has `npu-workbench --render-pdf` draw the document, which needs no display. Where that program is absent, as on a
 /// server, saves `savedReportFile(file)` for the window to open on a desktop.
-PdfExport exportPdf(const Document& document, const OutputFile& file, const Job& job = {});
+PdfExport exportPdf(Document document, const OutputFile& file, const Job& job = {});
 
 }  // namespace npuwb

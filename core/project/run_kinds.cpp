@@ -63,7 +63,7 @@ std::vector<std::string> mishapsOf(const RunRecord& run) {
 }  // namespace
 
 RunOutcome assessRun(const RunRecord& run, const Job& job) {
-    return kindOfRun(run).assess(run, job);
+    return kindOfRun(run).assess(run, run.withEncoding(job));
 }
 
 RunPlan planAgain(const RunRecord& run) {

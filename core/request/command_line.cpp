@@ -158,4 +158,10 @@ std::string writeArguments(const Options& options, const Options& usual) {
     return line;
 }
 
+std::string withEncodingOption(const std::string& command, const std::string& encoding) {
+    const bool lacksIt =
+        command.starts_with("npuwb ") && !contains(command, "\n") && !contains(command, " --encoding ");
+    return lacksIt ? command + shellOption("--encoding", encoding) : command;
+}
+
 }  // namespace npuwb

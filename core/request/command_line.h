@@ -39,4 +39,7 @@ std::string commandLine(const Request& request) {
     return "npuwb " + std::string(Request::command) + argumentsOf(request);
 }
 
+/// Adds --encoding to an `npuwb` command that lacks it. Other text stays as it is.
+std::string withEncodingOption(const std::string& command, const std::string& encoding);
+
 }  // namespace npuwb

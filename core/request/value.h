@@ -32,7 +32,7 @@ using Words = std::vector<std::string>;
 struct Value {
     enum class Takes { Nothing, OneWord, ManyWords };
 
-    Value() = default;
+    Value() : shape("text") {}
     /// A switch, which gives the member the opposite of its default.
     Value(bool* member);
     Value(std::string* member);

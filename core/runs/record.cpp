@@ -15,6 +15,7 @@
 #include "core/io/files.h"
 #include "core/io/json_file.h"
 #include "core/io/owners_copy.h"
+#include "core/io/text_decoding.h"
 #include "core/io/user_folders.h"
 
 namespace npuwb {
@@ -72,7 +73,8 @@ RunRecord runFromJson(const Json& json) {
                   .state = enumFromId<RunState>(json.at("state").get<std::string>(), runStateIds),
                   .versions = json.at("versions"),
                   .earlierResults = json.value("earlier_results", std::vector<std::string>()),
-                  .keptCopies = json.value("kept_copies", std::vector<std::string>())};
+                  .keptCopies = json.value("kept_copies", std::vector<std::string>()),
+                  .encoding = parseEncoding(json.value("encoding", ""))};
     const Json reasons = json.value("left_out_because", Json::object());
     for (const std::string& path : json.at("left_out").get<std::vector<std::string>>()) {
         run.leftOut.push_back({path, enumFromId<LeftOutReason>(reasons.value(path, "too_large"), leftOutReasonIds)});
@@ -87,6 +89,11 @@ bool isStepName(std::string_view name) {
     return !name.empty() &&
            name.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_") ==
                std::string_view::npos;
+}
+
+Job RunRecord::withEncoding(Job job) const {
+    job.encoding = job.encoding.empty() ? encoding : job.encoding;
+    return job;
 }
 
 const StepRecord* RunRecord::step(std::string_view name) const {
@@ -226,6 +233,7 @@ Json toJson(const RunRecord& run) {
                  {"left_out_because", Json::object()},
                  {"earlier_results", run.earlierResults},
                  {"kept_copies", run.keptCopies},
+                 {"encoding", run.encoding},
                  {"steps", steps}});
     for (const LeftOut& entry : run.leftOut) {
         json["left_out"].push_back(entry.path);

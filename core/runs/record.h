@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/job.h"
 #include "core/host/host_spec.h"
 #include "core/report/document.h"
 #include "core/runs/plan.h"
@@ -54,6 +55,11 @@ struct RunRecord {
     /// This user started it on this machine, and its host and request are as they were then. Nothing is run or
     /// uploaded for another run without the user's consent.
     bool isOwn = false;
+    /// That of the job that started it, for its results.
+    std::string encoding;
+
+    /// `job` with that encoding, unless it has one.
+    Job withEncoding(Job job) const;
 
     /// Null if there is none.
     const StepRecord* step(std::string_view name) const;

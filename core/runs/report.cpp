@@ -170,7 +170,7 @@ std::string maskedCommandLine(const RunRecord& run) {
 }
 
 std::string commandLine(const RunRecord& run) {
-    return run.command + argumentsOf(run.host);
+    return run.command + argumentsOf(run.host) + shellOption("--encoding", run.encoding);
 }
 
 }  // namespace npuwb

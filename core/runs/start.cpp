@@ -173,7 +173,8 @@ RunRecord startRun(Host& host, const RunPlan& plan, const std::optional<std::str
                   .startedAt = std::chrono::system_clock::now(),
                   .versions = versionsOf(facts),
                   .leftOut = list.leftOut,
-                  .isOwn = true};
+                  .isOwn = true,
+                  .encoding = job.encoding};
     for (const RunStep& step : plan.steps) {
         if (!isStepName(step.name) || run.step(step.name) != nullptr) {
             throw Error(msg("A run cannot have the step {}, or have it twice.", inQuotes(step.name)));

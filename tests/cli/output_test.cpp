@@ -65,6 +65,46 @@ TEST(Encodings, ATableGivesTheSameFiguresWithoutTheOption) {
     }
 }
 
+TEST(Encodings, ColumnsAreMatchedByNameBetweenUtf8AndGbk) {
+    const Scratch scratch;
+    const auto inGbk = [&](const char* text) {
+        return scratch.write("npu.csv", convertText(text, "UTF-8", "GBK").value());
+    };
+    const std::string cpu = scratch.write("cpu.csv", "猫,狗\n0.1,0.9\n0.7,0.3\n");
+    EXPECT_EQ(jsonOfCommand({"compare", cpu, inGbk("狗,猫\n0.9,0.1\n0.3,0.7\n")}).at("verdict"), "pass");
+    const std::string swapped = inGbk("狗,猫\n0.1,0.9\n0.7,0.3\n");
+    EXPECT_EQ(jsonOfCommand({"compare", cpu, swapped}).at("verdict"), "fail");
+    EXPECT_EQ(jsonOfCommand({"compare", swapped, cpu}).at("verdict"), "fail");
+    EXPECT_THAT(run("npuwb", {"compare", cpu, swapped, "--encoding", "GBK"}).errors, HasSubstr("cannot be matched"));
+    EXPECT_EQ(jsonOfCommand({"compare", scratch.write("a.csv", "0.5\n1\n"), inGbk("9\u3000\n1\n")}).at("verdict"),
+              "fail");
+}
+
+TEST(Encodings, FullWidthMarksEndTheNameOfALossInGbkToo) {
+    const Scratch scratch;
+    for (const char* form : {"reg_loss: 0.1，loss: ", "模型 reg_loss=0.1 loss："}) {
+        std::string log;
+        for (int step = 0; step < 50; ++step) {
+            log += "step " + std::to_string(step) + " " + form + "2.5\n";
+        }
+        const std::string path = scratch.write("npu.log", convertText(log, "UTF-8", "GBK").value());
+        const Json candidate = jsonOfCommand({"loss", scratch.write("gpu.log", log), path}).at("candidate");
+        EXPECT_EQ(candidate.at("series"), "loss") << form;
+        EXPECT_EQ(candidate.at("last").at(1), 2.5) << form;
+    }
+}
+
+TEST(Encodings, AReportsCommandNamesTheEncoding) {
+    const Scratch scratch;
+    const std::string report =
+        jsonOfCommand({"loss", "--sample", "--encoding", "UTF-16LE", "--pdf", scratch.path("a.pdf")})
+            .at("written")
+            .at("report");
+    const std::string text =
+        report.ends_with(".pdf") ? run("/usr/bin/pdftotext", {report, "-"}).output : readFile(report);
+    EXPECT_THAT(text, HasSubstr("UTF-16LE"));
+}
+
 TEST(Encodings, NamesAreMatchedAsBytesAndTheOptionIsNamedWhereTheyDecide) {
     const Scratch scratch;
     const auto inGbk = [&](const char* name, const char* text) {
@@ -93,6 +133,7 @@ TEST(Encodings, TheDoctorShowsALogsLinesInTheGivenEncodingAndNeverPassesOneThatI
     EXPECT_THAT(run("npuwb", {"doctor", scratch.write("stray.log", "\xFF" + text)}).output, HasSubstr("内存不足"));
     const CommandResult unmarked =
         run("npuwb", {"doctor", scratch.write("wide.log", convertText(text, "UTF-8", "UTF-16LE").value())});
+    EXPECT_EQ(run("npuwb", {"doctor", scratch.path("a.log"), "--encoding", "UTF-16LE"}).status, 1);
     EXPECT_NE(unmarked.status, 0);
     EXPECT_THAT(unmarked.output + unmarked.errors, HasSubstr("--encoding"));
 }

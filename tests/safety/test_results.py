@@ -73,6 +73,12 @@ class ResultFolder(WorkbenchCase):
         self.assertIn("of another program", self.sweep(result=result, statuses=[1]).stdout)
         self.assertEqual(result.read_text(), "[1.5,2.5]\n")
 
+    def test_a_run_keeps_the_encoding_of_its_results(self):
+        self.script("""open('y.json', 'w', encoding='gbk').write('{"得分": [1.5], "时间": [%f]}' % time.time())""", "")
+        self.sweep("--exclude", "时间", "--encoding", "GBK", result="y.json")
+        self.npuwb("runs", self.run_folder)
+        self.npuwb("runs", self.run_folder, "--repeat")
+
     def test_a_script_may_read_what_it_has_just_written(self):
         result = self.write("y.json", "[9]")
         self.script(f"open('{result}', 'w').write('[1.5]'); open('{result}').read()", "")

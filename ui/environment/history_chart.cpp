@@ -20,7 +20,7 @@ Lines historyLines(const ChipTrace& trace, ChipMeasure measure) {
         }
         // The clock may have been set back.
         const double x = std::chrono::duration<double>(moment.time - trace.back().time).count();
-        series.x.push_back(std::clamp(x, series.x.empty() ? -HUGE_VAL : series.x.back(), 0.0));
+        series.x.push_back(std::min(series.x.empty() ? x : std::max(x, series.x.back()), 0.0));
         series.y.push_back(moment.value(measure).value_or(NAN));
     }
     auto span = static_cast<double>(std::chrono::seconds(DeviceHistory::span).count());

@@ -192,7 +192,7 @@ void Page::followCommand() {
 }
 
 void Page::copyToClipboard(const std::string& command) {
-    const std::string whole = command + shellOption("--encoding", JobRunner::encoding());
+    const std::string whole = withEncodingOption(command, JobRunner::encoding());
     QGuiApplication::clipboard()->setText(toQt(whole));
     jobBar_->showNote(say("Copied: {}", whole));
 }

@@ -26,7 +26,7 @@ Q_SIGNALS:
 ///
 /// After a failure or a cancel, the session goes back to the request that it held before, so a result never stands
 /// under another request. If it held no complete request, the new one stays, to be corrected. A cancel keeps a partial
-/// result, and a failure does not.
+/// result, and a failure does not. A result goes when its own request fails.
 template <typename RequestType, typename ResultType>
 class Session : public SessionSignals {
 public:
@@ -44,6 +44,10 @@ public:
         });
         connect(&runner_, &JobRunner::failed, this, [this](const Error& error) {
             failedRequest_ = request_;
+            // Its inputs have changed, so its verdict no longer holds.
+            if (request_ == held_.request) {
+                held_.result.reset();
+            }
             goBack();
             Q_EMIT failed(error);
         });

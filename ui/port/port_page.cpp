@@ -52,7 +52,10 @@ PortPage::PortPage(const ShellActions& shell)
     body()->addWidget(views_, 1);
 
     watchRunner(session_.runner());
-    connect(&session_, &PortSession::failed, this, &Page::showError);
+    connect(&session_, &PortSession::failed, this, [this](const Error& error) {
+        refresh();
+        showError(error);
+    });
     connect(&writer_, &PortWriter::started, this, &PortPage::clearError);
     connect(&writer_, &PortWriter::failed, this, [this] { offerRemedy(actions_.analyseAgain); });
     connect(&writer_, &PortWriter::written, this, [this](const std::string& tree, const QString& note) {

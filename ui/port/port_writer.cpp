@@ -85,7 +85,7 @@ void PortWriter::askAboutLargeData(const Error& error, PortDestination destinati
 
 void PortWriter::exportPatch() {
     const auto file = askForOutput(&page_, say("Export patch"), "npu-port", {"Patch (*.patch)"});
-    if (file) {
+    if (file && session_.result()) {
         saveOrReport(&page_, file->path(), [&] { savePortPatch(*session_.result(), session_.decisions(), *file); });
     }
 }

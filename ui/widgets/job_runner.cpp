@@ -6,6 +6,20 @@
 
 namespace npuwb::ui {
 
+namespace {
+
+std::string chosenEncoding;
+
+}  // namespace
+
+void JobRunner::setEncoding(const std::string& encoding) {
+    chosenEncoding = encoding;
+}
+
+const std::string& JobRunner::encoding() {
+    return chosenEncoding;
+}
+
 JobRunner::~JobRunner() {
     stopCurrent();
     threads_.clear();
@@ -24,8 +38,8 @@ void JobRunner::start(Work work) {
             },
             Qt::QueuedConnection);
     };
-    threads_[id] =
-        std::jthread([this, id, deliver, encoding = encoding_, work = std::move(work)](const std::stop_token& stop) {
+    threads_[id] = std::jthread(
+        [this, id, deliver, encoding = chosenEncoding, work = std::move(work)](const std::stop_token& stop) {
             const Job job{stop,
                           [&](const Message& stage, double done) {
                               deliver([this, text = toQt(stage), done] { Q_EMIT progressed(text, done); });

@@ -25,8 +25,8 @@ public:
     ~JobRunner() override;
 
     /// The `Job::encoding` of every job that starts from now on.
-    static void setEncoding(const std::string& encoding) { encoding_ = encoding; }
-    static const std::string& encoding() { return encoding_; }
+    static void setEncoding(const std::string& encoding);
+    static const std::string& encoding();
 
     void start(Work work);
     void cancel();
@@ -44,7 +44,6 @@ private:
     void stopCurrent();
     void finish(int id);
 
-    inline static std::string encoding_;
     int lastId_ = 0;
     int current_ = 0;
     /// Superseded jobs stay until they have stopped.

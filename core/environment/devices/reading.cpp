@@ -99,7 +99,11 @@ DeviceReading readingFromText(const std::string& text, const Message& source) {
 DeviceReading readingFromBytes(const Bytes& file, const Job& job) {
     requireSmiSize(file->name(), file->size());
     const Bytes text = decodeText(file, job);
-    return readingFromText(text ? text->slice(0, text->size()) : "", Message::verbatim(file->name()));
+    if (!text) {
+        throw Error::in(file->name(), joinMessages({msg("no table of npu-smi info is in it, since it is not text."),
+                                                    encodingAdvice()}));
+    }
+    return readingFromText(text->slice(0, text->size()), Message::verbatim(file->name()));
 }
 
 DeviceReading readingFromFile(const std::string& path, const Job& job) {

@@ -241,8 +241,10 @@ ProfileKind addProfileTable(Profile& profile, const Bytes& file, const Job& job)
     if (!header) {
         throw Error::in(
             file->name(),
-            msg("it has no columns such as Op Name and Task Duration(us). Give an op_summary, kernel_details, "
-                "op_statistic or fusion_op CSV; msprof --export=on --output=DIR writes them."));
+            joinMessages(
+                {msg("it has no columns such as Op Name and Task Duration(us). Give an op_summary, kernel_details, "
+                     "op_statistic or fusion_op CSV; msprof --export=on --output=DIR writes them."),
+                 text ? Message() : encodingAdvice()}));
     }
     requireTextSize(file->name(), text->size());
     ProfileTableReader(profile, *text, *header).read(job);

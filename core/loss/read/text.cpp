@@ -15,14 +15,28 @@
 namespace npuwb {
 namespace {
 
+/// A full-width colon or comma ends a name, so GBK's bytes for these two must do the same.
+std::string withWideMarksInUtf8(std::string_view line) {
+    std::string text;
+    while (!line.empty()) {
+        const bool startsPair = line.size() > 1 && static_cast<unsigned char>(line[0]) >= 0x80 &&
+                                static_cast<unsigned char>(line[1]) >= 0x40;
+        const std::string_view bytes = line.substr(0, startsPair ? 2 : 1);
+        text += bytes == "\xA3\xBA" ? "：" : bytes == "\xA3\xAC" ? "，" : bytes;
+        line.remove_prefix(bytes.size());
+    }
+    return text;
+}
+
 template <typename Use>
 void forEachLossLine(const ByteSource& text, const Job& job, const Use& use) {
     ChunkReader reader(text, {.separators = "\r\n"}, job);
     for (TextChunk chunk; reader.next(chunk);) {
         chunk.text = withoutTerminalCodes(std::move(chunk.text));
+        const bool isUnicode = isUtf8(chunk.text);
         for (std::string_view rest = chunk.text; !rest.empty();) {
             if (const std::string_view line = takeLine(rest); !trimmed(line).empty()) {
-                use(line);
+                isUnicode || isUtf8(line) ? use(line) : use(withWideMarksInUtf8(line));
             }
         }
     }

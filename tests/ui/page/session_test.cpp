@@ -2,6 +2,8 @@
 
 #include <QTest>
 
+#include <atomic>
+
 #include "tests/support/fixtures.h"
 
 namespace npuwb::test {
@@ -14,12 +16,17 @@ struct Sum {
     /// Waits to be cancelled.
     bool hangs = false;
 
+    bool operator==(const Sum&) const = default;
     bool isComplete() const { return term != 0; }
 };
 
 class Sessions : public testing::Test {
 protected:
     using SumSession = ui::Session<Sum, int>;
+
+    ~Sessions() override { isBroken = false; }
+
+    inline static std::atomic<bool> isBroken = false;
 
     /// Adds the term to the previous result.
     static int analyse(const Sum& sum, const int* previous, const Job& job, const SumSession::ShowPartial& show) {
@@ -30,7 +37,7 @@ protected:
             job.throwIfCancelled();
             std::this_thread::yield();
         }
-        if (sum.term < 0) {
+        if (sum.term < 0 || isBroken) {
             throw Error(Message::verbatim("Negative"));
         }
         return sum.term + (previous != nullptr ? *previous : 0);
@@ -79,6 +86,14 @@ TEST_F(Sessions, GoBackAfterAFailureAndDropItsPartialResult) {
 TEST_F(Sessions, KeepAFailedRequestIfThereIsNoneToGoBackTo) {
     submitAndWait({.term = -5, .showsPartial = true});
     EXPECT_EQ(shown(), std::pair(-5, 0));
+}
+
+TEST_F(Sessions, DropAResultWhoseInputsCanNoLongerBeRead) {
+    submitAndWait({1});
+    isBroken = true;
+    session.reload();
+    wait();
+    EXPECT_EQ(shown(), std::pair(1, 0));
 }
 
 TEST_F(Sessions, HoldARestoredRequestThatFails) {
