@@ -46,7 +46,7 @@ function(unite_by_folder target root)
     endforeach()
 endfunction()
 
-# For code whose speed does not show, since it waits for Qt, a host or a reader. It compiles a third faster so.
+# For code whose speed does not show, since it waits for Qt, a host or a reader. This shortens the first build.
 function(optimise_lightly target)
     if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-O[23]")
         target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -9,7 +9,7 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/npu-workbench
 grammars=${NPUWB_GRAMMAR_DIR:-$cache/grammars}
 sysroot=$cache/sysroot-aarch64
 
-# Lets a fresh clone in another folder reuse what an earlier one compiled.
+# Lets a clone in another folder reuse compiled files. Unity builds name absolute paths, so they need the same folder.
 export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
 
 usage() {
