@@ -13,7 +13,7 @@ namespace {
 template <typename Map, typename Save, typename Load>
 Value mapValue(Map* member, const Json& shape, Save saveEntry, Load loadEntry) {
     Value value;
-    value.shape = {{"*", shape}};
+    value.shape = Json::object({{"*", shape}});
     value.save = [=] {
         Json json = Json::object();
         for (const auto& [key, entry] : *member) {
