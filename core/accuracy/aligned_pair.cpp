@@ -40,13 +40,15 @@ bool rereadToFit(Array& ambiguous, const Array& other, const Job& job) {
 /// `names` in the bytes of `others`, if one table was saved as UTF-8 and the other has all the same names in GBK or
 /// Latin-1. Otherwise they stay as they are.
 std::vector<std::string> spelledAsIn(const std::vector<std::string>& others, const std::vector<std::string>& names) {
+    if (std::ranges::none_of(others, showsUndecodedBytes)) {
+        return names;
+    }
     for (const char* encoding : {"GB18030", "LATIN1"}) {
         std::vector<std::string> spelled;
-        for (const std::string& name :
-             std::ranges::any_of(others, showsUndecodedBytes) ? names : std::vector<std::string>()) {
+        for (const std::string& name : names) {
             spelled.push_back(displayable(convertText(name, "UTF-8", encoding).value_or(name)));
         }
-        if (!spelled.empty() && std::ranges::is_permutation(spelled, others)) {
+        if (std::ranges::is_permutation(spelled, others)) {
             return spelled;
         }
     }
