@@ -3,6 +3,8 @@
 #include <limits>
 
 #include "core/base/strings.h"
+#include "core/base/text_converter.h"
+#include "core/base/unicode.h"
 #include "core/io/text_chunks.h"
 #include "core/tensor/table_layout.h"
 #include "core/tensor/value_store.h"
@@ -10,6 +12,21 @@
 
 namespace npuwb {
 namespace {
+
+/// The same for a name in UTF-8 and in GBK, so that the rows of two such tables match.
+std::size_t rowIdOf(std::string_view name) {
+    std::string bytes;
+    // A short GBK name can be valid UTF-8 by chance. Both spellings then take one more pass, and end alike.
+    for (int pass = 0; pass < 3 && characterCount(name) < name.size() && isUtf8(name); ++pass) {
+        thread_local TextConverter toGbk("UTF-8", "GB18030");
+        std::string converted;
+        if (std::string_view rest = name; !toGbk.convert(rest, converted)) {
+            break;
+        }
+        name = bytes = std::move(converted);
+    }
+    return std::hash<std::string_view>()(name);
+}
 
 struct RowTotals {
     std::size_t rows = 0;
@@ -97,7 +114,7 @@ private:
                            cells_.size(), width));
         }
         if (layout_.idColumn && *layout_.idColumn < cells_.size()) {
-            out_.rowIds.push_back(std::hash<std::string_view>()(cells_[*layout_.idColumn]));
+            out_.rowIds.push_back(rowIdOf(cells_[*layout_.idColumn]));
         }
         out_.totals.unevenRows |= isUneven;
         ++out_.totals.rows;

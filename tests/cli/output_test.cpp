@@ -80,6 +80,17 @@ TEST(Encodings, ColumnsAreMatchedByNameBetweenUtf8AndGbk) {
               "fail");
 }
 
+TEST(Encodings, RowsAreMatchedByNameBetweenUtf8AndGbk) {
+    const Scratch scratch;
+    const std::string cpu = scratch.write("cpu.csv", "id,score\n猫,0.1\n狗,0.7\n");
+    const auto verdictOf = [&](const char* text) {
+        const std::string npu = scratch.write("npu.csv", convertText(text, "UTF-8", "GBK").value());
+        return jsonOfCommand({"compare", cpu, npu}).at("verdict");
+    };
+    EXPECT_EQ(verdictOf("id,score\n狗,0.7\n猫,0.1\n"), "pass");
+    EXPECT_EQ(verdictOf("id,score\n狗,0.1\n猫,0.7\n"), "fail");
+}
+
 TEST(Encodings, FullWidthMarksEndTheNameOfALossInGbkToo) {
     const Scratch scratch;
     for (const char* form : {"reg_loss: 0.1，loss: ", "模型 reg_loss=0.1 loss："}) {
