@@ -12,6 +12,10 @@ pkg_check_modules(LIBZIP REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(XLSXWRITER REQUIRED IMPORTED_TARGET xlsxwriter)
 pkg_check_modules(TREE_SITTER REQUIRED IMPORTED_TARGET tree-sitter)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(HDF5 REQUIRED hdf5)
+# Debian's shared HDF5 loads libcurl and thirty more libraries at every start. The static one leaves that part out.
+find_library(HDF5_LIBRARY NAMES libhdf5.a hdf5 HINTS ${HDF5_LIBRARY_DIRS} REQUIRED)
+find_library(SZIP_LIBRARY sz REQUIRED)
 find_library(UNISTRING_LIBRARY unistring REQUIRED)
 find_path(DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
@@ -19,10 +23,11 @@ include(source/grammars.cmake)
 
 add_library(npuwb_core STATIC)
 target_include_directories(npuwb_core PUBLIC ${PROJECT_SOURCE_DIR})
-target_include_directories(npuwb_core SYSTEM PRIVATE ${DTL_INCLUDE_DIR} ${PROTOZERO_INCLUDE_DIR})
+target_include_directories(npuwb_core SYSTEM PRIVATE ${DTL_INCLUDE_DIR} ${HDF5_INCLUDE_DIRS} ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(npuwb_core
     PUBLIC nlohmann_json::nlohmann_json fmt::fmt
-    PRIVATE npuwb_resources Eigen3::Eigen FastFloat::fast_float OpenSSL::Crypto TBB::tbb ZLIB::ZLIB
+    PRIVATE npuwb_resources ${HDF5_LIBRARY} ${SZIP_LIBRARY} ${CMAKE_DL_LIBS}
+            Eigen3::Eigen FastFloat::fast_float OpenSSL::Crypto TBB::tbb ZLIB::ZLIB
             PkgConfig::LIBZIP PkgConfig::RE2 PkgConfig::XLSXWRITER PkgConfig::TREE_SITTER
             ${UNISTRING_LIBRARY} npuwb_grammars pugixml::pugixml)
 
@@ -36,10 +41,36 @@ target_include_directories(npuwb_core_light PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(npuwb_core_light PRIVATE nlohmann_json::nlohmann_json fmt::fmt PkgConfig::RE2)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(REMOVE_ITEM sources ${light_sources})
+set(eigen_source ${CMAKE_CURRENT_SOURCE_DIR}/accuracy/metrics/eigen_kernels.cpp)
+list(REMOVE_ITEM sources ${light_sources} ${eigen_source})
 target_sources(npuwb_core PRIVATE ${sources})
 unite_by_folder(npuwb_core ${CMAKE_CURRENT_SOURCE_DIR})
 target_sources(npuwb_core PRIVATE $<TARGET_OBJECTS:npuwb_core_light>)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS NPUWB_VERSION="${PROJECT_VERSION}")
 # These hold the loops that run once a value, which GCC vectorises only at -O3.
 set_source_files_properties(tensor/dtype.cpp accuracy/metrics/block_kernel.cpp PROPERTIES COMPILE_OPTIONS -O3)
+
+# The linker keeps one copy of each inline function. If that were one built for wider vectors, an older processor would
+# stop at it. So all that such a build holds is made private to it, except its one entry.
+function(add_eigen_kernels name)
+    add_library(npuwb_eigen_${name} OBJECT ${eigen_source})
+    set_target_properties(npuwb_eigen_${name} PROPERTIES UNITY_BUILD OFF INTERPROCEDURAL_OPTIMIZATION OFF)
+    target_include_directories(npuwb_eigen_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+    target_link_libraries(npuwb_eigen_${name} PRIVATE Eigen3::Eigen)
+    target_compile_definitions(npuwb_eigen_${name} PRIVATE NPUWB_KERNELS_NAME=eigenKernels${name})
+    # GCC 12 warns of its own AVX-512 headers.
+    target_compile_options(npuwb_eigen_${name} PRIVATE -O3 -Wno-uninitialized ${ARGN})
+    set(private_object ${CMAKE_CURRENT_BINARY_DIR}/eigen_kernels_${name}.o)
+    add_custom_command(OUTPUT ${private_object}
+        COMMAND ${CMAKE_OBJCOPY} --remove-section=.group --keep-global-symbol=eigenKernels${name}
+                $<TARGET_OBJECTS:npuwb_eigen_${name}> ${private_object}
+        DEPENDS npuwb_eigen_${name} $<TARGET_OBJECTS:npuwb_eigen_${name}>
+        VERBATIM)
+    target_sources(npuwb_core PRIVATE ${private_object})
+endfunction()
+
+add_eigen_kernels(Baseline)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    add_eigen_kernels(Avx2 -mavx2 -mfma)
+    add_eigen_kernels(Avx512 -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma)
+endif()

@@ -8,8 +8,8 @@ umask 022
 SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-$(dpkg-parsechangelog -l "$packaging/debian/changelog" -S Timestamp)}
 export SOURCE_DATE_EPOCH
 
-# Libraries of headers alone: their code is inside our binaries.
-header_packages=(libdtl-dev libeigen3-dev libfast-float-dev libprotozero-dev nlohmann-json3-dev)
+# Static libraries, and those of headers alone: their code is inside our binaries.
+compiled_in_packages=(libdtl-dev libeigen3-dev libfast-float-dev libhdf5-dev libprotozero-dev nlohmann-json3-dev)
 
 fail() {
     echo "$1" >&2
@@ -34,7 +34,7 @@ version_of() {
 copy_compiled_in_licences() {
     local system package name version
     system=$(cached "$1" CMAKE_SYSROOT)
-    for package in "${header_packages[@]}"; do
+    for package in "${compiled_in_packages[@]}"; do
         install -D -m 644 "$system/usr/share/doc/$package/copyright" "$2/$package.txt"
     done
     while read -r name version _; do

@@ -1,6 +1,7 @@
 #include "core/accuracy/compare.h"
 
 #include "app/cli/subcommand.h"
+#include "core/accuracy/dropped_files.h"
 #include "core/accuracy/report/document.h"
 #include "core/accuracy/report/json.h"
 #include "core/accuracy/report/tables.h"
@@ -18,7 +19,7 @@ struct CompareArguments {
 };
 
 ExitStatus runCompare(const CompareArguments& arguments, Console& console) {
-    const CompareRequest& request = arguments.request;
+    const CompareRequest request = withPatternsRestored(arguments.request);
     if (!request.isComplete() || (arguments.isSample && request.reference != sampleCompareRequest().reference)) {
         throw Error(
             msg("Give a reference and at least one candidate, as in: npuwb compare cpu.json npu.json. Or give --sample "
@@ -54,7 +55,8 @@ Subcommand compareSubcommand() {
             .examples =
                 "  npuwb compare cpu_pred_scores.json npu_pred_scores.json\n"
                 "  npuwb compare cpu.npy allow_fp32=a.npy mixed_float16=b.npy --pdf report.pdf\n"
-                "  npuwb compare cpu.npz npu.npz --all-keys --tol boxes=0.05 --exclude ids\n",
+                "  npuwb compare cpu.npz npu.npz --tol boxes=0.05 --exclude features\n"
+                "  npuwb compare 'cpu_*.json' 'npu_*.json' --criterion 'cosine>=0.999' --criterion changed=0\n",
             .options = Options{{"--sample", sample, "", msg("Compare the built-in sample, which is emulated on CPU")}} +
                        optionsOf(arguments->request) +
                        Options{arguments->outputs.pdfOption(),

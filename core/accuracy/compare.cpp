@@ -2,10 +2,14 @@
 
 #include <set>
 
-#include "core/accuracy/output_plan.h"
+#include "core/accuracy/diagnosis/swapped_outputs.h"
+#include "core/accuracy/labels.h"
+#include "core/accuracy/output_settings.h"
+#include "core/accuracy/pairing/input_pairs.h"
+#include "core/accuracy/verdict.h"
 #include "core/base/error.h"
-#include "core/base/number_format.h"
 #include "core/base/strings.h"
+#include "core/tensor/key_words.h"
 
 namespace npuwb {
 namespace {
@@ -30,8 +34,8 @@ std::vector<InputPointer> openInputs(const std::vector<std::string>& paths, cons
     return inputs;
 }
 
-void chooseMode(Comparison& comparison, const CandidateRequest& candidate) {
-    const PrecisionMode* guess = guessPrecisionMode(candidate.path);
+void chooseMode(Comparison& comparison, const CandidateRequest& candidate, const std::string& reference) {
+    const PrecisionMode* guess = guessPrecisionMode(candidate.path, reference);
     comparison.mode = candidate.mode     ? &precisionMode(*candidate.mode)
                       : guess != nullptr ? guess
                                          : &defaultPrecisionMode();
@@ -39,14 +43,6 @@ void chooseMode(Comparison& comparison, const CandidateRequest& candidate) {
                             : guess != nullptr ? ModeSource::FileName
                                                : ModeSource::Default;
     comparison.modeName = candidate.mode.value_or(comparison.mode->name);
-}
-
-void chooseTolerance(Comparison& comparison, const CompareRequest& request) {
-    const auto rule = request.outputs.find(comparison.output);
-    const std::optional<double> users =
-        rule != request.outputs.end() && rule->second.tolerance ? rule->second.tolerance : request.tolerance;
-    comparison.tolerance = users.value_or(comparison.mode->tier.tolerance);
-    comparison.toleranceIsUsers = users.has_value();
 }
 
 /// A mode keeps its style; a second comparison in the same mode takes one that no mode here uses.
@@ -65,71 +61,6 @@ void chooseStyles(std::vector<Comparison>& comparisons) {
     }
 }
 
-std::vector<Message> warningsFor(const Comparison& comparison) {
-    const Metrics& metrics = comparison.metrics();
-    const AlignedPair& pair = comparison.aligned();
-    std::vector<Message> warnings = pair.warnings;
-    if (const std::size_t count = pair.unpaired.size(); count > 0) {
-        warnings.push_back(plural(count, "{} file has no partner in the other folder and is not compared: {}.",
-                                  "{} files have no partner in the other folder and are not compared: {}.", count,
-                                  listOf(pair.unpaired, 5)));
-    }
-    if (const std::size_t count = metrics.count - metrics.finitePairs - metrics.nonFiniteMismatches; count > 0) {
-        warnings.push_back(plural(
-            count,
-            "{} value is the same NaN or Inf on both sides. It counts as equal; check that the model should give it.",
-            "{} values are the same NaN or Inf on both sides. They count as equal; check that the model should give "
-            "them.",
-            formatCount(count)));
-    }
-    if (pair.printingError > 0 && 10 * pair.printingError >= comparison.tolerance) {
-        warnings.push_back(
-            msg("The text's print precision alone can cause an error of {}, which is close to the tolerance. Save the "
-                "values as .npy or .bin.",
-                formatNumber(pair.printingError, NumberStyle::Setting)));
-    }
-    const bool areIntegers = !isFloating(pair.tensors.reference.dtype()) && !isFloating(pair.tensors.candidate.dtype());
-    if (areIntegers && comparison.verdict() == Verdict::Pass && metrics.exactMatches < metrics.count) {
-        warnings.push_back(
-            msg("{} of these integers differ, within the tolerance. If they are class ids or tokens, set the tolerance "
-                "to 0.",
-                formatCount(metrics.count - metrics.exactMatches)));
-    }
-    if (areIntegers && metrics.reference.maxMagnitude >= 0x1p53) {
-        warnings.push_back(
-            msg("Integers above 2^53 are rounded to float64, so a difference in their last digits is not seen."));
-    }
-    return warnings;
-}
-
-void judgeComparison(Comparison& comparison, const CandidateRequest& candidate) {
-    comparison.seconds = candidate.seconds;
-    comparison.isUnproven = candidate.unproven;
-    comparison.isDoubtful = candidate.doubtful;
-    comparison.assessment = assessMetrics(comparison.metrics(), comparison.tolerance);
-    comparison.reason = explainVerdict(comparison.metrics(), comparison.tolerance);
-    if (!comparison.aligned().unpaired.empty()) {
-        if (comparison.verdict() == Verdict::Pass) {
-            comparison.reason = msg("The files that could be paired pass, but some were not compared.");
-        }
-        comparison.assessment.gaps.push_back(
-            {"", msg("These files have no partner: {}.", listOf(comparison.aligned().unpaired, 5))});
-    }
-    comparison.warnings = warningsFor(comparison);
-    const auto doubt = [&](const Message& reason) {
-        (comparison.verdict() == Verdict::Pass ? comparison.reason : comparison.warnings.emplace_back()) = reason;
-        comparison.assessment.gaps.push_back({"", reason});
-    };
-    if (candidate.unproven) {
-        doubt(msg(
-            "The run's log does not show that a graph was compiled for the NPU. The adapter falls back to the CPU in "
-            "silence, and then everything matches."));
-    }
-    if (candidate.doubtful) {
-        doubt(msg("The run lacked some of the project's files, or met an earlier result. Its own report names them."));
-    }
-}
-
 class Comparer {
 public:
     Comparer(const CompareRequest& request, const Job& job, const CompareResult* previous)
@@ -142,29 +73,47 @@ public:
                 precisionMode(*candidate.mode);
             }
         }
-        hints_ = {.dtype = request_.dtype ? std::optional(parseDType(*request_.dtype)) : std::nullopt,
-                  .shape = request_.shape};
+        if (request_.dtype) {
+            parseDType(*request_.dtype);
+        }
         const std::vector<InputPointer> inputs = openInputs(request_.paths(), previous_, job_);
         const std::vector<std::string> names = distinctNames(request_.paths());
         result_.reference = inputs.front();
         result_.referenceName = names.front();
         result_.labels = request_.labels ? inputs.back() : nullptr;
+        if (result_.labels) {
+            labels_ = openLabels(*result_.labels, request_.labelsKey, job_);
+        }
         for (std::size_t index = 0; index < request_.candidates.size(); ++index) {
             addCandidate(index, inputs[index + 1], names[index + 1]);
         }
-        requireKnownOutputs();
+        requireKnownKeys();
         chooseStyles(result_.comparisons);
-        if (result_.labels) {
+        if (labels_) {
             classifyAll();
+        }
+        for (std::size_t index = 0; index < request_.candidates.size(); ++index) {
+            judge(index);
         }
     }
 
     void explainAll() {
-        for (Comparison& comparison : result_.comparisons) {
+        for (std::size_t i = 0; i < result_.comparisons.size(); ++i) {
+            Comparison& comparison = result_.comparisons[i];
+            if (const Comparison* earlier = earlier_[i]; earlier != nullptr &&
+                                                         earlier->measured == comparison.measured &&
+                                                         earlier->tolerance == comparison.tolerance) {
+                comparison.failures = earlier->failures;
+                comparison.details = earlier->details;
+                comparison.diagnoses =
+                    earlier->criteria == comparison.criteria ? earlier->diagnoses : comparison.diagnoses;
+            }
             if (!comparison.failures) {
                 comparison.failures =
                     locateFailures(comparison.tensors(), comparison.metrics(), comparison.tolerance, job_);
-                comparison.diagnoses = diagnose(comparison.aligned(), comparison.metrics(), *comparison.failures,
+            }
+            if (comparison.diagnoses.empty()) {
+                comparison.diagnoses = diagnose(*comparison.measured, comparison.judgement, *comparison.failures,
                                                 comparison.tolerance, job_);
                 // An emulation ran on the reference's processor, so equal bits are no cause for doubt.
                 std::erase_if(comparison.diagnoses, [&](const Diagnosis& diagnosis) {
@@ -176,6 +125,9 @@ public:
                     measureDetails(comparison.tensors(), comparison.metrics(), comparison.tolerance, job_));
             }
         }
+        for (std::size_t index = 0; index < request_.candidates.size(); ++index) {
+            diagnoseSwappedOutputs(outputsOf(index), job_);
+        }
         for (const InputPointer& input : result_.inputs()) {
             input->requireUnchanged();
         }
@@ -184,122 +136,137 @@ public:
     const CompareResult& result() const { return result_; }
 
 private:
-    void addCandidate(std::size_t index, const InputPointer& input, const std::string& name) {
-        result_.candidates.push_back(input);
-        const OutputPlan plan = planOutputs(*result_.reference, *input, request_);
-        if (result_.availableKeys.empty()) {
-            result_.availableKeys = plan.availableKeys;
-        }
-        for (const auto& [output, why] : plan.skipped) {
-            result_.notCompared.push_back({name, output, why, index});
-        }
-        for (const PlannedOutput& output : plan.compared) {
-            Comparison comparison{.candidate = index, .input = input, .name = name, .output = output.name};
-            chooseMode(comparison, request_.candidates[index]);
-            chooseTolerance(comparison, request_);
-            if (!reusePrevious(comparison)) {
-                comparison.measured = measureOutput(*input, output, comparison.tolerance);
-            }
-            judgeComparison(comparison, request_.candidates[index]);
-            result_.comparisons.push_back(std::move(comparison));
-        }
+    std::span<Comparison> outputsOf(std::size_t candidate) {
+        return std::ranges::equal_range(result_.comparisons, candidate, {}, &Comparison::candidate);
     }
 
-    bool reusePrevious(Comparison& comparison) const {
+    /// The place of the same candidate in the previous result, if that read it in the same way.
+    std::optional<std::size_t> previousPlaceOf(const InputPointer& input) const {
         const auto readingOf = [](const CompareRequest& request) {
-            return std::tie(request.key, request.allKeys, request.dtype, request.shape);
+            return std::tuple(request.key, request.dtype, request.shape, keysWithSettings(request));
         };
         if (previous_ == nullptr || previous_->reference != result_.reference ||
             readingOf(previous_->request) != readingOf(request_)) {
-            return false;
+            return std::nullopt;
         }
-        for (const Comparison& earlier : previous_->comparisons) {
-            if (earlier.input != comparison.input || earlier.output != comparison.output) {
-                continue;
-            }
-            comparison.measured = earlier.measured;
-            if (earlier.tolerance == comparison.tolerance) {
-                comparison.failures = earlier.failures;
-                comparison.diagnoses = earlier.diagnoses;
-                comparison.details = earlier.details;
-            }
-            if (previous_->labels == result_.labels && previous_->request.labelsKey == request_.labelsKey) {
-                comparison.classification = earlier.classification;
-            }
-            return true;
-        }
-        return false;
+        const auto found = std::ranges::find(previous_->candidates, input);
+        return found == previous_->candidates.end() ? std::nullopt
+                                                    : std::optional<std::size_t>(found - previous_->candidates.begin());
     }
 
-    std::shared_ptr<const MeasuredPair> measureOutput(const Input& candidate, const PlannedOutput& output,
-                                                      double tolerance) const {
-        const PairingOptions options{output.keyRule, hints_, tolerance};
-        try {
-            AlignedPair aligned = candidate.isFolder()
-                                      ? pairFolders(output.files, options, job_)
-                                      : pairFiles(*result_.reference->content, *candidate.content, options, job_);
-            Metrics metrics = measure(aligned.tensors, job_);
-            return std::make_shared<const MeasuredPair>(MeasuredPair{std::move(aligned), std::move(metrics)});
-        } catch (const Error& error) {
-            if (!request_.allKeys || error.choice()) {
-                throw;
-            }
-            throw Error(
-                msg("{} This is the output {}; --exclude leaves it out.", error.message(), inQuotes(output.name)),
-                Choice{"--exclude", {output.name}});
+    void addCandidate(std::size_t index, const InputPointer& input, const std::string& name) {
+        const std::optional<std::size_t> place = previousPlaceOf(input);
+        result_.candidates.push_back(input);
+        const OutputPairs& pairs = *result_.pairings.emplace_back(
+            place ? previous_->pairings[*place]
+                  : std::make_shared<const OutputPairs>(pairInputs(*result_.reference, *input, request_, job_)));
+        const Comparison* earlier =
+            place ? &*std::ranges::find(previous_->comparisons, *place, &Comparison::candidate) : nullptr;
+        const std::vector<OutputNature> natures =
+            naturesOf(pairs.paired, request_, labels_ ? &*labels_ : nullptr, job_);
+        Comparison common{.candidate = index, .input = input, .name = name};
+        chooseMode(common, request_.candidates[index], request_.reference);
+        for (std::size_t i = 0; i < pairs.paired.size(); ++i) {
+            const PairedOutput& output = pairs.paired[i];
+            Comparison& comparison = result_.comparisons.emplace_back(common);
+            comparison.output = output.name;
+            comparison.isMain = output.isMain;
+            earlier_.push_back(earlier != nullptr && earlier[i].nature() == natures[i] ? &earlier[i] : nullptr);
+            comparison.measured = earlier_.back() != nullptr
+                                      ? earlier[i].measured
+                                      : std::make_shared<const MeasuredPair>(MeasuredPair{
+                                            output.pair, surveyPair(output.pair->tensors, natures[i], job_)});
+            result_.availableKeys.insert(result_.availableKeys.end(), index == 0 && !output.name.empty() ? 1 : 0,
+                                         output.name);
         }
+        for (const OmittedOutput& one : pairs.omitted) {
+            result_.notCompared.push_back(
+                {name, one.name, one.why, index, one.problem ? one.problem->message() : Message()});
+            if (index == 0 && one.why != Omission::MissingFromReference && one.why != Omission::NoResult) {
+                result_.availableKeys.push_back(one.name);
+            }
+        }
+    }
+
+    void judge(std::size_t candidate) {
+        const std::span<Comparison> outputs = outputsOf(candidate);
+        chooseTolerances(outputs, request_);
+        for (Comparison& one : outputs) {
+            const Metrics& metrics = one.metrics();
+            if (metrics.floorIsApproximate &&
+                std::abs(*metrics.maxScaledDiff - one.tolerance) < 1.5 * floorUncertainty * one.tolerance) {
+                one.measured = std::make_shared<const MeasuredPair>(
+                    MeasuredPair{one.measured->aligned, surveyPair(one.tensors(), one.nature(), job_, true)});
+            }
+        }
+        for (const Criterion& unused : chooseCriteria(outputs, request_)) {
+            const bool isOfOmitted = std::ranges::any_of(result_.notCompared, [&](const NotCompared& one) {
+                return one.candidate == candidate &&
+                       (unused.key.empty() ? one.why <= Omission::Unreadable : keyCovers(unused.key, one.output));
+            });
+            if (!isOfOmitted) {
+                throw Error(
+                    msg("No output has the figure of the criterion {}. It needs --labels for accuracy_drop, and an "
+                        "output with decisions for the others; --kind says what an output holds.",
+                        inQuotes(unused.text())));
+            }
+        }
+        judgeCandidate(outputs, request_.candidates[candidate], *result_.reference);
     }
 
     /// A misspelled key must not leave its output at the default tolerance in silence.
-    void requireKnownOutputs() const {
-        for (const auto& [key, rule] : request_.outputs) {
-            if (std::ranges::count(result_.comparisons, key, &Comparison::output) +
-                        std::ranges::count(result_.notCompared, key, &NotCompared::output) ==
-                    0 &&
-                !isAmong(key, result_.availableKeys)) {
+    void requireKnownKeys() const {
+        for (const auto& setting : keysWithSettings(request_)) {
+            const std::string& key = setting.first;
+            const auto isCovered = [&](const std::string& output) { return keyCovers(key, output); };
+            if (std::ranges::none_of(result_.comparisons, isCovered, &Comparison::output) &&
+                std::ranges::none_of(result_.notCompared, isCovered, &NotCompared::output) &&
+                std::ranges::none_of(result_.pairings,
+                                     [&](const auto& pairs) { return pairs->innerKeys.contains(key); })) {
                 throw Error::in(request_.reference,
                                 msg("there is no array named {}. The keys are: {}. Give {} one of them.", inQuotes(key),
-                                    listOf(result_.availableKeys), rule.excluded ? "--exclude" : "--tol"));
+                                    listOf(result_.availableKeys), setting.second));
             }
         }
     }
 
     /// Labels fit some outputs of a model and not others, but must fit one.
     void classifyAll() {
-        const Input& input = *result_.labels;
-        if (input.isFolder()) {
-            throw Error::in(input.path, msg("this is a folder, and a file is needed here."));
-        }
-        const KeyRule rule{
-            request_.labelsKey, {"Y", "y", "labels", "label", "y_true", "Y_true", "targets"}, "--labels-key"};
-        const Tensor labels = chooseArray(*input.content, rule).open({}, job_).tensor;
-        std::exception_ptr firstMisfit;
-        for (Comparison& comparison : result_.comparisons) {
+        std::optional<Error> firstMisfit;
+        const bool hasSameLabels = previous_ != nullptr && previous_->labels == result_.labels &&
+                                   previous_->request.labelsKey == request_.labelsKey;
+        for (std::size_t i = 0; i < result_.comparisons.size(); ++i) {
+            Comparison& one = result_.comparisons[i];
             try {
-                if (!comparison.classification) {
-                    comparison.classification = classify(comparison.tensors(), labels, input.path, job_);
+                if (hasSameLabels && earlier_[i] != nullptr && earlier_[i]->classification) {
+                    one.classification = earlier_[i]->classification;
+                } else if (!isTruthKey(one.aligned().referenceKey) || one.isMain) {
+                    const std::string& file = result_.labels->path;
+                    one.classification =
+                        classify(one.tensors(), one.nature(), labelsFor(one.aligned(), *labels_, file), file, job_);
                 }
             } catch (const Error& error) {
                 // With files missing, the labels are probably right.
-                const std::vector<std::string>& unpaired = comparison.aligned().unpaired;
+                const std::vector<std::string>& unpaired = one.aligned().unpaired;
                 const Message hint = unpaired.empty()
                                          ? Message()
                                          : msg("Note that these files have no partner: {}.", listOf(unpaired, 5));
-                firstMisfit =
-                    firstMisfit ? firstMisfit : std::make_exception_ptr(Error(joinMessages({error.message(), hint})));
+                firstMisfit = firstMisfit.value_or(Error(joinMessages({error.message(), hint})));
             }
         }
-        if (std::ranges::none_of(result_.comparisons,
-                                 [](const Comparison& comparison) { return comparison.classification.has_value(); })) {
-            std::rethrow_exception(firstMisfit);
+        if (firstMisfit && std::ranges::none_of(result_.comparisons,
+                                                [](const Comparison& one) { return one.classification.has_value(); })) {
+            throw Error(*firstMisfit);
         }
     }
 
     const CompareRequest& request_;
     const Job& job_;
     const CompareResult* previous_;
-    ArrayHints hints_;
+    std::optional<Array> labels_;
     CompareResult result_;
+    /// For each comparison: the same one of the previous result, if its measurements still hold.
+    std::vector<const Comparison*> earlier_;
 };
 
 }  // namespace

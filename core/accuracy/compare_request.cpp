@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/accuracy/labels.h"
 #include "core/base/error.h"
 #include "core/base/number_format.h"
 #include "core/base/number_parse.h"
@@ -15,9 +16,12 @@ namespace {
 Options optionsOfCandidate(CandidateRequest& candidate) {
     Value path(&candidate.path);
     path.shape = "text!";
-    return {savedAs("path", path), savedAs("mode", &candidate.mode),
-            savedAs("seconds", toleranceValue(&candidate.seconds)), savedAs("unproven", &candidate.unproven),
-            savedAs("doubtful", &candidate.doubtful)};
+    return {savedAs("path", path),
+            savedAs("mode", &candidate.mode),
+            savedAs("seconds", toleranceValue(&candidate.seconds)),
+            savedAs("unproven", &candidate.unproven),
+            savedAs("doubtful", &candidate.doubtful),
+            savedAs("may_be_equal", &candidate.mayBeEqual)};
 }
 
 /// "MODE=PATH", unless the whole text names a file.
@@ -85,7 +89,8 @@ Value runFactsValue(std::vector<CandidateRequest>& candidates) {
         for (std::size_t index = 0; index < candidates.size(); ++index) {
             const CandidateRequest& one = candidates[index];
             Words facts = {one.seconds ? formatNumber(*one.seconds, NumberStyle::Exact) : "",
-                           one.unproven ? "unproven" : "", one.doubtful ? "doubtful" : ""};
+                           one.unproven ? "unproven" : "", one.doubtful ? "doubtful" : "",
+                           one.mayBeEqual ? "may-be-equal" : ""};
             std::erase(facts, "");
             if (!facts.empty()) {
                 words.push_back(std::to_string(index + 1) + "=" + join(facts, ","));
@@ -99,7 +104,8 @@ Value runFactsValue(std::vector<CandidateRequest>& candidates) {
         bool isValid = equals != std::string::npos && number >= 1 && number <= candidates.size();
         for (const std::string_view fact : split(std::string_view(word).substr(equals + 1), ',')) {
             const double seconds = parseNumber(fact).value_or(-1);
-            isValid = isValid && ((seconds >= 0 && std::isfinite(seconds)) || isAnyOf(fact, {"unproven", "doubtful"}));
+            isValid = isValid && ((seconds >= 0 && std::isfinite(seconds)) ||
+                                  isAnyOf(fact, {"unproven", "doubtful", "may-be-equal"}));
             if (!isValid) {
                 throw Error(msg("{} takes a candidate's number and its facts, as in 2=0.35,unproven; not {}.", option,
                                 inQuotes(word)));
@@ -107,6 +113,7 @@ Value runFactsValue(std::vector<CandidateRequest>& candidates) {
             CandidateRequest& one = candidates[number - 1];
             one.unproven |= fact == "unproven";
             one.doubtful |= fact == "doubtful";
+            one.mayBeEqual |= fact == "may-be-equal";
             one.seconds = seconds >= 0 ? seconds : one.seconds;
         }
     };
@@ -147,7 +154,8 @@ Value outputsValue(std::map<std::string, OutputRule>& outputs) {
 }
 
 /// Saved as the tolerance of all outputs. "KEY=X" is that of one.
-Value tolerancesValue(CompareRequest& request) {
+template <typename Request>
+Value tolerancesValue(Request& request) {
     Value value = toleranceValue(&request.tolerance);
     value.takes = Value::Takes::ManyWords;
     value.words = [&, ofAll = value.words] {
@@ -167,7 +175,17 @@ Value tolerancesValue(CompareRequest& request) {
     return value;
 }
 
+template <typename Request>
+Options toleranceAndLabelOptions(Request& request) {
+    return {
+        {"--tol", tolerancesValue(request), "[KEY=]X",
+         msg("A tolerance instead of the mode's, for all outputs or for one"), "tolerance"},
+        {"--labels", pathValue(&request.labels), "FILE", msg("True classes, to report each side's accuracy"), "labels"},
+        {"--labels-key", &request.labelsKey, "KEY", msg("The array to take from the labels' file"), "labels_key"}};
+}
+
 }  // namespace
+
 std::vector<std::string> CompareRequest::paths() const {
     std::vector<std::string> all = {reference};
     for (const CandidateRequest& candidate : candidates) {
@@ -180,26 +198,46 @@ std::vector<std::string> CompareRequest::paths() const {
 }
 
 Options optionsOf(CompareRequest& request) {
-    return {
-        {"REFERENCE", pathValue(&request.reference), "PATH",
-         msg("The CPU or GPU result: a file, or a folder with a file for each input"), "reference"},
-        {"CANDIDATE", candidatesValue(request.candidates), "[MODE=]PATH",
-         msg("An NPU result; without a mode, that is guessed from its name"), "candidates"},
-        {"--mode", sharedModeValue(request.candidates), "MODE", msg("The precision mode of candidates that name none")},
-        {"--key", &request.key, "KEY", msg("The array to compare: a name or a dotted path"), "key"},
-        {"--all-keys", &request.allKeys, "", msg("Compare every array that both sides have"), "all_keys"},
-        {"--exclude", outputsValue(request.outputs), "KEY", msg("Leave an output out"), "outputs"},
-        {"--dtype", &request.dtype, "TYPE", msg("The type of a file that does not state it, such as float16"), "dtype"},
-        {"--shape", shapeValue(&request.shape), "N,M", msg("The shape of a file that does not state it"), "shape"},
-        {"--tol", tolerancesValue(request), "[KEY=]X",
-         msg("A tolerance instead of the mode's, for all outputs or for one"), "tolerance"},
-        {"--labels", pathValue(&request.labels), "FILE", msg("True classes, to report each side's accuracy"), "labels"},
-        {"--labels-key", &request.labelsKey, "KEY", msg("The array to take from the labels' file"), "labels_key"},
-        {"--run-facts", runFactsValue(request.candidates), "N=FACT,...",
-         msg("What a run found for candidate N: its seconds, unproven or doubtful")},
-        {"--recommend", &request.recommend, "",
-         msg("Name the fastest candidate that passes, by the seconds of --run-facts"), "recommend"},
-        {"--full", &request.full, "", msg("Add the costlier metrics: ULP, top-k, worst rows, msaccucmp's"), "full"}};
+    return Options{{"REFERENCE", pathValue(&request.reference), "PATH",
+                    msg("The CPU or GPU result: a file, a folder, or a pattern such as 'cpu_*.json'"), "reference"},
+                   {"CANDIDATE", candidatesValue(request.candidates), "[MODE=]PATH",
+                    msg("An NPU result; without a mode, that is guessed from its name"), "candidates"},
+                   {"--mode", sharedModeValue(request.candidates), "MODE",
+                    msg("The precision mode of candidates that name none")},
+                   {"--key", &request.key, "KEY", msg("The one output to compare: a name or a dotted path"), "key"},
+                   {"--all-keys", &request.allKeys, "", msg("Compare every output, which is the default"), "all_keys"},
+                   {"--exclude", outputsValue(request.outputs), "KEY", msg("Leave an output out"), "outputs"},
+                   {"--dtype", &request.dtype, "TYPE",
+                    msg("The type of a file that does not state it, such as float16"), "dtype"},
+                   {"--shape", shapeValue(&request.shape), "N,M", msg("The shape of a file that does not state it"),
+                    "shape"}} +
+           toleranceAndLabelOptions(request) + optionsOf(request.standards) +
+           Options{{"--run-facts", runFactsValue(request.candidates), "N=FACT,...",
+                    msg("What a run found for candidate N: its seconds, unproven, doubtful or may-be-equal")},
+                   {"--recommend", &request.recommend, "",
+                    msg("Name the fastest candidate that passes, by the seconds of --run-facts"), "recommend"},
+                   {"--full", &request.full, "", msg("Add the costlier metrics: ULP, top-k, worst rows, msaccucmp's"),
+                    "full"}};
+}
+
+CompareRequest RunJudging::comparison() const {
+    return {.allKeys = true,
+            .outputs = outputs,
+            .tolerance = tolerance,
+            .labels = labels,
+            .labelsKey = labelsKey,
+            .standards = standards};
+}
+
+void RunJudging::requireUsable() const {
+    if (labels) {
+        openLabels(*openInput(*labels, {}), labelsKey, {});
+    }
+}
+
+Options optionsOf(RunJudging& judging) {
+    return toleranceAndLabelOptions(judging) + Options{savedAs("outputs_judged", outputsValue(judging.outputs))} +
+           optionsOf(judging.standards);
 }
 
 CompareRequest sampleCompareRequest() {

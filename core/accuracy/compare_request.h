@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/accuracy/standards.h"
 #include "core/base/json.h"
 #include "core/request/command_line.h"
 #include "core/tensor/shape.h"
@@ -21,6 +22,8 @@ struct CandidateRequest {
     bool unproven = false;
     /// Its run lacked files, or met an earlier result, so at best it is suspect too.
     bool doubtful = false;
+    /// Its run may rightly give the reference's very bits, as a fusion test does.
+    bool mayBeEqual = false;
 
     bool operator==(const CandidateRequest&) const = default;
 };
@@ -39,7 +42,7 @@ struct CompareRequest {
     std::string reference;
     std::vector<CandidateRequest> candidates;
     std::optional<std::string> key;
-    /// Compare every key that both sides have. Folders do so anyway.
+    /// Every output is compared anyway. This also puts the main one's key into the names of its problems.
     bool allKeys = false;
     std::map<std::string, OutputRule> outputs;
     std::optional<std::string> dtype;
@@ -52,6 +55,7 @@ struct CompareRequest {
     bool recommend = false;
     /// Also compute `Details`.
     bool full = false;
+    Standards standards;
 
     bool operator==(const CompareRequest&) const = default;
 
@@ -61,6 +65,25 @@ struct CompareRequest {
 };
 
 Options optionsOf(CompareRequest& request);
+
+/// What a sweep or a preview is told about how to judge its results.
+struct RunJudging {
+    std::optional<double> tolerance;
+    /// Only their tolerances are used.
+    std::map<std::string, OutputRule> outputs;
+    std::optional<std::string> labels;
+    std::optional<std::string> labelsKey;
+    Standards standards;
+
+    bool operator==(const RunJudging&) const = default;
+
+    /// A request that lacks only its files.
+    CompareRequest comparison() const;
+    /// Throws `Error` for labels that cannot be read, which should not wait until the run has ended.
+    void requireUsable() const;
+};
+
+Options optionsOf(RunJudging& judging);
 
 /// The built-in sample, which is emulated on CPU.
 CompareRequest sampleCompareRequest();

@@ -9,14 +9,18 @@ void addCandidate(const CompareResult& result, std::size_t candidate, const std:
     const auto subjectOf = [&](const std::string& output) { return name.empty() ? output : name + ":" + output; };
     for (const Comparison& one : result.comparisons) {
         if (one.candidate == candidate) {
-            assessment.include(one.assessment, result.hasSeveralOutputs() ? subjectOf(one.output) : name);
+            assessment.include(one.assessment, result.hasSeveralOutputs() && (result.request.allKeys || !one.isMain)
+                                                   ? subjectOf(one.output)
+                                                   : name);
         }
     }
     for (const NotCompared& skipped : result.notCompared) {
-        if (skipped.candidate == candidate && skipped.why == NotCompared::Why::MissingFromCandidate) {
+        if (skipped.candidate == candidate && skipped.why == Omission::MissingFromCandidate) {
             assessment.gaps.push_back({subjectOf(skipped.output),
                                        msg("The candidate lacks the output {}.", skipped.output),
                                        join({skipped.candidateName, skipped.output, "missing"}, ":")});
+        } else if (skipped.candidate == candidate && skipped.why == Omission::Unreadable) {
+            assessment.gaps.push_back({subjectOf(skipped.output), skipped.problem});
         } else if (skipped.candidate == candidate) {
             assessment.leftOut.push_back(subjectOf(skipped.output));
         }
@@ -30,11 +34,24 @@ Message Comparison::toleranceSource() const {
     if (toleranceIsUsers) {
         return msg("set by the user");
     }
+    if (mustBeEqual()) {
+        return msg("since ids and text must be equal");
+    }
     switch (modeSource) {
     case ModeSource::Given: return msg("for {}: {}", modeName, mode->tier.basis);
     case ModeSource::FileName: return msg("for {}, guessed from the file name: {}", modeName, mode->tier.basis);
     default: return msg("for {}, assumed since no mode was given: {}", modeName, mode->tier.basis);
     }
+}
+
+const ToleranceTier* Comparison::strictestPassingTier() const {
+    for (const ToleranceTier& tier : toleranceTiers()) {
+        const Judgement atTier = judgeOutput(*measured, {tier.tolerance}, classification);
+        if (metrics().finitePairs > 0 && std::ranges::all_of(atTier.checks, &OutputCheck::passes)) {
+            return &tier;
+        }
+    }
+    return nullptr;
 }
 
 Assessment CompareResult::assessmentOf(std::size_t candidate) const {
@@ -47,6 +64,9 @@ Assessment CompareResult::assessment() const {
     Assessment assessment;
     for (std::size_t candidate = 0; candidate < candidates.size(); ++candidate) {
         const auto one = std::ranges::find(comparisons, candidate, &Comparison::candidate);
+        if (one == comparisons.end()) {
+            continue;
+        }
         // A mode names its candidate where it can, so that an acceptance outlasts a new file name.
         const bool isNamedByFile =
             one->modeSource == ModeSource::Default || std::ranges::any_of(comparisons, [&](const Comparison& other) {
@@ -65,7 +85,10 @@ bool CompareResult::isEmulated() const {
 const Comparison* CompareResult::recommended() const {
     const Comparison* fastest = nullptr;
     for (const Comparison& comparison : comparisons) {
-        if (request.recommend && comparison.seconds && (fastest == nullptr || comparison.seconds < fastest->seconds) &&
+        const bool startsCandidate =
+            &comparison == comparisons.data() || (&comparison - 1)->candidate != comparison.candidate;
+        if (request.recommend && startsCandidate && comparison.seconds &&
+            (fastest == nullptr || comparison.seconds < fastest->seconds) &&
             assessmentOf(comparison.candidate).verdict() == Verdict::Pass) {
             fastest = &comparison;
         }

@@ -5,19 +5,16 @@
 #include <string>
 #include <vector>
 
+#include "core/accuracy/checks.h"
 #include "core/accuracy/compare_request.h"
 #include "core/accuracy/diagnosis/diagnoses.h"
-#include "core/accuracy/input.h"
 #include "core/accuracy/metrics/details.h"
+#include "core/accuracy/pairing/file_pairs.h"
+#include "core/accuracy/pairing/input.h"
+#include "core/adapter/precision_modes.h"
 #include "core/report/assessment.h"
 
 namespace npuwb {
-
-/// The part of a comparison that no tolerance or mode changes.
-struct MeasuredPair {
-    AlignedPair aligned;
-    Metrics metrics;
-};
 
 enum class ModeSource { Given, FileName, Default };
 
@@ -30,6 +27,8 @@ struct Comparison {
     std::string name;
     /// The key; empty where neither side has one.
     std::string output;
+    /// It is the `Y_hat`, or the like, of a single file.
+    bool isMain = false;
     /// Its colour and line style in charts.
     int style = 0;
 
@@ -44,8 +43,12 @@ struct Comparison {
     ModeSource modeSource = ModeSource::Default;
     double tolerance = 0;
     bool toleranceIsUsers = false;
+    /// Those that apply to this output.
+    std::vector<Criterion> criteria;
 
     std::shared_ptr<const MeasuredPair> measured;
+    std::optional<Classification> classification;
+    Judgement judgement;
     Assessment assessment;
     Message reason;
     std::vector<Message> warnings;
@@ -53,30 +56,29 @@ struct Comparison {
     /// These follow the verdict, and are missing from a preliminary result.
     std::optional<Failures> failures;
     std::vector<Diagnosis> diagnoses;
-    std::optional<Classification> classification;
     std::shared_ptr<const Details> details;
 
     Verdict verdict() const { return assessment.verdict(); }
-    const Metrics& metrics() const { return measured->metrics; }
-    const AlignedPair& aligned() const { return measured->aligned; }
-    const TensorPair& tensors() const { return measured->aligned.tensors; }
+    const Metrics& metrics() const { return measured->survey.metrics; }
+    const Survey& survey() const { return measured->survey; }
+    const OutputNature& nature() const { return measured->survey.nature; }
+    const AlignedPair& aligned() const { return *measured->aligned; }
+    const TensorPair& tensors() const { return measured->aligned->tensors; }
     bool isEmulated() const { return input->content && input->content->emulated; }
+    /// Ids and text, unless the user gave them a tolerance.
+    bool mustBeEqual() const { return nature().kind == OutputKind::Ids && !toleranceIsUsers; }
     Message toleranceSource() const;
+    /// Null if the output passes the usual checks at none.
+    const ToleranceTier* strictestPassingTier() const;
 };
 
 struct NotCompared {
-    enum class Why {
-        /// Makes the whole result suspect.
-        MissingFromCandidate,
-        MissingFromReference,
-        Excluded,
-        NotChosen,
-    };
-
     std::string candidateName;
     std::string output;
-    Why why = Why::NotChosen;
+    Omission why = Omission::NotChosen;
     std::size_t candidate = 0;
+    /// For one that cannot be read.
+    Message problem;
 };
 
 struct CompareResult {
@@ -85,6 +87,8 @@ struct CompareResult {
     std::string referenceName;
     std::vector<InputPointer> candidates;
     InputPointer labels;
+    /// For each candidate.
+    std::vector<std::shared_ptr<const OutputPairs>> pairings;
     /// The keys that can be chosen.
     std::vector<std::string> availableKeys;
     std::vector<Comparison> comparisons;

@@ -1,5 +1,6 @@
 #include "core/accuracy/dropped_files.h"
 
+#include "core/accuracy/expanded_patterns.h"
 #include "core/adapter/precision_modes.h"
 #include "core/base/strings.h"
 #include "core/io/bytes.h"
@@ -38,6 +39,11 @@ CompareRequest withDroppedFiles(CompareRequest request, std::vector<std::string>
         labels = *std::ranges::find_if(paths, namesLabels);
         std::erase(paths, *labels);
     }
+    std::vector<std::string> bySide = paths;
+    std::ranges::sort(bySide, {}, [](const std::string& path) { return std::pair(referenceScore(path) <= 0, path); });
+    if (const std::vector<std::string> patterns = patternsBehind(bySide); !patterns.empty()) {
+        paths = patterns;
+    }
     const auto best = std::ranges::max_element(paths, {}, referenceScore);
     if (best != paths.end()) {
         const int score = referenceScore(*best);
@@ -59,6 +65,23 @@ CompareRequest withDroppedFiles(CompareRequest request, std::vector<std::string>
     if (labels) {
         request.labels = labels;
         request.labelsKey.reset();
+    }
+    return request;
+}
+
+CompareRequest withPatternsRestored(CompareRequest request) {
+    std::vector<std::string> paths = {request.reference};
+    std::ranges::transform(request.candidates, std::back_inserter(paths), &CandidateRequest::path);
+    const std::vector<std::string> patterns = patternsBehind(paths);
+    const auto isPlain = [&](const CandidateRequest& one) {
+        return one == CandidateRequest{one.path, request.candidates.front().mode};
+    };
+    if (!patterns.empty() && std::ranges::all_of(request.candidates, isPlain)) {
+        request.reference = patterns.front();
+        request.candidates.resize(patterns.size() - 1);
+        for (std::size_t i = 1; i < patterns.size(); ++i) {
+            request.candidates[i - 1].path = patterns[i];
+        }
     }
     return request;
 }

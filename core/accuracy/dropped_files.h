@@ -14,6 +14,9 @@ int referenceScore(const std::string& path);
 /// a new reference with candidates of its own starts a new comparison. The result may still lack a side.
 CompareRequest withDroppedFiles(CompareRequest request, std::vector<std::string> paths);
 
+/// For patterns that were typed without quotes, and that the shell has expanded.
+CompareRequest withPatternsRestored(CompareRequest request);
+
 /// Makes a candidate the reference, and the reference that candidate.
 CompareRequest withSwapped(CompareRequest request, std::size_t candidate);
 

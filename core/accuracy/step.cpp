@@ -13,19 +13,9 @@ StepState predictionsState(const CompareResult& result) {
 }
 
 Blocks predictionsChapter(const CompareResult& result) {
-    using Field = SummaryField;
     constexpr std::size_t mostExplained = 8;
-    Blocks blocks = {headline(result),
-                     summaryTable(result, {Field::Candidate, Field::Output, Field::Mode, Field::Verdict, Field::RunTime,
-                                           Field::Tolerance, Field::WorstError, Field::Cause}),
-                     Heading{msg("Metrics")},
-                     summaryTable(result, {Field::Candidate, Field::Output, Field::MaxDiff, Field::MeanDiff,
-                                           Field::Cosine, Field::RelativeL2, Field::OverLimit, Field::NonFinite})};
-    if (result.labels) {
-        append(blocks, {Heading{msg("Classification accuracy")},
-                        summaryTable(result, {Field::Candidate, Field::Output, Field::ReferenceAccuracy,
-                                              Field::Accuracy, Field::AccuracyChange})});
-    }
+    Blocks blocks = {headline(result)};
+    append(blocks, summaryTables(result));
     if (result.comparisons.size() <= mostOverlaid) {
         append(blocks,
                {Heading{msg("Distribution of errors")}, ChartRow{{errorHistogram(result, result.comparisons)}}});
@@ -33,10 +23,14 @@ Blocks predictionsChapter(const CompareResult& result) {
     std::size_t explained = 0;
     for (const Verdict verdict : {Verdict::Fail, Verdict::Suspect, Verdict::Pass}) {
         for (const Comparison& one : result.comparisons) {
-            const bool needsTelling = one.verdict() != Verdict::Pass || !one.warnings.empty();
+            const bool needsTelling = one.verdict() != Verdict::Pass || !one.warnings.empty() || !one.criteria.empty();
             if (one.verdict() == verdict && needsTelling && explained++ < mostExplained) {
                 blocks.emplace_back(Heading{msg("{}: {}", result.titleOf(one), verdictWord(verdict))});
                 append(blocks, findings(one));
+                if (!one.criteria.empty()) {
+                    blocks.emplace_back(checksTable(one));
+                }
+                append(blocks, changes(one, 5));
             }
         }
     }

@@ -45,16 +45,20 @@ const Facts& facts() {
     return loaded;
 }
 
+std::vector<std::string> spellingsOf(const PrecisionMode& mode) {
+    std::vector<std::string> names = mode.fileWords;
+    names.insert(names.end(), mode.aliases.begin(), mode.aliases.end());
+    names.push_back(mode.name);
+    return names;
+}
+
 /// The mode with the longest name in `text`, so that "allow_fp32_to_fp16" beats "allow_fp32" and "fp16".
 const PrecisionMode* longestNameIn(std::string_view text, bool mustBeWhole) {
     const std::string words = "_" + join(wordsOf(text), "_") + "_";
     const PrecisionMode* best = nullptr;
     std::pair<std::ptrdiff_t, bool> bestRank;
     for (const PrecisionMode& mode : precisionModes()) {
-        std::vector<std::string> names = mode.fileWords;
-        names.insert(names.end(), mode.aliases.begin(), mode.aliases.end());
-        names.push_back(mode.name);
-        for (const std::string& name : names) {
+        for (const std::string& name : spellingsOf(mode)) {
             // Among single words, one that names a format beats "mixed" or "origin".
             const std::pair rank(std::ranges::count(name, '_') + 1, std::ranges::any_of(name, isDigit));
             const std::string needle = "_" + name + "_";
@@ -65,6 +69,28 @@ const PrecisionMode* longestNameIn(std::string_view text, bool mustBeWhole) {
         }
     }
     return best;
+}
+
+/// Whether a name says more than that the run had this mode: "no_bf16", "bf16_off", "bf16_vs_fp16".
+bool isInDoubt(const PrecisionMode& mode, std::string_view name) {
+    std::string words = "_" + join(wordsOf(name), "_") + "_";
+    std::vector<std::string> spellings = spellingsOf(mode);
+    std::ranges::sort(spellings, std::greater(), &std::string::size);
+    for (const std::string& spelling : spellings) {
+        if (const std::size_t found = words.find("_" + spelling + "_"); found != std::string::npos) {
+            words.erase(found, spelling.size() + 1);
+        }
+    }
+    const bool namesOtherFormat = std::ranges::any_of(wordsOf(words), [](std::string_view word) {
+        return isAnyOf(word, {"fp16", "float16", "fp32", "float32", "hf32", "tf32", "origin"});
+    });
+    const auto isDenial = [](std::string_view word) {
+        return isAnyOf(word, {"no", "non", "not", "without", "wo", "w", "off", "false", "except", "before", "vs"}) ||
+               word.starts_with("disabl");
+    };
+    return namesOtherFormat || std::ranges::any_of(wordsOf(words), isDenial) ||
+           std::ranges::any_of(std::array{"不", "无", "非", "未", "关"},
+                               [&](const char* denial) { return contains(name, denial); });
 }
 
 }  // namespace
@@ -105,9 +131,16 @@ const PrecisionMode& precisionMode(std::string_view name) {
     throw Error(msg("There is no precision mode {}. Use one of: {}.", inQuotes(name), join(names, ", ")));
 }
 
-const PrecisionMode* guessPrecisionMode(std::string_view path) {
-    const PrecisionMode* mode = longestNameIn(fileName(path), false);
-    return mode != nullptr ? mode : longestNameIn(fileName(parentFolder(path)), true);
+const PrecisionMode* guessPrecisionMode(std::string_view path, std::string_view reference) {
+    const PrecisionMode* ofFile = longestNameIn(fileName(path), false);
+    const PrecisionMode* mode = ofFile != nullptr ? ofFile : longestNameIn(fileName(parentFolder(path)), true);
+    if (mode == nullptr || mode->tier.tolerance <= defaultPrecisionMode().tier.tolerance) {
+        return mode;
+    }
+    // A word that the reference has too is part of the model's name, or of the data's.
+    const bool isAccident =
+        isInDoubt(*mode, fileName(path)) || (!reference.empty() && guessPrecisionMode(reference) == mode);
+    return isAccident ? nullptr : mode;
 }
 
 std::string tf2Settings(const PrecisionMode& mode) {

@@ -45,8 +45,9 @@ const PrecisionMode* findPrecisionMode(std::string_view name);
 /// Throws `Error`, listing the modes, if there is none.
 const PrecisionMode& precisionMode(std::string_view name);
 
-/// The mode that a file's name suggests, or else its folder's whole name; null if neither does.
-const PrecisionMode* guessPrecisionMode(std::string_view path);
+/// The mode that a file's name suggests, or else its folder's whole name; null if neither does. A mode that is
+/// looser than the default must be named beyond doubt, and not by the `reference` too.
+const PrecisionMode* guessPrecisionMode(std::string_view path, std::string_view reference = {});
 
 /// Python that selects the mode with `npu_device` (TensorFlow 2) and with `npu_bridge` (TensorFlow 1).
 std::string tf2Settings(const PrecisionMode& mode);

@@ -109,13 +109,15 @@ void judgeFusedOutputs(FusionCaseResult& result, const CaseFiles& files, const F
             return std::nullopt;
         }
         try {
-            return compare(
-                {.reference = reference,
-                 .candidates =
-                     {{.path = path, .mode = rules.mode, .unproven = !isProven, .doubtful = files.isDoubtful}},
-                 .allKeys = true,
-                 .tolerance = rules.tolerance},
-                job);
+            return compare({.reference = reference,
+                            .candidates = {{.path = path,
+                                            .mode = rules.mode,
+                                            .unproven = !isProven,
+                                            .doubtful = files.isDoubtful,
+                                            .mayBeEqual = true}},
+                            .allKeys = true,
+                            .tolerance = rules.tolerance},
+                           job);
         } catch (const Error& error) {
             result.failures.push_back({Tone::Bad, msg("The outputs cannot be compared"), {error.message()}});
             return std::nullopt;

@@ -25,7 +25,7 @@ SweepRequest asSweep(const FusionRunRequest& request) {
             .result = request.result,
             .record = request.record,
             .modes = {request.mode},
-            .tolerance = request.tolerance,
+            .judging = {.tolerance = request.tolerance},
             .options = request.options};
 }
 

@@ -56,17 +56,6 @@ std::string textOf(const pugi::xml_node& string) {
     return text;
 }
 
-std::string firstSheetPart(WorkbookParts& parts) {
-    const std::string id =
-        parts.load("xl/workbook.xml").child("workbook").child("sheets").child("sheet").attribute("r:id").value();
-    const std::string target = parts.load("xl/_rels/workbook.xml.rels")
-                                   .child("Relationships")
-                                   .find_child_by_attribute("Id", id.c_str())
-                                   .attribute("Target")
-                                   .value();
-    return target.starts_with('/') ? target.substr(1) : "xl/" + target;
-}
-
 /// "C7" is column 2. Empty cells are left out of the file, so a cell's place cannot be counted.
 std::optional<std::size_t> columnOf(std::string_view reference) {
     std::size_t column = 0;
@@ -77,32 +66,15 @@ std::optional<std::size_t> columnOf(std::string_view reference) {
     return column == 0 ? std::nullopt : std::optional(column - 1);
 }
 
-}  // namespace
-
-SheetRows readFirstSheet(const Bytes& workbook) {
-    constexpr std::size_t mostColumns = 64;
-    const auto notAWorkbook = [&] {
-        return Error::in(
-            workbook->name(),
-            msg("this is not an xlsx workbook. Choose the vendor's API support list, or save it as xlsx."));
-    };
-    if (!isZip(*workbook)) {
-        throw notAWorkbook();
-    }
-    WorkbookParts parts(workbook);
-    const pugi::xml_document sheet = parts.load(firstSheetPart(parts));
-    if (sheet.child("worksheet").empty()) {
-        throw notAWorkbook();
-    }
-    std::vector<std::string> shared;
-    const pugi::xml_document strings = parts.load("xl/sharedStrings.xml");
-    for (const pugi::xml_node& string : strings.child("sst").children("si")) {
-        shared.push_back(textOf(string));
-    }
-
+SheetRows rowsOfSheet(const pugi::xml_node& sheet, const std::vector<std::string>& shared, std::size_t mostColumns,
+                      WorkbookParts& parts) {
     SheetRows rows;
-    for (const pugi::xml_node& row : sheet.child("worksheet").child("sheetData").children("row")) {
-        std::vector<std::string>& cells = rows.emplace_back();
+    for (const pugi::xml_node& row : sheet.child("sheetData").children("row")) {
+        // Empty rows are left out of the file too.
+        const std::size_t number = std::max<std::size_t>(row.attribute("r").as_uint(), rows.size() + 1);
+        parts.count((number - rows.size()) * sizeof(SheetRows::value_type));
+        rows.resize(number);
+        std::vector<std::string>& cells = rows.back();
         for (const pugi::xml_node& cell : row.children("c")) {
             const std::size_t column = columnOf(cell.attribute("r").value()).value_or(cells.size());
             if (column >= mostColumns) {
@@ -120,6 +92,48 @@ SheetRows readFirstSheet(const Bytes& workbook) {
         }
     }
     return rows;
+}
+
+}  // namespace
+
+std::vector<Sheet> readSheets(const Bytes& workbook, SheetBounds bounds) {
+    WorkbookParts parts(workbook);
+    std::vector<std::string> shared;
+    const pugi::xml_document strings = parts.load("xl/sharedStrings.xml");
+    for (const pugi::xml_node& string : strings.child("sst").children("si")) {
+        shared.push_back(textOf(string));
+    }
+    const pugi::xml_document index = parts.load("xl/workbook.xml");
+    const pugi::xml_document links = parts.load("xl/_rels/workbook.xml.rels");
+    std::vector<Sheet> sheets;
+    for (const pugi::xml_node& entry : index.child("workbook").child("sheets").children("sheet")) {
+        if (sheets.size() == bounds.sheets) {
+            break;
+        }
+        const std::string target = links.child("Relationships")
+                                       .find_child_by_attribute("Id", entry.attribute("r:id").value())
+                                       .attribute("Target")
+                                       .value();
+        const pugi::xml_document part = parts.load(target.starts_with('/') ? target.substr(1) : "xl/" + target);
+        if (!part.child("worksheet").empty()) {
+            sheets.push_back(
+                {entry.attribute("name").value(), rowsOfSheet(part.child("worksheet"), shared, bounds.columns, parts)});
+        } else if (part.child("chartsheet").empty()) {
+            throw Error::in(workbook->name(), msg("its part {} is damaged. Copy the workbook again.", target));
+        }
+    }
+    return sheets;
+}
+
+SheetRows readFirstSheet(const Bytes& workbook) {
+    std::vector<Sheet> sheets = isZip(*workbook) ? readSheets(workbook, {1, 64}) : std::vector<Sheet>();
+    if (sheets.empty()) {
+        throw Error::in(workbook->name(),
+                        msg("this is not an xlsx workbook. Choose the vendor's API support list, or save it as xlsx."));
+    }
+    SheetRows& rows = sheets.front().rows;
+    rows.erase(rows.begin(), std::ranges::find_if_not(rows, &SheetRows::value_type::empty));
+    return std::move(rows);
 }
 
 }  // namespace npuwb

@@ -7,6 +7,7 @@
 #include "core/environment/snapshot.h"
 #include "core/fusion/profile/profile.h"
 #include "core/graph/graph_files.h"
+#include "core/io/file_patterns.h"
 #include "core/io/files.h"
 #include "core/io/text_decoding.h"
 #include "core/logs/doctor.h"
@@ -14,6 +15,7 @@
 #include "core/porting/port.h"
 #include "core/project/dump_folders.h"
 #include "core/report/document_json.h"
+#include "core/tensor/foreign_formats.h"
 #include "core/tensor/tensor_file.h"
 
 namespace npuwb {
@@ -93,6 +95,9 @@ void moveContent(std::map<ContentKind, std::vector<std::string>>& sorted, Conten
 }  // namespace
 
 ContentKind detectContent(const std::string& path) {
+    if (isPattern(path)) {
+        return ContentKind::Predictions;
+    }
     if (isFolder(path)) {
         return detectFolder(path);
     }
@@ -129,7 +134,7 @@ ContentKind detectContent(const std::string& path) {
         return ContentKind::LossLog;
     }
     throw Error::in(
-        path, describeForeignFile(*file).value_or(
+        path, describeForeignFile(file).value_or(
                   msg("this is not a kind of file that NPU Workbench opens. It takes predictions (JSON, "
                       ".npy, .npz, .bin, CSV or text), folders of them, folders of operator dumps, GE graphs, "
                       "profiles, models, folders of runs, Python and C++ projects, logs, TensorBoard event files, the "

@@ -7,6 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/strings.h"
+#include "core/io/file_patterns.h"
 #include "core/io/files.h"
 #include "core/io/sha256.h"
 #include "core/porting/dependency_files.h"
@@ -99,8 +100,8 @@ std::string digestOfMember(const std::string& path, bool isWhole) {
     }
 }
 
-InputRecord recordFolder(const std::string& folder, PathRole role, const Job& job) {
-    const std::vector<Member> members = membersOf(folder, role, job);
+InputRecord recordMembers(const std::string& folder, const std::vector<Member>& members, PathRole role,
+                          const Job& job) {
     std::uint64_t bytes = 0;
     for (const Member& member : members) {
         bytes += member.size;
@@ -122,12 +123,31 @@ InputRecord recordFolder(const std::string& folder, PathRole role, const Job& jo
     return {bytes, std::string(folderMark) + digestOf(std::move(listing))};
 }
 
+/// As a folder that holds just what matches.
+std::optional<InputRecord> recordPattern(const std::string& pattern, const Job& job) {
+    const std::size_t start = pattern.rfind('/', pattern.find('*')) + 1;
+    std::vector<Member> members;
+    std::size_t entriesLeft = mostEntriesListed;
+    for (const PatternMatch& match : matchPattern(pattern)) {
+        if (isFolder(match.path)) {
+            listData(match.path, match.path.substr(start) + "/", deepestFolder, entriesLeft, members, job);
+        } else {
+            members.push_back({match.path.substr(start), stampOf(match.path).size});
+        }
+    }
+    return members.empty() ? std::nullopt
+                           : std::optional(recordMembers(pattern.substr(0, start) + ".", members, PathRole::Data, job));
+}
+
 }  // namespace
 
 std::optional<InputRecord> recordInput(const std::string& path, PathRole role, const Job& job) {
     try {
         if (isFolder(path)) {
-            return recordFolder(path, role, job);
+            return recordMembers(path, membersOf(path, role, job), role, job);
+        }
+        if (isPattern(path)) {
+            return recordPattern(path, job);
         }
         // Opening a pipe would wait for its writer.
         if (std::error_code ignored; !fs::is_regular_file(path, ignored)) {

@@ -5,6 +5,7 @@
 #include "core/adapter/precision_modes.h"
 #include "core/base/error.h"
 #include "core/base/strings.h"
+#include "core/io/file_patterns.h"
 #include "core/io/files.h"
 #include "core/project/input_record.h"
 #include "core/project/project_paths.h"
@@ -43,7 +44,7 @@ std::optional<InputFault> faultOf(const UsedInput& input, const InputRecord* sav
         return std::nullopt;
     }
     if (saved == nullptr || !input.isRecorded()) {
-        return pathExists(input.path) ? std::nullopt : std::optional(InputFault::Missing);
+        return namesSomething(input.path) ? std::nullopt : std::optional(InputFault::Missing);
     }
     const std::optional<InputRecord> now = recordInput(input.path, input.role, job);
     if (!now) {
@@ -118,8 +119,8 @@ std::string spellingIn(const Project& project, const std::string& path) {
 void keepGuessedModes(const CompareRequest& before, CompareRequest& after) {
     for (std::size_t i = 0; i < after.candidates.size(); ++i) {
         CandidateRequest& candidate = after.candidates[i];
-        const PrecisionMode* guess = guessPrecisionMode(before.candidates.at(i).path);
-        if (!candidate.mode && guess != nullptr && guess != guessPrecisionMode(candidate.path)) {
+        const PrecisionMode* guess = guessPrecisionMode(before.candidates.at(i).path, before.reference);
+        if (!candidate.mode && guess != nullptr && guess != guessPrecisionMode(candidate.path, after.reference)) {
             candidate.mode = guess->name;
         }
     }

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "core/base/strings.h"
+#include "core/io/file_patterns.h"
 #include "core/io/folder_walk.h"
 #include "core/report/document_json.h"
 
@@ -58,7 +59,14 @@ void OutputFile::write(std::string_view content, unsigned permissions) const {
 void OutputFile::requireNoInput() const {
     std::error_code ignored;
     const bool replaces = std::filesystem::is_regular_file(path_, ignored);
+    std::vector<std::string> inputs;
     for (const std::string& input : inputs_) {
+        for (const PatternMatch& match :
+             isPattern(input) ? matchPattern(input) : std::vector<PatternMatch>{{input, ""}}) {
+            inputs.push_back(match.path);
+        }
+    }
+    for (const std::string& input : inputs) {
         if (isSameFile(input, path_)) {
             throw Error::in(path_, msg("this is one of the inputs, and is never overwritten. Choose another name."));
         }

@@ -7,6 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/secrets.h"
 #include "core/base/strings.h"
+#include "core/base/unicode.h"
 #include "core/io/delimited_text.h"
 #include "core/io/files.h"
 
@@ -15,6 +16,21 @@ namespace {
 
 std::string exportedText(const Cell& cell) {
     return cell.isNumber() ? cell.exact() : maskSecrets(cell.exact());
+}
+
+/// The library would leave out what a sheet cannot hold.
+void requireSheetSize(const Table& table, const std::string& path) {
+    constexpr std::size_t longestCell = 32767;
+    const auto isTooLong = [](const Cell& cell) {
+        return !cell.isNumber() && characterCount(exportedText(cell)) > longestCell;
+    };
+    if (table.rows.size() >= LXW_ROW_MAX || table.columns.size() > LXW_COL_MAX ||
+        std::ranges::any_of(table.rows, [&](const auto& row) { return std::ranges::any_of(row, isTooLong); })) {
+        throw Error::in(path,
+                        msg("the table is over a sheet's limit of {} rows, {} columns or {} characters in a cell. "
+                            "Save it as CSV instead.",
+                            formatCount(LXW_ROW_MAX), formatCount(LXW_COL_MAX), formatCount(longestCell)));
+    }
 }
 
 void fillSheet(lxw_workbook* workbook, const Table& table) {
@@ -41,6 +57,7 @@ void fillSheet(lxw_workbook* workbook, const Table& table) {
 }  // namespace
 
 std::string toWorkbook(const Table& table, const std::string& path) {
+    requireSheetSize(table, path);
     const TemporaryFolder scratch;
     const std::string draft = scratch.path("table.xlsx");
     lxw_workbook* workbook = workbook_new(draft.c_str());

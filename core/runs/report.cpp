@@ -3,6 +3,7 @@
 #include <fmt/chrono.h>
 
 #include <array>
+#include <cmath>
 
 #include "core/base/error.h"
 #include "core/base/secrets.h"
@@ -42,10 +43,11 @@ Tone toneOf(StepOutcome outcome) {
 }
 
 Message describeDuration(double seconds) {
-    const auto whole = static_cast<std::int64_t>(std::clamp(seconds, 0.0, 1e9));
-    return whole < 60     ? msg("{} s", fmt::format("{:.{}f}", seconds, seconds < 1 ? 3 : 1))
-           : whole < 3600 ? msg("{} min {} s", whole / 60, fmt::format("{:02}", whole % 60))
-                          : msg("{} h {} min", whole / 3600, fmt::format("{:02}", whole / 60 % 60));
+    const auto whole = std::llround(std::clamp(seconds, 0.0, 1e9));
+    const auto minutes = std::llround(std::clamp(seconds, 0.0, 1e9) / 60);
+    return seconds < 59.95 ? msg("{} s", fmt::format("{:.{}f}", seconds, seconds < 1 ? 3 : 1))
+           : whole < 3600  ? msg("{} min {} s", whole / 60, fmt::format("{:02}", whole % 60))
+                           : msg("{} h {} min", minutes / 60, fmt::format("{:02}", minutes % 60));
 }
 
 FactList runFacts(const RunRecord& run) {

@@ -1,16 +1,29 @@
 #include "core/tensor/array_builder.h"
 
 #include <cmath>
+#include <limits>
+#include <utility>
 
 #include "core/base/limits.h"
+#include "core/base/number_format.h"
+#include "core/base/number_parse.h"
+#include "core/base/strings.h"
 #include "core/io/text_chunks.h"
 #include "core/tensor/json_lexer.h"
+#include "core/tensor/printed_values.h"
+#include "core/tensor/views.h"
 
 namespace npuwb {
 namespace {
 
 Message mixedDepths() {
     return msg("the array is ragged: numbers and lists stand side by side. Save each output under a key of its own.");
+}
+
+/// A code such as "007", or one too long for a float, is text.
+std::optional<double> numberInString(std::string_view text) {
+    const bool isCode = isAllDigits(text) && (text.size() > 15 || (text.size() > 1 && text.front() == '0'));
+    return isCode ? std::nullopt : parseNumber(trimmed(text));
 }
 
 Shape withoutLeadingAxes(const Shape& shape, std::size_t count) {
@@ -57,9 +70,68 @@ void ArrayBuilder::addValues(std::span<const double> values, std::uint8_t flags,
     }
 }
 
-void ArrayBuilder::addNumberFromString(double value, std::uint64_t offset) {
-    hadStrings_ = true;
+void ArrayBuilder::addString(std::string text, std::uint64_t offset) {
+    constexpr std::size_t mostNumbersKept = 65536;
+    const std::optional<double> number = numberInString(text);
+    if (problem_ ? hasValues() : !number && addPrinted(text, offset)) {
+        return;
+    }
+    if (!number && !firstWord_) {
+        firstWord_ = {offset, msg("the string {} is not a number, but stands among numbers. Correct it, or save the "
+                                  "text under a key of its own.",
+                                  inQuotes(text))};
+    }
+    if (++stringCount_ <= mostNumbersKept || firstWord_) {
+        strings_.emplace_back(values_.size(), std::move(text));
+    }
+    const double value = number.value_or(std::numeric_limits<double>::quiet_NaN());
     addValues({&value, 1}, value == std::trunc(value) && std::isfinite(value) ? 0 : JsonToken::Fraction, offset);
+}
+
+bool ArrayBuilder::addPrinted(const std::string& printed, std::uint64_t offset) {
+    using Kind = JsonToken::Kind;
+    if (!isPrintedValue(trimmed(printed))) {
+        return false;
+    }
+    JsonTokens tokens;
+    const std::string plain = withoutPrintWrappers(printed);
+    lexJson(plain, tokens);
+    std::size_t depth = 0;
+    for (const JsonToken& token : tokens.tokens) {
+        if (token.kind == Kind::Invalid && plain.substr(token.offset, token.size).starts_with("...")) {
+            addValues({}, 0, offset);
+            noteProblem(offset, lostValues());
+            return true;
+        }
+        const bool fits =
+            token.kind == Kind::OpenList || token.kind == Kind::Numbers || (token.kind == Kind::CloseList && depth > 0);
+        if (!fits || depth > limits::nesting) {
+            return false;
+        }
+        depth += token.kind == Kind::OpenList ? 1 : 0;
+        depth -= token.kind == Kind::CloseList ? 1 : 0;
+    }
+    if (depth != 0 || tokens.end != plain.size() || tokens.tokens.empty()) {
+        return false;
+    }
+    const double* values = tokens.values.data();
+    for (const JsonToken& token : tokens.tokens) {
+        if (token.kind == Kind::OpenList) {
+            openList(offset);
+        } else if (token.kind == Kind::CloseList) {
+            closeList(offset);
+        } else {
+            addValues({std::exchange(values, values + token.size), token.size}, token.flags, offset);
+        }
+    }
+    return true;
+}
+
+bool ArrayBuilder::isLike(const ArrayBuilder& other) const {
+    const auto kindOf = [](const ArrayBuilder& one) {
+        return std::pair(one.stringCount_ > 0, one.stringCount_ > 0 || (one.flags_ & JsonToken::Fraction) != 0);
+    };
+    return hasValues() && other.hasValues() && lengths_ == other.lengths_ && kindOf(*this) == kindOf(other);
 }
 
 void ArrayBuilder::noteProblem(std::uint64_t offset, const Message& problem) {
@@ -97,7 +169,7 @@ Array ArrayBuilder::toArray(std::size_t skippedAxes) {
     if ((flags_ & JsonToken::Null) != 0) {
         array.notes.push_back(msg("null is read as NaN. Some JSON writers use it for Inf too."));
     }
-    if (hadStrings_) {
+    if (stringCount_ > 0 && !firstWord_) {
         array.notes.push_back(msg("Numbers written as strings are read as numbers."));
     }
     if (!problem_ && values_.size() > 0) {
@@ -109,24 +181,64 @@ Array ArrayBuilder::toArray(std::size_t skippedAxes) {
     return array;
 }
 
-ArrayEntry ArrayBuilder::finish(const Bytes& text, bool stacked) && {
-    using Kind = ArrayEntry::Kind;
-    const bool isList = stacked || lengths_.size() > 1;
-    const Array array = toArray(stacked ? 0 : 1);
-    return {.kind = !hasValues() ? Kind::Other
-                    : isList     ? Kind::Array
-                                 : Kind::Scalar,
-            .open = [text, array, problem = problem_](const ArrayHints&, const Job&) {
-                if (problem) {
-                    throw errorAt(*text, problem->offset, problem->text);
-                }
-                if (array.tensor.count() == 0) {
-                    throw Error::in(
-                        text->name(),
-                        msg("it is empty: there are no values. Check that the run finished and wrote its results."));
-                }
-                return array;
-            }};
+std::vector<Array> ArrayBuilder::separateText(const Array& mixed) {
+    const Shape& shape = mixed.tensor.shape();
+    const std::size_t width = shape.size() < 2 ? 1 : shape.back();
+    const std::vector<double> values = mixed.tensor.values(0, mixed.tensor.count());
+    std::vector<std::string> texts(values.size());
+    std::vector<bool> isString(values.size());
+    std::vector<std::size_t> words(width);
+    for (auto& [index, text] : strings_) {
+        words[index % width] += numberInString(text) ? 0 : 1;
+        isString[index] = true;
+        texts[index] = std::move(text);
+    }
+    std::vector<std::size_t> numbers(width);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const bool isNumber = std::isfinite(values[i]) && (!isString[i] || values[i] != std::trunc(values[i]));
+        numbers[i % width] += isNumber ? 1 : 0;
+        if (!isString[i]) {
+            texts[i] = std::isnan(values[i]) ? "" : formatNumber(values[i], NumberStyle::Exact);
+        }
+    }
+    bool isAllText = true;
+    for (std::size_t column = 0; column < width; ++column) {
+        if (words[column] > 0 && numbers[column] >= words[column]) {
+            return {};
+        }
+        isAllText &= numbers[column] == 0 || words[column] > 0;
+    }
+    if (isAllText) {
+        return {textArray(shape, std::move(texts))};
+    }
+    std::vector<Array> columns;
+    for (std::size_t column = 0; column < width; ++column) {
+        std::vector<std::string> cells;
+        for (std::size_t i = column; words[column] > 0 && i < texts.size(); i += width) {
+            cells.push_back(std::move(texts[i]));
+        }
+        columns.push_back(cells.empty() ? Array{.tensor = columnOf(mixed.tensor, column), .fromText = true}
+                                        : textArray({shape.begin(), shape.end() - 1}, std::move(cells)));
+    }
+    return columns;
+}
+
+std::vector<ArrayEntry> ArrayBuilder::finish(const Bytes& text, bool stacked) && {
+    std::vector<Array> arrays = {toArray(stacked ? 0 : 1)};
+    if (!problem_ && firstWord_ && (arrays = separateText(arrays.front())).empty()) {
+        problem_ = firstWord_;
+    }
+    if (problem_ || arrays.front().tensor.count() == 0) {
+        return {{.kind = hasValues() ? ArrayEntry::Kind::Array : ArrayEntry::Kind::Empty,
+                 .open = [text, problem = problem_](const ArrayHints&, const Job&) -> Array {
+                     throw problem ? errorAt(*text, problem->offset, problem->text) : emptyFile(text->name());
+                 }}};
+    }
+    std::vector<ArrayEntry> entries;
+    for (Array& array : arrays) {
+        entries.push_back(entryOf("", std::move(array)));
+    }
+    return entries;
 }
 
 }  // namespace npuwb

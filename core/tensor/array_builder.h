@@ -13,23 +13,28 @@
 namespace npuwb {
 
 /// Builds one array from the lists and values found under one key, and works out its shape.
-/// A problem is kept rather than thrown, because it matters only if this key is the one chosen.
+/// A problem is kept rather than thrown, because the other keys can still be compared.
 class ArrayBuilder {
 public:
     void openList(std::uint64_t offset);
     void closeList(std::uint64_t offset);
     /// `flags` are those of `JsonToken`.
     void addValues(std::span<const double> values, std::uint8_t flags, std::uint64_t offset);
-    void addNumberFromString(double value, std::uint64_t offset);
+    /// A number, a printed array or text.
+    void addString(std::string text, std::uint64_t offset);
     void noteProblem(std::uint64_t offset, const Message& problem);
 
     bool hasProblem() const { return problem_.has_value(); }
     bool hasValues() const { return valueDepth_.has_value(); }
+    /// Whether the two hold the same kind of value in the same shape.
+    bool isLike(const ArrayBuilder& other) const;
+    std::size_t rank() const { return lengths_.size() - 1; }
     /// The values and lists given at the top level.
     std::size_t itemCount() const { return open_.front(); }
 
-    /// With `stacked`, the top-level items, one a record or line, make the first axis.
-    ArrayEntry finish(const Bytes& text, bool stacked) &&;
+    /// With `stacked`, the top-level items, one a record or line, make the first axis. There is one entry, or one for
+    /// each index of the last axis where some of those hold text and others numbers.
+    std::vector<ArrayEntry> finish(const Bytes& text, bool stacked) &&;
 
 private:
     struct Problem {
@@ -44,7 +49,10 @@ private:
     };
 
     bool isShortLastBatch(const OddList& list, const Shape& shape, std::size_t skippedAxes) const;
+    bool addPrinted(const std::string& printed, std::uint64_t offset);
     Array toArray(std::size_t skippedAxes);
+    /// For an array with words. Nothing if they stand among its numbers.
+    std::vector<Array> separateText(const Array& mixed);
 
     ValueStore values_;
     /// How many items each open list has so far; the first stands for the top level.
@@ -55,7 +63,11 @@ private:
     std::vector<OddList> oddLists_;
     std::optional<Problem> problem_;
     std::uint8_t flags_ = 0;
-    bool hadStrings_ = false;
+    std::size_t stringCount_ = 0;
+    /// By their place in `values_`. Of many numbers that are written as strings, only the first are kept.
+    std::vector<std::pair<std::size_t, std::string>> strings_;
+    /// The first string that is no number.
+    std::optional<Problem> firstWord_;
 };
 
 }  // namespace npuwb

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/strings.h"
+#include "core/tensor/key_words.h"
 
 namespace npuwb {
 namespace {
@@ -28,7 +29,7 @@ std::vector<std::string> keysOf(const ArrayEntries& entries) {
 }
 
 bool isArray(const ArrayEntry& entry) {
-    return entry.kind == ArrayEntry::Kind::Array;
+    return entry.kind == ArrayEntry::Kind::Array || entry.kind == ArrayEntry::Kind::Matrix;
 }
 
 /// An entry by its whole key, or the only array under that key.
@@ -42,63 +43,52 @@ const ArrayEntry* findByPath(const TensorFile& file, const std::string& key) {
     return below.size() == 1 ? below.front() : nullptr;
 }
 
-const ArrayEntry& chooseNamed(const TensorFile& file, const KeyRule& rule) {
-    const std::string& key = *rule.key;
-    if (const ArrayEntry* entry = findByPath(file, key)) {
-        return *entry;
-    }
-    if (file.entries.front().key.empty()) {
-        return file.entries.front();
-    }
-    const ArrayEntries endings =
-        entriesWhere(file, [&](const ArrayEntry& entry) { return entry.key.ends_with("." + key); });
-    if (endings.size() == 1) {
-        return *endings.front();
-    }
-    const std::vector<std::string> keys = arrayKeys(file);
-    const std::vector<std::string> listed =
-        keys.empty() ? keysOf(entriesWhere(file, [](const ArrayEntry&) { return true; })) : keys;
-    throw Error::in(file.name,
-                    msg("there is no array named {}. The keys are: {}. Give {} one of them.", inQuotes(key),
-                        listOf(listed, 20), rule.option),
-                    Choice{rule.option, keys});
+ArrayEntries allEntriesOf(const TensorFile& file) {
+    return entriesWhere(file, [](const ArrayEntry& entry) { return !entry.key.empty(); });
 }
 
 }  // namespace
 
-std::vector<std::string> arrayKeys(const TensorFile& file) {
-    return keysOf(entriesWhere(file, [](const ArrayEntry& entry) { return isArray(entry) && !entry.key.empty(); }));
+const ArrayEntry* findArray(const TensorFile& file, const std::string& key) {
+    if (const ArrayEntry* entry = findByPath(file, key)) {
+        return entry;
+    }
+    const ArrayEntries endings =
+        entriesWhere(file, [&](const ArrayEntry& entry) { return entry.key.ends_with("." + key); });
+    return endings.size() == 1 ? endings.front() : nullptr;
+}
+
+Error noSuchArray(const TensorFile& file, const KeyRule& rule) {
+    const std::vector<std::string> keys = keysOf(allEntriesOf(file));
+    return Error::in(file.name,
+                     msg("there is no array named {}. The keys are: {}. Give {} one of them.", inQuotes(*rule.key),
+                         listOf(keys, 20), rule.option),
+                     Choice{rule.option, keysOf(entriesWhere(file, isArray))});
 }
 
 const ArrayEntry& chooseArray(const TensorFile& file, const KeyRule& rule) {
     if (file.entries.empty()) {
-        throw Error::in(file.name,
-                        msg("it is empty: there are no values. Check that the run finished and wrote its results."));
+        throw emptyFile(file.name);
     }
-    if (rule.key) {
-        return chooseNamed(file, rule);
-    }
-    if (file.entries.front().key.empty()) {
-        return file.entries.front();
-    }
-    for (const std::string& key : rule.defaults) {
-        if (const ArrayEntry* entry = findByPath(file, key)) {
+    for (const std::string& key : rule.key ? std::vector{*rule.key} : rule.defaults) {
+        if (const ArrayEntry* entry = rule.key ? findArray(file, key) : findByPath(file, key)) {
             return *entry;
         }
     }
-    ArrayEntries options = entriesWhere(file, isArray);
+    if (const auto keyless = std::ranges::find(file.entries, "", &ArrayEntry::key); keyless != file.entries.end()) {
+        return *keyless;
+    }
+    if (rule.key) {
+        throw noSuchArray(file, rule);
+    }
+    ArrayEntries options = entriesWhere(file, [](const ArrayEntry& entry) {
+        return isArray(entry) && !(entry.isWhole && (isCounterKey(entry.key) || isIdKey(entry.key)));
+    });
     if (options.empty()) {
-        options = entriesWhere(file, [](const ArrayEntry& entry) { return entry.kind == ArrayEntry::Kind::Scalar; });
+        options = allEntriesOf(file);
     }
     if (options.size() == 1) {
         return *options.front();
-    }
-    if (file.entries.size() == 1) {
-        return file.entries.front();
-    }
-    if (options.empty()) {
-        throw Error::in(file.name, msg("none of its keys holds numbers: {}. Check that this is the prediction file.",
-                                       listOf(keysOf(entriesWhere(file, [](const ArrayEntry&) { return true; })), 20)));
     }
     throw Error::in(file.name,
                     msg("it holds several arrays: {}. Choose one with {}.", listOf(keysOf(options), 20), rule.option),

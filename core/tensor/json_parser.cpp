@@ -3,26 +3,24 @@
 #include <utility>
 
 #include "core/base/limits.h"
-#include "core/base/number_parse.h"
 #include "core/base/strings.h"
 #include "core/base/unicode.h"
 #include "core/io/text_chunks.h"
-#include "core/tensor/json_reader.h"
+#include "core/tensor/printed_values.h"
 
 namespace npuwb {
 namespace {
 
 using Kind = JsonToken::Kind;
 
-Message lostValues() {
-    return msg(
-        "NumPy printed \"...\" in place of most values, so they are lost. Save the array with np.save, or as JSON "
-        "after .tolist().");
+bool isUnderIdMap(const JsonNode& node) {
+    return node.parent != nullptr && (!node.parent->rowIds.empty() || isUnderIdMap(*node.parent));
 }
 
 }  // namespace
 
-JsonParser::JsonParser(Bytes text) : text_(std::move(text)), nodes_(1), current_(&nodes_.front()) {}
+JsonParser::JsonParser(Bytes text, JsonIdMaps idMaps)
+    : text_(std::move(text)), idMaps_(std::move(idMaps)), nodes_(1), current_(&nodes_.front()) {}
 
 void JsonParser::feed(std::string_view piece, std::uint64_t offset, const JsonTokens& tokens) {
     const double* values = tokens.values.data();
@@ -71,7 +69,7 @@ void JsonParser::take(const JsonToken& token, std::span<const double> values, st
 
 void JsonParser::startValue() {
     if (frames_.empty()) {
-        ++topLevelValues_;
+        nodes_.front().holdsRecords |= ++topLevelValues_ > 1;
     } else if (expect_ == Expect::Separator && isInList()) {
         firstMissingComma_ = firstMissingComma_.value_or(offset_);
     } else if (expect_ != Expect::Value && expect_ != Expect::ValueOrClose) {
@@ -88,14 +86,27 @@ void JsonParser::takeComma() {
     expect_ = isInList() ? Expect::Value : Expect::Key;
 }
 
+JsonNode* JsonParser::addChild(JsonNode& parent, const std::string& key, std::string path) {
+    const std::size_t depth = parent.depth + (parent.rowIds.empty() ? 1 : 0);
+    return parent.children.emplace_back(
+        &nodes_.emplace_back(JsonNode{.key = key, .path = std::move(path), .depth = depth, .parent = &parent}));
+}
+
 void JsonParser::takeKey(std::string_view token) {
-    Node& parent = *frames_.back().node;
+    JsonNode& parent = *frames_.back().node;
     const std::string key = unescapeJson(token);
-    Node*& child = parent.children[key];
+    expect_ = Expect::Colon;
+    const bool mayHaveIds = parent.children.empty() && !parent.holdsRecords && !isUnderIdMap(parent);
+    if (!parent.rowIds.empty() || (mayHaveIds && idMaps_.contains({parent.depth, key}))) {
+        parent.rowIds.push_back(key);
+        parent.holdsRecords = true;
+        current_ = parent.children.empty() ? addChild(parent, "", parent.path) : parent.children.front();
+        return;
+    }
+    JsonNode*& child = parent.byKey[key];
     if (child == nullptr) {
         const std::string name = key.empty() ? "\"\"" : displayable(key);
-        child = &nodes_.emplace_back(Node{
-            .path = parent.depth == 0 ? name : parent.path + "." + name, .depth = parent.depth + 1, .parent = &parent});
+        child = addChild(parent, key, parent.depth == 0 ? name : parent.path + "." + name);
     }
     if (child->lastSeenIn == parent.objectCount) {
         child->array.noteProblem(offset_,
@@ -107,64 +118,15 @@ void JsonParser::takeKey(std::string_view token) {
     }
     child->lastSeenIn = parent.objectCount;
     current_ = child;
-    expect_ = Expect::Colon;
 }
 
 void JsonParser::takeString(std::string_view token) {
     startValue();
-    ArrayBuilder& array = current_->array;
-    if (array.hasProblem() && array.hasValues()) {
-        return;
-    }
-    const std::string text = unescapeJson(token);
-    if (current_->path == "error") {
+    std::string text = unescapeJson(token);
+    if (current_->path == "error" && topLevelValues_ == 1 && frames_.size() == 1) {
         errorReply_ = text;
     }
-    if (const auto number = parseNumber(trimmed(text))) {
-        array.addNumberFromString(*number, offset_);
-    } else if (!array.hasProblem() && !addPrintedArray(text)) {
-        array.noteProblem(offset_,
-                          msg("the string {} is not a number. Save numbers only, or choose another array with --key.",
-                              inQuotes(text)));
-    }
-}
-
-bool JsonParser::addPrintedArray(const std::string& printed) {
-    if (!isPrintedArray(trimmed(printed))) {
-        return false;
-    }
-    JsonTokens tokens;
-    const std::string brackets = withoutPrintWrappers(printed);
-    lexJson(brackets, tokens);
-    std::size_t depth = 0;
-    for (const JsonToken& token : tokens.tokens) {
-        const bool fits = token.kind == Kind::OpenList ||
-                          (depth > 0 && isAmong(token.kind, std::array{Kind::CloseList, Kind::Numbers, Kind::Comma}));
-        if (token.kind == Kind::Invalid && brackets.substr(token.offset, token.size).starts_with("...")) {
-            current_->array.addValues({}, 0,
-                                      offset_);  // It is the array that the user means, though it cannot be read.
-            current_->array.noteProblem(offset_, lostValues());
-        }
-        if (!fits || depth > limits::nesting) {
-            return false;
-        }
-        depth += token.kind == Kind::OpenList ? 1 : 0;
-        depth -= token.kind == Kind::CloseList ? 1 : 0;
-    }
-    if (depth != 0 || tokens.end != brackets.size()) {
-        return false;
-    }
-    const double* values = tokens.values.data();
-    for (const JsonToken& token : tokens.tokens) {
-        if (token.kind == Kind::OpenList) {
-            current_->array.openList(offset_);
-        } else if (token.kind == Kind::CloseList) {
-            current_->array.closeList(offset_);
-        } else if (token.kind == Kind::Numbers) {
-            current_->array.addValues({std::exchange(values, values + token.size), token.size}, token.flags, offset_);
-        }
-    }
-    return true;
+    current_->array.addString(std::move(text), offset_);
 }
 
 void JsonParser::open(bool isList) {
@@ -193,6 +155,9 @@ void JsonParser::close(bool isList) {
     current_ = frames_.back().node;
     if (isList) {
         current_->array.closeList(offset_);
+        if (!current_->array.hasValues()) {
+            current_->listEnds.push_back(current_->objectCount);
+        }
     }
     frames_.pop_back();
     expect_ = Expect::Separator;
@@ -221,37 +186,9 @@ TensorFile JsonParser::finish() && {
     if (!frames_.empty()) {
         throw truncated();
     }
-    nodes_.front().holdsRecords |= topLevelValues_ > 1;
     TensorFile file{.name = text_->name(), .format = "json", .emulated = emulated_};
-    for (Node& node : nodes_) {
-        if (node.objectCount > 0) {
-            if (!node.array.hasValues()) {
-                continue;
-            }
-            node.array.noteProblem(0, msg("the array is ragged: numbers and objects stand side by side. Save each "
-                                          "output under a key of its own."));
-        }
-        if (node.path == "emulated" && emulated_) {
-            continue;
-        }
-        bool stacked = topLevelValues_ > 1;
-        for (const Node* step = &node; step->parent != nullptr; step = step->parent) {
-            stacked |= step->parent->holdsRecords;
-            const bool isInEveryRecord = step->lastSeenIn == step->parent->objectCount &&
-                                         (step == &node || step->objectCount >= step->parent->objectCount);
-            if (!isInEveryRecord) {
-                node.array.noteProblem(
-                    offset_, msg("the array is ragged: not every record has the key {}. Write it in every record.",
-                                 inQuotes(step->path)));
-            }
-        }
-        ArrayEntry entry = std::move(node.array).finish(text_, stacked);
-        entry.key = node.path;
-        entry.depth = node.depth;
-        file.entries.push_back(std::move(entry));
-    }
-    const auto isArray = [](const ArrayEntry& entry) { return entry.kind == ArrayEntry::Kind::Array; };
-    if (errorReply_ && std::ranges::none_of(file.entries, isArray)) {
+    addJsonEntries(file, nodes_, text_);
+    if (errorReply_ && std::ranges::all_of(file.entries, &Shape::empty, &ArrayEntry::shape)) {
         throw Error::in(file.name,
                         msg("it holds an error reply instead of predictions: {}. Mend that and send the request again.",
                             inQuotes(*errorReply_)));

@@ -1,43 +1,30 @@
 #pragma once
 
-#include <deque>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "core/tensor/array_builder.h"
 #include "core/tensor/json_lexer.h"
+#include "core/tensor/json_tree.h"
 
 namespace npuwb {
 
 /// Follows the tokens of JSON, JSON Lines or a printed array, and hands each key's values to its `ArrayBuilder`.
 class JsonParser {
 public:
-    explicit JsonParser(Bytes text);
+    JsonParser(Bytes text, JsonIdMaps idMaps);
 
     /// `piece` starts at `offset` in the text, and `tokens` are its tokens.
     void feed(std::string_view piece, std::uint64_t offset, const JsonTokens& tokens);
+    const JsonTree& tree() const { return nodes_; }
     TensorFile finish() &&;
 
     /// The error for a text that ends too early.
     Error truncated() const;
 
 private:
-    /// All that is found under one path of keys, whichever record it is in.
-    struct Node {
-        std::string path;
-        std::size_t depth = 0;
-        Node* parent = nullptr;
-        std::map<std::string, Node*, std::less<>> children;
-        ArrayBuilder array;
-        std::size_t objectCount = 0;
-        /// The parent's `objectCount` when this key was last seen.
-        std::size_t lastSeenIn = 0;
-        bool holdsRecords = false;
-    };
     struct Frame {
-        Node* node = nullptr;
+        JsonNode* node = nullptr;
         bool isList = false;
     };
     enum class Expect { Value, ValueOrClose, Key, KeyOrClose, Colon, Separator };
@@ -49,14 +36,15 @@ private:
     void takeComma();
     void open(bool isList);
     void close(bool isList);
-    bool addPrintedArray(const std::string& printed);
+    JsonNode* addChild(JsonNode& parent, const std::string& key, std::string path);
     bool isInList() const { return !frames_.empty() && frames_.back().isList; }
     Error unexpected(std::string_view found) const;
 
     Bytes text_;
-    std::deque<Node> nodes_;
+    JsonIdMaps idMaps_;
+    JsonTree nodes_;
     std::vector<Frame> frames_;
-    Node* current_;
+    JsonNode* current_;
     Expect expect_ = Expect::Value;
     std::uint64_t offset_ = 0;
     std::size_t topLevelValues_ = 0;

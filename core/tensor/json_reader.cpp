@@ -4,11 +4,26 @@
 #include "core/base/strings.h"
 #include "core/io/text_chunks.h"
 #include "core/tensor/json_parser.h"
+#include "core/tensor/printed_values.h"
 
 namespace npuwb {
+namespace {
 
-TensorFile readJsonFile(const Bytes& text, const Job& job) {
-    JsonParser parser(text);
+/// Ends a pass that has met objects whose keys are ids. The next pass reads each as one array.
+struct FoundIdMaps : std::exception {
+    explicit FoundIdMaps(JsonIdMaps found) : maps(std::move(found)) {}
+    JsonIdMaps maps;
+};
+
+TensorFile parseJsonText(const Bytes& text, const JsonIdMaps& idMaps, bool looksForMore, const Job& job) {
+    JsonParser parser(text, idMaps);
+    std::size_t nodesAtNextLook = 4096;
+    const auto lookForIdMaps = [&](bool isPartial) {
+        nodesAtNextLook = 2 * parser.tree().size();
+        if (JsonIdMaps found = looksForMore ? findIdMaps(parser.tree(), isPartial) : JsonIdMaps(); !found.empty()) {
+            throw FoundIdMaps(std::move(found));
+        }
+    };
     // Each chunk is lexed as if it started outside a string. Where one did not, it is lexed again with the string's
     // start.
     std::string openString;
@@ -23,6 +38,9 @@ TensorFile readJsonFile(const Bytes& text, const Job& job) {
             lexJson(chunk.text, tokens);
         }
         parser.feed(chunk.text, chunk.offset, tokens);
+        if (parser.tree().size() >= nodesAtNextLook) {
+            lookForIdMaps(true);
+        }
         openString = chunk.text.substr(tokens.end);
         if (openString.size() > limits::stringBytes) {
             throw errorAt(*text, chunk.offset + tokens.end,
@@ -34,28 +52,35 @@ TensorFile readJsonFile(const Bytes& text, const Job& job) {
     if (!openString.empty()) {
         throw parser.truncated();
     }
+    lookForIdMaps(false);
     return std::move(parser).finish();
 }
 
-bool isPrintedArray(std::string_view text) {
-    for (const std::string_view start : {"array(", "tensor(", "tf.Tensor(", "<tf.Tensor:"}) {
-        if (text.starts_with(start)) {
-            return contains(text, "[");
-        }
-    }
-    return text.starts_with('[');
+bool isBrokenColumn(const ArrayEntry& entry) {
+    return entry.mayBeTransposed && entry.shape.empty();
 }
 
-std::string withoutPrintWrappers(std::string printed) {
-    std::size_t depth = 0;
-    for (char& c : printed) {
-        depth += c == '[' ? 1 : 0;
-        if (depth == 0 && !isBlank(c)) {
-            c = ' ';
+}  // namespace
+
+TensorFile readJsonFile(const Bytes& text, const Job& job) {
+    constexpr int mostPasses = 4;
+    const auto withEveryKey = [text](const Job& later) { return parseJsonText(text, {}, false, later); };
+    JsonIdMaps idMaps;
+    for (int pass = 1;; ++pass) {
+        try {
+            TensorFile file = parseJsonText(text, idMaps, pass < mostPasses, job);
+            // Values of several forms cannot be stacked, but can still be compared key by key.
+            if (std::ranges::any_of(file.entries, isBrokenColumn)) {
+                return withEveryKey(job);
+            }
+            if (!idMaps.empty()) {
+                file.withEveryKey = withEveryKey;
+            }
+            return file;
+        } catch (FoundIdMaps& found) {
+            idMaps.merge(found.maps);
         }
-        depth -= c == ']' ? 1 : 0;
     }
-    return printed;
 }
 
 TensorFile readPrintedArrayFile(const Bytes& text, const Job& job) {

@@ -8,6 +8,8 @@
 #include "core/base/number_format.h"
 #include "core/base/number_parse.h"
 #include "core/base/strings.h"
+#include "core/base/text_converter.h"
+#include "core/base/unicode.h"
 #include "core/io/files.h"
 #include "core/io/zip_archive.h"
 #include "core/tensor/views.h"
@@ -112,12 +114,40 @@ DType typeOf(const ByteSource& file, std::string_view type, const ArrayHints& hi
         throw Error::in(file.name(), msg("it holds Python objects as a pickle, which is never loaded because it can "
                                          "run code. Save a numeric array with np.save, or several with np.savez."));
     }
-    const Message kind = code.starts_with('c')                            ? msg("complex numbers")
-                         : code.starts_with('U') || code.starts_with('S') ? msg("strings")
-                                                                          : msg("values");
+    const Message kind = code.starts_with('c') ? msg("complex numbers") : msg("values");
     throw Error::in(file.name(),
                     msg("it holds {} of type {}, which cannot be compared. Save them as float32, float64 or integers.",
                         kind, inQuotes(type)));
+}
+
+/// The bytes of one string, for the types "<U12" and "|S12".
+std::optional<std::size_t> stringSizeOf(std::string_view type) {
+    const std::size_t length = type.size() > 2 ? parseInteger<std::uint32_t>(type.substr(2)).value_or(0) : 0;
+    if (length == 0 || (type[1] != 'U' && type[1] != 'S')) {
+        return std::nullopt;
+    }
+    return type[1] == 'U' ? 4 * length : length;
+}
+
+std::size_t valueSizeOf(const ByteSource& file, const Header& header, const ArrayHints& hints) {
+    const std::optional<std::size_t> stringSize = stringSizeOf(header.type);
+    return stringSize ? *stringSize : dtypeSize(typeOf(file, header.type, hints));
+}
+
+Array readNpyStrings(const ByteSource& data, const Header& header, std::size_t size) {
+    const std::size_t count = elementCount(header.shape);
+    requireMemory(data.name(), count * (2 * size + sizeof(std::string)));
+    const std::string stored = data.slice(0, count * size);
+    TextConverter toUtf8(header.type[0] == '>' ? "UTF-32BE" : "UTF-32LE", "UTF-8");
+    std::vector<std::string> texts(count);
+    for (std::size_t i = 0; i < count; ++i) {
+        std::string_view padded = std::string_view(stored).substr(i * size, size);
+        if (header.type[1] == 'S' || !toUtf8.convert(padded, texts[i])) {
+            texts[i] += padded;
+        }
+        texts[i].erase(texts[i].find_last_not_of('\0') + 1);
+    }
+    return textArray(header.shape, std::move(texts));
 }
 
 /// Rewrites Fortran-order values in C order, a band of rows at a time, so that memory stays bounded.
@@ -135,7 +165,7 @@ Bytes toCOrder(const Bytes& data, const Shape& shape, std::size_t valueSize, con
                              ? bytesInMemory(data->name(), data->slice(0, data->size()))
                              : data;
     const std::size_t bandRows = std::max<std::size_t>(1, bandBytes / (columns * valueSize));
-    const std::size_t bandColumns = std::min(columns, bandBytes / valueSize);
+    const std::size_t bandColumns = std::clamp<std::size_t>(bandBytes / valueSize, 1, columns);
     Progress progress(job, msg("Reordering {}", fileName(data->name())), rows * columns);
     Spool reordered(data->name());
     for (std::size_t firstRow = 0; firstRow < rows; firstRow += bandRows) {
@@ -159,8 +189,10 @@ Bytes toCOrder(const Bytes& data, const Shape& shape, std::size_t valueSize, con
 
 Array openNpy(const Bytes& file, const ArrayHints& hints, const Job& job) {
     const Header header = parseHeader(*file);
-    const DType dtype = typeOf(*file, header.type, hints);
-    const std::optional<std::size_t> needed = checkedByteCount(header.shape, dtypeSize(dtype));
+    const std::size_t valueSize = valueSizeOf(*file, header, hints);
+    const bool isText = stringSizeOf(header.type).has_value();
+    const DType dtype = isText ? DType::UInt8 : typeOf(*file, header.type, hints);
+    const std::optional<std::size_t> needed = checkedByteCount(header.shape, valueSize);
     Bytes data = withoutPrefix(file, header.dataOffset);
     if (isAmong(std::size_t{0}, header.shape)) {
         throw Error::in(file->name(),
@@ -168,9 +200,10 @@ Array openNpy(const Bytes& file, const ArrayHints& hints, const Job& job) {
                             formatShape(header.shape)));
     }
     if (!needed || *needed > data->size()) {
-        throw Error::in(file->name(), msg("it is truncated: its header promises {} values of shape {}, but only {} "
-                                          "bytes follow. Copy or write it again.",
-                                          dtypeName(dtype), formatShape(header.shape), data->size()));
+        throw Error::in(file->name(),
+                        msg("it is truncated: its header promises {} values of shape {}, but only {} "
+                            "bytes follow. Copy or write it again.",
+                            isText ? header.type : dtypeName(dtype), formatShape(header.shape), data->size()));
     }
     if (data->slice(*needed, magic.size()) == magic) {
         throw Error::in(file->name(), msg("a second array starts at byte {}, as when np.save is called twice on one "
@@ -182,20 +215,29 @@ Array openNpy(const Bytes& file, const ArrayHints& hints, const Job& job) {
         array.notes.push_back(msg("The {} bytes after the array are ignored.", data->size() - *needed));
     }
     if (header.fortranOrder && squeezed(header.shape).size() > 1) {
-        data = toCOrder(data, squeezed(header.shape), dtypeSize(dtype), job);
+        data = toCOrder(data, squeezed(header.shape), valueSize, job);
     }
+    if (isText) {
+        return readNpyStrings(*data, header, valueSize);
+    }
+    array.stored = data;
     array.tensor = Tensor::fromBytes(header.shape, dtype, data,
                                      header.type.starts_with('>') ? std::endian::big : std::endian::little);
     return array;
 }
 
-ArrayEntry::Kind kindOf(const Bytes& head) {
+/// All that the start of an array's file tells.
+ArrayEntry describeNpy(const Bytes& head) {
+    using Kind = ArrayEntry::Kind;
     try {
         const Header header = parseHeader(*head);
-        typeOf(*head, header.type, {.dtype = DType::BFloat16});
-        return header.shape.empty() ? ArrayEntry::Kind::Scalar : ArrayEntry::Kind::Array;
+        if (stringSizeOf(header.type)) {
+            return {.kind = Kind::Text, .shape = header.shape};
+        }
+        const bool isWhole = !isFloating(typeOf(*head, header.type, {.dtype = DType::BFloat16}));
+        return {.kind = header.shape.empty() ? Kind::Scalar : Kind::Array, .shape = header.shape, .isWhole = isWhole};
     } catch (const Error&) {
-        return ArrayEntry::Kind::Other;  // Opening it by name repeats the error.
+        return {};  // Opening it repeats the error.
     }
 }
 
@@ -207,8 +249,7 @@ void requireOnlyAnArray(const ZipArchive& archive, const ZipArchive::Member& mem
     }
     const Bytes head = bytesInMemory(name, archive.peek(member, mebibyte));
     const Header header = parseHeader(*head);
-    const std::optional<std::size_t> needed =
-        checkedByteCount(header.shape, dtypeSize(typeOf(*head, header.type, hints)));
+    const std::optional<std::size_t> needed = checkedByteCount(header.shape, valueSizeOf(*head, header, hints));
     if (needed && *needed < member.size - mebibyte) {
         throw Error::in(name, msg("it unpacks to {}, but its array of shape {} takes only {}. Save it again with "
                                   "np.savez.",
@@ -217,7 +258,7 @@ void requireOnlyAnArray(const ZipArchive& archive, const ZipArchive::Member& mem
 }
 
 bool isLoneTrue(const Bytes& head) {
-    if (kindOf(head) != ArrayEntry::Kind::Scalar) {
+    if (describeNpy(head).kind != ArrayEntry::Kind::Scalar) {
         return false;
     }
     const Header header = parseHeader(*head);
@@ -248,13 +289,14 @@ TensorFile readNpzFile(const Bytes& file) {
             npz.emulated = true;
             continue;
         }
-        npz.entries.push_back({.key = member.name.substr(0, member.name.size() - 4),
-                               .depth = 1,
-                               .kind = kindOf(bytesInMemory(member.name, archive->peek(member, 4096))),
-                               .open = [archive, member, name = file->name()](const ArrayHints& hints, const Job& job) {
-                                   requireOnlyAnArray(*archive, member, name + ":" + member.name, hints);
-                                   return openNpy(archive->unpack(member, job), hints, job);
-                               }});
+        ArrayEntry& entry =
+            npz.entries.emplace_back(describeNpy(bytesInMemory(member.name, archive->peek(member, 4096))));
+        entry.key = displayable(member.name.substr(0, member.name.size() - 4));
+        entry.depth = 1;
+        entry.open = [archive, member, name = file->name()](const ArrayHints& hints, const Job& job) {
+            requireOnlyAnArray(*archive, member, name + ":" + member.name, hints);
+            return openNpy(archive->unpack(member, job), hints, job);
+        };
     }
     if (npz.entries.empty() && !archive->members().empty()) {
         throw Error::in(file->name(), msg("this zip archive holds no .npy array. Unpack it and open the files in it."));

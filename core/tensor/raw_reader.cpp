@@ -1,5 +1,7 @@
 #include "core/tensor/raw_reader.h"
 
+#include <cmath>
+
 #include "core/base/error.h"
 #include "core/base/strings.h"
 
@@ -28,16 +30,40 @@ Error needsType(const ByteSource& file, std::optional<std::size_t> count) {
     return Error::in(file.name(), problem, Choice{"--dtype", dtypeNames()});
 }
 
-Array openRaw(const Bytes& file, const ArrayHints& hints) {
-    Array array;
-    const std::optional<std::size_t> count = hints.shape ? elementCount(*hints.shape) : hints.expectedCount;
-    if (!hints.dtype) {
-        if (!count || *count * sizeof(float) != file->size()) {
-            throw needsType(*file, count);
-        }
-        array.notes.push_back(msg("Read as float32, since it has 4 bytes a value."));
+/// The other side's type if the size fits it, or else the usual type of 4 bytes.
+std::optional<DType> typeBySize(const Bytes& file, std::size_t count, const std::optional<Tensor>& other) {
+    if (other && count * dtypeSize(other->dtype()) == file->size() && dtypeSize(other->dtype()) != sizeof(float)) {
+        return other->dtype();
     }
-    const DType dtype = hints.dtype.value_or(DType::Float32);
+    if (count * sizeof(float) != file->size()) {
+        return std::nullopt;
+    }
+    if (!other || isFloating(other->dtype())) {
+        return DType::Float32;
+    }
+    // Models also save ids as floats. The bytes of a true integer are a tiny fraction when read as one.
+    const std::vector<double> start =
+        Tensor::fromBytes({count}, DType::Float32, file).values(0, std::min<std::size_t>(count, 4096));
+    const bool areFloats =
+        std::ranges::all_of(start,
+                            [](double value) { return value == std::trunc(value) && std::abs(value) < 0x1p24; }) &&
+        std::ranges::any_of(start, [](double value) { return value != 0; });
+    return areFloats ? DType::Float32 : other->dtype() == DType::UInt32 ? DType::UInt32 : DType::Int32;
+}
+
+Array openRaw(const Bytes& file, const ArrayHints& hints) {
+    Array array{.stored = file};
+    const std::optional<std::size_t> count = hints.shape       ? std::optional(elementCount(*hints.shape))
+                                             : hints.otherSide ? std::optional(hints.otherSide->count())
+                                                               : std::nullopt;
+    const std::optional<DType> known = hints.dtype || !count ? hints.dtype : typeBySize(file, *count, hints.otherSide);
+    if (!known) {
+        throw needsType(*file, count);
+    }
+    const DType dtype = *known;
+    if (!hints.dtype) {
+        array.notes.push_back(msg("Read as {}, since it has {} bytes a value.", dtypeName(dtype), dtypeSize(dtype)));
+    }
     const std::size_t size = dtypeSize(dtype);
     if (hints.shape && *count * size != file->size()) {
         throw Error::in(file->name(),

@@ -8,12 +8,12 @@
 #include "core/base/number_parse.h"
 #include "core/base/strings.h"
 #include "core/base/unicode.h"
+#include "core/tensor/key_words.h"
+#include "core/tensor/printed_values.h"
+#include "core/tensor/tensor_file.h"
 
 namespace npuwb {
 namespace {
-
-/// "序号", as Excel saves it on a Chinese system.
-constexpr std::string_view gbkIndexTitle = "\xD0\xF2\xBA\xC5";
 
 using Cells = std::vector<std::string_view>;
 using TextLines = std::vector<std::string_view>;
@@ -40,8 +40,61 @@ bool isEmptyRow(std::string_view line) {
 }
 
 bool isFractional(std::string_view cell, char decimalMark) {
-    const std::optional<double> value = parseNumber(cell, decimalMark);
-    return value && std::isfinite(*value) && cell.find_first_of(".,eE") != std::string_view::npos;
+    const std::optional<double> value = parseTableCell(cell, decimalMark);
+    return value && std::isfinite(*value) && cell.find_first_of(".,eE") != std::string_view::npos &&
+           std::ranges::any_of(cell, isDigit);
+}
+
+bool isPrintedList(std::string_view cell) {
+    if (!isPrintedValue(cell) || parsePrintedNumber(cell)) {
+        return false;
+    }
+    const std::string plain = withoutPrintWrappers(std::string(cell));
+    return trimmed(plain).ends_with(']') &&
+           plain.find_first_not_of("[] \t0123456789.+-eEnaifTruFls") == std::string::npos;
+}
+
+/// A separator that gives each row the same cells, none of which is several numbers. It keeps "img 7" in one piece.
+std::optional<Dialect> evenDialectOf(const TextLines& body) {
+    Cells cells;
+    for (const Dialect dialect : {Dialect{'\t', '.'}, {'\t', ','}, {';', '.'}, {';', ','}, {'|', '.'}, {',', '.'}}) {
+        const auto isWhole = [&](std::string_view cell) {
+            return parseCell(cell, dialect.decimalMark) ||
+                   cell.find_first_not_of("0123456789.,;+-eE \t|\"") != std::string_view::npos;
+        };
+        splitCells(body.front(), dialect.separator, cells);
+        const std::size_t width = cells.size();
+        if (width > 1 && std::ranges::all_of(body, [&](std::string_view line) {
+                splitCells(line, dialect.separator, cells);
+                return cells.size() == width && std::ranges::all_of(cells, isWhole);
+            })) {
+            return dialect;
+        }
+    }
+    return std::nullopt;
+}
+
+/// Lines that neither start nor end with a number: sentences, labels or printed lists.
+bool areWholeLines(const TextLines& body, Dialect dialect) {
+    Cells cells;
+    return 2 * std::ranges::count_if(
+                   body,
+                   [&](std::string_view line) {
+                       splitCells(line, dialect.separator, cells);
+                       return std::ranges::none_of(std::array{cells.front(), cells.back()}, [&](std::string_view cell) {
+                           return cell.find_first_not_of("0123456789.,;'%+-eE") == std::string_view::npos ||
+                                  parseCell(cell, dialect.decimalMark);
+                       });
+                   }) >
+           std::ssize(body);
+}
+
+Dialect dialectOf(const TextLines& body) {
+    if (const std::optional<Dialect> even = evenDialectOf(body)) {
+        return *even;
+    }
+    const Dialect likeliest = sniffDialect(body);
+    return areWholeLines(body, likeliest) ? Dialect{'\n', '.'} : likeliest;
 }
 
 /// Works out the layout of sampled lines under one dialect.
@@ -90,7 +143,9 @@ private:
         return {layoutFrom(firstData_ + (likelyHeader ? 1 : 0)), layoutFrom(firstData_ + (likelyHeader ? 0 : 1))};
     }
 
-    bool isText(std::string_view cell) const { return !parseCell(cell, dialect_.decimalMark); }
+    bool isText(std::string_view cell) const {
+        return !parseTableCell(cell, dialect_.decimalMark) && !isPrintedList(cell);
+    }
 
     /// Titles and headers are few, so the later half of the sample shows what a data row looks like.
     void studyBody() {
@@ -107,19 +162,31 @@ private:
         width_ = std::ranges::max_element(rowsOfWidth, {}, [](const auto& entry) {
                      return std::pair(entry.second, entry.first);
                  })->first;
-        // A column holds labels only if it does in at least two rows; one word is a fault to report.
-        isLabel_.assign(width_, dialect_.separator != ' ' || rows_.size() > 1);
-        for (std::size_t i = std::min(first, rows_.size() - std::min<std::size_t>(2, rows_.size())); i < rows_.size();
-             ++i) {
-            for (std::size_t column = 0; rows_[i].size() == width_ && column < width_; ++column) {
-                const std::string_view cell = rows_[i][column];
-                isLabel_[column] = isLabel_[column] && isText(cell) && !looksNumeric(cell);
-                hasFractions_ |= isFractional(cell, dialect_.decimalMark);
-            }
+        isLabel_.resize(width_);
+        isList_.resize(width_);
+        for (std::size_t column = 0; column < width_; ++column) {
+            studyColumn(column, std::min(first, rows_.size() - std::min<std::size_t>(2, rows_.size())));
         }
-        if (!isAmong(false, isLabel_)) {
-            isLabel_.assign(width_, false);
+    }
+
+    void studyColumn(std::size_t column, std::size_t firstRow) {
+        std::size_t filled = 0;
+        std::size_t words = 0;
+        std::size_t fractions = 0;
+        std::size_t lists = 0;
+        for (std::size_t i = firstRow; i < rows_.size(); ++i) {
+            const std::string_view cell = rows_[i].size() == width_ ? rows_[i][column] : "";
+            filled += cell.empty() ? 0 : 1;
+            words += isText(cell) && !looksNumeric(cell) ? 1 : 0;
+            fractions += isFractional(cell, dialect_.decimalMark) ? 1 : 0;
+            lists += isPrintedList(cell) ? 1 : 0;
         }
+        hasFractions_ |= fractions + lists > 0;
+        isList_[column] = lists > 0 && lists >= words;
+        // One word among numbers is a fault to report.
+        const bool hasWords = words > 1 || (words == 1 && filled == 1 &&
+                                            (rows_.size() > 2 || (rows_.size() == 1 && dialect_.separator != ' ')));
+        isLabel_[column] = !isList_[column] && hasWords && (fractions == 0 || 2 * words > filled);
     }
 
     /// "1,234.5" and "12 %" are numbers in a form to report, not labels to skip.
@@ -178,6 +245,14 @@ private:
     }
 
     std::size_t findFirstDataRow() const {
+        // Among words, only its place tells the header.
+        if (!isAmong(false, isLabel_)) {
+            const auto full = std::ranges::find(rows_, width_, &Cells::size) - rows_.begin();
+            return width_ > 1 ||
+                           isAnyOf(lowerCase(rows_.front().front()), {"label", "class", "prediction", "pred", "text"})
+                       ? static_cast<std::size_t>(full) + 1
+                       : 0;
+        }
         std::size_t first = 0;
         for (std::size_t i = 0; i < rows_.size(); ++i) {
             if (isPandasHeader(i) || !isDataRow(rows_[i])) {
@@ -203,23 +278,15 @@ private:
             const std::string name = layout.header.empty() ? "" : layout.header[column];
             const bool isMargin =
                 name.empty() && allCells(firstData, column, [](std::string_view cell) { return cell.empty(); });
-            const bool isNamedIndex =
-                isAnyOf(lowerCase(name), {"id", "idx", "index", "row", "sample", "sample_id", "no", "no.", "unnamed: 0",
-                                          "序号", displayable(gbkIndexTitle)}) &&
-                allCells(firstData, column, isAllDigits);
+            const bool isNamedIndex = (isCounterKey(name) || isAnyOf(lowerCase(name), {"id", "sample", "sample_id"})) &&
+                                      allCells(firstData, column, isAllDigits);
             const bool isIndex =
                 isFirstUsed && !isMargin && width_ > 1 && !layout.header.empty() && (name.empty() || isNamedIndex);
             isFirstUsed &= isMargin;
             layout.isMargin.push_back(isMargin);
-            layout.isData.push_back(!isMargin && !isIndex && !isLabel_[column]);
-            if (!layout.idColumn && (isIndex || isLabel_[column])) {
-                layout.idColumn = column;
-            }
-            if (isIndex) {
-                layout.notes.push_back(msg("Column {} is an index and is not compared.", column + 1));
-            } else if (isLabel_[column]) {
-                layout.notes.push_back(msg("Column {} holds text and is not compared.", column + 1));
-            }
+            layout.isText.push_back(!isMargin && (isIndex || isLabel_[column] || isList_[column]));
+            layout.isList.push_back(isList_[column]);
+            layout.isData.push_back(!isMargin && !layout.isText.back());
         }
     }
 
@@ -250,6 +317,7 @@ private:
     std::vector<Cells> rows_;
     std::size_t width_ = 0;
     std::vector<bool> isLabel_;
+    std::vector<bool> isList_;
     bool hasFractions_ = false;
     std::size_t firstData_ = 0;
 };
@@ -276,6 +344,11 @@ bool mustBeDecimalCommas(const TextLines& lines, const TextLines& body) {
 
 }  // namespace
 
+std::optional<double> parseTableCell(std::string_view cell, char decimalMark) {
+    const std::optional<double> plain = parseCell(cell, decimalMark);
+    return plain ? plain : parsePrintedNumber(cell);
+}
+
 bool isCommentOrBlank(std::string_view line) {
     const std::size_t first = line.find_first_not_of(" \x1a");
     if (first == std::string_view::npos) {
@@ -288,7 +361,7 @@ bool isCommentOrBlank(std::string_view line) {
     return line[first] == '#' && !parseCell(line.substr(first, line.find_first_of(",;\t|", first) - first), '.');
 }
 
-std::vector<TableLayout> detectTableLayouts(const ByteSource& text) {
+std::vector<TableLayout> detectTableLayouts(const ByteSource& text, std::optional<Dialect> known) {
     const std::string head = readHead(text);
     std::string_view rest = head;
     if (lowerCase(head.substr(0, 4)) == "sep=") {
@@ -301,8 +374,10 @@ std::vector<TableLayout> detectTableLayouts(const ByteSource& text) {
         }
     }
     if (lines.empty()) {
-        throw Error::in(text.name(),
-                        msg("it is empty: there are no values. Check that the run finished and wrote its results."));
+        throw emptyFile(text.name());
+    }
+    if (known) {
+        return LayoutFinder(head, lines, *known).layouts();
     }
 
     TextLines body(lines.begin() + static_cast<std::ptrdiff_t>(lines.size() < 6 ? lines.size() - 1 : lines.size() / 2),
@@ -312,7 +387,7 @@ std::vector<TableLayout> detectTableLayouts(const ByteSource& text) {
                              return line.find_first_not_of("0123456789.,;+-eE\t\" ") == std::string_view::npos;
                          });
     if (!mayBeDecimalCommas(body)) {
-        return LayoutFinder(head, lines, sniffDialect(body)).layouts();
+        return LayoutFinder(head, lines, dialectOf(body)).layouts();
     }
 
     std::vector<TableLayout> layouts = LayoutFinder(head, lines, {' ', ','}).layouts();

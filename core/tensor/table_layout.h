@@ -18,19 +18,24 @@ struct TableLayout {
     std::uint64_t dataOffset = 0;
     /// Empty without a header.
     std::vector<std::string> header;
-    /// One a column: false for an index, for text, and for a column that is empty throughout.
+    /// One a column: true where it holds one number in each row. False for an index, for text, and for a column that is
+    /// empty throughout.
     std::vector<bool> isData;
     /// Columns that were empty in the rows sampled, as a spreadsheet's margins are, and must stay so.
     std::vector<bool> isMargin;
-    /// The first column that names the rows.
-    std::optional<std::size_t> idColumn;
+    /// Columns that are kept as text: an index, words, and printed lists.
+    std::vector<bool> isText;
+    std::vector<bool> isList;
     /// A row of empty cells is a spreadsheet's blank row, unless it is how pandas wrote a row of NaN.
     bool emptyRowsAreNan = false;
     std::vector<Message> notes;
 };
 
 /// Judges by the start of the text. The likeliest layout comes first; more follow where the text is ambiguous.
-std::vector<TableLayout> detectTableLayouts(const ByteSource& text);
+std::vector<TableLayout> detectTableLayouts(const ByteSource& text, std::optional<Dialect> known = std::nullopt);
+
+/// `parseCell`, and a single printed number too.
+std::optional<double> parseTableCell(std::string_view cell, char decimalMark);
 
 bool isCommentOrBlank(std::string_view line);
 

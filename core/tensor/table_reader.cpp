@@ -3,30 +3,15 @@
 #include <limits>
 
 #include "core/base/strings.h"
-#include "core/base/text_converter.h"
-#include "core/base/unicode.h"
 #include "core/io/text_chunks.h"
+#include "core/tensor/array_builder.h"
+#include "core/tensor/printed_values.h"
+#include "core/tensor/table_entries.h"
 #include "core/tensor/table_layout.h"
 #include "core/tensor/value_store.h"
-#include "core/tensor/views.h"
 
 namespace npuwb {
 namespace {
-
-/// The same for a name in UTF-8 and in GBK, so that the rows of two such tables match.
-std::size_t rowIdOf(std::string_view name) {
-    std::string bytes;
-    // A short GBK name can be valid UTF-8 by chance. Both spellings then take one more pass, and end alike.
-    for (int pass = 0; pass < 3 && characterCount(name) < name.size() && isUtf8(name); ++pass) {
-        thread_local TextConverter toGbk("UTF-8", "GB18030");
-        std::string converted;
-        if (std::string_view rest = name; !toGbk.convert(rest, converted)) {
-            break;
-        }
-        name = bytes = std::move(converted);
-    }
-    return std::hash<std::string_view>()(name);
-}
 
 struct RowTotals {
     std::size_t rows = 0;
@@ -48,7 +33,8 @@ struct RowTotals {
 
 struct ParsedRows {
     std::vector<double> values;
-    std::vector<std::size_t> rowIds;
+    /// The cells of the text columns, row by row, as views into the chunk.
+    std::vector<std::string_view> texts;
     RowTotals totals;
     /// The first fault, by its offset in the chunk. It is thrown in file order.
     std::optional<std::pair<std::size_t, Message>> fault;
@@ -65,7 +51,7 @@ public:
 
     void run() {
         out_.values.clear();
-        out_.rowIds.clear();
+        out_.texts.clear();
         out_.totals = {};
         out_.fault.reset();
         for (std::string_view rest = chunk_; !rest.empty() && !out_.fault;) {
@@ -91,7 +77,7 @@ private:
                                std::numeric_limits<double>::quiet_NaN());
             return;
         }
-        if (!layout_.isData.front() && !isDigit(line.front()) && isTotalLabel(cells_.front())) {
+        if (dataColumns_ > 0 && !layout_.isData.front() && !isDigit(line.front()) && isTotalLabel(cells_.front())) {
             out_.totals.hasSumRows = true;
             return;
         }
@@ -102,6 +88,8 @@ private:
              ++column) {
             if (column >= width || layout_.isData[column]) {
                 addCell(cells_[column]);
+            } else if (layout_.isText[column]) {
+                out_.texts.push_back(cells_[column]);
             } else if (layout_.isMargin[column] && !cells_[column].empty()) {
                 fail(cells_[column], msg("{} stands in a column that is empty in the rows above. Remove it, or give "
                                          "the column a header.",
@@ -112,9 +100,6 @@ private:
             fail(line, msg("the table is ragged: this row has {} cells, but the others have {}. If it is the last one, "
                            "the file may be truncated; otherwise complete or remove the row.",
                            cells_.size(), width));
-        }
-        if (layout_.idColumn && *layout_.idColumn < cells_.size()) {
-            out_.rowIds.push_back(rowIdOf(cells_[*layout_.idColumn]));
         }
         out_.totals.unevenRows |= isUneven;
         ++out_.totals.rows;
@@ -132,11 +117,10 @@ private:
     }
 
     void addCell(std::string_view cell) {
-        const std::optional<double> value = parseCell(cell, layout_.dialect.decimalMark);
+        const std::optional<double> value = parseTableCell(cell, layout_.dialect.decimalMark);
         if (!value) {
             return fail(cell, contains(cell, "...")
-                                  ? msg("NumPy printed \"...\" in place of most values, so they are lost. Save the "
-                                        "array with np.save, or as JSON after .tolist().")
+                                  ? lostValues()
                                   : msg("{} is not a number. Keep only plain numbers below the header: no units, "
                                         "totals or thousands separators.",
                                         inQuotes(cell)));
@@ -154,30 +138,52 @@ private:
     std::vector<std::string_view> cells_;
 };
 
-Array readTable(const Bytes& text, const TableLayout& layout, const Job& job) {
-    ValueStore values;
-    std::vector<std::size_t> rowIds;
-    RowTotals totals;
-    const auto parse = [&](const TextChunk& chunk, ParsedRows& rows) { RowParser(layout, chunk.text, rows).run(); };
-    const auto collect = [&](const TextChunk& chunk, const ParsedRows& rows) {
-        if (rows.fault) {
-            throw errorAt(*text, chunk.offset + rows.fault->first, rows.fault->second);
+/// Gathers the cells of one column of text or of printed lists.
+class TextColumn {
+public:
+    TextColumn(const TableLayout& layout, std::size_t column)
+        : key_(!layout.header.empty() && !layout.header[column].empty() ? layout.header[column]
+               : layout.header.empty() || layout.isList[column]         ? unnamedColumnKey(column)
+                                                                        : std::string(indexKey)),
+          isList_(layout.isList[column]) {}
+
+    void add(std::string_view cell, std::uint64_t offset) {
+        std::string text(cell);
+        for (std::size_t quote = 0; (quote = text.find("\"\"", quote)) != std::string::npos;) {
+            text.erase(quote++, 1);
         }
-        if (chunk.offset == layout.dataOffset) {
-            requireMemory(text->name(), text->size() / chunk.text.size() * rows.values.size() * sizeof(double));
+        if (isList_) {
+            lists_.addString(std::move(text), offset);
+        } else {
+            texts_.push_back(std::move(text));
         }
-        values.append(rows.values);
-        rowIds.insert(rowIds.end(), rows.rowIds.begin(), rows.rowIds.end());
-        totals.add(rows.totals);
-    };
-    parseInChunks<ParsedRows>(*text, {.separators = "\n\r", .start = layout.dataOffset}, job, parse, collect);
-    if (values.size() == 0) {
-        throw Error::in(
-            text->name(),
-            msg("it is empty of numbers: no row below {} holds only numbers. Check that this is the prediction file.",
-                inQuotes(trimmed(text->slice(0, 40)))));
     }
 
+    ArrayEntry finish(const Bytes& text) && {
+        const Shape shape = {texts_.size()};
+        ArrayEntry entry =
+            isList_ ? std::move(lists_).finish(text, true).front() : entryOf("", textArray(shape, std::move(texts_)));
+        entry.key = key_;
+        return entry;
+    }
+
+private:
+    std::string key_;
+    bool isList_;
+    ArrayBuilder lists_;
+    std::vector<std::string> texts_;
+};
+
+TableColumns readColumns(const Bytes& text, const TableLayout& layout, const Job& job);
+
+std::function<Array(const Job&)> matrixReading(const Bytes& text, const TableLayout& layout) {
+    return [text, layout](const Job& job) {
+        const std::optional<Array> matrix = readColumns(text, layout, job).matrix;
+        return matrix ? *matrix : throw emptyFile(text->name());
+    };
+}
+
+Array matrixOf(ValueStore values, const RowTotals& totals, const Bytes& text, const TableLayout& layout) {
     const std::size_t count = values.size();
     const Shape shape =
         totals.unevenRows || totals.rows == count ? Shape{count} : Shape{totals.rows, count / totals.rows};
@@ -186,13 +192,14 @@ Array readTable(const Bytes& text, const TableLayout& layout, const Job& job) {
                 .shapeIsFree = layout.dialect.separator == ' ' || shape.size() == 1,
                 .fromText = true,
                 .notes = layout.notes};
+    std::vector<std::string> names;
     for (std::size_t column = 0; column < layout.header.size(); ++column) {
         if (layout.isData[column]) {
-            array.columnNames.push_back(layout.header[column]);
+            names.push_back(layout.header[column].empty() ? unnamedColumnKey(column) : layout.header[column]);
         }
     }
-    if (rowIds.size() == totals.rows) {
-        array.rowIds = std::make_shared<const std::vector<std::size_t>>(std::move(rowIds));
+    if (!names.empty() && !totals.unevenRows) {
+        array.columnNames = shareTexts(std::move(names));
     }
     if (totals.hasSumRows) {
         array.notes.push_back(msg("The row of totals is not compared."));
@@ -207,45 +214,154 @@ Array readTable(const Bytes& text, const TableLayout& layout, const Job& job) {
         array.notes.push_back(msg("Rows of empty cells ({}) are skipped.", totals.emptyRows));
         TableLayout withNanRows = layout;
         withNanRows.emptyRowsAreNan = true;
-        array.otherReadings.emplace_back(
-            [text, withNanRows](const Job& later) { return readTable(text, withNanRows, later); });
+        array.otherReadings.push_back(matrixReading(text, withNanRows));
     }
     return array;
 }
 
-Array withShapeHint(Array array, const std::string& file, const std::optional<Shape>& shape) {
-    if (!array.shapeIsFree || !shape) {
-        return array;
+TableColumns readColumns(const Bytes& text, const TableLayout& layout, const Job& job) {
+    ValueStore values;
+    std::vector<TextColumn> texts;
+    for (std::size_t column = 0; column < layout.isText.size(); ++column) {
+        if (layout.isText[column]) {
+            texts.emplace_back(layout, column);
+        }
     }
-    if (elementCount(*shape) != array.tensor.count()) {
-        throw Error::in(file, msg("it has {} values, but the shape {} needs {}. Check --shape.", array.tensor.count(),
-                                  formatShape(*shape), elementCount(*shape)));
+    RowTotals totals;
+    const auto parse = [&](const TextChunk& chunk, ParsedRows& rows) { RowParser(layout, chunk.text, rows).run(); };
+    const auto collect = [&](const TextChunk& chunk, const ParsedRows& rows) {
+        if (rows.fault) {
+            throw errorAt(*text, chunk.offset + rows.fault->first, rows.fault->second);
+        }
+        if (chunk.offset == layout.dataOffset) {
+            requireMemory(text->name(),
+                          text->size() / chunk.text.size() *
+                              (rows.values.size() * sizeof(double) + rows.texts.size() * 4 * sizeof(std::string)));
+        }
+        values.append(rows.values);
+        for (std::size_t i = 0; i < rows.texts.size(); ++i) {
+            texts[i % texts.size()].add(
+                rows.texts[i], chunk.offset + static_cast<std::size_t>(rows.texts[i].data() - chunk.text.data()));
+        }
+        totals.add(rows.totals);
+    };
+    parseInChunks<ParsedRows>(*text, {.separators = "\n\r", .start = layout.dataOffset}, job, parse, collect);
+    // One line of words is more likely an error message than a result.
+    if (totals.rows == 0 || (values.size() == 0 && totals.rows == 1 && layout.header.empty())) {
+        throw Error::in(
+            text->name(),
+            msg("it is empty of numbers: no row below {} holds only numbers. Check that this is the prediction file.",
+                inQuotes(trimmed(text->slice(0, 40)))));
     }
-    array.tensor = array.tensor.reshaped(*shape);
-    array.shapeIsFree = false;
-    return array;
+    TableColumns table{.scope = "table"};
+    if (values.size() > 0) {
+        table.matrix = matrixOf(std::move(values), totals, text, layout);
+    }
+    for (TextColumn& column : texts) {
+        table.others.push_back(std::move(column).finish(text));
+    }
+    return table;
+}
+
+TableColumns readTableText(const Bytes& text, std::optional<Dialect> dialect, const Job& job) {
+    const std::vector<TableLayout> layouts = detectTableLayouts(*text, dialect);
+    TableColumns table = readColumns(text, layouts.front(), job);
+    for (std::size_t i = 1; i < layouts.size() && table.matrix; ++i) {
+        table.matrix->otherReadings.push_back(matrixReading(text, layouts[i]));
+    }
+    return table;
+}
+
+/// Blanks out the line ends inside quoted cells, which NumPy's long lists have. Says whether there were any.
+class QuotedLineJoiner {
+public:
+    bool join(std::string& block) {
+        bool hasJoined = false;
+        for (char& c : block) {
+            const bool isLineEnd = c == '\n' || c == '\r';
+            if (c == '"' && (isInside_ || mayOpen_)) {
+                isInside_ = !isInside_;
+                mayOpen_ = true;
+            } else if (isInside_ && isLineEnd) {
+                c = ' ';
+                hasJoined = true;
+            } else {
+                mayOpen_ = isLineEnd || c == ',' || c == ';' || c == '\t';
+            }
+        }
+        return hasJoined;
+    }
+
+    bool isInsideQuotes() const { return isInside_; }
+
+private:
+    bool isInside_ = false;
+    bool mayOpen_ = true;
+};
+
+/// Null if no cell has several lines, or if a quote never closes.
+Bytes withCellsOnOneLine(const Bytes& text, const Job& job) {
+    QuotedLineJoiner joiner;
+    Spool joined(text->name());
+    bool hasJoined = false;
+    for (std::uint64_t offset = 0; offset < text->size(); offset += mebibyte) {
+        job.throwIfCancelled();
+        std::string block = text->slice(offset, mebibyte);
+        hasJoined |= joiner.join(block);
+        joined.append(block);
+    }
+    return hasJoined && !joiner.isInsideQuotes() ? joined.finish() : nullptr;
+}
+
+Bytes tabSeparated(const std::string& name, const SheetRows& rows) {
+    const std::size_t width = std::ranges::max_element(rows, {}, &SheetRows::value_type::size)->size();
+    requireMemory(name, 16 * width * rows.size());
+    std::string text;
+    for (const std::vector<std::string>& row : rows) {
+        for (std::size_t column = 0; column < width; ++column) {
+            text += column == 0 ? "\"" : "\t\"";
+            for (const char c : column < row.size() ? row[column] : "") {
+                text.append(c == '"' ? 2 : 1, c == '\n' || c == '\r' ? ' ' : c);
+            }
+            text += '"';
+        }
+        text += '\n';
+    }
+    return bytesInMemory(name, std::move(text));
 }
 
 }  // namespace
 
 TensorFile readTableFile(const Bytes& text, const Job& job) {
-    const std::vector<TableLayout> layouts = detectTableLayouts(*text);
-    Array table = readTable(text, layouts.front(), job);
-    for (std::size_t i = 1; i < layouts.size(); ++i) {
-        table.otherReadings.emplace_back(
-            [text, other = layouts[i]](const Job& later) { return readTable(text, other, later); });
-    }
     TensorFile file{.name = text->name(), .format = "text"};
-    file.entries.push_back({.open = [table, name = text->name()](const ArrayHints& hints, const Job&) {
-        return withShapeHint(table, name, hints.shape);
-    }});
-    for (std::size_t column = 0; column < table.columnNames.size() && table.tensor.shape().size() == 2; ++column) {
-        const auto open = [tensor = table.tensor, rowIds = table.rowIds, column](const ArrayHints&, const Job&) {
-            return Array{.tensor = columnOf(tensor, column), .fromText = true, .rowIds = rowIds};
-        };
-        if (!table.columnNames[column].empty()) {
+    std::string head = text->slice(0, mebibyte);
+    Bytes joined = QuotedLineJoiner().join(head) ? withCellsOnOneLine(text, job) : nullptr;
+    try {
+        addTable(file, readTableText(joined ? joined : text, std::nullopt, job));
+    } catch (const Error&) {
+        if (joined || !(joined = withCellsOnOneLine(text, job))) {
+            throw;
+        }
+        addTable(file, readTableText(joined, std::nullopt, job));
+    }
+    return file;
+}
+
+TensorFile readSheetTables(const std::string& name, std::vector<Sheet> sheets, const Job& job) {
+    std::erase_if(sheets,
+                  [](const Sheet& sheet) { return std::ranges::all_of(sheet.rows, &SheetRows::value_type::empty); });
+    TensorFile file{.name = name, .format = "xlsx"};
+    for (const Sheet& sheet : sheets) {
+        const std::string key = sheets.size() > 1 ? sheet.name : "";
+        try {
+            TableColumns table =
+                readTableText(tabSeparated(name + ":" + sheet.name, sheet.rows), Dialect{'\t', '.'}, job);
+            table.key = key;
+            table.scope = sheet.name;
+            addTable(file, std::move(table));
+        } catch (const Error& error) {
             file.entries.push_back(
-                {.key = table.columnNames[column], .depth = 1, .kind = ArrayEntry::Kind::Other, .open = open});
+                {.key = key, .open = [error](const ArrayHints&, const Job&) -> Array { throw Error(error); }});
         }
     }
     return file;

@@ -1,6 +1,7 @@
 #include "core/tensor/views.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace npuwb {
 
@@ -41,10 +42,61 @@ Tensor withRows(const Tensor& tensor, std::vector<std::size_t> rows) {
             }};
 }
 
-Tensor columnOf(const Tensor& table, std::size_t column) {
-    return {{table.shape().front()}, table.dtype(), [table, column](std::size_t first, std::span<double> out) {
-                for (double& value : out) {
-                    value = table.at(first++ * table.shape().back() + column);
+Tensor withColumns(const Tensor& tensor, std::vector<std::size_t> columns) {
+    Shape shape = tensor.shape();
+    const std::size_t width = std::exchange(shape.back(), columns.size());
+    return {
+        shape, tensor.dtype(), [tensor, width, columns = std::move(columns)](std::size_t first, std::span<double> out) {
+            const std::size_t rowsAtOnce = std::max<std::size_t>(1, 16384 / width);
+            const std::size_t endRow = (first + out.size() + columns.size() - 1) / columns.size();
+            auto next = out.begin();
+            for (std::size_t row = first / columns.size(), column = first % columns.size(); row < endRow;
+                 row += rowsAtOnce) {
+                const std::vector<double> rows = tensor.values(row * width, std::min(rowsAtOnce, endRow - row) * width);
+                for (std::size_t start = 0; start < rows.size(); start += width, column = 0) {
+                    for (; column < columns.size() && next != out.end(); ++column) {
+                        *next++ = rows[start + columns[column]];
+                    }
+                }
+            }
+        }};
+}
+
+Tensor columnOf(const Tensor& tensor, std::size_t column) {
+    return withColumns(tensor, {column}).reshaped({tensor.shape().begin(), tensor.shape().end() - 1});
+}
+
+std::size_t strideOf(const Shape& shape, std::size_t axis) {
+    std::size_t stride = 1;
+    while (++axis < shape.size()) {
+        stride *= shape[axis];
+    }
+    return stride;
+}
+
+Tensor withAxisLast(const Tensor& tensor, std::size_t axis) {
+    Shape shape = tensor.shape();
+    const auto moved = shape.begin() + static_cast<std::ptrdiff_t>(axis);
+    const std::size_t width = *moved;
+    const std::size_t stride = strideOf(shape, axis);
+    std::rotate(moved, moved + 1, shape.end());
+    if (stride == 1 || width == 1) {
+        return tensor.reshaped(shape);
+    }
+    return {shape, tensor.dtype(), [tensor, width, stride](std::size_t first, std::span<double> out) {
+                const std::size_t end = first + out.size();
+                for (std::size_t row = first / width, rows = 0; row * width < end; row += rows) {
+                    rows = std::min(stride - row % stride, (end + width - 1) / width - row);
+                    for (std::size_t column = 0; column < width; ++column) {
+                        std::size_t index = row * width + column;
+                        for (const double value :
+                             tensor.values((row / stride * width + column) * stride + row % stride, rows)) {
+                            if (index >= first && index < end) {
+                                out[index - first] = value;
+                            }
+                            index += width;
+                        }
+                    }
                 }
             }};
 }
@@ -64,7 +116,7 @@ Tensor transformed(const Tensor& tensor, std::size_t width, std::function<void(s
 Transposition::Transposition(const Shape& shape, const Shape& axes) {
     for (const std::size_t axis : axes) {
         shape_.push_back(shape[axis]);
-        strides_.push_back(elementCount({shape.begin() + static_cast<std::ptrdiff_t>(axis) + 1, shape.end()}));
+        strides_.push_back(strideOf(shape, axis));
     }
 }
 

@@ -17,8 +17,17 @@ constexpr std::size_t missingRow = std::numeric_limits<std::size_t>::max();
 /// Row `i` is row `rows[i]` of `tensor`, along its first axis; `missingRow` gives NaN.
 Tensor withRows(const Tensor& tensor, std::vector<std::size_t> rows);
 
-/// One column of a two-dimensional tensor.
-Tensor columnOf(const Tensor& table, std::size_t column);
+/// Index `i` of the last axis is index `columns[i]` of that of `tensor`.
+Tensor withColumns(const Tensor& tensor, std::vector<std::size_t> columns);
+
+/// One index of the last axis, without that axis.
+Tensor columnOf(const Tensor& tensor, std::size_t column);
+
+/// How many values lie between two neighbours along an axis.
+std::size_t strideOf(const Shape& shape, std::size_t axis);
+
+/// As `numpy.moveaxis(tensor, axis, -1)`.
+Tensor withAxisLast(const Tensor& tensor, std::size_t axis);
 
 /// `change` rewrites each run of `width` values in place.
 Tensor transformed(const Tensor& tensor, std::size_t width, std::function<void(std::span<double>)> change);

@@ -62,7 +62,7 @@ add_programs() {
 add_licences() {
     local package common
     copy_compiled_in_licences "$build" "$licences"
-    for package in "${header_packages[@]}"; do owner_of "/usr/share/doc/$package/copyright" >>"$scratch/owners"; done
+    for package in "${compiled_in_packages[@]}"; do owner_of "/usr/share/doc/$package/copyright" >>"$scratch/owners"; done
     sort -u -o "$scratch/owners" "$scratch/owners"
     while read -r package _; do
         install -m 644 "$system/usr/share/doc/$package/copyright" "$licences/$package.txt"

@@ -28,7 +28,7 @@ copy_compiled_in_licences "$build" "$manual/third-party"
 
 dpkg-shlibdeps --warnings=0 "$stage"/usr/bin/*
 # shellcheck disable=SC2016 # The fields are dpkg's.
-built_using=$(dpkg-query --show --showformat '${source:Package} (= ${source:Version}), ' "${header_packages[@]}")
+built_using=$(dpkg-query --show --showformat '${source:Package} (= ${source:Version}), ' "${compiled_in_packages[@]}")
 dpkg-gencontrol -P"$stage" -Vheaders:Built-Using="${built_using%, }"
 (cd "$stage" && find usr -type f -print0 | LC_ALL=C sort -z | xargs -0 md5sum >DEBIAN/md5sums)
 dpkg-deb --root-owner-group --build "$stage" "$output" >/dev/null

@@ -225,8 +225,8 @@ def run(model: Model, graph_def: Any = None, extra_fetches: Iterable[str] = (), 
 
 
 def storable(array: Any) -> Any:
-    """In a type that needs no pickle."""
-    array = np.asarray(array)
+    """In a type that needs no pickle, and with an axis: a lone number would be taken for a run time."""
+    array = np.atleast_1d(np.asarray(array))
     if array.dtype.name == "bfloat16":
         return array.astype(np.float32)
     return array.astype(np.bytes_) if array.dtype.kind == "O" else array

@@ -6,6 +6,7 @@ import builtins
 import contextlib
 import fcntl
 import functools
+import glob
 import hashlib
 import io
 import json
@@ -33,9 +34,15 @@ NO_RESULT = re.compile(
 )
 
 
+def base_of(result: str) -> str:
+    """The result itself or, for a pattern, the folder before its first star."""
+    return os.path.dirname(result.partition("*")[0]) if "*" in result else result
+
+
 def _paths_at(result: str) -> list[str]:
-    """The result itself and all below it."""
-    return [result, *(entry.path for entry in entries_below(result))] if os.path.isdir(result) else [result]
+    """The result itself, or what it matches, and all below that."""
+    tops = glob.glob("*".join(map(glob.escape, result.split("*")))) if "*" in result else [result]
+    return tops + [entry.path for top in tops if os.path.isdir(top) for entry in entries_below(top)]
 
 
 def files_at(result: str) -> States:
@@ -69,30 +76,35 @@ def collect(result: str, before: States, journal: str, target: Path, is_shared: 
     """
     own, read = read_journal(journal)
     now = files_at(result)
+    start = len(base_of(result))
     written = {
         path
         for path, state in now.items()
         if not _is_same_content(state, before.get(path))
         and os.access(path, os.R_OK)
-        and (os.path.realpath(path) in own or not CHECKPOINT.search(path[len(result) :]))
+        and (os.path.realpath(path) in own or not CHECKPOINT.search(path[start:]))
     }
     if result in written or any(now[path][1] for path in written):
         for path in written:
-            copy = str(target) + path[len(result) :]
+            copy = str(target) + path[start:]
             os.makedirs(os.path.dirname(copy), exist_ok=True)
             with contextlib.suppress(FileNotFoundError):  # Another job may have removed its own file.
                 copy_content(path, copy, 0o600)
     endings = RESULT_ENDINGS | {os.path.splitext(path)[1] for path in written}
     reused = [path for path in written & before.keys() if (os.path.realpath(path), before[path][3]) in read]
     skipped = [path for path in (now.keys() & before.keys()) - written if os.path.splitext(path)[1] in endings]
-    doubted = {path for path in reused + skipped if not NO_RESULT.search(path[len(result) :])}
+    doubted = {path for path in reused + skipped if not NO_RESULT.search(path[start:])}
     if is_shared and own.isdisjoint(map(os.path.realpath, written)):
         doubted |= written
-    return [os.path.relpath(path, os.path.dirname(result)) for path in sorted(doubted)]
+    return [os.path.relpath(path, os.path.dirname(result.partition("*")[0])) for path in sorted(doubted)]
 
 
 def kept_copies(result: str) -> list[str]:
-    return [path for path in files_at(result) if path.endswith(KEPT_MARK + os.environ["NPUWB_RUN"])]
+    # They are hidden, and a star matches no hidden name.
+    place = os.path.join(os.path.dirname(result), ".*") if "*" in result else result
+    return [
+        path for path in {**files_at(result), **files_at(place)} if path.endswith(KEPT_MARK + os.environ["NPUWB_RUN"])
+    ]
 
 
 class _StandIn:
@@ -126,7 +138,7 @@ def note_files() -> None:
         # Adding to a file counts as reading it: it keeps what it held, and another job may add to it too.
         if set("wx") & set(mode) or (set("a") & set(mode) and not os.path.exists(path)):
             entry: tuple[str, int | None] = (path, None)
-        elif path.startswith(result) and os.path.isfile(path):
+        elif path.startswith(base_of(result)) and os.path.isfile(path):
             entry = (path, os.stat(path).st_mtime_ns)
         else:
             return
@@ -203,7 +215,7 @@ class Keeper:
         os.unlink(path)
         folder = os.path.dirname(path)
         with contextlib.suppress(OSError):
-            while len(folder) >= len(self._result) and folder not in self._folders:
+            while len(folder) >= len(self._result.partition("*")[0]) and folder not in self._folders:
                 os.rmdir(folder)
                 folder = os.path.dirname(folder)
 

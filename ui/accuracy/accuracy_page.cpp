@@ -34,12 +34,12 @@ namespace {
 
 using Field = SummaryField;
 
-const std::vector<Field> summaryFields = {Field::Candidate,   Field::Output,         Field::Mode,
-                                          Field::Verdict,     Field::RunTime,        Field::ReferenceAccuracy,
-                                          Field::Accuracy,    Field::AccuracyChange, Field::Tolerance,
-                                          Field::ScaledError, Field::MaxDiff,        Field::MeanDiff,
-                                          Field::Cosine,      Field::OverLimit,      Field::NonFinite,
-                                          Field::Exact,       Field::TopOne};
+const std::vector<Field> summaryFields = {Field::Candidate, Field::Output,         Field::Mode,
+                                          Field::Verdict,   Field::RunTime,        Field::ReferenceAccuracy,
+                                          Field::Accuracy,  Field::AccuracyChange, Field::Changed,
+                                          Field::Ranking,   Field::Tolerance,      Field::ScaledError,
+                                          Field::MaxDiff,   Field::MeanDiff,       Field::Cosine,
+                                          Field::OverLimit, Field::NonFinite,      Field::Kind};
 
 std::size_t worstOf(const CompareResult& result) {
     return static_cast<std::size_t>(std::ranges::max_element(result.comparisons, {}, &Comparison::verdict) -
@@ -178,8 +178,8 @@ void AccuracyPage::showEmptyState() {
                             fileName(request.candidates.back().path)));
     } else {
         empty_->setText(say("Compare CPU and NPU predictions"),
-                        say("Drop a CPU or GPU result, and one NPU result for each precision mode. JSON, .npy, .npz, "
-                            "raw .bin, CSV and text all work, and so do two folders with a file for each input."));
+                        say("Drop a CPU or GPU result, and one NPU result for each precision mode. JSON, CSV, .xlsx, "
+                            ".npy, .npz, HDF5, .safetensors and raw .bin all work, and so do two folders of them."));
     }
     setHeadline({});
     setStamp({});

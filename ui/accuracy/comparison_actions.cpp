@@ -46,7 +46,7 @@ ComparisonActions::ComparisonActions(ComparisonSession& session, TableView& summ
       reference(makeAction(page, "chooseReference", say("Change reference…"), [this] { chooseReference(); })),
       labels(makeAction(page, "chooseLabels", say("Choose labels…"), [this] { chooseLabels(); })),
       options(decorated(makeAction(page, "options", say("Options…"), [this] { editOptions(); }), "options",
-                        say("Outputs, and the type and shape of raw files"))),
+                        say("Criteria, outputs with their kinds, and the type and shape of raw files"))),
       session_(session),
       summary_(summary),
       page_(page) {
@@ -98,7 +98,7 @@ void ComparisonActions::showModeMenu(const QModelIndex& cell) {
 
 void ComparisonActions::addCandidates() {
     const std::vector<std::string> paths =
-        askForResults(page_, say("Add candidate"), session_.result()->reference->isFolder(), true);
+        askForResults(page_, say("Add candidate"), session_.result()->reference->format() == "folder", true);
     if (!paths.empty()) {
         session_.edit([&](CompareRequest& request) {
             for (const std::string& path : paths) {
@@ -110,7 +110,7 @@ void ComparisonActions::addCandidates() {
 
 void ComparisonActions::chooseReference() {
     for (const std::string& path :
-         askForResults(page_, say("Change reference"), session_.result()->reference->isFolder(), false)) {
+         askForResults(page_, say("Change reference"), session_.result()->reference->format() == "folder", false)) {
         session_.edit([&](CompareRequest& request) { request.reference = path; });
     }
 }
@@ -125,11 +125,7 @@ void ComparisonActions::chooseLabels() {
 }
 
 void ComparisonActions::editOptions() {
-    std::vector<std::string> compared;
-    for (const Comparison& comparison : session_.result()->comparisons) {
-        compared.push_back(comparison.output);
-    }
-    OptionsDialog dialog(session_.request(), session_.result()->availableKeys, compared, page_);
+    OptionsDialog dialog(session_.request(), *session_.result(), page_);
     if (dialog.exec() == QDialog::Accepted) {
         session_.submit(dialog.request());
     }

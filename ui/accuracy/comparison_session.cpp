@@ -38,15 +38,13 @@ ComparisonSession::ComparisonSession(const std::shared_ptr<std::atomic<bool>>& a
 
 void ComparisonSession::retryWith(const std::string& option, const std::string& value) {
     CompareRequest request = failedRequest().value_or(Session::request());
-    if (option == "--key" || option == "--all-keys") {
-        request.allKeys = option == "--all-keys";
-        request.key = request.allKeys ? std::nullopt : std::optional(value);
+    if (option == "--key") {
+        request.allKeys = false;
+        request.key = value;
     } else if (option == "--dtype") {
         request.dtype = value;
     } else if (option == "--labels-key") {
         request.labelsKey = value;
-    } else if (option == "--exclude") {
-        request.outputs[value].excluded = true;
     }
     submit(request);
 }

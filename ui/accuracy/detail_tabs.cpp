@@ -19,8 +19,8 @@
 namespace npuwb::ui {
 namespace {
 
-enum Tab { Elements, Rows, DensityChart, AllMetrics };
-enum RowKind { WorstRows, WorstColumns, ChangedClasses };
+enum Tab { Elements, Changes, Checks, Rows, DensityChart, AllMetrics };
+enum RowKind { WorstRows, WorstColumns, UnmatchedNames };
 
 constexpr std::size_t mostListed = 10'000;
 
@@ -32,6 +32,8 @@ DetailTabs::DetailTabs(JobRunner* runner)
       elements_(new TableView),
       binBar_(new QWidget),
       binText_(new ElidedLabel),
+      changes_(new TableView),
+      checks_(new TableView),
       rows_(new TableView),
       rowKind_(new ComboBox),
       density_(new ChartView),
@@ -46,12 +48,16 @@ DetailTabs::DetailTabs(JobRunner* runner)
     setRole(this, "card");
     tabs_->setObjectName("detailTabs");
     elements_->setObjectName("elements");
+    changes_->setObjectName("changes");
+    checks_->setObjectName("checks");
     rows_->setObjectName("rows");
     metrics_->setObjectName("metrics");
     filter_->setObjectName("filter");
     tabs_->addTab(makeElementsTab(), say("Worst elements"));
-    tabs_->addTab(makeRowsTab(), say("Worst rows"));
-    tabs_->addTab(density_, say("Reference vs candidate"));
+    tabs_->addTab(changes_, say("Decisions"));
+    tabs_->addTab(checks_, say("Checks"));
+    tabs_->addTab(makeRowsTab(), say("Rows"));
+    tabs_->addTab(density_, say("Scatter"));
     tabs_->addTab(metrics_, say("All metrics"));
 
     filter_->setPlaceholderText(say("Filter"));
@@ -72,7 +78,7 @@ DetailTabs::DetailTabs(JobRunner* runner)
     connect(filter_, &QLineEdit::textChanged, this, &DetailTabs::applyFilter);
     connect(tabs_, &QTabWidget::currentChanged, this, [this](int tab) {
         applyFilter();
-        Q_EMIT detailsWanted(tab != Elements);
+        Q_EMIT detailsWanted(tab > Checks);
     });
 }
 
@@ -93,7 +99,7 @@ QWidget* DetailTabs::makeElementsTab() {
 }
 
 QWidget* DetailTabs::makeRowsTab() {
-    rowKind_->addItems({say("Rows"), say("Columns"), say("Changed classes")});
+    rowKind_->addItems({say("Worst rows"), say("Worst columns"), say("Lost or added")});
     connect(rowKind_, &QComboBox::activated, this, &DetailTabs::showRows);
     auto* tab = new QWidget;
     auto* row = new QHBoxLayout(tab);
@@ -111,6 +117,12 @@ void DetailTabs::display(const ResultPointer& result, std::size_t selected) {
     density_->setStamp(toQt(emulationStamp(*result_)));
     const std::span<const Comparison> all = result_->comparisons;
     metrics_->setTable(allMetricsTable(*result_, all.size() <= mostOverlaid ? all : all.subspan(selected_, 1)));
+    changes_->setEmptyText(
+        comparison().judgement.decisions
+            ? say("No decision changed.")
+            : say("This output holds no class scores. If it holds logits, set its kind in Options."));
+    changes_->setTable(changesTable(comparison(), mostListed));
+    checks_->setTable(checksTable(comparison()));
     showRows();
     showWorstElements();
 }
@@ -149,22 +161,21 @@ void DetailTabs::listBin(const Histogram& histogram, std::ptrdiff_t bin, double 
 
 void DetailTabs::showRows() {
     const int kind = rowKind_->currentIndex();
-    if (!comparison().details) {
+    if (kind == UnmatchedNames) {
+        rows_->setEmptyText(say("No name is on one side only."));
+        rows_->setTable(unmatchedTable(comparison(), mostListed));
+    } else if (!comparison().details) {
         rows_->setEmptyText(say("Not computed yet"));
         rows_->setTable({});
     } else {
-        rows_->setEmptyText(kind == WorstColumns              ? say("This output has no columns.")
-                            : comparison().details->agreement ? say("Every row keeps its class.")
-                                                              : say("This output holds no class scores"));
-        rows_->setTable(kind == WorstRows      ? worstRowsTable(comparison())
-                        : kind == WorstColumns ? worstColumnsTable(comparison())
-                                               : flippedRowsTable(comparison(), mostListed));
+        rows_->setEmptyText(say("This output has no columns."));
+        rows_->setTable(kind == WorstRows ? worstRowsTable(comparison()) : worstColumnsTable(comparison()));
     }
     applyFilter();
 }
 
 TableView* DetailTabs::currentTable() const {
-    return std::array<TableView*, 4>{elements_, rows_, nullptr, metrics_}.at(
+    return std::array<TableView*, 6>{elements_, changes_, checks_, rows_, nullptr, metrics_}.at(
         static_cast<std::size_t>(tabs_->currentIndex()));
 }
 

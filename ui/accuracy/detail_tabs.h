@@ -48,6 +48,8 @@ private:
     TableView* elements_;
     QWidget* binBar_;
     ElidedLabel* binText_;
+    TableView* changes_;
+    TableView* checks_;
     TableView* rows_;
     ComboBox* rowKind_;
     ChartView* density_;

@@ -100,16 +100,17 @@ void InputsBar::refreshKeys() {
     if (keys_->count() > 1) {
         keys_->addItem(say("All outputs"));
     }
-    keys_->setCurrentIndex(result.hasSeveralOutputs() ? keys_->count() - 1
-                                                      : keys_->findData(toQt(result.comparisons.front().output)));
+    keys_->setCurrentIndex(!result.request.key ? keys_->count() - 1
+                                               : keys_->findData(toQt(result.comparisons.front().output)));
     keys_->setVisible(keys_->count() > 0);
     keyLabel_->setVisible(keys_->count() > 0);
 }
 
 void InputsBar::chooseKey(int index) {
     CompareRequest request = session_.request();
-    request.allKeys = !keys_->itemData(index).isValid();
-    request.key = request.allKeys ? std::nullopt : std::optional(keys_->itemData(index).toString().toStdString());
+    const QVariant key = keys_->itemData(index);
+    request.key = key.isValid() ? std::optional(key.toString().toStdString()) : std::nullopt;
+    request.allKeys &= !request.key;
     if (request.key && request.outputs.contains(*request.key)) {
         request.outputs[*request.key].excluded = false;
     }

@@ -5,8 +5,12 @@
 #include <QHeaderView>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QRegularExpression>
 #include <QTableWidget>
 
+#include <utility>
+
+#include "core/accuracy/pairing/input_pairs.h"
 #include "core/base/error.h"
 #include "core/base/number_format.h"
 #include "core/base/strings.h"
@@ -16,27 +20,58 @@
 
 namespace npuwb::ui {
 
-OptionsDialog::OptionsDialog(CompareRequest request, const std::vector<std::string>& keys,
-                             const std::vector<std::string>& comparedKeys, QWidget* parent)
+namespace {
+
+enum OptionColumn { NameColumn, KindColumn, ThresholdColumn, ToleranceColumn, CriteriaColumn };
+
+/// The outputs, and any other key that has a setting, such as a pattern.
+std::vector<std::string> keysToOffer(const CompareRequest& request, const CompareResult& result) {
+    constexpr std::ptrdiff_t mostOutputs = 300;
+    const std::vector<std::string>& all = result.availableKeys;
+    std::vector<std::string> keys(all.begin(),
+                                  all.begin() + (all.size() > 1 ? std::min(std::ssize(all), mostOutputs) : 0));
+    for (const auto& [key, option] : keysWithSettings(request)) {
+        keys.insert(keys.end(), isAmong(key, keys) ? 0 : 1, key);
+    }
+    return keys;
+}
+
+}  // namespace
+
+OptionsDialog::OptionsDialog(CompareRequest request, const CompareResult& result, QWidget* parent)
     : QDialog(parent),
       request_(std::move(request)),
-      outputs_(new QTableWidget(0, 2, this)),
+      outputs_(new QTableWidget(0, CriteriaColumn + 1, this)),
       dtype_(new ComboBox),
       shape_(new QLineEdit),
       problem_(makeProse({}, "stamp")) {
     setWindowTitle(say("Comparison options"));
-    setMinimumWidth(fontMetrics().averageCharWidth() * 66);
+    setMinimumWidth(fontMetrics().averageCharWidth() * 116);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(16, 14, 16, 14);
     column->setSpacing(8);
-    outputs_->setVisible(keys.size() > 1);
-    if (keys.size() > 1) {
-        fillOutputs(keys, comparedKeys);
-        column->addWidget(makeHeading(say("Outputs")));
-        column->addWidget(
-            makeProse(say("Tick the ones to compare. A tolerance typed here applies to that output alone."), "muted"));
-        column->addWidget(outputs_, 1);
+    outputs_->setHorizontalHeaderLabels(
+        {say("Output"), say("Kind"), say("Threshold"), say("Tolerance"), say("Criteria")});
+    outputs_->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+    outputs_->horizontalHeader()->setStretchLastSection(true);
+    outputs_->setColumnWidth(NameColumn, fontMetrics().averageCharWidth() * 22);
+    outputs_->setColumnWidth(KindColumn, fontMetrics().averageCharWidth() * 26);
+    outputs_->verticalHeader()->hide();
+    outputs_->setEditTriggers(QAbstractItemView::AllEditTriggers);
+    addRow("", true, result.availableKeys.size() > 1 ? nullptr : &result.comparisons.front());
+    for (const std::string& key : keysToOffer(request_, result)) {
+        const auto compared = std::ranges::find(result.comparisons, key, &Comparison::output);
+        const bool isExcluded = request_.outputs.contains(key) && request_.outputs.at(key).excluded;
+        const bool isFound = compared != result.comparisons.end();
+        addRow(key, request_.key ? isFound : !isExcluded, isFound ? &*compared : nullptr);
     }
+    column->addWidget(makeHeading(say("Outputs")));
+    column->addWidget(makeProse(
+        say("Criteria are your team's own limits, such as max_diff<=0.03, cosine>=0.999, changed=0. They take the "
+            "place of the tolerance. The others are mean_diff, relative_l2, top1, top5_order, accuracy_drop, psnr and "
+            "iou."),
+        "muted"));
+    column->addWidget(outputs_, 1);
 
     dtype_->addItem(say("Detect"));
     for (const std::string& name : dtypeNames()) {
@@ -62,47 +97,89 @@ OptionsDialog::OptionsDialog(CompareRequest request, const std::vector<std::stri
     column->addWidget(buttons);
 }
 
-void OptionsDialog::fillOutputs(const std::vector<std::string>& keys, const std::vector<std::string>& comparedKeys) {
-    outputs_->setHorizontalHeaderLabels({say("Output"), say("Tolerance")});
-    outputs_->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
-    outputs_->horizontalHeader()->setSectionResizeMode(0, QHeaderView::Stretch);
-    outputs_->verticalHeader()->hide();
-    outputs_->setEditTriggers(QAbstractItemView::AllEditTriggers);
-    outputs_->setRowCount(static_cast<int>(keys.size()));
-    for (int row = 0; const std::string& key : keys) {
-        const OutputRule rule = request_.outputs.contains(key) ? request_.outputs[key] : OutputRule();
-        auto* name = new QTableWidgetItem(toQt(key));
-        name->setFlags(Qt::ItemIsEnabled | Qt::ItemIsUserCheckable | Qt::ItemIsSelectable);
-        name->setCheckState((request_.allKeys ? !rule.excluded : isAmong(key, comparedKeys)) ? Qt::Checked
-                                                                                             : Qt::Unchecked);
-        outputs_->setItem(row, 0, name);
-        outputs_->setItem(row++, 1,
-                          new QTableWidgetItem(
-                              rule.tolerance ? toQt(formatNumber(*rule.tolerance, NumberStyle::Setting)) : QString()));
+void OptionsDialog::addRow(const std::string& key, bool isCompared, const Comparison* comparison) {
+    const int row = outputs_->rowCount();
+    outputs_->insertRow(row);
+    auto* name = new QTableWidgetItem(key.empty() ? say("All outputs") : toQt(key));
+    name->setData(Qt::UserRole, toQt(key));
+    name->setFlags(Qt::ItemIsEnabled | Qt::ItemIsSelectable |
+                   (key.empty() ? Qt::NoItemFlags : Qt::ItemIsUserCheckable));
+    if (!key.empty()) {
+        name->setCheckState(isCompared ? Qt::Checked : Qt::Unchecked);
+    }
+    outputs_->setItem(row, NameColumn, name);
+
+    const Standards& standards = request_.standards;
+    const auto kind =
+        std::find_if(standards.kinds.rbegin(), standards.kinds.rend(), [&](const auto& one) { return one.key == key; });
+    const bool isSet = kind != standards.kinds.rend();
+    auto* kinds = new ComboBox;
+    kinds->addItem(comparison == nullptr || isSet ? say("Detect")
+                                                  : say("Detect ({})", outputKindId(comparison->nature().kind)));
+    for (const std::string_view id : outputKindIds) {
+        kinds->addItem(toQt(id));
+    }
+    kinds->setCurrentIndex(isSet ? static_cast<int>(kind->value) + 1 : 0);
+    outputs_->setCellWidget(row, KindColumn, kinds);
+
+    std::optional<double> threshold;
+    for (const Keyed<double>& one : standards.thresholds) {
+        threshold = one.key == key ? one.value : threshold;
+    }
+    std::vector<std::string> criteria;
+    for (Criterion criterion : standards.criteria) {
+        if (std::exchange(criterion.key, "") == key) {
+            criteria.push_back(criterion.text());
+        }
+    }
+    const auto cellOf = [](std::optional<double> value) {
+        return new QTableWidgetItem(value ? toQt(formatNumber(*value, NumberStyle::Exact)) : QString());
+    };
+    outputs_->setItem(row, ThresholdColumn, cellOf(threshold));
+    outputs_->setItem(row, ToleranceColumn,
+                      cellOf(key.empty()                      ? request_.tolerance
+                             : request_.outputs.contains(key) ? request_.outputs.at(key).tolerance
+                                                              : std::nullopt));
+    outputs_->setItem(row, CriteriaColumn, new QTableWidgetItem(toQt(join(criteria, ", "))));
+}
+
+void OptionsDialog::readRow(int row, CompareRequest& request) const {
+    const std::string key = outputs_->item(row, NameColumn)->data(Qt::UserRole).toString().toStdString();
+    const auto typed = [&](OptionColumn column) { return outputs_->item(row, column)->text().trimmed(); };
+    if (const int kind = static_cast<QComboBox*>(outputs_->cellWidget(row, KindColumn))->currentIndex(); kind > 0) {
+        request.standards.kinds.push_back({key, static_cast<OutputKind>(kind - 1)});
+    }
+    if (!typed(ThresholdColumn).isEmpty()) {
+        request.standards.thresholds.push_back({key, parseThreshold(typed(ThresholdColumn).toStdString()).value});
+    }
+    if (!typed(ToleranceColumn).isEmpty()) {
+        (key.empty() ? request.tolerance : request.outputs[key].tolerance) =
+            parseTolerance(typed(ToleranceColumn).toStdString());
+    }
+    for (const QString& text : typed(CriteriaColumn).split(QRegularExpression("[,;，；]"), Qt::SkipEmptyParts)) {
+        Criterion& criterion = request.standards.criteria.emplace_back(parseCriterion(text.trimmed().toStdString()));
+        criterion.key = key.empty() ? criterion.key : key;
     }
 }
 
 void OptionsDialog::readOutputs(CompareRequest& request) const {
-    std::vector<std::string> ticked;
     request.outputs.clear();
+    request.standards = {};
+    request.tolerance.reset();
+    std::vector<std::string> unticked;
     for (int row = 0; row < outputs_->rowCount(); ++row) {
-        const std::string key = outputs_->item(row, 0)->text().toStdString();
-        if (outputs_->item(row, 0)->checkState() == Qt::Checked) {
-            ticked.push_back(key);
-        } else {
-            request.outputs[key].excluded = true;
-        }
-        if (const QString tolerance = outputs_->item(row, 1)->text().trimmed(); !tolerance.isEmpty()) {
-            request.outputs[key].tolerance = parseTolerance(tolerance.toStdString());
+        readRow(row, request);
+        if (row > 0 && outputs_->item(row, NameColumn)->checkState() == Qt::Unchecked) {
+            unticked.push_back(outputs_->item(row, NameColumn)->data(Qt::UserRole).toString().toStdString());
         }
     }
-    if (ticked.empty()) {
-        throw Error(msg("Tick at least one output."));
+    // An output that was chosen alone stays so while no other is ticked.
+    if (request.key && !isAmong(*request.key, unticked) && std::ssize(unticked) + 2 >= outputs_->rowCount()) {
+        return;
     }
-    request.allKeys = ticked.size() > 1;
-    request.key = request.allKeys ? std::nullopt : std::optional(ticked.front());
-    if (!request.allKeys) {
-        std::erase_if(request.outputs, [&](const auto& entry) { return entry.first != ticked.front(); });
+    request.key.reset();
+    for (const std::string& key : unticked) {
+        request.outputs[key].excluded = true;
     }
 }
 
@@ -110,9 +187,7 @@ void OptionsDialog::accept() {
     CompareRequest request = request_;
     shape_->setFocus();  // Commits a cell that is still being edited.
     try {
-        if (outputs_->rowCount() > 0) {
-            readOutputs(request);
-        }
+        readOutputs(request);
         request.dtype = dtype_->currentIndex() > 0 ? std::optional(dtype_->currentText().toStdString()) : std::nullopt;
         request.shape =
             shape_->text().trimmed().isEmpty() ? std::nullopt : std::optional(parseShape(shape_->text().toStdString()));

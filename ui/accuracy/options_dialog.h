@@ -2,7 +2,7 @@
 
 #include <QDialog>
 
-#include "core/accuracy/compare_request.h"
+#include "core/accuracy/compare_result.h"
 
 class QLabel;
 class QLineEdit;
@@ -12,18 +12,19 @@ namespace npuwb::ui {
 
 class ComboBox;
 
-/// The rarer options: which outputs to compare and at what tolerance, and the type and shape of raw files.
+/// How each output is judged, and the type and shape of raw files.
 class OptionsDialog : public QDialog {
 public:
-    OptionsDialog(CompareRequest request, const std::vector<std::string>& keys,
-                  const std::vector<std::string>& comparedKeys, QWidget* parent);
+    OptionsDialog(CompareRequest request, const CompareResult& result, QWidget* parent);
 
     const CompareRequest& request() const { return request_; }
     /// Stays open, and says why, while a field is invalid.
     void accept() override;
 
 private:
-    void fillOutputs(const std::vector<std::string>& keys, const std::vector<std::string>& comparedKeys);
+    /// An empty key is the row for all outputs.
+    void addRow(const std::string& key, bool isCompared, const Comparison* comparison);
+    void readRow(int row, CompareRequest& request) const;
     void readOutputs(CompareRequest& request) const;
 
     CompareRequest request_;

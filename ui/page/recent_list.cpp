@@ -3,13 +3,14 @@
 #include <QSettings>
 
 #include "core/base/strings.h"
+#include "core/io/file_patterns.h"
 #include "core/io/files.h"
 #include "ui/theme/text.h"
 
 namespace npuwb::ui {
 
 bool RecentEntry::isAvailable() const {
-    return std::ranges::all_of(paths, pathExists);
+    return std::ranges::all_of(paths, namesSomething);
 }
 
 RecentList::RecentList(QSettings& settings) : settings_(settings) {

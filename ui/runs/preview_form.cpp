@@ -43,6 +43,7 @@ void addPreviewRows(FormRows& rows, FormValues& values) {
     rows.addText({"keep", say("Keep"), say("Scopes that stay in float32"),
                   say("Operators or scopes that stay in float32 in the mixed modes, separated by semicolons.")});
     addOptionRows(rows);
+    addJudgingRows(rows);
     addFileRows(rows);
 }
 
@@ -52,7 +53,8 @@ RunPlan planPreviewOfForm(const FormValues& values) {
                         .modes = modesOf(values, "previewModes"),
                         .chip = values.text("chip"),
                         .blocklist = values.path("blocklist"),
-                        .keep = values.list("keep")});
+                        .keep = values.list("keep"),
+                        .judging = judgingOf(values)});
 }
 
 void fillPreviewForm(FormValues& values, const Json& json) {
@@ -62,6 +64,7 @@ void fillPreviewForm(FormValues& values, const Json& json) {
     values.setText("chip", request.chip.empty() ? chipFamilies().front().id : request.chip);
     values.setText("blocklist", request.blocklist);
     values.setList("keep", request.keep);
+    fillJudging(values, request.judging);
 }
 
 }  // namespace

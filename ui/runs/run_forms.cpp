@@ -2,6 +2,7 @@
 
 #include "core/adapter/precision_modes.h"
 #include "core/base/error.h"
+#include "core/base/strings.h"
 #include "ui/theme/text.h"
 
 namespace npuwb::ui {
@@ -118,6 +119,52 @@ void fillModes(FormValues& values, const QString& key, const std::vector<std::st
         name = mode != nullptr ? mode->name : name;
     }
     values.setList(key, names);
+}
+
+/// The fields that are named after the key of their option, and hold its words.
+constexpr std::array<std::string_view, 4> judgingLists = {"tolerance", "thresholds", "criteria", "kinds"};
+
+void addJudgingRows(FormRows& rows) {
+    rows.addHeading(say("Judging"));
+    rows.addPair(
+        {"tolerance", say("Tolerance"), say("By mode"), say("Replaces the modes' own. KEY=X is for one output.")},
+        {"thresholds", say("Threshold"), "0.5",
+         say("The score above which a label counts as given. KEY=X is for one output.")});
+    rows.addText({"criteria", say("Criteria"), "max_diff<=0.03; changed=0",
+                  say("Your own limits, in place of the tolerance, separated by semicolons. KEY: before one is for one "
+                      "output.")});
+    rows.addText({"kinds", say("Kinds"), say("Detect"),
+                  say("What the outputs hold, such as logits=classes, separated by semicolons.")});
+    rows.addText(
+        {"labels", say("Labels"), say("None"), say("True classes, to report each side's accuracy"), Browse::File});
+}
+
+RunJudging judgingOf(const FormValues& values) {
+    RunJudging judging;
+    for (const Option& option : npuwb::optionsOf(judging)) {
+        for (const std::string& word : isAmong(option.key, judgingLists) ? values.list(toQt(option.key)) : Words()) {
+            option.value.take(word, option.names);
+        }
+    }
+    if (!values.text("labels").empty()) {
+        judging.labels = values.path("labels");
+        // The form has no field for it, and keeps that of a run which is repeated with the same labels.
+        if (values.text("labelsWithKey") == values.text("labels") && !values.text("labelsKey").empty()) {
+            judging.labelsKey = values.text("labelsKey");
+        }
+    }
+    return judging;
+}
+
+void fillJudging(FormValues& values, RunJudging judging) {
+    for (const Option& option : npuwb::optionsOf(judging)) {
+        if (isAmong(option.key, judgingLists)) {
+            values.setList(toQt(option.key), option.value.words());
+        }
+    }
+    values.setText("labels", judging.labels.value_or(""));
+    values.setText("labelsWithKey", judging.labels.value_or(""));
+    values.setText("labelsKey", judging.labelsKey.value_or(""));
 }
 
 }  // namespace npuwb::ui

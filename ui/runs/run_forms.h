@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/accuracy/compare_request.h"
 #include "core/runs/model_request.h"
 #include "core/runs/record.h"
 #include "ui/runs/form_fields.h"
@@ -40,6 +41,11 @@ void addFileRows(FormRows& rows);
 /// Of both.
 RunOptions optionsOf(const FormValues& values);
 void fillOptions(FormValues& values, const RunOptions& options);
+
+void addJudgingRows(FormRows& rows);
+/// Throws `Error`.
+RunJudging judgingOf(const FormValues& values);
+void fillJudging(FormValues& values, RunJudging judging);
 
 void addModeRows(FormRows& rows, FormValues& values, const QString& key, const std::vector<std::string>& offered,
                  const std::vector<std::string>& usual);

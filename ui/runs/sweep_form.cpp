@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "core/adapter/precision_modes.h"
 #include "core/runs/sweep/sweep.h"
 #include "ui/runs/run_forms.h"
@@ -30,11 +28,11 @@ void addSweepRows(FormRows& rows, FormValues& values) {
     rows.addSwitch(
         {"referenceTwice", say("Run the reference twice"), {}, say("Exposes randomness in the model itself.")});
     rows.addSwitch({"check", say("List operators that fall back to the CPU"), {}, say("Adds a run with NPU_DEBUG=1.")});
-    rows.addPair({"key", say("Key"), say("All"), say("The one array of the result to compare.")},
-                 {"tolerance", say("Tolerance"), say("By mode"), say("Replaces the modes' own.")});
+    rows.addText({"key", say("Key"), say("All"), say("The one array of the result to compare.")});
     rows.addText(
         {"excluded", say("Leave out"), say("No output"), say("Outputs that are not judged, separated by semicolons.")});
     addOptionRows(rows);
+    addJudgingRows(rows);
     addFileRows(rows);
 }
 
@@ -47,9 +45,7 @@ RunPlan planSweepOfForm(const FormValues& values) {
     if (!values.text("key").empty()) {
         request.key = values.text("key");
     }
-    if (!values.text("tolerance").empty()) {
-        request.tolerance = parseTolerance(values.text("tolerance"));
-    }
+    request.judging = judgingOf(values);
     if (values.text("subject") != "script") {
         request.model = modelOf(values);
         return planSweep(request);
@@ -72,7 +68,7 @@ void fillSweepForm(FormValues& values, const Json& json) {
     values.setOn("check", request.check);
     values.setList("excluded", request.excluded);
     values.setText("key", request.key.value_or(""));
-    values.setText("tolerance", request.tolerance ? fmt::format("{}", *request.tolerance) : "");
+    fillJudging(values, request.judging);
 }
 
 }  // namespace

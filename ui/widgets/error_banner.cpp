@@ -52,9 +52,7 @@ void ErrorBanner::addChoices(const Choice& choice) {
         connect(button, &QPushButton::clicked, this, [=, this] { Q_EMIT chosen(option, value); });
         row->addWidget(button);
     };
-    row->addWidget(makeLabel(choice.option == "--dtype"     ? say("Read it as")
-                             : choice.option == "--exclude" ? say("Leave out")
-                                                            : say("Use")));
+    row->addWidget(makeLabel(choice.option == "--dtype" ? say("Read it as") : say("Use")));
     if (choice.values.size() <= mostButtons) {
         for (const std::string& value : choice.values) {
             addButton(toQt(value), choice.option, value);
@@ -69,9 +67,6 @@ void ErrorBanner::addChoices(const Choice& choice) {
             Q_EMIT chosen(choice.option, choice.values.at(static_cast<std::size_t>(index)));
         });
         row->addWidget(list);
-    }
-    if (choice.option == "--key" && choice.values.size() > 1) {
-        addButton(say("All outputs"), "--all-keys", {});
     }
     row->addStretch();
 }

@@ -20,7 +20,6 @@ public:
     QString text() const;
 
 Q_SIGNALS:
-    /// "--all-keys" is offered beside "--key", with an empty value.
     void chosen(const std::string& option, const std::string& value);
 
 private:

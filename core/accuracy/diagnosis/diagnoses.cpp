@@ -2,37 +2,27 @@
 
 #include "core/accuracy/diagnosis/row_order.h"
 #include "core/accuracy/diagnosis/shape_mismatch.h"
+#include "core/accuracy/diagnosis/symptoms.h"
 #include "core/base/number_format.h"
 #include "core/base/strings.h"
 
 namespace npuwb {
 namespace {
 
-using Finding = std::optional<Diagnosis>;
-
-struct Symptoms {
-    const AlignedPair& pair;
-    const Metrics& metrics;
-    const Failures& failures;
-    double tolerance;
-    const Job& job;
-
-    bool passesAt(double other) const { return judge(metrics, other) == Verdict::Pass; }
-    bool passes() const { return passesAt(tolerance); }
-    bool isFloating() const { return npuwb::isFloating(pair.tensors.candidate.dtype()); }
-    std::size_t rows() const { return rowCount(pair.tensors.shape()); }
-
-    Message rowsOf(const RowTally& tally) const {
-        std::vector<std::string> names;
-        for (const std::size_t row : tally.examples) {
-            names.push_back(pair.rowName(row));
-        }
-        return msg("{} of {} rows ({})", formatCount(tally.rows), formatCount(rows()),
-                   join(names, ", ") + (tally.rows > names.size() ? "…" : ""));
+Message rowsOf(const Symptoms& symptoms, const RowTally& tally) {
+    std::vector<std::string> names;
+    for (const std::size_t row : tally.examples) {
+        names.push_back(symptoms.pair.rowName(row));
     }
-};
+    return msg("{} of {} rows ({})", formatCount(tally.rows), formatCount(symptoms.rows()),
+               join(names, ", ") + (tally.rows > names.size() ? "…" : ""));
+}
 
-Finding nonFinite(const Symptoms& symptoms) {
+bool holdsFloats(const Symptoms& symptoms) {
+    return symptoms.nature.kind != OutputKind::Ids && isFloating(symptoms.pair.tensors.candidate.dtype());
+}
+
+MaybeDiagnosis nonFinite(const Symptoms& symptoms) {
     const Metrics& metrics = symptoms.metrics;
     if (metrics.nonFiniteMismatches == 0) {
         return std::nullopt;
@@ -42,7 +32,7 @@ Finding nonFinite(const Symptoms& symptoms) {
     const Message finding =
         msg("The candidate has {} NaN and {} Inf, the reference {} and {}. They disagree in {}.",
             formatCount(candidate.nan), formatCount(candidate.total() - candidate.nan), formatCount(reference.nan),
-            formatCount(reference.total() - reference.nan), symptoms.rowsOf(symptoms.failures.nonFinite));
+            formatCount(reference.total() - reference.nan), rowsOf(symptoms, symptoms.failures.nonFinite));
     if (reference.total() > candidate.total()) {
         return Diagnosis{"nonfinite", Tone::Bad, msg("NaN or Inf in the reference"), finding,
                          msg("Mend the reference run first, or swap the files if they are the wrong way round.")};
@@ -52,7 +42,7 @@ Finding nonFinite(const Symptoms& symptoms) {
                          "mixed_bfloat16, which have float32's range.")};
 }
 
-Finding saturated(const Symptoms& symptoms) {
+MaybeDiagnosis saturated(const Symptoms& symptoms) {
     const RowTally& clipped = symptoms.failures.saturated;
     if (clipped.elements == 0) {
         return std::nullopt;
@@ -61,7 +51,7 @@ Finding saturated(const Symptoms& symptoms) {
         "saturated", symptoms.passes() ? Tone::Warning : Tone::Bad, msg("Clipped at float16's largest value"),
         msg("The candidate is ±65504 where the reference is larger, in {}. An overflow was clipped instead of giving "
             "Inf.",
-            symptoms.rowsOf(clipped)),
+            rowsOf(symptoms, clipped)),
         msg("Run in origin or mixed_bfloat16, or keep the last operators in float32 with keep_dtype_scope.")};
 }
 
@@ -87,28 +77,33 @@ std::pair<std::optional<double>, std::optional<double>> constantValues(const Sym
     return {referenceVaries ? std::nullopt : std::optional(first->reference), first->candidate};
 }
 
-Finding constant(const Symptoms& symptoms) {
+MaybeDiagnosis constant(const Symptoms& symptoms) {
     if (symptoms.metrics.exactMatches == symptoms.metrics.finitePairs) {
         return std::nullopt;
     }
     const auto [reference, candidate] = constantValues(symptoms);
-    if (!candidate || (reference && *candidate != 0)) {
+    if (!candidate || (reference && (*candidate != 0 || symptoms.pair.words))) {
         return std::nullopt;
     }
     return Diagnosis{"constant", symptoms.passes() ? Tone::Warning : Tone::Bad, msg("The candidate is constant"),
                      msg("Every candidate value is {}, and the reference's are not. The output was probably never "
                          "written; cosine similarity says nothing here.",
-                         *candidate),
+                         symptoms.pair.valueText(*candidate)),
                      msg("Check that the run finished, that the weights were loaded, and that the right output is "
                          "fetched and copied back.")};
 }
 
-Finding scale(const Symptoms& symptoms) {
-    const auto fit = findScale(symptoms.pair.tensors, repairTolerance(symptoms.tolerance), symptoms.job);
+MaybeDiagnosis scale(const Symptoms& symptoms) {
+    // A factor and an offset can remove any error that a few values hold.
+    const Metrics& metrics = symptoms.metrics;
+    const double errorHolders =
+        static_cast<double>(metrics.finitePairs) * std::pow(*metrics.rmse / *metrics.maxDiff, 2);
+    const bool isBeyondChance = symptoms.isGross() || (errorHolders >= 3 && metrics.finitePairs >= 6);
+    const auto fit = isBeyondChance ? findScale(symptoms.pair.tensors, symptoms.bar(), symptoms.job) : std::nullopt;
     if (!fit) {
         return std::nullopt;
     }
-    const bool hasOffset = std::abs(fit->offset) > 1e-3 * symptoms.metrics.candidate.maxMagnitude;
+    const bool hasOffset = std::abs(fit->offset) > 0.02 * *metrics.rmse;
     const std::string offset = hasOffset ? (fit->offset < 0 ? " − " : " + ") + formatNumber(std::abs(fit->offset)) : "";
     return Diagnosis{"scale", Tone::Bad, msg("Another scale"),
                      msg("Candidate ≈ {} × reference{}. With that undone, the pair agrees.", fit->factor, offset),
@@ -116,8 +111,8 @@ Finding scale(const Symptoms& symptoms) {
                          "scale, or a mean that is subtracted.")};
 }
 
-Finding activation(const Symptoms& symptoms) {
-    const auto missing = findActivation(symptoms.pair.tensors, repairTolerance(symptoms.tolerance), symptoms.job);
+MaybeDiagnosis activation(const Symptoms& symptoms) {
+    const auto missing = findActivation(symptoms.pair.tensors, symptoms.bar(), symptoms.job);
     if (!missing) {
         return std::nullopt;
     }
@@ -128,10 +123,9 @@ Finding activation(const Symptoms& symptoms) {
         msg("Save the same tensor in both runs: either before the final {} or after it.", missing->function)};
 }
 
-Finding layout(const Symptoms& symptoms) {
+MaybeDiagnosis layout(const Symptoms& symptoms) {
     const TensorPair& tensors = symptoms.pair.tensors;
-    const auto change =
-        findLayout(tensors.reference, tensors.candidate, repairTolerance(symptoms.tolerance), symptoms.job);
+    const auto change = findLayout(tensors.reference, tensors.candidate, symptoms.bar(), symptoms.job);
     if (!change) {
         return std::nullopt;
     }
@@ -139,8 +133,11 @@ Finding layout(const Symptoms& symptoms) {
                      msg("Transpose one side before saving, or give both runs the same data_format.")};
 }
 
-Finding rowOrder(const Symptoms& symptoms) {
-    if (!agreesInAnotherRowOrder(symptoms.pair.tensors, repairTolerance(symptoms.tolerance), symptoms.job)) {
+MaybeDiagnosis rowOrder(const Symptoms& symptoms) {
+    // Among many short rows, noise always has a neighbour that is nearer.
+    const bool areRowsShort = symptoms.pair.tensors.count() < 4 * symptoms.rows();
+    if ((areRowsShort && !symptoms.isGross() && symptoms.nature.kind != OutputKind::Ids) ||
+        !agreesInAnotherRowOrder(symptoms.pair.tensors, symptoms.bar(), symptoms.job)) {
         return std::nullopt;
     }
     return Diagnosis{
@@ -149,7 +146,7 @@ Finding rowOrder(const Symptoms& symptoms) {
         msg("Turn shuffling off in both runs, sort the file lists, and keep the input pipeline deterministic.")};
 }
 
-Finding fewRows(const Symptoms& symptoms) {
+MaybeDiagnosis fewRows(const Symptoms& symptoms) {
     const RowTally& failing = symptoms.failures.any;
     if (failing.rows == 0 || failing.rows * 10 >= symptoms.rows()) {
         return std::nullopt;
@@ -158,14 +155,14 @@ Finding fewRows(const Symptoms& symptoms) {
         "few_rows", Tone::Bad, msg("Only a few rows fail"),
         msg("All failures are in {}, so the fault depends on the input, as an overflow that is clipped inside the "
             "model does.",
-            symptoms.rowsOf(failing)),
+            rowsOf(symptoms, failing)),
         msg("Run those inputs alone with overflow detection on, or in origin, and see whether they recover.")};
 }
 
 /// The 16-bit format whose values the candidate has and the reference has not.
 const char* candidateGrid(const Symptoms& symptoms) {
     const Metrics& metrics = symptoms.metrics;
-    if (!symptoms.isFloating() || metrics.candidate.maxMagnitude == 0) {
+    if (!holdsFloats(symptoms) || metrics.candidate.maxMagnitude == 0) {
         return nullptr;
     }
     if (metrics.candidate.isBFloat16 && !metrics.reference.isBFloat16) {
@@ -174,12 +171,13 @@ const char* candidateGrid(const Symptoms& symptoms) {
     return metrics.candidate.isFloat16 && !metrics.reference.isFloat16 ? "float16" : nullptr;
 }
 
-Finding sixteenBitGrid(const Symptoms& symptoms) {
+MaybeDiagnosis sixteenBitGrid(const Symptoms& symptoms) {
     const char* format = candidateGrid(symptoms);
     if (format == nullptr) {
         return std::nullopt;
     }
-    const bool explains = !symptoms.passes() && symptoms.passesAt(toleranceTier(format).tolerance);
+    const bool explains =
+        !isClose(symptoms.metrics, symptoms.tolerance) && isClose(symptoms.metrics, toleranceTier(format).tolerance);
     return Diagnosis{"fp16_grid", explains ? Tone::Bad : Tone::Info, msg("The output was rounded to {}", format),
                      msg("Every candidate value is exactly a {} value and the reference's are not, so the last "
                          "operator ran in 16 bits, whatever the file's type.",
@@ -191,18 +189,18 @@ Finding sixteenBitGrid(const Symptoms& symptoms) {
                                     "type with keep_dtype_scope.")};
 }
 
-Finding hf32Level(const Symptoms& symptoms) {
+MaybeDiagnosis hf32Level(const Symptoms& symptoms) {
     const double strict = toleranceTier("fp32").tolerance;
     const double loose = toleranceTier("hf32").tolerance;
-    if (!symptoms.isFloating() || candidateGrid(symptoms) != nullptr || symptoms.passesAt(strict) ||
-        !symptoms.passesAt(loose)) {
+    if (!holdsFloats(symptoms) || candidateGrid(symptoms) != nullptr || isClose(symptoms.metrics, strict) ||
+        !isClose(symptoms.metrics, loose) || (!symptoms.passes() && symptoms.tolerance >= loose)) {
         return std::nullopt;
     }
     const Message finding =
         msg("The pair fails at {} and passes at {}, and the output is not rounded to 16 bits. HF32, a GPU's TF32, or "
             "float16 inside the model gives errors of this size.",
             formatNumber(strict, NumberStyle::Setting), formatNumber(loose, NumberStyle::Setting));
-    if (symptoms.passes()) {
+    if (isClose(symptoms.metrics, symptoms.tolerance)) {
         return Diagnosis{"hf32_level", Tone::Info, msg("Errors at the level of reduced precision"), finding,
                          msg("If this run was meant to be pure float32, use the settings of allow_fp32.")};
     }
@@ -212,11 +210,11 @@ Finding hf32Level(const Symptoms& symptoms) {
                          "in a GPU reference too. In TensorFlow 1, set ENABLE_HF32_EXECUTION=0.")};
 }
 
-Finding identical(const Symptoms& symptoms) {
+MaybeDiagnosis identical(const Symptoms& symptoms) {
     const Metrics& metrics = symptoms.metrics;
     const bool allEqual =
         metrics.finitePairs > 0 && metrics.exactMatches == metrics.finitePairs && metrics.nonFiniteMismatches == 0;
-    if (!allEqual || !symptoms.isFloating() || !isFloating(symptoms.pair.tensors.reference.dtype())) {
+    if (!allEqual || !holdsFloats(symptoms) || !isFloating(symptoms.pair.tensors.reference.dtype())) {
         return std::nullopt;
     }
     return Diagnosis{"identical", Tone::Warning, msg("Identical to the last bit"),
@@ -225,7 +223,7 @@ Finding identical(const Symptoms& symptoms) {
                      msg("Check the two paths, and look in the run's log for a graph that was compiled for the NPU.")};
 }
 
-Finding squeezedAxes(const Symptoms& symptoms) {
+MaybeDiagnosis squeezedAxes(const Symptoms& symptoms) {
     const auto& shapes = symptoms.pair.squeezedFrom;
     if (!shapes) {
         return std::nullopt;
@@ -237,7 +235,7 @@ Finding squeezedAxes(const Symptoms& symptoms) {
                      msg("In scripts of your own, call np.squeeze on both sides before subtracting.")};
 }
 
-Finding nearZero(const Symptoms& symptoms) {
+MaybeDiagnosis nearZero(const Symptoms& symptoms) {
     const Metrics& metrics = symptoms.metrics;
     const double tiny = 1e-3 * metrics.reference.maxMagnitude;
     if (!metrics.maxNoisyReference || *metrics.maxNoisyReference >= tiny || !symptoms.passes()) {
@@ -253,58 +251,130 @@ Finding nearZero(const Symptoms& symptoms) {
 Diagnosis unexplained() {
     return {
         "unexplained", Tone::Bad, msg("No simple cause"),
-        msg("No scale, activation, axis order or row order mends the pair."),
+        msg("The difference is not one of scale, activation, axis order or row order."),
         msg("Run the reference twice: if those runs differ too, look for random operators and dropout. Then check that "
             "weights and inputs are the same. If they are, dump the operators to find the first that differs.")};
 }
 
-/// Whether the finite values are too far apart for rounding, which is when a repair is worth looking for.
-bool needsRepair(const Symptoms& symptoms) {
-    Metrics finite = symptoms.metrics;
-    finite.nonFiniteMismatches = 0;
-    return finite.finitePairs > 0 && judge(finite, repairTolerance(symptoms.tolerance)) != Verdict::Pass;
+/// Noise without a direction, spread over the output, and a few times the limit at most.
+MaybeDiagnosis rounding(const Symptoms& symptoms) {
+    const Metrics& metrics = symptoms.metrics;
+    const std::vector<OutputCheck>& checks = symptoms.judgement.usualChecks;
+    const auto isBeyondRounding = [](const OutputCheck& one) {
+        return !one.passes() && one.check.limit > 0 && (one.isLocal || one.check.figure > 8 * *one.check.limit);
+    };
+    const auto isAboutSize = [](const OutputCheck& one) { return !one.passes() && one.check.limit > 0; };
+    if (!holdsFloats(symptoms) || metrics.nonFiniteMismatches > 0 || std::ranges::none_of(checks, isAboutSize) ||
+        std::ranges::any_of(checks, isBeyondRounding)) {
+        return std::nullopt;
+    }
+    const auto count = static_cast<double>(metrics.finitePairs);
+    const bool isUnbiased = std::abs(*metrics.bias) <= std::max(0.4, 3.5 / std::sqrt(count)) * *metrics.rmse;
+    const bool isSmall =
+        metrics.relativeL2 <= std::max(0.08, 3 * symptoms.tolerance) && (count < 16 || !symptoms.isGross());
+    // A fault stands out from the values that pass, and noise does not.
+    const std::size_t over = symptoms.failures.overLimit;
+    const bool isSpread = over == 0 || 2 * over >= metrics.finitePairs ||
+                          symptoms.failures.largestWithinLimit >= (count < 100 ? 0.1 : 0.25) * symptoms.tolerance;
+    if (!isUnbiased || !isSmall || !isSpread) {
+        return std::nullopt;
+    }
+    const std::optional<DecisionCounts>& decisions = symptoms.judgement.decisions;
+    return Diagnosis{
+        "rounding", Tone::Bad, msg("Rounding noise"),
+        joinMessages({msg("The errors have no direction and are near the limit, as rounding in a deep model gives."),
+                      !decisions                ? Message()
+                      : decisions->changed == 0 ? msg("No decision changed.")
+                                                : msg("They changed {} of {} decisions.",
+                                                      formatCount(decisions->changed), formatCount(decisions->total))}),
+        msg("If your team accepts errors of this size, state its limits as criteria, such as max_diff<=0.03 and "
+            "changed=0. "
+            "If not, use a more precise mode, or keep the most sensitive operators in float32.")};
+}
+
+using DiagnosisTest = MaybeDiagnosis (*)(const Symptoms&);
+
+/// The first change that makes the pair agree. Over a narrow range a line fits an activation too, so both may be given.
+std::vector<Diagnosis> findRepairs(const Symptoms& symptoms) {
+    const std::vector<DiagnosisTest> tests =
+        symptoms.pair.words
+            ? std::vector<DiagnosisTest>{constant, findShiftedRows}
+            : std::vector<DiagnosisTest>{constant, findSameRows, findShiftedRows, findChannelOrder, activation,
+                                         scale,    layout,       findZeroSlices,  rowOrder};
+    Progress progress(symptoms.job, msg("Looking for the cause"), tests.size());
+    std::vector<Diagnosis> found;
+    for (const DiagnosisTest test : tests) {
+        if (const MaybeDiagnosis diagnosis = test(symptoms)) {
+            found.push_back(*diagnosis);
+            if (test != activation) {
+                break;
+            }
+        }
+        progress.advance(1);
+    }
+    return found;
+}
+
+std::vector<Diagnosis> findCauses(const Symptoms& symptoms) {
+    if (const MaybeDiagnosis type = symptoms.passes() ? std::nullopt : findWrongType(symptoms)) {
+        return {*type};
+    }
+    std::vector<Diagnosis> found;
+    const auto add = [&](const MaybeDiagnosis& diagnosis) {
+        if (diagnosis) {
+            found.push_back(*diagnosis);
+        }
+    };
+    add(nonFinite(symptoms));
+    add(saturated(symptoms));
+    if (symptoms.judgement.passesUsualChecks()) {
+        add(constant(symptoms));
+    } else if (symptoms.metrics.exactMatches < symptoms.metrics.finitePairs) {
+        std::ranges::move(findRepairs(symptoms), std::back_inserter(found));
+    }
+    if (const MaybeDiagnosis noise = found.empty() ? rounding(symptoms) : std::nullopt) {
+        return {*noise};
+    }
+    add(found.empty() || found.front().id == "nonfinite" ? findRegion(symptoms) : std::nullopt);
+    MaybeDiagnosis rows = symptoms.nature.kind == OutputKind::Ids ? std::nullopt : fewRows(symptoms);
+    if (rows && !found.empty()) {
+        rows->tone = Tone::Info;
+        rows->finding = msg("All failures are in {}.", rowsOf(symptoms, symptoms.failures.any));
+        rows->advice = msg("Those inputs are the quickest way to reproduce the fault.");
+    }
+    add(rows);
+    return found;
+}
+
+Diagnosis otherAnswers() {
+    return {"unexplained", Tone::Bad, msg("Other answers"),
+            msg("Ids and text do not show whether the model was nearly undecided or clearly wrong."),
+            msg("Save the scores from which they were chosen, and compare those: ties are then counted apart.")};
 }
 
 }  // namespace
 
-std::vector<Diagnosis> diagnose(const AlignedPair& pair, const Metrics& metrics, const Failures& failures,
+std::vector<Diagnosis> diagnose(const MeasuredPair& measured, const Judgement& judgement, const Failures& failures,
                                 double tolerance, const Job& job) {
-    const Symptoms symptoms{pair, metrics, failures, tolerance, job};
-    std::vector<Diagnosis> found;
-    const auto tryTest = [&](Finding (*test)(const Symptoms&)) {
-        const Finding finding = test(symptoms);
-        if (finding) {
-            found.push_back(*finding);
-        }
-        return finding.has_value();
-    };
-    tryTest(nonFinite);
-    tryTest(saturated);
-    if (!tryTest(constant) && needsRepair(symptoms)) {
-        // Over a narrow range a line fits an activation too, so neither rules out the other.
-        const auto repairs = {activation, scale, layout, rowOrder};
-        Progress progress(job, msg("Looking for the cause"), repairs.size());
-        for (const auto repair : repairs) {
-            if (tryTest(repair) && repair != activation) {
-                break;
-            }
-            progress.advance(1);
-        }
-    }
-    if (Finding rows = fewRows(symptoms)) {
-        if (!found.empty()) {
-            rows->tone = Tone::Info;
-            rows->finding = msg("All failures are in {}.", symptoms.rowsOf(failures.any));
-            rows->advice = msg("Those inputs are the quickest way to reproduce the fault.");
-        }
-        found.push_back(*rows);
-    }
+    const Metrics& metrics = measured.survey.metrics;
+    const Symptoms symptoms{*measured.aligned, measured.survey.nature, metrics, judgement, failures, tolerance, job};
+    std::vector<Diagnosis> found = findCauses(symptoms);
+    const bool isRounding = !found.empty() && found.front().id == "rounding";
     for (const auto test : {sixteenBitGrid, hf32Level, identical, squeezedAxes, nearZero}) {
-        tryTest(test);
+        if (const MaybeDiagnosis diagnosis = isRounding && test == hf32Level ? std::nullopt : test(symptoms)) {
+            found.push_back(*diagnosis);
+        }
     }
     const bool isExplained = std::ranges::find(found, Tone::Bad, &Diagnosis::tone) != found.end();
     if (!symptoms.passes() && metrics.finitePairs > 0 && !isExplained) {
-        found.push_back(unexplained());
+        found.push_back(symptoms.nature.kind == OutputKind::Ids ? otherAnswers() : unexplained());
+    }
+    // What the team's criteria accept needs no cause.
+    if (std::ranges::all_of(judgement.checks, &OutputCheck::passes)) {
+        std::erase_if(found, [](const Diagnosis& diagnosis) { return diagnosis.id == "unexplained"; });
+        for (Diagnosis& diagnosis : found) {
+            diagnosis.tone = diagnosis.id == "rounding" ? Tone::Info : std::min(diagnosis.tone, Tone::Warning);
+        }
     }
     std::ranges::stable_sort(found, std::greater(), &Diagnosis::tone);
     return found;

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "core/accuracy/aligned_pair.h"
-#include "core/accuracy/metrics/judgement.h"
+#include "core/accuracy/checks.h"
+#include "core/accuracy/metrics/failures.h"
 
 namespace npuwb {
 
@@ -18,7 +18,7 @@ struct Diagnosis {
 };
 
 /// Likely causes first.
-std::vector<Diagnosis> diagnose(const AlignedPair& pair, const Metrics& metrics, const Failures& failures,
+std::vector<Diagnosis> diagnose(const MeasuredPair& measured, const Judgement& judgement, const Failures& failures,
                                 double tolerance, const Job& job = {});
 
 }  // namespace npuwb

@@ -2,8 +2,7 @@
 
 #include <numeric>
 
-#include "core/accuracy/metrics/judgement.h"
-#include "core/accuracy/metrics/median.h"
+#include "core/accuracy/metrics/failures.h"
 #include "core/tensor/views.h"
 
 namespace npuwb {
@@ -97,17 +96,17 @@ TensorPair sampled(const Tensor& reference, const Tensor& candidate, const Trans
     return {Tensor::fromValues({samples}, referenceValues), Tensor::fromValues({samples}, candidateValues)};
 }
 
-bool agreesTransposed(const Tensor& reference, const Tensor& candidate, const Transposition& order, double tolerance,
+bool agreesTransposed(const Tensor& reference, const Tensor& candidate, const Transposition& order, RepairBar bar,
                       const Job& job) {
     constexpr std::size_t mostCheckedWhole = std::size_t{1} << 22;
     const std::size_t count = reference.count();
     // A sample has another median than the whole, hence the slack.
-    if (count > 4096 &&
-        judge(measure(sampled(reference, candidate, order, 512), job), 10 * tolerance) == Verdict::Fail) {
+    if (count > 4096 && breaksLimit(measure(sampled(reference, candidate, order, 512), job).maxScaledDiff.value_or(0),
+                                    10 * bar.tolerance)) {
         return false;
     }
     if (count > mostCheckedWhole) {
-        return agrees(sampled(reference, candidate, order, 100'000), tolerance, job);
+        return agrees(sampled(reference, candidate, order, 100'000), bar, job);
     }
     const Tensor transposed(reference.shape(), candidate.dtype(),
                             [order, values = candidate.values(0, count)](std::size_t first, std::span<double> out) {
@@ -115,29 +114,32 @@ bool agreesTransposed(const Tensor& reference, const Tensor& candidate, const Tr
                                     value = values[order.sourceOf(first++)];
                                 }
                             });
-    return agrees({reference, transposed}, tolerance, job);
+    return agrees({reference, transposed}, bar, job);
 }
 
 }  // namespace
 
-bool agrees(const TensorPair& pair, double tolerance, const Job& job) {
+bool agrees(const TensorPair& pair, RepairBar bar, const Job& job) {
     constexpr std::size_t probeSize = 1024;
     if (pair.count() > 16 * probeSize) {
-        const double generousFloor = 10 * std::max(1.0, sampledMedianMagnitude(pair.reference));
         for (const std::size_t first : {std::size_t{0}, pair.count() / 2, pair.count() - probeSize}) {
             const std::vector<double> reference = pair.reference.values(first, probeSize);
             const std::vector<double> candidate = pair.candidate.values(first, probeSize);
+            const double generousFloor =
+                10 *
+                std::max(1.0, std::abs(std::ranges::max(reference, {}, [](double value) { return std::abs(value); })));
             for (std::size_t i = 0; i < probeSize; ++i) {
-                if (fails({first + i, reference[i], candidate[i]}, generousFloor, tolerance)) {
+                if (fails({first + i, reference[i], candidate[i]}, generousFloor, bar.tolerance)) {
                     return false;
                 }
             }
         }
     }
-    return judge(measure(pair, job.silent()), tolerance) == Verdict::Pass;
+    const Metrics repaired = measure(pair, job.silent());
+    return isClose(repaired, bar.tolerance) && repaired.relativeL2 <= bar.mostError;
 }
 
-std::optional<LinearFit> findScale(const TensorPair& pair, double tolerance, const Job& job) {
+std::optional<LinearFit> findScale(const TensorPair& pair, RepairBar bar, const Job& job) {
     const auto moments = scanPair<Moments>(
         pair, job.silent(), {}, [](Moments& part, const PairBlock& block) { part.merge(Moments::of(block)); });
     const double factor = moments.jointSpread / moments.referenceSpread;
@@ -148,10 +150,10 @@ std::optional<LinearFit> findScale(const TensorPair& pair, double tolerance, con
     const LinearFit fit{factor, moments.meanCandidate - factor * moments.meanReference};
     const Tensor restored =
         transformed(pair.candidate, 1, [fit](std::span<double> one) { one[0] = (one[0] - fit.offset) / fit.factor; });
-    return agrees({pair.reference, restored}, tolerance, job) ? std::optional(fit) : std::nullopt;
+    return agrees({pair.reference, restored}, bar, job) ? std::optional(fit) : std::nullopt;
 }
 
-std::optional<MissingActivation> findActivation(const TensorPair& pair, double tolerance, const Job& job) {
+std::optional<MissingActivation> findActivation(const TensorPair& pair, RepairBar bar, const Job& job) {
     constexpr std::size_t mostClasses = 300'000;
     const Shape axes = squeezed(pair.shape());
     struct Activation {
@@ -169,17 +171,17 @@ std::optional<MissingActivation> findActivation(const TensorPair& pair, double t
         if (width > mostClasses || width == 0) {
             continue;
         }
-        if (agrees({pair.reference, transformed(pair.candidate, width, apply)}, tolerance, job)) {
+        if (agrees({pair.reference, transformed(pair.candidate, width, apply)}, bar, job)) {
             return MissingActivation{name, true};
         }
-        if (agrees({transformed(pair.reference, width, apply), pair.candidate}, tolerance, job)) {
+        if (agrees({transformed(pair.reference, width, apply), pair.candidate}, bar, job)) {
             return MissingActivation{name, false};
         }
     }
     return std::nullopt;
 }
 
-std::optional<LayoutChange> findLayout(const Tensor& reference, const Tensor& candidate, double tolerance,
+std::optional<LayoutChange> findLayout(const Tensor& reference, const Tensor& candidate, RepairBar bar,
                                        const Job& job) {
     constexpr std::size_t highestRank = 5;
     const bool keepsAllAxes =
@@ -204,7 +206,7 @@ std::optional<LayoutChange> findLayout(const Tensor& reference, const Tensor& ca
         if (std::ranges::is_sorted(movedAxes) || (given != wanted && given != stored)) {
             continue;
         }
-        if (agreesTransposed(reference, candidate, {stored, axes}, tolerance, job.silent())) {
+        if (agreesTransposed(reference, candidate, {stored, axes}, bar, job.silent())) {
             return LayoutChange{stored, axes};
         }
     }

@@ -8,27 +8,29 @@
 // Searches for one change that makes a failing pair pass. Finding one never changes the verdict.
 namespace npuwb {
 
-/// The tolerance at which a repair must pass.
-inline double repairTolerance(double tolerance) {
-    return std::max(tolerance, 1e-2);
-}
+/// What a repaired pair must reach.
+struct RepairBar {
+    double tolerance = 1e-2;
+    /// A tenth of the relative L2 error before the repair, where that is known.
+    double mostError = HUGE_VAL;
+};
 
-/// Whether the pair passes. One that does not is mostly turned down after a few blocks.
-bool agrees(const TensorPair& pair, double tolerance, const Job& job);
+/// One that does not reach the bar is mostly turned down after a few blocks.
+bool agrees(const TensorPair& pair, RepairBar bar, const Job& job);
 
 /// `candidate ≈ factor * reference + offset`.
 struct LinearFit {
     double factor = 1;
     double offset = 0;
 };
-std::optional<LinearFit> findScale(const TensorPair& pair, double tolerance, const Job& job);
+std::optional<LinearFit> findScale(const TensorPair& pair, RepairBar bar, const Job& job);
 
 struct MissingActivation {
     /// "softmax", "sigmoid" or "exp".
     std::string function;
     bool candidateLacksIt = true;
 };
-std::optional<MissingActivation> findActivation(const TensorPair& pair, double tolerance, const Job& job);
+std::optional<MissingActivation> findActivation(const TensorPair& pair, RepairBar bar, const Job& job);
 
 /// `numpy.transpose(candidate.reshape(storedShape), axes)` is the reference.
 struct LayoutChange {
@@ -36,7 +38,6 @@ struct LayoutChange {
     Shape axes;
 };
 /// The tensors have the same count. With equal shapes the candidate's is not trusted, since a reshape may have set it.
-std::optional<LayoutChange> findLayout(const Tensor& reference, const Tensor& candidate, double tolerance,
-                                       const Job& job);
+std::optional<LayoutChange> findLayout(const Tensor& reference, const Tensor& candidate, RepairBar bar, const Job& job);
 
 }  // namespace npuwb

@@ -5,8 +5,7 @@
 #include <numeric>
 #include <set>
 
-#include "core/accuracy/diagnosis/repairs.h"
-#include "core/accuracy/metrics/judgement.h"
+#include "core/accuracy/metrics/failures.h"
 #include "core/tensor/views.h"
 
 namespace npuwb {
@@ -66,7 +65,7 @@ std::vector<std::size_t> sortedByFirstSum(const std::vector<Signature>& signatur
 
 /// Sorted samples of one distribution are close by chance. These must be closer, or they are not the same rows.
 bool sortedSumsAgree(const Signatures& signatures, const std::vector<std::size_t>& referenceOrder,
-                     const std::vector<std::size_t>& candidateOrder) {
+                     const std::vector<std::size_t>& candidateOrder, bool areRowsShort) {
     double gaps = 0;
     double steps = 0;
     const double middle = signatures.reference[referenceOrder[referenceOrder.size() / 2]][0];
@@ -76,7 +75,8 @@ bool sortedSumsAgree(const Signatures& signatures, const std::vector<std::size_t
         steps += std::pow(reference - middle, 2);
     }
     const auto rows = static_cast<double>(referenceOrder.size());
-    return gaps <= steps * std::max(0.25 / rows, 1e-6);
+    // For long rows this is only a first look, as no other row could pass for one.
+    return gaps <= steps * (areRowsShort ? 0.01 / rows : std::max(0.25 / rows, 1e-3));
 }
 
 /// For each reference row, the nearest candidate row that is still free.
@@ -116,7 +116,7 @@ std::vector<std::size_t> matchNearest(const Signatures& signatures, const Job& j
 
 }  // namespace
 
-bool agreesInAnotherRowOrder(const TensorPair& pair, double tolerance, const Job& job) {
+bool agreesInAnotherRowOrder(const TensorPair& pair, RepairBar bar, const Job& job) {
     const std::size_t rows = rowCount(pair.shape());
     if (rows < 2 || rows > mostRows) {
         return false;
@@ -124,7 +124,7 @@ bool agreesInAnotherRowOrder(const TensorPair& pair, double tolerance, const Job
     const Signatures signatures = signaturesOf(pair, rows, job);
     const std::vector<std::size_t> referenceOrder = sortedByFirstSum(signatures.reference);
     const std::vector<std::size_t> candidateOrder = sortedByFirstSum(signatures.candidate);
-    if (!sortedSumsAgree(signatures, referenceOrder, candidateOrder)) {
+    if (!sortedSumsAgree(signatures, referenceOrder, candidateOrder, pair.count() / rows < 4)) {
         return false;
     }
 
@@ -137,7 +137,7 @@ bool agreesInAnotherRowOrder(const TensorPair& pair, double tolerance, const Job
         matches = matchNearest(signatures, job);
     }
     const Shape table = {rows, pair.count() / rows};
-    return agrees({pair.reference.reshaped(table), withRows(pair.candidate.reshaped(table), matches)}, tolerance, job);
+    return agrees({pair.reference.reshaped(table), withRows(pair.candidate.reshaped(table), matches)}, bar, job);
 }
 
 }  // namespace npuwb

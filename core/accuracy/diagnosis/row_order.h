@@ -1,10 +1,10 @@
 #pragma once
 
-#include "core/accuracy/metrics/scan.h"
+#include "core/accuracy/diagnosis/repairs.h"
 
 namespace npuwb {
 
 /// Whether matching the rows one to one makes the pair pass. Tried for up to a million rows.
-bool agreesInAnotherRowOrder(const TensorPair& pair, double tolerance, const Job& job);
+bool agreesInAnotherRowOrder(const TensorPair& pair, RepairBar bar, const Job& job);
 
 }  // namespace npuwb

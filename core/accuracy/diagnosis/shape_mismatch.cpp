@@ -35,10 +35,10 @@ std::optional<std::size_t> commonRowSize(const Array& reference, const Array& ca
                                                                                         : std::nullopt;
 }
 
-Message explainOtherCount(const Array& reference, const Array& candidate, double tolerance, const Job& job) {
+Message explainOtherCount(const Array& reference, const Array& candidate, const Job& job) {
     const Shape common = {std::min(reference.tensor.count(), candidate.tensor.count())};
     const std::optional<std::size_t> rowSize = commonRowSize(reference, candidate);
-    if (!agrees({reference.tensor.reshaped(common), candidate.tensor.reshaped(common)}, tolerance, job)) {
+    if (!agrees({reference.tensor.reshaped(common), candidate.tensor.reshaped(common)}, {}, job)) {
         return rowSize ? msg("The row counts differ, and the rows that both have do not agree. Check that both runs "
                              "read the same inputs in the same order.")
                        : msg("The counts differ: {} against {} values. Check that both files hold the same output of "
@@ -58,14 +58,14 @@ Message explainOtherCount(const Array& reference, const Array& candidate, double
         common[0] / size, std::max(reference.tensor.count(), candidate.tensor.count()) / size, common[0] / size);
 }
 
-Message explainSameCount(const Tensor& reference, const Tensor& candidate, double tolerance, const Job& job) {
-    if (agrees({reference, candidate.reshaped(reference.shape())}, tolerance, job)) {
+Message explainSameCount(const Tensor& reference, const Tensor& candidate, const Job& job) {
+    if (agrees({reference, candidate.reshaped(reference.shape())}, {}, job)) {
         return msg(
             "The values agree in the order stored. Save the candidate after .reshape{}, or join its batches with "
             "np.concatenate.",
             formatShape(reference.shape()));
     }
-    if (const auto change = findLayout(reference, candidate, tolerance, job)) {
+    if (const auto change = findLayout(reference, candidate, {}, job)) {
         return msg("The cause is the layout: {} Transpose one side before saving.",
                    describeLayout(*change, candidate.shape()));
     }
@@ -89,11 +89,10 @@ Message describeLayout(const LayoutChange& change, const Shape& candidateShape) 
     return msg("{} agrees with the reference.", call);
 }
 
-Error shapeMismatch(const OpenedArray& reference, const OpenedArray& candidate, double tolerance, const Job& job) {
-    const double repairAt = repairTolerance(tolerance);
+Error shapeMismatch(const OpenedArray& reference, const OpenedArray& candidate, const Job& job) {
     const Message cause = reference.array.tensor.count() == candidate.array.tensor.count()
-                              ? explainSameCount(reference.array.tensor, candidate.array.tensor, repairAt, job)
-                              : explainOtherCount(reference.array, candidate.array, repairAt, job);
+                              ? explainSameCount(reference.array.tensor, candidate.array.tensor, job)
+                              : explainOtherCount(reference.array, candidate.array, job);
     std::vector<Message> parts = {msg("its shape is {}, but that of the reference, {}, is {}.",
                                       describeShape(candidate), reference.file.name, describeShape(reference)),
                                   cause, neededBytes(candidate, reference), neededBytes(reference, candidate)};

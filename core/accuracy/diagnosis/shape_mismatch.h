@@ -12,7 +12,7 @@ struct OpenedArray {
 };
 
 /// Names both shapes, and tests the values to say why they differ.
-Error shapeMismatch(const OpenedArray& reference, const OpenedArray& candidate, double tolerance, const Job& job);
+Error shapeMismatch(const OpenedArray& reference, const OpenedArray& candidate, const Job& job);
 
 /// The NumPy call that undoes a layout change, with the layouts' names where they are the well-known ones.
 Message describeLayout(const LayoutChange& change, const Shape& candidateShape);

@@ -1,15 +1,23 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
+// The loops that count and compare. They are exact, so they give the same on every processor.
 namespace npuwb {
 
-/// What one vectorised loop finds in a block. All of it is exact, so it is the same on every processor.
+/// The levels that the counts of a `BlockSummary` refer to.
+struct SummaryLevels {
+    double floor = 1;
+    /// The median of `|r|` is expected between these.
+    double medianLow = 1;
+    double medianHigh = 1;
+    /// Smaller values are too near zero for their relative error to mean much.
+    double significant = 0;
+};
+
 struct BlockSummary {
-    double maxDiff = 0;
     /// Of `|d| / max(floor, |r|)`.
     double maxScaledDiff = 0;
     /// NaN or infinite if the block holds a value that is; the rest then means nothing.
@@ -17,9 +25,15 @@ struct BlockSummary {
     double maxCandidate = 0;
     /// The largest `|r|` among elements whose relative error is over `largeRelativeError`; -1 if there is none.
     double maxNoisyReference = -1;
+    /// The largest `|d|` for which `isOffByHalf` holds.
+    double maxGrossDiff = 0;
     std::size_t above = 0;
     std::size_t different = 0;
-    std::size_t referenceAboveOne = 0;
+    std::size_t aboveMedianLow = 0;
+    std::size_t aboveMedianHigh = 0;
+    std::size_t significant = 0;
+    /// Of the significant ones.
+    std::size_t offByQuarter = 0;
     /// The OR of all bit patterns, whose trailing zeros give the width of the fraction.
     std::uint64_t referenceBits = 0;
     std::uint64_t candidateBits = 0;
@@ -32,12 +46,38 @@ struct BlockSummary {
 
 constexpr double largeRelativeError = 0.1;
 
-/// Also writes `candidate - reference` to `diff`.
-BlockSummary summariseBlock(std::span<const double> reference, std::span<const double> candidate, double floor,
-                            std::span<double> diff);
+/// A little under half, so that rounding cannot hide a value that was halved.
+[[gnu::always_inline]] inline bool isOffByHalf(double referenceSize, double candidateSize, double diffSize,
+                                               double significant) {
+    return (diffSize >= 0.45 * referenceSize) & ((referenceSize > significant) | (candidateSize > significant));
+}
 
-/// Of `d`, `|d|`, `d²`, `r²`, `c²` and `r·c`. The order of adding is fixed, so they are the same on every processor.
-std::array<double, 6> sumBlock(std::span<const double> reference, std::span<const double> candidate);
+/// Also writes `candidate - reference` to `diff`.
+BlockSummary summariseBlock(std::span<const double> reference, std::span<const double> candidate,
+                            const SummaryLevels& levels, std::span<double> diff);
+
+/// `totals` holds these for each column, one after the other: the members of `SliceSums` from `nonZero` on.
+constexpr std::size_t columnTotalCount = 6;
+void addColumnTotals(std::span<const double> reference, std::span<const double> candidate, std::span<double> totals);
+
+struct Crossings {
+    std::size_t crossed = 0;
+    std::size_t bothAbove = 0;
+    /// The largest finite `|d|` of the others.
+    double largestOtherDiff = 0;
+};
+
+/// Of pairs that lie on both sides of the threshold.
+Crossings countCrossings(std::span<const double> reference, std::span<const double> candidate, double threshold);
+
+/// NaN or infinite if a value is.
+double largestDiffOrNan(std::span<const double> reference, std::span<const double> candidate);
+
+/// A value that at least five of these reach. There must be sixteen, all finite.
+double boundOfTopFive(std::span<const double> values);
+
+/// Writes the indexes of the values that reach `bound`, and returns their number.
+std::size_t indexesReaching(std::span<const double> values, double bound, std::span<std::uint32_t> indexes);
 
 struct MagnitudeCounts {
     std::size_t below = 0;

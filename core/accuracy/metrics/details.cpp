@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/accuracy/metrics/distribution.h"
-#include "core/accuracy/metrics/judgement.h"
+#include "core/accuracy/metrics/failures.h"
 
 namespace npuwb {
 namespace {
@@ -56,7 +56,7 @@ UlpDistance measureUlpDistance(const TensorPair& pair, DType format, const Job& 
     return {format, distribution.percentile(50), total.max};
 }
 
-struct SliceSums {
+struct RankedSlice {
     Slice slice;
     double product = 0;
     double referenceSquared = 0;
@@ -96,8 +96,8 @@ struct SliceSums {
 void measureSlices(Details& details, const TensorPair& pair, double floor, double tolerance, const Job& job) {
     const Shape axes = squeezed(pair.shape());
     const std::size_t rowSize = pair.count() / rowCount(axes);
-    std::vector<SliceSums> columns(axes.size() > 1 && axes.back() <= mostColumns ? axes.back() : 0);
-    SliceSums row;
+    std::vector<RankedSlice> columns(axes.size() > 1 && axes.back() <= mostColumns ? axes.back() : 0);
+    RankedSlice row;
     std::size_t inRow = 0;
     std::size_t column = 0;
     scanWhile(pair, job, [&](const PairBlock& block) {
@@ -164,7 +164,6 @@ Details measureDetails(const TensorPair& pair, const Metrics& metrics, double to
     Details details;
     std::vector<std::function<void()>> steps = {
         [&] { measureSlices(details, pair, metrics.floor, tolerance, step); },
-        [&] { details.agreement = measureAgreement(pair, step); },
         [&] { details.peerView = measurePeerView(pair, step); },
         [&] { details.relativeError = measureRelativeError(pair, metrics, step); },
     };

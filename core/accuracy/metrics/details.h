@@ -3,7 +3,6 @@
 #include <optional>
 #include <vector>
 
-#include "core/accuracy/metrics/classes.h"
 #include "core/accuracy/metrics/metrics.h"
 #include "core/accuracy/metrics/peer_view.h"
 #include "core/report/chart_data.h"
@@ -37,7 +36,6 @@ struct Slice {
 struct Details {
     RelativeError relativeError;
     std::vector<UlpDistance> ulpDistances;
-    std::optional<Agreement> agreement;
     /// The ten worst of each; NaN counts as worst. There are no columns in a plain list.
     std::vector<Slice> worstRows;
     std::vector<Slice> worstColumns;

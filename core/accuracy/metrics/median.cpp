@@ -5,6 +5,7 @@
 
 #include "core/accuracy/metrics/block_kernel.h"
 #include "core/accuracy/metrics/distribution.h"
+#include "core/accuracy/metrics/sample.h"
 #include "core/accuracy/metrics/scan.h"
 
 namespace npuwb {
@@ -105,20 +106,12 @@ std::vector<double> collect(const Bracket& bracket, const Tensor& tensor, const 
     return values;
 }
 
-Distribution& addSample(Distribution& distribution, const Tensor& tensor, std::size_t runs) {
-    constexpr std::size_t runLength = 128;
-    runs = std::min(runs, tensor.count() / runLength);
-    for (std::size_t run = 0; run < runs; ++run) {
-        addFinite(distribution, tensor.values(run * (tensor.count() / runs), runLength));
-    }
-    return distribution;
-}
-
 /// One pass, which keeps only the values near a sample's median. Nothing if those are too many, or miss the median.
 std::optional<double> medianNearSample(const Tensor& tensor, const Job& job) {
     constexpr std::size_t mostKept = 3 * mostCollected;
     Distribution sample(0);
-    if (tensor.count() > 50 * mostKept || addSample(sample, tensor, 1024).count() == 0) {
+    sample.add(sampleMagnitudes(tensor));
+    if (tensor.count() > 50 * mostKept || sample.count() == 0) {
         return std::nullopt;
     }
     const std::uint64_t low = magnitudeBits(sample.percentile(49.3));
@@ -176,11 +169,6 @@ double medianMagnitude(const Tensor& tensor, const Job& job) {
         return *nth;
     };
     return std::midpoint(valueOfRank((bracket.finite - 1) / 2), valueOfRank(bracket.finite / 2));
-}
-
-double sampledMedianMagnitude(const Tensor& tensor) {
-    Distribution sample(0);
-    return tensor.count() <= 8192 ? medianMagnitude(tensor, {}) : medianOf(addSample(sample, tensor, 64));
 }
 
 }  // namespace npuwb

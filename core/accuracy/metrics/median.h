@@ -8,7 +8,4 @@ namespace npuwb {
 /// The exact median of the finite magnitudes, or 0 without any, in a few passes and bounded memory.
 double medianMagnitude(const Tensor& tensor, const Job& job);
 
-/// The same of a sample of a few thousand values.
-double sampledMedianMagnitude(const Tensor& tensor);
-
 }  // namespace npuwb

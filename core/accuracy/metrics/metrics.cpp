@@ -1,14 +1,14 @@
 #include "core/accuracy/metrics/metrics.h"
 
-#include <Eigen/Core>
-
 #include <atomic>
 #include <utility>
 
 #include "core/accuracy/metrics/block_kernel.h"
 #include "core/accuracy/metrics/distribution.h"
+#include "core/accuracy/metrics/eigen_kernels.h"
 #include "core/accuracy/metrics/median.h"
 #include "core/accuracy/metrics/metric_totals.h"
+#include "core/accuracy/metrics/sample.h"
 
 namespace npuwb {
 namespace {
@@ -19,37 +19,21 @@ constexpr std::size_t mismatchesKept = 10;
 constexpr std::size_t sliceValues = 1024;
 
 /// Long double has the range for the squares of any float64 values.
-struct Sums {
-    long double diff = 0;
-    long double absDiff = 0;
-    long double diffSquared = 0;
-    long double referenceSquared = 0;
-    long double candidateSquared = 0;
-    long double product = 0;
+using Sums = PairSums<long double>;
 
-    void merge(const Sums& other) {
-        diff += other.diff;
-        absDiff += other.absDiff;
-        diffSquared += other.diffSquared;
-        referenceSquared += other.referenceSquared;
-        candidateSquared += other.candidateSquared;
-        product += other.product;
-    }
-};
+template <typename Number>
+void addSums(Sums& total, const PairSums<Number>& more) {
+    total.diff += more.diff;
+    total.absDiff += more.absDiff;
+    total.diffSquared += more.diffSquared;
+    total.reference += more.reference;
+    total.referenceSquared += more.referenceSquared;
+    total.candidateSquared += more.candidateSquared;
+    total.product += more.product;
+}
 
-Sums sumSlice(const PairBlock& slice, const BlockSummary& summary) {
-    const auto squaresFit = [](double largest) { return largest == 0 || (largest > 1e-140 && largest < 1e140); };
-    if (squaresFit(summary.maxReference) && squaresFit(summary.maxCandidate) && squaresFit(summary.maxDiff)) {
-        const std::array<double, 6> sums = sumBlock(slice.reference, slice.candidate);
-        return {sums[0], sums[1], sums[2], sums[3], sums[4], sums[5]};
-    }
-    using Values = Eigen::Map<const Eigen::VectorXd>;
-    const Values reference(slice.reference.data(), std::ssize(slice.reference));
-    const Values candidate(slice.candidate.data(), std::ssize(slice.candidate));
-    const auto r = reference.cast<long double>();
-    const auto c = candidate.cast<long double>();
-    const auto d = c - r;
-    return {d.sum(), d.cwiseAbs().sum(), d.squaredNorm(), r.squaredNorm(), c.squaredNorm(), r.dot(c)};
+bool squaresFit(double largest) {
+    return largest == 0 || (largest > 1e-140 && largest < 1e140);
 }
 
 /// Keeps the worst elements that any thread offers. The order is total, so timing cannot change the outcome.
@@ -102,7 +86,9 @@ private:
 struct Totals {
     BlockSummary summary;
     Sums sums;
+    double maxDiff = 0;
     std::size_t maxDiffIndex = 0;
+    std::optional<Element> grossest;
     std::size_t nonFinitePairs = 0;
     std::size_t mismatches = 0;
     NonFiniteCounts reference;
@@ -110,9 +96,11 @@ struct Totals {
     std::vector<Element> firstMismatches;
 
     void merge(const Totals& later) {
-        maxDiffIndex = later.summary.maxDiff > summary.maxDiff ? later.maxDiffIndex : maxDiffIndex;
+        maxDiffIndex = later.maxDiff > maxDiff ? later.maxDiffIndex : maxDiffIndex;
+        maxDiff = std::max(maxDiff, later.maxDiff);
+        grossest = later.summary.maxGrossDiff > summary.maxGrossDiff ? later.grossest : grossest;
         summary.merge(later.summary);
-        sums.merge(later.sums);
+        addSums(sums, later.sums);
         nonFinitePairs += later.nonFinitePairs;
         mismatches += later.mismatches;
         reference.merge(later.reference);
@@ -125,8 +113,9 @@ struct Totals {
 class Measurer {
 public:
     /// Keeps only the totals.
-    Measurer() : floor_(1), worst_(1) {}
-    Measurer(std::size_t count, double floor) : floor_(floor), diffs_(std::in_place, count), worst_(floor) {}
+    Measurer() : levels_{.significant = HUGE_VAL}, worst_(1) {}
+    Measurer(std::size_t count, const SummaryLevels& levels)
+        : levels_(levels), diffs_(std::in_place, count), worst_(levels.floor) {}
 
     void addBlock(Totals& totals, const PairBlock& block) {
         alignas(64) std::array<double, blockValues> diffs;
@@ -148,21 +137,35 @@ public:
 private:
     /// Leaves the differences of the finite pairs at the front of `diff`, and returns their number.
     std::size_t addSlice(Totals& totals, const PairBlock& slice, std::span<double> diff) {
-        BlockSummary summary = summariseBlock(slice.reference, slice.candidate, floor_, diff);
+        BlockSummary summary = summariseBlock(slice.reference, slice.candidate, levels_, diff);
         std::size_t setAside = 0;
         if (!std::isfinite(summary.maxReference) || !std::isfinite(summary.maxCandidate)) {
             setAside = setNonFiniteAside(totals, slice);
-            summary = summariseBlock(slice.reference, slice.candidate, floor_, diff);
+            summary = summariseBlock(slice.reference, slice.candidate, levels_, diff);
         }
-        if (summary.maxDiff > totals.summary.maxDiff) {
-            const auto largest = std::ranges::find(diff, summary.maxDiff, [](double d) { return std::abs(d); });
+        const double maxDiff = eigen_.maxDiff(slice.reference, slice.candidate);
+        if (maxDiff > totals.maxDiff) {
+            const auto largest = std::ranges::find(diff, maxDiff, [](double d) { return std::abs(d); });
+            totals.maxDiff = maxDiff;
             totals.maxDiffIndex = slice.first + static_cast<std::size_t>(largest - diff.begin());
+        }
+        for (std::size_t i = 0; summary.maxGrossDiff > totals.summary.maxGrossDiff && i < slice.size(); ++i) {
+            if (std::abs(diff[i]) == summary.maxGrossDiff &&
+                isOffByHalf(std::abs(slice.reference[i]), std::abs(slice.candidate[i]), summary.maxGrossDiff,
+                            levels_.significant)) {
+                totals.grossest = {slice.first + i, slice.reference[i], slice.candidate[i]};
+                break;
+            }
         }
         if (diffs_) {
             worst_.offer(slice, summary.maxScaledDiff);
         }
         totals.summary.merge(summary);
-        totals.sums.merge(sumSlice(slice, summary));
+        if (squaresFit(summary.maxReference) && squaresFit(summary.maxCandidate) && squaresFit(maxDiff)) {
+            addSums(totals.sums, eigen_.sums(slice.reference, slice.candidate));
+        } else {
+            addSums(totals.sums, eigen_.wideSums(slice.reference, slice.candidate));
+        }
         if (setAside > 0) {
             // Each pair that was set aside left a zero; it does not matter which zeros go.
             std::fill(std::remove(diff.begin(), diff.end(), 0.0), diff.end(), 0.0);
@@ -190,9 +193,10 @@ private:
         return count;
     }
 
-    double floor_;
+    SummaryLevels levels_;
     std::optional<Distribution> diffs_;
     WorstElements worst_;
+    const EigenKernels& eigen_ = eigenKernels();
 };
 
 SideMetrics sideMetrics(const NonFiniteCounts& nonFinite, double maxMagnitude, std::uint64_t bits, bool hasFinerSteps) {
@@ -206,6 +210,10 @@ void addNorms(Metrics& metrics, const Sums& sums) {
     const long double candidateNorm = std::sqrt(sums.candidateSquared);
     metrics.meanDiff = static_cast<double>(sums.absDiff / pairs);
     metrics.bias = static_cast<double>(sums.diff / pairs);
+    const long double mean = sums.reference / pairs;
+    metrics.referenceRms = static_cast<double>(referenceNorm / std::sqrt(pairs));
+    metrics.referenceDeviation =
+        static_cast<double>(std::sqrt(std::max(sums.referenceSquared / pairs - mean * mean, 0.0L)));
     metrics.rmse = static_cast<double>(std::sqrt(sums.diffSquared / pairs));
     metrics.relativeL2 = sums.diffSquared == 0 ? 0 : static_cast<double>(std::sqrt(sums.diffSquared) / referenceNorm);
     metrics.snrDecibels = -20 * std::log10(*metrics.relativeL2);
@@ -247,7 +255,10 @@ Metrics toMetrics(std::size_t count, double floor, const Totals& totals, Measure
     if (metrics.finitePairs == 0) {
         return metrics;
     }
-    metrics.maxDiff = summary.maxDiff;
+    metrics.maxDiff = totals.maxDiff;
+    metrics.significant = summary.significant;
+    metrics.offByQuarter = summary.offByQuarter;
+    metrics.grossest = totals.grossest;
     if (summary.different > 0) {
         metrics.maxDiffIndex = totals.maxDiffIndex;
         metrics.shareAbove = static_cast<double>(summary.above) / static_cast<double>(summary.different);
@@ -285,25 +296,46 @@ Metrics measureTotals(const TensorPair& pair, const Job& job) {
     return toMetrics(pair.count(), 1, totals, measurer);
 }
 
-Metrics measure(const TensorPair& pair, const Job& job) {
-    // The median matters only above 1, and finding it takes two more passes. Where a sample puts it lower,
-    // assume so, and let the pass itself confirm that.
-    bool floorIsAssumed = sampledMedianMagnitude(pair.reference) <= 1;
-    double floor = floorIsAssumed ? 1 : std::max(1.0, medianMagnitude(pair.reference, job));
-    while (true) {
-        Measurer measurer(pair.count(), floor);
-        const auto totals = scanPair<Totals>(
-            pair, job, msg("Comparing"), [&](Totals& part, const PairBlock& block) { measurer.addBlock(part, block); });
+Metrics measure(const TensorPair& pair, const Job& job, const MeasureOptions& options) {
+    const std::vector<double> sample = options.sample != nullptr ? *options.sample : sampleMagnitudes(pair.reference);
+    // The median matters only above 1, and finding it takes another pass. So a sample's is assumed, and the pass
+    // itself confirms that.
+    SummaryLevels levels{.floor = std::max(1.0, medianOfSample(sample)), .significant = significantSize(sample)};
+    bool isExact = sample.size() == pair.count();
+    if (!isExact && levels.floor > 1 && (options.needsExactFloor || pair.count() <= Distribution::mostExact)) {
+        levels.floor = std::max(1.0, medianMagnitude(pair.reference, job));
+        isExact = true;
+    }
+    if (levels.floor > 1) {
+        levels.medianLow = levels.floor * (1 - floorUncertainty);
+        levels.medianHigh = levels.floor * (1 + floorUncertainty);
+    }
+    for (bool isFirstPass = true;; isFirstPass = false) {
+        Measurer measurer(pair.count(), levels);
+        const auto visit = [&](Totals& part, const PairBlock& block) {
+            if (isFirstPass && options.beforeMetrics) {
+                options.beforeMetrics(block);
+            }
+            measurer.addBlock(part, block);
+            if (isFirstPass && options.afterMetrics) {
+                options.afterMetrics(block);
+            }
+        };
+        const auto totals = scanPair<Totals>(pair, job, msg("Comparing"), visit, options.width, options.mostParts);
         const std::size_t finiteReferences = pair.count() - totals.reference.total();
-        const std::size_t perhapsAboveOne =
-            totals.summary.referenceAboveOne + totals.nonFinitePairs - totals.reference.total();
-        if (std::exchange(floorIsAssumed, false) && 2 * perhapsAboveOne >= finiteReferences) {
-            floor = std::max(1.0, medianMagnitude(pair.reference, job));
-            if (floor > 1) {
+        const std::size_t unseen = totals.nonFinitePairs - totals.reference.total();
+        const bool isConfirmed = 2 * (totals.summary.aboveMedianHigh + unseen) < finiteReferences &&
+                                 (levels.floor == 1 || 2 * totals.summary.aboveMedianLow > finiteReferences);
+        if (!isExact && !isConfirmed) {
+            isExact = true;
+            const double assumed = std::exchange(levels.floor, std::max(1.0, medianMagnitude(pair.reference, job)));
+            if (levels.floor != assumed) {
                 continue;
             }
         }
-        return toMetrics(pair.count(), floor, totals, measurer);
+        Metrics metrics = toMetrics(pair.count(), levels.floor, totals, measurer);
+        metrics.floorIsApproximate = !isExact && levels.floor > 1;
+        return metrics;
     }
 }
 

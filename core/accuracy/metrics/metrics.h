@@ -74,16 +74,41 @@ struct Metrics {
 
     /// `max(1, median |r|)`: an element's limit is `tolerance * max(floor, |r|)`.
     double floor = 1;
+    /// It comes from a sample, and is within `floorUncertainty` of the true one.
+    bool floorIsApproximate = false;
     /// The largest `Element::scaledDiff`. Every tolerance above it is met.
     std::optional<double> maxScaledDiff;
     /// The largest |r| at which the relative error is large.
     std::optional<double> maxNoisyReference;
+    /// The reference's root mean square and standard deviation.
+    double referenceRms = 0;
+    double referenceDeviation = 0;
+    /// How many |r| are over `significantSize`, and how many of those are off by a quarter.
+    std::size_t significant = 0;
+    std::size_t offByQuarter = 0;
+    /// The largest difference among the values that are off by half.
+    std::optional<Element> grossest;
     /// By scaled difference, worst first; exact matches are left out.
     std::vector<Element> worst;
     std::vector<Element> firstNonFiniteMismatches;
 };
 
+constexpr double floorUncertainty = 0.03;
+
+struct MeasureOptions {
+    /// Above a million values, the exact floor costs another pass.
+    bool needsExactFloor = false;
+    /// The reference's `sampleMagnitudes`, if the caller has them.
+    const std::vector<double>* sample = nullptr;
+
+    /// Further work in the same pass; see `scanPair`. After the metrics, pairs that are not finite have become zeros.
+    std::function<void(const PairBlock&)> beforeMetrics;
+    std::function<void(const PairBlock&)> afterMetrics;
+    std::size_t width = 1;
+    std::size_t mostParts = SIZE_MAX;
+};
+
 /// Widens to float64 before any arithmetic, and reads in blocks on all cores. The thread count changes no digit.
-Metrics measure(const TensorPair& pair, const Job& job = {});
+Metrics measure(const TensorPair& pair, const Job& job = {}, const MeasureOptions& options = {});
 
 }  // namespace npuwb

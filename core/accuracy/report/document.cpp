@@ -12,8 +12,6 @@
 namespace npuwb {
 namespace {
 
-using Field = SummaryField;
-
 /// A model with hundreds of outputs gets a section only for its worst.
 constexpr std::size_t mostSections = 24;
 constexpr std::size_t metricColumns = 3;
@@ -21,35 +19,32 @@ constexpr std::size_t metricColumns = 3;
 Blocks summary(const CompareResult& result) {
     Callout verdict = headline(result);
     std::vector<std::string> passingModes;
-    for (const Comparison& comparison : result.comparisons) {
-        const auto failsInSameMode = [&](const Comparison& other) {
-            return other.mode == comparison.mode && other.verdict() != Verdict::Pass;
-        };
-        if (comparison.modeSource != ModeSource::Default && std::ranges::none_of(result.comparisons, failsInSameMode) &&
-            !isAmong(comparison.modeName, passingModes)) {
-            passingModes.push_back(comparison.modeName);
+    std::vector<std::string> otherModes;
+    for (std::size_t candidate = 0; candidate < result.candidates.size(); ++candidate) {
+        const auto found = std::ranges::find(result.comparisons, candidate, &Comparison::candidate);
+        if (found == result.comparisons.end()) {
+            continue;
         }
+        const Comparison& one = *found;
+        std::vector<std::string>& modes =
+            result.assessmentOf(candidate).verdict() == Verdict::Pass ? passingModes : otherModes;
+        modes.insert(modes.end(), one.modeSource == ModeSource::Default || isAmong(one.modeName, modes) ? 0 : 1,
+                     one.modeName);
     }
+    std::erase_if(passingModes, [&](const std::string& mode) {
+        return std::ranges::any_of(
+            otherModes, [&](const std::string& other) { return &precisionMode(other) == &precisionMode(mode); });
+    });
     if (result.comparisons.size() == 1) {
         verdict.lines.insert(verdict.lines.begin(), result.comparisons.front().reason);
     } else if (!passingModes.empty()) {
-        verdict.lines.insert(verdict.lines.begin(), msg("Modes within their tolerance: {}.", listOf(passingModes)));
+        verdict.lines.insert(verdict.lines.begin(), msg("Modes that pass: {}.", listOf(passingModes)));
     }
     if (result.isEmulated()) {
         verdict.lines.push_back(msg("Emulated on CPU: no NPU produced these numbers."));
     }
-    Blocks blocks = {verdict,
-                     summaryTable(result, {Field::Candidate, Field::Output, Field::Mode, Field::Verdict, Field::RunTime,
-                                           Field::Tolerance, Field::WorstError, Field::Cause})};
-    if (result.labels) {
-        append(blocks, {Heading{msg("Classification accuracy")},
-                        summaryTable(result, {Field::Candidate, Field::Output, Field::ReferenceAccuracy,
-                                              Field::Accuracy, Field::AccuracyChange})});
-    }
-    append(blocks,
-           {Heading{msg("Metrics")},
-            summaryTable(result, {Field::Candidate, Field::Output, Field::MaxDiff, Field::MeanDiff, Field::Cosine,
-                                  Field::RelativeL2, Field::OverLimit, Field::NonFinite, Field::TopOne})});
+    Blocks blocks = {verdict};
+    append(blocks, summaryTables(result));
     if (result.comparisons.size() > 1 && result.comparisons.size() <= mostOverlaid) {
         append(blocks,
                {Heading{msg("Distribution of errors")}, ChartRow{{errorHistogram(result, result.comparisons)}}});
@@ -67,9 +62,9 @@ Blocks inputs(const CompareResult& result, const Job& job) {
                  {msg("Size")},
                  {Message::verbatim("SHA-256"), Align::Left}}};
     for (std::size_t i = 0; i < all.size(); ++i) {
-        const Message name = all[i]->isFolder() ? plural(all[i]->files.size(), "{} ({} file)", "{} ({} files)",
-                                                         names[i], all[i]->files.size())
-                                                : Message::verbatim(names[i]);
+        const Message name = all[i]->hasSeveralFiles() ? plural(all[i]->files.size(), "{} ({} file)", "{} ({} files)",
+                                                                names[i], all[i]->files.size())
+                                                       : Message::verbatim(names[i]);
         table.rows.push_back({Cell::of(i == 0                          ? msg("Reference")
                                        : i <= result.candidates.size() ? msg("Candidate")
                                                                        : msg("Labels")),
@@ -94,6 +89,11 @@ Blocks section(const CompareResult& result, const Comparison& comparison) {
                            (comparison.output.empty() ? "" : comparison.output + " ") + formatShape(tensors.shape()),
                            dtypeName(tensors.reference.dtype()), dtypeName(tensors.candidate.dtype()))});
     blocks.emplace_back(facts);
+    append(blocks, changes(comparison, 12));
+    append(blocks, {Heading{msg("Checks"), 2}, checksTable(comparison)});
+    if (comparison.aligned().words) {
+        return blocks;
+    }
     ChartRow charts{{errorHistogram(result, {&comparison, 1})}};
     charts.charts.front().title = {};
     if (comparison.details->density) {
@@ -103,14 +103,6 @@ Blocks section(const CompareResult& result, const Comparison& comparison) {
     if (const std::vector<Element> worst = worstElements(comparison, comparison.verdict() == Verdict::Pass ? 3 : 8);
         !worst.empty()) {
         append(blocks, {Heading{msg("Worst elements"), 2}, elementsTable(comparison, worst)});
-    }
-    if (const Table flips = flippedRowsTable(comparison, 5); !flips.rows.empty()) {
-        const Agreement& agreement = *comparison.details->agreement;
-        append(
-            blocks,
-            {Heading{msg("Changed classes: {} of {} rows", formatCount(agreement.flipped), formatCount(agreement.rows)),
-                     2},
-             flips});
     }
     return blocks;
 }
@@ -139,11 +131,17 @@ Blocks method(const CompareResult& result) {
                       "arithmetic and are never broadcast. Metrics cover the pairs in which both values are finite; "
                       "NaN and Inf are counted apart. An element's limit is tolerance × max(1, |r|, median |r|), and "
                       "the worst error is the largest |d| on that scale.")},
-        FactList{{{verdictWord(Verdict::Fail),
-                   msg("An element is at or over its limit, or is NaN or Inf where the other side is not the same.")},
-                  {verdictWord(Verdict::Suspect), msg("No element fails, but the relative L2 error is 0.05 or more, no "
-                                                      "pair is finite, or something was not compared.")},
-                  {verdictWord(Verdict::Pass), msg("Everything else.")}}},
+        Paragraph{msg("Further checks judge each row, column and channel on its own scale, and small values apart from "
+                      "a mask. A changed decision is a tie if the reference's margin is within the rounding noise. An "
+                      "output with criteria is judged by those in place of these checks.")},
+        FactList{
+            {{verdictWord(Verdict::Fail), msg("A limit or a criterion is broken, a decision changed that is no tie, or "
+                                              "a value is NaN or Inf where the other side is not the same.")},
+             {verdictWord(Verdict::Suspect),
+              msg("Nothing fails, but a check raises doubt, the reference has NaN, the two sides are "
+                  "identical where they should not be, or something was not compared.")},
+             {verdictWord(Verdict::Pass),
+              msg("Every output of the reference was compared or left out on purpose, and every check passes.")}}},
         Paragraph{msg("The modes' tolerances are defaults, not guarantees: deeper models drift further. A diagnosis "
                       "never changes a verdict. Histogram bins are powers of two. Above a million elements, figures "
                       "marked ≈ come from a histogram and are within 1\u00A0%. The msaccucmp rows follow that tool's "
@@ -153,13 +151,14 @@ Blocks method(const CompareResult& result) {
 
 }  // namespace
 
-Document compareReport(const CompareResult& given, const Job& job) {
+Document compareReport(const CompareResult& given, const Job& job, const std::optional<std::string>& onlyOutput) {
     for (const InputPointer& input : given.inputs()) {
         input->requireUnchanged();
     }
     CompareRequest request = given.request;
     request.full = true;
-    const CompareResult result = compare(request, job, {.previous = &given});
+    CompareResult result = compare(request, job, {.previous = &given});
+    std::erase_if(result.comparisons, [&](const Comparison& one) { return onlyOutput && one.output != *onlyOutput; });
 
     Document document{
         .title = msg("Prediction accuracy report"),
@@ -169,13 +168,12 @@ Document compareReport(const CompareResult& given, const Job& job) {
         .blocks = summary(result)};
     append(document.blocks, inputs(result, job));
 
-    std::vector<Comparison> detailed = result.comparisons;
+    std::vector<Comparison> detailed = worstComparisons(result, mostSections);
     std::ranges::stable_sort(detailed, std::greater(), &Comparison::verdict);
-    if (detailed.size() > mostSections) {
-        document.blocks.emplace_back(Paragraph{
-            msg("The sections below cover the worst {} of the {} comparisons.", mostSections, detailed.size()),
-            Tone::Muted});
-        detailed.resize(mostSections);
+    if (result.comparisons.size() > mostSections) {
+        document.blocks.emplace_back(Paragraph{msg("The sections below cover the worst {} of the {} comparisons.",
+                                                   mostSections, result.comparisons.size()),
+                                               Tone::Muted});
     }
     for (const Comparison& comparison : detailed) {
         append(document.blocks, section(result, comparison));

@@ -35,13 +35,69 @@ Json sideJson(const Tensor& tensor, const std::string& key, const NonFiniteCount
             {"neg_inf", counts.negativeInfinity}};
 }
 
+/// One for each axis, and null for an axis without names.
+Json namesJson(const AlignedPair& pair, std::size_t index) {
+    std::size_t axis = 0;
+    return listWith(unravel(index, pair.tensors.shape()),
+                    [&](std::size_t along) { return orNull(pair.nameAlong(axis++, along)); });
+}
+
+Json valueJson(const AlignedPair& pair, double value) {
+    return pair.words ? Json((*pair.words)[static_cast<std::size_t>(value)]) : Json(value);
+}
+
+Json decisionsJson(const Comparison& comparison, const std::optional<DecisionCounts>& decisions, bool isOfRanking) {
+    if (!decisions) {
+        return {};
+    }
+    const AlignedPair& pair = comparison.aligned();
+    const std::span<const Flip> all = decisions->changes;
+    return {{"total", decisions->total},
+            {"changed", decisions->changed},
+            {"ties", decisions->ties},
+            {"changes", listWith(all.first(std::min<std::size_t>(all.size(), 100)), [&](const Flip& flip) {
+                 return Json{{"index", unravel(flip.index, pair.tensors.shape())},
+                             {"names", namesJson(pair, flip.index)},
+                             {"candidate_index", unravel(flip.otherIndex, pair.tensors.shape())},
+                             {"candidate_names", namesJson(pair, flip.otherIndex)},
+                             {"reference", valueJson(pair, flip.reference)},
+                             {"candidate", valueJson(pair, flip.candidate)},
+                             {"margin", flip.margin},
+                             {"tie", flip.isTie},
+                             {"text", describeFlip(*comparison.measured, flip, isOfRanking).text()}};
+             })}};
+}
+
+Json unmatchedJson(const Unmatched& unmatched) {
+    return {{"lost", unmatched.lost}, {"added", unmatched.added}};
+}
+
+Json kindJson(const Comparison& comparison) {
+    const Survey& survey = comparison.survey();
+    return {{"kind", outputKindId(survey.nature.kind)},
+            {"kind_reason", survey.nature.reason.text()},
+            {"threshold", survey.nature.rule == DecisionRule::Threshold ? Json(survey.nature.threshold) : Json()},
+            {"checks", toJson(comparison.assessment).at("checks")},
+            {"criteria", listWith(comparison.criteria, std::mem_fn(&Criterion::text))},
+            {"decisions", decisionsJson(comparison, comparison.judgement.decisions, false)},
+            {"ranking", decisionsJson(comparison, comparison.judgement.ranking, true)},
+            {"top1", orNull(survey.decisions.topOneShare())},
+            {"top5_order", orNull(survey.decisions.topFiveOrderShare())},
+            {"lowest_row_cosine", orNull(survey.decisions.lowestCosine)},
+            {"iou", orNull(survey.decisions.intersectionOverUnion())},
+            {"psnr", survey.nature.kind == OutputKind::Image ? orNull(survey.psnrDecibels()) : Json()},
+            {"rows", unmatchedJson(comparison.aligned().rows)},
+            {"columns", unmatchedJson(comparison.aligned().columns)}};
+}
+
 Json elementsJson(const Comparison& comparison, const std::vector<Element>& elements) {
     constexpr std::size_t mostListed = 10;
     return listWith(std::span(elements).first(std::min(elements.size(), mostListed)), [&](const Element& element) {
         return Json{{"index", unravel(element.index, comparison.tensors().shape())},
                     {"location", comparison.aligned().locate(element.index)},
-                    {"reference", element.reference},
-                    {"candidate", element.candidate},
+                    {"names", namesJson(comparison.aligned(), element.index)},
+                    {"reference", valueJson(comparison.aligned(), element.reference)},
+                    {"candidate", valueJson(comparison.aligned(), element.candidate)},
                     {"diff", element.diff()},
                     {"scaled_diff", element.scaledDiff(comparison.metrics().floor)}};
     });
@@ -67,22 +123,44 @@ Json histogramJson(const Metrics& metrics) {
                                                       })}};
 }
 
-Json agreementJson(const Agreement& agreement) {
-    constexpr std::array decisions = {"argmax", "threshold", "class_id"};
-    return {{"decision", decisions.at(static_cast<std::size_t>(agreement.decision))},
-            {"rows", agreement.rows},
-            {"top1_agreement", agreement.share()},
-            {"top5_overlap", orNull(agreement.topFiveOverlap)},
-            {"flipped", agreement.flipped},
-            {"flipped_rows", listWith(agreement.flips, [](const FlippedRow& flip) {
-                 return Json{{"row", flip.row},
-                             {"reference_class", orNull(flip.referenceClass)},
-                             {"candidate_class", orNull(flip.candidateClass)},
-                             {"reference_gap", orNull(flip.referenceGap)}};
+/// The first choice of each row, with ties counted as flips.
+Json agreementJson(const Comparison& comparison) {
+    const Survey& survey = comparison.survey();
+    const OutputNature& nature = survey.nature;
+    if (!comparison.judgement.decisions || nature.rule == DecisionRule::Neighbour) {
+        return {};
+    }
+    const bool isRanked = nature.classAxis.has_value();
+    const DecisionCounts& decisions = nature.kind == OutputKind::MultiLabel && comparison.judgement.ranking
+                                     ? *comparison.judgement.ranking
+                                     : *comparison.judgement.decisions;
+    std::vector<Flip> flips = decisions.changes;
+    std::erase_if(flips, [](const Flip& flip) { return flip.rank > 0; });
+    std::ranges::sort(flips, {}, &Flip::index);
+    const auto classOf = [&](std::size_t index, double value) {
+        return isRanked ? static_cast<double>(unravel(index, comparison.tensors().shape())[*nature.classAxis])
+               : nature.rule == DecisionRule::Equality ? value
+                                                       : static_cast<double>(value > nature.threshold);
+    };
+    return {{"decision", isRanked                                ? "argmax"
+                         : nature.rule == DecisionRule::Equality ? "class_id"
+                                                                 : "threshold"},
+            {"rows", decisions.total},
+            {"top1_agreement", orNull(survey.decisions.topOneShare())},
+            {"top5_overlap", orNull(survey.topFiveOverlap())},
+            {"flipped", nature.hasRanking() ? survey.decisions.otherTopOne : survey.decisions.decisions.flips()},
+            {"flipped_rows", listWith(flips, [&](const Flip& flip) {
+                 return Json{{"row", flip.index / nature.widthIn(comparison.tensors().shape())},
+                             {"reference_class", classOf(flip.index, flip.reference)},
+                             {"candidate_class", isRanked && flip.index == flip.otherIndex
+                                                     ? Json()
+                                                     : Json(classOf(flip.otherIndex, flip.candidate))},
+                             {"reference_gap", flip.margin}};
              })}};
 }
 
-Json detailsJson(const Details& details) {
+Json detailsJson(const Comparison& comparison) {
+    const Details& details = *comparison.details;
     const auto sliceJson = [](const Slice& slice) {
         return Json{{"index", slice.index},
                     {"max_diff", orNull(slice.maxDiff)},
@@ -103,7 +181,7 @@ Json detailsJson(const Details& details) {
     return {{"relative_error",
              {{"mean", orNull(relative.mean)}, {"max", orNull(relative.max)}, {"left_out", relative.leftOut}}},
             {"ulp", ulp},
-            {"top_k", details.agreement ? agreementJson(*details.agreement) : Json()},
+            {"top_k", agreementJson(comparison)},
             {"worst_rows", listWith(details.worstRows, sliceJson)},
             {"worst_columns", listWith(details.worstColumns, sliceJson)},
             {"msaccucmp", peer}};
@@ -121,6 +199,7 @@ Json metricsJson(const Comparison& comparison) {
             {"max_diff_index", metrics.maxDiffIndex ? Json(unravel(*metrics.maxDiffIndex, shape)) : Json()},
             {"max_scaled_diff", orNull(metrics.maxScaledDiff)},
             {"limit_floor", metrics.floor},
+            {"limit_floor_approximate", metrics.floorIsApproximate},
             {"mean_diff", orNull(metrics.meanDiff)},
             {"cosine_sim", orNull(metrics.cosine)},
             {"one_minus_cosine", orNull(metrics.oneMinusCosine)},
@@ -138,7 +217,7 @@ Json metricsJson(const Comparison& comparison) {
 Json comparisonJson(const Comparison& comparison) {
     constexpr std::array modeSources = {"given", "file_name", "default"};
     const AlignedPair& pair = comparison.aligned();
-    const ToleranceTier* tier = strictestPassingTier(comparison.metrics());
+    const ToleranceTier* tier = comparison.strictestPassingTier();
     Json json = {
         {"path", comparison.input->path},
         {"key", comparison.output.empty() ? Json() : Json(comparison.output)},
@@ -166,6 +245,7 @@ Json comparisonJson(const Comparison& comparison) {
         {"unpaired_files", pair.unpaired},
         {"reference", sideJson(pair.tensors.reference, pair.referenceKey, comparison.metrics().reference.nonFinite)},
         {"candidate", sideJson(pair.tensors.candidate, pair.candidateKey, comparison.metrics().candidate.nonFinite)}};
+    json.update(kindJson(comparison));
     json.update(metricsJson(comparison));
     if (const auto& classes = comparison.classification) {
         json["accuracy"] = {{"rows", classes->rows},
@@ -174,7 +254,7 @@ Json comparisonJson(const Comparison& comparison) {
                             {"difference", classes->change()}};
     }
     if (comparison.details) {
-        json.update(detailsJson(*comparison.details));
+        json.update(detailsJson(comparison));
     }
     return json;
 }
@@ -182,7 +262,8 @@ Json comparisonJson(const Comparison& comparison) {
 }  // namespace
 
 Json toJson(const CompareResult& result) {
-    constexpr std::array reasons = {"missing_from_candidate", "missing_from_reference", "excluded", "not_chosen"};
+    constexpr std::array reasons = {
+        "missing_from_candidate", "unreadable", "missing_from_reference", "excluded", "not_chosen", "no_result"};
     return {{"verdict", verdictId(result.verdict())},
             {"emulated", result.isEmulated()},
             {"recommended", result.recommended() == nullptr ? Json() : Json(result.recommended()->modeName)},
@@ -192,7 +273,8 @@ Json toJson(const CompareResult& result) {
             {"not_compared", listWith(result.notCompared, [&](const NotCompared& entry) {
                  return Json{{"candidate", entry.candidateName},
                              {"key", entry.output},
-                             {"why", reasons.at(static_cast<std::size_t>(entry.why))}};
+                             {"why", reasons.at(static_cast<std::size_t>(entry.why))},
+                             {"problem", entry.problem.empty() ? Json() : Json(entry.problem.text())}};
              })}};
 }
 

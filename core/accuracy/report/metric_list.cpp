@@ -21,12 +21,27 @@ Cell approximately(Cell cell, bool isApproximate) {
     return cell;
 }
 
+std::vector<NamedMetric> listDecisions(const Comparison& comparison) {
+    const Survey& survey = comparison.survey();
+    const std::optional<DecisionCounts>& decisions = comparison.judgement.decisions;
+    const Message otherKind = msg("This kind of output has no such figure");
+    return {
+        {msg("Changed decisions"), changedCell(decisions)},
+        {msg("Ties"), decisions ? Cell::count(decisions->ties) : changedCell(decisions)},
+        {msg("Top-1 agreement"), topOneCell(comparison)},
+        {msg("Top-5 in the same order"),
+         Cell::number(survey.decisions.topFiveOrderShare(), NumberStyle::Percent, otherKind)},
+        {msg("Top-5 overlap"),
+         Cell::number(survey.topFiveOverlap(), NumberStyle::Percent, msg("Needs more than five classes"))},
+        {msg("Lowest cosine of a row"), Cell::number(survey.decisions.lowestCosine, NumberStyle::Cosine, otherKind)},
+        {msg("IoU"), Cell::number(survey.decisions.intersectionOverUnion(), NumberStyle::Cosine, otherKind)},
+        {msg("PSNR (dB)"), Cell::number(survey.nature.kind == OutputKind::Image ? survey.psnrDecibels() : std::nullopt,
+                                        NumberStyle::General, otherKind)}};
+}
+
 std::vector<NamedMetric> listDetails(const Comparison& comparison) {
     const Details details = comparison.details ? *comparison.details : Details();
     std::vector<NamedMetric> list = {
-        {msg("Top-1 agreement"), topOneCell(comparison)},
-        {msg("Top-5 overlap"), Cell::number(details.agreement ? details.agreement->topFiveOverlap : std::nullopt,
-                                            NumberStyle::Percent, msg("Needs more than five classes"))},
         {msg("Relative error, mean"), finiteMetric(details.relativeError.mean)},
         {msg("Relative error, max"), finiteMetric(details.relativeError.max)},
         {msg("Relative error, left out near zero"), Cell::count(details.relativeError.leftOut)},
@@ -67,12 +82,24 @@ Cell overLimitCell(const Comparison& comparison) {
 }
 
 Cell topOneCell(const Comparison& comparison) {
-    if (!comparison.details) {
-        return notYetComputed();
-    }
-    const std::optional<Agreement>& agreement = comparison.details->agreement;
-    return Cell::number(agreement ? std::optional(agreement->share()) : std::nullopt, NumberStyle::Percent,
+    return Cell::number(comparison.survey().decisions.topOneShare(), NumberStyle::Percent,
                         msg("This output holds no class scores"));
+}
+
+Cell changedCell(const std::optional<DecisionCounts>& decisions) {
+    if (!decisions) {
+        return Cell::number(std::nullopt, NumberStyle::General, msg("This output holds no class scores"));
+    }
+    Cell cell = Cell::count(decisions->changed, Tone::Bad);
+    cell.hint = describeDecisions(*decisions);
+    return cell;
+}
+
+Message describeDecisions(const DecisionCounts& decisions) {
+    const Message changed = msg("{} of {} changed", formatCount(decisions.changed), formatCount(decisions.total));
+    return decisions.ties == 0
+               ? changed
+               : plural(decisions.ties, "{}, and {} tie", "{}, and {} ties", changed, formatCount(decisions.ties));
 }
 
 std::vector<NamedMetric> listMetrics(const Comparison& comparison, bool withDetails) {
@@ -104,10 +131,17 @@ std::vector<NamedMetric> listMetrics(const Comparison& comparison, bool withDeta
                                 {msg("Bias (mean d)"), finiteMetric(metrics.bias)},
                                 {msg("Share of d above zero"), finiteMetric(metrics.shareAbove, NumberStyle::Percent)},
                             });
+    std::ranges::move(listDecisions(comparison), std::back_inserter(list));
     if (withDetails) {
         std::ranges::move(listDetails(comparison), std::back_inserter(list));
     }
     return list;
+}
+
+Message describeCriteria(const Comparison& comparison) {
+    std::vector<std::string> texts;
+    std::ranges::transform(comparison.criteria, std::back_inserter(texts), &Criterion::text);
+    return listOf(texts);
 }
 
 }  // namespace npuwb

@@ -20,5 +20,12 @@ Cell finiteMetric(std::optional<double> value, NumberStyle style = NumberStyle::
 Cell cosineCell(std::optional<double> cosine);
 Cell overLimitCell(const Comparison& comparison);
 Cell topOneCell(const Comparison& comparison);
+Cell changedCell(const std::optional<DecisionCounts>& decisions);
+
+/// "1 of 160 changed, and 2 ties".
+Message describeDecisions(const DecisionCounts& decisions);
+
+/// As they are typed.
+Message describeCriteria(const Comparison& comparison);
 
 }  // namespace npuwb

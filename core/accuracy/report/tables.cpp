@@ -11,6 +11,8 @@ Column columnOf(Field field) {
     switch (field) {
     case Field::Candidate: return {msg("Candidate"), Align::Left};
     case Field::Output: return {msg("Output"), Align::Left};
+    case Field::Kind:
+        return {msg("Kind"), Align::Left, msg("What the output holds, which sets how decisions are read from it")};
     case Field::Mode: return {msg("Mode"), Align::Left, msg("The precision mode of the run, which sets the tolerance")};
     case Field::Verdict: return {msg("Verdict"), Align::Left};
     case Field::RunTime: return {msg("Run time (s)")};
@@ -30,6 +32,10 @@ Column columnOf(Field field) {
     case Field::Exact: return {msg("Exact"), Align::Right, msg("Elements that are equal")};
     case Field::TopOne:
         return {msg("Top-1"), Align::Right, msg("The share of rows in which both sides choose the same class")};
+    case Field::Changed: return {msg("Changed"), Align::Right, msg("Decisions that changed, without ties")};
+    case Field::Ranking:
+        return {msg("Ranking"), Align::Left,
+                msg("Whether the five largest scores of each row kept their order, apart from ties")};
     case Field::ReferenceAccuracy: return {msg("Ref. accuracy")};
     case Field::Accuracy:
         return {msg("Accuracy"), Align::Right, msg("The candidate's share of rows that match the labels")};
@@ -54,7 +60,12 @@ Cell causeCell(const Comparison& comparison) {
         return Cell::of(msg("Some files were not compared"));
     }
     if (comparison.verdict() != Verdict::Pass) {
-        return {.tone = Tone::Muted};
+        const bool missesCriteria = !comparison.criteria.empty() && comparison.verdict() == Verdict::Fail;
+        return {.text = missesCriteria ? msg("A criterion is not met") : msg("Not all could be compared"),
+                .hint = comparison.reason};
+    }
+    if (!comparison.criteria.empty()) {
+        return Cell::of(msg("The criteria are met"), Tone::Muted);
     }
     return Cell::of(
         comparison.warnings.empty() ? msg("Within the tolerance") : msg("Within the tolerance, with a warning"),
@@ -75,14 +86,34 @@ Cell accuracyCell(const std::optional<Classification>& classes, Field field) {
     return cell;
 }
 
+Cell rankingCell(const std::optional<DecisionCounts>& ranking) {
+    if (!ranking) {
+        return changedCell(ranking);
+    }
+    return {.text = ranking->changed == 0
+                        ? msg("held")
+                        : msg("{} of {} changed", formatCount(ranking->changed), formatCount(ranking->total)),
+            .value = static_cast<double>(ranking->changed),
+            .tone = ranking->changed == 0 ? Tone::Plain : Tone::Warning,
+            .hint = describeDecisions(*ranking)};
+}
+
 Cell cellOf(const Comparison& comparison, Field field) {
     const Metrics& metrics = comparison.metrics();
+    if (comparison.aligned().words && field >= Field::WorstError && field <= Field::RelativeL2 &&
+        field != Field::Cause) {
+        return Cell::number(std::nullopt, NumberStyle::General, msg("This output is text"));
+    }
     switch (field) {
     case Field::Candidate:
         return {.text = Message::verbatim(comparison.name),
                 .series = comparison.style,
                 .hint = Message::verbatim(comparison.input->path)};
     case Field::Output: return Cell::verbatim(comparison.output);
+    case Field::Kind:
+        return {.text = Message::verbatim(outputKindId(comparison.nature().kind)), .hint = comparison.nature().reason};
+    case Field::Changed: return changedCell(comparison.judgement.decisions);
+    case Field::Ranking: return rankingCell(comparison.judgement.ranking);
     case Field::Mode:
         return {.text = comparison.modeSource == ModeSource::Default ? msg("{} (assumed)", comparison.modeName)
                                                                      : Message::verbatim(comparison.modeName),
@@ -94,11 +125,16 @@ Cell cellOf(const Comparison& comparison, Field field) {
     }
     case Field::RunTime: return Cell::number(comparison.seconds);
     case Field::Tolerance:
+        if (!comparison.criteria.empty()) {
+            return {.text = msg("criteria"), .hint = describeCriteria(comparison)};
+        }
         return {.value = comparison.tolerance, .style = NumberStyle::Setting, .hint = comparison.toleranceSource()};
     case Field::ScaledError:
     case Field::WorstError: {
         Cell cell = finiteMetric(metrics.maxScaledDiff);
-        cell.tone = breaksLimit(metrics.maxScaledDiff.value_or(0), comparison.tolerance) ? Tone::Bad : cell.tone;
+        cell.tone = comparison.criteria.empty() && breaksLimit(metrics.maxScaledDiff.value_or(0), comparison.tolerance)
+                        ? Tone::Bad
+                        : cell.tone;
         return cell;
     }
     case Field::Cause: return causeCell(comparison);
@@ -112,6 +148,18 @@ Cell cellOf(const Comparison& comparison, Field field) {
     case Field::TopOne: return topOneCell(comparison);
     default: return accuracyCell(comparison.classification, field);
     }
+}
+
+Table summaryRows(std::span<const Comparison> comparisons, const std::vector<Field>& fields) {
+    Table table;
+    table.rows.resize(comparisons.size());
+    for (const Field field : fields) {
+        table.columns.push_back(columnOf(field));
+        for (std::size_t row = 0; row < table.rows.size(); ++row) {
+            table.rows[row].push_back(cellOf(comparisons[row], field));
+        }
+    }
+    return table;
 }
 
 Table slicesTable(const Message& title, const std::vector<Slice>& slices,
@@ -135,9 +183,10 @@ Table slicesTable(const Message& title, const std::vector<Slice>& slices,
 }  // namespace
 
 std::vector<SummaryField> applicableFields(const CompareResult& result, std::vector<SummaryField> fields) {
-    const bool hasAgreement = std::ranges::any_of(result.comparisons, [](const Comparison& comparison) {
-        return comparison.details && comparison.details->agreement;
-    });
+    const bool hasAgreement = std::ranges::any_of(
+        result.comparisons, [](const Comparison& comparison) { return comparison.judgement.decisions.has_value(); });
+    const bool hasRanking = std::ranges::any_of(
+        result.comparisons, [](const Comparison& one) { return one.judgement.ranking.has_value(); });
     const bool isScaled = std::ranges::any_of(result.comparisons, [](const Comparison& comparison) {
         return comparison.metrics().maxScaledDiff != comparison.metrics().maxDiff;
     });
@@ -145,22 +194,56 @@ std::vector<SummaryField> applicableFields(const CompareResult& result, std::vec
         std::ranges::any_of(result.comparisons, [](const Comparison& one) { return one.seconds.has_value(); });
     std::erase_if(fields, [&](Field field) {
         return (field == Field::RunTime && !isTimed) || (field == Field::ScaledError && !isScaled) ||
-               (field == Field::Output && !result.hasSeveralOutputs()) || (field == Field::TopOne && !hasAgreement) ||
-               (field >= Field::ReferenceAccuracy && !result.labels);
+               (field == Field::Output && !result.hasSeveralOutputs()) ||
+               ((field == Field::TopOne || field == Field::Changed) && !hasAgreement) ||
+               (field == Field::Ranking && !hasRanking) || (field >= Field::ReferenceAccuracy && !result.labels);
     });
     return fields;
 }
 
 Table summaryTable(const CompareResult& result, const std::vector<SummaryField>& fields) {
-    Table table;
-    table.rows.resize(result.comparisons.size());
-    for (const Field field : applicableFields(result, fields)) {
-        table.columns.push_back(columnOf(field));
-        for (std::size_t row = 0; row < table.rows.size(); ++row) {
-            table.rows[row].push_back(cellOf(result.comparisons[row], field));
-        }
+    return summaryRows(result.comparisons, applicableFields(result, fields));
+}
+
+std::vector<Comparison> worstComparisons(const CompareResult& result, std::size_t most) {
+    std::vector<const Comparison*> order;
+    for (const Comparison& comparison : result.comparisons) {
+        order.push_back(&comparison);
     }
-    return table;
+    std::ranges::stable_sort(order, std::greater(), [](const Comparison* one) {
+        return std::pair(one->verdict(), one->metrics().maxScaledDiff);
+    });
+    order.resize(std::min(order.size(), most));
+    std::ranges::sort(order);
+    std::vector<Comparison> worst;
+    std::ranges::transform(order, std::back_inserter(worst), [](const Comparison* one) { return *one; });
+    return worst;
+}
+
+Blocks summaryOfWorst(const CompareResult& result, const std::vector<SummaryField>& fields) {
+    constexpr std::size_t mostRows = 60;
+    Blocks blocks = {summaryRows(worstComparisons(result, mostRows), applicableFields(result, fields))};
+    if (result.comparisons.size() > mostRows) {
+        blocks.emplace_back(Paragraph{msg("These are the worst {} of {} comparisons. --csv saves them all.", mostRows,
+                                          formatCount(result.comparisons.size())),
+                                      Tone::Muted});
+    }
+    return blocks;
+}
+
+Blocks summaryTables(const CompareResult& result) {
+    Blocks blocks = summaryOfWorst(result, {Field::Candidate, Field::Output, Field::Mode, Field::Verdict,
+                                            Field::RunTime, Field::Tolerance, Field::WorstError, Field::Cause});
+    if (result.labels) {
+        blocks.emplace_back(Heading{msg("Classification accuracy")});
+        append(blocks, summaryOfWorst(result, {Field::Candidate, Field::Output, Field::ReferenceAccuracy,
+                                               Field::Accuracy, Field::AccuracyChange}));
+    }
+    blocks.emplace_back(Heading{msg("Metrics")});
+    append(blocks,
+           summaryOfWorst(result, {Field::Candidate, Field::Output, Field::MaxDiff, Field::MeanDiff, Field::Cosine,
+                                   Field::RelativeL2, Field::NonFinite, Field::Changed, Field::Ranking}));
+    return blocks;
 }
 
 Table allMetricsTable(const CompareResult& result, std::span<const Comparison> comparisons) {
@@ -180,9 +263,9 @@ Table allMetricsTable(const CompareResult& result, std::span<const Comparison> c
 }
 
 Table exportTable(const CompareResult& result) {
-    Table table = summaryTable(
-        result, {Field::Candidate, Field::Output, Field::Mode, Field::Verdict, Field::RunTime, Field::Tolerance,
-                 Field::Cause, Field::ReferenceAccuracy, Field::Accuracy, Field::AccuracyChange});
+    Table table = summaryTable(result, {Field::Candidate, Field::Output, Field::Kind, Field::Mode, Field::Verdict,
+                                        Field::RunTime, Field::Tolerance, Field::Cause, Field::Ranking,
+                                        Field::ReferenceAccuracy, Field::Accuracy, Field::AccuracyChange});
     for (std::size_t row = 0; row < table.rows.size(); ++row) {
         const Comparison& comparison = result.comparisons[row];
         std::vector<NamedMetric> metrics = listMetrics(comparison, result.request.full);
@@ -207,18 +290,23 @@ Table elementsTable(const Comparison& comparison, std::span<const Element> eleme
                  {msg("Limit")},
                  {msg("Times the limit")}}};
     const double floor = comparison.metrics().floor;
+    const auto valueCell = [&](double value) {
+        return comparison.aligned().words ? Cell::verbatim(comparison.aligned().valueText(value))
+                                          : Cell::number(value, NumberStyle::Value);
+    };
     for (const Element& element : elements) {
         const Tone tone = fails(element, floor, comparison.tolerance) ? Tone::Bad : Tone::Plain;
         const double limit = comparison.tolerance * std::max(floor, std::abs(element.reference));
         const bool hasShare = element.isFinite() && limit > 0;
-        table.rows.push_back({{.text = Message::verbatim(comparison.aligned().locate(element.index)),
-                               .value = static_cast<double>(element.index)},
-                              Cell::number(element.reference, NumberStyle::Value),
-                              Cell::number(element.candidate, NumberStyle::Value),
-                              {.value = element.diff(), .tone = tone},
-                              Cell::number(limit),
-                              hasShare ? Cell{.value = std::abs(element.diff()) / limit, .tone = tone}
-                                       : Cell{.tone = Tone::Muted, .hint = msg("No finite difference, or no limit")}});
+        table.rows.push_back(
+            {{.text = Message::verbatim(comparison.aligned().locate(element.index)),
+              .value = static_cast<double>(element.index)},
+             valueCell(element.reference),
+             valueCell(element.candidate),
+             {.value = comparison.aligned().words ? std::nullopt : std::optional(element.diff()), .tone = tone},
+             Cell::number(limit),
+             hasShare ? Cell{.value = std::abs(element.diff()) / limit, .tone = tone}
+                      : Cell{.tone = Tone::Muted, .hint = msg("No finite difference, or no limit")}});
     }
     return table;
 }
@@ -238,30 +326,59 @@ Table worstRowsTable(const Comparison& comparison) {
 }
 
 Table worstColumnsTable(const Comparison& comparison) {
-    return slicesTable(msg("Column"), comparison.details->worstColumns,
-                       [](std::size_t column) { return std::to_string(column); });
+    return slicesTable(msg("Column"), comparison.details->worstColumns, [&](std::size_t column) {
+        return comparison.aligned().labelAlong(comparison.tensors().shape().size() - 1, column);
+    });
 }
 
-Table flippedRowsTable(const Comparison& comparison, std::size_t most) {
-    Table table{{{msg("Row"), Align::Left},
-                 {msg("Reference class")},
-                 {msg("Candidate class")},
-                 {msg("Reference's margin"), Align::Right,
-                  msg("How far ahead the reference's first choice was. A flip with a tiny margin is harmless.")}}};
-    const std::optional<Agreement>& agreement = comparison.details->agreement;
-    for (std::size_t i = 0; agreement && i < std::min(most, agreement->flips.size()); ++i) {
-        const FlippedRow& flip = agreement->flips[i];
-        const bool rowsAreFirstAxis = agreement->rows == rowCount(comparison.tensors().shape());
-        const std::string name =
-            rowsAreFirstAxis ? comparison.aligned().rowName(flip.row)
-                             : comparison.aligned().locate(flip.row * (comparison.metrics().count / agreement->rows));
-        const auto classCell = [](std::optional<double> chosen) {
-            return chosen ? Cell::number(chosen, NumberStyle::Value) : Cell::verbatim("NaN");
-        };
-        table.rows.push_back({{.text = Message::verbatim(name), .value = static_cast<double>(flip.row)},
-                              classCell(flip.referenceClass),
-                              classCell(flip.candidateClass),
-                              Cell::number(flip.referenceGap, NumberStyle::General, msg("There is no second choice"))});
+Table changesTable(const Comparison& comparison, std::size_t most) {
+    const Judgement& judgement = comparison.judgement;
+    const bool isOfRanking = judgement.ranking && judgement.ranking->changed > 0 && judgement.decisions->changed == 0;
+    const std::optional<DecisionCounts>& decisions = isOfRanking ? judgement.ranking : judgement.decisions;
+    const bool hasMargins = comparison.nature().rule != DecisionRule::Equality;
+    Table table{{{msg("Change"), Align::Left}}};
+    if (hasMargins) {
+        table.columns.push_back({msg("Reference's margin"), Align::Right,
+                                 msg("How far the reference was from deciding as the candidate does")});
+        table.columns.push_back(
+            {msg("Tie"), Align::Left, msg("The margin is within the rounding noise, so the change does not count")});
+    }
+    for (std::size_t i = 0; decisions && i < std::min(most, decisions->changes.size()); ++i) {
+        const Flip& flip = decisions->changes[i];
+        table.rows.push_back(
+            {Cell::of(describeFlip(*comparison.measured, flip, isOfRanking), flip.isTie ? Tone::Muted : Tone::Plain)});
+        if (hasMargins) {
+            table.rows.back().push_back(
+                Cell::number(std::isfinite(flip.margin) ? std::optional(flip.margin) : std::nullopt));
+            table.rows.back().push_back(flip.isTie ? Cell::of(msg("yes"), Tone::Muted)
+                                                   : Cell::of(msg("no"), Tone::Bad));
+        }
+    }
+    return table;
+}
+
+Table checksTable(const Comparison& comparison) {
+    Table table{{{msg("Check"), Align::Left}, {msg("Outcome"), Align::Left}, {msg("Figure")}, {msg("Limit")}}};
+    for (const OutputCheck& one : comparison.judgement.checks) {
+        const bool isNearOne = one.check.figure > 0.99 && one.check.figure < 1 && one.check.limit > 0.9;
+        table.rows.push_back({{.text = one.title, .hint = one.passes() ? Message() : one.finding},
+                              Cell::status(one.check.outcome),
+                              Cell::number(one.check.figure, isNearOne ? NumberStyle::Cosine : NumberStyle::General),
+                              Cell::number(one.check.limit, NumberStyle::Setting)});
+    }
+    return table;
+}
+
+Table unmatchedTable(const Comparison& comparison, std::size_t most) {
+    const AlignedPair& pair = comparison.aligned();
+    Table table{{{msg("In the candidate"), Align::Left}, {msg("Name"), Align::Left}}};
+    for (const auto& [what, names] : {std::pair(msg("Lost row"), &pair.rows.lost),
+                                      {msg("Added row"), &pair.rows.added},
+                                      {msg("Lost column"), &pair.columns.lost},
+                                      {msg("Added column"), &pair.columns.added}}) {
+        for (const std::string& name : std::span(*names).first(std::min(most, names->size()))) {
+            table.rows.push_back({Cell::of(what), Cell::verbatim(name)});
+        }
     }
     return table;
 }

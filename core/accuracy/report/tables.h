@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/accuracy/compare_result.h"
+#include "core/report/document.h"
 #include "core/report/table.h"
 
 namespace npuwb {
@@ -10,6 +11,7 @@ namespace npuwb {
 enum class SummaryField {
     Candidate,
     Output,
+    Kind,
     Mode,
     Verdict,
     RunTime,
@@ -26,6 +28,8 @@ enum class SummaryField {
     NonFinite,
     Exact,
     TopOne,
+    Changed,
+    Ranking,
     ReferenceAccuracy,
     Accuracy,
     AccuracyChange,
@@ -36,6 +40,15 @@ std::vector<SummaryField> applicableFields(const CompareResult& result, std::vec
 
 /// A row for each comparison, and a column for each applicable field.
 Table summaryTable(const CompareResult& result, const std::vector<SummaryField>& fields);
+
+/// In their own order. Of more than `most`, the worst.
+std::vector<Comparison> worstComparisons(const CompareResult& result, std::size_t most);
+
+/// For a terminal or a report: the `summaryTable` of the worst few dozen, and a line on the rest.
+Blocks summaryOfWorst(const CompareResult& result, const std::vector<SummaryField>& fields);
+
+/// The verdicts, the accuracy and the metrics, under headings, for a report.
+Blocks summaryTables(const CompareResult& result);
 
 /// Every metric of the given comparisons, a row for each metric.
 Table allMetricsTable(const CompareResult& result, std::span<const Comparison> comparisons);
@@ -51,6 +64,11 @@ std::vector<Element> worstElements(const Comparison& comparison, std::size_t mos
 /// These need the comparison's details.
 Table worstRowsTable(const Comparison& comparison);
 Table worstColumnsTable(const Comparison& comparison);
-Table flippedRowsTable(const Comparison& comparison, std::size_t most);
+
+/// The clearest first, and ties last. Where no decision changed, the changes in the order of the top 5.
+Table changesTable(const Comparison& comparison, std::size_t most);
+Table checksTable(const Comparison& comparison);
+/// The rows and columns that only one side has.
+Table unmatchedTable(const Comparison& comparison, std::size_t most);
 
 }  // namespace npuwb

@@ -1,5 +1,8 @@
 #include "core/accuracy/report/text.h"
 
+#include <set>
+
+#include "core/accuracy/report/metric_list.h"
 #include "core/accuracy/report/tables.h"
 #include "core/base/strings.h"
 #include "core/base/unicode.h"
@@ -13,7 +16,7 @@ Message tally(const CompareResult& result) {
         static_cast<std::size_t>(std::ranges::count(result.comparisons, Verdict::Pass, &Comparison::verdict));
     const Verdict verdict = result.verdict();
     if (passing == total && verdict != Verdict::Pass) {
-        return msg("Suspect: what was compared passes, but outputs are missing");
+        return msg("Suspect: what was compared passes, but some outputs were not compared");
     }
     if (total == 1) {
         return verdict == Verdict::Pass   ? msg("Pass: the candidate agrees with the reference")
@@ -21,7 +24,9 @@ Message tally(const CompareResult& result) {
                                           : msg("Suspect: the candidate cannot be confirmed");
     }
     const Message word = verdict == Verdict::Fail ? msg("Fail") : msg("Suspect");
-    const Message all = result.hasSeveralOutputs() ? msg("{} comparisons", total) : msg("{} candidates", total);
+    const Message all = !result.hasSeveralOutputs()    ? msg("{} candidates", total)
+                        : result.candidates.size() > 1 ? msg("{} comparisons", formatCount(total))
+                                                       : msg("{} outputs", formatCount(total));
     if (passing == total) {
         return msg("Pass: all {} agree with the reference", all);
     }
@@ -29,15 +34,47 @@ Message tally(const CompareResult& result) {
                         : plural(passing, "{}: only {} of {} passes", "{}: only {} of {} pass", word, passing, all);
 }
 
-Message describeSkipped(NotCompared::Why why, const Message& outputs) {
+Message describeSkipped(Omission why, const Message& outputs) {
     switch (why) {
-    case NotCompared::Why::MissingFromCandidate:
-        return msg("Not compared, since the candidate lacks them: {}.", outputs);
-    case NotCompared::Why::MissingFromReference:
-        return msg("Not compared, since the reference lacks them: {}.", outputs);
-    case NotCompared::Why::Excluded: return msg("Excluded by the user: {}.", outputs);
-    default: return msg("Also in both files, but not compared: {}.", outputs);
+    case Omission::MissingFromCandidate: return msg("Not compared, since the candidate lacks them: {}.", outputs);
+    case Omission::MissingFromReference: return msg("Not compared, since the reference lacks them: {}.", outputs);
+    case Omission::Unreadable:
+        return msg("Not compared, since they cannot be read or paired: {}. --exclude leaves one out.", outputs);
+    case Omission::NoResult: return msg("Not judged, since they describe the run or its inputs: {}.", outputs);
+    case Omission::Excluded: return msg("Excluded by the user: {}.", outputs);
+    default: return msg("Not chosen: {}.", outputs);
     }
+}
+
+std::vector<Message> describeOmitted(const CompareResult& result, Omission why) {
+    constexpr std::size_t mostProblems = 3;
+    std::vector<std::string> outputs;
+    std::set<std::string> seen;
+    std::vector<Message> lines(1);
+    for (const NotCompared& entry : result.notCompared) {
+        const bool namesCandidate = why <= Omission::MissingFromReference && result.candidates.size() > 1;
+        const std::string name = namesCandidate ? entry.output + " (" + entry.candidateName + ")" : entry.output;
+        if (entry.why != why || !seen.insert(name).second) {
+            continue;
+        }
+        outputs.push_back(name);
+        if (!entry.problem.empty() && lines.size() <= mostProblems && !isAmong(entry.problem, lines)) {
+            lines.push_back(entry.problem);
+        }
+    }
+    lines.front() = describeSkipped(why, listOf(outputs));
+    if (why == Omission::MissingFromCandidate &&
+        std::ranges::any_of(result.notCompared, showsUndecodedBytes, &NotCompared::output)) {
+        lines.push_back(encodingAdvice());
+    }
+    return outputs.empty() ? std::vector<Message>() : lines;
+}
+
+Message describeKind(const OutputNature& nature) {
+    const Message kind = msg("{}: {}", outputKindId(nature.kind), nature.reason);
+    return nature.rule == DecisionRule::Threshold
+               ? msg("{}; the threshold is {}", kind, formatNumber(nature.threshold, NumberStyle::Setting))
+               : kind;
 }
 
 Message describeAccuracy(const Classification& classes) {
@@ -77,7 +114,7 @@ Blocks detailTables(const Comparison& comparison) {
     Blocks blocks;
     for (const auto& [title, table] : {std::pair(msg("Worst rows"), worstRowsTable(comparison)),
                                        {msg("Worst columns"), worstColumnsTable(comparison)},
-                                       {msg("Changed classes"), flippedRowsTable(comparison, 10)}}) {
+                                       {msg("Checks"), checksTable(comparison)}}) {
         if (!table.rows.empty()) {
             append(blocks, {Heading{title, 2}, table});
         }
@@ -85,10 +122,43 @@ Blocks detailTables(const Comparison& comparison) {
     return blocks;
 }
 
+Blocks terminalSection(const CompareResult& result, const Comparison& comparison) {
+    const bool isFull = result.request.full;
+    Blocks blocks = findings(comparison);
+    if (isFull || result.comparisons.size() == 1) {
+        append(blocks, remarks(comparison));
+    }
+    blocks.emplace_back(circumstances(comparison));
+    append(blocks, changes(comparison, isFull ? 20 : 5));
+    const std::vector<Element> worst = worstElements(comparison, isFull ? 10 : 5);
+    if (!worst.empty() && !comparison.mustBeEqual() &&
+        (isFull || !std::ranges::all_of(comparison.judgement.checks, &OutputCheck::passes))) {
+        append(blocks, {Heading{msg("Worst elements"), 2}, elementsTable(comparison, worst)});
+    }
+    if (comparison.details && isFull) {
+        append(blocks, detailTables(comparison));
+    }
+    return blocks;
+}
+
 }  // namespace
 
+Blocks changes(const Comparison& comparison, std::size_t most) {
+    const Judgement& judgement = comparison.judgement;
+    Blocks blocks;
+    if (judgement.decisions && judgement.decisions->changed > 0) {
+        blocks = {Heading{msg("Changed decisions"), 2}, changesTable(comparison, most)};
+    } else if (judgement.ranking && judgement.ranking->changed > 0) {
+        blocks = {Heading{msg("Changes in the order of the top 5"), 2}, changesTable(comparison, most)};
+    }
+    // The finding itself names the first five.
+    if (const Table names = unmatchedTable(comparison, most); !names.rows.empty() && most > 5) {
+        append(blocks, {Heading{msg("Names on one side only"), 2}, names});
+    }
+    return blocks;
+}
+
 Callout headline(const CompareResult& result) {
-    using Why = NotCompared::Why;
     Callout callout{toneOf(result.verdict()), tally(result)};
     if (const Comparison* best = result.recommended()) {
         callout.lines.push_back(
@@ -96,22 +166,9 @@ Callout headline(const CompareResult& result) {
     } else if (std::ranges::any_of(result.comparisons, &Comparison::isUnproven)) {
         callout.lines.push_back(msg("No mode is recommended without proof that it ran on the NPU."));
     }
-    for (const Why why : {Why::MissingFromCandidate, Why::MissingFromReference, Why::Excluded, Why::NotChosen}) {
-        std::vector<std::string> outputs;
-        for (const NotCompared& entry : result.notCompared) {
-            const bool namesCandidate = why <= Why::MissingFromReference && result.candidates.size() > 1;
-            const std::string name = namesCandidate ? entry.output + " (" + entry.candidateName + ")" : entry.output;
-            if (entry.why == why && (result.candidates.size() == 1 || !isAmong(name, outputs))) {
-                outputs.push_back(name);
-            }
-        }
-        if (!outputs.empty()) {
-            callout.lines.push_back(describeSkipped(why, listOf(outputs)));
-        }
-        if (why == Why::MissingFromCandidate &&
-            std::ranges::any_of(result.notCompared, showsUndecodedBytes, &NotCompared::output)) {
-            callout.lines.push_back(encodingAdvice());
-        }
+    for (const Omission why : {Omission::MissingFromCandidate, Omission::Unreadable, Omission::MissingFromReference,
+                               Omission::Excluded, Omission::NotChosen, Omission::NoResult}) {
+        std::ranges::move(describeOmitted(result, why), std::back_inserter(callout.lines));
     }
     return callout;
 }
@@ -142,19 +199,49 @@ Message nextStep(const CompareResult& result) {
         return msg("Find out why the run did not reach the NPU.");
     }
     if (worst.diagnoses.empty() || worst.diagnoses.front().tone != Tone::Bad) {
-        return msg("Look into what was not compared.");
+        return worst.verdict() == Verdict::Fail ? msg("{}: {}", result.titleOf(worst), worst.reason)
+                                                : msg("Look into what was not compared.");
     }
     return msg("{}: {}", result.titleOf(worst), worst.diagnoses.front().advice);
 }
 
 FactList circumstances(const Comparison& comparison) {
-    FactList list;
+    const Survey& survey = comparison.survey();
+    const Judgement& judgement = comparison.judgement;
+    FactList list{{{msg("Kind"), describeKind(survey.nature)}}};
+    if (judgement.decisions) {
+        list.facts.push_back(
+            {survey.nature.rule == DecisionRule::Neighbour ? msg("Nearest neighbours") : msg("Decisions"),
+             describeDecisions(*judgement.decisions)});
+    }
+    if (judgement.ranking) {
+        list.facts.push_back({msg("Order of the top 5"), describeDecisions(*judgement.ranking)});
+    }
+    const auto addFigure = [&](const Message& name, std::optional<double> figure, NumberStyle style) {
+        if (figure) {
+            list.facts.push_back({name, Message::verbatim(formatNumber(*figure, style))});
+        }
+    };
+    const std::optional<double> overlap = survey.decisions.intersectionOverUnion();
+    addFigure(msg("Pixel agreement"), overlap ? survey.decisions.topOneShare() : std::nullopt, NumberStyle::Percent);
+    addFigure(msg("IoU"), overlap, NumberStyle::Cosine);
+    addFigure(
+        msg("PSNR (dB)"),
+        survey.nature.kind == OutputKind::Image && !survey.nature.classAxis ? survey.psnrDecibels() : std::nullopt,
+        NumberStyle::General);
+    addFigure(msg("Lowest cosine of a row"), survey.decisions.lowestCosine, NumberStyle::Cosine);
     if (comparison.classification) {
         list.facts.push_back({msg("Accuracy"), describeAccuracy(*comparison.classification)});
     }
-    list.facts.push_back({msg("Tolerance"), msg("{}, {}", formatNumber(comparison.tolerance, NumberStyle::Setting),
-                                                comparison.toleranceSource())});
-    list.facts.push_back({msg("Strictest tier passed"), describeTier(strictestPassingTier(comparison.metrics()))});
+    if (!comparison.criteria.empty()) {
+        list.facts.push_back({msg("Criteria"), describeCriteria(comparison)});
+    } else {
+        list.facts.push_back({msg("Tolerance"), msg("{}, {}", formatNumber(comparison.tolerance, NumberStyle::Setting),
+                                                    comparison.toleranceSource())});
+    }
+    if (!comparison.mustBeEqual()) {
+        list.facts.push_back({msg("Strictest tier passed"), describeTier(comparison.strictestPassingTier())});
+    }
     if (!comparison.aligned().notes.empty()) {
         list.facts.push_back({msg("Notes"), joinMessages(comparison.aligned().notes)});
     }
@@ -173,34 +260,33 @@ Blocks terminalReport(const CompareResult& result) {
     const Comparison& first = result.comparisons.front();
     Callout verdict = headline(result);
     const std::string array = (first.output.empty() ? "" : first.output + " ") + formatShape(first.tensors().shape());
+    // With one candidate, the table's width goes to its outputs.
+    const bool isOfOutputs = result.hasSeveralOutputs() && result.candidates.size() == 1;
+    verdict.lines.insert(verdict.lines.begin(), isOfOutputs ? 1 : 0, msg("Candidate: {}", first.name));
     verdict.lines.insert(
         verdict.lines.begin(),
         msg("Reference: {}", result.hasSeveralOutputs() ? result.referenceName : result.referenceName + ", " + array));
     if (result.isEmulated()) {
         verdict.lines.push_back(msg("Emulated on CPU: no NPU produced these numbers."));
     }
-    Blocks blocks = {verdict,
-                     summaryTable(result, {Field::Candidate, Field::Output, Field::Mode, Field::Verdict, Field::RunTime,
-                                           Field::Tolerance, Field::ScaledError, Field::MaxDiff, Field::MeanDiff,
-                                           Field::Cosine, Field::RelativeL2, Field::NonFinite, Field::TopOne,
-                                           Field::ReferenceAccuracy, Field::Accuracy, Field::AccuracyChange})};
-    for (const Comparison& comparison : result.comparisons) {
+    std::vector<Field> fields = {Field::Output,    Field::Mode,
+                                 Field::Verdict,   Field::RunTime,
+                                 Field::Tolerance, Field::ScaledError,
+                                 Field::MaxDiff,   Field::MeanDiff,
+                                 Field::Cosine,    Field::RelativeL2,
+                                 Field::NonFinite, Field::Changed,
+                                 Field::Ranking,   Field::ReferenceAccuracy,
+                                 Field::Accuracy,  Field::AccuracyChange};
+    fields.insert(fields.begin(), isOfOutputs ? 0 : 1, Field::Candidate);
+    Blocks blocks = {verdict};
+    append(blocks, summaryOfWorst(result, fields));
+    const std::vector<Comparison> told = worstComparisons(result, 12);
+    for (const Comparison& comparison : told) {
         blocks.emplace_back(Heading{msg("{}: {}", result.titleOf(comparison), verdictWord(comparison.verdict()))});
-        append(blocks, findings(comparison));
-        if (result.request.full || result.comparisons.size() == 1) {
-            append(blocks, remarks(comparison));
-        }
-        blocks.emplace_back(circumstances(comparison));
-        const std::vector<Element> worst = worstElements(comparison, result.request.full ? 10 : 5);
-        if (!worst.empty() && (result.request.full || comparison.verdict() != Verdict::Pass)) {
-            append(blocks, {Heading{msg("Worst elements"), 2}, elementsTable(comparison, worst)});
-        }
-        if (comparison.details && result.request.full) {
-            append(blocks, detailTables(comparison));
-        }
+        append(blocks, terminalSection(result, comparison));
     }
     if (result.request.full) {
-        append(blocks, {Heading{msg("All metrics")}, allMetricsTable(result, result.comparisons)});
+        append(blocks, {Heading{msg("All metrics")}, allMetricsTable(result, told)});
     }
     return blocks;
 }

@@ -18,10 +18,13 @@ Blocks findings(const Comparison& comparison);
 /// The diagnoses that are only worth knowing.
 Blocks remarks(const Comparison& comparison);
 
+/// The decisions that changed, and the names that only one side has.
+Blocks changes(const Comparison& comparison, std::size_t most);
+
 /// What to do about the result as a whole.
 Message nextStep(const CompareResult& result);
 
-/// The tolerance with its source, the strictest tier passed, accuracy, and what the readers assumed.
+/// The kind with its figures, the tolerance or the criteria, and what the readers assumed.
 FactList circumstances(const Comparison& comparison);
 
 /// The adapter settings that select a mode.

@@ -132,11 +132,12 @@ Options optionsOf(PreviewRequest& request) {
                     msg("A modify_mixlist file to apply to the mixed modes"), "blocklist"},
                    {"--keep", &request.keep, "NAME", msg("An operator or scope that the mixed modes keep in float32"),
                     "keep"}} +
-           optionsOf(request.options);
+           optionsOf(request.judging) + optionsOf(request.options);
 }
 
 RunPlan planPreview(const PreviewRequest& request) {
     const ChipFamily& chip = chipFamily(request.chip);
+    request.judging.requireUsable();
     Json modes = Json::array();
     std::vector<Message> lacking;
     bool isAnyMixed = false;

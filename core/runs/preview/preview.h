@@ -45,6 +45,7 @@ struct PreviewRequest {
     std::string blocklist;
     /// Operators or whole scopes that stay in float32 in the mixed modes, as under `keep_dtype_scope`.
     std::vector<std::string> keep;
+    RunJudging judging;
 
     bool operator==(const PreviewRequest&) const = default;
 };

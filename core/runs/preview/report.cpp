@@ -1,6 +1,5 @@
 #include "core/runs/report.h"
 
-#include "core/accuracy/compare.h"
 #include "core/accuracy/report/charts.h"
 #include "core/accuracy/report/document.h"
 #include "core/accuracy/report/tables.h"
@@ -188,7 +187,8 @@ Blocks previewErrors(const CompareResult& compared) {
     constexpr std::size_t mostCharts = 4;
     Blocks blocks = {Heading{msg("Errors")},
                      summaryTable(compared, {Field::Mode, Field::Output, Field::Verdict, Field::Tolerance,
-                                             Field::WorstError, Field::Cosine, Field::NonFinite, Field::TopOne})};
+                                             Field::WorstError, Field::Cosine, Field::NonFinite, Field::Changed,
+                                             Field::Accuracy, Field::AccuracyChange})};
     std::vector<std::string> charted;
     for (const Comparison& leader : worstEmulatedFirst(compared)) {
         if (charted.size() == mostCharts || isAmong(leader.output, charted)) {
@@ -229,11 +229,9 @@ Document previewDocument(const PreviewResult& result, const Job& job) {
                              Code{msg("To repeat this preview"), maskedCommandLine(result.run)}});
     if (result.compared) {
         // Every output in full would take dozens of pages; the Predictions page exports that.
-        CompareRequest request = result.compared->request;
-        request.allKeys = false;
-        request.key = worstEmulatedFirst(*result.compared).front().output;
-        document.blocks.emplace_back(Heading{msg("The output with the largest error: {}", *request.key)});
-        append(document.blocks, compareReport(compare(request, job), job).blocks);
+        const std::string worst = worstEmulatedFirst(*result.compared).front().output;
+        document.blocks.emplace_back(Heading{msg("The output with the largest error: {}", worst)});
+        append(document.blocks, compareReport(*result.compared, job, worst).blocks);
     }
     return document;
 }

@@ -96,7 +96,8 @@ PreviewResult readPreview(const RunRecord& run, const Job& job) {
         return result;
     }
     readPreviewSummary(folder + "preview.json", result);
-    CompareRequest request{.reference = folder + "reference.npz", .allKeys = true};
+    CompareRequest request = requestOf<PreviewRequest>(run).judging.comparison();
+    request.reference = folder + "reference.npz";
     for (const EmulatedMode& mode : result.modes) {
         if (mode.error.empty()) {
             request.candidates.push_back({.path = join({folder, mode.name, ".npz"}, ""),

@@ -4,6 +4,7 @@
 
 #include "core/accuracy/compare.h"
 #include "core/base/error.h"
+#include "core/io/file_patterns.h"
 #include "core/io/files.h"
 #include "core/io/json_file.h"
 #include "core/runs/report.h"
@@ -41,7 +42,7 @@ SweepEntry readSweepEntry(const SweepResult& sweep, std::string_view name, const
         entry.evidence = readNpuEvidence(*openFile(run.logOf(name)), job);
     }
     const StepRecord* step = run.step(name);
-    const std::string result = run.outputOf(name) + "/" + sweepResultName(sweep.request, name);
+    const std::string result = savedResultOf(sweep.request, run.outputOf(name), name);
     if (step == nullptr || step->outcome != StepOutcome::Succeeded) {
         entry.failure = modelMistake(run.outputOf(name));
         if (entry.failure) {
@@ -50,7 +51,7 @@ SweepEntry readSweepEntry(const SweepResult& sweep, std::string_view name, const
             entry.failure = explainFailure(run, *step);
         }
         entry.failure = entry.failure.value_or(Callout{Tone::Muted, msg("{} was not run", name)});
-    } else if (!pathExists(result)) {
+    } else if (!namesSomething(result)) {
         entry.failure = {Tone::Bad,
                          msg("{} gave no result", name),
                          {whyNoResult(sweep.request), msg("The log is {}", run.logOf(name))}};
@@ -62,10 +63,10 @@ SweepEntry readSweepEntry(const SweepResult& sweep, std::string_view name, const
 }
 
 CompareRequest sweepComparison(const SweepResult& sweep) {
-    CompareRequest request{.reference = sweep.reference.result,
-                           .key = sweep.request.key,
-                           .allKeys = !sweep.request.key,
-                           .tolerance = sweep.request.tolerance};
+    CompareRequest request = sweep.request.judging.comparison();
+    request.reference = sweep.reference.result;
+    request.key = sweep.request.key;
+    request.allKeys = !request.key;
     for (const std::string& key : sweep.request.excluded) {
         request.outputs[key].excluded = true;
     }

@@ -130,9 +130,18 @@ std::vector<std::string> defaultSweepModes() {
 }
 
 std::string sweepResultName(const SweepRequest& request, std::string_view step) {
+    if (contains(request.result, "*")) {
+        return std::string(step);
+    }
     const std::string name = request.result.empty() ? "result.npz" : fileName(request.result);
     const std::string extension = fileExtension(name);
     return std::string(step) + (extension == ".gz" ? fileExtension(fileStem(name)) : "") + extension;
+}
+
+std::string savedResultOf(const SweepRequest& request, const std::string& folder, std::string_view step) {
+    const std::size_t star = request.result.find('*');
+    const std::string saved = folder + "/" + sweepResultName(request, step);
+    return star == std::string::npos ? saved : saved + "/" + request.result.substr(request.result.rfind('/', star) + 1);
 }
 
 Options optionsOf(SweepRequest& request) {
@@ -144,11 +153,9 @@ Options optionsOf(SweepRequest& request) {
                {"--twice", &request.referenceTwice, "",
                 msg("Run the reference twice, to expose the model's randomness"), "reference_twice"},
                {"--no-check", &request.check, "", msg("Skip the run that lists the operators that fell back"), "check"},
-               {"--key", &request.key, "KEY", msg("The array to compare: a name or a dotted path"), "key"},
-               {"--exclude", &request.excluded, "KEY", msg("Leave an output out"), "excluded"},
-               {"--tol", toleranceValue(&request.tolerance), "X", msg("A tolerance instead of each mode's own"),
-                "tolerance"}} +
-           optionsOf(request.options);
+               {"--key", &request.key, "KEY", msg("The one output to compare: a name or a dotted path"), "key"},
+               {"--exclude", &request.excluded, "KEY", msg("Leave an output out"), "excluded"}} +
+           optionsOf(request.judging) + optionsOf(request.options);
 }
 
 SweepRequest settledSweep(SweepRequest request) {
@@ -171,6 +178,7 @@ SweepRequest settledSweep(SweepRequest request) {
 
 RunPlan planSweep(const SweepRequest& request) {
     const SweepRequest settled = settledSweep(request);
+    settled.judging.requireUsable();
     RunPlan plan = planOf(settled, settled.model.isGiven() ? modelTitle(settled.model) : fileName(settled.script));
     plan.steps.push_back(sweepStep(plan, settled, sweepReferenceStep, nullptr));
     if (settled.referenceTwice) {

@@ -27,7 +27,7 @@ struct SweepRequest {
     std::string original;
     /// The tree that runs on the NPU; by default the same.
     std::string ported;
-    /// The file or folder that the script writes, relative to its tree or absolute. Give this or `record`.
+    /// The file, folder or pattern that the script writes, relative to its tree or absolute. Give this or `record`.
     std::string result;
     std::optional<Recording> record;
 
@@ -41,8 +41,7 @@ struct SweepRequest {
     std::optional<std::string> key;
     /// Arrays to leave out, such as a time that the script saves.
     std::vector<std::string> excluded;
-    /// Replaces the modes' own.
-    std::optional<double> tolerance;
+    RunJudging judging;
     RunOptions options;
 
     bool operator==(const SweepRequest&) const = default;
@@ -62,7 +61,8 @@ Options scriptOptions(Request& request, const Message& scriptHelp) {
         {"--original", tree(&request.original), "[host:]DIR", msg("The tree for the CPU; by default the script's"),
          "original"},
         {"--ported", tree(&request.ported), "[host:]DIR", msg("The tree for the NPU; by default the same"), "ported"},
-        {"--result", &request.result, "PATH", msg("The file or folder that the script writes"), "result"},
+        {"--result", &request.result, "PATH",
+         msg("The file or folder that the script writes, or a pattern such as 'out/*.json'"), "result"},
         {"--record", optionalWordValue(&request.record, "text", recordingFromId, recordingId), "CALLS",
          msg("Instead of a result, record the outputs of: predict, call, session or estimator"), "record"}};
 }
@@ -76,8 +76,10 @@ SweepRequest settledSweep(SweepRequest request);
 RunPlan planSweep(const SweepRequest& request);
 RunOutcome assessSweep(const RunRecord& run, const Job& job);
 
-/// The name of a step's result in its output folder.
+/// The name of a step's result in its output folder. For a pattern, that is a folder with the files that match.
 std::string sweepResultName(const SweepRequest& request, std::string_view step);
+/// What to compare: that result in `folder`, or the pattern within it.
+std::string savedResultOf(const SweepRequest& request, const std::string& folder, std::string_view step);
 
 /// The steps that are no mode. A mode's step has the mode's name.
 constexpr std::string_view sweepReferenceStep = "cpu";

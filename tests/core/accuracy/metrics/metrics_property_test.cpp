@@ -4,7 +4,7 @@
 #include <numeric>
 #include <random>
 
-#include "core/accuracy/metrics/judgement.h"
+#include "core/accuracy/metrics/failures.h"
 #include "tests/support/fixtures.h"
 
 namespace npuwb::test {

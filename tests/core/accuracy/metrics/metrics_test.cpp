@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "core/accuracy/metrics/details.h"
-#include "core/accuracy/metrics/judgement.h"
+#include "core/accuracy/metrics/failures.h"
 #include "core/accuracy/metrics/median.h"
 #include "tests/support/fixtures.h"
 

@@ -1,9 +1,6 @@
 #pragma once
 
 #include "core/accuracy/metrics/metrics.h"
-#include "core/adapter/precision_modes.h"
-#include "core/report/assessment.h"
-#include "core/report/verdict.h"
 
 namespace npuwb {
 
@@ -19,17 +16,11 @@ inline bool fails(const Element& element, double floor, double tolerance) {
     return element.isFinite() ? breaksLimit(element.scaledDiff(floor), tolerance) : element.isNonFiniteMismatch();
 }
 
-Assessment assessMetrics(const Metrics& metrics, double tolerance);
-
-inline Verdict judge(const Metrics& metrics, double tolerance) {
-    return assessMetrics(metrics, tolerance).verdict();
+/// The element limit and the relative L2 error alone, which is enough to tell whether a repair works.
+inline bool isClose(const Metrics& metrics, double tolerance) {
+    return metrics.nonFiniteMismatches == 0 && metrics.finitePairs > 0 &&
+           !breaksLimit(metrics.maxScaledDiff.value_or(0), tolerance) && metrics.relativeL2 < suspectRelativeL2;
 }
-
-/// One sentence on why `judge` says what it does.
-Message explainVerdict(const Metrics& metrics, double tolerance);
-
-/// Null if the pair passes at none.
-const ToleranceTier* strictestPassingTier(const Metrics& metrics);
 
 /// The rows, along the first axis longer than 1, in which something was found.
 struct RowTally {
@@ -47,6 +38,8 @@ struct RowTally {
 struct Failures {
     /// Finite elements at or over their limit.
     std::size_t overLimit = 0;
+    /// The largest scaled difference of the others.
+    double largestWithinLimit = 0;
     RowTally any;
     RowTally nonFinite;
     /// The candidate is at float16's largest value where the reference is beyond it.

@@ -1,0 +1,70 @@
+#include "core/accuracy/metrics/flips.h"
+
+namespace npuwb {
+namespace {
+
+constexpr std::size_t flipsListed = 1000;
+/// Any more count as changed, so that memory stays bounded.
+constexpr std::size_t mostCloseFlips = 4'000'000;
+/// That of bfloat16. A looser one says what the user accepts, not what rounding does.
+constexpr double loosestRounding = 5e-2;
+
+bool isClearer(const Flip& one, const Flip& other) {
+    return std::pair(-one.margin / one.scale, one.index) < std::pair(-other.margin / other.scale, other.index);
+}
+
+}  // namespace
+
+void FlipTally::addFlip(const Flip& flip, bool isProbability) {
+    if (flip.margin > (isProbability ? loosestRounding * flip.scale : 1e30) || close_.size() == mostCloseFlips) {
+        ++clear_;
+    } else {
+        close_.emplace_back(flip.margin, std::min(flip.scale, 1e30));
+    }
+    if (flip.margin / flip.scale > bar_) {
+        clearest_.push_back(flip);
+    }
+    if (clearest_.size() >= 2 * flipsListed) {
+        keepClearest();
+    }
+}
+
+void FlipTally::keepClearest() {
+    if (clearest_.size() > flipsListed) {
+        std::ranges::nth_element(clearest_, clearest_.begin() + flipsListed - 1, isClearer);
+        clearest_.resize(flipsListed);
+        bar_ = clearest_.back().margin / clearest_.back().scale;
+    }
+}
+
+void FlipTally::merge(const FlipTally& later) {
+    const std::size_t taken = std::min(later.close_.size(), mostCloseFlips - close_.size());
+    total_ += later.total_;
+    clear_ += later.flips() - taken;
+    close_.insert(close_.end(), later.close_.begin(), later.close_.begin() + static_cast<std::ptrdiff_t>(taken));
+    clearest_.insert(clearest_.end(), later.clearest_.begin(), later.clearest_.end());
+    keepClearest();
+    addCalmError(later.calmError_);
+}
+
+DecisionCounts FlipTally::judge(double tolerance, double floor) const {
+    const auto isTie = [&](double margin, double scale) {
+        const double allowed = std::min(tolerance, loosestRounding) * (floor > 1 ? std::max(scale, floor) : scale);
+        return tolerance > 0 && margin <= std::clamp(3 * calmError_, allowed / 10, allowed);
+    };
+    DecisionCounts decisions{.total = total_, .changes = clearest_};
+    for (const auto& [margin, scale] : close_) {
+        decisions.ties += isTie(margin, scale) ? 1 : 0;
+    }
+    decisions.changed = flips() - decisions.ties;
+    for (Flip& flip : decisions.changes) {
+        flip.isTie = flip.margin <= 1e30 &&
+                     isTie(static_cast<float>(flip.margin), static_cast<float>(std::min(flip.scale, 1e30)));
+    }
+    std::ranges::sort(decisions.changes, [](const Flip& one, const Flip& other) {
+        return one.isTie != other.isTie ? other.isTie : isClearer(one, other);
+    });
+    return decisions;
+}
+
+}  // namespace npuwb

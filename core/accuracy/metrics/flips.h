@@ -1,0 +1,65 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+namespace npuwb {
+
+/// A decision on which the two sides differ.
+struct Flip {
+    /// The elements that the reference and the candidate choose. They are the same where each value is a decision.
+    std::size_t index = 0;
+    std::size_t otherIndex = 0;
+    /// Each side's value at `index`.
+    double reference = 0;
+    double candidate = 0;
+    /// How far the reference was from deciding as the candidate does. Infinite where no rounding can explain it.
+    double margin = 0;
+    /// The tolerance times this is the most that rounding may move the margin.
+    double scale = 1;
+    /// Its place in the ranking, from 0.
+    std::size_t rank = 0;
+    bool isTie = false;
+};
+
+struct DecisionCounts {
+    std::size_t total = 0;
+    /// Without the ties.
+    std::size_t changed = 0;
+    std::size_t ties = 0;
+    /// The clearest thousand, in that order.
+    std::vector<Flip> changes;
+};
+
+/// Collects flips. Which of them are ties depends on the tolerance, and is judged later.
+class FlipTally {
+public:
+    void addDecisions(std::size_t count) { total_ += count; }
+    void addFlip(const Flip& flip, bool isProbability);
+    /// The error of a value that had no part in any flip.
+    void addCalmError(double error) { calmError_ = std::max(calmError_, error); }
+    void merge(const FlipTally& later);
+
+    std::size_t total() const { return total_; }
+    std::size_t flips() const { return clear_ + close_.size(); }
+
+    /// A flip is a tie if its margin is within the rounding noise: three times the largest error elsewhere, but
+    /// between a tenth of what the tolerance allows and all of it. `floor` is that of `Metrics`.
+    DecisionCounts judge(double tolerance, double floor) const;
+
+private:
+    void keepClearest();
+
+    std::size_t total_ = 0;
+    std::size_t clear_ = 0;
+    /// The margin and the scale of each flip that may be a tie.
+    std::vector<std::pair<float, float>> close_;
+    std::vector<Flip> clearest_;
+    /// A later flip must be clearer than this to be listed.
+    double bar_ = -1;
+    double calmError_ = 0;
+};
+
+}  // namespace npuwb

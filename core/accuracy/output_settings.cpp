@@ -1,0 +1,157 @@
+#include "core/accuracy/output_settings.h"
+
+#include "core/accuracy/labels.h"
+#include "core/base/strings.h"
+
+namespace npuwb {
+namespace {
+
+/// A setting for an output of a folder or a pattern may name the array inside its files.
+bool isMeant(const std::string& key, const std::string& output, const AlignedPair& pair) {
+    return keyCovers(key, output) || key == pair.referenceKey;
+}
+
+/// The last one for this output, or else the last one for all.
+template <typename Setting>
+const Keyed<Setting>* settingFor(const std::vector<Keyed<Setting>>& settings, const PairedOutput& output) {
+    const Keyed<Setting>* found = nullptr;
+    for (const Keyed<Setting>& setting : settings) {
+        if (setting.key.empty() ? found == nullptr || found->key.empty()
+                                : isMeant(setting.key, output.name, *output.pair)) {
+            found = &setting;
+        }
+    }
+    return found;
+}
+
+/// `multi_label` or `classes`, if the output is taken as the logits of these labels.
+std::optional<OutputKind> kindByLabels(const AlignedPair& pair, const Array& labels) {
+    const Shape& shape = pair.tensors.shape();
+    if (shape.empty() || pair.words) {
+        return std::nullopt;
+    }
+    const std::size_t count = labels.tensor.count();
+    const std::size_t rows = pair.keptRows.empty() ? count : count / pair.referenceRows * pair.keptRows.size();
+    const std::vector<double> start = labels.tensor.values(0, std::min<std::size_t>(count, 65536));
+    if (rows == pair.tensors.count() && shape.size() > 1 && shape.back() > 1) {
+        const auto ones = static_cast<std::size_t>(std::ranges::count(start, 1.0));
+        const bool isOneHot =
+            ones >= start.size() / shape.back() && ones <= (start.size() + shape.back() - 1) / shape.back();
+        return isOneHot ? OutputKind::Classes : OutputKind::MultiLabel;
+    }
+    const std::optional<OutputNature> nature = natureAs(OutputKind::Classes, {}, pair.tensors.reference);
+    const bool fits = nature &&
+                      (rows * nature->widthIn(shape) == pair.tensors.count() || (labels.rowNames && pair.rowNames)) &&
+                      (labels.texts || std::ranges::max(start) < static_cast<double>(nature->widthIn(shape)));
+    return fits ? std::optional(OutputKind::Classes) : std::nullopt;
+}
+
+bool hasClasses(const OutputNature& nature) {
+    return nature.rule == DecisionRule::Largest || nature.rule == DecisionRule::Threshold;
+}
+
+/// Logits look like any values, so only what the user asks about them tells.
+void recogniseLogits(const PairedOutput& output, const CompareRequest& request, const Array* labels, bool mayGuess,
+                     OutputNature& nature) {
+    const auto isAsked = [&](const std::string& key) {
+        return key.empty() ? mayGuess : isMeant(key, output.name, *output.pair);
+    };
+    std::optional<OutputKind> kind = labels != nullptr && mayGuess ? kindByLabels(*output.pair, *labels) : std::nullopt;
+    Message reason = msg("the labels fit it");
+    if (const auto* threshold = settingFor(request.standards.thresholds, output);
+        threshold != nullptr && isAsked(threshold->key)) {
+        kind = OutputKind::MultiLabel;
+        reason = msg("it has a threshold");
+    }
+    for (const Criterion& criterion : request.standards.criteria) {
+        if (!kind && (criterion.measure == Measure::TopOne || criterion.measure == Measure::TopFiveOrder) &&
+            isAsked(criterion.key)) {
+            kind = OutputKind::Classes;
+            reason = msg("it has a criterion on classes");
+        }
+    }
+    if (kind) {
+        nature = natureAs(*kind, reason, output.pair->tensors.reference).value_or(nature);
+    }
+}
+
+}  // namespace
+
+std::vector<OutputNature> naturesOf(const std::vector<PairedOutput>& outputs, const CompareRequest& request,
+                                    const Array* labels, const Job& job) {
+    std::vector<OutputNature> natures;
+    std::vector<bool> isSet;
+    for (const PairedOutput& output : outputs) {
+        const AlignedPair& pair = *output.pair;
+        natures.push_back(findNature(pair.tensors, pair.words != nullptr, job));
+        const auto* kind = settingFor(request.standards.kinds, output);
+        // Ids beside other outputs keep their kind, unless they are named.
+        isSet.push_back(kind != nullptr && !pair.words &&
+                        (!kind->key.empty() || outputs.size() == 1 || natures.back().kind != OutputKind::Ids));
+        const auto given =
+            isSet.back() ? natureAs(kind->value, msg("set by the user"), pair.tensors.reference) : natures.back();
+        if (!given) {
+            throw Error(
+                msg("An output of shape {} cannot be of the kind {}. Give --kind the key of the output that is, as in "
+                    "probs={1}.",
+                    formatShape(pair.tensors.shape()), outputKindId(kind->value)));
+        }
+        natures.back() = *given;
+    }
+    const bool mayGuess = std::ranges::none_of(natures, hasClasses);
+    bool hasThreshold = false;
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+        if (!isSet[i] && natures[i].rule == DecisionRule::None) {
+            recogniseLogits(outputs[i], request, labels, mayGuess, natures[i]);
+        }
+        if (const auto* threshold = settingFor(request.standards.thresholds, outputs[i]);
+            threshold != nullptr && natures[i].rule == DecisionRule::Threshold) {
+            natures[i].threshold = threshold->value;
+            hasThreshold = true;
+        }
+    }
+    if (!hasThreshold && !request.standards.thresholds.empty() && !request.key) {
+        throw Error(
+            msg("No output is of the kind multi_label, so the threshold would have no effect. Leave it out, or give "
+                "--kind multi_label."));
+    }
+    return natures;
+}
+
+void chooseTolerances(std::span<Comparison> outputs, const CompareRequest& request) {
+    const auto isIds = [](const Comparison& one) { return one.nature().kind == OutputKind::Ids; };
+    // A tolerance for all outputs is meant for the scores, not for the class ids beside them.
+    const bool areAllIds = std::ranges::all_of(outputs, isIds);
+    for (Comparison& one : outputs) {
+        std::optional<double> users = !isIds(one) || areAllIds ? request.tolerance : std::nullopt;
+        for (const auto& [key, rule] : request.outputs) {
+            users = rule.tolerance && isMeant(key, one.output, one.aligned()) ? rule.tolerance : users;
+        }
+        if (const auto own = request.outputs.find(one.output); own != request.outputs.end() && own->second.tolerance) {
+            users = own->second.tolerance;
+        }
+        one.toleranceIsUsers = users && !one.aligned().words;
+        one.tolerance = one.toleranceIsUsers ? *users : isIds(one) ? 0 : one.mode->tier.tolerance;
+    }
+}
+
+std::vector<Criterion> chooseCriteria(std::span<Comparison> outputs, const CompareRequest& request) {
+    const auto isIds = [](const Comparison& one) { return one.nature().kind == OutputKind::Ids; };
+    const bool areAllIds = std::ranges::all_of(outputs, isIds);
+    std::vector<Criterion> unused;
+    for (const Criterion& criterion : request.standards.criteria) {
+        bool isUsed = false;
+        for (Comparison& one : outputs) {
+            const bool isForIt = criterion.key.empty() ? !isIds(one) || areAllIds || isAboutDecisions(criterion.measure)
+                                                       : isMeant(criterion.key, one.output, one.aligned());
+            if (isForIt && hasFigure(*one.measured, criterion.measure, one.classification.has_value())) {
+                one.criteria.push_back(criterion);
+                isUsed = true;
+            }
+        }
+        unused.insert(unused.end(), isUsed ? 0 : 1, criterion);
+    }
+    return unused;
+}
+
+}  // namespace npuwb

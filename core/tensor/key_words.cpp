@@ -1,0 +1,96 @@
+#include "core/tensor/key_words.h"
+
+#include "core/base/strings.h"
+
+namespace npuwb {
+namespace {
+
+using KeyWords = std::initializer_list<std::string_view>;
+
+std::string_view lastPartOf(std::string_view key) {
+    const std::size_t dot = key.substr(0, key.find_last_not_of('.')).rfind('.');
+    return dot == std::string_view::npos ? key : key.substr(dot + 1);
+}
+
+/// Splits "imageIds" and "top1" too, and takes a plural for its singular.
+bool hasKeyWord(std::string_view key, KeyWords wanted) {
+    std::string spaced;
+    for (std::size_t i = 0; i < key.size(); ++i) {
+        const bool startsWord = i > 0 && key[i] >= 'A' && key[i] <= 'Z' && key[i - 1] >= 'a' && key[i - 1] <= 'z';
+        spaced.append(startsWord ? " " : "").push_back(isDigit(key[i]) ? ' ' : key[i]);
+    }
+    return std::ranges::any_of(wordsOf(spaced), [&](std::string_view word) {
+        return isAmong(word, wanted) || (word.ends_with('s') && isAmong(word.substr(0, word.size() - 1), wanted));
+    });
+}
+
+bool hasKeyPart(std::string_view key, KeyWords parts) {
+    const std::string lower = lowerCase(key);
+    return std::ranges::any_of(parts, [&](std::string_view part) { return contains(lower, part); });
+}
+
+}  // namespace
+
+bool isCounterKey(std::string_view key) {
+    // The last is "序号" as Excel saves it on a Chinese system, and as `displayable` then shows it.
+    return isAnyOf(lowerCase(lastPartOf(key)),
+                   {"(index)", "index", "idx", "row", "no", "no.", "unnamed: 0", "序号", "\\xd0\\xf2\\xba\\xc5"});
+}
+
+bool isIdKey(std::string_view key) {
+    key = lastPartOf(key);
+    return !isAnswerKey(key) &&
+           !hasKeyWord(key, {"category", "term", "input", "type", "word", "width", "height", "size", "count", "num"}) &&
+           (hasKeyWord(key, {"id", "uid", "uuid", "qid", "file", "filename", "fname", "path", "image", "img", "sample",
+                             "timestamp", "date", "frame", "utt", "url"}) ||
+            hasKeyPart(key, {"编号", "文件", "样本"}));
+}
+
+bool isAnswerKey(std::string_view key) {
+    key = lastPartOf(key);
+    return hasKeyWord(key,
+                      {"pred",          "predict", "predicted",   "prediction", "label",  "class",      "classes",
+                       "cls",           "output",  "out",         "result",     "answer", "text",       "transcript",
+                       "transcription", "caption", "translation", "decoded",    "hyp",    "hypothesis", "response",
+                       "generated",     "token",   "tag",         "top",        "topk",   "argmax",     "y",
+                       "score",         "prob",    "probability", "confidence", "logit"}) ||
+           hasKeyPart(key, {"预测", "类别", "标签", "结果"});
+}
+
+bool isColumnListKey(std::string_view key) {
+    return hasKeyPart(lastPartOf(key), {"class", "label", "column", "term", "categor", "vocab", "goname"});
+}
+
+bool isRunFigureKey(std::string_view key) {
+    const std::string_view first = key.substr(0, key.find('.'));
+    return isAnyOf(lowerCase(first), {"meta", "metadata", "config", "args", "timing", "timings"}) ||
+           (!isAnswerKey(key) && hasKeyWord(lastPartOf(key), {"version", "device", "pid"})) ||
+           hasKeyWord(lastPartOf(key), {"time", "runtime", "timestamp", "seconds", "sec", "ms", "elapsed", "duration",
+                                        "latency", "throughput", "fps"});
+}
+
+bool isRunFactKey(std::string_view key) {
+    return isRunFigureKey(key) ||
+           (!isAnswerKey(key) &&
+            hasKeyWord(lastPartOf(key),
+                       {"date", "created", "host", "hostname", "platform", "backend", "framework", "mode", "precision",
+                        "dtype", "note", "comment", "error", "warning", "model", "run", "source"})) ||
+           hasKeyWord(lastPartOf(key), {"path", "file", "dir", "checkpoint"});
+}
+
+bool isTruthKey(std::string_view key) {
+    return lastPartOf(key) == "Y" || isAnyOf(lowerCase(lastPartOf(key)), {"y_true", "targets", "ground_truth"});
+}
+
+bool looksLikeRowId(std::string_view key) {
+    const bool isLayerName =
+        key.ends_with(":0") ||
+        hasKeyWord(key.substr(0, key.find_first_of("_./")),
+                   {"output", "out",   "identity", "dense",  "conv",  "layer", "head",       "block",
+                    "stage",  "logit", "prob",     "pred",   "score", "box",   "boxes",      "feature",
+                    "top",    "loss",  "arr",      "tensor", "x",     "y",     "partitioned"});
+    return (!isLayerName && std::ranges::any_of(key, isDigit)) ||
+           hasKeyPart(key, {".jpg", ".jpeg", ".png", ".wav", ".bin"});
+}
+
+}  // namespace npuwb

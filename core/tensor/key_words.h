@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string_view>
+
+namespace npuwb {
+
+// What the words of a key or a column's title say about its content. Of a dotted path, the last part counts.
+
+/// "index", "row": numbers that only count the rows.
+bool isCounterKey(std::string_view key);
+/// "id", "file", "timestamp": it tells the inputs apart. "class_id" does not.
+bool isIdKey(std::string_view key);
+/// "label", "prediction", "text": a model gives it.
+bool isAnswerKey(std::string_view key);
+/// "classes", "terms": it may list what the columns stand for.
+bool isColumnListKey(std::string_view key);
+/// "seconds", "config.batch": a number under it describes the run. Here every part of a path counts.
+bool isRunFigureKey(std::string_view key);
+/// The same for text, which has more such keys: "device", "model", "path".
+bool isRunFactKey(std::string_view key);
+/// "y_true", "targets": the right answers, which no run computes.
+bool isTruthKey(std::string_view key);
+
+/// "img_7.jpg" and "2W83-E", but not "logits" or "output_1". This takes the key of one JSON object, not a path.
+bool looksLikeRowId(std::string_view key);
+
+}  // namespace npuwb
