@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <tuple>
 
 #include "core/accuracy/metrics/eigen_kernels.h"
 #include "core/base/vectorised.h"
@@ -22,63 +23,88 @@ namespace {
     return a > b ? a : b;
 }
 
-NPUWB_VECTORISED BlockSummary summarise(const double* __restrict reference, const double* __restrict candidate,
-                                        double* __restrict diff, std::size_t count, SummaryLevels levels) {
-    constexpr double stepRounder = 0x1p28;  // Adding it rounds to a multiple of 2^-24.
-    const double floor = levels.floor;
-    std::int64_t maxGrossDiff = 0;
-    std::int64_t maxScaledDiff = 0;
+/// What every block needs, and what tells whether it needs more.
+struct FirstLook {
+    BlockSummary summary;
+    double minReference = 0;
+    bool hasLargeRelativeErrors = false;
+};
+
+NPUWB_VECTORISED FirstLook lookAt(const double* __restrict reference, const double* __restrict candidate,
+                                  double* __restrict diff, std::size_t count) {
     std::int64_t maxReference = 0;
+    std::int64_t minReference = INT64_MAX;
     std::int64_t maxCandidate = 0;
-    std::int64_t maxNoisyReference = -1;
     std::int64_t above = 0;
     std::int64_t different = 0;
-    std::int64_t aboveMedianLow = 0;
-    std::int64_t aboveMedianHigh = 0;
-    std::int64_t significant = 0;
-    std::int64_t offByQuarter = 0;
-    std::int64_t referenceBits = 0;
-    std::int64_t candidateBits = 0;
-    std::int64_t referenceRemainder = 0;
-    std::int64_t candidateRemainder = 0;
+    std::int64_t overRelativeLimit = 0;
     for (std::size_t i = 0; i < count; ++i) {
         const double d = candidate[i] - reference[i];
         const double r = std::abs(reference[i]);
-        const double c = std::abs(candidate[i]);
         diff[i] = d;
-        maxGrossDiff =
-            larger(maxGrossDiff, bitsOf(isOffByHalf(r, c, std::abs(d), levels.significant) ? std::abs(d) : 0));
-        maxScaledDiff = larger(maxScaledDiff, bitsOf(std::abs(d) / (r > floor ? r : floor)));
         maxReference = larger(maxReference, bitsOf(r));
-        maxCandidate = larger(maxCandidate, bitsOf(c));
-        maxNoisyReference =
-            larger(maxNoisyReference, bitsOf(std::abs(d)) > bitsOf(largeRelativeError * r) ? bitsOf(r) : -1);
+        minReference = bitsOf(r) < minReference ? bitsOf(r) : minReference;
+        maxCandidate = larger(maxCandidate, bitsOf(std::abs(candidate[i])));
         above += bitsOf(d) > 0 ? 1 : 0;
         different += bitsOf(std::abs(d)) > 0 ? 1 : 0;
-        aboveMedianLow += bitsOf(r) > bitsOf(levels.medianLow) ? 1 : 0;
-        aboveMedianHigh += bitsOf(r) > bitsOf(levels.medianHigh) ? 1 : 0;
-        significant += r > levels.significant ? 1 : 0;
-        offByQuarter += (r > levels.significant) & (std::abs(d) >= r / 4) ? 1 : 0;
-        referenceBits |= bitsOf(r);
-        candidateBits |= bitsOf(c);
-        referenceRemainder |= bitsOf(r + stepRounder - stepRounder) ^ bitsOf(r);
-        candidateRemainder |= bitsOf(c + stepRounder - stepRounder) ^ bitsOf(c);
+        overRelativeLimit |= bitsOf(largeRelativeError * r) - bitsOf(std::abs(d));
     }
-    return {.maxScaledDiff = std::bit_cast<double>(maxScaledDiff),
-            .maxReference = std::bit_cast<double>(maxReference),
-            .maxCandidate = std::bit_cast<double>(maxCandidate),
-            .maxNoisyReference = maxNoisyReference < 0 ? -1 : std::bit_cast<double>(maxNoisyReference),
-            .maxGrossDiff = std::bit_cast<double>(maxGrossDiff),
-            .above = static_cast<std::size_t>(above),
-            .different = static_cast<std::size_t>(different),
-            .aboveMedianLow = static_cast<std::size_t>(aboveMedianLow),
-            .aboveMedianHigh = static_cast<std::size_t>(aboveMedianHigh),
-            .significant = static_cast<std::size_t>(significant),
-            .offByQuarter = static_cast<std::size_t>(offByQuarter),
-            .referenceBits = static_cast<std::uint64_t>(referenceBits),
-            .candidateBits = static_cast<std::uint64_t>(candidateBits),
-            .referenceHasFinerSteps = referenceRemainder != 0,
-            .candidateHasFinerSteps = candidateRemainder != 0};
+    return {{.maxReference = std::bit_cast<double>(maxReference),
+             .maxCandidate = std::bit_cast<double>(maxCandidate),
+             .above = static_cast<std::size_t>(above),
+             .different = static_cast<std::size_t>(different)},
+            std::bit_cast<double>(minReference),
+            overRelativeLimit < 0};
+}
+
+NPUWB_VECTORISED std::pair<std::size_t, std::size_t> countSizesOver(const double* values, std::size_t count, double low,
+                                                                    double high) {
+    std::size_t overLow = 0;
+    std::size_t overHigh = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+        overLow += bitsOf(std::abs(values[i])) > bitsOf(low) ? 1 : 0;
+        overHigh += bitsOf(std::abs(values[i])) > bitsOf(high) ? 1 : 0;
+    }
+    return {overLow, overHigh};
+}
+
+NPUWB_VECTORISED void addRelativeErrors(const double* reference, const double* candidate, std::size_t count,
+                                        double significant, BlockSummary& summary) {
+    std::int64_t maxGrossDiff = 0;
+    std::int64_t maxNoisyReference = -1;
+    std::int64_t offByQuarter = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+        const double r = std::abs(reference[i]);
+        const double size = std::abs(candidate[i] - reference[i]);
+        maxGrossDiff =
+            larger(maxGrossDiff, bitsOf(isOffByHalf(r, std::abs(candidate[i]), size, significant) ? size : 0));
+        maxNoisyReference = larger(maxNoisyReference, bitsOf(size) > bitsOf(largeRelativeError * r) ? bitsOf(r) : -1);
+        offByQuarter += (r > significant) & (size >= r / 4) ? 1 : 0;
+    }
+    summary.maxGrossDiff = std::bit_cast<double>(maxGrossDiff);
+    summary.maxNoisyReference = maxNoisyReference < 0 ? -1 : std::bit_cast<double>(maxNoisyReference);
+    summary.offByQuarter = static_cast<std::size_t>(offByQuarter);
+}
+
+NPUWB_VECTORISED ValueBits collectBits(const double* values, std::size_t count) {
+    constexpr double stepRounder = 0x1p28;  // Adding it rounds to a multiple of 2^-24.
+    std::int64_t all = 0;
+    std::int64_t remainder = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+        const double size = std::abs(values[i]);
+        all |= bitsOf(size);
+        remainder |= bitsOf(size + stepRounder - stepRounder) ^ bitsOf(size);
+    }
+    return {static_cast<std::uint64_t>(all), remainder != 0};
+}
+
+NPUWB_VECTORISED double scaledMaximumOf(const double* reference, const double* diff, std::size_t count, double floor) {
+    std::int64_t largest = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+        const double r = std::abs(reference[i]);
+        largest = larger(largest, bitsOf(std::abs(diff[i]) / (r > floor ? r : floor)));
+    }
+    return std::bit_cast<double>(largest);
 }
 
 /// Several rows at once, so that each total is loaded and stored less often.
@@ -94,7 +120,7 @@ template <std::size_t Rows>
         double errorSquares = 0;
         std::int64_t largest = bitsOf(totals[3 * width + column]);
         std::int64_t largestError = bitsOf(totals[5 * width + column]);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (std::size_t row = 0; row < Rows; ++row) {
             const double r = reference[row * width + column];
             const double d = candidate[row * width + column] - r;
@@ -117,8 +143,8 @@ template <std::size_t Rows>
 NPUWB_VECTORISED void addToColumns(const double* reference, const double* candidate, std::size_t count,
                                    std::size_t width, double* totals) {
     std::size_t first = 0;
-    for (; first + 4 * width <= count; first += 4 * width) {
-        addRowsToColumns<4>(reference + first, candidate + first, width, totals);
+    for (; first + 8 * width <= count; first += 8 * width) {
+        addRowsToColumns<8>(reference + first, candidate + first, width, totals);
     }
     for (; first < count; first += width) {
         addRowsToColumns<1>(reference + first, candidate + first, width, totals);
@@ -142,49 +168,56 @@ NPUWB_VECTORISED Crossings crossingsOf(const double* reference, const double* ca
     return {static_cast<std::size_t>(crossed), static_cast<std::size_t>(bothAbove), std::bit_cast<double>(largest)};
 }
 
-NPUWB_VECTORISED double largestDiffOf(const double* reference, const double* candidate, std::size_t count) {
-    std::int64_t largest = 0;
+NPUWB_VECTORISED bool signsDiffer(const double* reference, const double* candidate, std::size_t count,
+                                  double threshold) {
+    std::int64_t differing = 0;
     for (std::size_t i = 0; i < count; ++i) {
-        largest = larger(largest, bitsOf(std::abs(candidate[i] - reference[i])));
+        differing |= bitsOf(threshold - reference[i]) ^ bitsOf(threshold - candidate[i]);
     }
-    return std::bit_cast<double>(largest);
+    return differing < 0;
 }
 
-/// The fifth of the maxima of sixteen lanes. Neither loop has a branch that depends on the values.
-NPUWB_VECTORISED double fifthOfLanes(const double* values, std::size_t count) {
-    constexpr std::size_t width = 16;
-    std::array<double, width> lanes{};
+/// Each lane holds every 32nd value. The fifth largest of their maxima is a bound, and few lanes reach it.
+NPUWB_VECTORISED std::size_t pickLeaders(const double* values, std::size_t count, double slack,
+                                         std::uint32_t* indexes) {
+    std::array<double, leaderLanes> lanes{};
     std::memcpy(lanes.data(), values, sizeof(lanes));
-    for (std::size_t first = width; first + width <= count; first += width) {
-#pragma GCC unroll 1
-        for (std::size_t lane = 0; lane < width; ++lane) {
+    const std::size_t whole = count / leaderLanes * leaderLanes;
+    for (std::size_t first = leaderLanes; first < whole; first += leaderLanes) {
+#pragma GCC unroll 4
+        for (std::size_t lane = 0; lane < leaderLanes; ++lane) {
             lanes[lane] = values[first + lane] > lanes[lane] ? values[first + lane] : lanes[lane];
         }
     }
-    double fifth = -HUGE_VAL;
-    for (const double lane : lanes) {
-        std::int64_t reaching = 0;
-#pragma GCC unroll 1
-        for (const double other : lanes) {
-            reaching += other >= lane ? 1 : 0;
+    std::array<std::int64_t, leaderLanes> reaching{};
+    for (const double other : lanes) {
+#pragma GCC unroll 4
+        for (std::size_t lane = 0; lane < leaderLanes; ++lane) {
+            reaching[lane] += other >= lanes[lane] ? 1 : 0;
         }
-        fifth = std::max(fifth, reaching >= 5 ? lane : -HUGE_VAL);
     }
-    return fifth;
-}
-
-NPUWB_VECTORISED std::size_t pickReaching(const double* values, std::size_t count, double bound,
-                                          std::uint32_t* indexes) {
-    constexpr std::size_t group = 64;
+    double bound = -HUGE_VAL;
+    for (std::size_t lane = 0; lane < leaderLanes; ++lane) {
+        bound = std::max(bound, reaching[lane] >= 5 ? lanes[lane] : -HUGE_VAL);
+    }
+    bound -= slack;
+    std::uint32_t marks = 0;
+    for (std::size_t lane = 0; lane < leaderLanes; ++lane) {
+        marks |= static_cast<std::uint32_t>(lanes[lane] >= bound) << lane;
+    }
+    // Without branches, which the processor could not predict.
     std::size_t found = 0;
-    for (std::size_t first = 0; first < count; first += group) {
-        std::uint64_t marks = 0;
-        for (std::size_t i = 0, size = std::min(group, count - first); i < size; ++i) {
-            marks |= static_cast<std::uint64_t>(values[first + i] >= bound) << i;
+    const auto offer = [&](std::size_t index) __attribute__((always_inline)) {
+        indexes[found] = static_cast<std::uint32_t>(index);
+        found += values[index] >= bound ? 1 : 0;
+    };
+    for (; marks != 0; marks &= marks - 1) {
+        for (auto index = static_cast<std::size_t>(std::countr_zero(marks)); index < whole; index += leaderLanes) {
+            offer(index);
         }
-        for (; marks != 0; marks &= marks - 1) {
-            indexes[found++] = static_cast<std::uint32_t>(first) + static_cast<std::uint32_t>(std::countr_zero(marks));
-        }
+    }
+    for (std::size_t index = whole; index < count; ++index) {
+        offer(index);
     }
     return found;
 }
@@ -232,16 +265,20 @@ Crossings countCrossings(std::span<const double> reference, std::span<const doub
     return crossingsOf(reference.data(), candidate.data(), reference.size(), threshold);
 }
 
-double largestDiffOrNan(std::span<const double> reference, std::span<const double> candidate) {
-    return largestDiffOf(reference.data(), candidate.data(), reference.size());
+bool hasCrossings(std::span<const double> reference, std::span<const double> candidate, double threshold) {
+    return signsDiffer(reference.data(), candidate.data(), reference.size(), threshold + 0.0);
 }
 
-double boundOfTopFive(std::span<const double> values) {
-    return fifthOfLanes(values.data(), values.size());
+std::size_t findLeaders(std::span<const double> values, double slack, std::span<std::uint32_t> indexes) {
+    return pickLeaders(values.data(), values.size(), slack, indexes.data());
 }
 
-std::size_t indexesReaching(std::span<const double> values, double bound, std::span<std::uint32_t> indexes) {
-    return pickReaching(values.data(), values.size(), bound, indexes.data());
+ValueBits bitsOfValues(std::span<const double> values) {
+    return collectBits(values.data(), values.size());
+}
+
+double largestScaledDiff(std::span<const double> reference, std::span<const double> diff, double floor) {
+    return scaledMaximumOf(reference.data(), diff.data(), reference.size(), floor);
 }
 
 MagnitudeCounts keepMagnitudesBetween(std::span<double> values, std::uint64_t low, std::uint64_t high) {
@@ -250,7 +287,6 @@ MagnitudeCounts keepMagnitudesBetween(std::span<double> values, std::uint64_t lo
 
 void BlockSummary::merge(const BlockSummary& other) {
     maxGrossDiff = std::max(maxGrossDiff, other.maxGrossDiff);
-    maxScaledDiff = std::max(maxScaledDiff, other.maxScaledDiff);
     maxReference = std::max(maxReference, other.maxReference);
     maxCandidate = std::max(maxCandidate, other.maxCandidate);
     maxNoisyReference = std::max(maxNoisyReference, other.maxNoisyReference);
@@ -258,17 +294,27 @@ void BlockSummary::merge(const BlockSummary& other) {
     different += other.different;
     aboveMedianLow += other.aboveMedianLow;
     aboveMedianHigh += other.aboveMedianHigh;
+    nonZero += other.nonZero;
     significant += other.significant;
     offByQuarter += other.offByQuarter;
-    referenceBits |= other.referenceBits;
-    candidateBits |= other.candidateBits;
-    referenceHasFinerSteps |= other.referenceHasFinerSteps;
-    candidateHasFinerSteps |= other.candidateHasFinerSteps;
 }
 
 BlockSummary summariseBlock(std::span<const double> reference, std::span<const double> candidate,
                             const SummaryLevels& levels, std::span<double> diff) {
-    return summarise(reference.data(), candidate.data(), diff.data(), reference.size(), levels);
+    const std::size_t count = reference.size();
+    const FirstLook look = lookAt(reference.data(), candidate.data(), diff.data(), count);
+    BlockSummary summary = look.summary;
+    const auto countOver = [&](double low, double high) {
+        return look.minReference > high      ? std::pair(count, count)
+               : summary.maxReference <= low ? std::pair<std::size_t, std::size_t>()
+                                             : countSizesOver(reference.data(), count, low, high);
+    };
+    std::tie(summary.aboveMedianLow, summary.aboveMedianHigh) = countOver(levels.medianLow, levels.medianHigh);
+    std::tie(summary.nonZero, summary.significant) = countOver(0, levels.significant);
+    if (look.hasLargeRelativeErrors) {
+        addRelativeErrors(reference.data(), candidate.data(), count, levels.significant, summary);
+    }
+    return summary;
 }
 
 }  // namespace npuwb

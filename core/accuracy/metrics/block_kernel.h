@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -18,8 +19,6 @@ struct SummaryLevels {
 };
 
 struct BlockSummary {
-    /// Of `|d| / max(floor, |r|)`.
-    double maxScaledDiff = 0;
     /// NaN or infinite if the block holds a value that is; the rest then means nothing.
     double maxReference = 0;
     double maxCandidate = 0;
@@ -31,18 +30,29 @@ struct BlockSummary {
     std::size_t different = 0;
     std::size_t aboveMedianLow = 0;
     std::size_t aboveMedianHigh = 0;
+    std::size_t nonZero = 0;
     std::size_t significant = 0;
     /// Of the significant ones.
     std::size_t offByQuarter = 0;
-    /// The OR of all bit patterns, whose trailing zeros give the width of the fraction.
-    std::uint64_t referenceBits = 0;
-    std::uint64_t candidateBits = 0;
-    /// Some value is not a multiple of float16's least step, 2^-24.
-    bool referenceHasFinerSteps = false;
-    bool candidateHasFinerSteps = false;
 
     void merge(const BlockSummary& other);
 };
+
+/// Which number formats can hold some values.
+struct ValueBits {
+    /// The OR of all bit patterns, whose trailing zeros give the width of the fraction.
+    std::uint64_t all = 0;
+    /// Some value is not a multiple of float16's least step, 2^-24.
+    bool hasFinerSteps = false;
+
+    int fractionBits() const { return 52 - std::countr_zero(all); }
+    void merge(const ValueBits& other) { *this = {all | other.all, hasFinerSteps || other.hasFinerSteps}; }
+};
+
+ValueBits bitsOfValues(std::span<const double> values);
+
+/// Of `|d| / max(floor, |r|)`.
+double largestScaledDiff(std::span<const double> reference, std::span<const double> diff, double floor);
 
 constexpr double largeRelativeError = 0.1;
 
@@ -70,14 +80,14 @@ struct Crossings {
 /// Of pairs that lie on both sides of the threshold.
 Crossings countCrossings(std::span<const double> reference, std::span<const double> candidate, double threshold);
 
-/// NaN or infinite if a value is.
-double largestDiffOrNan(std::span<const double> reference, std::span<const double> candidate);
+/// A quicker look, for finite values: whether `countCrossings` would find any.
+bool hasCrossings(std::span<const double> reference, std::span<const double> candidate, double threshold);
 
-/// A value that at least five of these reach. There must be sixteen, all finite.
-double boundOfTopFive(std::span<const double> values);
+constexpr std::size_t leaderLanes = 32;
 
-/// Writes the indexes of the values that reach `bound`, and returns their number.
-std::size_t indexesReaching(std::span<const double> values, double bound, std::span<std::uint32_t> indexes);
+/// Writes the indexes of the five largest values, of all within `slack` of those, and of few others, and returns their
+/// number. There must be `leaderLanes` values or more, all finite, and room for one more index than values.
+std::size_t findLeaders(std::span<const double> values, double slack, std::span<std::uint32_t> indexes);
 
 struct MagnitudeCounts {
     std::size_t below = 0;

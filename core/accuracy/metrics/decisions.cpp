@@ -40,35 +40,38 @@ void addRowCosine(const PairBlock& row, DecisionFigures& figures) {
     }
 }
 
-std::pair<Ranking, Ranking> rankBoth(const PairBlock& row, std::size_t wanted, bool isFinite,
+std::pair<Ranking, Ranking> rankBoth(const PairBlock& row, std::size_t wanted, std::optional<double> largestDiff,
                                      std::span<std::uint32_t> scratch) {
-    if (row.size() < 64 || !isFinite) {
+    if (row.size() < 2 * leaderLanes || !largestDiff) {
         return {Ranking(row.reference, wanted), Ranking(row.candidate, wanted)};
     }
-    // Few values of a wide row can be among its largest, and a vectorised loop finds those.
-    const Ranking reference(
-        row.reference, scratch.first(indexesReaching(row.reference, boundOfTopFive(row.reference), scratch)), wanted);
-    double bound = HUGE_VAL;
-    for (const std::size_t index : reference.top()) {
-        bound = std::min(bound, row.candidate[index]);
-    }
-    return {reference, Ranking(row.candidate, scratch.first(indexesReaching(row.candidate, bound, scratch)), wanted)};
+    // No other value can have caught up with the reference's largest.
+    const std::span<const std::uint32_t> leaders =
+        scratch.first(findLeaders(row.reference, 2.001 * *largestDiff, scratch));
+    return {Ranking(row.reference, leaders, wanted), Ranking(row.candidate, leaders, wanted)};
 }
 
 /// Of the values that hold the same rank on both sides, or none.
-double calmErrorOf(const PairBlock& row, Places reference, Places candidate) {
-    std::vector<std::size_t> moved;
+double calmErrorOf(const PairBlock& row, Places reference, Places candidate,
+                   std::optional<double> largestDiff = std::nullopt) {
+    std::array<std::size_t, 2 * Ranking::longest> places{};
+    std::size_t count = 0;
     for (std::size_t rank = 0; rank < std::min(reference.size(), candidate.size()); ++rank) {
         if (reference[rank] != candidate[rank]) {
-            moved.insert(moved.end(), {reference[rank], candidate[rank]});
+            places.at(count++) = reference[rank];
+            places.at(count++) = candidate[rank];
         }
+    }
+    const Places moved(places.data(), count);
+    const auto errorAt = [&](std::size_t i) { return std::abs(row.candidate[i] - row.reference[i]); };
+    if (largestDiff && std::ranges::none_of(moved, [&](std::size_t i) { return errorAt(i) == *largestDiff; })) {
+        return *largestDiff;
     }
     double largest = 0;
     for (std::size_t i = 0; i < row.size(); ++i) {
-        if (const double error = std::abs(row.candidate[i] - row.reference[i]);
-            error > largest && std::isfinite(error) && !isAmong(i, moved)) {
-            largest = error;
-        }
+        const double error = errorAt(i);
+        largest =
+            std::max(largest, error < HUGE_VAL && (count == 0 || error <= largest || !isAmong(i, moved)) ? error : 0);
     }
     return largest;
 }
@@ -145,18 +148,21 @@ double DecisionReader::scaleOf(double value) const {
     return nature_.isProbability ? std::clamp(5 * std::abs(value), 0.01, 1.0) : std::clamp(std::abs(value), 1.0, 1e30);
 }
 
-void DecisionReader::add(const PairBlock& block, DecisionFigures& figures) const {
+void DecisionReader::add(const MeasuredBlock& measured, DecisionFigures& figures) const {
+    const PairBlock& block = measured.values;
     if (nature_.rule == DecisionRule::Equality) {
         addEqualities(block, figures);
     } else if (nature_.rule == DecisionRule::Threshold) {
-        addCrossings(block, figures);
+        addCrossings(measured, figures);
     }
     const bool isRanked = nature_.rule == DecisionRule::Largest || nature_.hasRanking();
-    std::vector<std::uint32_t> scratch(isRanked ? width_ : 0);
+    std::vector<std::uint32_t> scratch(isRanked ? width_ + 1 : 0);
+    const bool rowsAreRuns = measured.isFinite && measured.runLength == width_;
     for (std::size_t start = 0; (isRanked || nature_.rule == DecisionRule::Neighbour) && start < block.size();
          start += width_) {
         if (isRanked) {
-            addRanks(partOf(block, start, width_), scratch, figures);
+            addRanks(partOf(block, start, width_),
+                     rowsAreRuns ? std::optional(measured.largestDiffAround(start)) : std::nullopt, scratch, figures);
         } else {
             addRowCosine(partOf(block, start, width_), figures);
         }
@@ -177,12 +183,17 @@ void DecisionReader::addEqualities(const PairBlock& block, DecisionFigures& figu
     }
 }
 
-void DecisionReader::addCrossings(const PairBlock& block, DecisionFigures& figures) const {
-    constexpr std::size_t group = 512;
+void DecisionReader::addCrossings(const MeasuredBlock& measured, DecisionFigures& figures) const {
+    const PairBlock& block = measured.values;
+    const std::size_t group = measured.isFinite ? measured.runLength : 1024;
     const double threshold = nature_.threshold;
     figures.decisions.addDecisions(block.size());
     for (std::size_t start = 0; start < block.size(); start += group) {
         const PairBlock part = partOf(block, start, std::min(group, block.size() - start));
+        if (measured.isFinite && !nature_.image && !hasCrossings(part.reference, part.candidate, threshold)) {
+            figures.decisions.addCalmError(measured.largestDiffAround(start));
+            continue;
+        }
         const Crossings crossings = countCrossings(part.reference, part.candidate, threshold);
         figures.decisions.addCalmError(crossings.largestOtherDiff);
         if (nature_.image) {
@@ -204,10 +215,10 @@ void DecisionReader::addCrossings(const PairBlock& block, DecisionFigures& figur
     }
 }
 
-void DecisionReader::addRanks(const PairBlock& row, std::span<std::uint32_t> scratch, DecisionFigures& figures) const {
-    const double largestDiff = largestDiffOrNan(row.reference, row.candidate);
-    const auto [referenceRanking, candidateRanking] = rankBoth(
-        row, nature_.hasRanking() ? std::min(width_, Ranking::longest) : 1, std::isfinite(largestDiff), scratch);
+void DecisionReader::addRanks(const PairBlock& row, std::optional<double> largestDiff, std::span<std::uint32_t> scratch,
+                              DecisionFigures& figures) const {
+    const auto [referenceRanking, candidateRanking] =
+        rankBoth(row, nature_.hasRanking() ? std::min(width_, Ranking::longest) : 1, largestDiff, scratch);
     const Places reference = referenceRanking.top();
     const Places candidate = candidateRanking.top();
     if (reference.empty()) {
@@ -229,8 +240,7 @@ void DecisionReader::addRanks(const PairBlock& row, std::span<std::uint32_t> scr
     };
     const bool isSame = std::ranges::equal(reference, candidate);
     const bool hasSameFirst = !candidate.empty() && reference[0] == candidate[0];
-    const double calmError =
-        isSame && std::isfinite(largestDiff) ? largestDiff : calmErrorOf(row, reference, candidate);
+    const double calmError = calmErrorOf(row, reference, candidate, largestDiff);
     if (nature_.rule == DecisionRule::Largest) {
         figures.decisions.addDecisions(1);
         figures.decisions.addCalmError(calmError);

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "core/accuracy/metrics/flips.h"
+#include "core/accuracy/metrics/measured_block.h"
 #include "core/accuracy/metrics/output_kind.h"
 
 namespace npuwb {
@@ -41,15 +42,17 @@ public:
     /// False if the blocks must be those of the pair with its class axis moved last.
     bool rowsAreInPlace() const { return stride_ == 1; }
 
-    void add(const PairBlock& block, DecisionFigures& figures) const;
+    void add(const MeasuredBlock& measured, DecisionFigures& figures) const;
 
 private:
     /// The place in the tensor, for a place among the rows.
     std::size_t indexOf(std::size_t place) const;
     double scaleOf(double value) const;
     void addEqualities(const PairBlock& block, DecisionFigures& figures) const;
-    void addCrossings(const PairBlock& block, DecisionFigures& figures) const;
-    void addRanks(const PairBlock& row, std::span<std::uint32_t> scratch, DecisionFigures& figures) const;
+    void addCrossings(const MeasuredBlock& measured, DecisionFigures& figures) const;
+    /// `largestDiff` is given for a long row of finite values.
+    void addRanks(const PairBlock& row, std::optional<double> largestDiff, std::span<std::uint32_t> scratch,
+                  DecisionFigures& figures) const;
 
     OutputNature nature_;
     std::size_t width_;

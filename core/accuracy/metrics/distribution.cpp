@@ -13,23 +13,23 @@ constexpr std::size_t exponents = 2048;
 
 }  // namespace
 
-SharedCounters::Counts SharedCounters::borrow() {
-    if (const std::scoped_lock lock(mutex_); !idle_.empty()) {
-        Counts counts = std::move(idle_.back());
-        idle_.pop_back();
-        return counts;
-    }
-    return Counts(size_);
+std::uint64_t* SharedCounters::ofThisThread() {
+    std::unique_lock lock(mutex_);
+    Counts& counts = sets_[std::this_thread::get_id()];
+    lock.unlock();
+    counts.resize(size_);
+    return counts.data();
 }
 
 const SharedCounters::Counts& SharedCounters::total() {
-    if (idle_.empty()) {
-        idle_.emplace_back(size_);
+    if (sets_.empty()) {
+        ofThisThread();
     }
-    for (; idle_.size() > 1; idle_.pop_back()) {
-        std::ranges::transform(idle_.front(), idle_.back(), idle_.front().begin(), std::plus());
+    Counts& first = sets_.begin()->second;
+    for (; sets_.size() > 1; sets_.erase(std::next(sets_.begin()))) {
+        std::ranges::transform(first, std::next(sets_.begin())->second, first.begin(), std::plus());
     }
-    return idle_.front();
+    return first;
 }
 
 Distribution::Distribution(std::size_t expectedCount)

@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 #include <span>
+#include <thread>
 #include <vector>
 
 namespace npuwb {
@@ -15,7 +16,7 @@ inline std::uint64_t magnitudeBits(double value) {
     return std::bit_cast<std::uint64_t>(std::abs(value));
 }
 
-/// Counters that threads can raise at once without sharing a cache line: each borrows a whole set.
+/// Counters that threads can raise at once without sharing a cache line: each has a whole set.
 class SharedCounters {
 public:
     using Counts = std::vector<std::uint64_t>;
@@ -24,21 +25,18 @@ public:
 
     template <typename Update>
     void update(const Update& raise) {
-        Counts counts = borrow();
-        raise(counts.data());
-        const std::scoped_lock lock(mutex_);
-        idle_.push_back(std::move(counts));
+        raise(ofThisThread());
     }
 
     /// The sum of all sets. No update may be under way.
     const Counts& total();
 
 private:
-    Counts borrow();
+    std::uint64_t* ofThisThread();
 
     std::size_t size_;
     std::mutex mutex_;
-    std::vector<Counts> idle_;
+    std::map<std::thread::id, Counts> sets_;
 };
 
 /// Collects magnitudes from any number of threads, in any order. Up to `mostExact` of them are kept;

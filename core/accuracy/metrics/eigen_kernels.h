@@ -17,18 +17,6 @@ struct PairSums {
     Number product = 0;
 };
 
-/// Of one row, column or channel.
-struct SliceSums {
-    double count = 0;
-    /// These four are of the reference.
-    double nonZero = 0;
-    double sum = 0;
-    double squares = 0;
-    double largest = 0;
-    double errorSquares = 0;
-    double largestError = 0;
-};
-
 /// The metrics as Eigen expressions. The values must be finite.
 struct EigenKernels {
     using Values = std::span<const double>;
@@ -37,7 +25,6 @@ struct EigenKernels {
     PairSums<double> (*sums)(Values reference, Values candidate);
     /// For values whose squares a double cannot hold.
     PairSums<long double> (*wideSums)(Values reference, Values candidate);
-    SliceSums (*sliceSums)(Values reference, Values candidate);
 };
 
 /// Those for the widest vectors that this processor has.

@@ -114,8 +114,8 @@ std::optional<double> medianNearSample(const Tensor& tensor, const Job& job) {
     if (tensor.count() > 50 * mostKept || sample.count() == 0) {
         return std::nullopt;
     }
-    const std::uint64_t low = magnitudeBits(sample.percentile(49.3));
-    const std::uint64_t high = magnitudeBits(sample.percentile(50.7));
+    const std::uint64_t low = magnitudeBits(sample.percentile(49.2));
+    const std::uint64_t high = magnitudeBits(sample.percentile(50.8));
     std::mutex mutex;
     std::vector<double> kept;
     kept.reserve(std::min(mostKept, tensor.count() / 32));

@@ -8,7 +8,6 @@
 #include "core/accuracy/metrics/eigen_kernels.h"
 #include "core/accuracy/metrics/median.h"
 #include "core/accuracy/metrics/metric_totals.h"
-#include "core/accuracy/metrics/sample.h"
 
 namespace npuwb {
 namespace {
@@ -41,8 +40,12 @@ class WorstElements {
 public:
     explicit WorstElements(double floor) : floor_(floor) {}
 
-    void offer(const PairBlock& slice, double maxScaledDiff) {
-        if (maxScaledDiff == 0 || maxScaledDiff < threshold_) {
+    void offer(const PairBlock& slice, std::span<const double> diff, double maxDiff) {
+        if (maxDiff == 0 || maxDiff / floor_ < threshold_) {
+            return;
+        }
+        const double maxScaledDiff = largestScaledDiff(slice.reference, diff, floor_);
+        if (maxScaledDiff < threshold_) {
             return;
         }
         const std::scoped_lock lock(mutex_);
@@ -85,6 +88,8 @@ private:
 
 struct Totals {
     BlockSummary summary;
+    ValueBits referenceBits;
+    ValueBits candidateBits;
     Sums sums;
     double maxDiff = 0;
     std::size_t maxDiffIndex = 0;
@@ -100,6 +105,8 @@ struct Totals {
         maxDiff = std::max(maxDiff, later.maxDiff);
         grossest = later.summary.maxGrossDiff > summary.maxGrossDiff ? later.grossest : grossest;
         summary.merge(later.summary);
+        referenceBits.merge(later.referenceBits);
+        candidateBits.merge(later.candidateBits);
         addSums(sums, later.sums);
         nonFinitePairs += later.nonFinitePairs;
         mismatches += later.mismatches;
@@ -113,21 +120,31 @@ struct Totals {
 class Measurer {
 public:
     /// Keeps only the totals.
-    Measurer() : levels_{.significant = HUGE_VAL}, worst_(1) {}
+    Measurer() : worst_(1) {}
     Measurer(std::size_t count, const SummaryLevels& levels)
         : levels_(levels), diffs_(std::in_place, count), worst_(levels.floor) {}
 
-    void addBlock(Totals& totals, const PairBlock& block) {
-        alignas(64) std::array<double, blockValues> diffs;
-        std::size_t finite = 0;
-        for (std::size_t start = 0; start < block.size(); start += sliceValues) {
-            const std::size_t size = std::min(sliceValues, block.size() - start);
+    void addBlock(Totals& totals, const PairBlock& block, const MeasureOptions& options = {}) {
+        constexpr std::size_t shortestRun = 32;
+        const std::size_t runLength = options.width >= shortestRun ? options.width : sliceValues;
+        const std::size_t nonFiniteBefore = totals.nonFinitePairs;
+        std::vector<SliceSums> runs((block.size() + runLength - 1) / runLength);
+        alignas(64) std::array<double, blockValues / 2> diffs;
+        std::size_t held = 0;
+        for (std::size_t start = 0, size = 0; start < block.size(); start += size) {
+            size = std::min({sliceValues, runLength - start % runLength, block.size() - start});
             const PairBlock slice{block.first + start, block.reference.subspan(start, size),
                                   block.candidate.subspan(start, size)};
-            finite += addSlice(totals, slice, {diffs.data() + (diffs_ ? finite : 0), size});
+            held += addSlice(totals, slice, {diffs.data() + held, size}, runs[start / runLength]);
+            if (held + sliceValues > diffs.size() || start + size == block.size()) {
+                if (diffs_) {
+                    diffs_->add({diffs.data(), held});
+                }
+                held = 0;
+            }
         }
-        if (diffs_) {
-            diffs_->add({diffs.data(), finite});
+        if (options.onBlock) {
+            options.onBlock({block, runs, runLength, totals.nonFinitePairs == nonFiniteBefore});
         }
     }
 
@@ -136,13 +153,25 @@ public:
 
 private:
     /// Leaves the differences of the finite pairs at the front of `diff`, and returns their number.
-    std::size_t addSlice(Totals& totals, const PairBlock& slice, std::span<double> diff) {
-        BlockSummary summary = summariseBlock(slice.reference, slice.candidate, levels_, diff);
-        std::size_t setAside = 0;
-        if (!std::isfinite(summary.maxReference) || !std::isfinite(summary.maxCandidate)) {
-            setAside = setNonFiniteAside(totals, slice);
-            summary = summariseBlock(slice.reference, slice.candidate, levels_, diff);
+    std::size_t addSlice(Totals& totals, const PairBlock& slice, std::span<double> diff, SliceSums& run) {
+        const BlockSummary summary = summariseBlock(slice.reference, slice.candidate, levels_, diff);
+        if (std::isfinite(summary.maxReference) && std::isfinite(summary.maxCandidate)) {
+            run.merge(addFinite(totals, slice, diff, summary));
+            return slice.size();
         }
+        std::vector<double> reference(slice.reference.begin(), slice.reference.end());
+        std::vector<double> candidate(slice.candidate.begin(), slice.candidate.end());
+        const PairBlock copy{slice.first, reference, candidate};
+        const std::size_t setAside = setNonFiniteAside(totals, copy);
+        run.merge(addFinite(totals, copy, diff, summariseBlock(reference, candidate, levels_, diff)));
+        run.count -= static_cast<double>(setAside);
+        // Each pair that was set aside left a zero; it does not matter which zeros go.
+        std::fill(std::remove(diff.begin(), diff.end(), 0.0), diff.end(), 0.0);
+        return slice.size() - setAside;
+    }
+
+    SliceSums addFinite(Totals& totals, const PairBlock& slice, std::span<const double> diff,
+                        const BlockSummary& summary) {
         const double maxDiff = eigen_.maxDiff(slice.reference, slice.candidate);
         if (maxDiff > totals.maxDiff) {
             const auto largest = std::ranges::find(diff, maxDiff, [](double d) { return std::abs(d); });
@@ -158,19 +187,28 @@ private:
             }
         }
         if (diffs_) {
-            worst_.offer(slice, summary.maxScaledDiff);
+            worst_.offer(slice, diff, maxDiff);
+        }
+        for (const auto& [bits, values] :
+             {std::pair(&totals.referenceBits, slice.reference), {&totals.candidateBits, slice.candidate}}) {
+            if (bits->fractionBits() <= 10) {
+                bits->merge(bitsOfValues(values));
+            }
         }
         totals.summary.merge(summary);
-        if (squaresFit(summary.maxReference) && squaresFit(summary.maxCandidate) && squaresFit(maxDiff)) {
-            addSums(totals.sums, eigen_.sums(slice.reference, slice.candidate));
-        } else {
-            addSums(totals.sums, eigen_.wideSums(slice.reference, slice.candidate));
-        }
-        if (setAside > 0) {
-            // Each pair that was set aside left a zero; it does not matter which zeros go.
-            std::fill(std::remove(diff.begin(), diff.end(), 0.0), diff.end(), 0.0);
-        }
-        return slice.size() - setAside;
+        const auto add = [&](const auto& sums) {
+            addSums(totals.sums, sums);
+            return SliceSums{static_cast<double>(slice.size()),
+                             static_cast<double>(summary.nonZero),
+                             static_cast<double>(sums.reference),
+                             static_cast<double>(sums.referenceSquared),
+                             summary.maxReference,
+                             static_cast<double>(sums.diffSquared),
+                             maxDiff};
+        };
+        return squaresFit(summary.maxReference) && squaresFit(summary.maxCandidate) && squaresFit(maxDiff)
+                   ? add(eigen_.sums(slice.reference, slice.candidate))
+                   : add(eigen_.wideSums(slice.reference, slice.candidate));
     }
 
     /// Counts the pairs that are not finite and zeroes them, so that they add nothing to any sum.
@@ -199,9 +237,9 @@ private:
     const EigenKernels& eigen_ = eigenKernels();
 };
 
-SideMetrics sideMetrics(const NonFiniteCounts& nonFinite, double maxMagnitude, std::uint64_t bits, bool hasFinerSteps) {
-    const int fractionBits = 52 - std::countr_zero(bits);
-    return {nonFinite, maxMagnitude, fractionBits <= 10 && !hasFinerSteps && maxMagnitude <= 65504, fractionBits <= 7};
+SideMetrics sideMetrics(const NonFiniteCounts& nonFinite, double maxMagnitude, const ValueBits& bits) {
+    return {nonFinite, maxMagnitude, bits.fractionBits() <= 10 && !bits.hasFinerSteps && maxMagnitude <= 65504,
+            bits.fractionBits() <= 7};
 }
 
 void addNorms(Metrics& metrics, const Sums& sums) {
@@ -246,10 +284,8 @@ Metrics toMetrics(std::size_t count, double floor, const Totals& totals, Measure
                     .finitePairs = count - totals.nonFinitePairs,
                     .exactMatches = count - totals.nonFinitePairs - summary.different,
                     .nonFiniteMismatches = totals.mismatches,
-                    .reference = sideMetrics(totals.reference, summary.maxReference, summary.referenceBits,
-                                             summary.referenceHasFinerSteps),
-                    .candidate = sideMetrics(totals.candidate, summary.maxCandidate, summary.candidateBits,
-                                             summary.candidateHasFinerSteps),
+                    .reference = sideMetrics(totals.reference, summary.maxReference, totals.referenceBits),
+                    .candidate = sideMetrics(totals.candidate, summary.maxCandidate, totals.candidateBits),
                     .floor = floor,
                     .firstNonFiniteMismatches = totals.firstMismatches};
     if (metrics.finitePairs == 0) {
@@ -268,8 +304,8 @@ Metrics toMetrics(std::size_t count, double floor, const Totals& totals, Measure
     }
     addNorms(metrics, totals.sums);
     if (std::optional<Distribution>& diffs = measurer.diffs()) {
-        metrics.maxScaledDiff = summary.maxScaledDiff;
         metrics.worst = measurer.worst().worstFirst();
+        metrics.maxScaledDiff = metrics.worst.empty() ? 0 : metrics.worst.front().scaledDiff(floor);
         addDistribution(metrics, *diffs);
     }
     return metrics;
@@ -297,11 +333,12 @@ Metrics measureTotals(const TensorPair& pair, const Job& job) {
 }
 
 Metrics measure(const TensorPair& pair, const Job& job, const MeasureOptions& options) {
-    const std::vector<double> sample = options.sample != nullptr ? *options.sample : sampleMagnitudes(pair.reference);
+    std::optional<ValueSample> ownSample;
+    const ValueSample& sample = options.sample != nullptr ? *options.sample : ownSample.emplace(pair.reference);
     // The median matters only above 1, and finding it takes another pass. So a sample's is assumed, and the pass
     // itself confirms that.
-    SummaryLevels levels{.floor = std::max(1.0, medianOfSample(sample)), .significant = significantSize(sample)};
-    bool isExact = sample.size() == pair.count();
+    SummaryLevels levels{.floor = sample.floor, .significant = sample.significant};
+    bool isExact = sample.magnitudes.size() == pair.count();
     if (!isExact && levels.floor > 1 && (options.needsExactFloor || pair.count() <= Distribution::mostExact)) {
         levels.floor = std::max(1.0, medianMagnitude(pair.reference, job));
         isExact = true;
@@ -310,17 +347,9 @@ Metrics measure(const TensorPair& pair, const Job& job, const MeasureOptions& op
         levels.medianLow = levels.floor * (1 - floorUncertainty);
         levels.medianHigh = levels.floor * (1 + floorUncertainty);
     }
-    for (bool isFirstPass = true;; isFirstPass = false) {
+    for (MeasureOptions pass = options;; pass.onBlock = nullptr) {
         Measurer measurer(pair.count(), levels);
-        const auto visit = [&](Totals& part, const PairBlock& block) {
-            if (isFirstPass && options.beforeMetrics) {
-                options.beforeMetrics(block);
-            }
-            measurer.addBlock(part, block);
-            if (isFirstPass && options.afterMetrics) {
-                options.afterMetrics(block);
-            }
-        };
+        const auto visit = [&](Totals& part, const PairBlock& block) { measurer.addBlock(part, block, pass); };
         const auto totals = scanPair<Totals>(pair, job, msg("Comparing"), visit, options.width, options.mostParts);
         const std::size_t finiteReferences = pair.count() - totals.reference.total();
         const std::size_t unseen = totals.nonFinitePairs - totals.reference.total();

@@ -5,7 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "core/accuracy/metrics/scan.h"
+#include "core/accuracy/metrics/measured_block.h"
+#include "core/accuracy/metrics/sample.h"
 
 namespace npuwb {
 
@@ -83,7 +84,7 @@ struct Metrics {
     /// The reference's root mean square and standard deviation.
     double referenceRms = 0;
     double referenceDeviation = 0;
-    /// How many |r| are over `significantSize`, and how many of those are off by a quarter.
+    /// How many |r| are over `ValueSample::significant`, and how many of those are off by a quarter.
     std::size_t significant = 0;
     std::size_t offByQuarter = 0;
     /// The largest difference among the values that are off by half.
@@ -98,12 +99,12 @@ constexpr double floorUncertainty = 0.03;
 struct MeasureOptions {
     /// Above a million values, the exact floor costs another pass.
     bool needsExactFloor = false;
-    /// The reference's `sampleMagnitudes`, if the caller has them.
-    const std::vector<double>* sample = nullptr;
+    /// The reference's, if the caller has it.
+    const ValueSample* sample = nullptr;
 
-    /// Further work in the same pass; see `scanPair`. After the metrics, pairs that are not finite have become zeros.
-    std::function<void(const PairBlock&)> beforeMetrics;
-    std::function<void(const PairBlock&)> afterMetrics;
+    /// Further work in the same pass; see `scanPair`. It may change the block. Its runs are the rows of `width` values,
+    /// unless those are short.
+    std::function<void(const MeasuredBlock&)> onBlock;
     std::size_t width = 1;
     std::size_t mostParts = SIZE_MAX;
 };

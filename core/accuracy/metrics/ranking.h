@@ -23,7 +23,7 @@ public:
         }
     }
 
-    /// Among `leaders` only, which must rise.
+    /// Among `leaders` only.
     Ranking(std::span<const double> row, std::span<const std::uint32_t> leaders, std::size_t wanted) {
         for (const std::uint32_t index : leaders) {
             offer(row, index, wanted);
@@ -34,12 +34,15 @@ public:
 
 private:
     void offer(std::span<const double> row, std::size_t index, std::size_t wanted) {
-        if (size_ == wanted && row[index] <= row[top_[size_ - 1]]) {
+        const auto beats = [&](std::size_t other) {
+            return row[index] > row[other] || (row[index] == row[other] && index < other);
+        };
+        if (size_ == wanted && !beats(top_[size_ - 1])) {
             return;
         }
         size_ = std::min(size_ + 1, wanted);
         std::size_t place = size_ - 1;
-        for (; place > 0 && row[index] > row[top_[place - 1]]; --place) {
+        for (; place > 0 && beats(top_[place - 1]); --place) {
             top_[place] = top_[place - 1];
         }
         top_[place] = index;

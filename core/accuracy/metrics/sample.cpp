@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -9,7 +10,7 @@ namespace npuwb {
 
 std::vector<double> sampleMagnitudes(const Tensor& tensor) {
     constexpr std::size_t runs = 1024;
-    constexpr std::size_t runLength = 128;
+    constexpr std::size_t runLength = 64;
     std::vector<double> values(std::min(tensor.count(), runs * runLength));
     if (values.size() == tensor.count()) {
         tensor.read(0, values);
@@ -23,18 +24,16 @@ std::vector<double> sampleMagnitudes(const Tensor& tensor) {
     return values;
 }
 
-double medianOfSample(std::vector<double> magnitudes) {
-    if (magnitudes.empty()) {
-        return 0;
-    }
-    const auto upper = magnitudes.begin() + std::ssize(magnitudes) / 2;
-    std::nth_element(magnitudes.begin(), upper, magnitudes.end());
-    return magnitudes.size() % 2 == 1 ? *upper : std::midpoint(*std::max_element(magnitudes.begin(), upper), *upper);
-}
-
-double significantSize(const std::vector<double>& magnitudes) {
+ValueSample::ValueSample(const Tensor& tensor) : magnitudes(sampleMagnitudes(tensor)) {
     const double largest = magnitudes.empty() ? 0 : std::ranges::max(magnitudes);
-    return largest == 0 ? 1e-4 : std::min(1e-4, largest / 10);
+    significant = largest == 0 ? significant : std::min(significant, largest / 10);
+    if (largest > 1) {
+        const auto upper = magnitudes.begin() + std::ssize(magnitudes) / 2;
+        std::nth_element(magnitudes.begin(), upper, magnitudes.end());
+        floor = std::max(1.0, magnitudes.size() % 2 == 1
+                                  ? *upper
+                                  : std::midpoint(*std::max_element(magnitudes.begin(), upper), *upper));
+    }
 }
 
 std::vector<double> levelsInGaps(const std::vector<double>& magnitudes) {
@@ -52,7 +51,7 @@ std::vector<double> levelsInGaps(const std::vector<double>& magnitudes) {
     const bool isMaskOrZero =
         std::ranges::all_of(magnitudes, [&](double size) { return size == 0 || size >= 0.99 * largest; });
     for (const double size : magnitudes) {
-        Octave& octave = octaves.at(size <= 1 ? 0 : static_cast<std::size_t>(std::ilogb(size)) + 1);
+        Octave& octave = octaves.at(size <= 1 ? 0 : (std::bit_cast<std::uint64_t>(size) >> 52) - 1022);
         // The zeros of a ReLU are no group of their own.
         octave = {octave.count + (size > 0 || isMaskOrZero ? 1 : 0), std::min(octave.low, size),
                   std::max(octave.high, size)};

@@ -6,14 +6,19 @@
 
 namespace npuwb {
 
-/// The finite magnitudes of a tensor: all of a small one, and those of about 130,000 scattered values of a large one.
+/// The finite magnitudes of a tensor: all of a small one, and those of 65,536 scattered values of a large one.
 std::vector<double> sampleMagnitudes(const Tensor& tensor);
 
-/// 0 without any.
-double medianOfSample(std::vector<double> magnitudes);
+struct ValueSample {
+    std::vector<double> magnitudes;
+    /// Their median, or 1 if that is less.
+    double floor = 1;
+    /// Smaller values are too near zero for their relative error to mean much: 1e-4, or less in an output of tiny
+    /// values.
+    double significant = 1e-4;
 
-/// Smaller values are too near zero for their relative error to mean much: 1e-4, or less in an output of tiny values.
-double significantSize(const std::vector<double>& magnitudes);
+    explicit ValueSample(const Tensor& tensor);
+};
 
 /// Where the magnitudes fall into groups with a tenfold gap between them, as beside a mask: a level inside each gap.
 std::vector<double> levelsInGaps(const std::vector<double>& magnitudes);

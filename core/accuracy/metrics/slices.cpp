@@ -9,17 +9,17 @@ namespace {
 /// A longer axis has no totals for each index, so that memory stays bounded.
 constexpr std::size_t longestTotalledAxis = std::size_t{1} << 17;
 constexpr std::size_t longestRun = std::size_t{1} << 20;
-constexpr std::size_t stretchLength = 1024;
 constexpr double fewestValues = 8;
 
-void addSlice(SliceSums& total, const SliceSums& more) {
-    total = {total.count + more.count,
-             total.nonZero + more.nonZero,
-             total.sum + more.sum,
-             total.squares + more.squares,
-             std::max(total.largest, more.largest),
-             total.errorSquares + more.errorSquares,
-             std::max(total.largestError, more.largestError)};
+/// For rows that are too short for the metrics to measure one by one.
+SliceSums sumsOfShortRun(const double* reference, const double* candidate, std::size_t count) {
+    SliceSums sums;
+    for (std::size_t i = 0; i < count; ++i) {
+        const double r = reference[i];
+        const double d = candidate[i] - r;
+        sums.merge({1, r != 0 ? 1.0 : 0.0, r, r * r, std::abs(r), d * d, std::abs(d)});
+    }
+    return sums;
 }
 
 void keepWorse(WorstSlice& worst, WorstSlice place, double figure) {
@@ -56,7 +56,13 @@ SliceMeasurer::SliceMeasurer(const Shape& shape, double floor, double significan
     parts_.resize(std::min(fitting, elementCount(shape) / blockValues + 1));
 }
 
-void SliceMeasurer::add(const PairBlock& block) {
+void SliceMeasurer::add(const MeasuredBlock& measured) {
+    const PairBlock& block = measured.values;
+    for (std::size_t i = 0; !measured.isFinite && i < block.size(); ++i) {
+        if (!block.isFinite(i)) {
+            block.reference[i] = block.candidate[i] = 0;
+        }
+    }
     Part& part = parts_[block.part];
     if (columnAxis_) {
         part.columns.resize(columnTotalCount * width_);
@@ -65,19 +71,26 @@ void SliceMeasurer::add(const PairBlock& block) {
     while (part.axes.size() < axes_.size()) {
         part.axes.emplace_back(axes_[part.axes.size()].size);
     }
-    const std::size_t length = width_ > 1 ? width_ : stretchLength;
-    const EigenKernels& eigen = eigenKernels();
-    for (std::size_t start = 0; start < block.size() && (static_cast<double>(length) >= fewestValues || !axes_.empty());
-         start += length) {
-        const std::size_t size = std::min(length, block.size() - start);
-        const SliceSums run =
-            eigen.sliceSums(block.reference.subspan(start, size), block.candidate.subspan(start, size));
-        if (run.count >= fewestValues) {
-            rank(run, {.index = block.first + start, .length = size}, part.figures);
+    if (width_ == 1 || width_ == measured.runLength) {
+        for (std::size_t start = 0; const SliceSums& run : measured.runs) {
+            addRun(run, {.index = block.first + start, .length = std::min(measured.runLength, block.size() - start)},
+                   part);
+            start += measured.runLength;
         }
-        for (std::size_t i = 0; i < axes_.size(); ++i) {
-            addSlice(part.axes[i][(block.first + start) / width_ / axes_[i].runs % axes_[i].size], run);
+    } else if (static_cast<double>(width_) >= fewestValues || !axes_.empty()) {
+        for (std::size_t start = 0; start < block.size(); start += width_) {
+            addRun(sumsOfShortRun(&block.reference[start], &block.candidate[start], width_),
+                   {.index = block.first + start, .length = width_}, part);
         }
+    }
+}
+
+void SliceMeasurer::addRun(const SliceSums& run, WorstSlice place, Part& part) const {
+    if (run.count >= fewestValues) {
+        rank(run, place, part.figures);
+    }
+    for (std::size_t i = 0; i < axes_.size(); ++i) {
+        part.axes[i][place.index / (width_ * axes_[i].runs) % axes_[i].size].merge(run);
     }
 }
 
@@ -98,7 +111,7 @@ void SliceMeasurer::rank(const SliceSums& sums, WorstSlice place, SliceFigures& 
         isWhole(sums.errorSquares)) {
         keepWorse(figures.whole, place, sums.largestError);
     }
-    if (sums.nonZero < fewestValues || sums.largest <= significant_) {
+    if (sums.nonZero < fewestValues || sums.largestError <= significant_) {
         return;
     }
     const double relative = std::sqrt(sums.errorSquares / sums.squares);
@@ -126,7 +139,7 @@ SliceFigures SliceMeasurer::finish() const {
             const auto total = [&](std::size_t i) {
                 return part.columns.empty() ? 0 : part.columns[i * width_ + column];
             };
-            addSlice(sums, {0, total(0), total(1), total(2), total(3), total(4), total(5)});
+            sums.merge({0, total(0), total(1), total(2), total(3), total(4), total(5)});
         }
         rank(sums, {.axis = columnAxis_, .index = column}, figures);
     }
@@ -134,7 +147,7 @@ SliceFigures SliceMeasurer::finish() const {
         for (std::size_t index = 0; index < axes_[i].size; ++index) {
             SliceSums sums;
             for (const Part& part : parts_) {
-                addSlice(sums, part.axes.empty() ? SliceSums() : part.axes[i][index]);
+                sums.merge(part.axes.empty() ? SliceSums() : part.axes[i][index]);
             }
             rank(sums, {.axis = axes_[i].number, .index = index}, figures);
         }

@@ -3,8 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/accuracy/metrics/eigen_kernels.h"
-#include "core/accuracy/metrics/scan.h"
+#include "core/accuracy/metrics/measured_block.h"
 
 namespace npuwb {
 
@@ -40,8 +39,8 @@ public:
     std::size_t width() const { return width_; }
     std::size_t mostParts() const { return parts_.size(); }
 
-    /// From any thread. The values must be finite.
-    void add(const PairBlock& block);
+    /// From any thread. It zeroes the pairs that are not finite.
+    void add(const MeasuredBlock& measured);
     SliceFigures finish() const;
 
 private:
@@ -57,6 +56,7 @@ private:
         std::vector<std::vector<SliceSums>> axes;
     };
 
+    void addRun(const SliceSums& run, WorstSlice place, Part& part) const;
     void rank(const SliceSums& sums, WorstSlice place, SliceFigures& figures) const;
 
     Shape shape_;

@@ -24,26 +24,13 @@ TensorPair valuesBelow(const TensorPair& pair, double level) {
     return {masked(pair.reference), masked(pair.candidate)};
 }
 
-SliceMeasurer sliceMeasurerFor(const TensorPair& pair, const OutputNature& nature, const std::vector<double>& sample) {
-    // Only a median over 10 makes a slice small beside it.
-    const bool mayHaveSmallSlices = std::ranges::any_of(sample, [](double size) { return size >= 10; });
-    return {pair.shape(), mayHaveSmallSlices ? medianOfSample(sample) : 1, significantSize(sample),
-            nature.kind == OutputKind::Values};
-}
-
-MeasureOptions optionsWith(SliceMeasurer& slices, const std::vector<double>& sample, bool needsExactFloor) {
-    return {.needsExactFloor = needsExactFloor,
-            .sample = &sample,
-            .afterMetrics = [&slices](const PairBlock& block) { slices.add(block); },
-            .width = slices.width(),
-            .mostParts = slices.mostParts()};
-}
-
 SmallPart surveyBelow(const TensorPair& whole, double level, const OutputNature& nature, const Job& job) {
     const TensorPair pair = valuesBelow(whole, level);
-    const std::vector<double> sample = sampleMagnitudes(pair.reference);
-    SliceMeasurer slices = sliceMeasurerFor(pair, nature, sample);
-    Metrics metrics = measure(pair, job, optionsWith(slices, sample, true));
+    const ValueSample sample(pair.reference);
+    SliceMeasurer slices(pair.shape(), sample.floor, sample.significant, nature.kind == OutputKind::Values);
+    Metrics metrics = measure(
+        pair, job,
+        {true, &sample, [&](const MeasuredBlock& block) { slices.add(block); }, slices.width(), slices.mostParts()});
     return {level, std::move(metrics), slices.finish()};
 }
 
@@ -64,15 +51,18 @@ std::optional<double> Survey::topFiveOverlap() const {
 }
 
 Survey surveyPair(const TensorPair& pair, const OutputNature& nature, const Job& job, bool needsExactFloor) {
-    const std::vector<double> sample = sampleMagnitudes(pair.reference);
-    SliceMeasurer slices = sliceMeasurerFor(pair, nature, sample);
-    MeasureOptions options = optionsWith(slices, sample, needsExactFloor);
+    ValueSample sample(pair.reference);
+    SliceMeasurer slices(pair.shape(), sample.floor, sample.significant, nature.kind == OutputKind::Values);
     const DecisionReader reader(nature, pair.shape());
     const bool sharesThePass = reader.rowsAreInPlace() && (reader.width() == 1 || reader.width() == slices.width());
     std::vector<DecisionFigures> parts(slices.mostParts());
-    if (sharesThePass) {
-        options.beforeMetrics = [&](const PairBlock& block) { reader.add(block, parts[block.part]); };
-    }
+    const auto onBlock = [&](const MeasuredBlock& block) {
+        if (sharesThePass) {
+            reader.add(block, parts[block.values.part]);
+        }
+        slices.add(block);
+    };
+    const MeasureOptions options{needsExactFloor, &sample, onBlock, slices.width(), slices.mostParts()};
     Survey survey{.nature = nature, .metrics = measure(pair, job, options), .slices = slices.finish()};
     for (const DecisionFigures& part : parts) {
         survey.decisions.merge(part);
@@ -80,7 +70,10 @@ Survey surveyPair(const TensorPair& pair, const OutputNature& nature, const Job&
     if (!sharesThePass) {
         survey.decisions = scanPair<DecisionFigures>(
             {withAxisLast(pair.reference, *nature.classAxis), withAxisLast(pair.candidate, *nature.classAxis)}, job,
-            msg("Ranking classes"), [&](DecisionFigures& part, const PairBlock& block) { reader.add(block, part); },
+            msg("Ranking classes"),
+            [&](DecisionFigures& part, const PairBlock& block) {
+                reader.add({.values = block, .isFinite = false}, part);
+            },
             reader.width(), 64);
     }
     if (nature.rule == DecisionRule::Neighbour) {
@@ -88,9 +81,9 @@ Survey surveyPair(const TensorPair& pair, const OutputNature& nature, const Job&
     }
     if (survey.metrics.exactMatches < survey.metrics.finitePairs) {
         // The sample may have missed a few very large values.
-        std::vector<double> sizes = sample;
-        sizes.push_back(survey.metrics.reference.maxMagnitude);
-        for (const double level : levelsInGaps(sample.size() == pair.count() ? sample : sizes)) {
+        sample.magnitudes.insert(sample.magnitudes.end(), sample.magnitudes.size() < pair.count() ? 1 : 0,
+                                 survey.metrics.reference.maxMagnitude);
+        for (const double level : levelsInGaps(sample.magnitudes)) {
             survey.smallParts.push_back(surveyBelow(pair, level, nature, job));
         }
     }
