@@ -156,7 +156,9 @@ private:
 
     OutputCheck outlier() const {
         const std::optional<Element>& element = metrics_.grossest;
-        return limited("outlier", msg("Outlier"), element ? std::abs(element->diff()) / usualError() : 0, 100,
+        // In bfloat16 a small probability can be off by half, so there only the largest error can stand out.
+        const bool counts = element && (tolerance_ <= 1e-2 || std::abs(element->diff()) == metrics_.maxDiff);
+        return limited("outlier", msg("Outlier"), counts ? std::abs(element->diff()) / usualError() : 0, 100,
                        Verdict::Suspect, true, [&](double) {
                            return msg("At {} the candidate has {} for {}, an error far beyond the others.",
                                       pair_.locate(element->index), element->candidate, element->reference);

@@ -66,7 +66,7 @@ void collectIdMaps(const JsonNode* node, bool isOpen, JsonIdMaps& found) {
         for (const JsonNode* column : whole) {
             found.emplace(column->depth, column->children.front()->key);
         }
-    } else if (whole.size() > 1 && (keysCountUp(whole) || areAlike(whole)) &&
+    } else if (whole.size() > 1 && ((keysCountUp(whole) && whole.front()->rowIds.empty()) || areAlike(whole)) &&
                (whole.size() >= manyKeys || (haveIdKeys(whole) && whole.front()->array.rank() < 2))) {
         found.emplace(node->depth, all.front()->key);
     } else {

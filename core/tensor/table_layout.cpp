@@ -8,6 +8,7 @@
 #include "core/base/number_parse.h"
 #include "core/base/strings.h"
 #include "core/base/unicode.h"
+#include "core/io/files.h"
 #include "core/tensor/key_words.h"
 #include "core/tensor/printed_values.h"
 #include "core/tensor/tensor_file.h"
@@ -387,7 +388,12 @@ std::vector<TableLayout> detectTableLayouts(const ByteSource& text, std::optiona
                              return line.find_first_not_of("0123456789.,;+-eE\t\" ") == std::string_view::npos;
                          });
     if (!mayBeDecimalCommas(body)) {
-        return LayoutFinder(head, lines, dialectOf(body)).layouts();
+        const std::vector<TableLayout> layouts = LayoutFinder(head, lines, dialectOf(body)).layouts();
+        const TableLayout& first = layouts.front();
+        // Sentences can have equally many commas by chance.
+        const bool isProse = fileExtension(text.name()) == ".txt" && first.dialect.separator == ',' &&
+                             !isAmong(true, first.isData) && !isAmong(true, first.isList);
+        return isProse ? LayoutFinder(head, lines, {'\n', '.'}).layouts() : layouts;
     }
 
     std::vector<TableLayout> layouts = LayoutFinder(head, lines, {' ', ','}).layouts();

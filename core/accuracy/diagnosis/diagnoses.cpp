@@ -98,7 +98,8 @@ MaybeDiagnosis scale(const Symptoms& symptoms) {
     const Metrics& metrics = symptoms.metrics;
     const double errorHolders =
         static_cast<double>(metrics.finitePairs) * std::pow(*metrics.rmse / *metrics.maxDiff, 2);
-    const bool isBeyondChance = symptoms.isGross() || (errorHolders >= 3 && metrics.finitePairs >= 6);
+    const bool isBeyondChance = symptoms.isGross() || (errorHolders >= 3 && metrics.finitePairs >= 6 &&
+                                                       !isClose(metrics, symptoms.bar().tolerance));
     const auto fit = isBeyondChance ? findScale(symptoms.pair.tensors, symptoms.bar(), symptoms.job) : std::nullopt;
     if (!fit) {
         return std::nullopt;
@@ -157,6 +158,25 @@ MaybeDiagnosis fewRows(const Symptoms& symptoms) {
             "model does.",
             rowsOf(symptoms, failing)),
         msg("Run those inputs alone with overflow detection on, or in origin, and see whether they recover.")};
+}
+
+/// For an output with too few rows to blame some of them.
+MaybeDiagnosis fewValues(const Symptoms& symptoms) {
+    const std::optional<DecisionCounts>& decisions = symptoms.judgement.decisions;
+    const std::size_t count = std::max(symptoms.failures.any.elements, decisions ? decisions->changed : 0);
+    const std::vector<Element>& worst = symptoms.metrics.worst;
+    const double floor = symptoms.metrics.floor;
+    const bool standsOut =
+        count > 0 && count <= std::min<std::size_t>(worst.size(), 50) &&
+        (count == worst.size() || worst[count - 1].scaledDiff(floor) > 3 * worst[count].scaledDiff(floor));
+    if (!standsOut || 100 * count > symptoms.metrics.count) {
+        return std::nullopt;
+    }
+    return Diagnosis{
+        "few_values", Tone::Bad, msg("Only a few values are off"),
+        msg("The fault is in {} of {} values, the worst at {}. The others have far smaller errors.", formatCount(count),
+            formatCount(symptoms.metrics.count), symptoms.pair.locate(worst.front().index)),
+        msg("Run that input alone and dump the operators, to find the first one that differs.")};
 }
 
 /// The 16-bit format whose values the candidate has and the reference has not.
@@ -343,6 +363,7 @@ std::vector<Diagnosis> findCauses(const Symptoms& symptoms) {
         rows->advice = msg("Those inputs are the quickest way to reproduce the fault.");
     }
     add(rows);
+    add(found.empty() && symptoms.nature.kind != OutputKind::Ids ? fewValues(symptoms) : std::nullopt);
     return found;
 }
 

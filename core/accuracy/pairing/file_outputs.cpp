@@ -1,5 +1,8 @@
 #include "core/accuracy/pairing/file_outputs.h"
 
+#include <cmath>
+#include <numeric>
+
 #include "core/base/strings.h"
 #include "core/tensor/array_choice.h"
 #include "core/tensor/key_words.h"
@@ -30,6 +33,16 @@ AxisNames axisNamesOf(const TensorFile& file, const KeyWishes& wishes, const Axi
         }
     }
     return {entries, lists, lead, job};
+}
+
+bool hasProbabilitiesInColumns(const Array& table) {
+    const auto sumsToOne = [](const std::vector<double>& values) {
+        return std::abs(std::reduce(values.begin(), values.end()) - 1) < 1e-3;
+    };
+    const Shape& shape = table.tensor.shape();
+    return table.rowNames && !sumsToOne(table.tensor.values(0, shape.back())) &&
+           sumsToOne(columnOf(table.tensor, 0).values(0, shape.front())) &&
+           sumsToOne(columnOf(table.tensor, shape.back() - 1).values(0, shape.front()));
 }
 
 Array transposedTable(Array table) {
@@ -178,6 +191,7 @@ Array FileOutputs::open(const FileOutput& output, const ArrayHints& hints, const
         array.columnNames = nullptr;
     }
     if (entry.mayBeTransposed && entry.kind == EntryKind::Matrix && array.tensor.shape().size() == 2) {
+        array = hasProbabilitiesInColumns(array) ? transposedTable(array) : array;
         array.otherReadings.emplace_back([array](const Job&) { return transposedTable(array); });
     }
     return array;

@@ -1,5 +1,7 @@
 #include "core/accuracy/report/tables.h"
 
+#include <set>
+
 #include "core/accuracy/report/metric_list.h"
 
 namespace npuwb {
@@ -90,8 +92,9 @@ Cell rankingCell(const std::optional<DecisionCounts>& ranking) {
     if (!ranking) {
         return changedCell(ranking);
     }
-    return {.text = ranking->changed == 0
-                        ? msg("held")
+    return {.text = ranking->changed + ranking->ties == 0 ? msg("held")
+                    : ranking->changed == 0
+                        ? plural(ranking->ties, "held, {} tie", "held, {} ties", formatCount(ranking->ties))
                         : msg("{} of {} changed", formatCount(ranking->changed), formatCount(ranking->total)),
             .value = static_cast<double>(ranking->changed),
             .tone = ranking->changed == 0 ? Tone::Plain : Tone::Warning,
@@ -206,15 +209,15 @@ Table summaryTable(const CompareResult& result, const std::vector<SummaryField>&
 }
 
 std::vector<Comparison> worstComparisons(const CompareResult& result, std::size_t most) {
-    std::vector<const Comparison*> order;
-    for (const Comparison& comparison : result.comparisons) {
-        order.push_back(&comparison);
+    std::vector<std::tuple<Verdict, double, const Comparison*>> ranked;
+    for (const Comparison& one : result.comparisons) {
+        ranked.emplace_back(one.verdict(), one.metrics().maxScaledDiff.value_or(0), &one);
     }
-    std::ranges::stable_sort(order, std::greater(), [](const Comparison* one) {
-        return std::pair(one->verdict(), one->metrics().maxScaledDiff);
-    });
-    order.resize(std::min(order.size(), most));
-    std::ranges::sort(order);
+    std::ranges::sort(ranked, std::greater());
+    std::set<const Comparison*> order;
+    for (std::size_t i = 0; i < std::min(ranked.size(), most); ++i) {
+        order.insert(std::get<const Comparison*>(ranked[i]));
+    }
     std::vector<Comparison> worst;
     std::ranges::transform(order, std::back_inserter(worst), [](const Comparison* one) { return *one; });
     return worst;

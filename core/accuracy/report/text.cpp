@@ -282,7 +282,9 @@ Blocks terminalReport(const CompareResult& result) {
     append(blocks, summaryOfWorst(result, fields));
     const std::vector<Comparison> told = worstComparisons(result, 12);
     for (const Comparison& comparison : told) {
-        blocks.emplace_back(Heading{msg("{}: {}", result.titleOf(comparison), verdictWord(comparison.verdict()))});
+        const std::string title =
+            isOfOutputs && !comparison.output.empty() ? comparison.output : result.titleOf(comparison);
+        blocks.emplace_back(Heading{msg("{}: {}", title, verdictWord(comparison.verdict()))});
         append(blocks, terminalSection(result, comparison));
     }
     if (result.request.full) {
