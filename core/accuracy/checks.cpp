@@ -98,8 +98,11 @@ private:
                 isLocal};
     }
 
+    /// Values this small may simply have left float16's range.
+    Verdict grossOutcome() const { return metrics_.reference.maxMagnitude > 1e-4 ? Verdict::Fail : Verdict::Suspect; }
+
     OutputCheck slice() const {
-        return limited("slice", msg("Worst row or column"), slices_.relative.figure, 0.25, Verdict::Fail, true,
+        return limited("slice", msg("Worst row or column"), slices_.relative.figure, 0.25, grossOutcome(), true,
                        [&](double figure) {
                            return msg("In {}, the error is {} of the values.", describeSlice(pair_, slices_.relative),
                                       percentText(figure));
@@ -134,8 +137,8 @@ private:
 
     OutputCheck share() const {
         const double share = static_cast<double>(metrics_.offByQuarter) / static_cast<double>(metrics_.significant);
-        return limited("share", msg("Values off by a quarter"), share, 0.25, Verdict::Fail, true, [](double figure) {
-            return msg("{} of the values that are not near zero are off by a quarter or more.", percentText(figure));
+        return limited("share", msg("Values off by a quarter"), share, 0.25, grossOutcome(), true, [](double figure) {
+            return msg("{} of the larger values are off by a quarter or more.", percentText(figure));
         });
     }
 
@@ -232,13 +235,37 @@ void addSizeChecks(const MeasuredPair& measured, const Limits& limits, std::vect
     }
 }
 
+/// An output that was never written can be within any limit, so no criterion replaces this.
+OutputCheck checkConstant(const MeasuredPair& measured, double tolerance) {
+    const Metrics& metrics = measured.survey.metrics;
+    const bool referenceVaries =
+        metrics.finitePairs >= 4 &&
+        metrics.referenceDeviation > std::clamp(tolerance / 10, 1e-5, 5e-3) * metrics.referenceRms;
+    return {
+        {"constant", "",
+         suspectIf(metrics.candidateIsConstant && referenceVaries && measured.survey.nature.kind != OutputKind::Ids)},
+        msg("The candidate is constant"),
+        msg("The candidate has one value everywhere, and the reference has not."),
+        true};
+}
+
+/// A mask would outweigh the values that matter, so those must meet a criterion on their own too.
+std::optional<double> worstOfParts(const Survey& survey, std::optional<double> Metrics::*figure, bool isBetterHigher) {
+    std::optional<double> worst = survey.metrics.*figure;
+    for (const SmallPart& part : survey.smallParts) {
+        const std::optional<double> own = part.metrics.finitePairs >= 4 ? part.metrics.*figure : worst;
+        worst = isBetterHigher ? std::min(worst, own) : std::max(worst, own);
+    }
+    return worst;
+}
+
 std::optional<double> figureOf(Measure measure, const Survey& survey, const Judgement& judgement,
                                const std::optional<Classification>& accuracy) {
     switch (measure) {
     case Measure::MaxDiff: return survey.metrics.maxDiff;
-    case Measure::MeanDiff: return survey.metrics.meanDiff;
-    case Measure::Cosine: return survey.metrics.cosine;
-    case Measure::RelativeL2: return survey.metrics.relativeL2;
+    case Measure::MeanDiff: return worstOfParts(survey, &Metrics::meanDiff, false);
+    case Measure::Cosine: return worstOfParts(survey, &Metrics::cosine, true);
+    case Measure::RelativeL2: return worstOfParts(survey, &Metrics::relativeL2, false);
     case Measure::Changed: return judgement.decisions->changed;
     case Measure::TopOne: return survey.decisions.topOneShare();
     case Measure::TopFiveOrder: return survey.decisions.topFiveOrderShare();
@@ -317,6 +344,9 @@ Judgement judgeOutput(const MeasuredPair& measured, const Limits& limits,
          msg("NaN/Inf mismatches"),
          plural(mismatches, "{} value is NaN or Inf where the other side is not the same.",
                 "{} values are NaN or Inf where the other side is not the same.", formatCount(mismatches))}};
+    if (const OutputCheck constant = checkConstant(measured, limits.tolerance); !constant.passes()) {
+        judgement.checks.push_back(constant);
+    }
     for (const Criterion& criterion : limits.criteria) {
         judgement.checks.push_back(checkCriterion(criterion, figureOf(criterion.measure, survey, judgement, accuracy)));
     }

@@ -206,8 +206,9 @@ private:
             });
             if (!isOfOmitted) {
                 throw Error(
-                    msg("No output has the figure of the criterion {}. It needs --labels for accuracy_drop, and an "
-                        "output with decisions for the others; --kind says what an output holds.",
+                    msg("No output has the figure of the criterion {}. accuracy_drop needs --labels, and criteria on "
+                        "decisions need "
+                        "an output that has some. Say which one does, as in --kind logits=classes.",
                         inQuotes(unused.text())));
             }
         }

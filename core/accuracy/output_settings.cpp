@@ -2,6 +2,7 @@
 
 #include "core/accuracy/labels.h"
 #include "core/base/strings.h"
+#include "core/tensor/key_words.h"
 
 namespace npuwb {
 namespace {
@@ -44,6 +45,11 @@ std::optional<OutputKind> kindByLabels(const AlignedPair& pair, const Array& lab
                       (rows * nature->widthIn(shape) == pair.tensors.count() || (labels.rowNames && pair.rowNames)) &&
                       (labels.texts || std::ranges::max(start) < static_cast<double>(nature->widthIn(shape)));
     return fits ? std::optional(OutputKind::Classes) : std::nullopt;
+}
+
+/// Whether a setting on decisions that names no output is meant for this one, and not, say, for the boxes beside it.
+bool mayHoldScores(const std::string& output, const AlignedPair& pair, bool isAlone) {
+    return isAlone || isScoreKey(pair.referenceKey) || (pair.referenceKey.empty() && !contains(output, "output_"));
 }
 
 bool hasClasses(const OutputNature& nature) {
@@ -99,10 +105,13 @@ std::vector<OutputNature> naturesOf(const std::vector<PairedOutput>& outputs, co
         natures.back() = *given;
     }
     const bool mayGuess = std::ranges::none_of(natures, hasClasses);
+    const bool isAlone =
+        std::ranges::count_if(natures, [](const OutputNature& one) { return one.kind != OutputKind::Ids; }) == 1;
     bool hasThreshold = false;
     for (std::size_t i = 0; i < outputs.size(); ++i) {
         if (!isSet[i] && natures[i].rule == DecisionRule::None) {
-            recogniseLogits(outputs[i], request, labels, mayGuess, natures[i]);
+            recogniseLogits(outputs[i], request, labels,
+                            mayGuess && mayHoldScores(outputs[i].name, *outputs[i].pair, isAlone), natures[i]);
         }
         if (const auto* threshold = settingFor(request.standards.thresholds, outputs[i]);
             threshold != nullptr && natures[i].rule == DecisionRule::Threshold) {
@@ -138,12 +147,18 @@ void chooseTolerances(std::span<Comparison> outputs, const CompareRequest& reque
 std::vector<Criterion> chooseCriteria(std::span<Comparison> outputs, const CompareRequest& request) {
     const auto isIds = [](const Comparison& one) { return one.nature().kind == OutputKind::Ids; };
     const bool areAllIds = std::ranges::all_of(outputs, isIds);
+    const bool isAlone = std::ranges::count_if(outputs, std::not_fn(isIds)) == 1;
     std::vector<Criterion> unused;
     for (const Criterion& criterion : request.standards.criteria) {
         bool isUsed = false;
         for (Comparison& one : outputs) {
-            const bool isForIt = criterion.key.empty() ? !isIds(one) || areAllIds || isAboutDecisions(criterion.measure)
-                                                       : isMeant(criterion.key, one.output, one.aligned());
+            const bool hasOwnDecisions = isIds(one) || one.nature().rule == DecisionRule::Largest ||
+                                         mayHoldScores(one.output, one.aligned(), isAlone) ||
+                                         (one.nature().rule == DecisionRule::Neighbour &&
+                                          std::ranges::none_of(outputs, hasClasses, &Comparison::nature));
+            const bool isForIt = !criterion.key.empty() ? isMeant(criterion.key, one.output, one.aligned())
+                                 : isAboutDecisions(criterion.measure) ? hasOwnDecisions
+                                                                       : !isIds(one) || areAllIds;
             if (isForIt && hasFigure(*one.measured, criterion.measure, one.classification.has_value())) {
                 one.criteria.push_back(criterion);
                 isUsed = true;

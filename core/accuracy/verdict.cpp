@@ -2,6 +2,7 @@
 
 #include "core/base/number_format.h"
 #include "core/base/strings.h"
+#include "core/tensor/key_words.h"
 
 namespace npuwb {
 namespace {
@@ -12,7 +13,10 @@ bool holdsFractions(const Comparison& comparison) {
 
 bool isIdentical(const Comparison& comparison) {
     const Metrics& metrics = comparison.metrics();
-    return metrics.exactMatches == metrics.finitePairs && metrics.nonFiniteMismatches == 0;
+    // Text with the shortest digits of a float32 reads back as another float64.
+    return metrics.nonFiniteMismatches == 0 &&
+           (metrics.exactMatches == metrics.finitePairs ||
+            (metrics.relativeL2 < 4e-8 && metrics.rmse < 1e-6 * metrics.referenceDeviation));
 }
 
 /// Whether the mode could not have left these values as they are.
@@ -26,12 +30,7 @@ bool shouldBeRounded(const Comparison& comparison) {
            metrics.referenceDeviation > 1e-5 * metrics.referenceRms;
 }
 
-Message doubtOfSameness(std::span<const Comparison> outputs, const CandidateRequest& candidate,
-                        const Input& reference) {
-    const Input& input = *outputs.front().input;
-    if (input.path == reference.path || std::ranges::equal(input.files, reference.files, isSameFile)) {
-        return msg("The reference and the candidate are the same file, so this shows nothing about the NPU.");
-    }
+Message doubtOfSameness(std::span<const Comparison> outputs, const CandidateRequest& candidate) {
     // One output may pass through a model untouched, so all of them must be identical.
     std::size_t values = 0;
     for (const Comparison& output : outputs) {
@@ -131,16 +130,16 @@ void judgeComparison(Comparison& comparison, std::vector<Message> gaps) {
     if (const double printing = comparison.aligned().printingError;
         comparison.tolerance > 0 && 10 * printing >= comparison.tolerance) {
         comparison.warnings.push_back(
-            msg("The text's print precision alone can cause an error of {}, which is close to the tolerance. Save the "
-                "values as .npy or .bin.",
+            msg("The text's print precision alone can cause an error of {}, which the tolerance does not clearly "
+                "exceed. Save the values as .npy or .bin.",
                 formatNumber(printing, NumberStyle::Setting)));
+    }
+    if (const std::string& key = comparison.aligned().referenceKey; !checks.empty() && isRunFactKey(key)) {
+        comparison.warnings.push_back(msg("If {} only describes the run, leave it out with --exclude.", inQuotes(key)));
     }
 }
 
-}  // namespace
-
-void judgeCandidate(std::span<Comparison> outputs, const CandidateRequest& candidate, const Input& reference) {
-    const Message sameness = doubtOfSameness(outputs, candidate, reference);
+void judgeRun(std::span<Comparison> outputs, const CandidateRequest& candidate, const Message& sameness) {
     const bool hasFractions = std::ranges::any_of(outputs, holdsFractions);
     for (Comparison& comparison : outputs) {
         comparison.seconds = candidate.seconds;
@@ -151,6 +150,27 @@ void judgeCandidate(std::span<Comparison> outputs, const CandidateRequest& candi
             gaps.push_back(sameness);
         }
         judgeComparison(comparison, std::move(gaps));
+    }
+}
+
+}  // namespace
+
+void judgeCandidate(std::span<Comparison> outputs, const CandidateRequest& candidate, const Input& reference) {
+    const Input& input = *outputs.front().input;
+    const bool isSameInput =
+        input.path == reference.path || std::ranges::equal(input.files, reference.files, isSameFile);
+    // Each file of a pattern comes from a run of its own.
+    const auto runOf = [&](const Comparison& one) {
+        return reference.isPattern ? one.output.substr(0, one.output.find('/')) : "";
+    };
+    for (auto first = outputs.begin(); first != outputs.end();) {
+        const auto end =
+            std::find_if(first, outputs.end(), [&](const Comparison& one) { return runOf(one) != runOf(*first); });
+        judgeRun({first, end}, candidate,
+                 isSameInput
+                     ? msg("The reference and the candidate are the same file, so this shows nothing about the NPU.")
+                     : doubtOfSameness({first, end}, candidate));
+        first = end;
     }
 }
 

@@ -85,8 +85,9 @@ bool isInDoubt(const PrecisionMode& mode, std::string_view name) {
         return isAnyOf(word, {"fp16", "float16", "fp32", "float32", "hf32", "tf32", "origin"});
     });
     const auto isDenial = [](std::string_view word) {
-        return isAnyOf(word, {"no", "non", "not", "without", "wo", "w", "off", "false", "except", "before", "vs"}) ||
-               word.starts_with("disabl");
+        return isAnyOf(word, {"no", "non", "not", "without", "wo", "w", "off", "false", "except", "before", "vs",
+                              "none", "0", "skip", "never"}) ||
+               word.starts_with("disabl") || word.starts_with("excl");
     };
     return namesOtherFormat || std::ranges::any_of(wordsOf(words), isDenial) ||
            std::ranges::any_of(std::array{"不", "无", "非", "未", "关"},

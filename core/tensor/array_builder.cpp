@@ -20,10 +20,8 @@ Message mixedDepths() {
     return msg("the array is ragged: numbers and lists stand side by side. Save each output under a key of its own.");
 }
 
-/// A code such as "007", or one too long for a float, is text.
 std::optional<double> numberInString(std::string_view text) {
-    const bool isCode = isAllDigits(text) && (text.size() > 15 || (text.size() > 1 && text.front() == '0'));
-    return isCode ? std::nullopt : parseNumber(trimmed(text));
+    return isDigitCode(text) ? std::nullopt : parseNumber(trimmed(text));
 }
 
 Shape withoutLeadingAxes(const Shape& shape, std::size_t count) {
@@ -70,10 +68,11 @@ void ArrayBuilder::addValues(std::span<const double> values, std::uint8_t flags,
     }
 }
 
-void ArrayBuilder::addString(std::string text, std::uint64_t offset) {
+void ArrayBuilder::addString(std::string text, std::uint64_t offset, bool isProse) {
     constexpr std::size_t mostNumbersKept = 65536;
-    const std::optional<double> number = numberInString(text);
-    if (problem_ ? hasValues() : !number && addPrinted(text, offset)) {
+    isProse_ = isProse;
+    const std::optional<double> number = isProse ? std::nullopt : numberInString(text);
+    if (problem_ ? hasValues() : !number && !isProse && addPrinted(text, offset)) {
         return;
     }
     if (!number && !firstWord_) {
@@ -189,7 +188,7 @@ std::vector<Array> ArrayBuilder::separateText(const Array& mixed) {
     std::vector<bool> isString(values.size());
     std::vector<std::size_t> words(width);
     for (auto& [index, text] : strings_) {
-        words[index % width] += numberInString(text) ? 0 : 1;
+        words[index % width] += !isProse_ && numberInString(text) ? 0 : 1;
         isString[index] = true;
         texts[index] = std::move(text);
     }

@@ -20,8 +20,8 @@ public:
     void closeList(std::uint64_t offset);
     /// `flags` are those of `JsonToken`.
     void addValues(std::span<const double> values, std::uint8_t flags, std::uint64_t offset);
-    /// A number, a printed array or text.
-    void addString(std::string text, std::uint64_t offset);
+    /// A number, a printed array or text. With `isProse`, always text.
+    void addString(std::string text, std::uint64_t offset, bool isProse = false);
     void noteProblem(std::uint64_t offset, const Message& problem);
 
     bool hasProblem() const { return problem_.has_value(); }
@@ -63,6 +63,7 @@ private:
     std::vector<OddList> oddLists_;
     std::optional<Problem> problem_;
     std::uint8_t flags_ = 0;
+    bool isProse_ = false;
     std::size_t stringCount_ = 0;
     /// By their place in `values_`. Of many numbers that are written as strings, only the first are kept.
     std::vector<std::pair<std::size_t, std::string>> strings_;

@@ -213,6 +213,27 @@ std::vector<Hdf5Link> linksOf(hid_t file, const std::string& name) {
     return links;
 }
 
+/// Attributes describe a dataset, but one with an array of floats may be a result.
+void addArrayAttributes(hid_t object, const std::string& key, TensorFile& read) {
+    const auto note = [](hid_t owner, const char* name, const H5A_info_t* /*info*/, void* list) -> herr_t {
+        const Hdf5Id attribute(H5Aopen(owner, name, H5P_DEFAULT));
+        if (H5Tget_class(Hdf5Id(H5Aget_type(attribute))) == H5T_FLOAT &&
+            H5Sget_simple_extent_npoints(Hdf5Id(H5Aget_space(attribute))) > 1) {
+            static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+        }
+        return 0;
+    };
+    std::vector<std::string> names;
+    H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, note, &names);
+    for (const std::string& name : names) {
+        const std::string path = key + "@" + displayable(name);
+        read.entries.push_back(
+            {.key = path, .open = [place = read.name + ":" + path](const ArrayHints&, const Job&) -> Array {
+                 throw Error::in(place, msg("arrays in attributes are not read. Save it as a dataset."));
+             }});
+    }
+}
+
 }  // namespace
 
 bool isHdf5(const ByteSource& file) {
@@ -225,6 +246,7 @@ TensorFile readHdf5File(const Bytes& file, bool mayOpenByName) {
     const bool byName = mayOpenByName && std::filesystem::is_regular_file(file->name(), ignored);
     const Hdf5Visit visit(file, byName);
     TensorFile read{.name = file->name(), .format = "hdf5"};
+    addArrayAttributes(visit.file(), "", read);
     for (const Hdf5Link& link : linksOf(visit.file(), file->name())) {
         std::string key = displayable(link.path);
         const std::string name = file->name() + ":" + key;
@@ -233,6 +255,9 @@ TensorFile readHdf5File(const Bytes& file, bool mayOpenByName) {
                          .scope = slash == std::string::npos ? "" : key.substr(0, slash)};
         std::ranges::replace(key, '/', '.');
         entry.key = key;
+        if (link.type == H5L_TYPE_HARD) {
+            addArrayAttributes(Hdf5Id(H5Oopen(visit.file(), link.path.c_str(), H5P_DEFAULT)), key, read);
+        }
         if (link.type != H5L_TYPE_HARD) {
             entry.open = [name](const ArrayHints&, const Job&) -> Array {
                 throw Error::in(name, Hdf5Dataset::storedElsewhere());

@@ -6,6 +6,7 @@
 #include "core/base/strings.h"
 #include "core/base/unicode.h"
 #include "core/io/text_chunks.h"
+#include "core/tensor/key_words.h"
 #include "core/tensor/printed_values.h"
 
 namespace npuwb {
@@ -126,7 +127,8 @@ void JsonParser::takeString(std::string_view token) {
     if (current_->path == "error" && topLevelValues_ == 1 && frames_.size() == 1) {
         errorReply_ = text;
     }
-    current_->array.addString(std::move(text), offset_);
+    current_->isProse = current_->isProse ? *current_->isProse : isProseKey(current_->key);
+    current_->array.addString(std::move(text), offset_, *current_->isProse);
 }
 
 void JsonParser::open(bool isList) {

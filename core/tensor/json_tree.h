@@ -25,6 +25,8 @@ struct JsonNode {
     /// The parent's `objectCount` when this key was last seen.
     std::size_t lastSeenIn = 0;
     bool holdsRecords = false;
+    /// Whether its strings are text by its key; found when the first one comes.
+    std::optional<bool> isProse;
     /// For an object whose keys are the ids of rows. Its only child then takes every value.
     std::vector<std::string> rowIds;
     /// For lists of records: the `objectCount` at the end of each.

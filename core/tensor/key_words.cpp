@@ -42,19 +42,29 @@ bool isIdKey(std::string_view key) {
     return !isAnswerKey(key) &&
            !hasKeyWord(key, {"category", "term", "input", "type", "word", "width", "height", "size", "count", "num"}) &&
            (hasKeyWord(key, {"id", "uid", "uuid", "qid", "file", "filename", "fname", "path", "image", "img", "sample",
-                             "timestamp", "date", "frame", "utt", "url"}) ||
+                             "timestamp", "date", "frame", "utt", "url", "item", "user", "query"}) ||
             hasKeyPart(key, {"编号", "文件", "样本"}));
 }
 
-bool isAnswerKey(std::string_view key) {
+bool isScoreKey(std::string_view key) {
+    return hasKeyWord(lastPartOf(key),
+                      {"pred",       "predict", "predicted", "prediction", "label",   "class",       "classes",
+                       "cls",        "y",       "score",     "prob",       "proba",   "probability", "probabilities",
+                       "confidence", "conf",    "logit",     "softmax",    "sigmoid", "mask"});
+}
+
+bool isProseKey(std::string_view key) {
     key = lastPartOf(key);
-    return hasKeyWord(key,
-                      {"pred",          "predict", "predicted",   "prediction", "label",  "class",      "classes",
-                       "cls",           "output",  "out",         "result",     "answer", "text",       "transcript",
-                       "transcription", "caption", "translation", "decoded",    "hyp",    "hypothesis", "response",
-                       "generated",     "token",   "tag",         "top",        "topk",   "argmax",     "y",
-                       "score",         "prob",    "probability", "confidence", "logit"}) ||
-           hasKeyPart(key, {"预测", "类别", "标签", "结果"});
+    return hasKeyWord(key.substr(key.find_last_of("_ ") + 1),
+                      {"text", "transcript", "transcription", "caption", "translation", "sentence", "word", "hyp",
+                       "hypothesis", "reply", "response", "ocr", "plate"});
+}
+
+bool isAnswerKey(std::string_view key) {
+    return isScoreKey(key) || isProseKey(key) ||
+           hasKeyWord(lastPartOf(key), {"output", "out", "result", "answer", "decoded", "generated", "token", "tag",
+                                        "top", "topk", "argmax", "detection"}) ||
+           hasKeyPart(lastPartOf(key), {"预测", "类别", "标签", "结果"});
 }
 
 bool isColumnListKey(std::string_view key) {
@@ -63,19 +73,25 @@ bool isColumnListKey(std::string_view key) {
 
 bool isRunFigureKey(std::string_view key) {
     const std::string_view first = key.substr(0, key.find('.'));
-    return isAnyOf(lowerCase(first), {"meta", "metadata", "config", "args", "timing", "timings"}) ||
-           (!isAnswerKey(key) && hasKeyWord(lastPartOf(key), {"version", "device", "pid"})) ||
-           hasKeyWord(lastPartOf(key), {"time", "runtime", "timestamp", "seconds", "sec", "ms", "elapsed", "duration",
-                                        "latency", "throughput", "fps"});
+    if (first.size() < key.size()) {
+        return hasKeyWord(
+            first, {"meta", "metadata", "config", "args", "timing", "env", "environment", "perf", "performance"});
+    }
+    return !hasKeyWord(key, {"predicted", "pred"}) &&
+           hasKeyWord(key, {"version", "device", "pid", "time", "runtime", "timestamp", "seconds", "sec", "ms",
+                            "elapsed", "duration", "latency", "latencies", "throughput", "fps"});
 }
 
 bool isRunFactKey(std::string_view key) {
+    const bool isPlace = hasKeyWord(key, {"dir", "checkpoint"}) ||
+                         (hasKeyWord(key, {"path", "file"}) &&
+                          hasKeyWord(key, {"output", "out", "result", "model", "log", "save", "weight"}));
     return isRunFigureKey(key) ||
-           (!isAnswerKey(key) &&
-            hasKeyWord(lastPartOf(key),
-                       {"date", "created", "host", "hostname", "platform", "backend", "framework", "mode", "precision",
-                        "dtype", "note", "comment", "error", "warning", "model", "run", "source"})) ||
-           hasKeyWord(lastPartOf(key), {"path", "file", "dir", "checkpoint"});
+           (!contains(key, ".") &&
+            (isPlace ||
+             (!isAnswerKey(key) && hasKeyWord(key, {"date", "created", "host", "hostname", "platform", "backend",
+                                                    "framework", "mode", "precision", "dtype", "note", "comment",
+                                                    "error", "warning", "model", "run", "source"}))));
 }
 
 bool isTruthKey(std::string_view key) {

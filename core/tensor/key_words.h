@@ -10,11 +10,15 @@ namespace npuwb {
 bool isCounterKey(std::string_view key);
 /// "id", "file", "timestamp": it tells the inputs apart. "class_id" does not.
 bool isIdKey(std::string_view key);
-/// "label", "prediction", "text": a model gives it.
+/// "logits", "probs", "Y_hat": decisions may be read from it.
+bool isScoreKey(std::string_view key);
+/// "text", "caption": it is text, even where it looks like numbers.
+bool isProseKey(std::string_view key);
+/// Those two, "output" and the like: a model gives it.
 bool isAnswerKey(std::string_view key);
 /// "classes", "terms": it may list what the columns stand for.
 bool isColumnListKey(std::string_view key);
-/// "seconds", "config.batch": a number under it describes the run. Here every part of a path counts.
+/// "seconds", "config.batch": a number under it describes the run. Of a path, only the first part counts.
 bool isRunFigureKey(std::string_view key);
 /// The same for text, which has more such keys: "device", "model", "path".
 bool isRunFactKey(std::string_view key);

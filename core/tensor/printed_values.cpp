@@ -82,4 +82,8 @@ Message lostValues() {
         "after .tolist().");
 }
 
+bool isDigitCode(std::string_view text) {
+    return isAllDigits(text) && (text.size() > 15 || (text.size() > 1 && text.front() == '0'));
+}
+
 }  // namespace npuwb

@@ -23,4 +23,7 @@ std::optional<double> parsePrintedNumber(std::string_view text);
 /// For an array that was printed with "...".
 Message lostValues();
 
+/// Digits that a number would not keep: "007", or more of them than a float holds.
+bool isDigitCode(std::string_view text);
+
 }  // namespace npuwb

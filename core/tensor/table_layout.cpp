@@ -246,13 +246,9 @@ private:
     }
 
     std::size_t findFirstDataRow() const {
-        // Among words, only its place tells the header.
         if (!isAmong(false, isLabel_)) {
-            const auto full = std::ranges::find(rows_, width_, &Cells::size) - rows_.begin();
-            return width_ > 1 ||
-                           isAnyOf(lowerCase(rows_.front().front()), {"label", "class", "prediction", "pred", "text"})
-                       ? static_cast<std::size_t>(full) + 1
-                       : 0;
+            const auto full = std::ranges::find(rows_, width_, &Cells::size);
+            return static_cast<std::size_t>(full - rows_.begin()) + (hasKnownTitles(*full) ? 1 : 0);
         }
         std::size_t first = 0;
         for (std::size_t i = 0; i < rows_.size(); ++i) {
@@ -273,6 +269,23 @@ private:
                            [&](const Cells& row) { return column >= row.size() || test(row[column]); });
     }
 
+    bool holdsCodes(std::size_t firstData, std::size_t column) const {
+        return !allCells(firstData, column, std::not_fn(isDigitCode)) && allCells(firstData, column, isAllDigits) &&
+               dialect_.decimalMark == '.' && (width_ != 2 || hasFractions_ || firstData > 0);
+    }
+
+    /// Among words, a header is told by what its titles say.
+    bool hasKnownTitles(const Cells& row) const {
+        const auto isKnown = [](std::string_view title) {
+            return isIdKey(title) || isAnswerKey(title) || isCounterKey(title);
+        };
+        const auto isTitle = [](std::string_view title) {
+            return wordsOf(title).size() <= 3 && std::ranges::count(title, ' ') <= 1 &&
+                   title.find_first_of("0123456789./") == std::string_view::npos;
+        };
+        return std::ranges::any_of(row, isKnown) && std::ranges::all_of(row, isTitle);
+    }
+
     void classifyColumns(TableLayout& layout, std::size_t firstData) const {
         bool isFirstUsed = true;
         for (std::size_t column = 0; column < width_; ++column) {
@@ -285,7 +298,8 @@ private:
                 isFirstUsed && !isMargin && width_ > 1 && !layout.header.empty() && (name.empty() || isNamedIndex);
             isFirstUsed &= isMargin;
             layout.isMargin.push_back(isMargin);
-            layout.isText.push_back(!isMargin && (isIndex || isLabel_[column] || isList_[column]));
+            layout.isText.push_back(!isMargin && (isIndex || isLabel_[column] || isList_[column] || isProseKey(name) ||
+                                                  holdsCodes(firstData, column)));
             layout.isList.push_back(isList_[column]);
             layout.isData.push_back(!isMargin && !layout.isText.back());
         }

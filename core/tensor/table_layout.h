@@ -29,6 +29,9 @@ struct TableLayout {
     /// A row of empty cells is a spreadsheet's blank row, unless it is how pandas wrote a row of NaN.
     bool emptyRowsAreNan = false;
     std::vector<Message> notes;
+
+    /// Each line is one text, and may be empty.
+    bool isOneText() const { return isText.size() == 1 && isText.front() && !isList.front(); }
 };
 
 /// Judges by the start of the text. The likeliest layout comes first; more follow where the text is ambiguous.

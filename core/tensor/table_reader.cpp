@@ -55,7 +55,7 @@ public:
         out_.totals = {};
         out_.fault.reset();
         for (std::string_view rest = chunk_; !rest.empty() && !out_.fault;) {
-            if (const std::string_view line = takeLine(rest); !isCommentOrBlank(line)) {
+            if (const std::string_view line = takeLine(rest); !isCommentOrBlank(line) || isRowOfText(line)) {
                 parseRow(line);
             }
         }
@@ -68,9 +68,25 @@ private:
         }
     }
 
+    /// A token can start with "#", and a transcript can be empty.
+    bool isRowOfText(std::string_view line) {
+        splitCells(line, layout_.dialect.separator, cells_);
+        cells_.resize(std::max<std::size_t>(cells_.size(), 1), line);
+        if (cells_.size() != layout_.isText.size() || !layout_.isText.front() || layout_.isList.front()) {
+            return false;
+        }
+        for (std::size_t column = 0; column < cells_.size(); ++column) {
+            if (layout_.isData[column] && !parseTableCell(cells_[column], layout_.dialect.decimalMark)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     void parseRow(std::string_view line) {
         splitCells(line, layout_.dialect.separator, cells_);
-        if (std::ranges::all_of(cells_, &std::string_view::empty)) {
+        cells_.resize(std::max<std::size_t>(cells_.size(), 1), line);
+        if (std::ranges::all_of(cells_, &std::string_view::empty) && !layout_.isOneText()) {
             ++out_.totals.emptyRows;
             out_.totals.rows += layout_.emptyRowsAreNan ? 1 : 0;
             out_.values.insert(out_.values.end(), layout_.emptyRowsAreNan ? dataColumns_ : 0,
@@ -159,6 +175,16 @@ public:
         }
     }
 
+    /// For lines of text: the end of the header's line, and blank lines after the last one.
+    void dropOuterBlanks(bool hasHeader) {
+        while (!texts_.empty() && texts_.back().empty()) {
+            texts_.pop_back();
+        }
+        texts_.erase(texts_.begin(), texts_.begin() + (hasHeader && !texts_.empty() ? 1 : 0));
+    }
+
+    std::size_t size() const { return texts_.size(); }
+
     ArrayEntry finish(const Bytes& text) && {
         const Shape shape = {texts_.size()};
         ArrayEntry entry =
@@ -245,7 +271,12 @@ TableColumns readColumns(const Bytes& text, const TableLayout& layout, const Job
         }
         totals.add(rows.totals);
     };
-    parseInChunks<ParsedRows>(*text, {.separators = "\n\r", .start = layout.dataOffset}, job, parse, collect);
+    parseInChunks<ParsedRows>(*text, {.separators = layout.isOneText() ? "\n" : "\n\r", .start = layout.dataOffset},
+                              job, parse, collect);
+    if (layout.isOneText()) {
+        texts.front().dropOuterBlanks(layout.dataOffset > 0);
+        totals.rows = texts.front().size();
+    }
     // One line of words is more likely an error message than a result.
     if (totals.rows == 0 || (values.size() == 0 && totals.rows == 1 && layout.header.empty())) {
         throw Error::in(

@@ -98,8 +98,9 @@ MaybeDiagnosis scale(const Symptoms& symptoms) {
     const Metrics& metrics = symptoms.metrics;
     const double errorHolders =
         static_cast<double>(metrics.finitePairs) * std::pow(*metrics.rmse / *metrics.maxDiff, 2);
-    const bool isBeyondChance = symptoms.isGross() || (errorHolders >= 3 && metrics.finitePairs >= 6 &&
-                                                       !isClose(metrics, symptoms.bar().tolerance));
+    const bool isBeyondChance =
+        (symptoms.isGross() && metrics.finitePairs >= 5) ||
+        (errorHolders >= 3 && metrics.finitePairs >= 6 && !isClose(metrics, symptoms.bar().tolerance));
     const auto fit = isBeyondChance ? findScale(symptoms.pair.tensors, symptoms.bar(), symptoms.job) : std::nullopt;
     if (!fit) {
         return std::nullopt;
@@ -149,7 +150,8 @@ MaybeDiagnosis rowOrder(const Symptoms& symptoms) {
 
 MaybeDiagnosis fewRows(const Symptoms& symptoms) {
     const RowTally& failing = symptoms.failures.any;
-    if (failing.rows == 0 || failing.rows * 10 >= symptoms.rows()) {
+    const bool isOneInput = symptoms.nature.classAxis && symptoms.rows() == symptoms.pair.tensors.count();
+    if (isOneInput || failing.rows == 0 || failing.rows * 10 >= symptoms.rows()) {
         return std::nullopt;
     }
     return Diagnosis{
@@ -276,6 +278,28 @@ Diagnosis unexplained() {
             "weights and inputs are the same. If they are, dump the operators to find the first that differs.")};
 }
 
+/// Whether the failures share a sign or a column.
+bool failOneWay(const Symptoms& symptoms) {
+    const std::vector<Element>& worst = symptoms.metrics.worst;
+    const std::span failing(worst.data(), std::min(worst.size(), symptoms.failures.overLimit));
+    const std::size_t width = symptoms.pair.tensors.shape().empty() ? 1 : symptoms.pair.tensors.shape().back();
+    const auto allShare = [&](const auto& trait) {
+        return std::ranges::all_of(failing, [&](const Element& one) { return trait(one) == trait(failing.front()); });
+    };
+    return failing.size() >= 12 && (allShare([](const Element& one) { return one.diff() > 0; }) ||
+                                    (width > 2 && allShare([&](const Element& one) { return one.index % width; })));
+}
+
+/// Among probabilities, one or two may be so much larger than the rest that only they can reach the limit.
+bool isOffByUsualShare(const std::vector<Element>& worst) {
+    std::vector<double> shares;
+    std::ranges::transform(worst, std::back_inserter(shares),
+                           [](const Element& one) { return std::abs(one.diff() / one.reference); });
+    const double first = shares.front();
+    std::ranges::sort(shares);
+    return shares.size() >= 4 && first <= 8 * shares[shares.size() / 2];
+}
+
 /// Noise without a direction, spread over the output, and a few times the limit at most.
 MaybeDiagnosis rounding(const Symptoms& symptoms) {
     const Metrics& metrics = symptoms.metrics;
@@ -295,8 +319,9 @@ MaybeDiagnosis rounding(const Symptoms& symptoms) {
     // A fault stands out from the values that pass, and noise does not.
     const std::size_t over = symptoms.failures.overLimit;
     const bool isSpread = over == 0 || 2 * over >= metrics.finitePairs ||
-                          symptoms.failures.largestWithinLimit >= (count < 100 ? 0.1 : 0.25) * symptoms.tolerance;
-    if (!isUnbiased || !isSmall || !isSpread) {
+                          symptoms.failures.largestWithinLimit >= (count < 100 ? 0.1 : 0.25) * symptoms.tolerance ||
+                          (symptoms.nature.isProbability && isOffByUsualShare(metrics.worst));
+    if (!isUnbiased || !isSmall || !isSpread || (over > 0 && failOneWay(symptoms))) {
         return std::nullopt;
     }
     const std::optional<DecisionCounts>& decisions = symptoms.judgement.decisions;
@@ -308,8 +333,7 @@ MaybeDiagnosis rounding(const Symptoms& symptoms) {
                                                 : msg("They changed {} of {} decisions.",
                                                       formatCount(decisions->changed), formatCount(decisions->total))}),
         msg("If your team accepts errors of this size, state its limits as criteria, such as max_diff<=0.03 and "
-            "changed=0. "
-            "If not, use a more precise mode, or keep the most sensitive operators in float32.")};
+            "changed=0. If not, use a more precise mode, or keep the most sensitive operators in float32.")};
 }
 
 using DiagnosisTest = MaybeDiagnosis (*)(const Symptoms&);
@@ -349,7 +373,8 @@ std::vector<Diagnosis> findCauses(const Symptoms& symptoms) {
     add(saturated(symptoms));
     if (symptoms.judgement.passesUsualChecks()) {
         add(constant(symptoms));
-    } else if (symptoms.metrics.exactMatches < symptoms.metrics.finitePairs) {
+    } else if (symptoms.metrics.exactMatches < symptoms.metrics.finitePairs &&
+               symptoms.failures.saturated.elements == 0) {
         std::ranges::move(findRepairs(symptoms), std::back_inserter(found));
     }
     if (const MaybeDiagnosis noise = found.empty() ? rounding(symptoms) : std::nullopt) {
@@ -370,7 +395,8 @@ std::vector<Diagnosis> findCauses(const Symptoms& symptoms) {
 Diagnosis otherAnswers() {
     return {"unexplained", Tone::Bad, msg("Other answers"),
             msg("Ids and text do not show whether the model was nearly undecided or clearly wrong."),
-            msg("Save the scores from which they were chosen, and compare those: ties are then counted apart.")};
+            msg("Save the scores from which they were chosen, and compare those: ties are then counted apart. If they "
+                "are the pixels of a picture, give --kind image.")};
 }
 
 }  // namespace

@@ -70,6 +70,10 @@ MaybeDiagnosis findZeroSlices(const Symptoms& symptoms) {
     const TensorPair& pair = symptoms.pair.tensors;
     const std::vector<std::size_t> axes = outerAxesOf(pair.shape());
     for (const std::size_t axis : symptoms.pair.words ? std::vector<std::size_t>() : axes) {
+        // Rows of pixels are a region.
+        if (const auto& image = symptoms.nature.image; image && (axis == image->height || axis == image->width)) {
+            continue;
+        }
         const std::vector<bool> isZeroed = zeroedAlong(pair, axis, symptoms.job);
         const auto count = static_cast<std::size_t>(std::ranges::count(isZeroed, true));
         const Tensor filled(pair.shape(), pair.candidate.dtype(), [&](std::size_t first, std::span<double> out) {
@@ -116,7 +120,10 @@ MaybeDiagnosis findSameRows(const Symptoms& symptoms) {
         return std::nullopt;
     }
     const auto [reference, candidate] = distancesFromFirstRow(symptoms.pair.tensors, width, symptoms.job);
-    if (!(candidate < 0.01 * reference)) {
+    // Each side on its own scale, or a candidate that is merely far smaller would look alike.
+    const Metrics& metrics = symptoms.metrics;
+    if (!(candidate * metrics.reference.maxMagnitude < 0.01 * reference * metrics.candidate.maxMagnitude) ||
+        !(candidate < 0.01 * reference)) {
         return std::nullopt;
     }
     return Diagnosis{

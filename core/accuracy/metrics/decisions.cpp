@@ -209,7 +209,8 @@ void DecisionReader::addCrossings(const MeasuredBlock& measured, DecisionFigures
             --left;
             const std::size_t index = indexOf(part.first + i);
             const double margin = part.isFinite(i) ? std::abs(reference - threshold) : HUGE_VAL;
-            figures.decisions.addFlip({index, index, reference, part.candidate[i], margin, scaleOf(threshold)},
+            figures.decisions.addFlip({index, index, reference, part.candidate[i], margin, scaleOf(threshold), 0,
+                                       reference > threshold ? 0U : 1U},
                                       nature_.isProbability);
         }
     }
@@ -236,7 +237,8 @@ void DecisionReader::addRanks(const PairBlock& row, std::optional<double> larges
                     : std::isnan(margin) ? 0
                                          : margin,
                     2 * scaleOf(row.reference[wanted]),
-                    rank};
+                    rank,
+                    static_cast<std::uint32_t>(chosen)};
     };
     const bool isSame = std::ranges::equal(reference, candidate);
     const bool hasSameFirst = !candidate.empty() && reference[0] == candidate[0];
@@ -292,7 +294,8 @@ FlipTally findNeighbourFlips(const TensorPair& pair, std::size_t classAxis, cons
         flips.addCalmError(calmErrorOf(row, wanted, chosen));
         if (wanted != chosen) {
             flips.addFlip({rows[i] * width, rows[chosen[0]] * width, row.reference[wanted[0]], row.candidate[wanted[0]],
-                           row.reference[wanted[0]] - row.reference[chosen[0]], 2, rows[wanted[0]]},
+                           row.reference[wanted[0]] - row.reference[chosen[0]], 2, rows[wanted[0]],
+                           static_cast<std::uint32_t>(chosen[0])},
                           false);
         }
     }

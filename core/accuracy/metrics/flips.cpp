@@ -1,5 +1,7 @@
 #include "core/accuracy/metrics/flips.h"
 
+#include <map>
+
 namespace npuwb {
 namespace {
 
@@ -19,7 +21,8 @@ void FlipTally::addFlip(const Flip& flip, bool isProbability) {
     if (flip.margin > (isProbability ? loosestRounding * flip.scale : 1e30) || close_.size() == mostCloseFlips) {
         ++clear_;
     } else {
-        close_.emplace_back(flip.margin, std::min(flip.scale, 1e30));
+        close_.push_back(
+            {static_cast<float>(flip.margin), static_cast<float>(std::min(flip.scale, 1e30)), flip.toward});
     }
     if (flip.margin / flip.scale > bar_) {
         clearest_.push_back(flip);
@@ -48,13 +51,26 @@ void FlipTally::merge(const FlipTally& later) {
 }
 
 DecisionCounts FlipTally::judge(double tolerance, double floor) const {
-    const auto isTie = [&](double margin, double scale) {
+    const auto isWithin = [&](double noise, double margin, double scale) {
         const double allowed = std::min(tolerance, loosestRounding) * (floor > 1 ? std::max(scale, floor) : scale);
-        return tolerance > 0 && margin <= std::clamp(3 * calmError_, allowed / 10, allowed);
+        return tolerance > 0 && margin <= std::clamp(noise, allowed / 10, allowed);
+    };
+    std::map<std::uint32_t, std::size_t> tiesToward;
+    std::size_t wideTies = 0;
+    std::size_t mostOneWay = 0;
+    for (const CloseFlip& flip : close_) {
+        if (isWithin(3 * calmError_, flip.margin, flip.scale) && !isWithin(0, flip.margin, flip.scale)) {
+            ++wideTies;
+            mostOneWay = std::max(mostOneWay, ++tiesToward[flip.toward]);
+        }
+    }
+    const bool isBiased = wideTies >= 12 && 200 * wideTies >= total_ && 10 * mostOneWay >= 9 * wideTies;
+    const auto isTie = [&](double margin, double scale) {
+        return isWithin(isBiased ? 0 : 3 * calmError_, margin, scale);
     };
     DecisionCounts decisions{.total = total_, .changes = clearest_};
-    for (const auto& [margin, scale] : close_) {
-        decisions.ties += isTie(margin, scale) ? 1 : 0;
+    for (const CloseFlip& flip : close_) {
+        decisions.ties += isTie(flip.margin, flip.scale) ? 1 : 0;
     }
     decisions.changed = flips() - decisions.ties;
     for (Flip& flip : decisions.changes) {

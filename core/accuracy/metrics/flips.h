@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <utility>
+#include <cstdint>
 #include <vector>
 
 namespace npuwb {
@@ -21,6 +21,8 @@ struct Flip {
     double scale = 1;
     /// Its place in the ranking, from 0.
     std::size_t rank = 0;
+    /// The class that the candidate chooses; for a threshold, 1 if it is over it.
+    std::uint32_t toward = 0;
     bool isTie = false;
 };
 
@@ -46,16 +48,23 @@ public:
     std::size_t flips() const { return clear_ + close_.size(); }
 
     /// A flip is a tie if its margin is within the rounding noise: three times the largest error elsewhere, but
-    /// between a tenth of what the tolerance allows and all of it. `floor` is that of `Metrics`.
+    /// between a tenth of what the tolerance allows and all of it. Errors that push many decisions the same way
+    /// are a bias, and no noise. `floor` is that of `Metrics`.
     DecisionCounts judge(double tolerance, double floor) const;
 
 private:
+    struct CloseFlip {
+        float margin = 0;
+        float scale = 0;
+        std::uint32_t toward = 0;
+    };
+
     void keepClearest();
 
     std::size_t total_ = 0;
     std::size_t clear_ = 0;
-    /// The margin and the scale of each flip that may be a tie.
-    std::vector<std::pair<float, float>> close_;
+    /// Those that may be ties.
+    std::vector<CloseFlip> close_;
     std::vector<Flip> clearest_;
     /// A later flip must be clearer than this to be listed.
     double bar_ = -1;

@@ -252,6 +252,10 @@ void addNorms(Metrics& metrics, const Sums& sums) {
     metrics.referenceRms = static_cast<double>(referenceNorm / std::sqrt(pairs));
     metrics.referenceDeviation =
         static_cast<double>(std::sqrt(std::max(sums.referenceSquared / pairs - mean * mean, 0.0L)));
+    const long double candidateSum = sums.reference + sums.diff;
+    metrics.candidateIsConstant =
+        sums.candidateSquared - candidateSum * candidateSum / pairs <= 1e-14L * sums.candidateSquared ||
+        sums.candidateSquared == 0;
     metrics.rmse = static_cast<double>(std::sqrt(sums.diffSquared / pairs));
     metrics.relativeL2 = sums.diffSquared == 0 ? 0 : static_cast<double>(std::sqrt(sums.diffSquared) / referenceNorm);
     metrics.snrDecibels = -20 * std::log10(*metrics.relativeL2);

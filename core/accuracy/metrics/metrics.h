@@ -84,6 +84,7 @@ struct Metrics {
     /// The reference's root mean square and standard deviation.
     double referenceRms = 0;
     double referenceDeviation = 0;
+    bool candidateIsConstant = false;
     /// How many |r| are over `ValueSample::significant`, and how many of those are off by a quarter.
     std::size_t significant = 0;
     std::size_t offByQuarter = 0;

@@ -73,9 +73,10 @@ struct RowTraits {
         // Rows that are all alike have one length too, so a length other than 1 needs values of both signs.
         const bool isUnit = isKnown && std::abs(lengths.front() - 1) < 2e-3;
         const std::vector<double> start = table.values(0, width);
-        hasOneLength = isKnown && width >= 8 && std::ranges::max(lengths) < 1.004 * std::ranges::min(lengths) &&
-                       (isUnit || (lengths.size() >= 4 && std::ranges::min(start) < -0.1 * std::ranges::max(start) &&
-                                   std::ranges::max(start) > 0));
+        hasOneLength =
+            isKnown && width >= 8 && std::ranges::max(lengths) < 1.004 * std::ranges::min(lengths) &&
+            (isUnit || (lengths.size() >= 4 && lengths.front() < 200 &&
+                        std::ranges::min(start) < -0.1 * std::ranges::max(start) && std::ranges::max(start) > 0));
     }
 };
 

@@ -118,7 +118,7 @@ void SliceMeasurer::rank(const SliceSums& sums, WorstSlice place, SliceFigures& 
     keepWorse(figures.relative, place, relative);
 
     const double deviation = std::sqrt(std::max(0.0, 1 - sums.sum * sums.sum / sums.count / sums.squares));
-    const double least = columnsAreQuantities_ && isOneOfFew && place.axis ? 1e-3 : 1e-2;
+    const double least = !columnsAreQuantities_ ? 1e-2 : !place.axis ? 3e-3 : isOneOfFew ? 1e-3 : 1e-2;
     if (width_ > 1 && sums.count >= 2 * fewestValues && deviation > least) {
         keepWorse(figures.spread, place, relative / deviation);
         keepWorse(figures.coarseSpread, place, deviation > 5 * least ? relative / deviation : 0);

@@ -2,10 +2,12 @@
 
 #include <unordered_set>
 
+#include "core/accuracy/pairing/name_matching.h"
 #include "core/base/number_format.h"
 #include "core/base/strings.h"
 #include "core/base/unicode.h"
 #include "core/tensor/key_words.h"
+#include "core/tensor/table_entries.h"
 
 namespace npuwb {
 namespace {
@@ -79,7 +81,10 @@ void AxisNames::follow(const AxisNames& lead, Group& group) {
             found, {}, [&](const ArrayEntry* list) { return role == Role::Output ? 0 : lead.places_.at(list->key); });
         return found;
     };
-    const Lists rows = withRole(Role::Rows);
+    // Numbers that count the rows are not the names that the reference has under that key.
+    const Lists rows = listsWhere(withRole(Role::Rows), [&](const ArrayEntry* list) {
+        return lead.namingCounters_.contains(list->key) || !isCounter(list);
+    });
     const Lists columns = withRole(Role::Columns);
     if (!group.fitsRows && (group.lists.size() == rows.size() || group.fitsColumns)) {
         misfits_.insert(rows.begin(), rows.end());
@@ -91,6 +96,9 @@ void AxisNames::follow(const AxisNames& lead, Group& group) {
     group.columns = namesFrom(columns, Role::Columns);
     for (const ArrayEntry* counter : withRole(Role::Counter)) {
         roles_[counter->key] = Role::Counter;
+        if (!isUnique({counter})) {
+            misfits_.insert(counter);
+        }
     }
     group.fitsRows |= 0 < std::erase_if(group.lists, [&](const ArrayEntry* list) {
                           return lead.roles_.contains(list->key) && lead.roleOf(*list) == Role::Output;
@@ -117,11 +125,9 @@ void AxisNames::chooseNames(Group& group) {
 }
 
 AxisNames::Lists AxisNames::chooseRowKey(const Lists& lists, bool hasOtherOutputs) {
-    const auto isCounter = [&](const ArrayEntry* list) {
-        return isCounterKey(list->key) && std::ranges::all_of(textsOf(list), isAllDigits);
-    };
-    const Lists counters = listsWhere(lists, isCounter);
-    Lists all = listsWhere(lists, std::not_fn(isCounter));
+    const auto hasCounterForm = [&](const ArrayEntry* list) { return isCounter(list); };
+    const Lists counters = listsWhere(lists, hasCounterForm);
+    Lists all = listsWhere(lists, std::not_fn(hasCounterForm));
     // Text alone must leave something to compare.
     if (!hasOtherOutputs) {
         const auto answer = std::ranges::find_if(all, isAnswerKey, &ArrayEntry::key);
@@ -144,7 +150,10 @@ AxisNames::Lists AxisNames::chooseRowKey(const Lists& lists, bool hasOtherOutput
     for (const ArrayEntry* counter : counters) {
         if (key.empty() && isUnique({counter})) {
             key = {counter};
-        } else if (counter->isInTable) {
+            namingCounters_.insert(counter->key);
+        } else if (counter->isInTable &&
+                   (onlyCount(textsOf(counter)) || (counter->key.ends_with(indexKey) && isUnique({counter})))) {
+            // Other numbers under such a title may be the indexes of classes.
             roles_[counter->key] = Role::Counter;
         }
     }
@@ -171,6 +180,10 @@ std::vector<std::string> AxisNames::joined(const Lists& lists) {
         }
     }
     return names;
+}
+
+bool AxisNames::isCounter(const ArrayEntry* list) {
+    return isCounterKey(list->key) && std::ranges::all_of(textsOf(list), isAllDigits);
 }
 
 bool AxisNames::isUnique(const Lists& lists) {

@@ -45,6 +45,7 @@ private:
     Texts namesFrom(const Lists& lists, Role role);
     const std::vector<std::string>& textsOf(const ArrayEntry* list);
     std::vector<std::string> joined(const Lists& lists);
+    bool isCounter(const ArrayEntry* list);
     bool isUnique(const Lists& lists);
 
     const Job& job_;
@@ -52,6 +53,8 @@ private:
     std::map<std::string, Role> roles_;
     /// The order of the keys in the file.
     std::map<std::string, std::size_t> places_;
+    /// Counters that name rows, for want of anything better.
+    std::set<std::string> namingCounters_;
     std::set<const ArrayEntry*> misfits_;
     std::map<const ArrayEntry*, std::vector<std::string>> texts_;
 };

@@ -133,7 +133,8 @@ void FileOutputs::addMatrix(const ArrayEntry& matrix, const std::map<std::string
         const ArrayEntry* partner = partnerOf(*column);
         const bool standsAlone = partner == nullptr
                                      ? file_.format == "json" && isAmong(column->key, KeyRule().defaults)
-                                     : partner->kind != EntryKind::Column || (isWholeOnBoth(column) && !areAllWhole);
+                                     : partner->kind != EntryKind::Column || isRunFigureKey(column->key) ||
+                                           (isWholeOnBoth(column) && !areAllWhole);
         if (standsAlone || wishes.isSingledOut(column->key)) {
             outputs_.push_back({column->key, column});
         } else {

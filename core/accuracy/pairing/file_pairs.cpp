@@ -61,6 +61,25 @@ Partners findPartners(const FileOutputs& reference, const FileOutputs& candidate
     return partners;
 }
 
+/// The keys of lone numbers that are finite only in the reference. Whatever such a number means, it is a fault.
+std::set<std::string> overflowedNumbers(const TensorFile& reference, const TensorFile& candidate, const Job& job) {
+    const auto keysWhere = [&](const TensorFile& file, bool isFinite) {
+        std::set<std::string> keys;
+        for (const ArrayEntry& entry : file.entries) {
+            if (entry.kind == ArrayEntry::Kind::Scalar && entry.depth == 1 &&
+                std::isfinite(entry.open({.dtype = DType::BFloat16}, job).tensor.at(0)) == isFinite) {
+                keys.insert(entry.key);
+            }
+        }
+        return keys;
+    };
+    std::set<std::string> keys = keysWhere(candidate, false);
+    std::erase_if(keys, [finite = keys.empty() ? keys : keysWhere(reference, true)](const std::string& key) {
+        return !finite.contains(key);
+    });
+    return keys;
+}
+
 class FilePairing {
 public:
     FilePairing(const TensorFile& reference, const TensorFile& candidate, const PairingOptions& options, const Job& job)
@@ -70,6 +89,7 @@ public:
           job_(job),
           chosen_{options.key ? findArray(reference, *options.key) : nullptr,
                   options.key ? findArray(candidate, *options.key) : nullptr},
+          overflowed_(overflowedNumbers(reference, candidate, job)),
           reference_(reference, candidate, wishes(), nullptr, job),
           candidate_(candidate, reference, wishes(), &reference_, job),
           main_(reference_.main()) {}
@@ -108,7 +128,7 @@ public:
 private:
     KeyWishes wishes() const {
         return {options_.wishes.isExcluded, [this](const std::string& key) {
-                    return options_.wishes.isSingledOut(key) ||
+                    return options_.wishes.isSingledOut(key) || overflowed_.contains(key) ||
                            std::ranges::any_of(
                                chosen_, [&](const ArrayEntry* entry) { return entry != nullptr && entry->key == key; });
                 }};
@@ -186,14 +206,25 @@ private:
 
     void addOmitted() {
         std::set<std::string> known;
+        const auto error = std::ranges::find(candidateFile_.entries, "error", &ArrayEntry::key);
+        if (error != candidateFile_.entries.end() && error->kind == ArrayEntry::Kind::Text && error->shape.empty() &&
+            !options_.wishes.isExcluded("error")) {
+            if (const std::string reply = error->open({}, job_).texts->front(); !reply.empty()) {
+                known.insert("error");
+                pairs_.omitted.push_back(
+                    {"error", Omission::Unreadable,
+                     Error::in(candidateFile_.name, msg("it reports an error: {}.", inQuotes(reply)))});
+            }
+        }
         for (const auto& [outputs, file] : {std::pair(&reference_, &referenceFile_), {&candidate_, &candidateFile_}}) {
             for (const auto& [key, why] : outputs->omitted()) {
                 if (why == Omission::Unreadable) {
                     pairs_.omitted.push_back(
                         {key, why,
-                         Error::in(file->name, msg("the names under {} are not as many as the rows or columns "
-                                                   "that they name. Save one name for each.",
-                                                   inQuotes(key)))});
+                         Error::in(
+                             file->name,
+                             msg("what it has under {} does not name each row or column once, as the reference's does.",
+                                 inQuotes(key)))});
                 } else if (known.insert(key).second) {
                     pairs_.omitted.push_back({key, why});
                 }
@@ -230,6 +261,7 @@ private:
     const Job& job_;
     /// The entries that the user's key names, on each side.
     std::array<const ArrayEntry*, 2> chosen_;
+    std::set<std::string> overflowed_;
     FileOutputs reference_;
     FileOutputs candidate_;
     const FileOutput* main_;

@@ -11,13 +11,14 @@
 namespace npuwb {
 namespace {
 
-/// Logs, code, notes and checkpoints hold no result. Anything else in a folder may.
+/// Logs, code, notes, checkpoints and the timings of ais_bench hold no result. Anything else in a folder may.
 bool mayHoldResults(const std::string& name) {
     return !isAnyOf(fileExtension(name),
                     {".log", ".md", ".py", ".pyc", ".ipynb", ".sh", ".yaml", ".yml", ".cfg", ".ini", ".pdf", ".html",
                      ".npuwb", ".ckpt", ".index", ".meta", ".lock", ".pbtxt"}) &&
-           !name.ends_with("summary.json") && !name.ends_with("sumary.json") && !name.ends_with(".pdf.json") &&
-           !contains(name, ".tfevents.") && !contains(name, ".data-0") && !lowerCase(name).starts_with("readme") &&
+           !(isDigit(name.front()) && name.ends_with("_summary.json")) && !name.ends_with("sumary.json") &&
+           !name.ends_with(".pdf.json") && !contains(name, ".tfevents.") && !contains(name, ".data-0") &&
+           !lowerCase(name).starts_with("readme") &&
            !isAnyOf(name, {"checkpoint", "fusion_result.json", "nohup.out", "Thumbs.db"}) && !name.starts_with("~$");
 }
 

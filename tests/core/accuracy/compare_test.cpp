@@ -6,32 +6,10 @@
 #include "core/accuracy/dropped_files.h"
 #include "core/accuracy/report/charts.h"
 #include "core/accuracy/report/document.h"
-#include "core/accuracy/report/text.h"
-#include "core/report/document_text.h"
-#include "tests/support/fixtures.h"
+#include "tests/core/accuracy/comparing.h"
 
 namespace npuwb::test {
 namespace {
-
-class Compare : public testing::Test {
-protected:
-    CompareRequest requestFor(const std::string& reference, const std::string& candidate,
-                              const std::string& candidateName = "npu") {
-        return {scratch.write("cpu", reference), {{scratch.write(candidateName, candidate)}}};
-    }
-    CompareRequest folders() const { return {scratch.path("cpu"), {{scratch.path("npu")}}}; }
-
-    static Comparison first(const CompareRequest& request) { return compare(request).comparisons.front(); }
-    static std::string errorFor(const CompareRequest& request) {
-        return errorOf([&] { compare(request); });
-    }
-    static std::string textFor(const CompareRequest& request) {
-        return toTerminalText(terminalReport(compare(request)), {.width = 1000});
-    }
-
-    Scratch scratch;
-    const std::string twoByThree = "[[0.1, 0.2, 0.3], [0.4, 0.5, 0.9]]";
-};
 
 TEST_F(Compare, RecommendsTheFastestModeThatPassesOnAnNpu) {
     const std::string same = scratch.write("same", twoByThree);
@@ -94,7 +72,7 @@ TEST_F(Compare, NeverLetsIdsHideADifference) {
     EXPECT_EQ(first(requestFor(scores, "id,p\n3,0.1\n9,0.5\n7,0.9\n")).verdict(), Verdict::Fail);
     EXPECT_EQ(first(requestFor(scores, "id,p\n9,0.9\n7,0.1\n3,0.5\n")).verdict(), Verdict::Pass);
     EXPECT_THAT(textFor(requestFor(scores, "id,q\n1,0.1\n2,0.5\n3,0.9\n")),
-                AllOf(HasSubstr("rows differently"), HasSubstr("columns differently")));
+                AllOf(HasSubstr("lacks 2 rows: 7, 9"), HasSubstr("adds 2 rows: 1, 2")));
     EXPECT_EQ(first(requestFor("0,1e-4\n1,2e-4\n2,3e-4\n", "0,0.0\n1,0.0\n2,0.0\n")).verdict(), Verdict::Suspect);
 }
 
@@ -109,17 +87,134 @@ TEST_F(Compare, TakesTheToleranceFromTheUserTheModeOrTheName) {
     EXPECT_EQ(first(request).verdict(), Verdict::Fail);
 }
 
-TEST_F(Compare, WarnsWhereAPassSaysLittle) {
-    EXPECT_THAT(textFor(requestFor("[500, 700]", "[501, 700]")), HasSubstr("1 of these integers differ"));
-    EXPECT_THAT(textFor(requestFor("[0.5, NaN]", "[0.5, NaN]")), HasSubstr("same NaN or Inf on both sides"));
+TEST_F(Compare, NeverPassesWhatShowsNothing) {
+    EXPECT_EQ(verdictFor("[0.5, NaN]", "[0.5, NaN]"), Verdict::Suspect);
+    EXPECT_EQ(verdictFor("[Infinity]", "[Infinity]"), Verdict::Suspect);
+    EXPECT_EQ(verdictFor("[1e-5, 2e-5]", "[0.0, 0.0]"), Verdict::Suspect);
+    EXPECT_EQ(verdictFor("[9007199254740993]", "[9007199254740992]"), Verdict::Suspect);
+    EXPECT_THAT(errorFor(requestFor(R"({"seconds": 1.5})", R"({"seconds": 1.5})")), HasSubstr("nothing is left"));
     EXPECT_THAT(textFor(requestFor(npyBytes({1}, {1.234567}), "1.23457", "fp32.txt")), HasSubstr("print precision"));
+}
+
+TEST_F(Compare, DoubtsTheSameFileAndBitsThatTheModeShouldHaveRounded) {
+    const std::string values = npyBytes({100}, uniformValues(100));
+    CompareRequest request = requestFor(values, values);
+    EXPECT_THAT(first(request).reason.text(), HasSubstr("equal to the last bit"));
+    request.candidates[0].mode = "allow_fp32";
+    EXPECT_EQ(first(request).verdict(), Verdict::Pass);
+    request.candidates[0].mode = "mixed_float16";
+    EXPECT_EQ(first(request).verdict(), Verdict::Suspect);
+    request.tolerance = 0;
+    EXPECT_EQ(first(request).verdict(), Verdict::Pass);
+    request.candidates[0].path = scratch.path("./cpu");
+    EXPECT_THAT(first(request).reason.text(), HasSubstr("the same file"));
+    // An output that only passes through the model is no cause for doubt.
+    const auto withScore = [&](double score) {
+        return zipBytes({{"anchors.npy", values}, {"score.npy", npyBytes({1}, {score})}});
+    };
+    EXPECT_EQ(verdictFor(withScore(0.7), withScore(0.7001)), Verdict::Pass);
+}
+
+TEST_F(Compare, WantsIdsEqualUnlessTheyAreGivenATolerance) {
+    CompareRequest request = requestFor("[500, 700]", "[501.0, 700.0]");
+    EXPECT_THAT(first(request).reason.text(), HasSubstr("row 0 changes from 500 to 501"));
+    request.tolerance = 0.01;
+    EXPECT_EQ(first(request).verdict(), Verdict::Pass);
+    request = requestFor(R"({"class": [500], "p": [0.7]})", R"({"class": [501], "p": [0.71]})");
+    request.tolerance = 0.05;
+    EXPECT_EQ(compare(request).verdict(), Verdict::Fail);
+    request.standards.criteria = {parseCriterion("cosine>=0.9")};
+    EXPECT_EQ(compare(request).verdict(), Verdict::Fail);
+}
+
+TEST_F(Compare, JudgesByCriteriaInPlaceOfTheTolerance) {
+    CompareRequest request = requestFor("[[0.9, 0.3, 0.6], [0.2, 0.7, 0.1]]", "[[0.88, 0.3, 0.61], [0.2, 0.72, 0.1]]");
+    const auto verdictWith = [&](std::initializer_list<const char*> criteria) {
+        request.standards.criteria.clear();
+        std::ranges::transform(criteria, std::back_inserter(request.standards.criteria), parseCriterion);
+        return compare(request).verdict();
+    };
+    EXPECT_EQ(verdictWith({}), Verdict::Fail);
+    EXPECT_EQ(verdictWith({"max_diff<=0.03", "cosine >= 0.999", "changed=0", "top5_order>=100%"}), Verdict::Pass);
+    EXPECT_EQ(verdictWith({"max_diff<=0.03", "mean_diff<0.001"}), Verdict::Fail);
+    request.standards.thresholds = {parseThreshold("0.89")};
+    EXPECT_EQ(verdictWith({"changed<=1"}), Verdict::Pass);
+    request.standards.thresholds = {parseThreshold("0.885")};
+    EXPECT_EQ(verdictWith({"changed=0"}), Verdict::Fail);
+    EXPECT_THAT(errorOf([&] { verdictWith({"accuracy_drop<=0.01"}); }), HasSubstr("needs --labels"));
+    EXPECT_THAT(errorOf([&] { verdictWith({"typo:changed=0"}); }), HasSubstr("no array named \"typo\""));
+    request = requestFor("[0.5, NaN]", "[0.5, NaN]");
+    EXPECT_EQ(verdictWith({"max_diff<=1"}), Verdict::Suspect);
+    request = requestFor("[0.5, 0.4]", "[0.5, NaN]");
+    EXPECT_EQ(verdictWith({"max_diff<=1"}), Verdict::Fail);
+}
+
+TEST_F(Compare, NeverLetsACriterionHideAnOutputThatItIsNotAbout) {
+    const auto verdictWith = [&](const char* criterion, const std::string& reference, const std::string& candidate) {
+        CompareRequest request = requestFor(reference, candidate);
+        request.standards.criteria = {parseCriterion(criterion)};
+        return compare(request).verdict();
+    };
+    EXPECT_EQ(verdictWith("top1>=0.99", R"({"logits": [[2.5, 1]], "boxes": [[50.5, 90]]})",
+                          R"({"logits": [[2.4, 1]], "boxes": [[10.5, 50]]})"),
+              Verdict::Fail);
+    EXPECT_EQ(verdictWith("changed=0", R"({"p": [[0.9, 0.1]], "boxes": [[0.3, 0.4]]})",
+                          R"({"p": [[0.8, 0.2]], "boxes": [[0.1, 0.2]]})"),
+              Verdict::Fail);
+    EXPECT_EQ(verdictWith("changed=0", "[0.1, 0.2, 0.3, 0.3]", "[0.0, 0.0, 0.0, 0.0]"), Verdict::Suspect);
+    EXPECT_EQ(verdictWith("cosine>=0.99", "[1.5, 2, 3, 4, -1e9]", "[4, -3, 2, 1.5, -1e9]"), Verdict::Fail);
+}
+
+TEST(Criteria, ThatCouldNotFailAreRefused) {
+    for (const char* text : {"max_diff", "max<=1", "max_diff<=", "max_diff=<1", "max_diff<=nan", "cosine<=0.999",
+                             "max_diff>=0.1", "accuracy_drop<=1", "top1>=99"}) {
+        EXPECT_THAT(errorOf([&] { parseCriterion(text); }), HasSubstr(text));
+    }
+    EXPECT_EQ(parseCriterion("dense/Softmax:0:accuracy_drop<=1%").text(), "dense/Softmax:0:accuracy_drop<=0.01");
+}
+
+TEST_F(Compare, TakesLogitsAsClassesOnceLabelsFitThem) {
+    CompareRequest request = requestFor("[[2.5, -1], [3.005, 3], [-2, 4]]", "[[2.5, -1], [3, 3.005], [-2, 4]]");
+    EXPECT_EQ(first(request).nature().kind, OutputKind::Values);
+    EXPECT_FALSE(first(request).judgement.decisions);
+    request.labels = scratch.write("labels", "[0, 0, 1]");
+    EXPECT_EQ(first(request).nature().kind, OutputKind::Classes);
+    EXPECT_EQ(first(request).classification->candidateCorrect, 2);
+}
+
+TEST_F(Compare, FindsOutputsThatChangedPlacesAndBytesOfAnotherType) {
+    for (const std::string other : {"[0.9, 0.8]", "[0.9, 0.8, 0.7]"}) {
+        const CompareResult result =
+            compare(requestFor(R"({"a": [0.1, 0.2], "b": )" + other + "}", R"({"b": [0.1, 0.2], "a": )" + other + "}"));
+        EXPECT_NE(result.verdict(), Verdict::Pass);
+        EXPECT_EQ(result.comparisons.at(1).diagnoses.at(0).id, "swapped_outputs");
+    }
+    CompareRequest request =
+        requestFor("[1.0, 2.5, -3.0]", rawBytes<std::uint16_t>({0x3F80, 0x4020, 0xC040}), "npu.bin");
+    request.dtype = "float16";
+    EXPECT_THAT(first(request).diagnoses.at(0).finding.text(), HasSubstr("Read as bfloat16"));
+}
+
+TEST_F(Compare, RefinesASampledMedianWhereTheVerdictDependsOnIt) {
+    Values reference = uniformValues(1'100'000, -20, 20);
+    reference[5] = 0.5;
+    const double floor =
+        measure({Tensor::fromValues({reference.size()}, reference), Tensor::fromValues({reference.size()}, reference)},
+                {}, {true})
+            .floor;
+    for (const double share : {0.9999, 1.0001}) {
+        Values candidate = reference;
+        candidate[5] += share * 1e-2 * floor;
+        const Comparison comparison =
+            first(requestFor(npyBytes({reference.size()}, reference), npyBytes({reference.size()}, candidate)));
+        EXPECT_EQ(comparison.verdict() == Verdict::Fail, share > 1);
+    }
 }
 
 TEST_F(Compare, CoversSeveralOutputsAndCountsWhatItSkips) {
     CompareRequest request = requestFor(R"({"a": [1.0], "b": [1.0], "c": [1.0], "d": [1.0]})",
                                         R"({"a": [1.0], "b": [1.02], "c": [5, 6], "e": [1.0]})");
-    request.allKeys = true;
-    EXPECT_THAT(errorFor(request), HasSubstr("This is the output \"c\""));
+    EXPECT_THAT(textFor(request), AllOf(HasSubstr("cannot be read or paired: c"), HasSubstr("its shape is (2,)")));
     request.outputs = {{"b", {.tolerance = 0.03}}, {"c", {.excluded = true}}};
     EXPECT_EQ(compare(request).verdict(), Verdict::Suspect);
     EXPECT_THAT(textFor(request), AllOf(HasSubstr("candidate lacks them: d"), HasSubstr("reference lacks them: e"),

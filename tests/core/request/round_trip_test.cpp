@@ -66,12 +66,16 @@ const HostSpec connection{"me@npu", oddPath, awkward, oddPath};
 const RunOptions runOptions{0, std::chrono::seconds(60), {{awkward}, {"data=host:/data"}, {"logs", "a,b"}}};
 const ModelRequest model{oddPath, "/net.py:build", {"x=" + oddPath, "/y.npy"}, {awkward}, {"training=false"}, 8,
                          awkward, "serve,gpu"};
+const Standards standards{{{"", OutputKind::Classes}, {"a=b", OutputKind::MultiLabel}},
+                          {{"", 0.1}, {awkward, -1.0 / 3}},
+                          {{"", Measure::Changed, "=", 0}, {"logits:0", Measure::Cosine, ">=", 0.1 + 0.2}}};
+const RunJudging judging{0.0, {{"boxes", {0.5}}}, oddPath, awkward, standards};
 const FusionCaseOptions someCases{"tf2", "float16", {4, 8, 2}, 7, {"reduce", "concat"}};
 
 TEST(CopiedCommands, OfAnalysesParseBackToTheSameRequest) {
     expectRoundTrip(CompareRequest{
         .reference = oddPath,
-        .candidates = {{oddPath}, {oddPath, "fp16", 0.1 + 0.2, true}, {"/c.npy", "origin", {}, false, true}},
+        .candidates = {{oddPath}, {oddPath, "fp16", 0.1 + 0.2, true}, {"/c.npy", "origin", {}, false, true, true}},
         .key = awkward,
         .allKeys = true,
         .outputs = {{"a=b", {1e-7, true}}, {awkward, {0.0}}, {"ids", {{}, true}}},
@@ -81,7 +85,8 @@ TEST(CopiedCommands, OfAnalysesParseBackToTheSameRequest) {
         .labels = oddPath,
         .labelsKey = "",
         .recommend = true,
-        .full = true});
+        .full = true,
+        .standards = standards});
     expectRoundTrip(LossRequest{oddPath, "/npu.log", awkward, R"(it=(\d+) L=(\S+))", true});
     expectRoundTrip(DumpRequest{oddPath, "/npu", oddPath, true, {"0", awkward, "1", "2026"}, {"1", "g", "2", "2025"}});
     expectRoundTrip(PortRequest{oddPath,
@@ -112,9 +117,9 @@ TEST(CopiedCommands, OfRunsParseBackToTheSameRequest) {
                                  false,
                                  awkward,
                                  {"time"},
-                                 0.0,
+                                 judging,
                                  runOptions});
-    expectRoundTrip(PreviewRequest{model, runOptions, {"fp16", "origin"}, "910", oddPath, {awkward}});
+    expectRoundTrip(PreviewRequest{model, runOptions, {"fp16", "origin"}, "910", oddPath, {awkward}, judging});
     expectRoundTrip(CaptureRequest{model, runOptions, {"Conv*"}, {awkward}, false, true, std::uint64_t{5} << 40U});
     expectRoundTrip(FusionRunRequest{someCases,
                                      awkward,

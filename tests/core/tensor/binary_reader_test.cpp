@@ -107,7 +107,7 @@ TEST(NpzReader, ChoosesAmongItsArrays) {
                                           {"probs.npy", npyBytes({2}, {1, 2})}});
     expectArray(readArray(archive), {2}, {1, 2});
     expectArray(readArray(archive, "step"), {}, {7});
-    EXPECT_THAT(readError(archive, "names"), HasSubstr("file:names.npy: it holds strings"));
+    EXPECT_THAT(*readArray(archive, "names").texts, ElementsAre("a"));
     EXPECT_THAT(readError(archive.substr(0, archive.size() - 30)), HasSubstr("truncated"));
     EXPECT_THAT(readError(zipBytes({{"a.txt", "1"}})), HasSubstr("no .npy"));
 }
@@ -129,16 +129,57 @@ TEST(NpzReader, TakesALoneTrueNamedEmulatedAsALabel) {
 TEST(RawReader, NeedsATypeUnlessFourBytesAValueFit) {
     const std::string bytes = rawBytes<float>({1, 2, 3});
     const auto read = [&](const ArrayHints& hints) { return readArray(bytes, {}, hints, "out.bin"); };
-    expectArray(read({.expectedCount = 3}), {3}, {1, 2, 3});
+    expectArray(read({.otherSide = Tensor::fromValues({3}, Values(3))}), {3}, {1, 2, 3});
     expectArray(read({DType::Float32, Shape{3, 1}}), {3, 1}, {1, 2, 3});
     EXPECT_THAT(errorOf([&] { read({}); }), HasSubstr("--dtype"));
-    EXPECT_THAT(errorOf([&] { read({.expectedCount = 6}); }),
+    EXPECT_THAT(errorOf([&] { read({.otherSide = Tensor::fromValues({6}, Values(6))}); }),
                 AllOf(HasSubstr("--dtype"), HasSubstr("float16, bfloat16")));
     EXPECT_THAT(errorOf([&] {
                     read({DType::Float32, Shape{2, 2}});
                 }),
                 AllOf(HasSubstr("12 bytes"), HasSubstr("need 16")));
     EXPECT_THAT(errorOf([&] { read({DType::Float64}); }), HasSubstr("not a whole number"));
+}
+
+TEST(RawReader, TakesTheOtherSidesType) {
+    const auto typeFor = [](const std::string& bytes, DType other) {
+        return readArray(bytes, {}, {.otherSide = Tensor::fromValues({2}, {7, 8}, other)}, "out.bin").tensor.dtype();
+    };
+    EXPECT_EQ(typeFor(rawBytes<std::uint16_t>({7, 8}), DType::Float16), DType::Float16);
+    EXPECT_EQ(typeFor(rawBytes<std::int64_t>({7, 8}), DType::Int64), DType::Int64);
+    EXPECT_EQ(typeFor(rawBytes<std::int32_t>({7, -1}), DType::Int64), DType::Int32);
+    EXPECT_EQ(typeFor(rawBytes<float>({7, 8}), DType::Int64), DType::Float32);
+}
+
+TEST(SafetensorsReader, ReadsEachArrayAndRefusesEveryCut) {
+    const std::string header = R"({"__metadata__":{},"a":{"dtype":"F32","shape":[1,2],"data_offsets":[0,8]},)"
+                               R"("b":{"dtype":"BF16","shape":[1],"data_offsets":[8,10]},)"
+                               R"("c":{"dtype":"F8_E4M3","shape":[1],"data_offsets":[10,11]}})";
+    const std::string file = rawBytes<std::uint64_t>({static_cast<double>(header.size())}) + header +
+                             rawBytes<float>({1.5, -2}) + "\x80\x3F\x01";
+    expectArray(readArray(file, "a"), {1, 2}, {1.5, -2});
+    expectArray(readArray(file, "b"), {1}, {1});
+    EXPECT_THAT(readError(file, "c"), HasSubstr("F8_E4M3"));
+    for (std::size_t size = 10; size < file.size(); ++size) {
+        EXPECT_THAT(readError(file.substr(0, size), "a"), HasSubstr("truncated")) << size;
+    }
+}
+
+TEST(ForeignFiles, AreRefusedByNameAndNeverReadAsRaw) {
+    const std::string filler(24, '\x01');
+    for (const auto& [name, content, remedy] : std::vector<std::array<std::string, 3>>{
+             {"out.pkl", filler, "pickle.load"},
+             {"out.bin", "\x80\x04" + filler + "..", "pickle.load"},
+             {"out.pkl.gz", gzipBytes(filler), "pickle.load"},
+             {"out.pt", filler, "torch.load"},
+             {"pytorch_model.bin", zipBytes({{"archive/data.pkl", "."}}), "torch.load"},
+             {"out.mat", filler, "scipy.io.loadmat"},
+             {"out.dat", "PAR1\x15\x04" + filler + "PAR1", "pd.read_parquet"},
+             {"out.h5", filler, "damaged or misnamed"}}) {
+        EXPECT_THAT(errorOf([&, name = name, content = content] { readArray(content, {}, {DType::UInt8}, name); }),
+                    HasSubstr(remedy))
+            << name;
+    }
 }
 
 TEST(Shape, IsParsedInTheUsualSpellings) {

@@ -1,9 +1,9 @@
 #include "core/accuracy/diagnosis/diagnoses.h"
 
 #include <cmath>
-#include <numeric>
+#include <random>
 
-#include "tests/support/fixtures.h"
+#include "tests/core/accuracy/judging.h"
 
 namespace npuwb::test {
 namespace {
@@ -15,11 +15,11 @@ protected:
     std::vector<std::string> idsFor(const Values& reference, const Values& candidate, double tolerance = 1e-2,
                                     Shape shape = {}) {
         shape = shape.empty() ? Shape{rows, width} : shape;
-        const AlignedPair pair{{Tensor::fromValues(shape, reference), Tensor::fromValues(shape, candidate)}};
-        const Metrics metrics = measure(pair.tensors);
+        const MeasuredPair measured = measuredOf(pairOf(reference, candidate, shape));
+        const Failures failures = locateFailures(measured.aligned->tensors, measured.survey.metrics, tolerance);
         std::vector<std::string> ids;
         for (const Diagnosis& diagnosis :
-             diagnose(pair, metrics, locateFailures(pair.tensors, metrics, tolerance), tolerance)) {
+             diagnose(measured, judgeOutput(measured, {tolerance}, {}), failures, tolerance)) {
             EXPECT_FALSE(diagnosis.advice.empty());
             findings += diagnosis.finding.text();
             ids.push_back(diagnosis.id);
@@ -27,14 +27,7 @@ protected:
         return ids;
     }
 
-    static Values softmaxOf(Values values) {
-        for (auto row = values.begin(); row != values.end(); row += width) {
-            std::transform(row, row + width, row, [](double value) { return std::exp(value); });
-            std::transform(row, row + width, row,
-                           [sum = std::accumulate(row, row + width, 0.0)](double value) { return value / sum; });
-        }
-        return values;
-    }
+    static Values softmaxOf(const Values& values) { return softmaxRows(values, width); }
 
     std::size_t rows = GetParam();
     Values base = uniformValues(rows * width, 0.1, 1);
@@ -85,6 +78,7 @@ TEST_P(Diagnoses, FindAnOutputThatWasNeverWritten) {
 TEST_P(Diagnoses, GiveTheScaleAndOffset) {
     EXPECT_THAT(idsFor(base, mapped(healthy, [](double value) { return 255 * value - 128; })), ElementsAre("scale"));
     EXPECT_THAT(findings, HasSubstr("255 × reference − 128"));
+    EXPECT_THAT(idsFor(base, mapped(healthy, [](double value) { return value / 255; })), ElementsAre("scale"));
 }
 
 TEST_P(Diagnoses, FindAMissingActivationOnEitherSide) {
@@ -128,6 +122,88 @@ TEST_P(Diagnoses, CallErrorsNearZeroHarmless) {
     base[0] = 1e-20;
     healthy[0] = 1e-6;
     EXPECT_THAT(idsFor(base, healthy), ElementsAre("near_zero"));
+}
+
+TEST_P(Diagnoses, FindRowsAndChannelsThatWereNotComputed) {
+    Values candidate = healthy;
+    std::fill(candidate.begin() + 8 * width, candidate.end(), 0);
+    EXPECT_THAT(idsFor(base, candidate), ElementsAre("zero_rows"));
+    for (std::size_t row = 0; row < rows; ++row) {
+        healthy[row * width + 9] = 0;
+    }
+    EXPECT_THAT(idsFor(base, healthy), ElementsAre("zero_channels"));
+    EXPECT_THAT(findings, AllOf(HasSubstr("rows (8, 9, 10"), HasSubstr("axis 1 (9)")));
+}
+
+TEST_P(Diagnoses, FindRowsThatAreShiftedOrAllAlike) {
+    Values candidate = healthy;
+    std::rotate(candidate.begin(), candidate.end() - width, candidate.end());
+    EXPECT_THAT(idsFor(base, candidate), ElementsAre("shifted_rows"));
+    EXPECT_THAT(findings, HasSubstr("row i − 1"));
+    for (std::size_t i = width; i < candidate.size(); ++i) {
+        candidate[i] = candidate[i % width];
+    }
+    EXPECT_THAT(idsFor(base, candidate), ElementsAre("same_rows"));
+}
+
+TEST_P(Diagnoses, NeverCallABiasRounding) {
+    Values candidate = withNoise(base, 4e-3);
+    for (std::size_t row = 0; row < rows; ++row) {
+        candidate[row * width + 2] += 0.03;
+    }
+    EXPECT_THAT(idsFor(base, candidate), Not(Contains("rounding")));
+}
+
+TEST_P(Diagnoses, FindBgr) {
+    for (std::size_t i = 0; i < healthy.size(); i += 3) {
+        std::swap(healthy[i], healthy[i + 2]);
+    }
+    EXPECT_THAT(idsFor(base, healthy, 1e-2, {rows, 2, 2, 3}), ElementsAre("channel_order"));
+}
+
+TEST_P(Diagnoses, LocateABorderAStripeAndATile) {
+    const Values image = uniformValues(2048, -1, 1);
+    const auto withFault = [&](const auto& isInside) {
+        Values candidate = withNoise(image, 1e-7);
+        for (std::size_t i = 0; i < candidate.size(); ++i) {
+            candidate[i] += isInside(i / 64, i / 2 % 32) ? 0.3 : 0;
+        }
+        return idsFor(image, candidate, 1e-2, {1, 32, 32, 2});
+    };
+    EXPECT_THAT(withFault([](std::size_t y, std::size_t x) { return y == 31 || x == 31; }), Contains("region"));
+    EXPECT_THAT(withFault([](std::size_t, std::size_t x) { return x % 16 == 7; }), Contains("region"));
+    EXPECT_THAT(withFault([](std::size_t y, std::size_t x) { return y / 8 == 1 && x / 8 == 2; }), Contains("region"));
+    EXPECT_THAT(findings,
+                AllOf(HasSubstr("border: rows 31; columns 31"), HasSubstr("stripes of the image: columns 7, 23"),
+                      HasSubstr("rows 8 to 15, columns 16 to 23")));
+    EXPECT_THAT(withFault([](std::size_t y, std::size_t x) { return (y * 7 + x * 3) % 10 == 0; }),
+                Not(Contains("region")));
+}
+
+using Noise = Diagnoses;
+INSTANTIATE_TEST_SUITE_P(Draws, Noise, testing::Values(100));
+
+TEST_P(Noise, NearTheLimitIsRoundingAndNothingElse) {
+    std::mt19937 random(16);
+    std::normal_distribution<double> normal;
+    for (const Shape& shape : {Shape{1, 8}, {1, 1000}, {2000}, {400, 2}, {64, 10}, {16, 100}, {1, 16, 16, 3}}) {
+        std::size_t right = 0;
+        for (std::size_t draw = 0; draw < GetParam(); ++draw) {
+            const Values reference = mapped(Values(elementCount(shape)), [&](double) { return 2 * normal(random); });
+            const Values noise =
+                mapped(reference, [&](double value) { return normal(random) * (0.5 + std::abs(value)); });
+            Values candidate = reference;
+            const auto addNoise = [&](double size) {
+                std::ranges::transform(reference, noise, candidate.begin(),
+                                       [&](double value, double error) { return value + size * error; });
+            };
+            addNoise(1e-3);
+            addNoise(std::uniform_real_distribution(1.01, 2.5)(random) * 1e-5 /
+                     *measure(pairOf(reference, candidate)).maxScaledDiff);
+            right += idsFor(reference, candidate, 1e-2, shape) == std::vector<std::string>{"rounding"} ? 1 : 0;
+        }
+        EXPECT_GE(right, 99) << formatShape(shape);
+    }
 }
 
 TEST_P(Diagnoses, InventNoCauseForUnrelatedValues) {

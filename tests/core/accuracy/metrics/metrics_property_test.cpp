@@ -81,15 +81,12 @@ struct PlainMetrics {
 
     Wide relativeL2() const { return diffSquared == 0 ? 0 : std::sqrt(diffSquared / referenceSquared); }
 
-    Verdict verdict(double tolerance) const {
-        if (mismatches > 0 || (!diffs.empty() && scaledDiffs.front() >= tolerance)) {
-            return Verdict::Fail;
-        }
-        return diffs.empty() || relativeL2() >= 0.05L ? Verdict::Suspect : Verdict::Pass;
+    bool isClose(double tolerance) const {
+        return mismatches == 0 && !diffs.empty() && scaledDiffs.front() < tolerance && relativeL2() < 0.05L;
     }
 };
 
-bool isClose(std::optional<double> value, Wide expected, Wide scale = 0) {
+bool isNear(std::optional<double> value, Wide expected, Wide scale = 0) {
     return value && (*value == expected || std::abs(*value - expected) <= 1e-11L * std::max(std::abs(expected), scale));
 }
 
@@ -102,7 +99,7 @@ void checkAgainstPlainMetrics() {
     RC_ASSERT(metrics.nonFiniteMismatches == plain.mismatches);
     RC_ASSERT(metrics.finitePairs == plain.diffs.size());
     for (const double tolerance : {1e-5, 1e-2}) {
-        RC_ASSERT(judge(metrics, tolerance) == plain.verdict(tolerance));
+        RC_ASSERT(isClose(metrics, tolerance) == plain.isClose(tolerance));
         const auto overLimit =
             std::ranges::count_if(plain.scaledDiffs, [&](Wide scaled) { return scaled >= tolerance; });
         RC_ASSERT(locateFailures(pair, metrics, tolerance).overLimit == static_cast<std::size_t>(overLimit));
@@ -113,18 +110,17 @@ void checkAgainstPlainMetrics() {
 
     const auto count = static_cast<Wide>(plain.diffs.size());
     const Wide mean = std::accumulate(plain.diffs.begin(), plain.diffs.end(), 0.0L) / count;
-    RC_ASSERT(isClose(metrics.maxDiff, std::ranges::max(plain.diffs)));
-    RC_ASSERT(isClose(metrics.meanDiff, mean));
-    RC_ASSERT(isClose(metrics.bias, plain.sum / count, mean));
-    RC_ASSERT(isClose(metrics.rmse, std::sqrt(plain.diffSquared / count)));
-    RC_ASSERT(isClose(metrics.relativeL2, plain.relativeL2()));
+    RC_ASSERT(isNear(metrics.maxDiff, std::ranges::max(plain.diffs)));
+    RC_ASSERT(isNear(metrics.meanDiff, mean));
+    RC_ASSERT(isNear(metrics.bias, plain.sum / count, mean));
+    RC_ASSERT(isNear(metrics.rmse, std::sqrt(plain.diffSquared / count)));
+    RC_ASSERT(isNear(metrics.relativeL2, plain.relativeL2()));
     if (plain.referenceSquared > 0 && plain.candidateSquared > 0) {
         RC_ASSERT(
-            isClose(metrics.cosine, plain.product / std::sqrt(plain.referenceSquared * plain.candidateSquared), 0.01L));
+            isNear(metrics.cosine, plain.product / std::sqrt(plain.referenceSquared * plain.candidateSquared), 0.01L));
     }
     for (std::size_t i = 0; i < reportedPercentiles.size(); ++i) {
-        RC_ASSERT(
-            isClose(metrics.percentiles->at(i), percentileOf(plain.diffs, reportedPercentiles.at(i)), 100 * mean));
+        RC_ASSERT(isNear(metrics.percentiles->at(i), percentileOf(plain.diffs, reportedPercentiles.at(i)), 100 * mean));
     }
     RC_ASSERT(metrics.exactMatches == static_cast<std::size_t>(std::ranges::count(plain.diffs, 0)));
     std::map<int, std::size_t> octaves;
@@ -136,7 +132,7 @@ void checkAgainstPlainMetrics() {
     RC_ASSERT(metrics.diffOctaves == octaves);
     RC_ASSERT(metrics.worst.size() == std::min<std::size_t>(100, metrics.finitePairs - metrics.exactMatches));
     for (std::size_t i = 0; i < metrics.worst.size(); ++i) {
-        RC_ASSERT(isClose(metrics.worst[i].scaledDiff(metrics.floor), plain.scaledDiffs[i]));
+        RC_ASSERT(isNear(metrics.worst[i].scaledDiff(metrics.floor), plain.scaledDiffs[i]));
     }
 }
 

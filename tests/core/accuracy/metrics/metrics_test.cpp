@@ -1,21 +1,14 @@
 #include <cmath>
 
 #include "core/accuracy/metrics/details.h"
+#include "core/accuracy/metrics/eigen_kernels.h"
 #include "core/accuracy/metrics/failures.h"
 #include "core/accuracy/metrics/median.h"
+#include "tests/core/accuracy/judging.h"
 #include "tests/support/fixtures.h"
 
 namespace npuwb::test {
 namespace {
-
-TensorPair pairOf(const Values& reference, const Values& candidate, Shape shape = {}, DType dtype = DType::Float64) {
-    shape = shape.empty() ? Shape{reference.size()} : shape;
-    return {Tensor::fromValues(shape, reference, dtype), Tensor::fromValues(shape, candidate, dtype)};
-}
-
-Verdict verdictOf(const Values& reference, const Values& candidate, double tolerance = 1e-2) {
-    return judge(measure(pairOf(reference, candidate)), tolerance);
-}
 
 Details detailsOf(const TensorPair& pair) {
     return measureDetails(pair, measure(pair), 1e-2);
@@ -45,25 +38,6 @@ TEST(Metrics, CountNonFiniteValuesApart) {
     EXPECT_EQ(measure(pairOf({nan}, {1})).maxDiff, std::nullopt);
 }
 
-TEST(Verdict, ScalesTheLimitByTheValueOrTheMedian) {
-    EXPECT_EQ(verdictOf({0.5, 0.5}, {0.5, 0.75}, 0.25), Verdict::Fail);
-    EXPECT_EQ(verdictOf({100, 0, 0}, {100.9, 0, 0}), Verdict::Pass);
-    EXPECT_EQ(verdictOf({100, 0, 0}, {101, 0, 0}), Verdict::Fail);
-    EXPECT_EQ(verdictOf({100, 0, 0}, {100, 0.5, 0}), Verdict::Fail);
-    EXPECT_EQ(verdictOf({100, 100, 0}, {100, 100, 0.5}), Verdict::Pass);
-}
-
-TEST(Verdict, NeverPassesInSilence) {
-    EXPECT_EQ(verdictOf({1e-5, 2e-5}, {0, 0}), Verdict::Suspect);
-    EXPECT_EQ(verdictOf({nan, inf}, {nan, inf}), Verdict::Suspect);
-    EXPECT_EQ(verdictOf({1, nan}, {1, nan}), Verdict::Pass);
-    EXPECT_EQ(verdictOf({1, 1}, {1, inf}), Verdict::Fail);
-    EXPECT_EQ(verdictOf({1e308}, {-1e308}), Verdict::Fail);
-    EXPECT_EQ(verdictOf({500}, {500}, 0), Verdict::Pass);
-    EXPECT_EQ(verdictOf({500}, {501}, 0), Verdict::Fail);
-    EXPECT_EQ(strictestPassingTier(measure(pairOf({1}, {1.02})))->id, "bfloat16");
-}
-
 TEST(Median, IsExactAboveAMillionValues) {
     Values values = uniformValues(1'100'000, -9, 9);
     values[5] = nan;
@@ -82,12 +56,44 @@ TEST(Median, IsExactAboveAMillionValues) {
 }
 
 TEST(Median, IsFoundWhenTheSampleMisleads) {
-    Values values(64'000, 50);
-    for (std::size_t i = 0; i < values.size(); ++i) {
-        values[i] = i % 1000 < 200 ? 0 : 50;
+    Values values(1'100'000, 50);
+    const TensorPair pair = pairOf(values, values);
+    ValueSample sample(pair.reference);
+    for (const double misleading : {1.0, 40.0, 900.0}) {
+        sample.floor = misleading;
+        EXPECT_EQ(measure(pair, {}, {.sample = &sample}).floor, 50);
     }
-    ASSERT_EQ(sampledMedianMagnitude(Tensor::fromValues({values.size()}, values)), 0);
-    EXPECT_EQ(measure(pairOf(values, values)).floor, 50);
+}
+
+TEST(Median, OfASampleIsCloseAndSaysSo) {
+    const Values values = uniformValues(1'100'000, -9, 9);
+    const Metrics rough = measure(pairOf(values, values));
+    const Metrics exact = measure(pairOf(values, values), {}, {.needsExactFloor = true});
+    EXPECT_TRUE(rough.floorIsApproximate);
+    EXPECT_FALSE(exact.floorIsApproximate);
+    EXPECT_NEAR(rough.floor / exact.floor, 1, floorUncertainty);
+}
+
+TEST(EigenKernels, GiveTheSameDigitsOnEveryInstructionSet) {
+    const Values all = uniformValues(2100, -3, 3);
+    for (const std::size_t count : {1, 7, 8, 33, 1000, 1023}) {
+        const auto figuresOf = [&](const EigenKernels& kernels, std::size_t shift) {
+            Values moved(shift);
+            moved.insert(moved.end(), all.begin(), all.end());
+            const std::span<const double> reference(&moved[shift], count);
+            const std::span<const double> candidate(&moved[shift + 1024], count);
+            const PairSums<double> sums = kernels.sums(reference, candidate);
+            return Values{kernels.maxDiff(reference, candidate),
+                          sums.diff,
+                          sums.absDiff,
+                          sums.diffSquared,
+                          sums.reference,
+                          sums.referenceSquared,
+                          sums.candidateSquared,
+                          sums.product};
+        };
+        EXPECT_EQ(figuresOf(eigenKernels(), 0), figuresOf(*eigenKernelsBaseline(), 3)) << count;
+    }
 }
 
 TEST(Metrics, OfALargePairDoNotDependOnTheThreadCount) {
@@ -145,33 +151,6 @@ TEST(Details, RankRowsAndColumnsWithNanAsWorst) {
     EXPECT_EQ(details.worstRows[1].overLimit, 2);
     EXPECT_EQ(details.worstColumns.front().nonFiniteMismatches, 1);
     EXPECT_EQ(details.density->counts.back(), 1);
-}
-
-TEST(Agreement, CountsFlipsWithTheirMargins) {
-    const Agreement agreement =
-        *measureAgreement(pairOf({6, 5, 4, 3, 2, 1, 1, 1, 0, 0, 0, 0}, {5, 6, 4, 3, 1, 2, 1, 1, 0, 0, 0, 0}, {2, 6}));
-    EXPECT_EQ(agreement.share(), 0.5);
-    EXPECT_EQ(agreement.topFiveOverlap, 0.9);
-    EXPECT_EQ(agreement.flips.at(0).candidateClass, 1);
-    EXPECT_EQ(agreement.flips.at(0).referenceGap, 1);
-    EXPECT_EQ(measureAgreement(pairOf({0.49, 0.9}, {0.51, 0.6}))->flipped, 1);
-    EXPECT_EQ(measureAgreement(pairOf({3, 4, 5, 6}, {3, 4, 5, 7}, {2, 2}, DType::Int32))->share(), 0.75);
-    EXPECT_FALSE(measureAgreement(pairOf({1.5, 7}, {1.5, 7})));
-}
-
-TEST(Classification, TakesIdsOrOneHotRowsAndCountsNanAsWrong) {
-    const TensorPair pair = pairOf({0.9, 0.1, 0.2, 0.8, 0.7, 0.3}, {0.9, 0.1, 0.6, 0.4, nan, nan}, {3, 2});
-    for (const Tensor& labels : {Tensor::fromValues({3}, {0, 1, 0}), Tensor::fromValues({3, 2}, {1, 0, 0, 1, 1, 0})}) {
-        const Classification classes = classify(pair, labels, "y");
-        EXPECT_EQ(classes.referenceCorrect, 3);
-        EXPECT_EQ(classes.candidateCorrect, 1);
-    }
-    EXPECT_EQ(classify(pairOf({0.2, 0.7}, {0.6, 0.7}), Tensor::fromValues({2}, {0, 1}), "y").change(), -0.5);
-    EXPECT_THAT(errorOf([&] {
-                    classify(pair, Tensor::fromValues({3}, {1, 2, 1}), "y");
-                }),
-                HasSubstr("y: the label at index 1 is 2"));
-    EXPECT_THAT(errorOf([&] { classify(pair, Tensor::fromValues({2}, {0, 1}), "y"); }), HasSubstr("Give 3 class ids"));
 }
 
 TEST(PeerView, FollowsTheVendorsDefinitions) {
