@@ -98,8 +98,7 @@ std::vector<OutputNature> naturesOf(const std::vector<PairedOutput>& outputs, co
             isSet.back() ? natureAs(kind->value, msg("set by the user"), pair.tensors.reference) : natures.back();
         if (!given) {
             throw Error(
-                msg("An output of shape {} cannot be of the kind {}. Give --kind the key of the output that is, as in "
-                    "probs={1}.",
+                msg("An output of shape {} cannot be of the kind {}. Name the output that is, as in --kind KEY=KIND.",
                     formatShape(pair.tensors.shape()), outputKindId(kind->value)));
         }
         natures.back() = *given;

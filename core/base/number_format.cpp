@@ -66,7 +66,7 @@ std::string formatNumber(double value, NumberStyle style) {
     case NumberStyle::Exact: return fmt::format("{}", value);
     case NumberStyle::Setting: return setting(value);
     case NumberStyle::Count:
-        return value >= 0 && value < 1e19 ? formatCount(static_cast<std::uint64_t>(value)) : general(value);
+        return value >= 0 && value < 1e19 ? formatCount(static_cast<std::uint64_t>(std::round(value))) : general(value);
     case NumberStyle::Cosine: return value == 1 ? "1" : fmt::format("{:.{}f}", value, decimalsToShow(1 - value, 4, 16));
     case NumberStyle::Percent: return percent(value);
     case NumberStyle::Points: return points(value);
