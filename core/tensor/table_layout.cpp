@@ -245,6 +245,23 @@ private:
         return (words == 0 && numbers > 0) || (row.size() == width_ && fractions >= std::max<std::size_t>(words, 1));
     }
 
+    /// A named row right below a whole header is data, even if its values are missing or damaged.
+    bool isDamagedFirstRow(std::size_t index) const {
+        const Cells& row = rows_[index];
+        if (!hasHeader(index) || row.size() != width_ || !isAmong(true, isLabel_)) {
+            return false;
+        }
+        for (std::size_t column = 0; column < width_; ++column) {
+            const std::string_view cell = row[column];
+            const bool mayBeValue =
+                cell.empty() || isFractional(cell.substr(cell.rfind(' ') + 1), dialect_.decimalMark);
+            if (isLabel_[column] ? cell.empty() : rows_[index - 1][column].empty() || !mayBeValue) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     std::size_t findFirstDataRow() const {
         if (!isAmong(false, isLabel_)) {
             const auto full = std::ranges::find(rows_, width_, &Cells::size);
@@ -252,7 +269,7 @@ private:
         }
         std::size_t first = 0;
         for (std::size_t i = 0; i < rows_.size(); ++i) {
-            if (isPandasHeader(i) || !isDataRow(rows_[i])) {
+            if (isPandasHeader(i) || (!isDataRow(rows_[i]) && !isDamagedFirstRow(i))) {
                 first = i + 1;
             } else if (rows_[i].size() == width_) {
                 break;

@@ -23,7 +23,8 @@ def load(path):
     if path.endswith(".npy"):
         return np.load(path).ravel()
     with open(path) as file:
-        return np.array(json.load(file)["Y_hat"]).ravel()
+        content = json.load(file)
+    return np.array(content["Y_hat"] if "Y_hat" in content else [content[key] for key in sorted(content)]).ravel()
 
 cpu, npu = load(sys.argv[1]), load(sys.argv[2])
 diff = np.abs(cpu - npu)
@@ -38,13 +39,14 @@ class Case:
     suffix: str
     values: int
     logits: bool = False
+    with_ids: bool = False
 
 
-# Logits are the slower kind for npuwb: with most values above 1, the limit needs the reference's exact median.
 CASES = [
     Case("JSON, probabilities", ".json", 10_000_000),
     Case("float32 .npy, probabilities", ".npy", 50_000_000),
     Case("float32 .npy, logits", ".npy", 50_000_000, logits=True),
+    Case("JSON, 50,000 ids with scores", ".json", 500_000, with_ids=True),
 ]
 
 
@@ -57,13 +59,16 @@ class Run:
 
 def write_pair(case: Case, values: int, folder: Path) -> list[str]:
     random = np.random.default_rng(0)
-    shape = (max(values // 1000, 1), 1000)
+    width = 10 if case.with_ids else 1000
+    shape = (max(values // width, 1), width)
     cpu = 8 * random.standard_normal(shape, np.float32) if case.logits else random.random(shape, np.float32)
     paths = []
     for name, array in (("cpu", cpu), ("npu", cpu + 1e-4 * random.standard_normal(shape, np.float32))):
         paths.append(str(folder / (name + case.suffix)))
         if case.suffix == ".npy":
             np.save(paths[-1], array)
+        elif case.with_ids:
+            Path(paths[-1]).write_text(json.dumps({f"img{i}.jpg": row for i, row in enumerate(array.tolist())}))
         else:
             Path(paths[-1]).write_text(json.dumps({"Y_hat": array.tolist()}))
     os.sync()

@@ -55,6 +55,22 @@ TEST_F(ProjectCommand, RelinksPathsThatHoldAnEqualsSign) {
     EXPECT_EQ(saved().at("predictions").at("candidates").at(0).at("path"), "lr=2/npu.json");
 }
 
+TEST_F(ProjectCommand, KeepsPatternsAndCriteriaAndNoticesAFurtherFile) {
+    for (const std::string part : {"a", "b"}) {
+        scratch.write("out/cpu_" + part + ".json", "[1.5, 2.5]");
+        scratch.write("out/npu_" + part + ".json", "[1.5, 2.55]");
+    }
+    writeFile(file, R"({"predictions": {"reference": "out/cpu_*.json", "candidates": [{"path": "out/npu_*.json"}],
+                                        "criteria": ["max_diff<=0.1"]}})");
+    ASSERT_EQ(project({"--update"}).status, 0);
+    EXPECT_EQ(saved().at("predictions").at("reference"), "out/cpu_*.json");
+    EXPECT_EQ(run("npuwb", {"report", file}).status, 0);
+    scratch.write("out/cpu_c.json", "[1.5, 2.5]");
+    EXPECT_EQ(Json::parse(project({"--json"}).output).at("inputs").at(0).at("state"), "changed");
+    ASSERT_EQ(project({"--update"}).status, 0);
+    EXPECT_EQ(run("npuwb", {"report", file}).status, 1);
+}
+
 TEST_F(ProjectCommand, AcceptsAndWithdraws) {
     const CommandResult done = project({"--accept", "accuracy=x=9 is a known outlier", "--by", "Team"});
     ASSERT_EQ(done.status, 0) << done.errors;

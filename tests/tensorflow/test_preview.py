@@ -110,6 +110,7 @@ class Preview(unittest.TestCase):
             "conv": (usual + "conv", [6, 12, 12, 3], modes),
             "lstm": (usual + "lstm", [6, 5, 6], modes),
             "products": (own + "products", [1, 1], "", PROBE),
+            "strict": (own + "products", [1, 1], "--modes allow_hf32 --criterion matmul:max_diff<=1e-6", PROBE),
             "products950": (own + "products", [1, 1], "--chip 950 --modes allow_hf32", PROBE),
             "overflow": (own + "overflowing", [2, 4], "--modes mixed_float16,force_fp32,mixed_bfloat16", 1),
             "blocked": (own + "overflowing", [2, 4], "--modes mixed_float16 --blocklist list.json", 1),
@@ -122,6 +123,10 @@ class Preview(unittest.TestCase):
 
     def differences(self, name, mode):
         return {one["key"]: one["max_diff"] for one in self.results[name]["comparisons"] if one["mode"] == mode}
+
+    def test_a_criterion_judges_its_output(self):
+        failed = [one["key"] for one in self.results["strict"]["comparisons"] if one["verdict"] != "pass"]
+        self.assertEqual(failed, ["matmul"])
 
     def test_without_rounding_the_output_is_the_reference(self):
         for name in ("dense", "conv", "lstm", "old"):

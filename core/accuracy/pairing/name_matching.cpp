@@ -87,7 +87,10 @@ void matchAxis(Array& reference, Array& candidate, bool areRows, AlignedPair& pa
     if (!wanted || !given || *wanted == *given) {
         return;
     }
-    const std::vector<std::size_t> matches = matchNames(*wanted, *given);
+    std::vector<std::size_t> matches = matchNames(*wanted, *given);
+    if (!areRows) {
+        matchRest(*wanted, *given, matches, lowerCase, lowerCase);
+    }
     std::vector<std::size_t> kept;
     std::vector<std::size_t> sources;
     std::vector<bool> isUsed(given->size());

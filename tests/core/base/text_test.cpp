@@ -21,6 +21,7 @@ TEST(NumberFormat, KeepsWhatMattersInEachStyle) {
     EXPECT_EQ(formatNumber(2.5e-3, NumberStyle::Setting), "2.5e-03");
     EXPECT_EQ(formatNumber(-0.0125, NumberStyle::Points), "-1.25");
     EXPECT_EQ(formatCount(1234567), "1,234,567");
+    EXPECT_EQ(formatNumber(1999.7, NumberStyle::Count), "2,000");
     EXPECT_EQ(formatBytes(1536), "1.5 KiB");
 }
 

@@ -80,5 +80,17 @@ TEST(TableExport, WritesNanAndFormulasAsTextInAWorkbook) {
     EXPECT_THAT(part("xl/worksheets/sheet1.xml"), AllOf(HasSubstr("<v>0.3"), Not(HasSubstr("<f>"))));
 }
 
+TEST(TableExport, RefusesWhatASheetCannotHold) {
+    const Scratch scratch;
+    const Column column{msg("File")};
+    const Table tall{{column}, {1'048'576, {Cell::number(1)}}};
+    const Table wide{{16'385, column}};
+    const Table longCell{{column}, {{Cell::verbatim(std::string(32'768, 'x'))}}};
+    for (const Table* table : {&tall, &wide, &longCell}) {
+        EXPECT_THAT(errorOf([&] { saveTable(*table, {scratch.path("t.xlsx"), {}}); }), HasSubstr("Save it as CSV"));
+        EXPECT_FALSE(pathExists(scratch.path("t.xlsx")));
+    }
+}
+
 }  // namespace
 }  // namespace npuwb::test

@@ -171,5 +171,11 @@ TEST(Runs, AFolderFromElsewhereTouchesNothing) {
     EXPECT_THAT(errorOf([&] { loadRun(scratch.path("run")); }), HasSubstr("a newer NPU Workbench"));
 }
 
+TEST(RunReport, RoundsTimes) {
+    EXPECT_EQ(describeDuration(59.96).text(), "1 min 00 s");
+    EXPECT_EQ(describeDuration(119.7).text(), "2 min 00 s");
+    EXPECT_EQ(describeDuration(7190).text(), "2 h 00 min");
+}
+
 }  // namespace
 }  // namespace npuwb::test

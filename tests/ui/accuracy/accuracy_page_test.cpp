@@ -125,14 +125,11 @@ TEST_F(AccuracyPage, StopsItsJobWhenTheWindowCloses) {
 TEST_F(AccuracyPage, OffersTheKeysOfAFileWithSeveralOutputs) {
     open({scratch.write("cpu.json", R"({"boxes": [1.0, 2], "ids": [4, 5], "p": [0.5]})"),
           scratch.write("npu.json", R"({"boxes": [1.02, 2], "ids": [5, 4], "p": [0.5]})")});
-    EXPECT_THAT(errorText(), HasSubstr("several arrays"));
-    click("All outputs");
-    waitUntilIdle();
     EXPECT_THAT(column("summary", "Verdict"), ElementsAre("fail", "fail", "pass"));
     inDialog([](QWidget* dialog) {
         auto* outputs = dialog->findChild<QTableWidget*>();
-        outputs->item(0, 1)->setText("0.05");
-        outputs->item(1, 0)->setCheckState(Qt::Unchecked);
+        outputs->item(1, 3)->setText("0.05");
+        outputs->item(2, 0)->setCheckState(Qt::Unchecked);
         qobject_cast<QDialog*>(dialog)->accept();
     });
     click("options");
@@ -142,6 +139,27 @@ TEST_F(AccuracyPage, OffersTheKeysOfAFileWithSeveralOutputs) {
     QTest::keyClick(find<QComboBox>("keyPicker"), Qt::Key_Up);
     waitUntilIdle();
     EXPECT_THAT(column("summary", "Max diff"), ElementsAre("0"));
+}
+
+TEST_F(AccuracyPage, NamesAChangedDecisionAndTakesAThresholdAndCriteria) {
+    const std::string names = R"({"files": ["a.jpg", "b.jpg"], "labels": ["cat", "dog"], "Y_hat": )";
+    open({scratch.write("cpu.json", names + "[[0.9, 0.8], [0.52, 0.1]]}"),
+          scratch.write("npu.json", names + "[[0.9, 0.8], [0.49, 0.1]]}")});
+    EXPECT_THAT(pageText(), HasSubstr("b.jpg loses \"cat\", 0.52 to 0.49"));
+    const auto verdictsAfter = [&](int option, const QString& text) {
+        inDialog([&](QWidget* dialog) {
+            dialog->findChild<QTableWidget*>()->item(0, option)->setText(text);
+            qobject_cast<QDialog*>(dialog)->accept();
+        });
+        click("options");
+        waitUntilIdle();
+        return column("summary", "Verdict");
+    };
+    EXPECT_THAT(verdictsAfter(4, "max_diff<=0.05, changed=0"), ElementsAre("fail"));
+    EXPECT_THAT(verdictsAfter(2, "0.3"), ElementsAre("pass"));
+    window->currentPage()->copyCommandAction()->trigger();
+    EXPECT_THAT(QGuiApplication::clipboard()->text().toStdString(),
+                AllOf(HasSubstr("--threshold 0.3"), HasSubstr("--criterion 'max_diff<=0.05'")));
 }
 
 TEST_F(AccuracyPage, AsksForTheTypeOfARawFile) {
@@ -174,11 +192,11 @@ TEST_F(AccuracyPage, ComputesCostlyMetricsOfALargePairWhenTheirTabOpens) {
     const Values large = uniformValues(600'000);
     open({scratch.write("cpu.npy", npyBytes({600, 1000}, large)),
           scratch.write("npu.npy", npyBytes({600, 1000}, withNoise(large, 1e-9)))});
-    EXPECT_THROW(column("summary", "Top-1"), std::runtime_error);
-    find<QTabWidget>("detailTabs")->setCurrentIndex(3);
+    const auto& session = static_cast<ui::AccuracyPage*>(window->currentPage())->session();
+    EXPECT_EQ(session.result()->comparisons.front().details, nullptr);
+    find<QTabWidget>("detailTabs")->setCurrentIndex(5);
     waitUntilIdle();
-    type("filter", "top-1");
-    EXPECT_THAT(column("metrics", "npu.npy"), ElementsAre("100 %"));
+    EXPECT_THAT(column("metrics", "Metric"), testing::Contains(HasSubstr("ULP")));
 }
 
 TEST_F(AccuracyPage, ExportsThePdfAndTheChart) {

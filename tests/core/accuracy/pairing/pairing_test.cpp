@@ -53,6 +53,18 @@ TEST_F(Pairing, JoinsALongTableAndListsLostAndAddedRows) {
     EXPECT_THAT(joined.aligned().rows.added, ElementsAre("b · T9"));
 }
 
+TEST_F(Pairing, TakesNoFirstRowWithoutAScoreForAHeader) {
+    const std::string rest = "\na,T2,0.8\nb,T1,0.7\nb,T2,0.2\n";
+    EXPECT_EQ(verdictFor("item,term,score\na,T1," + rest, "item,term,score\na,T1," + rest), Verdict::Suspect);
+    EXPECT_THAT(errorFor(requestFor("item,term,score\na,T1,about 0.9" + rest, "item,term,score\na,T1,0.1" + rest)),
+                HasSubstr("line 2"));
+}
+
+TEST_F(Pairing, MatchesColumnsWhoseTitlesDifferInCase) {
+    EXPECT_EQ(verdictFor("file,cat,dog\na,0.9,0.1\nb,0.2,0.8\n", "FILE,DOG,CAT\na,0.1,0.9\nb,0.8,0.2\n"),
+              Verdict::Pass);
+}
+
 TEST_F(Pairing, NeverLetsTextGoUncompared) {
     EXPECT_EQ(verdictFor("file,species,p\na,cat,0.9\nb,dog,0.8\n", "file,species,p\na,cat,0.9\nb,cat,0.8\n"),
               Verdict::Fail);
