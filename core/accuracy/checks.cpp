@@ -82,8 +82,10 @@ public:
     OutputCheck wholeNumbers() const {
         return limited("whole-numbers", msg("Whole numbers"), slices_.whole.figure, 1, Verdict::Fail, true,
                        [&](double figure) {
-                           return msg("Both sides have whole numbers in {}, as ids are, and those differ by up to {}.",
-                                      describeSlice(pair_, slices_.whole), figure);
+                           return msg(
+                               "Both sides have whole numbers in {}, and those differ by up to {}. If they are no ids, "
+                               "give --kind values.",
+                               describeSlice(pair_, slices_.whole), figure);
                        });
     }
 
@@ -218,7 +220,8 @@ void addSizeChecks(const MeasuredPair& measured, const Limits& limits, std::vect
     for (const SmallPart& part : survey.smallParts) {
         checks.push_back(checkSmallPart(*measured.aligned, part, limits.tolerance));
     }
-    if (limits.wantsEqualIds && survey.nature.kind != OutputKind::Image && survey.slices.whole.figure > 0) {
+    if (!isAmong(survey.nature.kind, std::array{OutputKind::Ids, OutputKind::Image}) && !survey.nature.isSetByUser &&
+        survey.slices.whole.figure > 0) {
         checks.push_back(checker.wholeNumbers());
     }
     std::ranges::move(checker.others(), std::back_inserter(checks));
@@ -250,10 +253,12 @@ OutputCheck checkConstant(const MeasuredPair& measured, double tolerance) {
 }
 
 /// A mask would outweigh the values that matter, so those must meet a criterion on their own too.
-std::optional<double> worstOfParts(const Survey& survey, std::optional<double> Metrics::*figure, bool isBetterHigher) {
-    std::optional<double> worst = survey.metrics.*figure;
+std::optional<double> worstOfParts(const Survey& survey,
+                                   const std::function<std::optional<double>(const Metrics&)>& figure,
+                                   bool isBetterHigher) {
+    std::optional<double> worst = figure(survey.metrics);
     for (const SmallPart& part : survey.smallParts) {
-        const std::optional<double> own = part.metrics.finitePairs >= 4 ? part.metrics.*figure : worst;
+        const std::optional<double> own = part.metrics.finitePairs >= 4 ? figure(part.metrics) : worst;
         worst = isBetterHigher ? std::min(worst, own) : std::max(worst, own);
     }
     return worst;
@@ -270,7 +275,7 @@ std::optional<double> figureOf(Measure measure, const Survey& survey, const Judg
     case Measure::TopOne: return survey.decisions.topOneShare();
     case Measure::TopFiveOrder: return survey.decisions.topFiveOrderShare();
     case Measure::AccuracyDrop: return 0 - accuracy->change();
-    case Measure::Psnr: return survey.psnrDecibels();
+    case Measure::Psnr: return worstOfParts(survey, psnrOf, true);
     case Measure::Iou: return survey.decisions.intersectionOverUnion();
     }
     return std::nullopt;
@@ -290,12 +295,21 @@ OutputCheck checkCriterion(Criterion criterion, std::optional<double> figure) {
 
 }  // namespace
 
+MeasuredPair measureOutput(std::shared_ptr<const AlignedPair> pair, const OutputNature& nature, const Job& job,
+                           bool needsExactFloor) {
+    Survey survey = surveyPair(pair->tensors, nature, job, needsExactFloor);
+    if (nature.ranksItems) {
+        rankGroups(pair->tensors, pair->rowsByItem(), nature.isProbability, survey.decisions);
+    }
+    return {std::move(pair), std::move(survey)};
+}
+
 bool hasFigure(const MeasuredPair& measured, Measure measure, bool hasLabels) {
     const Survey& survey = measured.survey;
     switch (measure) {
-    case Measure::Changed:
-    case Measure::TopOne: return survey.decisions.decisions.total() > 0;
-    case Measure::TopFiveOrder: return survey.nature.hasRanking();
+    case Measure::Changed: return survey.decisions.decisions.total() > 0;
+    case Measure::TopOne: return survey.decisions.topOneShare().has_value();
+    case Measure::TopFiveOrder: return survey.nature.hasRanking() || survey.nature.ranksItems;
     case Measure::AccuracyDrop: return hasLabels;
     case Measure::Iou: return !survey.decisions.pixels.empty();
     default: return !measured.aligned->words;
@@ -350,9 +364,12 @@ Judgement judgeOutput(const MeasuredPair& measured, const Limits& limits,
     for (const Criterion& criterion : limits.criteria) {
         judgement.checks.push_back(checkCriterion(criterion, figureOf(criterion.measure, survey, judgement, accuracy)));
     }
-    if (limits.criteria.empty()) {
-        judgement.checks.insert(judgement.checks.end(), usual.begin(), usual.end());
-    }
+    // Whole numbers are ids, and no limit on the size of errors is meant for those.
+    std::ranges::copy_if(usual, std::back_inserter(judgement.checks), [&](const OutputCheck& one) {
+        return limits.criteria.empty() || one.check.id == "whole-numbers" ||
+               (limits.toleranceHoldsBesideCriteria &&
+                (one.check.id == "element-limit" || (areIds && limits.wantsEqualIds)));
+    });
     return judgement;
 }
 
@@ -361,6 +378,10 @@ Message describeFlip(const MeasuredPair& measured, const Flip& flip, bool isOfRa
     const OutputNature& nature = measured.survey.nature;
     const Shape& shape = pair.tensors.shape();
     const std::string row = pair.locateWithout(flip.index, nature.classAxis);
+    if (isOfRanking && nature.ranksItems && flip.index != flip.otherIndex) {
+        return msg("{} is in place {}, instead of {}", pair.locateWithout(flip.otherIndex, std::nullopt), flip.rank + 1,
+                   row);
+    }
     const Message place = shape.size() == (nature.classAxis ? 1 : 0) ? msg("the output")
                           : isAllDigits(row)                         ? msg("row {}", row)
                                                                      : Message::verbatim(row);

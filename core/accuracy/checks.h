@@ -14,6 +14,9 @@ struct MeasuredPair {
     Survey survey;
 };
 
+MeasuredPair measureOutput(std::shared_ptr<const AlignedPair> pair, const OutputNature& nature, const Job& job,
+                           bool needsExactFloor = false);
+
 struct OutputCheck {
     Assessment::Check check;
     Message title;
@@ -38,10 +41,11 @@ struct Judgement {
 
 struct Limits {
     double tolerance = 0;
-    /// Ids with a tolerance are judged by it alone.
+    /// An output of ids with a tolerance is judged by that alone.
     bool wantsEqualIds = true;
     /// Each must apply to the output.
     std::vector<Criterion> criteria;
+    bool toleranceHoldsBesideCriteria = false;
 };
 
 /// Whether the output has the figure that a criterion limits.

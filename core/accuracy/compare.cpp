@@ -172,10 +172,10 @@ private:
             comparison.output = output.name;
             comparison.isMain = output.isMain;
             earlier_.push_back(earlier != nullptr && earlier[i].nature() == natures[i] ? &earlier[i] : nullptr);
-            comparison.measured = earlier_.back() != nullptr
-                                      ? earlier[i].measured
-                                      : std::make_shared<const MeasuredPair>(MeasuredPair{
-                                            output.pair, surveyPair(output.pair->tensors, natures[i], job_)});
+            comparison.measured =
+                earlier_.back() != nullptr
+                    ? earlier[i].measured
+                    : std::make_shared<const MeasuredPair>(measureOutput(output.pair, natures[i], job_));
             result_.availableKeys.insert(result_.availableKeys.end(), index == 0 && !output.name.empty() ? 1 : 0,
                                          output.name);
         }
@@ -196,7 +196,7 @@ private:
             if (metrics.floorIsApproximate &&
                 std::abs(*metrics.maxScaledDiff - one.tolerance) < 1.5 * floorUncertainty * one.tolerance) {
                 one.measured = std::make_shared<const MeasuredPair>(
-                    MeasuredPair{one.measured->aligned, surveyPair(one.tensors(), one.nature(), job_, true)});
+                    measureOutput(one.measured->aligned, one.nature(), job_, true));
             }
         }
         for (const Criterion& unused : chooseCriteria(outputs, request_)) {
@@ -225,8 +225,10 @@ private:
                 std::ranges::none_of(result_.pairings,
                                      [&](const auto& pairs) { return pairs->innerKeys.contains(key); })) {
                 throw Error::in(request_.reference,
-                                msg("there is no array named {}. The keys are: {}. Give {} one of them.", inQuotes(key),
-                                    listOf(result_.availableKeys), setting.second));
+                                result_.availableKeys.empty()
+                                    ? msg("it has no keys. Leave {} out of {}.", inQuotes(key), setting.second)
+                                    : msg("there is no array named {}. The keys are: {}. Give {} one of them.",
+                                          inQuotes(key), listOf(result_.availableKeys), setting.second));
             }
         }
     }

@@ -45,6 +45,7 @@ struct Comparison {
     bool toleranceIsUsers = false;
     /// Those that apply to this output.
     std::vector<Criterion> criteria;
+    bool toleranceHoldsBesideCriteria = false;
 
     std::shared_ptr<const MeasuredPair> measured;
     std::optional<Classification> classification;

@@ -31,15 +31,30 @@ std::string commonPatternOf(std::span<const std::string> paths) {
     return start + "*" + end;
 }
 
-/// What the star stands for in each, if the pattern matches these paths and no others.
-std::optional<std::set<std::string>> starsOf(const std::string& pattern, std::span<const std::string> paths) {
-    std::set<std::string> stars;
-    std::set<std::string> matched;
-    for (const PatternMatch& match : matchPattern(pattern)) {
-        stars.insert(match.star);
-        matched.insert(match.path);
+/// With a star for the longest of `stars` that is among the path's words. Empty if there is none.
+std::string patternAround(const std::string& path, const std::vector<PatternMatch>& stars) {
+    std::string pattern;
+    for (const PatternMatch& match : stars) {
+        const std::size_t size = match.star.size();
+        for (std::size_t at = path.find(match.star); at != std::string::npos; at = path.find(match.star, at + 1)) {
+            const bool isWhole =
+                (at == 0 || !isInWord(path[at - 1])) && (at + size == path.size() || !isInWord(path[at + size]));
+            if (isWhole && (pattern.empty() || path.size() - size < pattern.size())) {
+                pattern = path.substr(0, at) + "*" + path.substr(at + size);
+            }
+        }
     }
-    return matched == std::set(paths.begin(), paths.end()) ? std::optional(stars) : std::nullopt;
+    return pattern;
+}
+
+bool matchJust(std::span<const std::string> patterns, std::span<const std::string> paths) {
+    std::multiset<std::string> matched;
+    for (const std::string& pattern : patterns) {
+        for (const PatternMatch& match : matchPattern(pattern)) {
+            matched.insert(match.path);
+        }
+    }
+    return matched == std::multiset(paths.begin(), paths.end());
 }
 
 }  // namespace
@@ -47,16 +62,24 @@ std::optional<std::set<std::string>> starsOf(const std::string& pattern, std::sp
 std::vector<std::string> patternsBehind(const std::vector<std::string>& paths) {
     const auto isReference = [](const std::string& path) { return referenceScore(path) > 0; };
     const auto count = static_cast<std::size_t>(std::ranges::find_if_not(paths, isReference) - paths.begin());
-    if (count < 2 || count == paths.size() || paths.size() % count != 0) {
+    if (count < 2 || count == paths.size()) {
         return {};
     }
-    std::vector<std::string> patterns;
-    std::set<std::optional<std::set<std::string>>> stars;
-    for (std::size_t first = 0; first < paths.size(); first += count) {
-        const std::span<const std::string> side(&paths[first], count);
-        stars.insert(starsOf(patterns.emplace_back(commonPatternOf(side)), side));
+    const std::span references = std::span(paths).first(count);
+    std::vector<std::string> patterns = {commonPatternOf(references)};
+    if (!matchJust(patterns, references)) {
+        return {};
     }
-    return stars.size() == 1 && stars.begin()->has_value() ? patterns : std::vector<std::string>();
+    const std::vector<PatternMatch> stars = matchPattern(patterns.front());
+    std::set<std::string> covered;
+    for (const std::string& path : std::span(paths).subspan(count)) {
+        if (const std::string pattern = covered.contains(path) ? "" : patternAround(path, stars); !pattern.empty()) {
+            for (const PatternMatch& match : matchPattern(patterns.emplace_back(pattern))) {
+                covered.insert(match.path);
+            }
+        }
+    }
+    return matchJust(patterns, paths) ? patterns : std::vector<std::string>();
 }
 
 }  // namespace npuwb

@@ -6,6 +6,7 @@
 #include "core/accuracy/pairing/name_matching.h"
 #include "core/base/strings.h"
 #include "core/base/unicode.h"
+#include "core/io/files.h"
 #include "core/tensor/array_choice.h"
 #include "core/tensor/views.h"
 
@@ -35,6 +36,23 @@ Tensor numberedLabels(const AlignedPair& pair, const Array& labels, const std::s
     return Tensor::fromValues(labels.tensor.shape(), std::move(values));
 }
 
+/// What the labels may call the rows: their names, their numbers, or their files. Empty if the rows have none.
+std::vector<std::string> rowIdsOf(const AlignedPair& pair) {
+    const std::size_t rows = pair.tensors.shape().empty() ? 0 : pair.tensors.shape().front();
+    std::vector<std::string> ids;
+    for (std::size_t row = 0; row < rows && (pair.hasNumberedRows || pair.nameAlong(0, 0)); ++row) {
+        ids.push_back(pair.labelAlong(0, row));
+    }
+    return ids;
+}
+
+/// The files of a folder are named after the inputs, but without their folders and extensions.
+std::vector<std::size_t> matchInputs(const std::vector<std::string>& inputs, std::vector<std::string> names) {
+    const std::vector<std::size_t> rows = matchNames(inputs, names);
+    std::ranges::transform(names, names.begin(), [](const std::string& name) { return fileStem(name); });
+    return isAmong(missingRow, rows) ? matchNames(inputs, names) : rows;
+}
+
 }  // namespace
 
 Array openLabels(const Input& input, const std::optional<std::string>& key, const Job& job) {
@@ -59,15 +77,16 @@ Tensor labelsFor(const AlignedPair& pair, const Array& labels, const std::string
         const std::vector<std::size_t> columns = matchNames(*pair.columnNames, *labels.columnNames);
         tensor = isAmong(missingRow, columns) ? tensor : withColumns(tensor, columns);
     }
-    if (pair.rowNames && labels.rowNames) {
-        const std::vector<std::size_t> rows = matchNames(*pair.rowNames, *labels.rowNames);
+    if (const std::vector<std::string> ids = labels.rowNames ? rowIdsOf(pair) : std::vector<std::string>();
+        !ids.empty()) {
+        const std::vector<std::size_t> rows = matchInputs(ids, *labels.rowNames);
         const auto missing = std::ranges::find(rows, missingRow);
         if (missing == rows.end()) {
             return withRows(tensor, rows);
         }
-        if (!onlyCount(*labels.rowNames) && !onlyCount(*pair.rowNames)) {
+        if (!onlyCount(*labels.rowNames) && !onlyCount(ids)) {
             throw Error::in(file, msg("it has no label for the row {}. Name the rows as the predictions do.",
-                                      inQuotes((*pair.rowNames)[static_cast<std::size_t>(missing - rows.begin())])));
+                                      inQuotes(ids[static_cast<std::size_t>(missing - rows.begin())])));
         }
     }
     const bool lacksRows =

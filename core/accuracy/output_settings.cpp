@@ -56,7 +56,7 @@ bool hasClasses(const OutputNature& nature) {
     return nature.rule == DecisionRule::Largest || nature.rule == DecisionRule::Threshold;
 }
 
-/// Logits look like any values, so only what the user asks about them tells.
+/// Logits look like any values, so only their key and what the user asks about them tell.
 void recogniseLogits(const PairedOutput& output, const CompareRequest& request, const Array* labels, bool mayGuess,
                      OutputNature& nature) {
     const auto isAsked = [&](const std::string& key) {
@@ -69,16 +69,41 @@ void recogniseLogits(const PairedOutput& output, const CompareRequest& request, 
         kind = OutputKind::MultiLabel;
         reason = msg("it has a threshold");
     }
-    for (const Criterion& criterion : request.standards.criteria) {
-        if (!kind && (criterion.measure == Measure::TopOne || criterion.measure == Measure::TopFiveOrder) &&
-            isAsked(criterion.key)) {
-            kind = OutputKind::Classes;
-            reason = msg("it has a criterion on classes");
-        }
+    const bool isRanked = std::ranges::any_of(request.standards.criteria, [&](const Criterion& criterion) {
+        return isAmong(criterion.measure, std::array{Measure::TopOne, Measure::TopFiveOrder}) && isAsked(criterion.key);
+    });
+    nature.ranksItems = isRanked && !output.pair->rowsByItem().empty();
+    if (!kind && isRanked && !nature.ranksItems) {
+        kind = OutputKind::Classes;
+        reason = msg("it has a criterion on classes");
+    }
+    if (!kind && nature.kind == OutputKind::Values && output.pair->tensors.shape().size() > 1 &&
+        isLogitKey(output.pair->referenceKey)) {
+        kind = OutputKind::Classes;
+        reason = msg("its key says that it holds logits");
     }
     if (kind) {
         nature = natureAs(*kind, reason, output.pair->tensors.reference).value_or(nature);
     }
+}
+
+bool holdsIds(const Comparison& one) {
+    return one.nature().kind == OutputKind::Ids;
+}
+
+/// Otherwise a limit for all outputs is meant for the scores, not for the ids beside them.
+bool isAllAboutIds(std::span<const Comparison> outputs, const CompareRequest& request) {
+    return std::ranges::all_of(outputs, holdsIds) &&
+           std::ranges::none_of(request.outputs, [](const auto& entry) { return entry.second.excluded; });
+}
+
+std::optional<double> ownTolerance(const Comparison& one, const CompareRequest& request) {
+    std::optional<double> own;
+    for (const auto& [key, rule] : request.outputs) {
+        own = rule.tolerance && isMeant(key, one.output, one.aligned()) ? rule.tolerance : own;
+    }
+    const auto exact = request.outputs.find(one.output);
+    return exact != request.outputs.end() && exact->second.tolerance ? exact->second.tolerance : own;
 }
 
 }  // namespace
@@ -86,37 +111,43 @@ void recogniseLogits(const PairedOutput& output, const CompareRequest& request, 
 std::vector<OutputNature> naturesOf(const std::vector<PairedOutput>& outputs, const CompareRequest& request,
                                     const Array* labels, const Job& job) {
     std::vector<OutputNature> natures;
-    std::vector<bool> isSet;
     for (const PairedOutput& output : outputs) {
         const AlignedPair& pair = *output.pair;
         natures.push_back(findNature(pair.tensors, pair.words != nullptr, job));
         const auto* kind = settingFor(request.standards.kinds, output);
         // Ids beside other outputs keep their kind, unless they are named.
-        isSet.push_back(kind != nullptr && !pair.words &&
-                        (!kind->key.empty() || outputs.size() == 1 || natures.back().kind != OutputKind::Ids));
+        const bool isSet = kind != nullptr && !pair.words &&
+                           (!kind->key.empty() || outputs.size() == 1 || natures.back().kind != OutputKind::Ids);
         const auto given =
-            isSet.back() ? natureAs(kind->value, msg("set by the user"), pair.tensors.reference) : natures.back();
+            isSet ? natureAs(kind->value, msg("set by the user"), pair.tensors.reference) : natures.back();
         if (!given) {
             throw Error(
                 msg("An output of shape {} cannot be of the kind {}. Name the output that is, as in --kind KEY=KIND.",
                     formatShape(pair.tensors.shape()), outputKindId(kind->value)));
         }
         natures.back() = *given;
+        natures.back().isSetByUser = isSet;
     }
     const bool mayGuess = std::ranges::none_of(natures, hasClasses);
     const bool isAlone =
         std::ranges::count_if(natures, [](const OutputNature& one) { return one.kind != OutputKind::Ids; }) == 1;
     bool hasThreshold = false;
     for (std::size_t i = 0; i < outputs.size(); ++i) {
-        if (!isSet[i] && natures[i].rule == DecisionRule::None) {
+        if (!natures[i].isSetByUser && natures[i].rule == DecisionRule::None) {
             recogniseLogits(outputs[i], request, labels,
                             mayGuess && mayHoldScores(outputs[i].name, *outputs[i].pair, isAlone), natures[i]);
         }
         if (const auto* threshold = settingFor(request.standards.thresholds, outputs[i]);
             threshold != nullptr && natures[i].rule == DecisionRule::Threshold) {
+            if (natures[i].isProbability && (threshold->value < 0 || threshold->value >= 1)) {
+                throw Error(
+                    msg("The scores lie between 0 and 1, so none can cross the threshold {}. Give one in that range.",
+                        textOf(*threshold)));
+            }
             natures[i].threshold = threshold->value;
             hasThreshold = true;
         }
+        natures[i].ranksItems |= natures[i].kind == OutputKind::MultiLabel && !outputs[i].pair->rowsByItem().empty();
     }
     if (!hasThreshold && !request.standards.thresholds.empty() && !request.key) {
         throw Error(
@@ -127,43 +158,47 @@ std::vector<OutputNature> naturesOf(const std::vector<PairedOutput>& outputs, co
 }
 
 void chooseTolerances(std::span<Comparison> outputs, const CompareRequest& request) {
-    const auto isIds = [](const Comparison& one) { return one.nature().kind == OutputKind::Ids; };
-    // A tolerance for all outputs is meant for the scores, not for the class ids beside them.
-    const bool areAllIds = std::ranges::all_of(outputs, isIds);
+    const bool reachesIds = isAllAboutIds(outputs, request);
     for (Comparison& one : outputs) {
-        std::optional<double> users = !isIds(one) || areAllIds ? request.tolerance : std::nullopt;
-        for (const auto& [key, rule] : request.outputs) {
-            users = rule.tolerance && isMeant(key, one.output, one.aligned()) ? rule.tolerance : users;
-        }
-        if (const auto own = request.outputs.find(one.output); own != request.outputs.end() && own->second.tolerance) {
-            users = own->second.tolerance;
-        }
+        const std::optional<double> own = ownTolerance(one, request);
+        const std::optional<double> users = own || (holdsIds(one) && !reachesIds) ? own : request.tolerance;
         one.toleranceIsUsers = users && !one.aligned().words;
-        one.tolerance = one.toleranceIsUsers ? *users : isIds(one) ? 0 : one.mode->tier.tolerance;
+        one.tolerance = one.toleranceIsUsers ? *users : holdsIds(one) ? 0 : one.mode->tier.tolerance;
     }
 }
 
 std::vector<Criterion> chooseCriteria(std::span<Comparison> outputs, const CompareRequest& request) {
-    const auto isIds = [](const Comparison& one) { return one.nature().kind == OutputKind::Ids; };
-    const bool areAllIds = std::ranges::all_of(outputs, isIds);
-    const bool isAlone = std::ranges::count_if(outputs, std::not_fn(isIds)) == 1;
+    const bool reachesIds = isAllAboutIds(outputs, request);
+    const bool isAlone = std::ranges::count_if(outputs, std::not_fn(holdsIds)) == 1;
+    // Ids beside them, such as lengths, must not stand in for scores whose decisions are unknown.
+    const bool hasUnreadScores = std::ranges::none_of(outputs, hasClasses, &Comparison::nature) &&
+                                 std::ranges::any_of(outputs, [](const Comparison& one) {
+                                     return one.nature().kind == OutputKind::Values && !one.nature().isSetByUser &&
+                                            isScoreKey(one.aligned().referenceKey);
+                                 });
     std::vector<Criterion> unused;
     for (const Criterion& criterion : request.standards.criteria) {
         bool isUsed = false;
         for (Comparison& one : outputs) {
-            const bool hasOwnDecisions = isIds(one) || one.nature().rule == DecisionRule::Largest ||
+            const bool hasOwnDecisions = holdsIds(one) || one.nature().rule == DecisionRule::Largest ||
                                          mayHoldScores(one.output, one.aligned(), isAlone) ||
                                          (one.nature().rule == DecisionRule::Neighbour &&
                                           std::ranges::none_of(outputs, hasClasses, &Comparison::nature));
             const bool isForIt = !criterion.key.empty() ? isMeant(criterion.key, one.output, one.aligned())
                                  : isAboutDecisions(criterion.measure) ? hasOwnDecisions
-                                                                       : !isIds(one) || areAllIds;
+                                                                       : !holdsIds(one) || reachesIds;
             if (isForIt && hasFigure(*one.measured, criterion.measure, one.classification.has_value())) {
                 one.criteria.push_back(criterion);
-                isUsed = true;
+                isUsed |= !holdsIds(one) || !hasUnreadScores || !criterion.key.empty();
             }
         }
         unused.insert(unused.end(), isUsed ? 0 : 1, criterion);
+    }
+    for (Comparison& one : outputs) {
+        // Only criteria that name an output set aside the user's tolerance for all outputs.
+        one.toleranceHoldsBesideCriteria =
+            one.toleranceIsUsers &&
+            (ownTolerance(one, request) || std::ranges::all_of(one.criteria, &std::string::empty, &Criterion::key));
     }
     return unused;
 }

@@ -26,6 +26,10 @@ void requireMeaning(const Criterion& criterion, const std::string& text) {
         throw Error(msg("The criterion {} would pass the worst results. Write it with {}.", inQuotes(text),
                         wantsHigh ? ">=" : "<="));
     }
+    if (criterion.relation == ">=" && criterion.measure != Measure::Psnr &&
+        criterion.limit <= (criterion.measure == Measure::Cosine ? -1 : 0)) {
+        throw Error(msg("The criterion {} would pass the worst results. Give a higher limit.", inQuotes(text)));
+    }
     const bool isShare =
         criterion.measure == Measure::AccuracyDrop || (wantsHigh && criterion.measure != Measure::Psnr);
     if (isShare && (criterion.limit > 1 || (criterion.limit == 1 && !wantsHigh))) {

@@ -12,11 +12,13 @@ bool holdsFractions(const Comparison& comparison) {
 }
 
 bool isIdentical(const Comparison& comparison) {
-    const Metrics& metrics = comparison.metrics();
-    // Text with the shortest digits of a float32 reads back as another float64.
-    return metrics.nonFiniteMismatches == 0 &&
-           (metrics.exactMatches == metrics.finitePairs ||
-            (metrics.relativeL2 < 4e-8 && metrics.rmse < 1e-6 * metrics.referenceDeviation));
+    const auto isEqual = [](const Metrics& metrics) {
+        // Text with the shortest digits of a float32 reads back as another float64.
+        return metrics.exactMatches == metrics.finitePairs ||
+               (metrics.relativeL2 < 4e-8 && metrics.rmse < 1e-6 * metrics.referenceDeviation);
+    };
+    return comparison.metrics().nonFiniteMismatches == 0 && isEqual(comparison.metrics()) &&
+           std::ranges::all_of(comparison.survey().smallParts, isEqual, &SmallPart::metrics);
 }
 
 /// Whether the mode could not have left these values as they are.
@@ -72,6 +74,14 @@ std::vector<Message> gapsOf(const Comparison& comparison, const CandidateRequest
         gaps.push_back(
             msg("Integers above 2^53 are rounded to float64, so a difference in their last digits is not seen."));
     }
+    for (const Criterion& criterion : comparison.criteria) {
+        if (criterion.measure == Measure::AccuracyDrop &&
+            criterion.isMetBy(comparison.classification->referenceAccuracy())) {
+            gaps.push_back(msg("The reference's accuracy is only {}, so any candidate meets {}. Check the labels.",
+                               formatNumber(comparison.classification->referenceAccuracy(), NumberStyle::Percent),
+                               criterion.text()));
+        }
+    }
     if (candidate.unproven) {
         gaps.push_back(msg(
             "The run's log does not show that a graph was compiled for the NPU. The adapter falls back to the CPU in "
@@ -104,10 +114,10 @@ Message explainPass(const Comparison& comparison) {
 }
 
 void judgeComparison(Comparison& comparison, std::vector<Message> gaps) {
-    comparison.judgement = judgeOutput(
-        *comparison.measured,
-        {comparison.tolerance, !comparison.toleranceIsUsers || comparison.tolerance == 0, comparison.criteria},
-        comparison.classification);
+    comparison.judgement = judgeOutput(*comparison.measured,
+                                       {comparison.tolerance, !comparison.toleranceIsUsers || comparison.tolerance == 0,
+                                        comparison.criteria, comparison.toleranceHoldsBesideCriteria},
+                                       comparison.classification);
     std::vector<OutputCheck> checks = comparison.judgement.checks;
     for (const OutputCheck& one : checks) {
         comparison.assessment.checks.push_back(one.check);

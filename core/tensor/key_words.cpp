@@ -14,6 +14,8 @@ std::string_view lastPartOf(std::string_view key) {
 
 /// Splits "imageIds" and "top1" too, and takes a plural for its singular.
 bool hasKeyWord(std::string_view key, KeyWords wanted) {
+    // A table's first cell is asked about too, and can be megabytes long.
+    key = key.substr(0, 256);
     std::string spaced;
     for (std::size_t i = 0; i < key.size(); ++i) {
         const bool startsWord = i > 0 && key[i] >= 'A' && key[i] <= 'Z' && key[i - 1] >= 'a' && key[i - 1] <= 'z';
@@ -53,6 +55,10 @@ bool isScoreKey(std::string_view key) {
                        "confidence", "conf",    "logit",     "softmax",    "sigmoid", "mask"});
 }
 
+bool isLogitKey(std::string_view key) {
+    return hasKeyWord(lastPartOf(key), {"logit"});
+}
+
 bool isProseKey(std::string_view key) {
     key = lastPartOf(key);
     return hasKeyWord(key.substr(key.find_last_of("_ ") + 1),
@@ -63,7 +69,7 @@ bool isProseKey(std::string_view key) {
 bool isAnswerKey(std::string_view key) {
     return isScoreKey(key) || isProseKey(key) ||
            hasKeyWord(lastPartOf(key), {"output", "out", "result", "answer", "decoded", "generated", "token", "tag",
-                                        "top", "topk", "argmax", "detection"}) ||
+                                        "top", "topk", "argmax", "detection", "loss", "perplexity"}) ||
            hasKeyPart(lastPartOf(key), {"预测", "类别", "标签", "结果"});
 }
 

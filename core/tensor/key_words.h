@@ -12,9 +12,10 @@ bool isCounterKey(std::string_view key);
 bool isIdKey(std::string_view key);
 /// "logits", "probs", "Y_hat": decisions may be read from it.
 bool isScoreKey(std::string_view key);
+bool isLogitKey(std::string_view key);
 /// "text", "caption": it is text, even where it looks like numbers.
 bool isProseKey(std::string_view key);
-/// Those two, "output" and the like: a model gives it.
+/// Those, "output" and the like: a model gives it.
 bool isAnswerKey(std::string_view key);
 /// "classes", "terms": it may list what the columns stand for.
 bool isColumnListKey(std::string_view key);

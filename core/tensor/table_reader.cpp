@@ -13,6 +13,11 @@
 namespace npuwb {
 namespace {
 
+/// A bad row near a quote, which may be only a part of a row with a cell of several lines.
+struct FaultNearQuote : Error {
+    explicit FaultNearQuote(const Error& error) : Error(error) {}
+};
+
 struct RowTotals {
     std::size_t rows = 0;
     std::size_t emptyRows = 0;
@@ -257,7 +262,11 @@ TableColumns readColumns(const Bytes& text, const TableLayout& layout, const Job
     const auto parse = [&](const TextChunk& chunk, ParsedRows& rows) { RowParser(layout, chunk.text, rows).run(); };
     const auto collect = [&](const TextChunk& chunk, const ParsedRows& rows) {
         if (rows.fault) {
-            throw errorAt(*text, chunk.offset + rows.fault->first, rows.fault->second);
+            const Error error = errorAt(*text, chunk.offset + rows.fault->first, rows.fault->second);
+            if (contains(chunk.text, "\"")) {
+                throw FaultNearQuote(error);
+            }
+            throw Error(error);
         }
         if (chunk.offset == layout.dataOffset) {
             requireMemory(text->name(),
@@ -332,6 +341,7 @@ private:
 
 /// Null if no cell has several lines, or if a quote never closes.
 Bytes withCellsOnOneLine(const Bytes& text, const Job& job) {
+    requireTextSize(text->name(), text->size());
     QuotedLineJoiner joiner;
     Spool joined(text->name());
     bool hasJoined = false;
@@ -369,7 +379,7 @@ TensorFile readTableFile(const Bytes& text, const Job& job) {
     Bytes joined = QuotedLineJoiner().join(head) ? withCellsOnOneLine(text, job) : nullptr;
     try {
         addTable(file, readTableText(joined ? joined : text, std::nullopt, job));
-    } catch (const Error&) {
+    } catch (const FaultNearQuote&) {
         if (joined || !(joined = withCellsOnOneLine(text, job))) {
             throw;
         }

@@ -232,9 +232,13 @@ def storable(array: Any) -> Any:
     return array.astype(np.bytes_) if array.dtype.kind == "O" else array
 
 
-def save_outputs(path: str, arrays: dict[str, Any]) -> None:
+def save_outputs(path: str, arrays: dict[str, Any], is_emulated: bool = False) -> None:
     keys: list[str] = []
     with zipfile.ZipFile(path, "w") as archive:
+        if is_emulated:
+            keys.append("emulated")
+            with archive.open("emulated.npy", "w") as member:
+                np.lib.format.write_array(member, np.array(True))
         for name, array in arrays.items():
             keys.append(plain_key(name, keys))
             with archive.open(keys[-1] + ".npy", "w", force_zip64=True) as member:

@@ -170,7 +170,7 @@ def main() -> None:
                 name for name, array in outputs.items() if array.shape != reference[name].shape or not array.size
             ]
             path = os.path.join(arguments.out, mode["name"] + ".npz")
-            npuwb_model.save_outputs(path, {"emulated": np.array(True), **outputs})
+            npuwb_model.save_outputs(path, outputs, is_emulated=True)
         summary["modes"].append(entry)
         write_json(os.path.join(arguments.out, "preview.json"), summary)
 

@@ -49,7 +49,7 @@ TEST(Output, TheAssessmentListsChecksGapsAndWhatWasLeftOut) {
     const Json& assessment = json.at("assessment");
     EXPECT_EQ(json.at("verdict"), "suspect");
     EXPECT_EQ(assessment.at("evidence"), "given_files");
-    EXPECT_EQ(assessment.at("checks").at(1).at("id"), "element-limit");
+    EXPECT_EQ(assessment.at("checks").at(1).at("id"), "decisions");
     EXPECT_EQ(assessment.at("gaps").at(0).at("subject"), "npu.json:b");
     EXPECT_EQ(assessment.at("left_out"), Json::array({"npu.json:c"}));
 }
@@ -75,7 +75,7 @@ TEST(Encodings, ColumnsAreMatchedByNameBetweenUtf8AndGbk) {
     const std::string swapped = inGbk("狗,猫\n0.1,0.9\n0.7,0.3\n");
     EXPECT_EQ(jsonOfCommand({"compare", cpu, swapped}).at("verdict"), "fail");
     EXPECT_EQ(jsonOfCommand({"compare", swapped, cpu}).at("verdict"), "fail");
-    EXPECT_THAT(run("npuwb", {"compare", cpu, swapped, "--encoding", "GBK"}).errors, HasSubstr("cannot be matched"));
+    EXPECT_EQ(jsonOfCommand({"compare", cpu, swapped, "--encoding", "GBK"}).at("verdict"), "suspect");
     EXPECT_EQ(jsonOfCommand({"compare", scratch.write("a.csv", "0.5\n1\n"), inGbk("9\u3000\n1\n")}).at("verdict"),
               "fail");
 }

@@ -147,7 +147,7 @@ std::optional<PathPair> askWhatToCompare(QWidget* parent, const PathPair& sugges
     auto* grid = new QGridLayout;
     (new QVBoxLayout(&dialog))->addLayout(grid);
     const std::array fields = {pathField("beforePath", say("Original"), suggested[0]),
-                               pathField("afterPath", say("Changed"), suggested[1])};
+                               pathField("afterPath", say("Modified"), suggested[1])};
     for (int row = 0; QLineEdit * field : fields) {
         grid->addWidget(makeLabel(field->accessibleName(), "muted"), row, 0);
         grid->addWidget(field, row, 1);

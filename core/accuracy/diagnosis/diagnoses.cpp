@@ -1,5 +1,7 @@
 #include "core/accuracy/diagnosis/diagnoses.h"
 
+#include <bit>
+
 #include "core/accuracy/diagnosis/row_order.h"
 #include "core/accuracy/diagnosis/shape_mismatch.h"
 #include "core/accuracy/diagnosis/symptoms.h"
@@ -181,6 +183,18 @@ MaybeDiagnosis fewValues(const Symptoms& symptoms) {
         msg("Run that input alone and dump the operators, to find the first one that differs.")};
 }
 
+/// Text with the shortest digits of a float32 reads back as a float64 that is on no coarser grid.
+bool isPrintedFloat16(const Symptoms& symptoms, std::span<double> PairBlock::*side) {
+    bool holds = symptoms.pair.printingError > 0 && symptoms.metrics.finitePairs >= 4;
+    scanWhile(symptoms.pair.tensors, symptoms.job, [&](const PairBlock& block) {
+        return holds = holds && std::ranges::all_of(block.*side, [](double value) {
+                           return !(std::abs(value) <= 65504) ||
+                                  (std::bit_cast<std::uint32_t>(static_cast<float>(value)) & 0x1FFF) == 0;
+                       });
+    });
+    return holds && symptoms.metrics.candidate.maxMagnitude <= 65504;
+}
+
 /// The 16-bit format whose values the candidate has and the reference has not.
 const char* candidateGrid(const Symptoms& symptoms) {
     const Metrics& metrics = symptoms.metrics;
@@ -190,13 +204,24 @@ const char* candidateGrid(const Symptoms& symptoms) {
     if (metrics.candidate.isBFloat16 && !metrics.reference.isBFloat16) {
         return "bfloat16";
     }
-    return metrics.candidate.isFloat16 && !metrics.reference.isFloat16 ? "float16" : nullptr;
+    const bool isOnGrid = metrics.candidate.isFloat16 || (isPrintedFloat16(symptoms, &PairBlock::candidate) &&
+                                                          !isPrintedFloat16(symptoms, &PairBlock::reference));
+    return isOnGrid && !metrics.reference.isFloat16 ? "float16" : nullptr;
 }
 
 MaybeDiagnosis sixteenBitGrid(const Symptoms& symptoms) {
     const char* format = candidateGrid(symptoms);
     if (format == nullptr) {
         return std::nullopt;
+    }
+    const double halfStep = std::string_view(format) == "float16" ? 0x1p-11 : 0x1p-8;
+    if (!symptoms.passes() && symptoms.metrics.nonFiniteMismatches == 0 && symptoms.metrics.maxScaledDiff <= halfStep &&
+        isClose(symptoms.metrics, symptoms.tolerance)) {
+        return Diagnosis{"fp16_grid", Tone::Bad, msg("The output was rounded to {}", format),
+                         msg("The errors are only those of that rounding, but the reference varies by little more than "
+                             "one step of {}.",
+                             format),
+                         msg("Keep the last operators in float32 with keep_dtype_scope.")};
     }
     const bool explains =
         !isClose(symptoms.metrics, symptoms.tolerance) && isClose(symptoms.metrics, toleranceTier(format).tolerance);

@@ -51,7 +51,7 @@ Classification classify(const TensorPair& pair, const OutputNature& nature, cons
     if (nature.rule == DecisionRule::None || nature.rule == DecisionRule::Neighbour) {
         throw Error::in(labelsFile,
                         msg("labels need class scores, class ids or one column of probabilities, and these predictions "
-                            "are none of them. Apply the sigmoid before saving, or leave the labels out."));
+                            "are none of them. If they are logits, give --kind classes or --kind multi_label."));
     }
     const std::size_t width = nature.widthIn(pair.shape());
     const bool hasRows = width > 1 && squeezed(labels.shape()) == squeezed(pair.shape());

@@ -138,7 +138,13 @@ DecisionReader::DecisionReader(const OutputNature& nature, const Shape& shape)
     }
 }
 
+DecisionReader::DecisionReader(const OutputNature& nature, std::span<const std::size_t> places)
+    : nature_(nature), width_(places.size()), places_(places) {}
+
 std::size_t DecisionReader::indexOf(std::size_t place) const {
+    if (!places_.empty()) {
+        return places_[place];
+    }
     const std::size_t row = place / width_;
     return (row / stride_ * width_ + place % width_) * stride_ + row % stride_;
 }
@@ -270,6 +276,22 @@ void DecisionReader::addRanks(const PairBlock& row, std::optional<double> larges
     }
     if (clearest) {
         figures.ranking.addFlip(*clearest, nature_.isProbability);
+    }
+}
+
+void rankGroups(const TensorPair& pair, const std::vector<std::vector<std::size_t>>& groups, bool isProbability,
+                DecisionFigures& figures) {
+    const OutputNature scores{.kind = OutputKind::MultiLabel, .classAxis = 0, .isProbability = isProbability};
+    const std::vector<double> references = pair.reference.values(0, pair.count());
+    const std::vector<double> candidates = pair.candidate.values(0, pair.count());
+    for (const std::vector<std::size_t>& group : groups) {
+        std::vector<double> reference;
+        std::vector<double> candidate;
+        for (const std::size_t place : group) {
+            reference.push_back(references[place]);
+            candidate.push_back(candidates[place]);
+        }
+        DecisionReader(scores, std::span(group)).add({.values = {0, reference, candidate}, .isFinite = false}, figures);
     }
 }
 

@@ -37,6 +37,8 @@ struct DecisionFigures {
 class DecisionReader {
 public:
     DecisionReader(const OutputNature& nature, const Shape& shape);
+    /// For one row whose values are gathered from `places`.
+    DecisionReader(const OutputNature& nature, std::span<const std::size_t> places);
 
     std::size_t width() const { return width_; }
     /// False if the blocks must be those of the pair with its class axis moved last.
@@ -57,7 +59,12 @@ private:
     OutputNature nature_;
     std::size_t width_;
     std::size_t stride_ = 1;
+    std::span<const std::size_t> places_;
 };
+
+/// The order of the five largest values of each group, for a plain list. Groups hold places in the list.
+void rankGroups(const TensorPair& pair, const std::vector<std::vector<std::size_t>>& groups, bool isProbability,
+                DecisionFigures& figures);
 
 /// Each row's most similar other row, in a sample of up to 256 rows. A flip's indexes are the first elements of the row
 /// and of the candidate's neighbour, and its `rank` is the row of the reference's neighbour.

@@ -93,7 +93,9 @@ bool areWholeNumbers(const TensorPair& pair, const Job& job) {
     const double largest = largestIdIn(pair.reference.dtype());
     bool holds = true;
     bool hasNumber = false;
+    Progress progress(job, msg("Comparing"), pair.count());
     scanWhile(pair, job, [&](const PairBlock& block) {
+        progress.advance(block.size());
         hasNumber = hasNumber || std::ranges::any_of(block.reference, [](double value) { return !std::isnan(value); });
         return holds =
                    std::ranges::all_of(block.reference,

@@ -47,6 +47,9 @@ struct OutputNature {
     bool isProbability = false;
     double threshold = 0.5;
     std::optional<ImageAxes> image;
+    bool isSetByUser = false;
+    /// It is the score column of a long table, and the rows of each item are ranked.
+    bool ranksItems = false;
 
     bool operator==(const OutputNature&) const = default;
 

@@ -36,7 +36,7 @@ SmallPart surveyBelow(const TensorPair& whole, double level, const OutputNature&
 
 }  // namespace
 
-std::optional<double> Survey::psnrDecibels() const {
+std::optional<double> psnrOf(const Metrics& metrics) {
     if (!metrics.rmse) {
         return std::nullopt;
     }
@@ -45,7 +45,7 @@ std::optional<double> Survey::psnrDecibels() const {
 
 std::optional<double> Survey::topFiveOverlap() const {
     const std::size_t places = Ranking::longest * decisions.ranking.total();
-    return places > 0 && places < metrics.count
+    return nature.hasRanking() && places > 0 && places < metrics.count
                ? std::optional(static_cast<double>(decisions.sharedTopFive) / static_cast<double>(places))
                : std::nullopt;
 }

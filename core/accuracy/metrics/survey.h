@@ -21,13 +21,14 @@ struct Survey {
     std::vector<SmallPart> smallParts;
     DecisionFigures decisions;
 
-    /// From the reference's largest magnitude. Infinite for equal values.
-    std::optional<double> psnrDecibels() const;
     /// The mean share of the five largest that both sides have; only with more than five classes.
     std::optional<double> topFiveOverlap() const;
 };
 
 /// One pass for most outputs.
+/// In decibels, from the reference's largest magnitude. Infinite for equal values.
+std::optional<double> psnrOf(const Metrics& metrics);
+
 Survey surveyPair(const TensorPair& pair, const OutputNature& nature, const Job& job = {},
                   bool needsExactFloor = false);
 

@@ -30,6 +30,8 @@ struct AlignedPair {
     /// For the first axis and for the last.
     Texts rowNames;
     Texts columnNames;
+    /// The file numbers its rows from 0. That is not shown, but labels may refer to it.
+    bool hasNumberedRows = false;
     /// For text, whose values are indexes into these.
     Texts words;
     Unmatched rows;
@@ -64,6 +66,8 @@ struct AlignedPair {
     std::string rowName(std::size_t row) const;
     /// A number, or the text that it stands for.
     std::string valueText(double value) const;
+    /// For a column of a long table: the rows of each item that has several. The item is the first part of a name.
+    std::vector<std::vector<std::size_t>> rowsByItem() const;
 };
 
 /// An output of one side, which is opened when the other side is known.

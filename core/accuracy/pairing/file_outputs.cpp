@@ -45,6 +45,15 @@ bool hasProbabilitiesInColumns(const Array& table) {
            sumsToOne(columnOf(table.tensor, shape.back() - 1).values(0, shape.front()));
 }
 
+/// Whether the fractions of the first row are the probabilities of classes.
+bool startsWithDistribution(const std::vector<const ArrayEntry*>& columns, const Job& job) {
+    double sum = 0;
+    for (const ArrayEntry* column : columns) {
+        sum += column->isWhole ? 0 : column->open({}, job).tensor.at(0);
+    }
+    return columns.size() > 1 && std::abs(sum - 1) < 0.01;
+}
+
 Array transposedTable(Array table) {
     table.tensor = withAxisLast(table.tensor, 0);
     std::swap(table.rowNames, table.columnNames);
@@ -65,7 +74,7 @@ FileOutputs::FileOutputs(const TensorFile& file, const TensorFile& other, const 
     }
     for (const ArrayEntry& entry : file.entries) {
         if (entry.kind == EntryKind::Matrix) {
-            addMatrix(entry, others, wishes);
+            addMatrix(entry, others, wishes, lead, job);
         } else if (entry.kind != EntryKind::Column && isOutput(entry, wishes)) {
             outputs_.push_back({entry.key, &entry});
         }
@@ -104,7 +113,7 @@ bool FileOutputs::isOutput(const ArrayEntry& entry, const KeyWishes& wishes) {
 }
 
 void FileOutputs::addMatrix(const ArrayEntry& matrix, const std::map<std::string, const ArrayEntry*>& others,
-                            const KeyWishes& wishes) {
+                            const KeyWishes& wishes, const FileOutputs* lead, const Job& job) {
     const std::span<const ArrayEntry> columns = columnsAfter(matrix, file_);
     if (columns.empty()) {
         if (isOutput(matrix, wishes)) {
@@ -127,6 +136,12 @@ void FileOutputs::addMatrix(const ArrayEntry& matrix, const std::map<std::string
     }
     // Class ids beside scores are judged in another way.
     const bool areAllWhole = std::ranges::all_of(results, isWholeOnBoth);
+    // Without one of its columns, a table of classes would lose its decisions.
+    if (lead != nullptr ? lead->classTables_.contains(matrix.key)
+                        : std::ranges::any_of(results, wishes.isSingledOut, &ArrayEntry::key) &&
+                              startsWithDistribution(results, job)) {
+        classTables_.insert(matrix.key);
+    }
     FileOutput together{.entry = &matrix};
     const std::size_t place = outputs_.size();
     for (const ArrayEntry* column : results) {
@@ -137,7 +152,8 @@ void FileOutputs::addMatrix(const ArrayEntry& matrix, const std::map<std::string
                                            (isWholeOnBoth(column) && !areAllWhole);
         if (standsAlone || wishes.isSingledOut(column->key)) {
             outputs_.push_back({column->key, column});
-        } else {
+        }
+        if (!standsAlone && (!wishes.isSingledOut(column->key) || classTables_.contains(matrix.key))) {
             together.columns.push_back(static_cast<std::size_t>(column - columns.data()));
         }
     }

@@ -41,12 +41,14 @@ public:
 
 private:
     void addMatrix(const ArrayEntry& matrix, const std::map<std::string, const ArrayEntry*>& others,
-                   const KeyWishes& wishes);
+                   const KeyWishes& wishes, const FileOutputs* lead, const Job& job);
     bool isOutput(const ArrayEntry& entry, const KeyWishes& wishes);
 
     const TensorFile& file_;
     AxisNames names_;
     bool hasArrays_ = false;
+    /// Tables that stay whole although a column is also an output of its own.
+    std::set<std::string> classTables_;
     std::vector<FileOutput> outputs_;
     std::vector<std::pair<std::string, Omission>> omitted_;
 };

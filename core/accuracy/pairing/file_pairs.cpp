@@ -206,6 +206,7 @@ private:
 
     void addOmitted() {
         std::set<std::string> known;
+        std::ranges::transform(pairs_.omitted, std::inserter(known, known.end()), &OmittedOutput::name);
         const auto error = std::ranges::find(candidateFile_.entries, "error", &ArrayEntry::key);
         if (error != candidateFile_.entries.end() && error->kind == ArrayEntry::Kind::Text && error->shape.empty() &&
             !options_.wishes.isExcluded("error")) {

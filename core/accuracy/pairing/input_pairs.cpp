@@ -71,6 +71,10 @@ private:
         if (options_.wishes.isExcluded("") || ofNames_.isExcluded(nameOf(file))) {
             return {.omitted = {{"", Omission::Excluded}}};
         }
+        if (file.reference.empty() && !isStacked_) {
+            return {.omitted = {{"", Omission::Unreadable,
+                                 Error::in(file.candidate, msg("the reference has no file for it."))}}};
+        }
         if (file.reference.empty() || file.candidate.empty()) {
             return {};
         }
@@ -101,7 +105,8 @@ private:
         }
         for (OmittedOutput one : pairs.omitted) {
             all_.innerKeys.insert(one.name);
-            const bool isOfThisFile = one.name.empty() || one.why <= Omission::Unreadable;
+            const bool isOfThisFile =
+                one.name.empty() ? !options_.wishes.isExcluded("") : one.why <= Omission::Unreadable;
             one.name = nameWithin(isOfThisFile ? nameOf(file) : group_, one.name);
             if (omittedNames_.insert(one.name).second) {
                 all_.omitted.push_back(std::move(one));

@@ -85,7 +85,7 @@ Json kindJson(const Comparison& comparison) {
             {"top5_order", orNull(survey.decisions.topFiveOrderShare())},
             {"lowest_row_cosine", orNull(survey.decisions.lowestCosine)},
             {"iou", orNull(survey.decisions.intersectionOverUnion())},
-            {"psnr", survey.nature.kind == OutputKind::Image ? orNull(survey.psnrDecibels()) : Json()},
+            {"psnr", survey.nature.kind == OutputKind::Image ? orNull(psnrOf(survey.metrics)) : Json()},
             {"rows", unmatchedJson(comparison.aligned().rows)},
             {"columns", unmatchedJson(comparison.aligned().columns)}};
 }
@@ -131,9 +131,9 @@ Json agreementJson(const Comparison& comparison) {
         return {};
     }
     const bool isRanked = nature.classAxis.has_value();
-    const DecisionCounts& decisions = nature.kind == OutputKind::MultiLabel && comparison.judgement.ranking
-                                     ? *comparison.judgement.ranking
-                                     : *comparison.judgement.decisions;
+    const DecisionCounts& decisions = nature.kind == OutputKind::MultiLabel && isRanked && comparison.judgement.ranking
+                                          ? *comparison.judgement.ranking
+                                          : *comparison.judgement.decisions;
     std::vector<Flip> flips = decisions.changes;
     std::erase_if(flips, [](const Flip& flip) { return flip.rank > 0; });
     std::ranges::sort(flips, {}, &Flip::index);

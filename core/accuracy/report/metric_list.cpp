@@ -35,7 +35,7 @@ std::vector<NamedMetric> listDecisions(const Comparison& comparison) {
          Cell::number(survey.topFiveOverlap(), NumberStyle::Percent, msg("Needs more than five classes"))},
         {msg("Lowest cosine of a row"), Cell::number(survey.decisions.lowestCosine, NumberStyle::Cosine, otherKind)},
         {msg("IoU"), Cell::number(survey.decisions.intersectionOverUnion(), NumberStyle::Cosine, otherKind)},
-        {msg("PSNR (dB)"), Cell::number(survey.nature.kind == OutputKind::Image ? survey.psnrDecibels() : std::nullopt,
+        {msg("PSNR (dB)"), Cell::number(survey.nature.kind == OutputKind::Image ? psnrOf(survey.metrics) : std::nullopt,
                                         NumberStyle::General, otherKind)}};
 }
 
@@ -141,7 +141,9 @@ std::vector<NamedMetric> listMetrics(const Comparison& comparison, bool withDeta
 Message describeCriteria(const Comparison& comparison) {
     std::vector<std::string> texts;
     std::ranges::transform(comparison.criteria, std::back_inserter(texts), &Criterion::text);
-    return listOf(texts);
+    return comparison.toleranceHoldsBesideCriteria ? msg("{}, and your tolerance of {}", listOf(texts),
+                                                         formatNumber(comparison.tolerance, NumberStyle::Setting))
+                                                   : listOf(texts);
 }
 
 }  // namespace npuwb

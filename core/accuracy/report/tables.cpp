@@ -153,6 +153,17 @@ Cell cellOf(const Comparison& comparison, Field field) {
     }
 }
 
+Cell gapCell(const NotCompared& gap, Field field) {
+    switch (field) {
+    case Field::Candidate: return Cell::verbatim(gap.candidateName);
+    case Field::Output: return Cell::verbatim(gap.output);
+    case Field::Verdict: return Cell::status(Verdict::Suspect);
+    case Field::Cause:
+        return Cell::of(gap.problem.empty() ? msg("The candidate lacks the output {}.", gap.output) : gap.problem);
+    default: return {};
+    }
+}
+
 Table summaryRows(std::span<const Comparison> comparisons, const std::vector<Field>& fields) {
     Table table;
     table.rows.resize(comparisons.size());
@@ -266,9 +277,11 @@ Table allMetricsTable(const CompareResult& result, std::span<const Comparison> c
 }
 
 Table exportTable(const CompareResult& result) {
-    Table table = summaryTable(result, {Field::Candidate, Field::Output, Field::Kind, Field::Mode, Field::Verdict,
-                                        Field::RunTime, Field::Tolerance, Field::Cause, Field::Ranking,
-                                        Field::ReferenceAccuracy, Field::Accuracy, Field::AccuracyChange});
+    const std::vector<Field> fields =
+        applicableFields(result, {Field::Candidate, Field::Output, Field::Mode, Field::Verdict, Field::RunTime,
+                                  Field::Tolerance, Field::Cause, Field::ReferenceAccuracy, Field::Accuracy,
+                                  Field::AccuracyChange, Field::Kind, Field::Ranking});
+    Table table = summaryRows(result.comparisons, fields);
     for (std::size_t row = 0; row < table.rows.size(); ++row) {
         const Comparison& comparison = result.comparisons[row];
         std::vector<NamedMetric> metrics = listMetrics(comparison, result.request.full);
@@ -280,6 +293,13 @@ Table exportTable(const CompareResult& result) {
                 table.columns.push_back({metric.name});
             }
             table.rows[row].push_back(metric.value);
+        }
+    }
+    for (const NotCompared& gap : result.notCompared) {
+        if (gap.why <= Omission::Unreadable) {
+            std::ranges::transform(fields, std::back_inserter(table.rows.emplace_back()),
+                                   [&](Field field) { return gapCell(gap, field); });
+            table.rows.back().resize(table.columns.size());
         }
     }
     return table;
@@ -336,7 +356,8 @@ Table worstColumnsTable(const Comparison& comparison) {
 
 Table changesTable(const Comparison& comparison, std::size_t most) {
     const Judgement& judgement = comparison.judgement;
-    const bool isOfRanking = judgement.ranking && judgement.ranking->changed > 0 && judgement.decisions->changed == 0;
+    const bool isOfRanking = judgement.ranking && judgement.ranking->changed > 0 &&
+                             (!judgement.decisions || judgement.decisions->changed == 0);
     const std::optional<DecisionCounts>& decisions = isOfRanking ? judgement.ranking : judgement.decisions;
     const bool hasMargins = comparison.nature().rule != DecisionRule::Equality;
     Table table{{{msg("Change"), Align::Left}}};

@@ -40,7 +40,8 @@ Message describeSkipped(Omission why, const Message& outputs) {
     case Omission::MissingFromReference: return msg("Not compared, since the reference lacks them: {}.", outputs);
     case Omission::Unreadable:
         return msg("Not compared, since they cannot be read or paired: {}. --exclude leaves one out.", outputs);
-    case Omission::NoResult: return msg("Not judged, since they describe the run or its inputs: {}.", outputs);
+    case Omission::NoResult:
+        return msg("Not judged, since they are lone numbers, or describe the run or its inputs: {}.", outputs);
     case Omission::Excluded: return msg("Excluded by the user: {}.", outputs);
     default: return msg("Not chosen: {}.", outputs);
     }
@@ -227,7 +228,7 @@ FactList circumstances(const Comparison& comparison) {
     addFigure(msg("IoU"), overlap, NumberStyle::Cosine);
     addFigure(
         msg("PSNR (dB)"),
-        survey.nature.kind == OutputKind::Image && !survey.nature.classAxis ? survey.psnrDecibels() : std::nullopt,
+        survey.nature.kind == OutputKind::Image && !survey.nature.classAxis ? psnrOf(survey.metrics) : std::nullopt,
         NumberStyle::General);
     addFigure(msg("Lowest cosine of a row"), survey.decisions.lowestCosine, NumberStyle::Cosine);
     if (comparison.classification) {

@@ -41,7 +41,7 @@ TEST(ElementLimit, ScalesWithTheValueOrTheMedian) {
     EXPECT_THAT(brokenChecks(pairOf({1.5, 0.5}, {1.5, 0.75}), 0.25), Contains("element-limit"));
     EXPECT_THAT(brokenChecks(pairOf({100.5, 0, 0}, {101.4, 0, 0})), IsEmpty());
     EXPECT_THAT(brokenChecks(pairOf({100.5, 0, 0}, {101.6, 0, 0})), ElementsAre("element-limit"));
-    EXPECT_THAT(brokenChecks(pairOf({100.5, 0, 0}, {100.5, 0.5, 0})), ElementsAre("element-limit"));
+    EXPECT_THAT(brokenChecks(pairOf({100.5, 0, 0}, {100.5, 0.5, 0})), Contains("element-limit"));
     EXPECT_THAT(brokenChecks(pairOf({100.5, 80, 0}, {100.5, 80, 0.5})), IsEmpty());
     EXPECT_THAT(brokenChecks(pairOf({1e308}, {-1e308})), Contains("element-limit"));
     EXPECT_THAT(brokenChecks(pairOf({1.5, 1}, {1.5, inf})), ElementsAre("nonfinite"));

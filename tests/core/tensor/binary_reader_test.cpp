@@ -89,20 +89,20 @@ TEST(NpyReader, NamesEachFault) {
         {npyBytes("<f4", "(0, 3)", ""), "empty"},
         {npyBytes("|O", "()", "x"), "pickle"},
         {npyBytes("<c8", "(1,)", "12345678"), "complex"},
-        {npyBytes("<U3", "(1,)", "x"), "strings"},
+        {npyBytes("<U3", "(1,)", "x"), "truncated"},
         {npyBytes("[('a', '<f4')]", "(1,)", "1234"), "structured"},
         {npyBytes("|V2", "(1,)", "12"), "--dtype bfloat16"},
         {npyBytes("<f4", "(-1,)", ""), "damaged"},
         {one + one, "second array"},
         {"\x80\x04\x95\x01.", "pickle"},
-        {"\x89HDF\r\n", "HDF5"}};
+        {"\x89HDF\r\n\x1A\n", "HDF5"}};
     for (const auto& [bytes, expected] : faults) {
         EXPECT_THAT(readError(bytes), HasSubstr(expected));
     }
 }
 
 TEST(NpzReader, ChoosesAmongItsArrays) {
-    const std::string archive = zipBytes({{"names.npy", npyBytes("<U1", "(1,)", "abcd")},
+    const std::string archive = zipBytes({{"names.npy", npyBytes("<U1", "(1,)", std::string("a\0\0\0", 4))},
                                           {"step.npy", npyBytes(Shape{}, {7})},
                                           {"probs.npy", npyBytes({2}, {1, 2})}});
     expectArray(readArray(archive), {2}, {1, 2});

@@ -78,7 +78,7 @@ TEST(JsonReader, NamesEachFault) {
         {"[1, 2x]", "\"2x\""},
         {"[1,, 2]", "valid JSON"},
         {"[1}", "valid JSON"},
-        {R"({"name": "a", "kind": "b"})", "none of its keys"},
+        {R"({"name": "a", "kind": "b"})", "several arrays"},
         {std::string(100000, '['), "limit of 256"},
         {std::string(33, '[') + "1" + std::string(33, ']'), "limit of 32"}};
     for (const auto& [text, expected] : faults) {

@@ -123,8 +123,8 @@ TEST_F(AccuracyPage, StopsItsJobWhenTheWindowCloses) {
 }
 
 TEST_F(AccuracyPage, OffersTheKeysOfAFileWithSeveralOutputs) {
-    open({scratch.write("cpu.json", R"({"boxes": [1.0, 2], "ids": [4, 5], "p": [0.5]})"),
-          scratch.write("npu.json", R"({"boxes": [1.02, 2], "ids": [5, 4], "p": [0.5]})")});
+    open({scratch.write("cpu.json", R"({"boxes": [1.0, 2], "classes": [4, 5], "p": [0.5]})"),
+          scratch.write("npu.json", R"({"boxes": [1.02, 2], "classes": [5, 4], "p": [0.5]})")});
     EXPECT_THAT(column("summary", "Verdict"), ElementsAre("fail", "fail", "pass"));
     inDialog([](QWidget* dialog) {
         auto* outputs = dialog->findChild<QTableWidget*>();
@@ -135,7 +135,7 @@ TEST_F(AccuracyPage, OffersTheKeysOfAFileWithSeveralOutputs) {
     click("options");
     waitUntilIdle();
     EXPECT_THAT(column("summary", "Verdict"), ElementsAre("pass", "pass"));
-    EXPECT_THAT(pageText(), HasSubstr("Excluded by the user: ids"));
+    EXPECT_THAT(pageText(), HasSubstr("Excluded by the user: classes"));
     QTest::keyClick(find<QComboBox>("keyPicker"), Qt::Key_Up);
     waitUntilIdle();
     EXPECT_THAT(column("summary", "Max diff"), ElementsAre("0"));
@@ -145,7 +145,7 @@ TEST_F(AccuracyPage, NamesAChangedDecisionAndTakesAThresholdAndCriteria) {
     const std::string names = R"({"files": ["a.jpg", "b.jpg"], "labels": ["cat", "dog"], "Y_hat": )";
     open({scratch.write("cpu.json", names + "[[0.9, 0.8], [0.52, 0.1]]}"),
           scratch.write("npu.json", names + "[[0.9, 0.8], [0.49, 0.1]]}")});
-    EXPECT_THAT(pageText(), HasSubstr("b.jpg loses \"cat\", 0.52 to 0.49"));
+    EXPECT_THAT(pageText(), HasSubstr("b.jpg loses \"cat\", 0.520 to 0.490"));
     const auto verdictsAfter = [&](int option, const QString& text) {
         inDialog([&](QWidget* dialog) {
             dialog->findChild<QTableWidget*>()->item(0, option)->setText(text);

@@ -20,8 +20,8 @@ std::vector<std::string> pagesOf(const std::string& pdf) {
 
 TEST(PdfReport, IsWrittenWithNoDisplayAndIsSearchable) {
     const Scratch scratch;
-    const std::string cpu = scratch.write("算子长度_cpu.json", "[[0.25, 0.75], [0.5, 0.5]]");
-    const std::string npu = scratch.write("<b>flatten_force_fp16.json", "[[63.75, 191.25], [127.5, 127.5]]");
+    const std::string cpu = scratch.write("算子长度_cpu.json", "[[0.25, 0.75], [0.5, 0.5], [1, 0]]");
+    const std::string npu = scratch.write("<b>flatten_force_fp16.json", "[[63.75, 191.25], [127.5, 127.5], [255, 0]]");
     ASSERT_EQ(run("npuwb", {"compare", cpu, npu, "--pdf", scratch.path("r.pdf")}, noDisplay).status, 1);
     const std::string text = pdfText(scratch.path("r.pdf"));
     for (const std::string& expected : std::vector<std::string>{
@@ -93,7 +93,7 @@ TEST_F(Shell, OpensASavedReportAndExportsIt) {
 TEST_F(Shell, SaysWhatAFileThatItCannotOpenSeemsToBe) {
     answerFileDialog(scratch.write("scores.mat", "\x89HDF\r\n"));
     click("open");
-    EXPECT_THAT(errorText(), HasSubstr("scores.mat: this is an HDF5 file"));
+    EXPECT_THAT(errorText(), HasSubstr("scores.mat: this is a MATLAB file"));
 }
 
 TEST_F(Shell, ShowsEachStepsStateAndWhatToDoNext) {

@@ -20,7 +20,7 @@ TEST_F(Pairing, ComparesEveryOutputWithTheMainOneFirst) {
     EXPECT_THAT(outputsFor(request), ElementsAre("predictions.p", "boxes", "word"));
     EXPECT_THAT(compare(request).assessment().leftOut, ElementsAre("npu:device", "npu:seconds"));
     EXPECT_THAT(compare(request).assessment().problems(),
-                ElementsAre("npu:boxes:nonfinite", "npu:boxes:suspect", "npu:word:fail"));
+                ElementsAre("npu:boxes:nonfinite", "npu:word:fail", "npu:boxes:suspect"));
 }
 
 TEST_F(Pairing, MakesAGapOfWhatItCannotRead) {
@@ -128,7 +128,7 @@ TEST_F(Pairing, ReadsAnObjectByIdAsRowsUnlessAKeyIsAskedFor) {
     EXPECT_THAT(outputsFor(requestFor(R"({"output_0": [0.1], "output_1": [0.3]})",
                                       R"({"output_1": [0.3], "output_0": [0.1]})")),
                 ElementsAre("output_0", "output_1"));
-    EXPECT_EQ(verdictFor(R"({"img1": [0.1], "img2": [0.3]})", R"({"img1": [0.1], "img2": null})"), Verdict::Fail);
+    EXPECT_EQ(verdictFor(R"({"img1": [0.1], "img2": [0.3]})", R"({"img1": [0.1], "img2": null})"), Verdict::Suspect);
 }
 
 TEST_F(Pairing, AnswersShortlyForManyIds) {
