@@ -126,11 +126,11 @@ constexpr std::array<std::string_view, 4> judgingLists = {"tolerance", "threshol
 
 void addJudgingRows(FormRows& rows) {
     rows.addHeading(say("Judging"));
-    rows.addPair(
-        {"tolerance", say("Tolerance"), say("By mode"), say("Replaces the modes' own. KEY=X is for one output.")},
-        {"thresholds", say("Threshold"), "0.5",
-         say("The score above which a label counts as given. KEY=X is for one output.")});
-    rows.addText({"criteria", say("Criteria"), "max_diff<=0.03; changed=0",
+    rows.addText(
+        {"tolerance", say("Tolerance"), say("By mode"), say("Replaces the modes' own. KEY=X is for one output.")});
+    rows.addText({"thresholds", say("Threshold"), "0.5",
+                  say("The score above which a label counts as given. KEY=X is for one output.")});
+    rows.addText({"criteria", say("Criteria"), say("None, or max_diff<=0.03"),
                   say("Your own limits, in place of the tolerance, separated by semicolons. KEY: before one is for one "
                       "output.")});
     rows.addText({"kinds", say("Kinds"), say("Detect"),

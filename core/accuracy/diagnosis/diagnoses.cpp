@@ -167,13 +167,16 @@ MaybeDiagnosis fewRows(const Symptoms& symptoms) {
 /// For an output with too few rows to blame some of them.
 MaybeDiagnosis fewValues(const Symptoms& symptoms) {
     const std::optional<DecisionCounts>& decisions = symptoms.judgement.decisions;
-    const std::size_t count = std::max(symptoms.failures.any.elements, decisions ? decisions->changed : 0);
+    const std::size_t failing = std::max(symptoms.failures.any.elements, decisions ? decisions->changed : 0);
     const std::vector<Element>& worst = symptoms.metrics.worst;
     const double floor = symptoms.metrics.floor;
-    const bool standsOut =
-        count > 0 && count <= std::min<std::size_t>(worst.size(), 50) &&
-        (count == worst.size() || worst[count - 1].scaledDiff(floor) > 3 * worst[count].scaledDiff(floor));
-    if (!standsOut || 100 * count > symptoms.metrics.count) {
+    // Noise may put a few more just over the limit, so the count is that above the last wide gap.
+    std::size_t count = failing <= std::min<std::size_t>(worst.size(), 50) ? failing : 0;
+    while (count > 0 && count < worst.size() &&
+           worst[count - 1].scaledDiff(floor) <= 3 * worst[count].scaledDiff(floor)) {
+        --count;
+    }
+    if (count == 0 || 100 * count > symptoms.metrics.count) {
         return std::nullopt;
     }
     return Diagnosis{

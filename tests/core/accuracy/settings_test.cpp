@@ -130,6 +130,15 @@ TEST_F(Diagnosing, SeesFloat16InTextWithTheShortestDigitsOfFloat32) {
     EXPECT_THAT(textFor(request), AllOf(HasSubstr("rounded to float16"), Not(HasSubstr("HF32 or TF32 may be on"))));
 }
 
+TEST_F(Diagnosing, NamesTheOneValueThatStandsOutFromNoiseAtTheLimit) {
+    const Values reference = uniformValues(2000);
+    Values candidate = withNoise(reference, 5e-3);
+    candidate[7] = reference[7] + 0.011;
+    candidate[1452] = reference[1452] - 0.168;
+    EXPECT_THAT(textFor(requestFor(npyBytes({4, 500}, reference), npyBytes({4, 500}, candidate))),
+                HasSubstr("The fault is in 1 of 2,000 values, the worst at [2, 452]"));
+}
+
 TEST_F(Diagnosing, BlamesFloat16ForHidingASlightVariation) {
     Values reference = uniformValues(64);
     std::ranges::transform(reference, reference.begin(), [](double value) { return 293 + value / 2; });

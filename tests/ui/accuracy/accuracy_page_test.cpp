@@ -138,7 +138,7 @@ TEST_F(AccuracyPage, OffersTheKeysOfAFileWithSeveralOutputs) {
     EXPECT_THAT(pageText(), HasSubstr("Excluded by the user: classes"));
     QTest::keyClick(find<QComboBox>("keyPicker"), Qt::Key_Up);
     waitUntilIdle();
-    EXPECT_THAT(column("summary", "Max diff"), ElementsAre("0"));
+    EXPECT_THAT(pageText(), HasSubstr("Not chosen: boxes, p."));
 }
 
 TEST_F(AccuracyPage, NamesAChangedDecisionAndTakesAThresholdAndCriteria) {
