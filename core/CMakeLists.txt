@@ -48,7 +48,8 @@ unite_by_folder(npuwb_core ${CMAKE_CURRENT_SOURCE_DIR})
 target_sources(npuwb_core PRIVATE $<TARGET_OBJECTS:npuwb_core_light>)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS NPUWB_VERSION="${PROJECT_VERSION}")
 # These hold the loops that run once a value, which GCC vectorises only at -O3.
-set_source_files_properties(tensor/dtype.cpp accuracy/metrics/block_kernel.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(tensor/dtype.cpp tensor/json_lexer.cpp tensor/value_store.cpp
+    accuracy/metrics/block_kernel.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 # The linker keeps one copy of each inline function. If that were one built for wider vectors, an older processor would
 # stop at it. So all that such a build holds is made private to it, except its one entry.

@@ -7,6 +7,7 @@
 
 #include "core/base/strings.h"
 #include "core/base/text_converter.h"
+#include "core/base/vectorised.h"
 
 namespace npuwb {
 namespace {
@@ -29,7 +30,8 @@ class Lexer {
 public:
     Lexer(const std::string& text, JsonTokens& out) : begin_(text.data()), end_(begin_ + text.size()), out_(out) {}
 
-    void run() {
+    /// The newer instruction sets make the parsing of numbers faster too.
+    [[gnu::flatten]] NPUWB_VECTORISED void run() {
         out_.tokens.clear();
         out_.valueCount = 0;
         out_.end = static_cast<std::size_t>(end_ - begin_);

@@ -9,6 +9,7 @@
 namespace npuwb {
 
 /// Collects an unknown number of parsed values without ever moving them, so memory peaks at their own size.
+/// Most were float32 before they were printed, and are kept so for as long as that is exact.
 class ValueStore {
 public:
     void append(std::span<const double> values);
@@ -19,9 +20,10 @@ public:
 
 private:
     struct Page {
-        std::shared_ptr<double> values;
+        std::shared_ptr<char> bytes;
         std::size_t capacity = 0;
         std::size_t size = 0;
+        DType stored = DType::Float32;
     };
 
     std::vector<Page> pages_;

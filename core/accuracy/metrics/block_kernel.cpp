@@ -68,18 +68,28 @@ NPUWB_VECTORISED std::pair<std::size_t, std::size_t> countSizesOver(const double
     return {overLow, overHigh};
 }
 
-NPUWB_VECTORISED void addRelativeErrors(const double* reference, const double* candidate, std::size_t count,
-                                        double significant, BlockSummary& summary) {
+NPUWB_VECTORISED void addRelativeErrors(const double* reference, const double* candidate, const double* diff,
+                                        std::size_t count, double significant, BlockSummary& summary) {
+    constexpr std::size_t group = 64;
     std::int64_t maxGrossDiff = 0;
     std::int64_t maxNoisyReference = -1;
     std::int64_t offByQuarter = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-        const double r = std::abs(reference[i]);
-        const double size = std::abs(candidate[i] - reference[i]);
-        maxGrossDiff =
-            larger(maxGrossDiff, bitsOf(isOffByHalf(r, std::abs(candidate[i]), size, significant) ? size : 0));
-        maxNoisyReference = larger(maxNoisyReference, bitsOf(size) > bitsOf(largeRelativeError * r) ? bitsOf(r) : -1);
-        offByQuarter += (r > significant) & (size >= r / 4) ? 1 : 0;
+    for (std::size_t first = 0; first < count; first += group) {
+        const std::size_t end = std::min(first + group, count);
+        // Most groups have none, and that is quicker to see.
+        std::int64_t overLimit = 0;
+        for (std::size_t i = first; i < end; ++i) {
+            overLimit |= bitsOf(largeRelativeError * std::abs(reference[i])) - bitsOf(std::abs(diff[i]));
+        }
+        for (std::size_t i = overLimit < 0 ? first : end; i < end; ++i) {
+            const double r = std::abs(reference[i]);
+            const double size = std::abs(diff[i]);
+            maxGrossDiff =
+                larger(maxGrossDiff, bitsOf(isOffByHalf(r, std::abs(candidate[i]), size, significant) ? size : 0));
+            maxNoisyReference =
+                larger(maxNoisyReference, bitsOf(size) > bitsOf(largeRelativeError * r) ? bitsOf(r) : -1);
+            offByQuarter += (r > significant) & (size >= r / 4) ? 1 : 0;
+        }
     }
     summary.maxGrossDiff = std::bit_cast<double>(maxGrossDiff);
     summary.maxNoisyReference = maxNoisyReference < 0 ? -1 : std::bit_cast<double>(maxNoisyReference);
@@ -177,33 +187,45 @@ NPUWB_VECTORISED bool signsDiffer(const double* reference, const double* candida
     return differing < 0;
 }
 
-/// Each lane holds every 32nd value. The fifth largest of their maxima is a bound, and few lanes reach it.
+/// Each lane holds every 64th value. The fifth largest maximum among 16 groups of lanes is a bound that few lanes
+/// reach.
 NPUWB_VECTORISED std::size_t pickLeaders(const double* values, std::size_t count, double slack,
                                          std::uint32_t* indexes) {
-    std::array<double, leaderLanes> lanes{};
-    std::memcpy(lanes.data(), values, sizeof(lanes));
+    constexpr std::size_t groups = 16;
+    std::array<double, leaderLanes> lanes;
+    std::array<double, groups> tops;
+    tops.fill(-HUGE_VAL);
     const std::size_t whole = count / leaderLanes * leaderLanes;
-    for (std::size_t first = leaderLanes; first < whole; first += leaderLanes) {
+    for (std::size_t offset = 0; offset < leaderLanes; offset += groups) {
+        std::array<double, groups> largest;
+        std::memcpy(largest.data(), values + offset, sizeof(largest));
+        for (std::size_t first = offset + leaderLanes; first < whole; first += leaderLanes) {
 #pragma GCC unroll 4
-        for (std::size_t lane = 0; lane < leaderLanes; ++lane) {
-            lanes[lane] = values[first + lane] > lanes[lane] ? values[first + lane] : lanes[lane];
+            for (std::size_t i = 0; i < groups; ++i) {
+                largest[i] = values[first + i] > largest[i] ? values[first + i] : largest[i];
+            }
+        }
+#pragma GCC unroll 4
+        for (std::size_t i = 0; i < groups; ++i) {
+            lanes[offset + i] = largest[i];
+            tops[i] = largest[i] > tops[i] ? largest[i] : tops[i];
         }
     }
-    std::array<std::int64_t, leaderLanes> reaching{};
-    for (const double other : lanes) {
+    std::array<std::int64_t, groups> reaching{};
+    for (const double other : tops) {
 #pragma GCC unroll 4
-        for (std::size_t lane = 0; lane < leaderLanes; ++lane) {
-            reaching[lane] += other >= lanes[lane] ? 1 : 0;
+        for (std::size_t i = 0; i < groups; ++i) {
+            reaching[i] += other >= tops[i] ? 1 : 0;
         }
     }
     double bound = -HUGE_VAL;
-    for (std::size_t lane = 0; lane < leaderLanes; ++lane) {
-        bound = std::max(bound, reaching[lane] >= 5 ? lanes[lane] : -HUGE_VAL);
+    for (std::size_t i = 0; i < groups; ++i) {
+        bound = std::max(bound, reaching[i] >= 5 ? tops[i] : -HUGE_VAL);
     }
     bound -= slack;
-    std::uint32_t marks = 0;
+    std::uint64_t marks = 0;
     for (std::size_t lane = 0; lane < leaderLanes; ++lane) {
-        marks |= static_cast<std::uint32_t>(lanes[lane] >= bound) << lane;
+        marks |= static_cast<std::uint64_t>(lanes[lane] >= bound) << lane;
     }
     // Without branches, which the processor could not predict.
     std::size_t found = 0;
@@ -312,7 +334,7 @@ BlockSummary summariseBlock(std::span<const double> reference, std::span<const d
     std::tie(summary.aboveMedianLow, summary.aboveMedianHigh) = countOver(levels.medianLow, levels.medianHigh);
     std::tie(summary.nonZero, summary.significant) = countOver(0, levels.significant);
     if (look.hasLargeRelativeErrors) {
-        addRelativeErrors(reference.data(), candidate.data(), count, levels.significant, summary);
+        addRelativeErrors(reference.data(), candidate.data(), diff.data(), count, levels.significant, summary);
     }
     return summary;
 }

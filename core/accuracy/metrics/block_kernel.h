@@ -83,7 +83,7 @@ Crossings countCrossings(std::span<const double> reference, std::span<const doub
 /// A quicker look, for finite values: whether `countCrossings` would find any.
 bool hasCrossings(std::span<const double> reference, std::span<const double> candidate, double threshold);
 
-constexpr std::size_t leaderLanes = 32;
+constexpr std::size_t leaderLanes = 64;
 
 /// Writes the indexes of the five largest values, of all within `slack` of those, and of few others, and returns their
 /// number. There must be `leaderLanes` values or more, all finite, and room for one more index than values.

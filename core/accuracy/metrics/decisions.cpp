@@ -42,7 +42,7 @@ void addRowCosine(const PairBlock& row, DecisionFigures& figures) {
 
 std::pair<Ranking, Ranking> rankBoth(const PairBlock& row, std::size_t wanted, std::optional<double> largestDiff,
                                      std::span<std::uint32_t> scratch) {
-    if (row.size() < 2 * leaderLanes || !largestDiff) {
+    if (row.size() < leaderLanes || !largestDiff) {
         return {Ranking(row.reference, wanted), Ranking(row.candidate, wanted)};
     }
     // No other value can have caught up with the reference's largest.

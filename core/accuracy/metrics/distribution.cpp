@@ -40,9 +40,11 @@ Distribution::Distribution(std::size_t expectedCount)
 void Distribution::add(std::span<const double> values) {
     if (!isExact_) {
         bins_.update([&](std::uint64_t* bins) {
-#pragma GCC unroll 4
-            for (const double value : values)
-                ++bins[magnitudeBits(value) >> binShift];
+#pragma GCC unroll 8
+            for (const double& value : values) {
+                // A shift drops the sign without the detour through a vector register.
+                ++bins[std::bit_cast<std::uint64_t>(value) << 1U >> (binShift + 1)];
+            }
         });
     }
     const std::scoped_lock lock(mutex_);

@@ -15,13 +15,13 @@ struct PairSums {
     Number referenceSquared = 0;
     Number candidateSquared = 0;
     Number product = 0;
+    Number maxDiff = 0;
 };
 
 /// The metrics as Eigen expressions. The values must be finite.
 struct EigenKernels {
     using Values = std::span<const double>;
 
-    double (*maxDiff)(Values reference, Values candidate);
     PairSums<double> (*sums)(Values reference, Values candidate);
     /// For values whose squares a double cannot hold.
     PairSums<long double> (*wideSums)(Values reference, Values candidate);

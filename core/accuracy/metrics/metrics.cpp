@@ -172,7 +172,8 @@ private:
 
     SliceSums addFinite(Totals& totals, const PairBlock& slice, std::span<const double> diff,
                         const BlockSummary& summary) {
-        const double maxDiff = eigen_.maxDiff(slice.reference, slice.candidate);
+        const PairSums<double> plain = eigen_.sums(slice.reference, slice.candidate);
+        const double maxDiff = plain.maxDiff;
         if (maxDiff > totals.maxDiff) {
             const auto largest = std::ranges::find(diff, maxDiff, [](double d) { return std::abs(d); });
             totals.maxDiff = maxDiff;
@@ -207,7 +208,7 @@ private:
                              maxDiff};
         };
         return squaresFit(summary.maxReference) && squaresFit(summary.maxCandidate) && squaresFit(maxDiff)
-                   ? add(eigen_.sums(slice.reference, slice.candidate))
+                   ? add(plain)
                    : add(eigen_.wideSums(slice.reference, slice.candidate));
     }
 

@@ -83,14 +83,9 @@ TEST(EigenKernels, GiveTheSameDigitsOnEveryInstructionSet) {
             const std::span<const double> reference(&moved[shift], count);
             const std::span<const double> candidate(&moved[shift + 1024], count);
             const PairSums<double> sums = kernels.sums(reference, candidate);
-            return Values{kernels.maxDiff(reference, candidate),
-                          sums.diff,
-                          sums.absDiff,
-                          sums.diffSquared,
-                          sums.reference,
-                          sums.referenceSquared,
-                          sums.candidateSquared,
-                          sums.product};
+            return Values{sums.maxDiff,          sums.diff,      sums.absDiff,
+                          sums.diffSquared,      sums.reference, sums.referenceSquared,
+                          sums.candidateSquared, sums.product};
         };
         EXPECT_EQ(figuresOf(eigenKernels(), 0), figuresOf(*eigenKernelsBaseline(), 3)) << count;
     }
