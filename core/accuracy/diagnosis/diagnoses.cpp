@@ -218,8 +218,10 @@ MaybeDiagnosis sixteenBitGrid(const Symptoms& symptoms) {
         return std::nullopt;
     }
     const double halfStep = std::string_view(format) == "float16" ? 0x1p-11 : 0x1p-8;
-    if (!symptoms.passes() && symptoms.metrics.nonFiniteMismatches == 0 && symptoms.metrics.maxScaledDiff <= halfStep &&
-        isClose(symptoms.metrics, symptoms.tolerance)) {
+    const bool hidesVariation = std::ranges::any_of(symptoms.judgement.checks, [](const OutputCheck& one) {
+        return !one.passes() && one.check.id.ends_with("spread");
+    });
+    if (hidesVariation && symptoms.metrics.maxScaledDiff <= halfStep) {
         return Diagnosis{"fp16_grid", Tone::Bad, msg("The output was rounded to {}", format),
                          msg("The errors are only those of that rounding, but the reference varies by little more than "
                              "one step of {}.",

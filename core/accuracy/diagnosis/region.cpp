@@ -14,8 +14,7 @@ public:
         rows_.resize(pair.shape()[axes.height]);
         columns_.resize(pair.shape()[axes.width]);
         isFailing_.resize(rows_.size() * columns_.size());
-        const std::size_t stride =
-            strideOf(pair.shape(), axes.width);
+        const std::size_t stride = strideOf(pair.shape(), axes.width);
         scanWhile(pair, symptoms.job, [&](const PairBlock& block) {
             for (std::size_t i = 0; i < block.size(); ++i) {
                 if (fails({0, block.reference[i], block.candidate[i]}, symptoms.metrics.floor, symptoms.tolerance)) {
