@@ -13,7 +13,7 @@ from collections import Counter, defaultdict
 from typing import Any
 
 import npuwb_model
-from npuwb_base import UserError, listed, np, reason_of, tf, write_json
+from npuwb_base import UserError, listed, reason_of, tf, write_json
 from npuwb_model import Model, normal_name
 from preview_graph import EditableGraph, Filter, Operator, tensor_name
 from preview_rounding import (
