@@ -88,7 +88,7 @@ NPUWB_VECTORISED void addRelativeErrors(const double* reference, const double* c
                 larger(maxGrossDiff, bitsOf(isOffByHalf(r, std::abs(candidate[i]), size, significant) ? size : 0));
             maxNoisyReference =
                 larger(maxNoisyReference, bitsOf(size) > bitsOf(largeRelativeError * r) ? bitsOf(r) : -1);
-            offByQuarter += (r > significant) & (size >= r / 4) ? 1 : 0;
+            offByQuarter += ((r > significant) & (size >= r / 4)) ? 1 : 0;
         }
     }
     summary.maxGrossDiff = std::bit_cast<double>(maxGrossDiff);
@@ -122,7 +122,9 @@ template <std::size_t Rows>
 [[gnu::always_inline]] inline void addRowsToColumns(const double* __restrict reference,
                                                     const double* __restrict candidate, std::size_t width,
                                                     double* __restrict totals) {
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
     for (std::size_t column = 0; column < width; ++column) {
         double nonZero = 0;
         double sum = 0;
@@ -192,9 +194,10 @@ NPUWB_VECTORISED bool signsDiffer(const double* reference, const double* candida
 NPUWB_VECTORISED std::size_t pickLeaders(const double* values, std::size_t count, double slack,
                                          std::uint32_t* indexes) {
     constexpr std::size_t groups = 16;
+    constexpr double lowest = -HUGE_VAL;
     std::array<double, leaderLanes> lanes;
     std::array<double, groups> tops;
-    tops.fill(-HUGE_VAL);
+    tops.fill(lowest);
     const std::size_t whole = count / leaderLanes * leaderLanes;
     for (std::size_t offset = 0; offset < leaderLanes; offset += groups) {
         std::array<double, groups> largest;
@@ -218,9 +221,9 @@ NPUWB_VECTORISED std::size_t pickLeaders(const double* values, std::size_t count
             reaching[i] += other >= tops[i] ? 1 : 0;
         }
     }
-    double bound = -HUGE_VAL;
+    double bound = lowest;
     for (std::size_t i = 0; i < groups; ++i) {
-        bound = std::max(bound, reaching[i] >= 5 ? tops[i] : -HUGE_VAL);
+        bound = std::max(bound, reaching[i] >= 5 ? tops[i] : lowest);
     }
     bound -= slack;
     std::uint64_t marks = 0;

@@ -121,7 +121,7 @@ OutputNature imageNature(const Tensor& reference, const ImageAxes& axes, Message
 
 }  // namespace
 
-std::optional<OutputNature> natureAs(OutputKind kind, Message reason, const Tensor& reference) {
+std::optional<OutputNature> natureAs(OutputKind kind, const Message& reason, const Tensor& reference) {
     const Shape& shape = reference.shape();
     OutputNature nature{.kind = kind, .reason = reason, .image = imageAxesOf(shape)};
     switch (kind) {

@@ -61,6 +61,6 @@ struct OutputNature {
 OutputNature findNature(const TensorPair& pair, bool isText, const Job& job);
 
 /// For a kind that the user or the labels give. Nothing if the shape cannot be of that kind.
-std::optional<OutputNature> natureAs(OutputKind kind, Message reason, const Tensor& reference);
+std::optional<OutputNature> natureAs(OutputKind kind, const Message& reason, const Tensor& reference);
 
 }  // namespace npuwb
