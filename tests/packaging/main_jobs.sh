@@ -13,7 +13,8 @@ compares_predictions() {
         echo '{"得分": [[1, 2], [3, 4.5]]}' | iconv -f UTF-8 -t "$encoding" >"昇腾 npu.json"
         expect 1 '"max_diff": 0.5' "$npuwb" compare cpu.json "昇腾 npu.json" --key 得分 --encoding "$encoding" --json
     done
-    expect 0 '"verdict": "pass"' "$npuwb" compare cpu.json cpu.json --json
+    cp cpu.json copy.json
+    expect 0 '"verdict": "pass"' "$npuwb" compare cpu.json copy.json --json
     expect 2 missing.json "$npuwb" compare cpu.json missing.json
 }
 
