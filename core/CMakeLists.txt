@@ -12,7 +12,7 @@ pkg_check_modules(LIBZIP REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(XLSXWRITER REQUIRED IMPORTED_TARGET xlsxwriter)
 pkg_check_modules(TREE_SITTER REQUIRED IMPORTED_TARGET tree-sitter)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
-pkg_check_modules(HDF5 REQUIRED hdf5)
+pkg_search_module(HDF5 REQUIRED hdf5-serial hdf5)
 # Debian's shared HDF5 loads libcurl and thirty more libraries at every start. The static one leaves that part out.
 find_library(HDF5_LIBRARY NAMES libhdf5.a hdf5 HINTS ${HDF5_LIBRARY_DIRS} REQUIRED)
 find_library(SZIP_LIBRARY sz REQUIRED)
