@@ -38,9 +38,12 @@ Tensor numberedLabels(const AlignedPair& pair, const Array& labels, const std::s
 
 /// What the labels may call the rows: their names, their numbers, or their files. Empty if the rows have none.
 std::vector<std::string> rowIdsOf(const AlignedPair& pair) {
-    const std::size_t rows = pair.tensors.shape().empty() ? 0 : pair.tensors.shape().front();
+    const Shape& shape = pair.tensors.shape();
+    if (shape.empty() || (!pair.hasNumberedRows && !pair.nameAlong(0, 0))) {
+        return {};
+    }
     std::vector<std::string> ids;
-    for (std::size_t row = 0; row < rows && (pair.hasNumberedRows || pair.nameAlong(0, 0)); ++row) {
+    for (std::size_t row = 0; row < shape.front(); ++row) {
         ids.push_back(pair.labelAlong(0, row));
     }
     return ids;
@@ -48,9 +51,11 @@ std::vector<std::string> rowIdsOf(const AlignedPair& pair) {
 
 /// The files of a folder are named after the inputs, but without their folders and extensions.
 std::vector<std::size_t> matchInputs(const std::vector<std::string>& inputs, std::vector<std::string> names) {
-    const std::vector<std::size_t> rows = matchNames(inputs, names);
+    if (std::vector<std::size_t> rows = matchNames(inputs, names); !isAmong(missingRow, rows)) {
+        return rows;
+    }
     std::ranges::transform(names, names.begin(), [](const std::string& name) { return fileStem(name); });
-    return isAmong(missingRow, rows) ? matchNames(inputs, names) : rows;
+    return matchNames(inputs, names);
 }
 
 }  // namespace

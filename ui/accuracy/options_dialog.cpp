@@ -69,8 +69,7 @@ OptionsDialog::OptionsDialog(CompareRequest request, const CompareResult& result
     column->addWidget(makeProse(
         say("Criteria are your team's own limits, such as max_diff<=0.03, cosine>=0.999, changed=0. They take the "
             "place of the mode's tolerance. The others are mean_diff, relative_l2, top1, top5_order, accuracy_drop, "
-            "psnr and "
-            "iou."),
+            "psnr and iou."),
         "muted"));
     column->addWidget(outputs_, 1);
 

@@ -188,14 +188,18 @@ MaybeDiagnosis fewValues(const Symptoms& symptoms) {
 
 /// Text with the shortest digits of a float32 reads back as a float64 that is on no coarser grid.
 bool isPrintedFloat16(const Symptoms& symptoms, std::span<double> PairBlock::*side) {
-    bool holds = symptoms.pair.printingError > 0 && symptoms.metrics.finitePairs >= 4;
-    scanWhile(symptoms.pair.tensors, symptoms.job, [&](const PairBlock& block) {
-        return holds = holds && std::ranges::all_of(block.*side, [](double value) {
-                           return !(std::abs(value) <= 65504) ||
-                                  (std::bit_cast<std::uint32_t>(static_cast<float>(value)) & 0x1FFF) == 0;
-                       });
-    });
-    return holds && symptoms.metrics.candidate.maxMagnitude <= 65504;
+    constexpr double largest = 65504;
+    const Metrics& metrics = symptoms.metrics;
+    if (symptoms.pair.printingError == 0 || metrics.finitePairs < 4 || metrics.candidate.maxMagnitude > largest) {
+        return false;
+    }
+    const auto fits = [](double value) {
+        return !(std::abs(value) <= largest) || (std::bit_cast<std::uint32_t>(static_cast<float>(value)) & 0x1FFF) == 0;
+    };
+    bool holds = true;
+    scanWhile(symptoms.pair.tensors, symptoms.job,
+              [&](const PairBlock& block) { return holds = std::ranges::all_of(block.*side, fits); });
+    return holds;
 }
 
 /// The 16-bit format whose values the candidate has and the reference has not.

@@ -25,10 +25,10 @@ struct Survey {
     std::optional<double> topFiveOverlap() const;
 };
 
-/// One pass for most outputs.
 /// In decibels, from the reference's largest magnitude. Infinite for equal values.
 std::optional<double> psnrOf(const Metrics& metrics);
 
+/// One pass for most outputs.
 Survey surveyPair(const TensorPair& pair, const OutputNature& nature, const Job& job = {},
                   bool needsExactFloor = false);
 
