@@ -26,7 +26,7 @@ ExitStatus runLoss(const LossArguments& arguments, Console& console) {
     return console.finish({.assessment = result.assessment,
                            .json = [&] { return toJson(result); },
                            .text = [&] { return lossTerminalReport(result); },
-                           .report = [&] { return lossReport(result, suitedLook(result), console.job()); },
+                           .report = [&] { return lossReport(result, suitedLook(result.worst()), console.job()); },
                            .saveTable = [&](const OutputFile& file) { saveLossPoints(result, file); }});
 }
 
@@ -35,9 +35,10 @@ ExitStatus runLoss(const LossArguments& arguments, Console& console) {
 Subcommand lossSubcommand() {
     const auto arguments = std::make_shared<LossArguments>();
     return {.name = LossRequest::command,
-            .summary = msg("Compare the loss curves of two training runs"),
+            .summary = msg("Compare the loss curves of training runs"),
             .examples =
                 "  npuwb loss gpu.log npu.log --pdf loss.pdf\n"
+                "  npuwb loss gpu1.log npu_fp16.log npu_bf16.log --reference gpu2.log --reference gpu3.log\n"
                 "  npuwb loss logs/gpu logs/npu --series val_loss\n"
                 "  npuwb loss gpu.log npu.log --pattern 'it=(\\d+) L=(\\S+)'\n",
             .options = optionsOf(arguments->request) +

@@ -42,12 +42,14 @@ void addLossLine(Lines& lines, LineSeries line, double span) {
     }
 }
 
-Lines lossBackdrop(const LossResult& result) {
-    const auto last = [](const LossSide& side) { return side.xAt(side.series->x.size() - 1); };
-    Lines lines{.xSpan = ChartSpan{std::min(result.reference.xAt(0), result.candidate.xAt(0)),
-                                   std::max(last(result.reference), last(result.candidate))}};
+Lines lossBackdrop(const LossComparison& comparison) {
+    ChartSpan span{INFINITY, -INFINITY};
+    for (const LossSide* side : comparison.sides()) {
+        span = {std::min(span.from, side->firstX()), std::max(span.to, side->lastX())};
+    }
+    Lines lines{.xSpan = span};
     bool continues = false;
-    for (const LossWindow& window : result.windows) {
+    for (const LossWindow& window : comparison.windows) {
         if (window.differs == true && continues) {
             lines.bands.back().to = window.to;
         } else if (window.differs == true) {
@@ -55,58 +57,65 @@ Lines lossBackdrop(const LossResult& result) {
         }
         continues = window.differs == true;
     }
-    if (const LossSide* side = result.firstNonFiniteSide()) {
-        lines.markers.push_back({msg("First NaN or Inf"), side->xAt(side->firstNonFinite.value_or(0))});
-    } else if (result.request.seeded && result.firstOverLimit) {
-        lines.markers.push_back({msg("The runs part"), result.firstOverLimit->x});
+    const auto marked =
+        std::ranges::find_if(comparison.findings, [](const LossFinding& one) { return one.x.has_value(); });
+    if (marked != comparison.findings.end()) {
+        lines.markers.push_back({marked->label, marked->x.value_or(0)});
     }
     return lines;
 }
 
 }  // namespace
 
-LossLook suitedLook(const LossResult& result) {
+LossLook suitedLook(const LossComparison& comparison) {
     constexpr int gentle = 35;
+    constexpr std::size_t fewestSmoothed = 100;
     constexpr double wideRatio = 20;
     double low = INFINITY;
     double high = 0;
-    for (const LossPair& pair : result.pairs) {
+    for (const LossPair& pair : comparison.pairs) {
         low = std::min({low, pair.reference, pair.candidate});
         high = std::max({high, pair.reference, pair.candidate});
     }
-    return {.smoothing = result.pairs.size() >= lossLimits().fewestPoints ? gentle : 0,
+    return {.smoothing = comparison.pairs.size() >= fewestSmoothed ? gentle : 0,
             .isLogarithmic = low > 0 && high > wideRatio * low};
 }
 
-LossCharts lossCharts(const LossResult& result, const LossLook& look) {
+LossCharts lossCharts(const LossComparison& comparison, const LossLook& look) {
     constexpr double widestShare = 0.05;
-    const double extent = result.pairs.empty() ? 0 : result.pairs.back().x - result.pairs.front().x;
+    const double extent = comparison.pairs.empty() ? 0 : comparison.pairs.back().x - comparison.pairs.front().x;
     const double span = extent * widestShare * std::pow(look.smoothing / 100.0, 2);
 
-    Lines curves = lossBackdrop(result);
+    Lines curves = lossBackdrop(comparison);
     Lines difference = curves;
     curves.isLogarithmic = look.isLogarithmic;
-    for (const LossSide* side : {&result.reference, &result.candidate}) {
-        const bool isReference = side == &result.reference;
-        LineSeries line{.name = isReference ? msg("Reference") : msg("Candidate"),
-                        .style = isReference ? 0 : 1,
-                        .x = side->series->x,
+    for (const LossSide* side : comparison.sides()) {
+        const bool isCandidate = side == &comparison.candidate;
+        const auto place = isCandidate ? 0 : static_cast<int>(side - comparison.references.data());
+        LineSeries line{.name = isCandidate                         ? msg("Candidate")
+                                : comparison.references.size() == 1 ? msg("Reference")
+                                                                    : Message::verbatim(side->name),
+                        .style = isCandidate ? 1 : place + (place > 0 ? 1 : 0),
+                        .x = std::vector<double>(side->size()),
                         .y = side->series->y};
-        std::ranges::for_each(line.x, [&](double& x) { x += side->shift; });
+        for (std::size_t i = 0; i < side->size(); ++i) {
+            line.x[i] = side->xAt(i);
+        }
         addLossLine(curves, std::move(line), span);
     }
     LineSeries gap{.name = msg("Candidate − reference"), .style = 1};
-    gap.x.reserve(result.pairs.size());
-    gap.y.reserve(result.pairs.size());
-    for (const LossPair& pair : result.pairs) {
+    gap.x.reserve(comparison.pairs.size());
+    gap.y.reserve(comparison.pairs.size());
+    for (const LossPair& pair : comparison.pairs) {
         gap.x.push_back(pair.x);
         gap.y.push_back(pair.candidate - pair.reference);
     }
     addLossLine(difference, std::move(gap), span);
     difference.levels.push_back({.position = 0});
-    const Message axis = lossAxisTitle(result.axis);
-    return {{.xTitle = axis, .yTitle = Message::verbatim(result.reference.series->name), .lines = std::move(curves)},
-            {.xTitle = axis, .yTitle = msg("Difference"), .lines = std::move(difference)}};
+    const Message axis = lossAxisTitle(comparison.axis);
+    return {
+        {.xTitle = axis, .yTitle = Message::verbatim(comparison.reference().series->name), .lines = std::move(curves)},
+        {.xTitle = axis, .yTitle = msg("Difference"), .lines = std::move(difference)}};
 }
 
 }  // namespace npuwb

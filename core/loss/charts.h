@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/loss/compare.h"
+#include "core/loss/comparison.h"
 #include "core/report/chart_data.h"
 
 namespace npuwb {
@@ -18,8 +18,8 @@ struct LossCharts {
 };
 
 /// Smooths long runs, and takes a logarithmic axis where the loss spans orders of magnitude.
-LossLook suitedLook(const LossResult& result);
+LossLook suitedLook(const LossComparison& comparison);
 /// With every point.
-LossCharts lossCharts(const LossResult& result, const LossLook& look);
+LossCharts lossCharts(const LossComparison& comparison, const LossLook& look);
 
 }  // namespace npuwb

@@ -15,14 +15,15 @@ Json stepJson(double x) {
 
 Json lossSideJson(const LossSide& side, std::size_t paired) {
     const LossSeries& series = *side.series;
+    const std::optional<std::size_t> firstNonFinite = side.firstNonFinite();
     return {{"path", side.log->path},
             {"series", series.name},
             {"axis", axisId(series.axis)},
             {"points", series.x.size()},
             {"first", Json::array({stepJson(series.x.front()), series.y.front()})},
             {"last", Json::array({stepJson(series.x.back()), series.y.back()})},
-            {"nonfinite", side.nonFinite},
-            {"first_nonfinite", side.firstNonFinite ? stepJson(series.x[*side.firstNonFinite]) : Json()},
+            {"nonfinite", side.nonFinite()},
+            {"first_nonfinite", firstNonFinite ? stepJson(series.x[*firstNonFinite]) : Json()},
             {"not_compared", series.x.size() - std::min(paired, series.x.size())},
             {"replaced", series.replaced},
             {"available_series", side.log->names()}};
@@ -35,71 +36,101 @@ Json lossWindowJson(const LossWindow& window) {
             {"reference_mean", window.means.reference},
             {"candidate_mean", window.means.candidate},
             {"relative_difference", window.means.relative()},
-            {"standard_error", window.standardError.value_or(NAN)},
+            {"standard_error", window.standardError},
+            {"band", Json::array({window.low, window.high})},
             {"differs", window.differs ? Json(*window.differs) : Json()}};
+}
+
+Json lossComparisonJson(const LossComparison& comparison) {
+    const std::vector<LossWindow> differing = comparison.differingWindows();
+    const auto lower = std::ranges::count_if(differing, [](const LossWindow& one) { return one.means.relative() < 0; });
+    const LossSide* broken = comparison.firstNonFiniteSide();
+    const std::size_t paired = comparison.pairs.size();
+    Json json = {{"verdict", verdictId(comparison.assessment.verdict())},
+                 {"summary", lossHeadline(comparison).title.text()},
+                 {"next_step", lossNextStep(comparison).text()},
+                 {"candidate", lossSideJson(comparison.candidate, paired)},
+                 {"pairing", comparison.isPairedByNearest ? "nearest" : "exact"},
+                 {"compared", paired},
+                 {"first_nonfinite", broken == nullptr
+                                         ? Json()
+                                         : Json{{"side", broken == &comparison.candidate ? "candidate" : "reference"},
+                                                {"x", stepJson(broken->xAt(broken->firstNonFinite().value_or(0)))}}},
+                 {"first_point_difference", paired == 0 ? Json() : Json(comparison.pairs.front().relative())},
+                 {"mean_point_difference", comparison.meanPointDifference},
+                 {"points_over_limit", comparison.pointsOverLimit},
+                 {"first_over_limit", comparison.firstOverLimit ? stepJson(comparison.firstOverLimit->x) : Json()},
+                 {"windows_differing", differing.size()},
+                 {"differs_from", differing.empty() ? Json() : stepJson(differing.front().from)},
+                 {"lower", differing.empty()
+                               ? Json()
+                               : Json(lower == std::ssize(differing) ? "candidate"
+                                      : lower == 0                   ? "reference"
+                                                                     : "mixed")},
+                 {"windows", Json::array()},
+                 {"notes", Json::array()}};
+    for (const LossWindow& window : comparison.windows) {
+        json["windows"].push_back(lossWindowJson(window));
+    }
+    for (const Message& note : lossNotes(comparison)) {
+        json["notes"].push_back(note.text());
+    }
+    return json;
 }
 
 }  // namespace
 
 Json toJson(const LossResult& result) {
-    const std::vector<LossWindow> differing = result.differingWindows();
-    const auto lower = std::ranges::count_if(differing, [](const LossWindow& one) { return one.means.relative() < 0; });
-    const LossSide* broken = result.firstNonFiniteSide();
-    Json json = {
-        {"verdict", result.verdict() ? Json(verdictId(*result.verdict())) : Json()},
-        {"summary", lossHeadline(result).title.text()},
-        {"next_step", lossNextStep(result).text()},
-        {"sample", !result.assessment.stamp.empty()},
-        {"seeded", result.request.seeded},
-        {"reference", lossSideJson(result.reference, result.pairs.size())},
-        {"candidate", lossSideJson(result.candidate, result.pairs.size())},
-        {"pairing", result.isPairedByNearest ? "nearest" : "exact"},
-        {"compared", result.pairs.size()},
-        {"first_nonfinite", broken == nullptr ? Json()
-                                              : Json{{"side", broken == &result.reference ? "reference" : "candidate"},
-                                                     {"x", stepJson(broken->xAt(broken->firstNonFinite.value_or(0)))}}},
-        {"first_point_difference", result.pairs.empty() ? Json() : Json(result.pairs.front().relative())},
-        {"mean_point_difference", result.meanPointDifference},
-        {"points_over_limit", result.pointsOverLimit},
-        {"first_over_limit", result.firstOverLimit ? stepJson(result.firstOverLimit->x) : Json()},
-        {"windows_differing", differing.size()},
-        {"differs_from", differing.empty() ? Json() : stepJson(differing.front().from)},
-        {"lower", differing.empty()
-                      ? Json()
-                      : Json(lower == std::ssize(differing) ? "candidate"
-                             : lower == 0                   ? "reference"
-                                                            : "mixed")},
-        {"windows", Json::array()},
-        {"notes", Json::array()}};
-    for (const LossWindow& window : result.windows) {
-        json["windows"].push_back(lossWindowJson(window));
+    const LossComparison& worst = result.worst();
+    Json json = lossComparisonJson(worst);
+    json["summary"] = lossHeadline(result).title.text();
+    json["sample"] = !result.assessment.stamp.empty();
+    json["seeded"] = result.request.seeded;
+    json["reference"] = lossSideJson(worst.reference(), worst.pairs.size());
+    for (const LossSide& reference : worst.references) {
+        json["references"].push_back(lossSideJson(reference, worst.pairs.size()));
     }
-    for (const Message& caveat : lossCaveats(result)) {
-        json["notes"].push_back(caveat.text());
+    for (const LossComparison& comparison : result.comparisons) {
+        json["candidates"].push_back(lossComparisonJson(comparison));
     }
     return json;
 }
 
 void saveLossPoints(const LossResult& result, const OutputFile& file) {
+    const std::vector<const LossSide*> runs = result.runs();
+    const bool isPair = runs.size() == 2;
     const auto title = [&](std::string_view name) {
         return Column{Message::verbatim(std::string(name) + (result.assessment.stamp.empty() ? "" : " (sample)"))};
     };
-    Table table{
-        {{Message::verbatim(axisId(result.axis))}, title("reference"), title("candidate"), title("difference")}};
-    const LossSide& reference = result.reference;
-    const LossSide& candidate = result.candidate;
-    const auto next = [](const LossSide& side, std::size_t i) {
-        return i < side.series->x.size() ? side.xAt(i) : HUGE_VAL;
+    Table table{{{Message::verbatim(axisId(result.worst().axis))}}};
+    for (const LossSide* run : runs) {
+        table.columns.push_back(title(!isPair ? run->name : run == runs.front() ? "reference" : "candidate"));
+    }
+    if (isPair) {
+        table.columns.push_back(title("difference"));
+    }
+    std::vector<std::size_t> places(runs.size());
+    const auto nextOf = [&](std::size_t run) {
+        return places[run] < runs[run]->size() ? runs[run]->xAt(places[run]) : HUGE_VAL;
     };
-    for (std::size_t r = 0, c = 0; r < reference.series->x.size() || c < candidate.series->x.size();) {
-        const double x = std::min(next(reference, r), next(candidate, c));
-        const auto take = [&](const LossSide& side, std::size_t& i) {
-            return next(side, i) == x ? std::optional(side.series->y[i++]) : std::nullopt;
-        };
-        const std::optional<double> first = take(reference, r);
-        const std::optional<double> second = take(candidate, c);
-        table.rows.push_back({Cell::number(x, NumberStyle::Count), Cell::number(first), Cell::number(second),
-                              Cell::number(first && second ? std::optional(*second - *first) : std::nullopt)});
+    for (;;) {
+        double x = HUGE_VAL;
+        for (std::size_t run = 0; run < runs.size(); ++run) {
+            x = std::min(x, nextOf(run));
+        }
+        if (x == HUGE_VAL) {
+            break;
+        }
+        std::vector<Cell> row = {Cell::number(x, NumberStyle::Count)};
+        for (std::size_t run = 0; run < runs.size(); ++run) {
+            row.push_back(
+                Cell::number(nextOf(run) == x ? std::optional(runs[run]->series->y[places[run]++]) : std::nullopt));
+        }
+        if (isPair) {
+            row.push_back(Cell::number(row[1].value && row[2].value ? std::optional(*row[2].value - *row[1].value)
+                                                                    : std::nullopt));
+        }
+        table.rows.push_back(std::move(row));
     }
     saveTable(table, file);
 }

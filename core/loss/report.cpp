@@ -10,27 +10,27 @@
 namespace npuwb {
 namespace {
 
-Callout lossVerdictBox(const LossResult& result) {
-    Callout verdict = lossHeadline(result);
-    verdict.lines.push_back(lossNextStep(result));
+Callout lossVerdictBox(const LossComparison& comparison) {
+    Callout verdict = lossHeadline(comparison);
+    verdict.lines.push_back(lossNextStep(comparison));
     return verdict;
 }
 
-Blocks lossFigures(const LossResult& result) {
-    FactList figures{{{msg("Paired points"), Message::verbatim(formatCount(result.pairs.size()))}}};
-    if (!result.pairs.empty()) {
+Blocks lossFigures(const LossComparison& comparison) {
+    FactList figures{{{msg("Paired points"), Message::verbatim(formatCount(comparison.pairs.size()))}}};
+    if (!comparison.pairs.empty()) {
         figures.facts.insert(
             figures.facts.end(),
-            {{msg("First point"), Message::verbatim(signedPercent(result.pairs.front().relative()))},
-             {msg("Last window"), Message::verbatim(signedPercent(result.windows.back().means.relative()))},
+            {{msg("First point"), Message::verbatim(signedPercent(comparison.pairs.front().relative()))},
+             {msg("Last window"), Message::verbatim(signedPercent(comparison.windows.back().means.relative()))},
              {msg("Mean gap of a point"),
-              Message::verbatim(formatNumber(result.meanPointDifference, NumberStyle::Percent))}});
+              Message::verbatim(formatNumber(comparison.meanPointDifference, NumberStyle::Percent))}});
     }
     Blocks blocks = {figures};
-    if (const std::vector<Message> caveats = lossCaveats(result); !caveats.empty()) {
-        blocks.emplace_back(Heading{msg("Not compared, or assumed"), 2});
-        for (const Message& caveat : caveats) {
-            blocks.emplace_back(Paragraph{caveat});
+    if (const std::vector<Message> notes = lossNotes(comparison); !notes.empty()) {
+        blocks.emplace_back(Heading{msg("How the logs were compared"), 2});
+        for (const Message& note : notes) {
+            blocks.emplace_back(Paragraph{note});
         }
     }
     return blocks;
@@ -44,19 +44,32 @@ Table lossRunsTable(const LossResult& result) {
                  {msg("Points")},
                  {msg("First")},
                  {msg("Last")}}};
-    for (const LossSide* side : {&result.reference, &result.candidate}) {
-        table.rows.push_back({Cell::of(side == &result.reference ? msg("Reference") : msg("Candidate")),
-                              Cell::verbatim(side->name), Cell::of(side->log->form), Cell::verbatim(side->series->name),
-                              Cell::count(side->series->x.size()),
+    for (const LossSide* side : result.runs()) {
+        const bool isReference = table.rows.size() < result.worst().references.size();
+        table.rows.push_back({Cell::of(isReference ? msg("Reference") : msg("Candidate")), Cell::verbatim(side->name),
+                              Cell::of(side->log->form), Cell::verbatim(side->series->name), Cell::count(side->size()),
                               Cell::number(side->series->y.front(), NumberStyle::Value),
                               Cell::number(side->series->y.back(), NumberStyle::Value)});
     }
     return table;
 }
 
+/// The verdict and the runs, then for each candidate its own verdict, if there are several, and its `details`.
+Blocks lossBlocks(const LossResult& result, const std::function<Blocks(const LossComparison&)>& details) {
+    const bool hasSeveral = result.comparisons.size() > 1;
+    Blocks blocks = {hasSeveral ? lossHeadline(result) : lossVerdictBox(result.worst()), lossRunsTable(result)};
+    for (const LossComparison& comparison : result.comparisons) {
+        if (hasSeveral) {
+            append(blocks, {Heading{Message::verbatim(comparison.candidate.name)}, lossVerdictBox(comparison)});
+        }
+        append(blocks, details(comparison));
+    }
+    return blocks;
+}
+
 Table lossFilesTable(const LossResult& result, const Job& job) {
     Table table{{{msg("File"), Align::Left}, {msg("Size")}, {Message::verbatim("SHA-256"), Align::Left}}};
-    for (const LossSide* side : {&result.reference, &result.candidate}) {
+    for (const LossSide* side : result.runs()) {
         for (const auto& [path, stamp] : side->log->files) {
             // A log of a run that goes on has grown since; its hash would be of something else.
             const bool isSame = stampOf(path) == stamp;
@@ -69,6 +82,34 @@ Table lossFilesTable(const LossResult& result, const Job& job) {
         }
     }
     return table;
+}
+
+Blocks lossMethod(const LossResult& result) {
+    const LossLimits& limits = lossLimits();
+    const LossComparison& comparison = result.worst();
+    const Message band =
+        comparison.references.size() > 2
+            ? msg("The band is widened by the largest of {} standard errors, the spread of the references, and {} of "
+                  "the loss.",
+                  limits.standardErrors, lossShareText(limits.levelWithReferences))
+            : msg("The band is widened by {} standard errors or {} of the loss, whichever is more, and by up to {} of "
+                  "the reference's fall.",
+                  limits.standardErrors, lossShareText(limits.level), lossShareText(limits.descent));
+    return {
+        Paragraph{comparison.pointLimit
+                      ? msg("Randomness was fixed, so points are paired by step, and each must be within {}.",
+                            lossShareText(*comparison.pointLimit))
+                      : joinMessages({msg("Points are paired by step, and split into up to {} windows. A window's band "
+                                          "holds the reference's means from half a window earlier to half a window "
+                                          "later. Noise is measured on the reference alone.",
+                                          limits.windows),
+                                      band})},
+        Paragraph{msg("A NaN or Inf in any loss fails, and so does a loss that is exactly 0 or ends far outside the "
+                      "reference's range. A spike, a window outside its band, and another loss that ends far from the "
+                      "reference are suspect. So is a run that crashed, lacks over {} of the steps, or has under {} "
+                      "points. Smoothing changes only the charts.",
+                      lossShareText(limits.missingShare), fewestLossPoints)},
+        Code{msg("To repeat this comparison"), commandLine(result.request)}};
 }
 
 ChartRow lossChartsForPaper(ChartData chart) {
@@ -84,56 +125,54 @@ ChartRow lossChartsForPaper(ChartData chart) {
 
 }  // namespace
 
-Blocks lossFindings(const LossResult& result) {
-    Blocks blocks = {lossVerdictBox(result)};
-    append(blocks, lossFigures(result));
+Blocks lossFindings(const LossComparison& comparison) {
+    Blocks blocks = {lossVerdictBox(comparison)};
+    append(blocks, lossFigures(comparison));
     return blocks;
 }
 
-Table lossWindowsTable(const LossResult& result) {
+Table lossWindowsTable(const LossComparison& comparison) {
     Table table{{{msg("From")},
                  {msg("To")},
                  {msg("Reference"), Align::Right, msg("The mean over the window")},
                  {msg("Candidate"), Align::Right, msg("The mean over the window")},
                  {msg("Gap"), Align::Right, msg("Candidate less reference, as a share of the reference")},
-                 {msg("Noise"), Align::Right,
-                  msg("The gap that noise can explain: {} standard errors", lossLimits().standardErrors)},
+                 {msg("Allowed"), Align::Right, msg("The gap at the edge of the band, on the candidate's side")},
                  {msg("Result"), Align::Left}}};
-    for (const LossWindow& window : result.windows) {
+    const auto shareCell = [](double share) {
+        return Cell{.text = Message::verbatim(signedPercent(share)), .value = share};
+    };
+    const auto stepCell = [](double x) { return Cell{.text = Message::verbatim(lossStepText(x)), .value = x}; };
+    for (const LossWindow& window : comparison.windows) {
         const double gap = window.means.relative();
-        Cell noise = Cell::number(std::nullopt, NumberStyle::General, msg("One point shows no noise"));
-        if (window.standardError && window.means.reference != 0) {
-            const double share = lossLimits().standardErrors * *window.standardError / std::abs(window.means.reference);
-            noise = {.text = Message::verbatim("±" + signedPercent(share).substr(share > 0 ? 1 : 0)), .value = share};
-        }
+        Cell allowed = Cell::number(std::nullopt, NumberStyle::General, msg("not judged"));
         Cell outcome = Cell::of(msg("not judged"), Tone::Muted);
         if (window.differs) {
+            allowed = shareCell(LossPair{0, window.means.reference, gap < 0 ? window.low : window.high}.relative());
             outcome = *window.differs ? Cell::of(gap < 0 ? msg("lower") : msg("higher"), Tone::Warning)
                                       : Cell::of(msg("agrees"), Tone::Good);
             outcome.isStatus = true;
         }
-        table.rows.push_back({Cell::number(window.from, NumberStyle::Count),
-                              Cell::number(window.to, NumberStyle::Count),
-                              Cell::number(window.means.reference),
-                              Cell::number(window.means.candidate),
-                              {.text = Message::verbatim(signedPercent(gap)), .value = gap},
-                              noise,
-                              outcome});
+        table.rows.push_back({stepCell(window.from), stepCell(window.to), Cell::number(window.means.reference),
+                              Cell::number(window.means.candidate), shareCell(gap), allowed, outcome});
     }
     return table;
 }
 
 Blocks lossTerminalReport(const LossResult& result) {
-    Blocks blocks = {lossVerdictBox(result), lossRunsTable(result)};
+    Blocks blocks = lossBlocks(result, [](const LossComparison& comparison) {
+        Blocks details = lossFigures(comparison);
+        if (!comparison.windows.empty()) {
+            details.insert(details.begin(), lossWindowsTable(comparison));
+        }
+        return details;
+    });
     if (!result.assessment.stamp.empty()) {
-        blocks.emplace_back(Paragraph{msg("Sample: trained on CPU. No NPU produced these numbers."), Tone::Muted});
+        blocks.insert(blocks.begin() + 2,
+                      Paragraph{msg("Sample: trained on CPU. No NPU produced these numbers."), Tone::Muted});
     }
-    if (!result.windows.empty()) {
-        blocks.emplace_back(lossWindowsTable(result));
-    }
-    append(blocks, lossFigures(result));
-    std::vector<std::string> others = result.commonSeries();
-    std::erase(others, result.reference.series->name);
+    std::vector<std::string> others = result.worst().commonSeries();
+    std::erase(others, result.worst().reference().series->name);
     if (!others.empty()) {
         blocks.emplace_back(Paragraph{msg("Other series, for --series: {}.", listOf(others)), Tone::Muted});
     }
@@ -141,34 +180,27 @@ Blocks lossTerminalReport(const LossResult& result) {
 }
 
 Document lossReport(const LossResult& result, const LossLook& look, const Job& job) {
-    LossCharts charts = lossCharts(result, look);
+    const auto details = [&](const LossComparison& comparison) {
+        LossCharts charts = lossCharts(comparison, look);
+        Blocks blocks = {lossChartsForPaper(std::move(charts.curves))};
+        if (!comparison.pairs.empty()) {
+            blocks.emplace_back(lossChartsForPaper(std::move(charts.difference)));
+        }
+        append(blocks, lossFigures(comparison));
+        if (!comparison.windows.empty()) {
+            append(blocks,
+                   {Heading{msg("Windows"), result.comparisons.size() > 1 ? 2 : 1}, lossWindowsTable(comparison)});
+        }
+        return blocks;
+    };
     Document document{
         .title = msg("Loss curve report"),
-        .subtitle = msg("Reference {} · {} · NPU Workbench {}", result.reference.name,
+        .subtitle = msg("Reference {} · {} · NPU Workbench {}", result.worst().reference().name,
                         fmt::format("{:%Y-%m-%d %H:%M %Z}", fmt::localtime(std::time(nullptr))), productVersion()),
         .stamp = result.assessment.stamp,
-        .blocks = {lossVerdictBox(result), lossRunsTable(result), lossChartsForPaper(std::move(charts.curves))}};
-    if (!result.pairs.empty()) {
-        document.blocks.emplace_back(lossChartsForPaper(std::move(charts.difference)));
-    }
-    append(document.blocks, lossFigures(result));
-    if (!result.windows.empty()) {
-        append(document.blocks, {Heading{msg("Windows")}, lossWindowsTable(result)});
-    }
-    const LossLimits& limits = lossLimits();
-    append(
-        document.blocks,
-        {Heading{msg("Inputs")}, lossFilesTable(result, job), Heading{msg("Method")},
-         Paragraph{msg("Points are paired by step over the stretch that both runs cover, and split into {} windows "
-                       "of equal count. A window differs when its two means are apart by more than both {}\u00A0% "
-                       "and {} standard errors. The standard error comes from the differences between successive "
-                       "points, so a falling loss adds little to it.",
-                       limits.windows, limits.relative * 100, limits.standardErrors)},
-         Paragraph{msg("A NaN or Inf fails, and a window that differs is suspect. Under {} points there is no "
-                       "verdict. If randomness was fixed, any point that is more than {}\u00A0% off fails. Smoothing "
-                       "changes only the charts.",
-                       limits.fewestPoints, limits.relative * 100)},
-         Code{msg("To repeat this comparison"), commandLine(result.request)}});
+        .blocks = lossBlocks(result, details)};
+    append(document.blocks, {Heading{msg("Inputs")}, lossFilesTable(result, job), Heading{msg("Method")}});
+    append(document.blocks, lossMethod(result));
     return document;
 }
 

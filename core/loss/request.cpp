@@ -1,10 +1,19 @@
 #include "core/loss/request.h"
 
+#include <algorithm>
+
 #include "core/accuracy/dropped_files.h"
-#include "core/base/error.h"
 #include "core/io/bytes.h"
 
 namespace npuwb {
+
+std::vector<std::string> LossRequest::paths() const {
+    std::vector<std::string> all = {reference};
+    all.insert(all.end(), moreReferences.begin(), moreReferences.end());
+    all.push_back(candidate);
+    all.insert(all.end(), moreCandidates.begin(), moreCandidates.end());
+    return all;
+}
 
 bool LossRequest::isSample() const {
     return reference.starts_with(samplePrefix) || candidate.starts_with(samplePrefix);
@@ -15,7 +24,13 @@ Options optionsOf(LossRequest& request) {
         {"REFERENCE_LOG", pathValue(&request.reference), "PATH",
          msg("The CPU or GPU run: a log, a CSV file, or TensorBoard's event file or folder"), "reference"},
         {"CANDIDATE_LOG", pathValue(&request.candidate), "PATH", msg("The NPU run"), "candidate"},
+        {"MORE_CANDIDATES", pathValue(&request.moreCandidates), "PATH", msg("Other NPU runs; each gets a verdict"),
+         "more_candidates"},
+        {"--reference", pathValue(&request.moreReferences), "PATH",
+         msg("Another reference run, with another seed. The spread of the references is the band"), "more_references"},
         {"--seeded", &request.seeded, "", msg("Randomness was fixed in both runs: compare point by point"), "seeded"},
+        {"--tol", toleranceValue(&request.tolerance), "X",
+         msg("With --seeded: how far each point may be off, as a share (default 0.01)"), "tolerance"},
         {"--series", &request.series, "NAME", msg("The series to compare, instead of the main loss"), "series"},
         {"--pattern", &request.pattern, "REGEX",
          msg("How to read a line: a group for the step, then one for the loss; or named groups"), "pattern"}};
@@ -27,15 +42,16 @@ LossRequest sampleLossRequest() {
 }
 
 LossRequest withDroppedLogs(LossRequest request, const std::vector<std::string>& paths) {
-    if (paths.size() > 2) {
-        throw Error(
-            msg("{} logs were given. Give two: the reference run's and the NPU run's. For several event files "
-                "of one run, give their folder.",
-                paths.size()));
-    }
-    if (paths.size() == 2) {
-        const bool isReversed = referenceScore(paths[1]) > referenceScore(paths[0]);
-        return {.reference = paths[isReversed ? 1 : 0], .candidate = paths[isReversed ? 0 : 1]};
+    if (paths.size() > 1) {
+        std::vector<std::string> sorted = paths;
+        std::ranges::stable_sort(sorted, std::greater(), referenceScore);
+        // Without telling names, only the first is a reference.
+        const auto candidates = std::find_if(sorted.begin() + 1, sorted.end() - 1,
+                                             [](const std::string& path) { return referenceScore(path) <= 0; });
+        return {.reference = sorted.front(),
+                .candidate = *candidates,
+                .moreReferences = {sorted.begin() + 1, candidates},
+                .moreCandidates = {candidates + 1, sorted.end()}};
     }
     if (request.isSample()) {
         request = {};

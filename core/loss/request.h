@@ -20,8 +20,13 @@ struct LossRequest {
     std::optional<std::string> pattern;
     /// The user says that randomness was fixed, so the runs must agree point by point.
     bool seeded = false;
+    /// How far a point of a seeded run may be off, as a share.
+    std::optional<double> tolerance;
+    std::vector<std::string> moreReferences;
+    std::vector<std::string> moreCandidates;
 
-    std::vector<std::string> paths() const { return {reference, candidate}; }
+    /// The references, then the candidates.
+    std::vector<std::string> paths() const;
     bool isComplete() const { return !reference.empty() && !candidate.empty(); }
     bool isSample() const;
     bool operator==(const LossRequest&) const = default;
@@ -30,7 +35,7 @@ struct LossRequest {
 Options optionsOf(LossRequest& request);
 LossRequest sampleLossRequest();
 
-/// Two logs start anew, and one fills or replaces a side. Names such as "gpu" and "npu" tell which.
+/// Two logs or more start anew, and one fills or replaces a side. Names such as "gpu" and "npu" tell which.
 LossRequest withDroppedLogs(LossRequest request, const std::vector<std::string>& paths);
 
 }  // namespace npuwb

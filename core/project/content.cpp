@@ -165,7 +165,7 @@ std::map<ContentKind, std::vector<std::string>> sortContent(const std::vector<st
     const std::size_t logs = countOf(Kind::Log);
     const bool isPairOfCurves =
         logs > 0 && logs + countOf(Kind::LossLog) == 2 && std::ranges::all_of(sorted.at(Kind::Log), holdsLossCurve);
-    if (isPairOfCurves || (shown == Kind::LossLog && logs <= 2)) {
+    if (isPairOfCurves || shown == Kind::LossLog) {
         moveContent(sorted, Kind::Log, Kind::LossLog, [](const std::string& path) { return !isFolder(path); });
     }
     // The order in which they were given may be all that tells the reference.

@@ -40,13 +40,13 @@ TEST(LossCommand, SaysSoWhenTheOnlySeriesIsNoLoss) {
                 Not(HasSubstr("not named as a loss")));
 }
 
-TEST(LossCommand, FewPointsGiveNoVerdictAndEveryPointIsExported) {
+TEST(LossCommand, FewPointsDoNotPassAndEveryPointIsExported) {
     const Scratch scratch;
     const std::string gpu = scratch.write("gpu.log", "step 1 loss=2\nstep 2 loss=1\n");
     const std::string npu = scratch.write("npu.log", "step 1 loss=2.5\n");
     const CommandResult done = run("npuwb", {"loss", gpu, npu, "--json", "--csv", scratch.path("points.csv")});
-    EXPECT_EQ(done.status, 0);
-    EXPECT_TRUE(Json::parse(done.output).at("verdict").is_null());
+    EXPECT_EQ(done.status, 1);
+    EXPECT_EQ(Json::parse(done.output).at("verdict"), "suspect");
     EXPECT_THAT(readFile(scratch.path("points.csv")), AllOf(HasSubstr("1,2,2.5,0.5"), HasSubstr("2,1,,")));
     EXPECT_EQ(run("npuwb", {"loss", gpu, npu, "--seeded"}).status, 1);
     EXPECT_EQ(run("npuwb", {"loss", gpu, npu, "--series", "accuracy"}).status, 2);

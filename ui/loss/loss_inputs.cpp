@@ -5,8 +5,11 @@
 #include <QCheckBox>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QToolButton>
 
+#include "core/base/number_format.h"
 #include "core/base/strings.h"
+#include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/action_button.h"
 #include "ui/widgets/controls.h"
@@ -16,12 +19,15 @@
 namespace npuwb::ui {
 namespace {
 
-void showLogName(QPushButton* button, const std::string& name, const std::string& path) {
+void showLogName(QPushButton* button, const std::string& name, const std::string& path,
+                 const std::vector<std::string>& more) {
     const QFontMetrics metrics = button->fontMetrics();
-    button->setText(path.empty() ? say("Choose…")
-                                 : buttonTextOf(metrics.elidedText(toQt(Message::verbatim(name)), Qt::ElideMiddle,
-                                                                   metrics.averageCharWidth() * 24)));
-    button->setToolTip(toolTipOf(toQt(Message::verbatim(path))));
+    const QString first = metrics.elidedText(toQt(Message::verbatim(name)), Qt::ElideMiddle,
+                                             metrics.averageCharWidth() * (more.empty() ? 24 : 18));
+    button->setText(path.empty()   ? say("Choose…")
+                    : more.empty() ? buttonTextOf(first)
+                                   : buttonTextOf(first) + " +" + QString::number(more.size()));
+    button->setToolTip(toolTipOf(toQt(Message::verbatim(more.empty() ? path : path + "\n" + join(more, "\n")))));
 }
 
 }  // namespace
@@ -33,14 +39,23 @@ LossInputs::LossInputs(LossSession& session)
                                   [this] { choose(&LossRequest::reference); })),
       chooseCandidate_(makeAction(this, "chooseCandidateLog", say("Change candidate…"),
                                   [this] { choose(&LossRequest::candidate); })),
-      swap_(makeAction(
-          this, "swapLogs", say("Swap"),
-          [this] { session_.edit([](LossRequest& request) { std::swap(request.reference, request.candidate); }); })),
+      addReference_(
+          makeAction(this, "addReferenceLog", say("Add a reference…"), [this] { add(&LossRequest::moreReferences); })),
+      addCandidate_(
+          makeAction(this, "addCandidateLog", say("Add a candidate…"), [this] { add(&LossRequest::moreCandidates); })),
+      swap_(makeAction(this, "swapLogs", say("Swap"),
+                       [this] {
+                           session_.edit([](LossRequest& request) {
+                               std::swap(request.reference, request.candidate);
+                               std::swap(request.moreReferences, request.moreCandidates);
+                           });
+                       })),
       reference_(new QPushButton),
       candidate_(new QPushButton),
       series_(new ComboBox),
       pattern_(new QLineEdit),
-      seeded_(new QCheckBox(say("Seeded"))) {
+      seeded_(new QCheckBox(say("Seeded"))),
+      tolerance_(new QLineEdit) {
     layOut();
     connect(&session_, &LossSession::requestChanged, this, &LossInputs::refresh);
     connect(&session_, &LossSession::changed, this, &LossInputs::refresh);
@@ -59,6 +74,14 @@ void LossInputs::layOut() {
                       R"(it=(\d+) L=(\S+))")));
     seeded_->setObjectName("seeded");
     seeded_->setToolTip(say("Randomness was fixed in both runs: compare point by point"));
+    tolerance_->setObjectName("lossTolerance");
+    tolerance_->setAccessibleName(say("Tolerance"));
+    tolerance_->setPlaceholderText(toQt(formatNumber(lossLimits().seeded)));
+    tolerance_->setToolTip(say("How far each point may be off, as a share. Return applies it."));
+    tolerance_->setFixedWidth(fontMetrics().averageCharWidth() * 9);
+    QToolButton* addRun = makeIconButton(icon("add"), say("Add a run"), [] {});
+    addRun->setPopupMode(QToolButton::InstantPopup);
+    addRun->addActions({addReference_, addCandidate_});
 
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(0, 0, 0, 0);
@@ -72,10 +95,12 @@ void LossInputs::layOut() {
     addField(say("Reference"), reference_, 0, 0);
     row->addWidget(iconButtonFor(swap_, "swap"));
     addField(say("Candidate"), candidate_, 0, 0);
+    row->addWidget(addRun);
     addField(say("Series"), series_, 8, 0);
     addField(say("Pattern"), pattern_, 8, 1);
     row->addSpacing(8);
     row->addWidget(seeded_);
+    row->addWidget(tolerance_);
 
     connect(reference_, &QPushButton::clicked, chooseReference_, &QAction::trigger);
     connect(candidate_, &QPushButton::clicked, chooseCandidate_, &QAction::trigger);
@@ -91,8 +116,26 @@ void LossInputs::layOut() {
             applyPattern();
         }
     });
-    connect(seeded_, &QCheckBox::clicked, this,
-            [this](bool isOn) { session_.edit([&](LossRequest& request) { request.seeded = isOn; }); });
+    connect(seeded_, &QCheckBox::clicked, this, [this](bool isOn) {
+        session_.edit([&](LossRequest& request) {
+            request.seeded = isOn;
+            request.tolerance.reset();
+        });
+    });
+    connect(tolerance_, &QLineEdit::editingFinished, this, &LossInputs::applyTolerance);
+}
+
+void LossInputs::applyTolerance() {
+    const std::string text = tolerance_->text().trimmed().toStdString();
+    try {
+        const auto tolerance = text.empty() ? std::nullopt : std::optional(parseTolerance(text));
+        setRole(tolerance_, "");
+        if (session_.request().seeded && tolerance != session_.request().tolerance) {
+            session_.edit([&](LossRequest& request) { request.tolerance = tolerance; });
+        }
+    } catch (const Error&) {
+        setRole(tolerance_, "invalid");
+    }
 }
 
 void LossInputs::applyPattern() {
@@ -110,22 +153,36 @@ void LossInputs::choose(std::string LossRequest::*side) {
     if (const auto path = isFolder(session_.request().*side) ? askForFolder(this, title) : askForFile(this, title)) {
         LossRequest request = session_.request().isSample() ? LossRequest() : session_.request();
         request.*side = *path;
+        (side == &LossRequest::reference ? request.moreReferences : request.moreCandidates).clear();
         session_.submit(request);
     }
 }
 
-void LossInputs::refresh() {
-    const LossRequest& request = session_.request();
-    const LossSession::Pointer& result = session_.result();
-    const bool hasAny = !request.reference.empty() || !request.candidate.empty();
+void LossInputs::add(std::vector<std::string> LossRequest::*side) {
+    const QString title = side == &LossRequest::moreReferences ? say("Add a reference") : say("Add a candidate");
+    if (const auto path =
+            isFolder(session_.request().reference) ? askForFolder(this, title) : askForFile(this, title)) {
+        session_.edit([&](LossRequest& request) { (request.*side).push_back(*path); });
+    }
+}
 
+void LossInputs::showLogs(const LossRequest& request) {
+    const bool hasAny = !request.reference.empty() || !request.candidate.empty();
     clear_->setEnabled(hasAny);
     swap_->setEnabled(hasAny);
+    addReference_->setEnabled(request.isComplete() && !request.isSample() && !request.seeded);
+    addCandidate_->setEnabled(request.isComplete() && !request.isSample());
     const std::vector<std::string> names = request.isComplete()
-                                               ? distinctNames(request.paths())
+                                               ? distinctNames({request.reference, request.candidate})
                                                : std::vector{fileName(request.reference), fileName(request.candidate)};
-    showLogName(reference_, names[0], request.reference);
-    showLogName(candidate_, names[1], request.candidate);
+    showLogName(reference_, names[0], request.reference, request.moreReferences);
+    showLogName(candidate_, names[1], request.candidate, request.moreCandidates);
+}
+
+void LossInputs::refresh() {
+    const LossRequest& request = session_.request();
+    const LossComparison* result = session_.result() ? &session_.result()->worst() : nullptr;
+    showLogs(request);
     // A pattern that has just failed stays in its field, to be corrected.
     const bool hasPatternFailed =
         session_.failedRequest() && session_.failedRequest()->paths() == request.paths() && pattern_->isModified();
@@ -133,19 +190,23 @@ void LossInputs::refresh() {
         pattern_->setText(pattern);
     }
     seeded_->setChecked(request.seeded);
+    seeded_->setEnabled(request.seeded || request.moreReferences.empty());
+    tolerance_->setVisible(request.seeded);
+    tolerance_->setText(request.tolerance ? toQt(formatNumber(*request.tolerance, NumberStyle::Exact)) : QString());
+    setRole(tolerance_, "");
 
     series_->clear();
     const std::vector<std::string> common = result ? result->commonSeries() : std::vector<std::string>();
     const auto keyOf = [](const std::string& name) { return QVariant(QByteArray::fromStdString(name)); };
     // The main losses of two logs can have different names, which no one name chooses.
-    if (!result || result->reference.log->mainLoss() == nullptr ||
-        !isAmong(result->reference.log->mainLoss()->name, common)) {
+    if (result == nullptr || result->reference().log->mainLoss() == nullptr ||
+        !isAmong(result->reference().log->mainLoss()->name, common)) {
         series_->addItem(say("Main loss"));
     }
     for (const std::string& name : common) {
         series_->addItem(toQt(Message::verbatim(name)), keyOf(name));
     }
-    series_->setCurrentIndex(result ? std::max(0, series_->findData(keyOf(result->reference.series->name))) : 0);
+    series_->setCurrentIndex(result ? std::max(0, series_->findData(keyOf(result->reference().series->name))) : 0);
     series_->setEnabled(series_->count() > 1);
 }
 

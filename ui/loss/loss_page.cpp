@@ -16,6 +16,7 @@
 #include "ui/page/empty_state.h"
 #include "ui/report/blocks_view.h"
 #include "ui/theme/text.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/error_banner.h"
 #include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/job_runner.h"
@@ -70,15 +71,21 @@ QWidget* LossPage::createResultView() {
     layoutOf(windowsCard)->addWidget(windows_);
     QFrame* side = makeCard("", 0);
     layoutOf(side)->setSpacing(8);
+    candidates_ = new ComboBox;
+    candidates_->setObjectName("lossCandidates");
+    candidates_->setAccessibleName(say("Candidate"));
+    candidates_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    layoutOf(side)->addWidget(candidates_);
     layoutOf(side)->addWidget(findingsCard, 1);
     layoutOf(side)->addWidget(windowsCard);
     columns_ = splitBetween(Qt::Horizontal, plot_, side, 54);
 
     connect(windows_, &TableView::currentRowChanged, this, [this](std::size_t row) {
-        if (session().result() && row < session().result()->windows.size()) {
-            plot_->zoomTo(session().result()->windows[row].from, session().result()->windows[row].to);
+        if (shown_ && row < shown_->windows.size()) {
+            plot_->zoomTo(shown_->windows[row].from, shown_->windows[row].to);
         }
     });
+    connect(candidates_, &QComboBox::activated, this, &LossPage::showComparison);
     connect(plot_, &LossPlot::lookChanged, this, [this] {
         setReport("loss-report", session().result()->request.paths(),
                   [result = session().result(), look = plot_->look()](const Job& job) {
@@ -101,7 +108,8 @@ LossRequest LossPage::withDropped(const LossRequest& request, const std::vector<
 }
 
 QString LossPage::recentTitleOf(const LossResult& result) const {
-    return result.request.isSample() ? QString() : say("{} vs {}", result.reference.name, result.candidate.name);
+    return result.request.isSample() ? QString()
+                                     : say("{} vs {}", result.worst().reference().name, result.worst().candidate.name);
 }
 
 void LossPage::loadSample() {
@@ -146,7 +154,8 @@ void LossPage::showRequest() {
         empty_->setText(
             say("Compare two training runs"),
             say("Drop the log of a CPU or GPU run and that of an NPU run. Keras and Estimator output, lines "
-                "of your own, CSVLogger files, and TensorBoard event files or folders all work."));
+                "of your own, CSV and JSON files, and TensorBoard event files or folders all work. Several runs a "
+                "side can be dropped at once."));
     } else if (request.candidate.empty()) {
         empty_->setText(say("Now add the NPU run"),
                         say("The reference is {}. Drop the log to compare with it.", fileName(request.reference)));
@@ -159,23 +168,33 @@ void LossPage::showRequest() {
 void LossPage::refresh() {
     exportPoints_->setEnabled(session().result() != nullptr);
     views_->setCurrentIndex(session().result() ? 1 : 0);
-    plot_->display(session().result());
-    if (session().result()) {
-        showResult();
+    candidates_->clear();
+    if (const LossSession::Pointer& result = session().result()) {
+        setHeadline(lossHeadline(*result));
+        setStamp(result->assessment.stamp);
+        for (const LossComparison& comparison : result->comparisons) {
+            candidates_->addItem(
+                say("{}: {}", comparison.candidate.name, verdictWord(comparison.assessment.verdict())));
+        }
+        showComparison(static_cast<std::size_t>(&result->worst() - result->comparisons.data()));
     } else {
+        shown_.reset();
+        plot_->display(nullptr);
         setHeadline({});
         setStamp({});
         setReport({}, {}, {});
     }
+    candidates_->setVisible(candidates_->count() > 1);
     Q_EMIT stateChanged();
 }
 
-void LossPage::showResult() {
-    setHeadline(lossHeadline(*session().result()));
-    setStamp(session().result()->assessment.stamp);
-    findings_->setBlocks(lossFindings(*session().result()));
+void LossPage::showComparison(std::size_t index) {
+    shown_ = {session().result(), &session().result()->comparisons.at(index)};
+    candidates_->setCurrentIndex(static_cast<int>(index));
+    plot_->display(shown_);
+    findings_->setBlocks(lossFindings(*shown_));
     const QSignalBlocker keepsZoom(windows_);
-    windows_->setTable(lossWindowsTable(*session().result()));
+    windows_->setTable(lossWindowsTable(*shown_));
     fitWindows();
 }
 

@@ -13,6 +13,7 @@ class QStackedWidget;
 namespace npuwb::ui {
 
 class BlocksView;
+class ComboBox;
 class EmptyState;
 class LossPlot;
 class TableView;
@@ -39,7 +40,7 @@ private:
     void exportPoints();
     void refresh();
     void showRequest();
-    void showResult();
+    void showComparison(std::size_t index);
     void fitWindows();
 
     JobRunner* saver_;
@@ -49,6 +50,9 @@ private:
     QStackedWidget* views_ = nullptr;
     EmptyState* empty_ = nullptr;
     LossPlot* plot_ = nullptr;
+    /// Chooses which of several candidates is shown.
+    ComboBox* candidates_ = nullptr;
+    std::shared_ptr<const LossComparison> shown_;
     BlocksView* findings_ = nullptr;
     TableView* windows_ = nullptr;
     QSplitter* columns_ = nullptr;

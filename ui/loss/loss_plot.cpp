@@ -6,6 +6,8 @@
 #include <QSlider>
 #include <QToolButton>
 
+#include <set>
+
 #include "ui/charts/view.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
@@ -20,6 +22,14 @@ std::vector<ChartData> asOnlyChart(ChartData&& chart) {
     std::vector<ChartData> charts;
     charts.push_back(std::move(chart));
     return charts;
+}
+
+std::set<std::string> logPathsOf(const LossComparison& comparison) {
+    std::set<std::string> paths;
+    for (const LossSide* side : comparison.sides()) {
+        paths.insert(side->log->path);
+    }
+    return paths;
 }
 
 }  // namespace
@@ -64,28 +74,27 @@ LossPlot::LossPlot(JobRunner* runner)
     }
 }
 
-void LossPlot::display(const std::shared_ptr<const LossResult>& result) {
-    const auto before = std::exchange(result_, result);
-    logarithmic_->setEnabled(result != nullptr);
-    const bool hasSameLogs =
-        before && result && std::ranges::is_permutation(before->request.paths(), result->request.paths());
-    if (!hasSameLogs || before->axis != result->axis) {
+void LossPlot::display(const std::shared_ptr<const LossComparison>& comparison) {
+    const auto before = std::exchange(comparison_, comparison);
+    logarithmic_->setEnabled(comparison != nullptr);
+    const bool hasSameLogs = before && comparison && logPathsOf(*before) == logPathsOf(*comparison);
+    if (!hasSameLogs || before->axis != comparison->axis) {
         setRange(std::nullopt);
     }
-    if (!result) {
+    if (!comparison) {
         runner_->abandon();
         curves_->setCharts({});
         difference_->setCharts({});
         return;
     }
-    if (!hasSameLogs || before->reference.series->name != result->reference.series->name) {
-        const LossLook suited = suitedLook(*result);
+    if (!hasSameLogs || before->reference().series->name != comparison->reference().series->name) {
+        const LossLook suited = suitedLook(*comparison);
         const QSignalBlocker oneRedraw(smoothing_);
         smoothing_->setValue(suited.smoothing);
         logarithmic_->setChecked(suited.isLogarithmic);
     }
-    curves_->setStamp(toQt(result->assessment.stamp));
-    difference_->setStamp(toQt(result->assessment.stamp));
+    curves_->setStamp(toQt(comparison->assessment.stamp));
+    difference_->setStamp(toQt(comparison->assessment.stamp));
     redraw();
 }
 
@@ -104,16 +113,17 @@ LossLook LossPlot::look() const {
 }
 
 void LossPlot::redraw() {
-    if (!result_) {
+    if (!comparison_) {
         return;
     }
-    runner_->start([this, result = result_, wanted = look()](const Job& job, const JobRunner::Deliver& deliver) {
-        job.throwIfCancelled();
-        deliver([this, charts = std::make_shared<LossCharts>(lossCharts(*result, wanted))] {
-            curves_->setCharts(asOnlyChart(std::move(charts->curves)));
-            difference_->setCharts(asOnlyChart(std::move(charts->difference)));
+    runner_->start(
+        [this, comparison = comparison_, wanted = look()](const Job& job, const JobRunner::Deliver& deliver) {
+            job.throwIfCancelled();
+            deliver([this, charts = std::make_shared<LossCharts>(lossCharts(*comparison, wanted))] {
+                curves_->setCharts(asOnlyChart(std::move(charts->curves)));
+                difference_->setCharts(asOnlyChart(std::move(charts->difference)));
+            });
         });
-    });
     Q_EMIT lookChanged();
 }
 

@@ -20,7 +20,7 @@ public:
     explicit LossPlot(JobRunner* runner);
 
     /// Other logs or another series reset the look; other logs reset the zoom too.
-    void display(const std::shared_ptr<const LossResult>& result);
+    void display(const std::shared_ptr<const LossComparison>& comparison);
     void zoomTo(double from, double to);
     LossLook look() const;
     std::vector<QAction*> commands() const { return {logarithmic_, showAll_}; }
@@ -32,7 +32,7 @@ private:
     void redraw();
     void setRange(const std::optional<std::pair<double, double>>& range);
 
-    std::shared_ptr<const LossResult> result_;
+    std::shared_ptr<const LossComparison> comparison_;
     JobRunner* runner_;
     ChartView* curves_;
     ChartView* difference_;

@@ -2,26 +2,43 @@
 
 #include <map>
 
+#include "core/loss/read/fields.h"
 #include "core/loss/read/log.h"
 
 namespace npuwb {
-
-bool namesALoss(std::string_view name);
 
 /// Gathers the points that a reader finds into series.
 class LossCollector {
 public:
     explicit LossCollector(std::string path) : path_(std::move(path)) {}
 
-    /// On the `Point` axis, `x` is ignored.
-    void add(std::string_view name, LossAxis axis, double x, double y);
-    /// Appends the series, sorted by step. Of a name that came on several axes, the longest series is kept.
-    void moveInto(LossLog& log);
+    /// On the `Point` axis, `x` is ignored. Steps that start again with each `epoch` are counted on through the run.
+    void add(std::string_view name, LossAxis axis, double x, double y, std::optional<double> epoch = {});
+    /// The values of one line or row. A step without an epoch belongs to the last epoch that was stated.
+    void add(const LossFields& fields);
+    /// Appends the series, sorted by step. If a name came on several axes, the shorter series get the axis added to
+    /// it. With `hasExactSteps`, a step that comes again is always a restart, and never the next round of a loop.
+    void moveInto(LossLog& log, bool hasExactSteps = false);
 
 private:
+    /// Turns the steps within each epoch into steps of the run.
+    struct StepCounter {
+        double stepOfRun(double step, double epoch);
+
+        std::map<double, double> epochStarts;
+        double start = 0;
+        double firstStep = 0;
+        double lastStep = 0;
+        double lastEpoch = 0;
+        double spacing = 0;
+    };
+
     std::string path_;
+    /// The points are in the order of the log until `moveInto`.
     std::vector<LossSeries> series_;
+    std::vector<StepCounter> counters_;
     std::map<LossAxis, std::map<std::string, std::size_t, std::less<>>> places_;
+    double statedEpoch_ = -1;
     std::size_t points_ = 0;
     std::size_t pointsOverLimit_ = 0;
 };

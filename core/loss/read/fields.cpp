@@ -1,9 +1,11 @@
 #include "core/loss/read/fields.h"
 
 #include <cmath>
+#include <utility>
 
 #include "core/base/number_parse.h"
 #include "core/base/strings.h"
+#include "core/loss/read/names.h"
 
 namespace npuwb {
 namespace {
@@ -87,16 +89,25 @@ private:
         }
     }
 
-    std::optional<double> takeNumber() {
+    std::optional<double> takeNumber(bool isValue) {
         const std::size_t start = at_;
         at_ += peek() == '-' || peek() == '+' ? 1 : 0;
         if (isWordAmong(rest().substr(0, 3), {"nan", "inf"})) {
             at_ += isWordAmong(rest().substr(0, 8), {"infinity"}) ? 8 : 3;
             return startsLogWord(peek()) ? std::nullopt : parseNumber(line_.substr(start, at_ - start));
         }
+        const std::size_t digits = at_;
         skipDigits();
+        // In "1,000.00" each comma is followed by three digits.
+        const bool mayGroup = at_ > digits && at_ - digits <= 3 && line_[digits] != '0';
+        bool isGrouped = false;
+        for (; mayGroup && startsLike(rest(), ",000") && !isDigit(peek(4)); at_ += 4) {
+            isGrouped = true;
+        }
         if (take(".")) {
             skipDigits();
+        } else if (at_ > digits && startsLike(rest(), ",0") && !isGrouped && isValue) {
+            return takeDecimalComma(start);
         }
         // Older Windows runtimes print 1.#INF, 1.#QNAN and -1.#IND.
         if (take("#INF")) {
@@ -110,7 +121,18 @@ private:
             at_ += 1 + sign;
             skipDigits();
         }
+        if (isGrouped) {
+            std::string plain(line_.substr(start, at_ - start));
+            std::erase(plain, ',');
+            return parseNumber(plain);
+        }
         return at_ == start ? std::nullopt : parseNumber(line_.substr(start, at_ - start));
+    }
+
+    std::optional<double> takeDecimalComma(std::size_t start) {
+        ++at_;
+        skipDigits();
+        return peek() == '.' && isDigit(peek(1)) ? std::nullopt : parseNumber(line_.substr(start, at_ - start), ',');
     }
 
     /// How sure it is that the word counts steps; 0 if it does not.
@@ -124,16 +146,12 @@ private:
         return isWordAmong(word, {"batch"}) ? 1 : 0;
     }
 
-    /// False if no whole number follows.
+    /// False if no count follows. Only an epoch may be a fraction.
     bool readCounter(int rank) {
-        skipAny(" \t[(#");
-        std::optional<double> count = isDigit(peek()) ? takeNumber() : std::nullopt;
-        if (!count || !std::isfinite(*count) || *count != std::floor(*count)) {
+        skipAny(" \t[({#'\"");
+        const std::optional<double> count = isDigit(peek()) ? takeNumber(false) : std::nullopt;
+        if (!count || !std::isfinite(*count) || (*count != std::floor(*count) && (rank > 0 || startsLogWord(peek())))) {
             return false;
-        }
-        while (startsLike(rest(), ",000") && !isDigit(peek(4)) && peek(4) != '.') {
-            ++at_;
-            count = *count * 1000 + takeNumber().value_or(0);
         }
         if (rank == 0) {
             fields_.epoch = fields_.epoch.value_or(*count);
@@ -146,15 +164,41 @@ private:
 
     bool readValue(std::string_view name) {
         skipAny(" \t");
-        take("tf.Tensor(") || take("array(");
-        skipAny(" ['\"");
-        const std::optional<double> value = takeNumber();
+        if (take("<tf.Tensor")) {
+            at_ = std::min(line_.find("numpy=", at_), line_.size());
+            take("numpy=");
+        }
+        take("tf.Tensor(") || take("array(") || take("tensor(") || take("np.float32(") || take("np.float64(");
+        skipAny(" [({'\"");
+        const std::optional<double> value = takeNumber(true);
         const bool isTimeOrVersion = (peek() == ':' || peek() == '.') && isDigit(peek(1));
-        if (!value || isTimeOrVersion) {
+        if (!value || isTimeOrVersion || (endsInAnyCase(name, "cost") && isAtTimeUnit())) {
             return false;
         }
-        fields_.values.push_back({name, *value});
+        fields_.values.push_back(
+            {name, *value, evaluationWord_ < static_cast<std::size_t>(name.data() - line_.data())});
         return true;
+    }
+
+    bool isAtTimeUnit() {
+        const std::size_t end = at_;
+        skipAny(" (");
+        const bool isUnit = isWordAmong(takeWord(), {"s", "ms", "us", "sec", "secs", "second", "seconds", "min"});
+        at_ = end;
+        return isUnit;
+    }
+
+    /// Follows which phase of the run the line speaks of.
+    void notePhase(std::string_view word, std::size_t start) {
+        const char first = static_cast<char>(word.front() | 0x20);
+        if (first != 't' && first != 'v' && first != 'e') {
+            return;
+        }
+        if (isWordAmong(word, {"train", "training"})) {
+            evaluationWord_ = std::string_view::npos;
+        } else if (isEvaluationWord(lowerCase(word))) {
+            evaluationWord_ = start;
+        }
     }
 
     /// "Loss at step 10: 0.5" puts the counter between the name and its value.
@@ -176,6 +220,8 @@ private:
             words_ = 0;
         }
         ++words_;
+        notePhase(word, start);
+        const bool isRate = std::exchange(followsPer_, isWordAmong(word, {"per"}));
         skipAny("'\"");
         skipAny(" \t");
         const bool isSourceLine =
@@ -183,27 +229,32 @@ private:
         const bool isStated =
             (!isSourceLine && take(":")) || take("=") || take(wideColon) || take("is:") || take("is ") || take("->");
         const int rank = stepRank(word);
-        const bool isCounter = rank > 0 || isWordAmong(word, {"epoch"});
-        if (isCounter
-                ? readCounter(rank)
-                : (isStated || endsInAnyCase(word, "loss")) && readValue(line_.substr(nameStart_, end - nameStart_))) {
+        const bool isCounter = !isRate && (rank > 0 || isWordAmong(word, {"epoch"}));
+        const bool isLoss = endsInAnyCase(word, "loss");
+        const std::string_view name = line_.substr(nameStart_, end - nameStart_);
+        if (isCounter ? readCounter(rank) : (isStated || isLoss || endsInAnyCase(word, "cost")) && readValue(name)) {
             if (isCounter && !lossWithoutValue_.empty()) {
                 readValueAfterCounter();
+            }
+            // In "val loss: 1, loss: 2", the word belongs to one name alone.
+            if (!isCounter && evaluationWord_ >= nameStart_) {
+                evaluationWord_ = std::string_view::npos;
             }
             lossWithoutValue_ = {};
             words_ = 0;
             return;
         }
         at_ = end;
-        if (!isStated && endsInAnyCase(word, "loss")) {
-            lossWithoutValue_ = line_.substr(nameStart_, end - nameStart_);
+        if (isLoss) {
+            (isStated ? fields_.unreadLoss : lossWithoutValue_) = name;
         } else if (!isWordAmong(word, {"at", "after", "for", "in", "one", "batch"})) {
             lossWithoutValue_ = {};
         }
-        // Log levels and the units of the number before are no part of the next name.
+        // Log levels, the units of the number before, and a number such as "lr0.03" are no part of the next name.
         if (isWordAmong(word,
                         {"info", "debug", "warning", "s", "ms", "sec", "secs", "seconds", "and", "the", "with"}) ||
-            endsInAnyCase(word, "/sec") || endsInAnyCase(word, "/s") || endsInAnyCase(word, "/step")) {
+            (isDigit(word.back()) && contains(word, ".")) || endsInAnyCase(word, "/sec") || endsInAnyCase(word, "/s") ||
+            endsInAnyCase(word, "/step")) {
             words_ = 0;
         }
     }
@@ -214,7 +265,9 @@ private:
     std::size_t at_ = 0;
     std::size_t nameStart_ = 0;
     std::size_t words_ = 0;
+    std::size_t evaluationWord_ = std::string_view::npos;
     int stepRank_ = 0;
+    bool followsPer_ = false;
 };
 
 }  // namespace
@@ -222,7 +275,21 @@ private:
 void scanLossFields(std::string_view line, LossFields& fields) {
     fields.step = fields.epoch = std::nullopt;
     fields.values.clear();
+    fields.unreadLoss = {};
     LossFieldScanner(line, fields).scan();
+    // An Estimator's evaluation.
+    if (contains(line, "Saving dict for global step")) {
+        std::ranges::for_each(fields.values, [](LossField& field) { field.isEvaluation = true; });
+    }
+}
+
+bool mentionsLoss(std::string_view name) {
+    for (; name.size() >= 4; name.remove_suffix(1)) {
+        if (endsInAnyCase(name, "loss") || endsInAnyCase(name, "cost")) {
+            return true;
+        }
+    }
+    return false;
 }
 
 std::size_t findTimestamp(std::string_view text) {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/base/number_format.h"
+#include "core/base/number_parse.h"
 #include "core/base/strings.h"
 
 namespace npuwb {
@@ -15,7 +16,7 @@ bool KerasLossReader::read(std::string_view line) {
     if (contains(line, "Epoch ") && readHeader(line)) {
         return true;
     }
-    if (contains(line, "] - ETA: ") && !contains(line, "nan") && !contains(line, "inf")) {
+    if (!needsProgress() && contains(line, "] - ETA: ") && !contains(line, "nan") && !contains(line, "inf")) {
         return true;
     }
     if (!contains(line, "s - ") && !contains(line, "/step - ") && !contains(line, "/sample - ") &&
@@ -26,16 +27,29 @@ bool KerasLossReader::read(std::string_view line) {
     std::uint64_t done = 0;
     std::string total;
     std::string time;
-    if (RE2::FindAndConsume(&rest, counted, &done, &total, &time)) {
-        const bool isLast = total != "Unknown" && !naturalLess(std::to_string(done), total) && time != "ETA:";
-        readMetrics({rest.data(), rest.size()}, isLast);
-        return true;
+    const bool isCounted = RE2::FindAndConsume(&rest, counted, &done, &total, &time);
+    if (!isCounted && !RE2::Consume(&rest, uncounted)) {
+        return false;
     }
-    if (RE2::Consume(&rest, uncounted)) {
-        readMetrics({rest.data(), rest.size()}, true);
-        return true;
+    const std::string_view metrics(rest.data(), rest.size());
+    scanLossFields(metrics.substr(0, findTimestamp(metrics)), fields_);
+    std::erase_if(fields_.values, [](const LossField& field) { return field.name == "ETA"; });
+    const bool isTraining = isOpen_ ? !sawFalseHeader_ : epoch_ == 0;
+    const double batches = parseNumber(total).value_or(INFINITY);
+    batches_ = isTraining && std::isfinite(batches) ? batches : batches_;
+    for (const LossField& field : fields_.values) {
+        // A run that stops at a NaN never prints the line that ends its epoch.
+        if (!std::isfinite(field.value)) {
+            const bool isEvaluation = hasHeaders_ && !isOpen_ && !field.name.starts_with("val_");
+            add((isEvaluation ? "eval/" : "") + std::string(field.name), epoch_ + (hasHeaders_ ? 0 : 1), field.value);
+        }
     }
-    return false;
+    if (!isCounted || (static_cast<double>(done) >= batches && time != "ETA:")) {
+        readEpochEnd();
+    } else if (isTraining && needsProgress()) {
+        readProgress(static_cast<double>(done));
+    }
+    return true;
 }
 
 bool KerasLossReader::readHeader(std::string_view line) {
@@ -55,31 +69,46 @@ bool KerasLossReader::readHeader(std::string_view line) {
     }
     // It was a true one after all: the run had died, and was started again.
     if (number == 2 && sawFalseHeader_) {
-        epoch_ = 1;
+        progress_.clear();
+        epoch_ = earlierEpochs_ + 1;
     }
     commit();
-    // A loop around fit(epochs=1) prints "Epoch 1/1" each time.
-    epoch_ = total == 1 ? epoch_ + 1 : number;
+    // fit() is called again after it has finished: in a loop, or to fine-tune.
+    if (number == 1 && epoch_ == lastEpoch_) {
+        earlierEpochs_ = epoch_;
+    }
+    epoch_ = earlierEpochs_ + number;
+    lastEpoch_ = earlierEpochs_ + total;
     hasHeaders_ = isOpen_ = true;
     sawFalseHeader_ = false;
     return true;
 }
 
-void KerasLossReader::readMetrics(std::string_view text, bool endsEpoch) {
-    scanLossFields(text.substr(0, findTimestamp(text)), fields_);
-    std::erase_if(fields_.values, [](const LossField& field) { return field.name == "ETA"; });
+void KerasLossReader::readProgress(double done) {
+    // A batch that comes again belongs to a new attempt, or to a validation.
+    if (!progress_.empty() && done <= progress_.back().done) {
+        return;
+    }
+    for (const LossField& field : fields_.values) {
+        progress_.push_back({std::string(field.name), done, field.value});
+    }
+}
+
+void KerasLossReader::readEpochEnd() {
     const bool hasValidation =
         std::ranges::any_of(fields_.values, [](const LossField& field) { return field.name.starts_with("val_"); });
-    if (!endsEpoch) {
-        // A run that stops at a NaN never prints the line that ends its epoch.
-        std::erase_if(fields_.values, [](const LossField& field) { return std::isfinite(field.value); });
-    } else if (!hasHeaders_) {
-        commit();
+    if (fields_.values.empty()) {
+        return;
+    }
+    if (!hasHeaders_) {
+        if (epoch_ > 0) {
+            commit();
+        }
         ++epoch_;
         isOpen_ = true;
     }
     // After the end of an epoch come the lines of evaluate(), unless that end was the validation's own.
-    if (fields_.values.empty() || (!isOpen_ && (hasValidation_ || !hasValidation))) {
+    if (!isOpen_ && (hasValidation_ || !hasValidation)) {
         return;
     }
     pending_.clear();
@@ -87,23 +116,38 @@ void KerasLossReader::readMetrics(std::string_view text, bool endsEpoch) {
         pending_.emplace_back(field.name, field.value);
     }
     hasValidation_ = hasValidation;
-    isOpen_ = !endsEpoch;
+    isOpen_ = false;
+}
+
+void KerasLossReader::add(std::string_view name, double epoch, double value) {
+    points_.add(name, LossAxis::Epoch, epoch, value);
+    if (needsProgress()) {
+        withProgress_.add(name, LossAxis::Epoch, epoch, value);
+    }
 }
 
 void KerasLossReader::commit() {
+    for (const ProgressPoint& point : progress_) {
+        const double batches = batches_ > 0 ? batches_ : progress_.back().done + 1;
+        if (point.done < batches) {
+            withProgress_.add(point.name, LossAxis::Epoch, std::max(epoch_, 1.0) - 1 + point.done / batches,
+                              point.value);
+        }
+    }
+    progress_.clear();
+    finishedEpochs_ += pending_.empty() ? 0 : 1;
     for (const auto& [name, value] : pending_) {
-        points_.add(name, LossAxis::Epoch, epoch_, value);
+        add(name, epoch_, value);
     }
     pending_.clear();
 }
 
 void KerasLossReader::moveInto(LossLog& log) {
-    const bool isUnfinished = isOpen_ && pending_.empty();
+    const bool isUnfinished = isOpen_ || (epoch_ == 0 && !progress_.empty());
     commit();
-    points_.moveInto(log);
+    (needsProgress() ? withProgress_ : points_).moveInto(log, true);
     if (isUnfinished && !log.series.empty()) {
-        log.remarks.push_back(
-            msg("Epoch {} did not finish, and has no point.", formatNumber(epoch_, NumberStyle::Count)));
+        log.gaps.push_back(msg("Epoch {} did not finish.", formatNumber(std::max(epoch_, 1.0), NumberStyle::Count)));
     }
 }
 

@@ -5,10 +5,11 @@
 
 namespace npuwb {
 
-/// Follows what Keras prints, and takes one point an epoch from the line that ends it.
+/// Follows what Keras prints, and takes one point an epoch from the line that ends it. Where those are too few for a
+/// verdict, each progress line is a point too.
 class KerasLossReader {
 public:
-    explicit KerasLossReader(const std::string& path) : points_(path) {}
+    explicit KerasLossReader(const std::string& path) : points_(path), withProgress_(path) {}
 
     /// False if the line is not Keras's.
     bool read(std::string_view line);
@@ -16,14 +17,32 @@ public:
 
 private:
     bool readHeader(std::string_view line);
-    void readMetrics(std::string_view text, bool endsEpoch);
+    bool needsProgress() const { return finishedEpochs_ < fewestLossPoints; }
+    void readProgress(double done);
+    void readEpochEnd();
     void commit();
 
+    struct ProgressPoint {
+        std::string name;
+        double done = 0;
+        double value = 0;
+    };
+
+    void add(std::string_view name, double epoch, double value);
+
     LossCollector points_;
+    LossCollector withProgress_;
     LossFields fields_;
+    /// Those of the open epoch, held back until its number of batches is known.
+    std::vector<ProgressPoint> progress_;
+    double batches_ = 0;
     /// The values of `epoch_`, held back until it is sure that no better line follows.
     std::vector<std::pair<std::string, double>> pending_;
     double epoch_ = 0;
+    /// The epochs of earlier calls of fit(), and the last one of this call.
+    double earlierEpochs_ = 0;
+    double lastEpoch_ = 0;
+    std::size_t finishedEpochs_ = 0;
     bool hasHeaders_ = false;
     bool isOpen_ = false;
     bool hasValidation_ = false;

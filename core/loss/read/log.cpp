@@ -5,9 +5,12 @@
 #include "core/base/strings.h"
 #include "core/io/gzip.h"
 #include "core/io/text_decoding.h"
+#include "core/loss/read/arrays.h"
 #include "core/loss/read/collector.h"
 #include "core/loss/read/event_file.h"
+#include "core/loss/read/names.h"
 #include "core/loss/read/text.h"
+#include "core/tensor/json_reader.h"
 
 namespace npuwb {
 namespace {
@@ -46,17 +49,16 @@ void readEventSources(const std::vector<EventSource>& sources, const Bytes& open
         };
         for (const Message& damage :
              readEventScalars(*(opened ? opened : gunzipIfPacked(openFile(source.path), job)), use, job)) {
-            log.remarks.push_back(opened ? damage : msg("{}: {}", fileName(source.path), damage));
+            log.gaps.push_back(opened ? damage : msg("{}: {}", fileName(source.path), damage));
         }
     }
-    points.moveInto(log);
+    points.moveInto(log, true);
     log.form = msg("TensorBoard events");
     if (log.series.empty()) {
-        log.remarks.insert(
-            log.remarks.begin(),
-            msg("its events hold no scalar. Write the loss with tf.summary.scalar or Keras's TensorBoard "
-                "callback, or give the folder that holds all the run's event files."));
-        throw Error::in(log.path, joinMessages(log.remarks));
+        log.gaps.insert(log.gaps.begin(),
+                        msg("its events hold no scalar. Write the loss with tf.summary.scalar or Keras's TensorBoard "
+                            "callback, or give the folder that holds all the run's event files."));
+        throw Error::in(log.path, joinMessages(log.gaps));
     }
 }
 
@@ -73,6 +75,20 @@ void readEventFolder(LossLog& log, const Job& job) {
         log.files.emplace_back(source.path, stampOf(source.path));
     }
     readEventSources(sources, nullptr, log, job);
+}
+
+/// A log can start with a bracket too, so only a file that is named as JSON must be JSON.
+std::optional<Error> readLossJson(const Bytes& text, LossLog& log, const Job& job) {
+    const std::string head = text->slice(0, 256);
+    if (!trimmed(head).starts_with('{') && !trimmed(head).starts_with('[')) {
+        return std::nullopt;
+    }
+    try {
+        readLossArrays(readJsonFile(text, job), log, job);
+    } catch (const Error& error) {
+        return fileExtension(log.path) == ".json" ? std::optional(error) : std::nullopt;
+    }
+    return std::nullopt;
 }
 
 void readLossText(const Bytes& file, const std::optional<std::string>& pattern, LossLog& log, const Job& job) {
@@ -94,23 +110,18 @@ void readLossText(const Bytes& file, const std::optional<std::string>& pattern, 
         }
         log.remarks.push_back(msg("The pattern finds no value in it, so it was read without."));
     }
-    readLossTable(*text, log, job);
+    const std::optional<Error> jsonError = readLossJson(text, log, job);
+    if (log.series.empty()) {
+        readLossTable(*text, log, job);
+    }
     if (log.series.empty()) {
         try {
             readLossLines(*text, log, job);
         } catch (const Error& error) {
-            throw pattern ? Error(joinMessages({msg("The pattern finds no value."), error.message()})) : error;
+            throw pattern ? Error(joinMessages({msg("The pattern finds no value."), error.message()}))
+                          : jsonError.value_or(error);
         }
     }
-}
-
-/// One name for what Keras calls "val_loss" on the console and "validation/epoch_loss" in TensorBoard.
-std::string consoleName(std::string_view name) {
-    std::string lower = lowerCase(name);
-    if (lower.starts_with("validation/epoch_")) {
-        return "val_" + lower.substr(lower.find('_') + 1);
-    }
-    return lower.starts_with("epoch_") ? lower.substr(lower.find('_') + 1) : lower;
 }
 
 bool textHoldsLossCurve(const std::string& path, std::string piece, bool isWhole) {
@@ -144,17 +155,25 @@ const LossSeries* LossLog::find(std::string_view name) const {
 
 const LossSeries* LossLog::mainLoss() const {
     const auto rank = [](const LossSeries& one) {
-        const std::string name = consoleName(one.name);
-        if (!contains(name, "loss")) {
-            return 0;
-        }
-        if (contains(name, "scal") || one.axis == LossAxis::Point) {
-            return contains(name, "scal") ? 1 : 2;
-        }
-        return name == "loss" ? 5 : isAnyOf(name, {"total loss", "total_loss"}) ? 4 : 3;
+        const LossRole role = lossRoleOf(one.name);
+        return std::tuple(role > LossRole::TotalCost, role != LossRole::None,
+                          role != LossRole::Evaluation && one.x.size() >= fewestLossPoints, one.axis != LossAxis::Point,
+                          role);
     };
     const auto best = std::ranges::max_element(series, {}, rank);
-    return rank(*best) > 0 || series.size() == 1 ? &*best : nullptr;
+    return namesALoss(best->name) || series.size() == 1 ? &*best : nullptr;
+}
+
+std::vector<const LossSeries*> LossLog::losses() const {
+    const auto isSurely = [](const LossSeries& one) { return lossRoleOf(one.name) > LossRole::TotalCost; };
+    const bool hasSureOne = std::ranges::any_of(series, isSurely);
+    std::vector<const LossSeries*> found;
+    for (const LossSeries& one : series) {
+        if (hasSureOne ? isSurely(one) : namesALoss(one.name)) {
+            found.push_back(&one);
+        }
+    }
+    return found;
 }
 
 bool LossLog::isUnchanged() const {
@@ -171,6 +190,11 @@ LossLog readLossLog(const std::string& path, const std::optional<std::string>& p
     const Bytes file = gunzipIfPacked(openFile(path), job);
     if (isEventFile(file->slice(0, 16))) {
         readEventSources({{.path = path}}, file, log, job);
+    } else if (isAnyOf(fileExtension(path), {".npy", ".npz", ".h5", ".hdf5", ".xlsx"})) {
+        readLossArrays(readTensorFile(file, job), log, job);
+        if (log.series.empty()) {
+            throw Error::in(path, msg("it holds no list of losses. Save one value for each step or epoch."));
+        }
     } else {
         readLossText(file, pattern, log, job);
         log.isSample = file->slice(0, 32).starts_with("Sample: trained on CPU");

@@ -21,17 +21,33 @@ struct LossSeries {
     std::vector<double> y;
     /// Points whose step came again with another value. The last one is kept.
     std::size_t replaced = 0;
+    /// If any was replaced: for each step, its first NaN or Inf, or else its highest value.
+    std::vector<double> worst;
+    /// The step that the log ends at. After a restart, later steps are those of an earlier attempt.
+    double lastLogged = 0;
+    /// Its steps started again with each epoch.
+    bool isCountedOn = false;
+
+    const std::vector<double>& worstValues() const { return worst.empty() ? y : worst; }
 };
 
-/// The series of a training log, a CSV file, an event file, or a folder of event files.
+/// Fewer are too few for a verdict.
+constexpr std::size_t fewestLossPoints = 5;
+
+/// The series of a training log, a table, saved values, an event file, or a folder of event files.
 struct LossLog {
     std::string path;
     /// What kind of log it is.
     Message form;
     /// In the order in which they first appear; never empty.
     std::vector<LossSeries> series;
-    /// What could not be read.
+    /// What could not be read. Each prevents a pass.
+    std::vector<Message> gaps;
+    /// How it was read, where that is not plain.
     std::vector<Message> remarks;
+    /// The first line that reports a NaN or Inf in words, and the first sign of a crash after the last point.
+    std::string nanLine;
+    std::string crashLine;
     std::vector<std::pair<std::string, FileStamp>> files;
     bool isReadByPattern = false;
     /// Told by its first line, so that a copy is labelled too.
@@ -40,8 +56,10 @@ struct LossLog {
     std::vector<std::string> names() const;
     /// By its name, in any case if need be; "loss" also finds Keras's "epoch_loss". Null if there is none.
     const LossSeries* find(std::string_view name) const;
-    /// Null if no name contains "loss" and there are several.
+    /// Null if none is named as a loss and there are several.
     const LossSeries* mainLoss() const;
+    /// Those that are named as losses.
+    std::vector<const LossSeries*> losses() const;
     bool isUnchanged() const;
 };
 

@@ -8,7 +8,7 @@ namespace npuwb {
 
 /// Keras, Estimator and free-form lines. Throws `Error` if there is no series.
 void readLossLines(const ByteSource& text, LossLog& log, const Job& job);
-/// CSVLogger's files, and other tables with a column of steps or epochs.
+/// CSVLogger's files, other tables with titles, and bare columns.
 void readLossTable(const ByteSource& text, LossLog& log, const Job& job);
 /// Throws `Error` if the pattern is not valid.
 void readLossByPattern(const ByteSource& text, const std::string& pattern, LossLog& log, const Job& job);

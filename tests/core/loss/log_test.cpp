@@ -3,9 +3,8 @@
 #include <bit>
 #include <cmath>
 
+#include "core/loss/compare.h"
 #include "core/loss/read/event_file.h"
-#include "core/loss/report.h"
-#include "core/loss/words.h"
 #include "tests/support/fixtures.h"
 
 namespace npuwb::test {
@@ -15,20 +14,6 @@ class LossCurves : public testing::Test {
 protected:
     LossSeries read(std::string_view content, const std::optional<std::string>& pattern = {}) {
         return *readLossLog(scratch.write("run.log", content), pattern).mainLoss();
-    }
-
-    std::string logOf(const std::string& name, const Values& values, int firstStep = 0) {
-        std::string text;
-        for (std::size_t i = 0; i < values.size(); ++i) {
-            text += "step " + std::to_string(firstStep + 10 * static_cast<int>(i)) +
-                    ", loss: " + std::to_string(values[i]) + "\n";
-        }
-        return scratch.write(name, text);
-    }
-
-    LossResult compare(const Values& reference, const Values& candidate, bool seeded = false) {
-        return compareLoss(
-            {.reference = logOf("a.log", reference), .candidate = logOf("b.log", candidate), .seeded = seeded});
     }
 
     template <typename Number>
@@ -48,22 +33,21 @@ protected:
     Scratch scratch;
 };
 
-TEST_F(LossCurves, KerasGivesOnePointAnEpochDespiteFalseHeadersAndEvaluation) {
+TEST_F(LossCurves, KerasSkipsFalseHeadersAndEvaluation) {
     const LossSeries loss = read(
         "Epoch 1/2\n1/9 [>..] - ETA: 3s - loss: 9.0\b\b\b\r9/9 [===] - 1s 2ms/step - loss: 0.52682022-08-04 "
         "21:27:50.6: I x\n"
         "Epoch 2/2\n8/9 [=>.] - ETA: 0s - loss: 0.3Epoch 1/2\n9/9 [===] - 0s 1ms/step - loss: 7.0\n"
         "9/9 [===] - 1s 2ms/step - loss: 4.7023e-04 - val_loss: 7.0\n3/3 [===] - 0s 1ms/step - loss: 8.0\n");
     EXPECT_EQ(loss.axis, LossAxis::Epoch);
-    EXPECT_THAT(loss.x, ElementsAre(1, 2));
-    EXPECT_THAT(loss.y, ElementsAre(0.5268, 4.7023e-04));
+    EXPECT_THAT(loss.y, ElementsAre(9, 0.5268, 0.3, 4.7023e-04));
     EXPECT_THAT(read("Epoch 1/2\n32/32 - 42s - loss: 0.6\nEpoch 2/2\n - 4s - loss: inf\n").y, ElementsAre(0.6, inf));
 }
 
 TEST_F(LossCurves, KerasKeepsTheNanAtWhichARunStopped) {
     const LossSeries loss = read("Epoch 1/3\n9/9 - 1s - loss: 0.5\nEpoch 2/3\n2/9 [>..] - ETA: 1s - loss: nan\n");
-    ASSERT_THAT(loss.x, ElementsAre(1, 2));
-    EXPECT_TRUE(std::isnan(loss.y[1]));
+    EXPECT_EQ(loss.x.back(), 2);
+    EXPECT_TRUE(std::isnan(loss.y.back()));
 }
 
 TEST_F(LossCurves, ReadsAValueThatFollowsItsStep) {
@@ -137,8 +121,8 @@ TEST_F(LossCurves, EventFilesSurviveDamageAndAnUnfinishedRecord) {
     const LossLog log = readLossLog(scratch.write(
         "events", event(1, "loss", 0.5, false) + damaged + event(3, "loss", 0.25, true) + damaged.substr(0, 20)));
     EXPECT_THAT(log.mainLoss()->y, ElementsAre(0.5, 0.25));
-    ASSERT_EQ(log.remarks.size(), 1);
-    EXPECT_THAT(log.remarks[0].text(), HasSubstr("left out: 1"));
+    ASSERT_EQ(log.gaps.size(), 1);
+    EXPECT_THAT(log.gaps[0].text(), HasSubstr("left out: 1"));
 }
 
 TEST_F(LossCurves, AnEventFolderPairsWithTheConsolesEpochs) {
@@ -147,58 +131,90 @@ TEST_F(LossCurves, AnEventFolderPairsWithTheConsolesEpochs) {
     const std::string table = scratch.write("run.csv", "epoch,loss,val_loss\n0,2,4\n");
     EXPECT_TRUE(holdsLossCurve(scratch.path("tb")));
     EXPECT_FALSE(holdsLossCurve(scratch.write("other.log", "step 1: copying\nstep 2: done\n")));
-    const LossResult result = compareLoss({.reference = scratch.path("tb"), .candidate = table, .series = "val_loss"});
+    const LossComparison result =
+        compareLoss({.reference = scratch.path("tb"), .candidate = table, .series = "val_loss"}).worst();
     ASSERT_EQ(result.pairs.size(), 1);
     EXPECT_EQ(result.pairs[0].x, 1);
     EXPECT_EQ(result.pairs[0].reference, 3);
-    EXPECT_EQ(result.verdict(), std::nullopt);
 }
 
-TEST_F(LossCurves, NoisePassesUnlessSeededAndAShiftIsPlaced) {
-    const Values reference = uniformValues(1000, 0.8, 1.2, 1);
-    Values candidate = uniformValues(1000, 0.8, 1.2, 2);
-    EXPECT_EQ(compare(reference, candidate).verdict(), Verdict::Pass);
-    EXPECT_EQ(compare(reference, candidate, true).verdict(), Verdict::Fail);
-    std::for_each(candidate.begin() + 700, candidate.end(), [](double& value) { value -= 0.2; });
-    const LossResult result = compare(reference, candidate);
-    EXPECT_EQ(result.verdict(), Verdict::Suspect);
-    EXPECT_EQ(result.differingWindows().size(), 3);
-    EXPECT_THAT(lossHeadline(result).lines.at(0).text(), HasSubstr("lower, from step 7,000"));
+TEST_F(LossCurves, ReadsNumbersAsLogsPrintThem) {
+    for (const char* value : {"1,234.5", "{1234.5}", "tensor(1234.5, device='cuda:0')", "np.float32(1234.5)", "1234,5",
+                              "<tf.Tensor: shape=(), dtype=float32, numpy=1234.5>", "[1234.5]", "1.2345e+03"}) {
+        EXPECT_THAT(read(std::string("step {1,000} --> loss: ") + value + ", acc: 1\n").y, ElementsAre(1234.5))
+            << value;
+    }
+    EXPECT_THAT(read("step,loss\n1,\"1,234.5\"\n").y, ElementsAre(1234.5));
 }
 
-TEST_F(LossCurves, ASteadyGapUnderOnePerCentPasses) {
-    EXPECT_EQ(compare(Values(100, 1), Values(100, 1.009)).verdict(), Verdict::Pass);
-    EXPECT_EQ(compare(Values(100, 1), Values(100, 1.011)).verdict(), Verdict::Suspect);
-    EXPECT_EQ(compare(Values(99, 1), Values(99, 2)).verdict(), std::nullopt);
-}
-
-TEST_F(LossCurves, ANanFailsEvenBeyondTheCommonRange) {
-    const LossResult result = compare({1, 1}, {1, 1, nan});
-    EXPECT_EQ(result.verdict(), Verdict::Fail);
-    EXPECT_THAT(lossHeadline(result).title.text(), HasSubstr("the candidate is NaN at step 20"));
-    EXPECT_THAT(lossCaveats(result).at(0).text(), HasSubstr("without a partner: 1 of 3"));
-    EXPECT_EQ(lossReport(compare({nan}, {nan}), {}).title.text(), "Loss curve report");
-}
-
-TEST_F(LossCurves, TheHeadlineSaysWhenARunEndsEarly) {
-    const auto lastLine = [&](std::size_t reference, std::size_t candidate) {
-        return lossHeadline(compare(Values(reference, 1), Values(candidate, 1))).lines.back().text();
+TEST_F(LossCurves, TheMainLossIsTheTotalOrElseTheCost) {
+    const auto mainOf = [&](const std::string& line) {
+        return read("step 1 " + line + "\nstep 2 " + line + "\n").name;
     };
-    EXPECT_THAT(lastLine(1000, 200),
-                HasSubstr("candidate ends early, at step 1,990; the reference goes on to step 9,990"));
-    EXPECT_THAT(lastLine(200, 1000), HasSubstr("reference ends at step 1,990"));
-    EXPECT_THAT(lastLine(1000, 950), Not(HasSubstr(" ends ")));
+    EXPECT_EQ(mainOf("| kl-loss: 2 + rec-loss: 1 = total-loss: 3"), "total-loss");
+    EXPECT_EQ(mainOf("val_loss: 2, reg_loss: 1, train_loss: 3"), "train_loss");
+    EXPECT_EQ(mainOf("lr0.031 loss_scale: 8 meta_loss: 2"), "meta_loss");
+    EXPECT_EQ(mainOf("vt cost: 1 total cost: 2 time cost: 3"), "total cost");
+    EXPECT_EQ(mainOf("total cost: 3 sec, cost: 2"), "cost");
+    EXPECT_THAT(read("Train step 1, loss: 2\nEval step 1, loss: 9\nTrain step 2, loss: 1\n").y, ElementsAre(2, 1));
 }
 
-TEST_F(LossCurves, OffsetStepsPairWithTheNearestAndDisjointOnesAreRefused) {
-    const std::string reference = logOf("a.log", Values(200, 1));
-    const LossResult result = compareLoss({reference, logOf("b.log", Values(200, 1), 1)});
-    EXPECT_TRUE(result.isPairedByNearest);
-    EXPECT_EQ(result.pairs.size(), 199);
-    EXPECT_THAT(errorOf([&] {
-                    compareLoss({reference, logOf("c.log", {1}, 5000)});
-                }),
-                HasSubstr("no stretch in common"));
+TEST_F(LossCurves, ManyValuesInAnEpochArePointsOfTheirOwn) {
+    std::string text;
+    for (int line = 0; line < 10; ++line) {
+        text += "Epoch " + std::to_string(line / 4) + "[0/4] loss: " + std::to_string(20 - line) + "\n";
+    }
+    EXPECT_THAT(read(text).x, ElementsAre(0, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 1.75, 2, 2.25));
+    EXPECT_THAT(read("epoch 0.5 loss 3\nepoch 0.5 loss 2\nepoch 0.5 loss 1\n").y, ElementsAre(3, 2, 1));
+    EXPECT_THAT(read("epoch 1 loss 3\nepoch 1 loss 3\nepoch 2 loss 2\nepoch 2 loss 2\n").y, ElementsAre(3, 2));
+}
+
+TEST_F(LossCurves, StepsAreCountedOnWhereverTheEpochIsNamed) {
+    const std::string epoch = "step 0 loss 4\nstep 10 loss 3\n";
+    EXPECT_THAT(read("** epoch 0 **\n" + epoch + "** epoch 1 **\n" + epoch).x, ElementsAre(0, 10, 20, 30));
+    EXPECT_THAT(read(epoch + epoch + epoch).x, ElementsAre(0, 10, 20, 30, 40, 50));
+}
+
+TEST_F(LossCurves, ASecondFitGoesOnCounting) {
+    const std::string fit = "Epoch 1/2\n9/9 - 1s - loss: 0.5\nEpoch 2/2\n9/9 - 1s - loss: 0.4\n";
+    EXPECT_THAT(read(fit + fit).x, ElementsAre(1, 2, 3, 4));
+}
+
+TEST_F(LossCurves, ProgressLinesCountOnlyWhenEpochsAreFew) {
+    const auto logOfEpochs = [](int epochs) {
+        std::string text;
+        for (int epoch = 1; epoch <= epochs; ++epoch) {
+            text += "Epoch " + std::to_string(epoch) +
+                    "/9\n1/4 [>..] - ETA: 3s - loss: 3\r2/4 [=>.] - ETA: 2s - loss: 2\r" +
+                    "4/4 [===] - 1s 2ms/step - loss: 1\n";
+        }
+        return text;
+    };
+    EXPECT_THAT(read(logOfEpochs(2)).x, ElementsAre(0.25, 0.5, 1, 1.25, 1.5, 2));
+    EXPECT_THAT(read(logOfEpochs(5)).x, ElementsAre(1, 2, 3, 4, 5));
+}
+
+TEST_F(LossCurves, ReadsSavedHistoriesAndBareColumns) {
+    for (const char* text : {R"({"accuracy": [0.1, 0.2, 0.3], "loss": [3.5, 2, 1]})", "{'loss': [3.5, 2, 1]}",
+                             R"({"history": {"loss": [3.5, 2, 1]}, "epoch": [0, 1, 2]})",
+                             R"({"loss": {"0": 3.5, "1": 2, "2": 1}, "acc": {"0": 0.1, "1": 0.2, "2": 0.3}})",
+                             "[3.5, 2, 1]", "[[1.6e9, 1, 3.5], [1.6e9, 2, 2], [1.6e9, 3, 1]]",
+                             R"([{"step": 1, "loss": 3.5}, {"step": 2, "loss": 2}, {"step": 3, "loss": 1}])",
+                             "3.5\n2\n1\n", "loss\n3.5\n2\n1\n", ",loss,acc\n0,3.5,0.1\n1,2,0.2\n2,1,0.3\n",
+                             "1 3.5\n2 2\n3 1\n", "1,3.5\n2,2\n3,1\n", "step  loss\n1  3.5\n2  2\n3  1\n"}) {
+        const LossSeries loss = read(text);
+        EXPECT_THAT(loss.x, ElementsAre(1, 2, 3)) << text;
+        EXPECT_THAT(loss.y, ElementsAre(3.5, 2, 1)) << text;
+    }
+    EXPECT_THAT(errorOf([&] { readLossLog(scratch.write("cut.json", R"({"loss": [3.5, 2, )")); }), HasSubstr("line 1"));
+}
+
+TEST_F(LossCurves, AnEmptyCellIsAGapUnlessItsLossWasNotDue) {
+    const auto gapsOf = [&](const char* text) { return readLossLog(scratch.write("a.csv", text)).gaps.size(); };
+    EXPECT_EQ(gapsOf("step,loss,acc\n1,3,0.1\n2,2,0.2\n3,,0.3\n4,1,0.4\n"), 1);
+    EXPECT_EQ(gapsOf("epoch,loss,val_loss\n0,3,\n1,2,\n"), 1);
+    EXPECT_EQ(gapsOf("epoch,loss,val_loss\n0,3,NA\n1,2,4\n2,2,NA\n3,1,3\n4,1,NA\n"), 0);
+    EXPECT_EQ(gapsOf("step,train_loss,val_loss\n1,3,\n2,2,\n2,,4\n3,2,\n4,1,\n4,,3\n"), 0);
 }
 
 }  // namespace

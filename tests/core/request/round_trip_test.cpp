@@ -87,7 +87,8 @@ TEST(CopiedCommands, OfAnalysesParseBackToTheSameRequest) {
         .recommend = true,
         .full = true,
         .standards = standards});
-    expectRoundTrip(LossRequest{oddPath, "/npu.log", awkward, R"(it=(\d+) L=(\S+))", true});
+    expectRoundTrip(
+        LossRequest{oddPath, "/npu.log", awkward, R"(it=(\d+) L=(\S+))", true, 0.05, {"/gpu2.log"}, {"/a", oddPath}});
     expectRoundTrip(DumpRequest{oddPath, "/npu", oddPath, true, {"0", awkward, "1", "2026"}, {"1", "g", "2", "2025"}});
     expectRoundTrip(PortRequest{oddPath,
                                 Target::CompatV1,

@@ -1,5 +1,6 @@
 #include <QApplication>
 #include <QClipboard>
+#include <QComboBox>
 #include <QLineEdit>
 #include <QTest>
 
@@ -12,14 +13,15 @@ namespace {
 class LossCurvesPage : public WindowFixture {
 protected:
     LossCurvesPage() {
-        drop({logOf("npu.log", 2), logOf("gpu.log", 1)});
+        drop({logOf("npu.log", 108), logOf("gpu.log", 100)});
         waitUntilIdle();
     }
 
     std::string logOf(const std::string& name, int lateLoss) {
         std::string text;
         for (int step = 1; step <= 200; ++step) {
-            text += "step " + std::to_string(step) + ", loss: " + std::to_string(step > 160 ? lateLoss : 1) + " <5>\n";
+            text +=
+                "step " + std::to_string(step) + ", loss: " + std::to_string(step > 160 ? lateLoss : 100) + " <5>\n";
         }
         return scratch.write(name, text);
     }
@@ -34,6 +36,25 @@ TEST_F(LossCurvesPage, ShadesTheWindowsThatDifferAndSwaps) {
     trigger("swapLogs");
     waitUntilIdle();
     EXPECT_EQ(column("lossWindows", "Result").back(), "lower");
+}
+
+TEST_F(LossCurvesPage, ShowsTheWorstOfSeveralCandidatesAndLetsOneChoose) {
+    drop({logOf("npu_a.log", 101), logOf("gpu.log", 100), logOf("npu_b.log", 900)});
+    waitUntilIdle();
+    EXPECT_THAT(pageText(), HasSubstr("Fail: 1 of 2 candidates pass"));
+    EXPECT_EQ(column("lossWindows", "Result").back(), "higher");
+    QTest::keyClick(find<QComboBox>("lossCandidates"), Qt::Key_Up);
+    EXPECT_EQ(column("lossWindows", "Result").back(), "agrees");
+}
+
+TEST_F(LossCurvesPage, ASeededRunTakesItsOwnLimit) {
+    QTest::keyClick(find<QWidget>("seeded"), Qt::Key_Space);
+    waitUntilIdle();
+    EXPECT_THAT(pageText(), HasSubstr("the runs part at step 161"));
+    type("lossTolerance", "0.1");
+    QTest::keyClick(find<QLineEdit>("lossTolerance"), Qt::Key_Return);
+    waitUntilIdle();
+    EXPECT_THAT(pageText(), HasSubstr("agree point by point"));
 }
 
 TEST_F(LossCurvesPage, AWindowZoomsBothCharts) {
