@@ -43,9 +43,11 @@ double lossNoise(LossValues values) {
     constexpr double mostMedians = 4;
     constexpr std::size_t fewestForMean = 8;
     std::vector<double> bends;
-    double smallestFall = INFINITY;
+    double smallestChange = INFINITY;
+    double largestRise = 0;
     for (std::size_t i = 1; i < values.size(); ++i) {
-        smallestFall = std::min(smallestFall, values[i - 1] - values[i]);
+        smallestChange = std::min(smallestChange, std::abs(values[i] - values[i - 1]));
+        largestRise = std::max(largestRise, values[i] - values[i - 1]);
         if (i > 1) {
             bends.push_back(std::abs(values[i] - 2 * values[i - 1] + values[i - 2]));
         }
@@ -57,8 +59,8 @@ double lossNoise(LossValues values) {
     }
     const double noise =
         (bends.size() < fewestForMean ? median / medianOfNormal : std::sqrt(squares)) / std::sqrt(varianceFactor);
-    // In a curve that never rises, the bends are its shape, and the noise is less than each fall.
-    return smallestFall >= 0 ? std::min(noise, smallestFall) : noise;
+    // Noise makes a curve rise now and then. Where it hardly does, the bends are its shape.
+    return std::min(noise, std::max(largestRise / std::sqrt(2.0), smallestChange / 2));
 }
 
 double lastPrintedDigit(LossValues values) {

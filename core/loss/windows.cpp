@@ -90,6 +90,8 @@ LossWindow measureLossWindow(const LossComparison& comparison, const std::vector
         for (const double shift : {-0.5, -0.25, 0.0, 0.25, 0.5}) {
             reach.include(curve.mean(start + shift * width, start + (1 + shift) * width));
         }
+        // Nothing is earlier than the first window, so there the later half is mirrored.
+        reach.include(first == 0 ? 2 * mean - curve.mean(width / 2, 1.5 * width) : mean);
     }
     window.spread = means.width();
     window.low = reach.low;

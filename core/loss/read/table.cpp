@@ -1,5 +1,7 @@
 // Losses in a table: CSVLogger's files, other tables with titles, and bare columns.
 
+#include <re2/re2.h>
+
 #include <cmath>
 #include <numeric>
 
@@ -27,13 +29,16 @@ struct LossTableHeader {
 };
 
 std::optional<double> lossCellValue(std::string_view cell) {
+    static const RE2 grouped(R"(-?[1-9]\d{0,2}(,\d{3})+\.\d+)");
     if (!contains(cell, ",")) {
         return parseNumber(cell);
     }
     std::string digits(cell);
-    const bool groupsThousands = contains(cell, ".") && cell.rfind(',') < cell.rfind('.');
-    std::erase(digits, groupsThousands ? ',' : '.');
-    return parseNumber(digits, groupsThousands ? '.' : ',');
+    if (!RE2::FullMatch(digits, grouped)) {
+        return parseNumber(cell, ',');
+    }
+    std::erase(digits, ',');
+    return parseNumber(digits);
 }
 
 bool isLossNumber(std::string_view cell) {
@@ -43,7 +48,7 @@ bool isLossNumber(std::string_view cell) {
 std::optional<LossTableHeader> asLossTableHeader(std::string_view line, std::string_view nextLine) {
     LossCells cells;
     LossCells next;
-    for (const char separator : {';', '\t', ',', '|', ' '}) {
+    for (const char separator : {',', ';', '\t', '|', ' '}) {
         splitCells(line, separator, cells);
         splitCells(nextLine, separator, next);
         LossTableHeader header{

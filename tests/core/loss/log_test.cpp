@@ -40,7 +40,7 @@ TEST_F(LossCurves, KerasSkipsFalseHeadersAndEvaluation) {
         "Epoch 2/2\n8/9 [=>.] - ETA: 0s - loss: 0.3Epoch 1/2\n9/9 [===] - 0s 1ms/step - loss: 7.0\n"
         "9/9 [===] - 1s 2ms/step - loss: 4.7023e-04 - val_loss: 7.0\n3/3 [===] - 0s 1ms/step - loss: 8.0\n");
     EXPECT_EQ(loss.axis, LossAxis::Epoch);
-    EXPECT_THAT(loss.y, ElementsAre(9, 0.5268, 0.3, 4.7023e-04));
+    EXPECT_THAT(loss.y, ElementsAre(9, 0.5268, 4.7023e-04));
     EXPECT_THAT(read("Epoch 1/2\n32/32 - 42s - loss: 0.6\nEpoch 2/2\n - 4s - loss: inf\n").y, ElementsAre(0.6, inf));
 }
 

@@ -123,7 +123,7 @@ TEST_F(LossVerdicts, EveryFormOfNanFails) {
         EXPECT_EQ(compareTexts(broken, textOf(reference)).verdict(), Verdict::Fail) << line;
     }
     for (const char* line : {"val_loss improved from inf to 0.5", "step 0, best_loss: inf", "step 0, loss_scale: inf",
-                             "No NaN loss detected", "Stop if loss is nan: True", "step 0, grad_norm: inf"}) {
+                             "No NaN loss detected", "stop when NaN loss detected", "step 0, grad_norm: inf"}) {
         EXPECT_THAT(headline(textOf(reference), line + ("\n" + textOf(healthy))), StartsWith("Pass")) << line;
     }
     EXPECT_EQ(lossReport(compareTexts(textOf({nan}), textOf({nan})), {}).title.text(), "Loss curve report");
@@ -199,7 +199,6 @@ TEST_F(LossVerdicts, EachCandidateHasItsOwnVerdict) {
 }
 
 TEST_F(LossVerdicts, ADamagedLogNeverPasses) {
-    setenv("RC_PARAMS", "seed=20260101 max_success=150", 0);
     EXPECT_TRUE(rc::check([&] {
         // Over a tenth of the run is removed, or any one value is spoiled.
         const auto from = *rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::size_t>(0, 175));

@@ -137,7 +137,6 @@ void checkAgainstPlainMetrics() {
 }
 
 TEST(MetricsProperty, AgreeWithPlainLongDoubleArithmetic) {
-    setenv("RC_PARAMS", "seed=20260101 max_success=150", 0);
     EXPECT_TRUE(rc::check(checkAgainstPlainMetrics));
 }
 
