@@ -23,8 +23,7 @@ Blocks lossFigures(const LossComparison& comparison) {
             figures.facts.end(),
             {{msg("First point"), Message::verbatim(signedPercent(comparison.pairs.front().relative()))},
              {msg("Last window"), Message::verbatim(signedPercent(comparison.windows.back().means.relative()))},
-             {msg("Mean gap of a point"),
-              Message::verbatim(formatNumber(comparison.meanPointDifference, NumberStyle::Percent))}});
+             {msg("Mean gap of a point"), Message::verbatim(unsignedPercent(comparison.meanPointDifference))}});
     }
     Blocks blocks = {figures};
     if (const std::vector<Message> notes = lossNotes(comparison); !notes.empty()) {

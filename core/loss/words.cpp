@@ -55,14 +55,15 @@ Message lossAxisTitle(LossAxis axis) {
 }
 
 std::string signedPercent(double share) {
-    if (!std::isfinite(share)) {
-        return formatNumber(share);
-    }
+    return (share > 0 ? "+" : share < 0 ? "−" : "") + unsignedPercent(share);
+}
+
+std::string unsignedPercent(double share) {
     const double percent = std::abs(share) * 100;
-    return (share > 0   ? "+"
-            : share < 0 ? "−"
-                        : "") +
-           (percent >= 0.0005 && percent < 1e5 ? fmt::format("{:.{}f}", percent, percent < 0.05 ? 3 : 1)
+    if (!std::isfinite(percent)) {
+        return formatNumber(percent);
+    }
+    return (percent >= 0.0005 && percent < 1e5 ? fmt::format("{:.{}f}", percent, percent < 0.05 ? 3 : 1)
                                                : formatNumber(percent)) +
            "\u00A0%";
 }
@@ -118,10 +119,11 @@ Callout lossHeadline(const LossResult& result) {
             callout.lines.push_back(msg("{}: {}", comparison.candidate.name, comparison.findings.front().title));
         }
     }
-    callout.title =
-        callout.lines.empty()
-            ? msg("Pass: all {} candidates agree with the reference", count)
-            : withVerdictWord(result.verdict(), msg("{} of {} candidates pass", count - callout.lines.size(), count));
+    const std::size_t failing = callout.lines.size();
+    callout.title = failing == 0
+                        ? msg("Pass: all {} candidates agree with the reference", count)
+                        : withVerdictWord(result.verdict(), plural(failing, "{} of {} candidates does not pass",
+                                                                   "{} of {} candidates do not pass", failing, count));
     return callout;
 }
 

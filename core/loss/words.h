@@ -12,6 +12,7 @@ Message lossPlace(LossAxis axis, double x);
 Message lossAxisTitle(LossAxis axis);
 /// "+1.2 %".
 std::string signedPercent(double share);
+std::string unsignedPercent(double share);
 /// "5 %".
 std::string lossShareText(double share);
 /// "the candidate", "the reference", or the log's name among several references.

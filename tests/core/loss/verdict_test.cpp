@@ -192,7 +192,7 @@ TEST_F(LossVerdicts, SeveralReferencesGiveTheBand) {
 TEST_F(LossVerdicts, EachCandidateHasItsOwnVerdict) {
     const std::string broken = scratch.write("fp16.log", textOf(changed(healthy, 150, 200, nan)));
     const LossResult result = compareTexts(textOf(reference), textOf(healthy), {.moreCandidates = {broken}});
-    EXPECT_EQ(lossHeadline(result).title.text(), "Fail: 1 of 2 candidates pass");
+    EXPECT_EQ(lossHeadline(result).title.text(), "Fail: 1 of 2 candidates does not pass");
     EXPECT_EQ(toJson(result).at("candidates").at(0).at("verdict"), "pass");
     EXPECT_EQ(toJson(result).at("candidate").at("path"), broken);
     EXPECT_THAT(result.assessment.problems(), ElementsAre("fp16.log:loss:nonfinite"));

@@ -41,7 +41,7 @@ TEST_F(LossCurvesPage, ShadesTheWindowsThatDifferAndSwaps) {
 TEST_F(LossCurvesPage, ShowsTheWorstOfSeveralCandidatesAndLetsOneChoose) {
     drop({logOf("npu_a.log", 101), logOf("gpu.log", 100), logOf("npu_b.log", 900)});
     waitUntilIdle();
-    EXPECT_THAT(pageText(), HasSubstr("Fail: 1 of 2 candidates pass"));
+    EXPECT_THAT(pageText(), HasSubstr("Fail: 1 of 2 candidates does not pass"));
     EXPECT_EQ(column("lossWindows", "Result").back(), "higher");
     QTest::keyClick(find<QComboBox>("lossCandidates"), Qt::Key_Up);
     EXPECT_EQ(column("lossWindows", "Result").back(), "agrees");
