@@ -13,6 +13,7 @@ PROSE_KEYS: set[str] = runpy.run_path(str(ROOT / "resources/i18n/update.py"))["P
 # The keys of resources/facts whose values have English words and stay as they are.
 CODE_KEYS = {"code", "command", "example", "import"}
 MATCHING_KEYS = {"after", "before", "device_proof", "keywords", "no_proof", "pattern", "patterns"}
+MATCHING_KEYS |= {"ended_by", "opened_by", "unless"}
 LOG_MARK_KEYS = {"compiled", "mode_set", "partly_compiled", "work_begins"}
 CITATION_KEYS = {"note", "operators_source", "source", "sources"}
 UNTRANSLATED_KEYS = CODE_KEYS | MATCHING_KEYS | LOG_MARK_KEYS | CITATION_KEYS

@@ -35,13 +35,22 @@ CannInstall describeInstall(const Probe& found) {
     return install;
 }
 
-/// `package` is a folder's name, such as "tensorflow_cpu-2.6.5.dist-info".
+bool isTensorFlowPackage(std::string_view name) {
+    return isAnyOf(name, {"tensorflow", "tensorflow_cpu", "tensorflow_gpu", "tensorflow_aarch64"});
+}
+
+/// `package` is a folder's name, such as "tensorflow_cpu-2.6.5.dist-info". Empty if it is not TensorFlow.
+std::string tensorFlowVersionIn(std::string_view package) {
+    const std::vector<std::string_view> parts = split(package.substr(0, package.rfind('.')), '-');
+    return parts.size() < 2 || !isTensorFlowPackage(parts[0]) ? "" : std::string(parts[1]);
+}
+
 int meritOf(const std::string& package, const StackRequirements& needs) {
-    const std::vector<std::string_view> parts = split(package, '-');
-    if (parts.size() < 2 || !isAnyOf(parts[0], {"tensorflow", "tensorflow_cpu", "tensorflow_gpu"})) {
+    const std::string version = tensorFlowVersionIn(package);
+    if (version.empty()) {
         return package == needs.adapter ? 4 : 0;
     }
-    return VersionRange{needs.series, needs.series}.holds(parts[1]) ? 2 : 1;
+    return VersionRange{needs.series, needs.series}.holds(version) ? 2 : 1;
 }
 
 }  // namespace
@@ -126,9 +135,37 @@ std::string choosePython(const HostFacts& facts, std::optional<Stack> stack) {
     return best;
 }
 
+std::map<std::string, std::string> pythonsWithTensorFlow(const HostFacts& facts) {
+    std::map<std::string, std::string> pythons;
+    for (const Probe& interpreter : facts.probe("pythons").groups("python")) {
+        for (const std::string& package : interpreter.values("package")) {
+            if (const std::string version = tensorFlowVersionIn(package); !version.empty()) {
+                pythons.emplace(interpreter.value("python"), version);
+            }
+        }
+    }
+    return pythons;
+}
+
+Message pythonAdvice(const std::map<std::string, std::string>& pythons) {
+    if (pythons.empty()) {
+        return msg(
+            "No other interpreter with TensorFlow was found on the host. Name one with --python, or let npuwb "
+            "setup create one.");
+    }
+    std::vector<std::string> listed(pythons.size());
+    std::ranges::transform(pythons, listed.begin(), [](const auto& python) {
+        return shellWord(python.first) + " (TensorFlow " + python.second + ")";
+    });
+    return msg(
+        "Choose one of the host's interpreters that have TensorFlow, with --python or under Python in the run's "
+        "form: {}",
+        join(listed, ", "));
+}
+
 std::string installedTensorFlow(const HostFacts& facts) {
     for (const auto& [package, version] : facts.probe("packages").records) {
-        if (isAnyOf(package, {"tensorflow", "tensorflow_cpu", "tensorflow_gpu", "tensorflow_aarch64"})) {
+        if (isTensorFlowPackage(package)) {
             return version;
         }
     }

@@ -33,6 +33,10 @@ std::optional<CannInstall> activeCann(const HostFacts& facts);
 std::string chooseCannScript(const HostFacts& facts);
 /// The user's choice, or the first interpreter among those that have the most of the stack.
 std::string choosePython(const HostFacts& facts, std::optional<Stack> stack);
+/// The interpreters that the search found, each with its version of TensorFlow.
+std::map<std::string, std::string> pythonsWithTensorFlow(const HostFacts& facts);
+/// Names them and says how to choose one, or says that there is none.
+Message pythonAdvice(const std::map<std::string, std::string>& pythons);
 
 /// From package metadata; empty if it is not installed.
 std::string installedTensorFlow(const HostFacts& facts);

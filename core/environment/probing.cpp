@@ -28,10 +28,11 @@ std::string shellProbe(const std::string& file, const std::string& argument = ""
 }
 
 /// Runs in a temporary folder, where no `tensorflow` folder shadows the package and CANN can leave its caches.
+/// With NPU_ENABLE_PERF, npu_device logs each graph that it has run on the device.
 std::string pythonProbe(const std::string& python, const std::string& arguments) {
     return fmt::format(
         "folder=$(mktemp -d) && trap 'rm -rf \"$folder\"' EXIT && cd \"$folder\" || cd /\n"
-        "KERAS_HOME=${{KERAS_HOME:-$folder}} TF_CPP_MIN_LOG_LEVEL=0 {} -B -c {} {}",
+        "KERAS_HOME=${{KERAS_HOME:-$folder}} TF_CPP_MIN_LOG_LEVEL=0 NPU_ENABLE_PERF=1 {} -B -c {} {}",
         shellWord(python), shellWord(resource("python/env_probe.py")), arguments);
 }
 

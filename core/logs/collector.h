@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "core/logs/decoder.h"
-#include "core/logs/scanner.h"
+#include "core/logs/ranking.h"
 
 namespace npuwb {
 
@@ -27,32 +27,14 @@ public:
     LogDiagnosis finish(const Message& source);
 
 private:
-    /// Orders hits: by time where files have time stamps, then by file and line.
-    struct Moment {
-        bool lacksTime = false;
-        std::string time;
-        std::size_t file = 0;
-        std::uint64_t line = 0;
-
-        bool operator<(const Moment& other) const;
-    };
-    struct Total {
-        std::uint64_t count = 0;
-        std::size_t fileCount = 0;
-        Moment moment;
-        LogPlace first;
-    };
-
     void end();
-    void add(LogScan scan);
 
     const Job& job_;
     std::string file_;
     Message failure_;
     std::optional<LogScanner> scanner_;
     std::optional<LogDecoder> decoder_;
-    std::map<std::size_t, Total> signatures_;
-    std::map<std::string, Total> codes_;
+    LogRanking ranking_;
     LogDiagnosis diagnosis_;
 };
 

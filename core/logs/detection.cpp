@@ -38,6 +38,15 @@ bool isTextOfNumbers(std::string_view text) {
     return numeric > 0 && (numeric + 1) * 10 >= lines * 9;
 }
 
+bool hasKnownSignature(std::string_view text) {
+    LineMatcher matcher;
+    return matcher.match(text) && (matcher.mayHaveCode() || std::ranges::any_of(matcher.marks(), [](LogMark mark) {
+                                       const LogSignature& signature = logSignatures()[mark.signature];
+                                       return mark.kind == LogMark::Matches &&
+                                              (signature.finding.isKnown || signature.role == LogRole::Ending);
+                                   }));
+}
+
 bool fileLooksLikeLog(const std::string& path) {
     if (hasDataOrSourceName(path)) {
         return false;
@@ -46,7 +55,7 @@ bool fileLooksLikeLog(const std::string& path) {
     if (isTextOfNumbers(head)) {
         return false;
     }
-    return hasLogName(path) || hasLogMatch(head) ||
+    return hasLogName(path) || hasKnownSignature(head) ||
            std::ranges::any_of(
                std::initializer_list<std::string_view>{"Traceback (most recent call last)", "[ERROR] ", "[WARNING] ",
                                                        "[INFO] ", "[EVENT] ", " tensorflow/",

@@ -143,11 +143,18 @@ std::string localCannLogFolder() {
 }
 
 Assessment LogDiagnosis::assessment() const {
-    const auto errors =
-        std::ranges::count_if(findings, [](const LogFinding& one) { return one.level <= LogLevel::Consequence; });
+    const auto failures = [&](bool areKnown) {
+        return std::ranges::count_if(findings, [&](const LogFinding& one) {
+            return one.level <= LogLevel::Consequence && one.isKnown == areKnown;
+        });
+    };
     const auto errorCodes = std::ranges::count_if(codes, &LogCode::isError);
-    Assessment assessment{{{"known-errors", "", failsIf(errors > 0), errors, 0},
+    Assessment assessment{{{"known-errors", "", failsIf(failures(true) > 0), failures(true), 0},
+                           {"other-failures", "", failsIf(failures(false) > 0), failures(false), 0},
                            {"error-codes", "", failsIf(errorCodes > 0), errorCodes, 0}}};
+    if (byteCount == 0) {
+        assessment.gaps.push_back({"", msg("The log is empty")});
+    }
     for (const UnreadLog& log : unread) {
         if (log.mayBeLog) {
             assessment.gaps.push_back({log.file, log.reason});

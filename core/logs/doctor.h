@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,8 +16,10 @@ namespace npuwb {
 
 class Host;
 
-/// In the order in which findings are listed.
 enum class LogLevel { Error, Consequence, Warning, Harmless };
+
+/// Only a current failure can be the root cause.
+enum class LogAge { Current, Outlived, EarlierJob };
 
 struct LogLine {
     /// From 1, as `grep -n` counts.
@@ -31,7 +34,7 @@ struct LogPlace {
     LogLine line;
     /// The part of the line that matched.
     std::string matched;
-    /// "2025-03-14 09:13:42.655120", from this line or the nearest above it; may be empty.
+    /// "2025-03-14 09:13:42.655120", from this line or the nearest above it. It may lack the year, or be empty.
     std::string time;
     /// Includes the line itself.
     std::vector<LogLine> context;
@@ -57,6 +60,11 @@ struct LogFinding {
     std::uint64_t count = 0;
     std::size_t fileCount = 0;
     LogPlace first;
+    /// An earlier line of its kind, which training outlived.
+    std::optional<LogPlace> earlier;
+    /// False for a traceback, a crash or another mark of failure that no signature explains.
+    bool isKnown = true;
+    LogAge age = LogAge::Current;
 };
 
 /// A CANN error code, such as EL0004.
@@ -81,7 +89,7 @@ struct UnreadLog {
 };
 
 struct LogDiagnosis {
-    /// Root cause first: by level, then the earliest.
+    /// The root cause first; then current failures, older ones and the rest, each by level and time.
     std::vector<LogFinding> findings;
     /// The earliest first, and at most `mostLogCodes`.
     std::vector<LogCode> codes;
@@ -95,7 +103,7 @@ struct LogDiagnosis {
     bool isSample = false;
 
     const LogFinding* primary() const { return findings.empty() ? nullptr : &findings.front(); }
-    /// It fails on a known error or an error code. A log that could not be read is a gap.
+    /// It fails on any failure or error code. A log that could not be read whole, or is empty, is a gap.
     Assessment assessment() const;
 };
 

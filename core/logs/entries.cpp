@@ -37,16 +37,30 @@ bool isSameLogLine(const LogPlace& left, const LogPlace& right) {
 }
 
 LogEntry entryOfFinding(const LogFinding& finding, const LogDiagnosis& diagnosis) {
-    const bool isRoot = &finding == diagnosis.primary() && finding.level == LogLevel::Error;
+    const bool isRoot =
+        &finding == diagnosis.primary() && finding.level == LogLevel::Error && finding.age == LogAge::Current;
+    const bool isOld = finding.age != LogAge::Current && finding.level <= LogLevel::Consequence;
     LogEntry entry{.tone = logLevelTone(finding.level),
-                   .kind = isRoot ? msg("root cause") : logLevelWord(finding.level),
+                   .kind = isRoot  ? msg("root cause")
+                           : isOld ? msg("earlier error")
+                                   : logLevelWord(finding.level),
                    .title = finding.title,
                    .count = finding.count,
                    .finding = &finding,
                    .place = &finding.first};
-    entry.details.emplace_back(Callout{entry.tone,
-                                       isRoot ? msg("Likely root cause: {}", finding.title) : finding.title,
-                                       {finding.cause, finding.remedy}});
+    Callout callout{entry.tone,
+                    isRoot ? msg("Likely root cause: {}", finding.title) : finding.title,
+                    {finding.cause, finding.remedy}};
+    if (!finding.isKnown) {
+        callout.lines.insert(callout.lines.begin(), Message::verbatim(std::string(trimmed(finding.first.line.text))));
+    }
+    if (finding.age != LogAge::Current) {
+        callout.lines.push_back(
+            finding.age == LogAge::Outlived
+                ? msg("The log shows more training steps after it.")
+                : msg("It is hours older than the last failure, so it may be from an earlier job."));
+    }
+    entry.details.emplace_back(std::move(callout));
     if (!finding.command.empty()) {
         entry.details.emplace_back(Code{msg("To try"), finding.command});
     }
@@ -59,6 +73,10 @@ LogEntry entryOfFinding(const LogFinding& finding, const LogDiagnosis& diagnosis
     if (finding.fileCount > 1) {
         list.facts.push_back(
             {msg("Seen"), msg("{} lines in {} files", formatCount(finding.count), formatCount(finding.fileCount))});
+    }
+    if (finding.earlier) {
+        list.facts.push_back({msg("Before more training steps"),
+                              msg("{}: {}", logPlaceLabel(*finding.earlier), finding.earlier->line.text)});
     }
     if (!finding.checks.empty()) {
         list.facts.push_back({msg("Related check"), Message::verbatim(join(finding.checks, ", "))});
@@ -119,14 +137,19 @@ LogEntry entryOfEmptyLog() {
     return entry;
 }
 
-LogEntry entryOfSilentCases() {
-    LogEntry entry{.kind = msg("advice"), .title = msg("No known error in this log")};
+LogEntry entryOfSilentCases(bool isWhole) {
+    LogEntry entry{
+        .kind = msg("advice"),
+        .title = isWhole ? msg("No sign of failure in this log") : msg("No sign of failure in the part that was read")};
     entry.details.emplace_back(
         Callout{Tone::Info,
                 entry.title,
-                {msg("None of the known error signatures is here, which does not prove that the run was sound."),
+                {msg("There is no known error, traceback, crash or error line. That does not prove that the run "
+                     "reached its end, or that its results are right."),
                  msg("If it failed, read CANN's log folder on the host too, or run it again with more logging.")}});
     entry.details.emplace_back(Code{msg("More logging"), "export ASCEND_GLOBAL_LOG_LEVEL=1 NPU_DEBUG=1"});
+    entry.details.emplace_back(Paragraph{
+        msg("With NPU_DEBUG=1, the adapter also writes dp_init_*.pbtxt files into the working folder."), Tone::Muted});
     entry.details.emplace_back(Heading{msg("Faults that leave no message"), 2});
     for (const SilentCase& silent : silentCases()) {
         entry.details.emplace_back(Callout{Tone::Info, silent.title, {silent.cause, silent.remedy}});
@@ -141,33 +164,38 @@ LogEntry entryOfSilentCases() {
 
 std::vector<LogEntry> logEntries(const LogDiagnosis& diagnosis) {
     std::vector<LogEntry> entries;
-    const auto addFindings = [&](LogLevel level) {
+    const auto addFindings = [&](LogLevel first, LogLevel last) {
         for (const LogFinding& finding : diagnosis.findings) {
-            if (finding.level == level) {
+            if (finding.level >= first && finding.level <= last) {
                 entries.push_back(entryOfFinding(finding, diagnosis));
             }
         }
     };
     const auto addCodes = [&](bool errors) {
         for (const LogCode& code : diagnosis.codes) {
-            if (code.signature.empty() && code.isError() == errors) {
+            const auto showsIt = [&](const LogFinding& finding) {
+                return !finding.isKnown && isSameLogLine(finding.first, code.first);
+            };
+            if (code.signature.empty() && code.isError() == errors &&
+                std::ranges::none_of(diagnosis.findings, showsIt)) {
                 entries.push_back(entryOfCode(code));
             }
         }
     };
-    addFindings(LogLevel::Error);
+    addFindings(LogLevel::Error, LogLevel::Consequence);
     addCodes(true);
-    addFindings(LogLevel::Consequence);
     const bool hasError = !entries.empty();
     if (!diagnosis.unread.empty()) {
         entries.push_back(entryOfUnread(diagnosis.unread));
     }
-    addFindings(LogLevel::Warning);
+    addFindings(LogLevel::Warning, LogLevel::Warning);
     addCodes(false);
     if (!hasError) {
-        entries.push_back(diagnosis.byteCount == 0 ? entryOfEmptyLog() : entryOfSilentCases());
+        entries.push_back(diagnosis.byteCount == 0
+                              ? entryOfEmptyLog()
+                              : entryOfSilentCases(std::ranges::none_of(diagnosis.unread, &UnreadLog::mayBeLog)));
     }
-    addFindings(LogLevel::Harmless);
+    addFindings(LogLevel::Harmless, LogLevel::Harmless);
     return entries;
 }
 

@@ -4,6 +4,7 @@
 #include "core/base/strings.h"
 #include "core/base/unicode.h"
 #include "core/logs/signatures.h"
+#include "core/logs/time_stamps.h"
 
 namespace npuwb {
 namespace {
@@ -86,6 +87,8 @@ std::string firstLogDetail(const std::vector<std::string_view>& lines) {
 }  // namespace
 
 LogPlace placeInLog(std::string_view text, std::string_view match, std::uint64_t lineNumber, bool detailFollows) {
+    // A pattern may take in the carriage return that starts its line on a terminal.
+    match.remove_prefix(match.starts_with('\r') ? 1 : 0);
     auto offset = static_cast<std::size_t>(match.data() - text.data());
     text.remove_prefix(offset - std::min(offset, logContextBytes));
     offset = std::min(offset, logContextBytes);

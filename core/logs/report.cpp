@@ -47,6 +47,7 @@ Json withLogPlace(Json json, const LogPlace& place) {
 
 Json logFindingJson(const LogFinding& finding) {
     constexpr std::array levelIds = {"error", "consequence", "warning", "harmless"};
+    constexpr std::array ageIds = {"current", "outlived", "earlier_job"};
     return withLogPlace({{"id", finding.id},
                          {"level", levelIds.at(static_cast<std::size_t>(finding.level))},
                          {"title", finding.title.text()},
@@ -56,7 +57,10 @@ Json logFindingJson(const LogFinding& finding) {
                          {"checks", finding.checks},
                          {"setup_step", textOrNull(finding.setupStep)},
                          {"count", finding.count},
-                         {"files", finding.fileCount}},
+                         {"files", finding.fileCount},
+                         {"known", finding.isKnown},
+                         {"age", ageIds.at(static_cast<std::size_t>(finding.age))},
+                         {"earlier", finding.earlier ? withLogPlace(Json::object(), *finding.earlier) : Json()}},
                         finding.first);
 }
 

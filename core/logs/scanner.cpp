@@ -3,6 +3,7 @@
 #include "core/base/limits.h"
 #include "core/base/parallel.h"
 #include "core/logs/place.h"
+#include "core/logs/time_stamps.h"
 
 namespace npuwb {
 namespace {
@@ -26,9 +27,9 @@ std::size_t cutBetweenWords(std::string_view text, std::size_t at) {
     return at - reach / 2;
 }
 
-std::uint64_t countLineFeeds(std::string_view text) {
+std::uint64_t countLogBytes(std::string_view text, char byte) {
     std::uint64_t count = 0;
-    for (std::size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) {
+    for (std::size_t at = text.find(byte); at != std::string_view::npos; at = text.find(byte, at + 1)) {
         ++count;
     }
     return count;
@@ -36,12 +37,11 @@ std::uint64_t countLineFeeds(std::string_view text) {
 
 }  // namespace
 
-/// Lines count from 0, in the chunk.
+/// An error code. Lines count from 0, in the chunk.
 struct ChunkHit {
     std::uint64_t count = 0;
     std::uint64_t firstLine = 0;
     std::uint64_t lastLine = 0;
-    /// A signature's first line, or the code itself.
     std::string_view first;
 
     void add(std::uint64_t line, std::string_view text) {
@@ -53,15 +53,25 @@ struct ChunkHit {
     }
 };
 
+/// A line that matches. It is small, since every line may.
+struct MarkedLogLine {
+    std::uint32_t line = 0;
+    std::uint32_t offset = 0;
+    /// Where its marks end in those of the chunk.
+    std::uint32_t marksEnd = 0;
+};
+
 struct LogScanner::Chunk {
     std::string_view text;
     std::uint64_t lineFeeds = 0;
-    std::vector<ChunkHit> signatures;
+    std::uint64_t zeroBytes = 0;
+    std::vector<MarkedLogLine> lines;
+    std::vector<LogMark> marks;
     std::map<std::string_view, ChunkHit> codes;
     bool hasMoreCodes = false;
 
     void scan() {
-        signatures.resize(logSignatures().size());
+        zeroBytes = countLogBytes(text, '\0');
         LineMatcher matcher;
         // Where block after block has a match, asking first would only double the work.
         int blocksMatched = 0;
@@ -72,7 +82,7 @@ struct LogScanner::Chunk {
                 blocksMatched = scanLines(block, matcher) ? blocksMatched + 1 : 0;
             } else {
                 blocksMatched = 0;
-                lineFeeds += countLineFeeds(block);
+                lineFeeds += countLogBytes(block, '\n');
             }
         }
     }
@@ -83,9 +93,10 @@ struct LogScanner::Chunk {
             const std::string_view line = block.substr(0, block.find('\n'));
             if (matcher.match(line)) {
                 matched = true;
-                for (const int signature : matcher.signatures()) {
-                    signatures[static_cast<std::size_t>(signature)].add(lineFeeds, line);
-                }
+                marks.insert(marks.end(), matcher.marks().begin(), matcher.marks().end());
+                lines.push_back({static_cast<std::uint32_t>(lineFeeds),
+                                 static_cast<std::uint32_t>(line.data() - text.data()),
+                                 static_cast<std::uint32_t>(marks.size())});
                 if (matcher.mayHaveCode()) {
                     collectCodes(line);
                 }
@@ -127,6 +138,7 @@ LogScan LogScanner::finish() {
     const bool endsInLine = !buffer_.empty() && buffer_.back() != '\n';
     scanBuffer(true);
     scan_.lineCount += endsInLine ? 1 : 0;
+    scan_.signatures = timeline_.finish();
     return std::move(scan_);
 }
 
@@ -143,6 +155,7 @@ void LogScanner::scanBuffer(bool isEnd) {
     for (const Chunk& chunk : chunks) {
         merge(chunk);
     }
+    timeline_.settle(buffer_);
     const std::size_t done = next_ - std::min(next_, overlap_ + logContextBytes);
     buffer_.erase(0, done);
     bufferOffset_ += done;
@@ -165,28 +178,19 @@ LogScanner::Chunk LogScanner::cutChunk() {
     return {.text = text.substr(begin, next_ - begin)};
 }
 
-void LogScanner::placeHit(LogHit& hit, std::string_view match, std::uint64_t line, bool detailFollows) const {
-    hit.offset = bufferOffset_ + static_cast<std::uint64_t>(match.data() - buffer_.data());
-    hit.first = placeInLog(buffer_, match, line, detailFollows);
-}
-
 void LogScanner::merge(const Chunk& chunk) {
     const std::uint64_t firstLine = scan_.lineCount + 1;
-    const auto count = [&](LogHit& hit, const ChunkHit& more) {
-        // A line that was cut counts once.
-        hit.count += more.count - (hit.lastLine == firstLine + more.firstLine ? 1 : 0);
-        hit.lastLine = firstLine + more.lastLine;
-    };
-    for (std::size_t signature = 0; signature < chunk.signatures.size(); ++signature) {
-        if (const ChunkHit& more = chunk.signatures[signature]; more.count > 0) {
-            LogHit& hit = scan_.signatures[signature];
-            if (hit.count == 0) {
-                placeHit(hit, findSignature(signature, more.first), firstLine + more.firstLine,
-                         logSignatures()[signature].detailFollows);
-            }
-            count(hit, more);
-        }
+    MarkedLogLine next;
+    for (const MarkedLogLine& marked : chunk.lines) {
+        timeline_.pass(chunk.text.substr(next.offset, marked.offset - next.offset), firstLine + next.line);
+        const std::string_view rest = chunk.text.substr(marked.offset);
+        const std::string_view line = rest.substr(0, rest.find('\n'));
+        timeline_.take(line, firstLine + marked.line,
+                       std::span(chunk.marks).subspan(next.marksEnd, marked.marksEnd - next.marksEnd));
+        next = {marked.line + 1, marked.offset + static_cast<std::uint32_t>(std::min(rest.size(), line.size() + 1)),
+                marked.marksEnd};
     }
+    timeline_.pass(chunk.text.substr(next.offset), firstLine + next.line);
     for (const auto& [code, more] : chunk.codes) {
         if (scan_.codes.size() >= mostLogCodes && !scan_.codes.contains(std::string(code))) {
             scan_.hasMoreCodes = true;
@@ -194,10 +198,13 @@ void LogScanner::merge(const Chunk& chunk) {
         }
         LogHit& hit = scan_.codes[std::string(code)];
         if (hit.count == 0) {
-            placeHit(hit, more.first, firstLine + more.firstLine, false);
+            hit.first = placeInLog(buffer_, more.first, firstLine + more.firstLine, false);
         }
-        count(hit, more);
+        // A line that was cut counts once.
+        hit.count += more.count - (hit.lastLine == firstLine + more.firstLine ? 1 : 0);
+        hit.lastLine = firstLine + more.lastLine;
     }
+    scan_.zeroByteCount += chunk.zeroBytes;
     scan_.hasMoreCodes = scan_.hasMoreCodes || chunk.hasMoreCodes;
     scan_.lineCount += chunk.lineFeeds;
 }

@@ -2,18 +2,9 @@
 
 #include <map>
 
-#include "core/logs/signatures.h"
+#include "core/logs/timeline.h"
 
 namespace npuwb {
-
-/// A signature or a code in one file.
-struct LogHit {
-    std::uint64_t count = 0;
-    std::uint64_t lastLine = 0;
-    /// Of the first match, in the file.
-    std::uint64_t offset = 0;
-    LogPlace first;
-};
 
 struct LogScan {
     std::map<std::size_t, LogHit> signatures;
@@ -23,6 +14,7 @@ struct LogScan {
     std::string startTime;
     std::uint64_t lineCount = 0;
     std::uint64_t byteCount = 0;
+    std::uint64_t zeroByteCount = 0;
 };
 
 /// Searches one log as it arrives, on all cores and in a few MiB. The result depends neither on the size of the
@@ -38,7 +30,6 @@ private:
     void scanBuffer(bool isEnd);
     Chunk cutChunk();
     void merge(const Chunk& chunk);
-    void placeHit(LogHit& hit, std::string_view match, std::uint64_t line, bool detailFollows) const;
 
     /// What is still to be searched, after some context.
     std::string buffer_;
@@ -46,6 +37,7 @@ private:
     std::size_t next_ = 0;
     /// The bytes before `next_` that are searched again, since a long line was cut there.
     std::size_t overlap_ = 0;
+    LogTimeline timeline_;
     LogScan scan_;
 };
 

@@ -38,15 +38,25 @@ Message logSentence(const Json& entry, const char* key) {
     return Message::fact(entry.at(key).get<std::string>());
 }
 
+LogRole logRoleNamed(const std::string& name) {
+    static const std::map<std::string, LogRole> roles = {
+        {"cause", LogRole::Cause},     {"wide", LogRole::Wide},     {"exception", LogRole::Exception},
+        {"wrapper", LogRole::Wrapper}, {"ending", LogRole::Ending}, {"message", LogRole::Message}};
+    return roles.at(name);
+}
+
 struct LogFacts {
     LogFacts() {
         std::map<std::string, std::size_t> indices;
         for (const Json& entry : json.at("signatures")) {
             indices[entry.at("id")] = signatures.size();
-            add(entry);
+            add(entry, true);
+        }
+        for (const Json& entry : failures.at("signatures")) {
+            add(entry, false);
         }
         for (std::size_t i = 0; i < signatures.size(); ++i) {
-            for (const std::string& id : json.at("signatures").at(i).value("only_before", std::vector<std::string>())) {
+            for (const std::string& id : entries[i]->value("only_before", std::vector<std::string>())) {
                 signatures[i].onlyBefore.push_back(indices.at(id));
             }
         }
@@ -54,32 +64,62 @@ struct LogFacts {
             silent.push_back({logSentence(entry, "title"), logSentence(entry, "cause"), logSentence(entry, "remedy"),
                               entry.value("command", "")});
         }
-        // After the signatures comes the pattern of a line that is worth searching for codes.
+        // After the marks comes the pattern of a line that is worth searching for codes.
         const int last = all.Add(R"([EW][0-9A-Z][0-9]{4}[:)\[])", nullptr);
-        if (last != static_cast<int>(signatures.size()) || !all.Compile()) {
-            throw std::logic_error("log_signatures.json has an invalid pattern");
+        if (last != static_cast<int>(marks.size()) || !all.Compile()) {
+            throw std::logic_error("The log doctor's facts have an invalid pattern");
         }
     }
 
-    void add(const Json& entry) {
-        const std::string pattern = "(?:" + join(entry.at("patterns").get<std::vector<std::string>>(), ")|(?:") + ")";
-        all.Add(pattern, nullptr);
-        patterns.push_back(std::make_unique<RE2>(pattern, logPatternOptions()));
-        signatures.push_back({.finding = {.id = entry.at("id"),
-                                          .level = logLevelNamed(entry.at("level")),
-                                          .title = logSentence(entry, "title"),
-                                          .cause = logSentence(entry, "cause"),
-                                          .remedy = logSentence(entry, "remedy"),
-                                          .command = entry.value("command", ""),
-                                          .checks = entry.value("checks", std::vector<std::string>()),
-                                          .setupStep = entry.value("step", "")},
-                              .detailFollows = entry.value("detail_follows", false)});
+    /// One pattern for a list of them, with the shared parts filled in. A part may use another.
+    std::string anyOf(const Json& list) const {
+        std::string pattern = "(?:" + join(list.get<std::vector<std::string>>(), ")|(?:") + ")";
+        for (int depth = 0; depth < 2; ++depth) {
+            for (const auto& part : json.at("pattern_parts").items()) {
+                const std::string name = "{" + part.key() + "}";
+                for (std::size_t at = pattern.find(name); at != std::string::npos; at = pattern.find(name, at)) {
+                    pattern.replace(at, name.size(), part.value().get<std::string>());
+                }
+            }
+        }
+        return pattern;
+    }
+
+    void add(const Json& entry, bool isKnown) {
+        for (const auto& [key, kind] : {std::pair("patterns", LogMark::Matches), std::pair("unless", LogMark::Vetoes),
+                                        std::pair("ended_by", LogMark::Ends), std::pair("opened_by", LogMark::Opens)}) {
+            if (entry.contains(key)) {
+                all.Add(anyOf(entry.at(key)), nullptr);
+                marks.push_back({static_cast<std::uint16_t>(signatures.size()), kind});
+            }
+        }
+        entries.push_back(&entry);
+        const std::string excused = entry.value("excuses_exception", "");
+        signatures.push_back(
+            {.finding = {.id = entry.at("id"),
+                         .level = logLevelNamed(entry.at("level")),
+                         .title = logSentence(entry, "title"),
+                         .cause = logSentence(entry, "cause"),
+                         .remedy = logSentence(entry, "remedy"),
+                         .command = entry.value("command", ""),
+                         .checks = entry.value("checks", std::vector<std::string>()),
+                         .setupStep = entry.value("step", ""),
+                         .isKnown = isKnown},
+             .detailFollows = entry.value("detail_follows", false),
+             .role = logRoleNamed(entry.value("role", "cause")),
+             .excusesLine = entry.value("excuses_line", false),
+             .excusedExceptions = excused.empty() ? nullptr : std::make_shared<RE2>(excused, logPatternOptions())});
+        patterns.push_back(std::make_unique<RE2>(anyOf(entry.at("patterns")), logPatternOptions()));
     }
 
     const Json json = loadFacts("log_signatures.json");
+    const Json failures = loadFacts("log_failures.json");
+    std::vector<const Json*> entries;
     std::vector<LogSignature> signatures;
     std::vector<SilentCase> silent;
     std::vector<std::unique_ptr<RE2>> patterns;
+    /// What each pattern of `all` means.
+    std::vector<LogMark> marks;
     RE2::Set all{logPatternOptions(), RE2::UNANCHORED};
 };
 
@@ -112,9 +152,15 @@ bool hasLogMatch(std::string_view text) {
 }
 
 bool LineMatcher::match(std::string_view line) {
-    const bool matches = matchAllSignatures(line, &signatures_);
-    mayHaveCode_ = std::erase(signatures_, static_cast<int>(logSignatures().size())) > 0;
-    return matches;
+    matchAllSignatures(line, &found_);
+    const std::vector<LogMark>& all = logFacts().marks;
+    mayHaveCode_ = std::erase(found_, static_cast<int>(all.size())) > 0;
+    std::ranges::sort(found_);
+    marks_.clear();
+    for (const int index : found_) {
+        marks_.push_back(all[static_cast<std::size_t>(index)]);
+    }
+    return mayHaveCode_ || std::ranges::any_of(marks_, [](LogMark mark) { return mark.kind != LogMark::Vetoes; });
 }
 
 std::string_view findSignature(std::size_t signature, std::string_view text) {
@@ -125,7 +171,7 @@ std::string_view findSignature(std::size_t signature, std::string_view text) {
 
 LogFinding findingFor(std::size_t signature, std::string_view line) {
     LogFinding finding = logSignatures().at(signature).finding;
-    for (const Json& special : logFacts().json.at("signatures").at(signature).value("cases", Json::array())) {
+    for (const Json& special : logFacts().entries.at(signature)->value("cases", Json::array())) {
         const RE2 pattern(special.at("pattern").get<std::string>(), logPatternOptions());
         std::string subject;
         if (pattern.NumberOfCapturingGroups() > 0 ? RE2::PartialMatch(pieceOf(line), pattern, &subject)
@@ -165,26 +211,10 @@ LogCode describeCode(const std::string& code) {
             described.component = logSentence(component, "title");
         }
     }
-    if (LineMatcher matcher; matcher.match(code) && !matcher.signatures().empty()) {
-        described.signature = logSignatures()[static_cast<std::size_t>(matcher.signatures().front())].finding.id;
+    if (LineMatcher matcher; matcher.match(code) && !matcher.marks().empty()) {
+        described.signature = logSignatures()[matcher.marks().front().signature].finding.id;
     }
     return described;
-}
-
-std::string findTimeStamp(std::string_view text) {
-    // CANN writes 2025-03-14-09:13:42.655.120, TensorFlow 2025-03-14 09:13:42.655120 and Python a comma.
-    static const RE2 pattern(R"((\d{4}[-/]\d\d[-/]\d\d)[- T_](\d\d:\d\d:\d\d)(?:[.,](\d{3}\.\d{3}|\d{1,6}))?)",
-                             logPatternOptions());
-    std::string date;
-    std::string time;
-    std::string fraction;
-    if (!RE2::PartialMatch(pieceOf(text), pattern, &date, &time, &fraction)) {
-        return {};
-    }
-    std::ranges::replace(date, '/', '-');
-    std::erase(fraction, '.');
-    fraction.resize(6, '0');
-    return date + " " + time + "." + fraction;
 }
 
 }  // namespace npuwb

@@ -1,8 +1,29 @@
 #pragma once
 
+#include <memory>
+
 #include "core/logs/doctor.h"
 
+namespace re2 {
+class RE2;
+}
+
 namespace npuwb {
+
+/// How much a finding says about the root cause.
+enum class LogRole {
+    /// A known error that names a cause.
+    Cause,
+    /// A known error that often follows from another, such as a time-out.
+    Wide,
+    Exception,
+    /// An exception of a kind that passes on a library's error.
+    Wrapper,
+    /// The process died.
+    Ending,
+    /// Some line that reports a failure.
+    Message,
+};
 
 struct LogSignature {
     /// Without a count or a place.
@@ -11,6 +32,21 @@ struct LogSignature {
     std::vector<std::size_t> onlyBefore;
     /// Its line says nothing, and the next one does.
     bool detailFollows = false;
+    LogRole role = LogRole::Cause;
+    /// Its line is no failure, even if it is marked as an error.
+    bool excusesLine = false;
+    /// If set, the next exception is no failure if it matches.
+    std::shared_ptr<const re2::RE2> excusedExceptions;
+};
+
+/// What a line is to a signature: its `patterns`, `unless`, `ended_by` or `opened_by` match.
+struct LogMark {
+    enum Kind : std::uint8_t { Matches, Vetoes, Ends, Opens };
+
+    std::uint16_t signature = 0;
+    Kind kind = Matches;
+
+    bool operator==(const LogMark&) const = default;
 };
 
 /// A known fault that leaves no message to match.
@@ -21,10 +57,11 @@ struct SilentCase {
     std::string command;
 };
 
+/// The known ones, and then the marks of any failure.
 const std::vector<LogSignature>& logSignatures();
 const std::vector<SilentCase>& silentCases();
 
-/// Whether any line of `text` has a signature or an error code. Cheaper than asking line by line.
+/// False if no line of `text` has a mark or an error code. Cheaper than asking line by line.
 bool hasLogMatch(std::string_view text);
 
 /// Matches one line after another against all signatures at once. One for each thread.
@@ -32,11 +69,12 @@ class LineMatcher {
 public:
     /// False if the line has neither a signature nor an error code.
     bool match(std::string_view line);
-    const std::vector<int>& signatures() const { return signatures_; }
+    const std::vector<LogMark>& marks() const { return marks_; }
     bool mayHaveCode() const { return mayHaveCode_; }
 
 private:
-    std::vector<int> signatures_;
+    std::vector<int> found_;
+    std::vector<LogMark> marks_;
     bool mayHaveCode_ = false;
 };
 
@@ -54,8 +92,5 @@ LogCode describeCode(const std::string& code);
 constexpr bool isLogWordByte(char c) {
     return (c >= '0' && c <= '9') || (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z') || c == '_';
 }
-
-/// The first date and time in `text`, in a form that sorts; empty if there is none.
-std::string findTimeStamp(std::string_view text);
 
 }  // namespace npuwb

@@ -72,6 +72,7 @@ RunRecord runFromJson(const Json& json) {
                   .startedAt = std::chrono::system_clock::from_time_t(json.at("unix_time").get<std::uint32_t>()),
                   .state = enumFromId<RunState>(json.at("state").get<std::string>(), runStateIds),
                   .versions = json.at("versions"),
+                  .otherPythons = json.value("other_pythons", std::map<std::string, std::string>()),
                   .earlierResults = json.value("earlier_results", std::vector<std::string>()),
                   .keptCopies = json.value("kept_copies", std::vector<std::string>()),
                   .encoding = parseEncoding(json.value("encoding", ""))};
@@ -233,6 +234,7 @@ Json toJson(const RunRecord& run) {
                  {"left_out_because", Json::object()},
                  {"earlier_results", run.earlierResults},
                  {"kept_copies", run.keptCopies},
+                 {"other_pythons", run.otherPythons},
                  {"encoding", run.encoding},
                  {"steps", steps}});
     for (const LeftOut& entry : run.leftOut) {

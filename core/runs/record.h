@@ -45,6 +45,8 @@ struct RunRecord {
     RunState state = RunState::Running;
     /// "python", "cann", "tensorflow", "npu_device" and so on; also "interpreter" and "cann_script", which are paths.
     std::map<std::string, std::string> versions;
+    /// If its interpreter seemed to lack TensorFlow: those of the host that have it, with its version.
+    std::map<std::string, std::string> otherPythons;
     /// What the copies of its trees lack.
     std::vector<LeftOut> leftOut;
     std::vector<StepRecord> steps;

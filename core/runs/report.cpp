@@ -9,6 +9,7 @@
 #include "core/base/secrets.h"
 #include "core/base/strings.h"
 #include "core/base/unicode.h"
+#include "core/environment/installs.h"
 #include "core/io/bytes.h"
 #include "core/io/files.h"
 #include "core/logs/doctor.h"
@@ -22,6 +23,26 @@ std::string lastLogLine(const std::string& path) {
     const std::string tail = maskSecrets(log->slice(log->size() - std::min<std::uint64_t>(log->size(), 2048), 2048));
     const std::string_view text = trimmed(tail);
     return displayable(text.substr(text.find_last_of("\r\n") + 1));
+}
+
+std::vector<Message> adviceOnLog(const RunRecord& run, const std::string& log) {
+    const LogDiagnosis diagnosis = diagnoseLogs({log});
+    const LogFinding* cause = diagnosis.primary();
+    if (cause == nullptr || cause->level > LogLevel::Consequence) {
+        return {};
+    }
+    if (isAmong("tf-import", cause->checks)) {
+        const auto python = run.versions.find("interpreter");
+        return {python == run.versions.end() ? cause->cause : msg("{} does not have TensorFlow.", python->second),
+                pythonAdvice(run.otherPythons)};
+    }
+    std::vector<Message> lines;
+    if (const LogLine& line = cause->first.line; !cause->isKnown && trimmed(line.text) != lastLogLine(log)) {
+        lines.push_back(
+            msg("It failed at line {} of its log: {}", line.number, maskSecrets(line.text, secretsOf(run))));
+    }
+    lines.push_back(cause->isKnown ? joinMessages({cause->cause, cause->remedy}) : cause->remedy);
+    return lines;
 }
 
 }  // namespace
@@ -104,15 +125,22 @@ std::optional<Callout> explainFailure(const RunRecord& run, const StepRecord& st
     }
     callout.lines.push_back(msg("Its last words: {}", lastLogLine(log)));
     try {
-        const LogDiagnosis diagnosis = diagnoseLogs({log});
-        if (const LogFinding* cause = diagnosis.primary(); cause != nullptr && cause->level <= LogLevel::Consequence) {
-            callout.lines.push_back(joinMessages({cause->cause, cause->remedy}));
-        }
+        std::ranges::copy(adviceOnLog(run, log), std::back_inserter(callout.lines));
     } catch (const Error& error) {
         callout.lines.push_back(error.message());
     }
     callout.lines.push_back(msg("The log is {}", log));
     return callout;
+}
+
+bool lackedTensorFlow(const RunRecord& run) try {
+    return std::ranges::any_of(run.steps, [&](const StepRecord& step) {
+        return step.outcome == StepOutcome::Failed &&
+               contains(lastLogLine(run.logOf(step.name)), "No module named 'tensorflow'");
+    });
+} catch (const Error&) {
+    // `explainFailure` reports a log that cannot be read.
+    return false;
 }
 
 Blocks runProblems(const RunRecord& run) {

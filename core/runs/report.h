@@ -16,6 +16,8 @@ FactList runFacts(const RunRecord& run);
 Table stepTable(const RunRecord& run);
 /// How a step failed, with what the log doctor makes of its log. Nothing for one that succeeded or was skipped.
 std::optional<Callout> explainFailure(const RunRecord& run, const StepRecord& step);
+/// A step ended because it could not import TensorFlow. Only the end of each log is read.
+bool lackedTensorFlow(const RunRecord& run);
 /// What its copies lack, and what was at its result already.
 Blocks fileNotes(const RunRecord& run);
 /// The failures of all steps, and `fileNotes`.

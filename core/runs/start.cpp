@@ -96,13 +96,23 @@ std::map<std::string, std::string> versionsOf(const HostFacts& facts) {
     return versions;
 }
 
+std::map<std::string, std::string> pythonsToOffer(const HostFacts& facts) {
+    std::map<std::string, std::string> pythons;
+    if (installedTensorFlow(facts).empty()) {
+        pythons = pythonsWithTensorFlow(facts);
+        pythons.erase(facts.python);
+    }
+    return pythons;
+}
+
 void requireUsableHost(const HostFacts& facts) {
     if (const Probe& script = facts.probe("cann-script"); script.state != ProbeState::NotRun) {
         throw Error(msg("{} cannot be loaded. Name the host's set_env.sh as its CANN script.", facts.cannScript));
     }
     if (facts.probe("packages").state != ProbeState::Done) {
-        throw Error(msg("{} has no working Python 3.7 or later at {}. Choose the host's interpreter, as with --python.",
-                        hostLabel(facts.host), facts.python.empty() ? "python3" : facts.python));
+        throw Error(joinMessages({msg("{} has no working Python 3.7 or later at {}.", hostLabel(facts.host),
+                                      facts.python.empty() ? "python3" : facts.python),
+                                  pythonAdvice(pythonsToOffer(facts))}));
     }
 }
 
@@ -172,6 +182,7 @@ RunRecord startRun(Host& host, const RunPlan& plan, const std::optional<std::str
                   .id = newRunId(),
                   .startedAt = std::chrono::system_clock::now(),
                   .versions = versionsOf(facts),
+                  .otherPythons = pythonsToOffer(facts),
                   .leftOut = list.leftOut,
                   .isOwn = true,
                   .encoding = job.encoding};

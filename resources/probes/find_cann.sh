@@ -59,7 +59,7 @@ describe "${ASCEND_TOOLKIT_HOME:-}"
 for base in /usr/local/Ascend "$HOME/Ascend" "$(setting_in /etc/Ascend/ascend_cann_install.info Install_Path)" \
     "$(setting_in "$HOME/Ascend/ascend_cann_install.info" Install_Path)" "${CONDA_PREFIX:+$CONDA_PREFIX/Ascend}"; do
     [[ -n $base ]] || continue
-    for adapter in "$base"/tfplugin/latest/python/site-packages/npu_{device,bridge}; do
+    for adapter in "$base"/tfplugin/{,latest/python/site-packages/}npu_{device,bridge}; do
         [[ ! -d $adapter ]] || record "${adapter##*/}.folder" "${adapter%/*}"
     done
     describe "$base/cann"

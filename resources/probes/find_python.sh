@@ -14,6 +14,10 @@ describe() {
         folder=$(setting_in "$prefix/pyvenv.cfg" 'home ')
         folders+=("${folder# }"/../{,local/}lib{,64}/python3*/{site,dist}-packages)
     fi
+    # What `pip install --user` put there. A virtual environment does not see it.
+    if [[ ! -e $prefix/pyvenv.cfg ]] && folder=$(readlink -f -- "$1") && [[ ${folder##*/} == python3.* ]]; then
+        folders+=("$HOME/.local/lib/${folder##*/}/site-packages")
+    fi
     for folder in "${folders[@]}"; do
         for package in "$folder"/{tensorflow*-[0-9]*-info,npu_device,npu_bridge}; do
             [[ ! -e $package ]] || record package "${package##*/}"

@@ -93,10 +93,25 @@ def import_tensorflow() -> None:
     succeeds(lambda: record("flags", " ".join(tf.sysconfig.get_compile_flags())))
 
 
+def import_adapter(adapter: str) -> None:
+    # The folder that an uninstall leaves behind imports too.
+    if getattr(importlib.import_module(adapter), "__file__", None) is None:
+        raise ImportError(f"No module named '{adapter}', only a folder of that name")
+
+
+def announce_sum() -> None:
+    """Only what the adapter logs after this line is about the sum."""
+    sys.stdout.flush()
+    os.write(2, b"Summing 1, 2 and 3\n")
+
+
 def sum_on_device(tf: Any, adapter: str) -> None:
+    """The sum is the graph's only operator that computes, so a graph on the device can be nothing else."""
     if adapter == "npu_device":
         sys.modules[adapter].open().as_default()
-        record("sum", float(tf.function(tf.reduce_sum)(tf.constant([1.0, 2.0, 3.0]))))
+        numbers = tf.constant([1.0, 2.0, 3.0])
+        announce_sum()
+        record("sum", float(tf.function(tf.reduce_sum)(numbers)))
         return
     config = tf.compat.v1.ConfigProto()
     rewrites = config.graph_options.rewrite_options
@@ -104,6 +119,7 @@ def sum_on_device(tf: Any, adapter: str) -> None:
     rewrites.remapping = rewrites.OFF
     values = tf.compat.v1.placeholder(tf.float32, [3])
     with tf.compat.v1.Session(config=config) as session:
+        announce_sum()
         record("sum", float(session.run(tf.reduce_sum(values), {values: [1.0, 2.0, 3.0]})))
 
 
@@ -113,7 +129,7 @@ def probe_tensorflow(limit: int, adapter: str, device_limit: int) -> None:
     tf = sys.modules["tensorflow"]
     if adapter == "npu_device":
         stage_apart("keras", limit, lambda: tf.keras.layers.Dense(2)(tf.ones((1, 3))))
-    if stage("adapter", limit, lambda: importlib.import_module(adapter)) and device_limit:
+    if stage("adapter", limit, lambda: import_adapter(adapter)) and device_limit:
         stage("device", device_limit, lambda: sum_on_device(tf, adapter))
 
 

@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import random
+import re
 import statistics
 import subprocess
 import tempfile
@@ -54,11 +55,12 @@ def write_log(path: Path, size: int, every: int, line_end: str) -> int:
 
 
 def grep_patterns() -> str:
+    """The patterns of the known signatures, without the parts that POSIX cannot express."""
     patterns = [
         pattern for entry in json.loads(FACTS.read_text("utf-8"))["signatures"] for pattern in entry["patterns"]
     ]
-    text = "\n".join([*patterns, r"\b[EW][0-9A-Z][0-9]{4}[:)[]"])
-    return text.replace("(?i)", "").replace("(?:", "(").replace(r"[\d.]", "[0-9.]").replace(r"\d", "[0-9]") + "\n"
+    text = re.sub(r"\{[a-z]+\}|\(\?i\)", "", "\n".join([*patterns, r"\b[EW][0-9A-Z][0-9]{4}[:)[]"]))
+    return re.sub(r"\(\?i?:", "(", text).replace(r"[\d.]", "[0-9.]").replace(r"\d", "[0-9]") + "\n"
 
 
 def timed(command: list[str]) -> Run:

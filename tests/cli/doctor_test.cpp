@@ -21,7 +21,7 @@ TEST_F(DoctorCommand, LeadsWithTheRootCauseAndMarksItsLine) {
 TEST_F(DoctorCommand, OffersTheSilentCasesWhenNothingIsFound) {
     const CommandResult done = run("npuwb", {"doctor", scratch.write("fine.log", "step 1\n")});
     EXPECT_EQ(done.status, 0);
-    EXPECT_THAT(done.output, AllOf(HasSubstr("No known error"), HasSubstr("All variables are zero")));
+    EXPECT_THAT(done.output, AllOf(HasSubstr("No sign of failure"), HasSubstr("All variables are zero")));
     EXPECT_THAT(run("npuwb", {"doctor", scratch.write("empty.log", "")}).output, HasSubstr("The log is empty"));
 }
 

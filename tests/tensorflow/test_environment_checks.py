@@ -40,4 +40,4 @@ class EnvironmentChecks(unittest.TestCase):
         for stack in ("tf1", "tf2"):
             with self.subTest(stack):
                 checks = self.check(stack, "--open-device", PYTHONPATH=str(HERE / "double"))
-                self.assertEqual(checks["open-device"], ("warn", "6.0, but the log does not name the NPU"))
+                self.assertEqual(checks["open-device"], ("warn", "6.0, but the log does not show its graph on the NPU"))

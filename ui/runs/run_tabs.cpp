@@ -13,6 +13,7 @@
 #include "ui/page/host_list.h"
 #include "ui/page/layouts.h"
 #include "ui/page/page.h"
+#include "ui/runs/python_picker.h"
 #include "ui/runs/run_view.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
@@ -159,6 +160,9 @@ QWidget* FormTab::createPane() {
     buttons->addWidget(host, 1);
     QFrame* card = makeCard("card", 3);
     layoutOf(card)->addWidget(area, 1);
+    auto* python = new PythonPicker(hosts_);
+    connect(&session(), &RunSession::finished, python, [this, python] { python->learnFrom(session().runAsOfNow()); });
+    layoutOf(card)->addWidget(python);
     layoutOf(card)->addLayout(buttons);
     return card;
 }

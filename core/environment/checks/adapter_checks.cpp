@@ -82,7 +82,7 @@ void judgeAdapterVersion(const CheckContext& context, Check& check) {
 }
 
 void judgeOpenDevice(const CheckContext& context, Check& check) {
-    check.needed = msg("The sum 6.0, and the NPU named in the log");
+    check.needed = msg("The sum 6.0, computed on the NPU");
     const Probe& test = context.probe("device");
     if (test.state == ProbeState::NotRun || context.stack != context.facts.stack) {
         if (!context.skipsWithout("adapter-import", check)) {
@@ -103,9 +103,10 @@ void judgeOpenDevice(const CheckContext& context, Check& check) {
         check.found = msg("The sum of 1, 2 and 3 came out as {}", sum);
         flag(check, Fail, readLogs, doctor);
     } else if (RE2::PartialMatch(test.output, context.needs.deviceProof)) {
-        check.found = msg("6.0, and the log names the NPU");
+        check.found = msg("6.0, and the log shows its graph on the NPU");
+        check.remedy = msg("This shows that one operator runs there. A sweep shows how much of your model does.");
     } else {
-        check.found = msg("6.0, but the log does not name the NPU");
+        check.found = msg("6.0, but the log does not show its graph on the NPU");
         flag(check, Warn,
              msg("The CPU gives the same sum, and the adapter falls back to it in silence. Run a real model while you "
                  "watch the chip's load."),

@@ -81,7 +81,9 @@ void failWith(const Probe& probe, Check& check, const Message& remedy, const std
                   : line.empty()  ? msg("Failed without a word")
                                   : Message::verbatim(line);
     const LogDiagnosis diagnosis = diagnoseText(probe.output);
-    if (const LogFinding* cause = diagnosis.primary(); cause != nullptr && cause->level == LogLevel::Error) {
+    const auto cause = std::ranges::find_if(
+        diagnosis.findings, [](const LogFinding& one) { return one.isKnown && one.level == LogLevel::Error; });
+    if (cause != diagnosis.findings.end()) {
         flag(check, CheckStatus::Fail, joinMessages({cause->cause, cause->remedy}), command);
     }
     flag(check, CheckStatus::Fail, remedy, command);

@@ -73,7 +73,10 @@ void judgeImport(const CheckContext& context, Check& check) {
         check.found = Message::verbatim(import.value("file"));
     } else if (contains(import.output, "No module named 'tensorflow'")) {
         check.found = msg("Not installed");
+        std::map<std::string, std::string> others = pythonsWithTensorFlow(context.facts);
+        others.erase(context.facts.python);
         flagTensorFlow(context, check, Fail);
+        check.remedy = others.empty() ? check.remedy : joinMessages({check.remedy, pythonAdvice(others)});
     } else {
         failWith(import.state == ProbeState::NotRun ? context.probe("imports") : import, check,
                  msg("Mend the package versions below first; then read the error in full."),

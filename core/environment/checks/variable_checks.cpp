@@ -126,6 +126,11 @@ void judgeDistribution(const CheckContext& context, Check& check) {
     if (parseInteger(context.variable("CM_WORKER_SIZE")) > 1U) {
         requirePartners(context, check, "CM_WORKER_SIZE", chief);
     }
+    if (context.stack == Stack::Tf1 && !isSet("JOB_ID")) {
+        check.found = joinMessages({check.found, msg("JOB_ID is not set")}, "; ");
+        flag(check, Warn, msg("NPUEstimator does not start without JOB_ID, even on one device. Other scripts do."),
+             "export JOB_ID=job1");
+    }
 }
 
 }  // namespace

@@ -16,18 +16,34 @@ explain_missing_adapter() {
     say "Download the one for your CANN release from $ADAPTER_PAGE and save it there."
 }
 
-# npu_bridge only prints that its library failed to load, so the output is read too.
+# npu_bridge only prints that its library failed to load, so the output is read too. An empty folder has no __file__.
 import_adapter() {
     local output status=0
-    output=$(LD_LIBRARY_PATH=$(library_path) "$PYTHON" -c "import $ADAPTER_MODULE" 2>&1) || status=$?
-    if [[ $status != 0 || $output == *"undefined symbol"* ]] ||
-        grep -v 'dso_loader' <<<"$output" | grep 'cannot open shared' >/dev/null; then
+    output=$(LD_LIBRARY_PATH=$(library_path) "$PYTHON" -c "import $ADAPTER_MODULE; assert $ADAPTER_MODULE.__file__" 2>&1) || status=$?
+    if [[ $status != 0 ]] || grep -v 'dso_loader' <<<"$output" |
+        grep -E 'cannot open shared|undefined symbol|static TLS block|invalid ELF|not found \(required by' >/dev/null; then
         say "$output"
         return 1
     fi
 }
 
-done_adapter() { import_adapter >/dev/null; }
+# Prints the folder of PYTHONPATH that has the adapter, as after `pip install -t`. Python prefers it to its own.
+adapter_on_python_path() {
+    local folder folders
+    IFS=: read -r -a folders <<<"${PYTHONPATH:-/}"
+    for folder in "${folders[@]}"; do
+        [[ -f $folder/$ADAPTER_MODULE/__init__.py ]] && say "$folder" && return
+    done
+    return 1
+}
+
+# All releases have one version number, so only the file's hash tells whether the one that was named is installed.
+done_adapter() {
+    if [[ -f $ADAPTER ]]; then
+        [[ -f $STATE/adapter.sha256 && $(<"$STATE/adapter.sha256") == "$(hash_of "$ADAPTER")" ]] || return 1
+    fi
+    import_adapter >/dev/null
+}
 
 # Before CANN 8.0.0 the wheel came inside two nested installers. They are unpacked, and nothing is installed by them.
 unpack_legacy_adapter() {
@@ -41,13 +57,13 @@ unpack_legacy_adapter() {
 }
 
 run_adapter() {
-    local file
+    local file hash other
     file=$(adapter_file) || fail "$(explain_missing_adapter)"
-    if [[ ${PYTHONPATH:-} == */tfplugin/* ]]; then
-        fail "An older adapter on PYTHONPATH would hide this one. Take it off PYTHONPATH, or have it removed with" \
-            "tfplugin/latest/script/uninstall.sh in the Ascend folder."
+    if other=$(adapter_on_python_path); then
+        fail "The adapter in $other would hide this one. Take that folder off PYTHONPATH."
     fi
-    say "Installing $file, whose SHA-256 is $(hash_of "$file")"
+    hash=$(hash_of "$file")
+    say "Installing $file, whose SHA-256 is $hash"
     if [[ $file == *.run ]]; then
         unpack_legacy_adapter "$file"
         file=$(find "$BUILD/adapter" -name "$ADAPTER_MODULE-*.whl" -print -quit)
@@ -56,4 +72,5 @@ run_adapter() {
     # Every release of the wheel has the same version number, so pip must not think that it has this one.
     "$PYTHON" -m pip install --disable-pip-version-check --no-deps --force-reinstall "$file"
     import_adapter || fail "$ADAPTER_MODULE was installed, but does not load. Its release must match that of CANN."
+    say "$hash" >"$STATE/adapter.sha256"
 }

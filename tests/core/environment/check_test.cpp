@@ -179,6 +179,23 @@ TEST_F(EnvCheck, NamesALegacyAdapterThatIsNotOnThePath) {
     EXPECT_EQ(result.check("adapter-import").command, "export PYTHONPATH=" + host.path(folder) + ":$PYTHONPATH");
 }
 
+TEST_F(EnvCheck, NamesAnAdapterThatPipPutInAFolderOfItsOwn) {
+    host.write("Ascend/tfplugin/npu_bridge/__init__.py", "");
+    problems("", {.stack = Stack::Tf1});
+    EXPECT_EQ(result.check("adapter-import").command,
+              "export PYTHONPATH=" + host.path("Ascend/tfplugin") + ":$PYTHONPATH");
+    problems("PYTHONPATH=" + host.path("Ascend/tfplugin"), {.stack = Stack::Tf1});
+    EXPECT_EQ(found("adapter-import"), "Imports");
+    host.remove("Ascend/tfplugin/npu_bridge/__init__.py");
+    problems("PYTHONPATH=" + host.path("Ascend/tfplugin"), {.stack = Stack::Tf1});
+    EXPECT_EQ(result.check("adapter-import").status, CheckStatus::Fail);
+}
+
+TEST_F(EnvCheck, TensorFlow1NeedsAJobId) {
+    EXPECT_THAT(problems("", {.stack = Stack::Tf1}), HasSubstr("distributed-env=warn"));
+    EXPECT_THAT(problems("JOB_ID=a", {.stack = Stack::Tf1}), Not(HasSubstr("distributed-env")));
+}
+
 TEST_F(EnvCheck, PrefersTheActiveEnvironmentToAnUnusableOne) {
     const auto chosenWith = [&](const std::string& variables) {
         problems(variables);
@@ -279,7 +296,7 @@ TEST_F(EnvCheck, JudgesTheFirstStackAndItsSilentLoadError) {
     host.addTensorFlow("1.15.0", 1);
     EXPECT_EQ(problems(),
               "python-version=warn tf-abi=fail numpy-version=warn h5py-version=warn adapter-import=fail "
-              "adapter-version=fail");
+              "adapter-version=fail distributed-env=warn");
     EXPECT_EQ(result.stack, Stack::Tf1);
     host.addPackage("npu_bridge", "0.1", "print('libge_runner.so: cannot open shared object file')");
     EXPECT_THAT(problems(), HasSubstr("adapter-import=fail adapter-version=warn"));
@@ -305,6 +322,13 @@ TEST_F(EnvCheck, TheSumAloneProvesNoDevice) {
     EXPECT_EQ(readFile(host.path("imports")), "tensorflow\n");
     host.addPackage("npu_device", "2.6.5",
                     "class open:\n def as_default(self): print('Npu device instance /device:NPU:0 created')");
+    EXPECT_EQ(problems("", {.openDevice = true}), "open-device=warn");
+    const std::string ran = "lambda: print('Graph engine run', os.environ['NPU_ENABLE_PERF'], 'times for graph 0')";
+    host.addPackage("npu_device", "2.6.5", "import os\nclass open:\n as_default = staticmethod(" + ran + ")");
+    EXPECT_EQ(problems("", {.openDevice = true}), "open-device=warn") << "another graph ran";
+    host.addPackage("npu_device", "2.6.5",
+                    "import os, tensorflow as tf\nran = " + ran +
+                        "\nclass open:\n def as_default(self): tf.function = lambda f: ran() or f");
     EXPECT_EQ(problems("", {.openDevice = true}), "");
     EXPECT_EQ(result.check("open-device").status, CheckStatus::Pass);
     host.addPackage("npu_device", "2.6.5", "def open(): raise RuntimeError('EL0002: no such device')");

@@ -47,7 +47,7 @@ Json logFedInPieces(std::string_view bytes, std::size_t pieceSize) {
     return toJson(collector.finish({}));
 }
 
-/// A line for each pattern of each signature.
+/// Lines for each known signature.
 const std::map<std::string, std::vector<std::string>>& signatureExamples() {
     static const std::map<std::string, std::vector<std::string>> examples = {
         {"tf-no-wheel", {"No matching distribution found for tensorflow==2.6.5"}},
@@ -94,28 +94,53 @@ const std::map<std::string, std::vector<std::string>>& signatureExamples() {
         {"rank-before-init", {"get rank id error", "Call hcom_bind_model failed"}},
         {"hccl-nic", {"ra rdev init failed, ret [-17]", "ra rdev init failed, ret[-17]"}},
         {"hccl-connect-timeout", {"EI0006"}},
-        {"hccl-exec-timeout", {"EI0002"}},
+        {"hccl-exec-timeout", {"EI0002", "hccl fftsplus task timeout occurred"}},
         {"rank-table", {"EI0004", "EI0014"}},
         {"previous-job", {"EJ0001", "E30003", "EL0005"}},
-        {"device-id", {"EL0002"}},
-        {"device-out-of-memory", {"EL0004"}},
+        {"device-id", {"EL0002", "ErrCode=107001"}},
+        {"device-out-of-memory", {"EL0004", "EI0011", "runtime result = 207001"}},
         {"op-not-registered", {"E19010", "E13010", "E10501", "EZ0501"}},
         {"op-unsupported", {"EZ3002", "EZ3003"}},
         {"op-compile", {"E40021"}},
         {"invalid-argument", {"E10001", "E10003", "EE1001"}},
-        {"aicore-exception", {"there is an aicore error", "there is an aivec error"}},
+        {"aicore-exception",
+         {"there is an aicore error", "there is an exception of aivec error", "there is an error of aicore, core id",
+          "there is an fftsplus aivector error exception", "retCode=0x31, [vector core exception].",
+          "error code is 507035", "runtime result = 507015"}},
+        {"tensorflow-missing", {"No module named 'tensorflow'"}},
+        {"job-id-missing", {"ValueError: Load job info failed, please check"}},
+        {"hccl-link", {"EI0013", "ErrCode=507057"}},
+        {"hccl-mismatch", {"EI0005"}},
+        {"hccl-port", {"EJ0003"}},
+        {"device-open", {"TsdOpen failed. devId=1", "runtime result = 507033.", "E39007"}},
+        {"device-fault", {"error code:507054"}},
+        {"host-out-of-memory", {"MemoryError", "numpy.core._exceptions._ArrayMemoryError: Unable to allocate"}},
+        {"disk-full", {"OSError: [Errno 28] No space left on device"}},
+        {"loss-diverged", {"ERROR:tensorflow:Model diverged with loss = NaN."}},
+        {"loss-not-finite", {"loss: nan", "Loss = inf"}},
+        {"aicore-timeout", {"ret=507014"}},
+        {"aicpu-exception", {"ret[507018]"}},
+        {"no-context", {"EE1001: Reason: the context is a null pointer.", "ErrCode=107002"}},
+        {"task-failed", {"EE1002", "error code is 507011"}},
+        {"compiler-left-behind", {"[ERROR] TBE Subprocess[a] raise error[], main process disappeared!"}},
+        {"cleanup-exception", {"Exception ignored in: <function Session.__del__ at 0x1>"}},
+        {"pip-conflict", {"ERROR: pip's dependency resolver does not currently take"}},
+        {"graph-pass-skipped", {"10:00:00.1: E tensorflow/meta_optimizer.cc:533] layout failed: Invalid argument"}},
+        {"no-gpu", {"10:00:00.1: E tensorflow/cuda_driver.cc:318] failed call to cuInit: UNKNOWN ERROR (303)"}},
+        {"end-of-data", {"10:00:00.1: E a.cpp:1] Graph engine process graph 3 reach end of sequence"}},
         {"inner-error", {"E19999", "EZ9999[PID: 1]"}},
     };
     return examples;
 }
 
 TEST(LogDoctor, FindsEverySignatureBehindALaunchersPrefix) {
-    EXPECT_EQ(signatureExamples().size(), logSignatures().size());
-    for (const LogSignature& signature : logSignatures()) {
-        for (const std::string& line : signatureExamples().at(signature.finding.id)) {
+    EXPECT_EQ(signatureExamples().size(),
+              std::ranges::count_if(logSignatures(), [](const LogSignature& one) { return one.finding.isKnown; }));
+    for (const auto& [id, lines] : signatureExamples()) {
+        for (const std::string& line : lines) {
             const LogDiagnosis diagnosis = diagnoseText("start\n[rank3]: " + line + "\nend\n");
-            ASSERT_EQ(diagnosis.findings.size(), signature.onlyBefore.empty() ? 1 : 2) << line;
-            EXPECT_EQ(diagnosis.primary()->id, signature.finding.id);
+            ASSERT_EQ(diagnosis.findings.size(), id == "shuffle-timeout" ? 2 : 1) << line;
+            EXPECT_EQ(diagnosis.primary()->id, id);
             EXPECT_EQ(diagnosis.primary()->first.line.number, 2) << line;
             EXPECT_FALSE(diagnosis.primary()->first.matched.empty()) << line;
         }
@@ -123,9 +148,10 @@ TEST(LogDoctor, FindsEverySignatureBehindALaunchersPrefix) {
 }
 
 TEST(LogDoctor, IgnoresNearMisses) {
-    for (const char* text : {"", "table not initialized", "No module named 'tensorflow'", "No module named 'attrdict'",
-                             "XE19999", "E199990", "You must specify a\nb in distribution mode",
-                             "error downloading [a]: unknown host", "libhdf5\n: cannot open shared"}) {
+    for (const char* text :
+         {"", "table not initialized", "No module named 'tensorflow_io'", "No module named 'attrdict'", "step 507015",
+          "0x7FE10001", "XE19999", "E199990", "You must specify a\nb in distribution mode",
+          "error downloading [a]: unknown host", "libhdf5\n: cannot open shared"}) {
         EXPECT_EQ(diagnoseText(text).primary(), nullptr) << text;
     }
 }
@@ -133,7 +159,7 @@ TEST(LogDoctor, IgnoresNearMisses) {
 TEST(LogDoctor, ListsByLevelThenByLineAndCountsLines) {
     const LogDiagnosis diagnosis = diagnoseText(
         "Unrecognized graph engine option\nfallback cpu\nFailed open npu device\nEL0004 EL0004\nEI0006\nEL0004");
-    EXPECT_THAT(logIds(diagnosis), ElementsAre("device-out-of-memory", "hccl-connect-timeout", "open-failed",
+    EXPECT_THAT(logIds(diagnosis), ElementsAre("device-out-of-memory", "open-failed", "hccl-connect-timeout",
                                                "cpu-fallback", "unknown-option"));
     EXPECT_EQ(diagnosis.primary()->count, 2);
     EXPECT_EQ(diagnosis.lineCount, 6);
@@ -249,7 +275,7 @@ TEST(LogDoctor, OrdersFilesByTheirTimeStamps) {
     const std::string first =
         scratch.write("rank1/out.log.gz", gzipBytes("2025-01-02 10:00:00,5 step\nTraceback\nEL0004\n"));
     const LogDiagnosis diagnosis = diagnoseLogs({scratch.path(), first});
-    EXPECT_THAT(logIds(diagnosis), ElementsAre("device-out-of-memory", "hccl-connect-timeout", "device-id"));
+    EXPECT_THAT(logIds(diagnosis), ElementsAre("device-out-of-memory", "device-id", "hccl-connect-timeout"));
     EXPECT_EQ(diagnosis.primary()->first.file, first);
     EXPECT_EQ(diagnosis.primary()->first.time, "2025-01-02 10:00:00.500000");
     EXPECT_EQ(diagnosis.primary()->fileCount, 2);

@@ -57,7 +57,7 @@ TEST_F(DoctorTabTest, ReloadsAndOffersTheSilentCasesForACleanLog) {
     scratch.write("logs/train.log", "step 1\n");
     press(Qt::Key_F5);
     waitUntilIdle();
-    EXPECT_THAT(findings(), ElementsAre("No known error in this log"));
+    EXPECT_THAT(findings(), ElementsAre("No sign of failure in this log"));
     EXPECT_THAT(pageText(), HasSubstr("All variables are zero"));
 }
 

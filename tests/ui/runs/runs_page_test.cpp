@@ -14,8 +14,11 @@
 #include "core/base/strings.h"
 #include "core/io/bytes.h"
 #include "core/io/json_file.h"
+#include "core/report/document_text.h"
+#include "core/runs/report.h"
 #include "core/runs/runner.h"
 #include "core/runs/sweep/sweep.h"
+#include "tests/support/made_up_host.h"
 #include "tests/support/ssh_server.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/runs/log_view.h"
@@ -79,6 +82,30 @@ TEST_F(RunsPage, FillsAllFormsFromADropAndKeepsThemWithoutRunning) {
     drop({scratch.write("saved/saved_model.pb", "\b\1")});
     EXPECT_EQ(field("model").toStdString(), scratch.path("saved"));
     EXPECT_FALSE(pathExists(defaultRunsFolder()));
+}
+
+TEST_F(RunsPage, OffersTheInterpretersThatHaveTensorFlow) {
+    const MadeUpHost host;
+    host.addWorkingStack();
+    HostSpec spec = host.spec();
+    spec.python = host.path("miniconda3/envs/other/bin/python3");
+    const std::string better = host.path("miniconda3/envs/tf/bin/python3");
+    window->hosts().choose(spec);
+    drop({model, input});
+    window->currentPage()->showTab("preview");
+    click("startRun");
+    ASSERT_TRUE(shows("That Python lacks TensorFlow. Choose one")) << pageText();
+    EXPECT_THAT(toTerminalText(runProblems(lastRun())), AllOf(HasSubstr(better), HasSubstr("2.6.5")));
+    auto* pythons = find<QComboBox>("runPython");
+    ASSERT_EQ(pythons->count(), 3);
+    QTest::keyClick(pythons, Qt::Key_Down);
+    EXPECT_EQ(window->hosts().chosen().python, better);
+    EXPECT_THAT(pageText(), Not(HasSubstr("That Python lacks")));
+
+    window->currentPage()->showTab("capture");
+    click("findPythons");
+    EXPECT_TRUE(shows("The list has 1 interpreter with TensorFlow"));
+    EXPECT_TRUE(find<QComboBox>("runPython")->currentText().startsWith("TensorFlow 2.6.5: "));
 }
 
 TEST_F(RunsPage, SaysWhatIsWrongWithAForm) {

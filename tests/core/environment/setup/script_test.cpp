@@ -135,6 +135,19 @@ echo '[[ $1 == --noexec ]] && mkdir -p "${2#*=}/bin" && touch "${2#*=}/bin/npu_b
     EXPECT_THAT(takeCalls(), AllOf(HasSubstr("pip download tensorflow-cpu==1.15.0"), HasSubstr("gast==0.2.2"),
                                    HasSubstr("npu_bridge-1.15.0-any.whl"), Not(HasSubstr("curl"))));
     EXPECT_EQ(shell("bash setup.sh").status, 0);
+    EXPECT_EQ(shell(". npu-setup/activate-tf1.sh; echo $JOB_ID").output, "job1\n");
+    EXPECT_THAT(shell("bash setup.sh --status").output, ContainsRegex("adapter +done"));
+    EXPECT_THAT(shell("echo >>'old plugin.run'; bash setup.sh --status").output, ContainsRegex("adapter +to-do"));
+}
+
+TEST_F(SetupScript, MindsAnAdapterOnThePythonPath) {
+    writeScript();
+    scratch.write("Ascend/tfplugin/npu_device/__init__.py", "");
+    const std::string script = "PYTHONPATH=~/Ascend/tfplugin:/other bash setup.sh 2>&1";
+    EXPECT_THAT(shell(script).output, HasSubstr("Ascend/tfplugin would hide this one"));
+    ASSERT_EQ(shell("bash setup.sh && " + script).status, 0);
+    EXPECT_THAT(shell(". npu-setup/activate-tf2.sh; echo $PYTHONPATH").output,
+                StartsWith(scratch.path("Ascend/tfplugin")));
 }
 
 TEST_F(SetupScript, BootstrapsBazelForTensorFlow1) {

@@ -1,0 +1,296 @@
+#include "core/logs/ranking.h"
+
+#include <re2/re2.h>
+
+#include <cmath>
+#include <tuple>
+
+#include "core/base/strings.h"
+#include "core/logs/time_stamps.h"
+
+namespace npuwb {
+namespace {
+
+using LogCandidate = LogRanking::Candidate;
+
+/// How far apart the lines about one error can be, by their time stamps or else by their numbers.
+struct LogReach {
+    double seconds;
+    std::uint64_t lines;
+};
+constexpr LogReach oneLogReport{1, 5};
+constexpr LogReach oneLogFailure{30, 50};
+/// A failure this long before another belongs to an earlier job. A time-out can come much later than its cause.
+constexpr double secondsBetweenJobs = 2 * 3600;
+constexpr double secondsOfLongestWait = 12 * 3600;
+
+LogRole roleOf(const LogCandidate& one) {
+    return logSignatures()[one.signature].role;
+}
+
+bool isKnownError(const LogCandidate& one) {
+    return one.level == LogLevel::Error && logSignatures()[one.signature].finding.isKnown;
+}
+
+bool isCurrentFailure(const LogCandidate& one) {
+    return one.level <= LogLevel::Consequence && one.age == LogAge::Current;
+}
+
+/// It shows that something failed, and is seldom the whole story.
+bool isVague(const LogCandidate& one) {
+    return roleOf(one) == LogRole::Message || roleOf(one) == LogRole::Wrapper;
+}
+
+double secondsFrom(const LogCandidate& first, const LogCandidate& second) {
+    return secondsOfStamp(second.moment.time) - secondsOfStamp(first.moment.time);
+}
+
+bool areWithin(const LogReach& reach, const LogCandidate& first, const LogCandidate& second) {
+    if (first.isStamped && second.isStamped) {
+        return std::abs(secondsFrom(first, second)) < reach.seconds;
+    }
+    const auto [low, high] = std::minmax(first.moment.line, second.moment.line);
+    return first.moment.file == second.moment.file && high - low <= reach.lines;
+}
+
+/// A time for each line with a hit; all are empty or none is. A line without a stamp keeps its place in the file.
+std::map<std::uint64_t, std::string> timesOfHits(const LogScan& scan) {
+    std::map<std::uint64_t, const LogPlace*> places;
+    std::string year = yearOfStamp(scan.startTime);
+    const auto note = [&](const auto& hits) {
+        for (const auto& [key, hit] : hits) {
+            places[hit.first.line.number] = &hit.first;
+            year = year.empty() ? yearOfStamp(hit.first.time) : year;
+        }
+    };
+    note(scan.signatures);
+    note(scan.codes);
+    const auto stamped = std::ranges::find_if(places, [](const auto& entry) { return !entry.second->time.empty(); });
+    std::string latest = stampInYear(stamped == places.end() ? scan.startTime : stamped->second->time, year);
+    std::map<std::uint64_t, std::string> times;
+    for (const auto& [line, place] : places) {
+        const std::string time = stampInYear(place->time, year);
+        // Some stamps have no fraction, so less than a second is no step back.
+        const bool goesBack =
+            !findTimeStamp(place->line.text).empty() && secondsOfStamp(time) <= secondsOfStamp(latest) - 1;
+        latest = goesBack ? time : std::max(latest, time);
+        times[line] = latest;
+    }
+    return times;
+}
+
+/// For a signature that counts only right before certain others, with no better explanation for those.
+bool isUnconfirmed(const LogCandidate& one, const std::vector<LogCandidate>& file) {
+    const std::vector<std::size_t>& needed = logSignatures()[one.signature].onlyBefore;
+    bool isFollowed = false;
+    bool hasRival = false;
+    for (const LogCandidate& other : file) {
+        if (&other != &one && other.hit.lastLine >= one.moment.line) {
+            const bool isNeeded = isAmong(other.signature, needed);
+            isFollowed = isFollowed || isNeeded;
+            hasRival = hasRival || (!isNeeded && isKnownError(other) && roleOf(other) == LogRole::Cause);
+        }
+    }
+    return !needed.empty() && (!isFollowed || hasRival || one.hit.hasStepAfter);
+}
+
+/// A mark of failure that only repeats what a known error of its file says.
+bool isExplainedBy(const LogCandidate& mark, const LogCandidate& error) {
+    if (logSignatures()[mark.signature].finding.isKnown || roleOf(mark) == LogRole::Exception || !isKnownError(error) ||
+        mark.age != error.age) {
+        return false;
+    }
+    return error.moment < mark.moment ||
+           (roleOf(mark) == LogRole::Message && areWithin(oneLogReport, mark, error) &&
+            (mark.isStamped || mark.level == LogLevel::Consequence || roleOf(error) == LogRole::Cause));
+}
+
+/// What can be told from one file alone.
+std::vector<LogCandidate> weighFile(std::vector<LogCandidate> file) {
+    static const RE2 warning(R"(WARN|Warning|INFO|\d: [IW] |\b[IW]\d{4} \d)");
+    const auto without = [&](const auto& isDropped) {
+        std::vector<LogCandidate> kept;
+        std::ranges::copy_if(file, std::back_inserter(kept), [&](const LogCandidate& one) { return !isDropped(one); });
+        return kept;
+    };
+    file = without([&](const LogCandidate& one) { return isUnconfirmed(one, file); });
+    for (LogCandidate& one : file) {
+        if (one.hit.isOutlived && one.level <= LogLevel::Consequence) {
+            one.age = LogAge::Outlived;
+            // The program took it for a warning, and was right.
+            const bool isOnlyWarned = one.hit.count == 1 && RE2::PartialMatch(one.hit.first.line.text, warning);
+            one.level = isOnlyWarned && isKnownError(one) ? LogLevel::Warning : one.level;
+        }
+    }
+    file = without([&](const LogCandidate& one) {
+        return std::ranges::any_of(file, [&](const LogCandidate& other) { return isExplainedBy(one, other); });
+    });
+    std::ranges::stable_sort(file, {}, &LogCandidate::moment);
+    bool hasCause = false;
+    const LogCandidate* last = nullptr;
+    for (LogCandidate& one : file) {
+        if (!isCurrentFailure(one)) {
+            continue;
+        }
+        if (roleOf(one) == LogRole::Ending && last != nullptr && areWithin(oneLogFailure, *last, one)) {
+            one.level = LogLevel::Consequence;
+        }
+        one.followsCause = hasCause;
+        hasCause = hasCause || (one.level == LogLevel::Error && !isVague(one));
+        last = one.level == LogLevel::Error || logSignatures()[one.signature].finding.isKnown ? &one : last;
+    }
+    return file;
+}
+
+void markEarlierJobs(std::vector<LogCandidate>& all) {
+    double start = 0;
+    for (const LogCandidate& one : all) {
+        if (isCurrentFailure(one) && one.level == LogLevel::Error && !one.moment.lacksTime) {
+            // Error lines alone may be those of a time-out.
+            const bool mayHaveWaited = roleOf(one) != LogRole::Cause && roleOf(one) != LogRole::Exception;
+            start = std::max(
+                start, secondsOfStamp(one.moment.time) - (mayHaveWaited ? secondsOfLongestWait : secondsBetweenJobs));
+        }
+    }
+    // What has no stamp is as old as a stamped failure just before it.
+    const LogCandidate* old = nullptr;
+    for (LogCandidate& one : all) {
+        if (!isCurrentFailure(one)) {
+            continue;
+        }
+        const bool isOld = one.isStamped
+                               ? secondsOfStamp(one.moment.time) < start
+                               : old != nullptr && old->moment.file == one.moment.file &&
+                                     secondsOfStamp(one.moment.time) < start && areWithin(oneLogFailure, *old, one);
+        if (isOld) {
+            one.age = LogAge::EarlierJob;
+            old = &one;
+        }
+    }
+}
+
+/// Whether `other` is the better root cause, even if `one` seems to come first.
+bool yieldsTo(const LogCandidate& one, const LogCandidate& other) {
+    const bool isElsewhere = one.moment.file != other.moment.file;
+    const bool isNamedCause = roleOf(other) == LogRole::Cause;
+    switch (roleOf(one)) {
+    case LogRole::Message:
+        return isNamedCause || (roleOf(other) == LogRole::Wide && areWithin(oneLogFailure, one, other)) ||
+               (one.hit.earlier && roleOf(other) != LogRole::Wide);
+    case LogRole::Wrapper: return isNamedCause;
+    case LogRole::Ending: return isNamedCause && isElsewhere && !one.isStamped;
+    case LogRole::Wide:
+        if (!isElsewhere) {
+            // CANN lists the details of an error under its code.
+            return isNamedCause && findErrorCode(one.hit.first.line.text) != std::string_view::npos &&
+                   findErrorCode(other.hit.first.line.text) == std::string_view::npos &&
+                   areWithin(oneLogFailure, one, other);
+        }
+        return !other.followsCause && roleOf(other) != LogRole::Wide &&
+               (isNamedCause || !one.isStamped || other.moment.lacksTime ||
+                secondsFrom(other, one) >= (roleOf(other) == LogRole::Message ? oneLogFailure.seconds : 0));
+    default: return false;
+    }
+}
+
+/// `best` has one candidate for each signature. The root cause comes first, and what follows from it is marked so.
+void orderByCause(std::vector<LogCandidate>& best) {
+    const auto rankOf = [](const LogCandidate& one) {
+        return std::tuple<bool, LogAge, LogLevel, const LogRanking::Moment&>(one.level > LogLevel::Consequence, one.age,
+                                                                             one.level, one.moment);
+    };
+    // On one line, the order of the facts decides: it has the narrower cause before the wider one.
+    std::ranges::stable_sort(best, {}, rankOf);
+    const auto end = std::ranges::find_if_not(
+        best, [](const LogCandidate& one) { return isCurrentFailure(one) && one.level == LogLevel::Error; });
+    const auto root = std::find_if(best.begin(), end, [&](const LogCandidate& one) {
+        return std::none_of(best.begin(), end,
+                            [&](const LogCandidate& other) { return &other != &one && yieldsTo(one, other); });
+    });
+    if (root == end) {
+        return;
+    }
+    std::rotate(best.begin(), root, root + 1);
+    for (auto one = best.begin() + 1; one != end; ++one) {
+        one->level = roleOf(*one) == LogRole::Wide ? LogLevel::Consequence : one->level;
+    }
+    std::ranges::stable_sort(best.begin() + 1, best.end(), {}, rankOf);
+}
+
+}  // namespace
+
+void LogRanking::add(const std::string& file, LogScan scan) {
+    const std::map<std::uint64_t, std::string> times = timesOfHits(scan);
+    const auto locate = [&](LogHit& hit) {
+        hit.first.file = file;
+        if (hit.earlier) {
+            hit.earlier->file = file;
+        }
+        const std::string& time = times.at(hit.first.line.number);
+        year_ = std::max(year_, yearOfStamp(time));
+        return Moment{time.empty(), time, files_, hit.first.line.number};
+    };
+    std::vector<Candidate> found;
+    for (auto& [signature, hit] : scan.signatures) {
+        const Moment moment = locate(hit);
+        const bool isStamped = !moment.lacksTime && !findTimeStamp(hit.first.line.text).empty();
+        found.push_back({signature, logSignatures()[signature].finding.level, std::move(hit), moment, isStamped});
+    }
+    std::ranges::move(weighFile(std::move(found)), std::back_inserter(candidates_));
+    hasMoreCodes_ = hasMoreCodes_ || scan.hasMoreCodes;
+    for (auto& [code, hit] : scan.codes) {
+        if (codes_.size() >= mostLogCodes && !codes_.contains(code)) {
+            hasMoreCodes_ = true;
+            continue;
+        }
+        const Moment moment = locate(hit);
+        CodeTotal& total = codes_[code];
+        const std::uint64_t count = total.hit.count + hit.count;
+        if (total.hit.count == 0 || moment < total.moment) {
+            total = {std::move(hit), moment};
+        }
+        total.hit.count = count;
+    }
+    ++files_;
+}
+
+void LogRanking::finish(LogDiagnosis& diagnosis) {
+    for (Candidate& one : candidates_) {
+        one.moment.time = stampInYear(one.moment.time, year_);
+    }
+    markEarlierJobs(candidates_);
+    std::ranges::stable_sort(candidates_, {}, [](const Candidate& one) {
+        return std::tie(one.signature, one.age, one.level, one.followsCause, one.moment);
+    });
+    std::vector<Candidate> best;
+    std::map<std::size_t, std::size_t> fileCounts;
+    for (Candidate& one : candidates_) {
+        if (fileCounts[one.signature]++ == 0) {
+            best.push_back(std::move(one));
+        } else {
+            best.back().hit.count += one.hit.count;
+        }
+    }
+    orderByCause(best);
+    for (Candidate& one : best) {
+        LogFinding& finding = diagnosis.findings.emplace_back(findingFor(one.signature, one.hit.first.line.text));
+        finding.level = one.level;
+        finding.age = one.age;
+        finding.count = one.hit.count;
+        finding.fileCount = fileCounts[one.signature];
+        finding.first = std::move(one.hit.first);
+        finding.earlier = std::move(one.hit.earlier);
+    }
+    std::multimap<Moment, std::string> codes;
+    for (const auto& [code, total] : codes_) {
+        codes.emplace(total.moment, code);
+    }
+    for (const auto& [moment, name] : codes) {
+        LogCode& code = diagnosis.codes.emplace_back(describeCode(name));
+        code.count = codes_.at(name).hit.count;
+        code.first = std::move(codes_.at(name).hit.first);
+    }
+    diagnosis.hasMoreCodes = hasMoreCodes_;
+}
+
+}  // namespace npuwb

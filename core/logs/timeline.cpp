@@ -1,0 +1,214 @@
+#include "core/logs/timeline.h"
+
+#include <re2/re2.h>
+
+#include <limits>
+#include <utility>
+
+#include "core/logs/place.h"
+
+namespace npuwb {
+namespace {
+
+/// A failure did not end the run if this many training steps follow it.
+constexpr std::uint64_t stepsThatOutlive = 10;
+constexpr std::uint64_t mostLinesBetweenSteps = 5000;
+constexpr std::uint64_t mostTracebackLines = 400;
+constexpr std::uint64_t mostExceptionMessageLines = 8;
+constexpr std::uint64_t mostExcusedLines = 30;
+
+bool hasLogPattern(std::string_view line, const RE2& pattern) {
+    return RE2::PartialMatch({line.data(), line.size()}, pattern);
+}
+
+}  // namespace
+
+void LogTimeline::pass(std::string_view lines, std::uint64_t number) {
+    for (; !lines.empty() && (linesToWatch_ > 0 || traceback_ || wrapper_); ++number) {
+        const std::string_view line = lines.substr(0, lines.find('\n'));
+        lines.remove_prefix(std::min(lines.size(), line.size() + 1));
+        expire(number);
+        if (traceback_ && endsTraceback(line)) {
+            takeFailure({traceback_->signature, number, steps_, line}, true);
+        } else {
+            watch(line);
+        }
+    }
+}
+
+void LogTimeline::take(std::string_view line, std::uint64_t number, std::span<const LogMark> marks) {
+    expire(number);
+    watch(line);
+    const auto has = [&](std::size_t signature, LogMark::Kind kind) {
+        return std::ranges::find(marks, LogMark{static_cast<std::uint16_t>(signature), kind}) != marks.end();
+    };
+    std::optional<std::size_t> unknown;
+    std::optional<LogLevel> known;
+    bool isException = false;
+    bool isLineExcused = false;
+    for (const auto [index, kind] : marks) {
+        const LogSignature& signature = logSignatures()[index];
+        const Sighting sighting{index, number, steps_, line};
+        if (kind == LogMark::Ends) {
+            tracks_.erase(index);
+        } else if (kind == LogMark::Opens && !traceback_) {
+            recordWrapper();
+            traceback_ = sighting;
+            tracebackColumn_ = line.find("Traceback");
+        } else if (kind != LogMark::Matches) {
+            continue;
+        } else if (signature.finding.isKnown && !has(index, LogMark::Vetoes)) {
+            record(sighting);
+            known = std::min(known.value_or(LogLevel::Harmless), signature.finding.level);
+            isLineExcused = isLineExcused || signature.excusesLine;
+            excuse_ = signature.excusedExceptions ? sighting : excuse_;
+        } else if (!signature.finding.isKnown) {
+            // "KeyError: 0" looks like a metric, except at the end of a traceback.
+            const bool isRaised = signature.role == LogRole::Exception || signature.role == LogRole::Wrapper;
+            if (!has(index, LogMark::Vetoes) || (isRaised && traceback_)) {
+                isException = isException || isRaised;
+                unknown = std::min<std::size_t>(unknown.value_or(index), index);
+            }
+        }
+    }
+    isException = isException || (traceback_ && endsTraceback(line));
+    if (known.value_or(LogLevel::Harmless) <= LogLevel::Consequence) {
+        if (isException) {
+            recordWrapper();
+        }
+        if (known == LogLevel::Error) {
+            wrapper_.reset();
+        }
+        if (isException || known == LogLevel::Error) {
+            traceback_.reset();
+        }
+    } else if (unknown && (isException || !isLineExcused)) {
+        takeFailure({*unknown, number, steps_, line}, isException);
+    } else if (isException && traceback_) {
+        takeFailure({traceback_->signature, number, steps_, line}, true);
+    }
+}
+
+void LogTimeline::takeFailure(Sighting sighting, bool isException) {
+    if (isException) {
+        traceback_.reset();
+        recordWrapper();
+        const std::optional<Sighting> excuse = std::exchange(excuse_, {});
+        if (excuse && sighting.number <= excuse->number + mostExcusedLines &&
+            hasLogPattern(sighting.line, *logSignatures()[excuse->signature].excusedExceptions)) {
+            return;
+        }
+    }
+    if (logSignatures()[sighting.signature].role == LogRole::Wrapper) {
+        wrapper_ = std::move(sighting);
+    } else {
+        record(std::move(sighting));
+    }
+}
+
+/// For exceptions of any name, and behind any launcher's prefix.
+bool LogTimeline::endsTraceback(std::string_view line) const {
+    static const RE2 exception(R"(^(?:(?:\w+\.)+\w+|[A-Z][a-z]+[A-Z]\w+)(?:: +[^\d\s]|:?\s*$))", RE2::Latin1);
+    return hasLogPattern(line, exception) ||
+           (tracebackColumn_ > 0 && tracebackColumn_ < line.size() && !isLogWordByte(line[tracebackColumn_ - 1]) &&
+            hasLogPattern(line.substr(tracebackColumn_), exception));
+}
+
+void LogTimeline::watch(std::string_view line) {
+    static const RE2 progress(R"((?i)(?:\b|_)(?:loss|step|epoch|iter|iteration)['"]?[ :=\[(]+\d)", RE2::Latin1);
+    static const RE2 notTraining(R"(\[[A-Z]+\] [A-Z_]+\(\d+|ERROR|Error)", RE2::Latin1);
+    static const RE2 stepNumber(R"((?i)(?:step|iter|iteration)['"]?[ :=\[(]+(\d+)[^.\d])", RE2::Latin1);
+    if (linesToWatch_ == 0) {
+        return;
+    }
+    --linesToWatch_;
+    if (!hasLogPattern(line, progress) || hasLogPattern(line, notTraining)) {
+        return;
+    }
+    // Ranks that share a log each print the step that they were in when one of them died.
+    std::string step;
+    if (!RE2::PartialMatch(std::string(line) + " ", stepNumber, &step) || step != lastStep_) {
+        ++steps_;
+    }
+    lastStep_ = step;
+    linesToWatch_ = steps_ < stepsAtFailure_ + stepsThatOutlive ? mostLinesBetweenSteps : 0;
+}
+
+void LogTimeline::recordWrapper() {
+    if (wrapper_) {
+        record(*wrapper_);
+        wrapper_.reset();
+    }
+}
+
+void LogTimeline::expire(std::uint64_t number) {
+    if (wrapper_ && number > wrapper_->number + mostExceptionMessageLines) {
+        recordWrapper();
+    }
+    if (traceback_ && number > traceback_->number + mostTracebackLines) {
+        record(*traceback_);
+        traceback_.reset();
+    }
+}
+
+void LogTimeline::record(Sighting sighting) {
+    const bool isFailure = logSignatures()[sighting.signature].finding.level <= LogLevel::Consequence;
+    Track& track = tracks_[sighting.signature];
+    // A line that was cut counts once.
+    if (track.lastLine == sighting.number) {
+        return;
+    }
+    track.lastLine = sighting.number;
+    track.lastSteps = sighting.steps;
+    const bool isNew = track.count++ == 0;
+    const bool isBack = !isNew && sighting.steps >= (track.again ? *track.again : track.first).steps + stepsThatOutlive;
+    if (isFailure && (isNew || sighting.steps > stepsAtFailure_)) {
+        stepsAtFailure_ = steps_;
+        linesToWatch_ = mostLinesBetweenSteps;
+    }
+    if (isNew) {
+        track.first = std::move(sighting);
+    } else if (isFailure && isBack) {
+        track.again = std::move(sighting);
+    }
+}
+
+void LogTimeline::settle(std::string_view text) {
+    const auto place = [&](Sighting& sighting) {
+        if (const std::string_view line = std::exchange(sighting.line, {}); !line.empty()) {
+            const std::string_view match = findSignature(sighting.signature, line);
+            sighting.place = placeInLog(text, match.empty() ? line : match, sighting.number,
+                                        logSignatures()[sighting.signature].detailFollows);
+        }
+    };
+    for (auto& [signature, track] : tracks_) {
+        place(track.first);
+        if (track.again) {
+            place(*track.again);
+        }
+    }
+    for (std::optional<Sighting>* open : {&traceback_, &wrapper_}) {
+        if (*open) {
+            place(**open);
+        }
+    }
+}
+
+std::map<std::size_t, LogHit> LogTimeline::finish() {
+    expire(std::numeric_limits<std::uint64_t>::max());
+    std::map<std::size_t, LogHit> hits;
+    for (auto& [signature, track] : tracks_) {
+        LogHit& hit = hits[signature];
+        hit = {.count = track.count,
+               .lastLine = track.lastLine,
+               .first = std::move(track.first.place),
+               .isOutlived = steps_ >= track.lastSteps + stepsThatOutlive,
+               .hasStepAfter = steps_ > track.lastSteps};
+        if (track.again && !hit.isOutlived) {
+            hit.earlier = std::exchange(hit.first, std::move(track.again->place));
+        }
+    }
+    return hits;
+}
+
+}  // namespace npuwb

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <map>
+#include <span>
+
+#include "core/logs/signatures.h"
+
+namespace npuwb {
+
+/// A signature or a code in one file.
+struct LogHit {
+    std::uint64_t count = 0;
+    std::uint64_t lastLine = 0;
+    /// For a failure, its first line that training did not outlive, if there is one.
+    LogPlace first;
+    /// The very first line, where that is another.
+    std::optional<LogPlace> earlier;
+    /// Training went on for long after it.
+    bool isOutlived = false;
+    /// There is a training step after its last line.
+    bool hasStepAfter = false;
+};
+
+/// Follows one log from line to line: pairs tracebacks with their exceptions, and sees what training outlives.
+class LogTimeline {
+public:
+    /// Lines that match nothing. `number` is that of the first.
+    void pass(std::string_view lines, std::uint64_t number);
+    void take(std::string_view line, std::uint64_t number, std::span<const LogMark> marks);
+    /// Call it before the lines that were given go away. `text` holds them and their context.
+    void settle(std::string_view text);
+    std::map<std::size_t, LogHit> finish();
+
+private:
+    struct Sighting {
+        std::size_t signature = 0;
+        std::uint64_t number = 0;
+        /// The count of training steps before it.
+        std::uint64_t steps = 0;
+        /// Until `settle` makes the place of it.
+        std::string_view line;
+        LogPlace place;
+    };
+    struct Track {
+        std::uint64_t count = 0;
+        std::uint64_t lastLine = 0;
+        std::uint64_t lastSteps = 0;
+        Sighting first;
+        std::optional<Sighting> again;
+    };
+
+    void watch(std::string_view line);
+    void expire(std::uint64_t number);
+    void takeFailure(Sighting sighting, bool isException);
+    void recordWrapper();
+    bool endsTraceback(std::string_view line) const;
+    void record(Sighting sighting);
+
+    std::map<std::size_t, Track> tracks_;
+    /// The first line of a traceback whose exception is still to come, and the column where it starts.
+    std::optional<Sighting> traceback_;
+    std::size_t tracebackColumn_ = 0;
+    /// An exception whose message may yet name a known error.
+    std::optional<Sighting> wrapper_;
+    /// The line that makes the next exception harmless.
+    std::optional<Sighting> excuse_;
+    std::uint64_t steps_ = 0;
+    std::string lastStep_;
+    /// Steps matter only for a while after a failure, and looking for them takes time.
+    std::uint64_t linesToWatch_ = 0;
+    std::uint64_t stepsAtFailure_ = 0;
+};
+
+}  // namespace npuwb
