@@ -24,8 +24,13 @@ constexpr LogReach oneLogFailure{30, 50};
 constexpr double secondsBetweenJobs = 2 * 3600;
 constexpr double secondsOfLongestWait = 12 * 3600;
 
-LogRole roleOf(const LogCandidate& one) {
-    return logSignatures()[one.signature].role;
+/// An exception that Python chains to the next one is only a part of that.
+LogRole roleOfHit(std::size_t signature, const LogPlace& place) {
+    const LogRole role = logSignatures()[signature].role;
+    const bool isChained = std::ranges::any_of(place.context, [&](const LogLine& line) {
+        return line.number == place.line.number + 2 && contains(line.text, " above exception");
+    });
+    return role == LogRole::Exception && isChained ? LogRole::Wrapper : role;
 }
 
 bool isKnownError(const LogCandidate& one) {
@@ -38,7 +43,7 @@ bool isCurrentFailure(const LogCandidate& one) {
 
 /// It shows that something failed, and is seldom the whole story.
 bool isVague(const LogCandidate& one) {
-    return roleOf(one) == LogRole::Message || roleOf(one) == LogRole::Wrapper;
+    return one.role == LogRole::Message || one.role == LogRole::Wrapper;
 }
 
 double secondsFrom(const LogCandidate& first, const LogCandidate& second) {
@@ -88,7 +93,7 @@ bool isUnconfirmed(const LogCandidate& one, const std::vector<LogCandidate>& fil
         if (&other != &one && other.hit.lastLine >= one.moment.line) {
             const bool isNeeded = isAmong(other.signature, needed);
             isFollowed = isFollowed || isNeeded;
-            hasRival = hasRival || (!isNeeded && isKnownError(other) && roleOf(other) == LogRole::Cause);
+            hasRival = hasRival || (!isNeeded && isKnownError(other) && other.role == LogRole::Cause);
         }
     }
     return !needed.empty() && (!isFollowed || hasRival || one.hit.hasStepAfter);
@@ -96,13 +101,13 @@ bool isUnconfirmed(const LogCandidate& one, const std::vector<LogCandidate>& fil
 
 /// A mark of failure that only repeats what a known error of its file says.
 bool isExplainedBy(const LogCandidate& mark, const LogCandidate& error) {
-    if (logSignatures()[mark.signature].finding.isKnown || roleOf(mark) == LogRole::Exception || !isKnownError(error) ||
+    if (logSignatures()[mark.signature].finding.isKnown || mark.role == LogRole::Exception || !isKnownError(error) ||
         mark.age != error.age) {
         return false;
     }
     return error.moment < mark.moment ||
-           (roleOf(mark) == LogRole::Message && areWithin(oneLogReport, mark, error) &&
-            (mark.isStamped || mark.level == LogLevel::Consequence || roleOf(error) == LogRole::Cause));
+           (mark.role == LogRole::Message && areWithin(oneLogReport, mark, error) &&
+            (mark.isStamped || mark.level == LogLevel::Consequence || error.role == LogRole::Cause));
 }
 
 /// What can be told from one file alone.
@@ -132,7 +137,7 @@ std::vector<LogCandidate> weighFile(std::vector<LogCandidate> file) {
         if (!isCurrentFailure(one)) {
             continue;
         }
-        if (roleOf(one) == LogRole::Ending && last != nullptr && areWithin(oneLogFailure, *last, one)) {
+        if (one.role == LogRole::Ending && last != nullptr && areWithin(oneLogFailure, *last, one)) {
             one.level = LogLevel::Consequence;
         }
         one.followsCause = hasCause;
@@ -147,7 +152,7 @@ void markEarlierJobs(std::vector<LogCandidate>& all) {
     for (const LogCandidate& one : all) {
         if (isCurrentFailure(one) && one.level == LogLevel::Error && !one.moment.lacksTime) {
             // Error lines alone may be those of a time-out.
-            const bool mayHaveWaited = roleOf(one) != LogRole::Cause && roleOf(one) != LogRole::Exception;
+            const bool mayHaveWaited = one.role != LogRole::Cause && one.role != LogRole::Exception;
             start = std::max(
                 start, secondsOfStamp(one.moment.time) - (mayHaveWaited ? secondsOfLongestWait : secondsBetweenJobs));
         }
@@ -172,11 +177,11 @@ void markEarlierJobs(std::vector<LogCandidate>& all) {
 /// Whether `other` is the better root cause, even if `one` seems to come first.
 bool yieldsTo(const LogCandidate& one, const LogCandidate& other) {
     const bool isElsewhere = one.moment.file != other.moment.file;
-    const bool isNamedCause = roleOf(other) == LogRole::Cause;
-    switch (roleOf(one)) {
+    const bool isNamedCause = other.role == LogRole::Cause;
+    switch (one.role) {
     case LogRole::Message:
-        return isNamedCause || (roleOf(other) == LogRole::Wide && areWithin(oneLogFailure, one, other)) ||
-               (one.hit.earlier && roleOf(other) != LogRole::Wide);
+        return isNamedCause || (other.role == LogRole::Wide && areWithin(oneLogFailure, one, other)) ||
+               (one.hit.earlier && other.role != LogRole::Wide);
     case LogRole::Wrapper: return isNamedCause;
     case LogRole::Ending: return isNamedCause && isElsewhere && !one.isStamped;
     case LogRole::Wide:
@@ -186,9 +191,9 @@ bool yieldsTo(const LogCandidate& one, const LogCandidate& other) {
                    findErrorCode(other.hit.first.line.text) == std::string_view::npos &&
                    areWithin(oneLogFailure, one, other);
         }
-        return !other.followsCause && roleOf(other) != LogRole::Wide &&
+        return !other.followsCause && other.role != LogRole::Wide &&
                (isNamedCause || !one.isStamped || other.moment.lacksTime ||
-                secondsFrom(other, one) >= (roleOf(other) == LogRole::Message ? oneLogFailure.seconds : 0));
+                secondsFrom(other, one) >= (other.role == LogRole::Message ? oneLogFailure.seconds : 0));
     default: return false;
     }
 }
@@ -212,7 +217,7 @@ void orderByCause(std::vector<LogCandidate>& best) {
     }
     std::rotate(best.begin(), root, root + 1);
     for (auto one = best.begin() + 1; one != end; ++one) {
-        one->level = roleOf(*one) == LogRole::Wide ? LogLevel::Consequence : one->level;
+        one->level = one->role == LogRole::Wide ? LogLevel::Consequence : one->level;
     }
     std::ranges::stable_sort(best.begin() + 1, best.end(), {}, rankOf);
 }
@@ -234,7 +239,8 @@ void LogRanking::add(const std::string& file, LogScan scan) {
     for (auto& [signature, hit] : scan.signatures) {
         const Moment moment = locate(hit);
         const bool isStamped = !moment.lacksTime && !findTimeStamp(hit.first.line.text).empty();
-        found.push_back({signature, logSignatures()[signature].finding.level, std::move(hit), moment, isStamped});
+        const LogRole role = roleOfHit(signature, hit.first);
+        found.push_back({signature, logSignatures()[signature].finding.level, role, std::move(hit), moment, isStamped});
     }
     std::ranges::move(weighFile(std::move(found)), std::back_inserter(candidates_));
     hasMoreCodes_ = hasMoreCodes_ || scan.hasMoreCodes;

@@ -25,6 +25,7 @@ public:
     struct Candidate {
         std::size_t signature = 0;
         LogLevel level = LogLevel::Error;
+        LogRole role = LogRole::Cause;
         LogHit hit;
         Moment moment;
         /// Its line has a time stamp. Otherwise it happened at some time after `moment`.

@@ -86,14 +86,16 @@ struct LogFacts {
     }
 
     void add(const Json& entry, bool isKnown) {
-        for (const auto& [key, kind] : {std::pair("patterns", LogMark::Matches), std::pair("unless", LogMark::Vetoes),
-                                        std::pair("ended_by", LogMark::Ends), std::pair("opened_by", LogMark::Opens)}) {
+        for (const auto& [key, kind] : {std::pair("patterns", LogMark::Matches), std::pair("ended_by", LogMark::Ends),
+                                        std::pair("opened_by", LogMark::Opens)}) {
             if (entry.contains(key)) {
                 all.Add(anyOf(entry.at(key)), nullptr);
                 marks.push_back({static_cast<std::uint16_t>(signatures.size()), kind});
             }
         }
         entries.push_back(&entry);
+        vetoes.push_back(
+            entry.contains("unless") ? std::make_unique<RE2>(anyOf(entry.at("unless")), logPatternOptions()) : nullptr);
         const std::string excused = entry.value("excuses_exception", "");
         signatures.push_back(
             {.finding = {.id = entry.at("id"),
@@ -118,6 +120,8 @@ struct LogFacts {
     std::vector<LogSignature> signatures;
     std::vector<SilentCase> silent;
     std::vector<std::unique_ptr<RE2>> patterns;
+    /// Null for none. They are not in `all`, since they match many lines of a healthy log.
+    std::vector<std::unique_ptr<RE2>> vetoes;
     /// What each pattern of `all` means.
     std::vector<LogMark> marks;
     RE2::Set all{logPatternOptions(), RE2::UNANCHORED};
@@ -152,15 +156,20 @@ bool hasLogMatch(std::string_view text) {
 }
 
 bool LineMatcher::match(std::string_view line) {
-    matchAllSignatures(line, &found_);
+    const bool matches = matchAllSignatures(line, &found_);
     const std::vector<LogMark>& all = logFacts().marks;
     mayHaveCode_ = std::erase(found_, static_cast<int>(all.size())) > 0;
     std::ranges::sort(found_);
     marks_.clear();
     for (const int index : found_) {
-        marks_.push_back(all[static_cast<std::size_t>(index)]);
+        LogMark mark = all[static_cast<std::size_t>(index)];
+        const std::unique_ptr<RE2>& veto = logFacts().vetoes[mark.signature];
+        if (mark.kind == LogMark::Matches && veto && RE2::PartialMatch(pieceOf(line), *veto)) {
+            mark.kind = LogMark::Vetoed;
+        }
+        marks_.push_back(mark);
     }
-    return mayHaveCode_ || std::ranges::any_of(marks_, [](LogMark mark) { return mark.kind != LogMark::Vetoes; });
+    return matches;
 }
 
 std::string_view findSignature(std::size_t signature, std::string_view text) {

@@ -39,14 +39,12 @@ struct LogSignature {
     std::shared_ptr<const re2::RE2> excusedExceptions;
 };
 
-/// What a line is to a signature: its `patterns`, `unless`, `ended_by` or `opened_by` match.
+/// What a line is to a signature: its `patterns` match, `unless` does too, or `ended_by` or `opened_by` do.
 struct LogMark {
-    enum Kind : std::uint8_t { Matches, Vetoes, Ends, Opens };
+    enum Kind : std::uint8_t { Matches, Vetoed, Ends, Opens };
 
     std::uint16_t signature = 0;
     Kind kind = Matches;
-
-    bool operator==(const LogMark&) const = default;
 };
 
 /// A known fault that leaves no message to match.

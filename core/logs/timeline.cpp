@@ -39,40 +39,36 @@ void LogTimeline::pass(std::string_view lines, std::uint64_t number) {
 void LogTimeline::take(std::string_view line, std::uint64_t number, std::span<const LogMark> marks) {
     expire(number);
     watch(line);
-    const auto has = [&](std::size_t signature, LogMark::Kind kind) {
-        return std::ranges::find(marks, LogMark{static_cast<std::uint16_t>(signature), kind}) != marks.end();
-    };
     std::optional<std::size_t> unknown;
-    std::optional<LogLevel> known;
+    LogLevel known = LogLevel::Harmless;
     bool isException = false;
     bool isLineExcused = false;
     for (const auto [index, kind] : marks) {
         const LogSignature& signature = logSignatures()[index];
         const Sighting sighting{index, number, steps_, line};
+        const bool isRaised = signature.role == LogRole::Exception || signature.role == LogRole::Wrapper;
+        // "Error: 0.5" is taken for a metric, except at the end of a traceback.
+        const bool matches = kind == LogMark::Matches || (kind == LogMark::Vetoed && isRaised && traceback_);
         if (kind == LogMark::Ends) {
             tracks_.erase(index);
         } else if (kind == LogMark::Opens && !traceback_) {
             recordWrapper();
             traceback_ = sighting;
             tracebackColumn_ = line.find("Traceback");
-        } else if (kind != LogMark::Matches) {
-            continue;
-        } else if (signature.finding.isKnown && !has(index, LogMark::Vetoes)) {
+        } else if (matches && signature.finding.isKnown) {
             record(sighting);
-            known = std::min(known.value_or(LogLevel::Harmless), signature.finding.level);
+            known = std::min(known, signature.finding.level);
             isLineExcused = isLineExcused || signature.excusesLine;
-            excuse_ = signature.excusedExceptions ? sighting : excuse_;
-        } else if (!signature.finding.isKnown) {
-            // "KeyError: 0" looks like a metric, except at the end of a traceback.
-            const bool isRaised = signature.role == LogRole::Exception || signature.role == LogRole::Wrapper;
-            if (!has(index, LogMark::Vetoes) || (isRaised && traceback_)) {
-                isException = isException || isRaised;
-                unknown = std::min<std::size_t>(unknown.value_or(index), index);
+            if (signature.excusedExceptions) {
+                excuse_ = sighting;
             }
+        } else if (matches) {
+            isException = isException || isRaised;
+            unknown = unknown.value_or(index);
         }
     }
     isException = isException || (traceback_ && endsTraceback(line));
-    if (known.value_or(LogLevel::Harmless) <= LogLevel::Consequence) {
+    if (known <= LogLevel::Consequence) {
         if (isException) {
             recordWrapper();
         }

@@ -45,7 +45,8 @@ def write_log(path: Path, size: int, every: int, line_end: str) -> int:
         usual = f"Executing task {rng.randrange(10**6)} on stream {rng.randrange(64)}, loss {rng.random():.6f}, 训练"
         text = ERRORS[index // every % len(ERRORS)] if index % every == 0 else usual
         stamp = f"2025-03-14-09:{index // 600:02}:{index // 10 % 60:02}.{rng.randrange(1000):03}.000"
-        lines.append(f"[INFO] RUNTIME({rng.randrange(10**5)},python3):{stamp} [stream.cc:{index % 900}] {text}")
+        level = "INFO" if text == usual else "ERROR" if text.startswith("E") else "WARNING"
+        lines.append(f"[{level}] RUNTIME({rng.randrange(10**5)},python3):{stamp} [stream.cc:{index % 900}] {text}")
     block = (line_end.join(lines) + line_end).encode() + b"\xff\xfe"
     blocks = max(1, round(size / len(block)))
     with path.open("wb") as file:

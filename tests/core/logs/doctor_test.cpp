@@ -127,6 +127,8 @@ const std::map<std::string, std::vector<std::string>>& signatureExamples() {
         {"pip-conflict", {"ERROR: pip's dependency resolver does not currently take"}},
         {"graph-pass-skipped", {"10:00:00.1: E tensorflow/meta_optimizer.cc:533] layout failed: Invalid argument"}},
         {"no-gpu", {"10:00:00.1: E tensorflow/cuda_driver.cc:318] failed call to cuInit: UNKNOWN ERROR (303)"}},
+        {"modelarts-upload", {"time=1 level=error msg=\"upload obs file err: exit status 1"}},
+        {"modelarts-routine", {"[sidecar] stop outputs_handler_pid = 60 by signal SIGTERM"}},
         {"end-of-data", {"10:00:00.1: E a.cpp:1] Graph engine process graph 3 reach end of sequence"}},
         {"inner-error", {"E19999", "EZ9999[PID: 1]"}},
     };

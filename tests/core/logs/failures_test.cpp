@@ -76,6 +76,9 @@ const std::vector<std::pair<std::string, std::string>>& failureLines() {
         {"error-line", "2025-03-04 10:00:00.100000: F tensorflow/a.cc:3] Check failed: a == b"},
         {"error-line", "E0304 10:00:00.100000 1401 train.py:3] no data"},
         {"error-line", "2025-03-04 10:00:00,100 - train - ERROR - no data"},
+        {"error-line", "ERROR 2025-03-04 10:00:00 no data"},
+        {"error-line", "[ERROR] the largest error: 0.5"},
+        {"error-line", "ERROR: 404, not found"},
         {"error-line", "ERROR:root:no data"},
         {"error-line", "fatal: unable to access the repository"},
         {"error-line", "terminate called after throwing an instance of 'std::out_of_range'"},
@@ -108,13 +111,27 @@ TEST(LogFailures, HealthyLogsRaiseNoAlarm) {
     const std::string compiler =
         "Traceback (most recent call last):\n  File \"/a/tbe/common/repository_manager/route.py\", line 61, in a\n";
     for (const std::string& text : std::vector<std::string>{
-             "MeanSquaredError: 0.023", "Error: 3.2%", "Test error: 0.1, top-5 error: 0.02", "ERROR: 0.25, loss: 1",
-             "log level: ERROR", "stderrthreshold: fatal", "0 errors, 0 failed", "Process finished with exit code 0",
-             "+ grep '[ERROR]' train.log", "   12 |   LOG(FATAL) << \"Segmentation fault\";",
-             "make: [Makefile:3: clean] Error 1 (ignored)", "copying tensorflow/python/framework/errors_impl.py",
+             "MeanSquaredError: 0.023",
+             "Error: 3.2%",
+             "Test error: 0.1, top-5 error: 0.02",
+             "ERROR: 0.25, loss: 1",
+             "log level: ERROR",
+             "ERROR RATE 0.02",
+             "request returned status 200",
+             "[INFO] HCCL(1,a): notify wait timeout[1800]",
+             "[WARNING] RUNTIME(1,a): no huge page, ret=207001",
+             "stderrthreshold: fatal",
+             "0 errors, 0 failed",
+             "Process finished with exit code 0",
+             "+ grep '[ERROR]' train.log",
+             "   12 |   LOG(FATAL) << \"Segmentation fault\";",
+             "make: [Makefile:3: clean] Error 1 (ignored)",
+             "copying tensorflow/python/framework/errors_impl.py",
              "WARNING:tensorflow:Entity could not be transformed. Cause: AttributeError: module 'gast' has no 'Num'",
              "W a.cc:1] Error occurred when finalizing GeneratorDataset iterator: Cancelled",
-             "ERROR: tensorflow 2.6.5 requires h5py~=3.1.0, but you have 3.7.0", cleanUp, compiler + "EOFError",
+             "ERROR: tensorflow 2.6.5 requires h5py~=3.1.0, but you have 3.7.0",
+             cleanUp,
+             compiler + "EOFError",
              "WARNING: No module named 'sympy'\n" + trainingSteps(30)}) {
         EXPECT_EQ(rootOfLog(text + "\n"), "fine") << text;
     }
@@ -131,6 +148,9 @@ TEST(LogFailures, AKnownErrorExplainsItsTracebackAndItsCrash) {
     EXPECT_EQ(rootOfLog("EE1001: Reason: new words\n TraceBack (most recent call last):\n TsdOpen failed.\n"),
               "device-open:3");
     EXPECT_EQ(rootOfLog(cannErrorAt("10:00:00", "a") + cannErrorAt("10:00:05", "EL0004")), "device-out-of-memory:2");
+    EXPECT_EQ(rootOfLog(tracebackTo("KeyError: 1") + "\nDuring handling of the above exception, another:\n\n" +
+                        tracebackTo("ImportError: No module named 'npu_bridge'")),
+              "adapter-missing:11");
     EXPECT_EQ(rootOfLog("Killed\n" + tracebackTo("FileNotFoundError: result.txt")), "killed:1");
 }
 
@@ -143,7 +163,7 @@ TEST(LogFailures, ATimeOutYieldsToTheRankThatFailed) {
         EXPECT_EQ(rootOfRanks(waiting, "Killed\n"), "killed");
         EXPECT_EQ(rootOfRanks(waiting, cannErrorAt("10:01:00", "new")), "error-line");
         EXPECT_EQ(rootOfRanks(waiting, cannErrorAt("10:40:00", "EL0004")), "device-out-of-memory");
-        EXPECT_THAT(rootOfRanks(waiting, start + "Terminated\n"), StartsWith("hccl"));
+        EXPECT_THAT(rootOfRanks(waiting, start + "Terminated\n"), testing::StartsWith("hccl"));
     }
     EXPECT_EQ(rootOfRanks(report, cannErrorAt("10:30:59", "wait failed")), "hccl-exec-timeout");
     EXPECT_EQ(rootOfLog(tracebackTo("RuntimeError: a") + tracebackTo(report)), "framework-exception:4");
