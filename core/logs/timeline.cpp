@@ -51,13 +51,12 @@ void LogTimeline::take(std::string_view line, std::uint64_t number, std::span<co
         const bool matches = kind == LogMark::Matches || (kind == LogMark::Vetoed && isRaised && traceback_);
         if (kind == LogMark::Ends) {
             tracks_.erase(index);
-        } else if (kind == LogMark::Opens && !traceback_) {
-            recordWrapper();
-            traceback_ = sighting;
-            tracebackColumn_ = line.find("Traceback");
+        } else if (kind == LogMark::Opens) {
+            openTraceback(sighting);
         } else if (matches && signature.finding.isKnown) {
             record(sighting);
-            known = std::min(known, signature.finding.level);
+            // One that may yet be dropped explains nothing.
+            known = signature.onlyBefore.empty() ? std::min(known, signature.finding.level) : known;
             isLineExcused = isLineExcused || signature.excusesLine;
             if (signature.excusedExceptions) {
                 excuse_ = sighting;
@@ -82,6 +81,19 @@ void LogTimeline::take(std::string_view line, std::uint64_t number, std::span<co
         takeFailure({*unknown, number, steps_, line}, isException);
     } else if (isException && traceback_) {
         takeFailure({traceback_->signature, number, steps_, line}, true);
+    }
+}
+
+void LogTimeline::openTraceback(const Sighting& sighting) {
+    recordWrapper();
+    // Ranks mix their tracebacks, so an open one stays open. It must not share the excuse of the new one, though.
+    if (traceback_ && excuse_ && excuse_->number + 1 == sighting.number) {
+        record(*traceback_);
+        traceback_.reset();
+    }
+    if (!traceback_) {
+        traceback_ = sighting;
+        tracebackColumn_ = sighting.line.find("Traceback");
     }
 }
 

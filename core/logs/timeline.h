@@ -51,6 +51,7 @@ private:
 
     void watch(std::string_view line);
     void expire(std::uint64_t number);
+    void openTraceback(const Sighting& sighting);
     void takeFailure(Sighting sighting, bool isException);
     void recordWrapper();
     bool endsTraceback(std::string_view line) const;

@@ -25,13 +25,19 @@ std::string lastLogLine(const std::string& path) {
     return displayable(text.substr(text.find_last_of("\r\n") + 1));
 }
 
+/// A bare interpreter stumbles over NumPy first.
+bool showsNoTensorFlow(const RunRecord& run, std::string_view line) {
+    return contains(line, "No module named 'tensorflow'") ||
+           (contains(line, "No module named 'numpy'") && !run.versions.contains("tensorflow"));
+}
+
 std::vector<Message> adviceOnLog(const RunRecord& run, const std::string& log) {
     const LogDiagnosis diagnosis = diagnoseLogs({log});
     const LogFinding* cause = diagnosis.primary();
     if (cause == nullptr || cause->level > LogLevel::Consequence) {
         return {};
     }
-    if (isAmong("tf-import", cause->checks)) {
+    if (showsNoTensorFlow(run, cause->first.line.text)) {
         const auto python = run.versions.find("interpreter");
         return {python == run.versions.end() ? cause->cause : msg("{} does not have TensorFlow.", python->second),
                 pythonAdvice(run.otherPythons)};
@@ -135,8 +141,7 @@ std::optional<Callout> explainFailure(const RunRecord& run, const StepRecord& st
 
 bool lackedTensorFlow(const RunRecord& run) try {
     return std::ranges::any_of(run.steps, [&](const StepRecord& step) {
-        return step.outcome == StepOutcome::Failed &&
-               contains(lastLogLine(run.logOf(step.name)), "No module named 'tensorflow'");
+        return step.outcome == StepOutcome::Failed && showsNoTensorFlow(run, lastLogLine(run.logOf(step.name)));
     });
 } catch (const Error&) {
     // `explainFailure` reports a log that cannot be read.

@@ -48,7 +48,7 @@ PythonPicker::PythonPicker(HostList& hosts)
 }
 
 void PythonPicker::learnFrom(const RunRecord& run) {
-    if (run.host == hosts_.chosen() && lackedTensorFlow(run)) {
+    if (isSameMachine(run.host, machine_) && run.host.python == machine_.python && lackedTensorFlow(run)) {
         found_ = run.otherPythons;
         showRemark(found_.empty() ? say("That Python lacks TensorFlow, and no other with it was found. Install it, or "
                                         "enter an interpreter in the host's settings.")

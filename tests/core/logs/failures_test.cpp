@@ -100,6 +100,7 @@ TEST(LogFailures, ATracebackIsShownAtItsException) {
     }
     EXPECT_EQ(rootOfLog("a w1 Traceback (most recent call last):\na w1   File \"a.py\"\na w1 KeyError: 'a'"),
               "python-exception:3");
+    EXPECT_EQ(rootOfLog("RuntimeError: a\nFilling up shuffle buffer\n"), "framework-exception:1");
     EXPECT_EQ(rootOfLog(tracebackTo("")), "python-exception:1");
     EXPECT_EQ(rootOfLog(tracebackTo("KeyboardInterrupt")), "stopped:4");
     EXPECT_THAT(diagnoseText(tracebackTo("AttributeError: 'str' object has no attribute 'decode'")).primary()->command,
