@@ -41,6 +41,12 @@ Callout fusionHeadline(const FusionResult& result) {
          [](Names names) { return msg("No graph shows what was fused: {}.", names); });
     tell([](One one) { return one.isFusedWhenOff; },
          [](Names names) { return msg("Fused with fusion off too, so the two may be mixed up: {}.", names); });
+    tell([](One one) { return !one.hasGraphWhenOff; },
+         [](Names names) { return msg("No graph shows that the run with fusion off fused nothing: {}.", names); });
+    tell([](One one) { return one.lacksCpuOutputs; },
+         [](Names names) { return msg("The CPU's outputs are missing: {}.", names); });
+    tell([](One one) { return !one.outputsWithoutReference().empty(); },
+         [](Names names) { return msg("The reference lacks some of the outputs: {}.", names); });
     tell([](One one) { return !one.compared; },
          [](Names names) { return msg("No outputs were compared: {}.", names); });
     tell([](One one) { return one.compared && !one.isProven; },
@@ -74,12 +80,14 @@ Cell fusedCell(const FusionCaseResult& one) {
 }
 
 std::optional<double> worstFusedError(const FusionCaseResult& one) {
-    std::optional<double> error;
-    for (const Comparison& output :
-         one.compared ? std::span(one.compared->comparisons) : std::span<const Comparison>()) {
-        error = std::max(error, output.metrics().maxScaledDiff);
-    }
-    return error;
+    const Comparison* worst = one.worstOutput();
+    return worst != nullptr ? worst->metrics().maxScaledDiff : std::nullopt;
+}
+
+/// What was compared may agree, but it is not all that should have been.
+Verdict fusedAccuracy(const FusionCaseResult& one) {
+    const bool isPartial = one.lacksCpuOutputs || !one.outputsWithoutReference().empty();
+    return one.compared ? std::max(one.compared->verdict(), suspectIf(isPartial)) : Verdict::Suspect;
 }
 
 Table fusionCaseTable(const FusionResult& result) {
@@ -91,12 +99,11 @@ Table fusionCaseTable(const FusionResult& result) {
                  {msg("After (µs)")},
                  {msg("After / before"), Align::Right, msg("Under 100 % is a gain")}}};
     for (const FusionCaseResult& one : result.cases) {
-        table.rows.push_back({Cell::verbatim(one.name), fusedCell(one),
-                              one.compared ? Cell::status(one.compared->verdict()) : notKnownCell(),
-                              Cell::number(worstFusedError(one)),
-                              one.gain ? microsecondsCell(one.gain->whole.before) : Cell(),
-                              one.gain ? microsecondsCell(one.gain->whole.after) : Cell(),
-                              one.gain ? Cell::number(one.gain->whole.ratio(), NumberStyle::Percent) : Cell()});
+        table.rows.push_back(
+            {Cell::verbatim(one.name), fusedCell(one), one.compared ? Cell::status(fusedAccuracy(one)) : notKnownCell(),
+             Cell::number(worstFusedError(one)), one.gain ? microsecondsCell(one.gain->whole.before) : Cell(),
+             one.gain ? microsecondsCell(one.gain->whole.after) : Cell(),
+             one.gain ? Cell::number(one.gain->whole.ratio(), NumberStyle::Percent) : Cell()});
     }
     return table;
 }
@@ -197,7 +204,7 @@ Json fusionCaseJson(const FusionCaseResult& one) {
                  {"fused", fusedIds.at(static_cast<std::size_t>(one.fused))},
                  {"fused_nodes", one.fusedNodes},
                  {"fused_when_off", one.isFusedWhenOff},
-                 {"accuracy", one.compared ? Json(verdictId(one.compared->verdict())) : Json()},
+                 {"accuracy", one.compared ? Json(verdictId(fusedAccuracy(one))) : Json()},
                  {"accuracy_off", one.unfusedAccuracy ? Json(verdictId(*one.unfusedAccuracy)) : Json()},
                  {"reference", one.compared ? Json(one.isAgainstCpu ? "cpu" : "off") : Json()},
                  {"proven", one.isProven && one.stamp.empty()},

@@ -3,25 +3,17 @@
 #include "core/accuracy/compare.h"
 #include "core/base/error.h"
 #include "core/base/strings.h"
+#include "core/fusion/case_folders.h"
 #include "core/fusion/profile/pair.h"
 #include "core/fusion/run.h"
 #include "core/graph/graph_files.h"
 #include "core/graph/node_insight.h"
 #include "core/io/files.h"
-#include "core/io/folder_walk.h"
 #include "core/runs/report.h"
 #include "core/runs/sweep/log.h"
 
 namespace npuwb {
 namespace {
-
-/// Where one process left its files. Either may be empty.
-struct SideFiles {
-    std::string folder;
-    std::string outputs;
-    /// Replaces the advice to switch on the graph dump, where the run has done so.
-    Message ifNoGraph;
-};
 
 struct CaseFiles {
     SideFiles cpu;
@@ -124,6 +116,10 @@ void judgeFusedOutputs(FusionCaseResult& result, const CaseFiles& files, const F
         }
     };
     result.compared = against(files.on.outputs, result.isProven);
+    if (const std::vector<std::string> outputs = result.outputsWithoutReference(); !outputs.empty()) {
+        result.gaps.push_back(
+            msg("{} lacks these outputs, so they were not compared: {}.", reference, listOf(outputs)));
+    }
     if (const std::optional<CompareResult> unfused = against(files.off.outputs, true)) {
         result.unfusedAccuracy = unfused->verdict();
     }
@@ -135,6 +131,7 @@ void examineFusionCase(FusionCaseResult& result, const CaseFiles& files, const F
     ProfiledRun off = readFusionSide(files.off, result.gaps, job);
     ProfiledRun on = readFusionSide(files.on, result.gaps, job);
     judgeFusion(result, on);
+    result.hasGraphWhenOff = !off.graphs.empty();
     result.isFusedWhenOff = !autoFusedNodesOf(off).empty();
     result.isProven = result.isProven || (profileIsProof && !on.profile.kernels.empty());
     judgeFusedOutputs(result, files, rules, job);
@@ -149,73 +146,6 @@ void examineFusionCase(FusionCaseResult& result, const CaseFiles& files, const F
     pair.profiles.push_back(std::move(off.profile));
     pair.profiles.push_back(std::move(on.profile));
     result.stamp = profilePairStamp(pair);
-}
-
-const FusionCase* findFusionCase(const std::string& name) {
-    const auto found = std::ranges::find(fusionCases(), name, &FusionCase::id);
-    return found == fusionCases().end() ? nullptr : &*found;
-}
-
-std::vector<std::string> filesEndingIn(const std::string& folder, std::initializer_list<std::string_view> endings,
-                                       const Job& job) {
-    std::vector<std::string> paths;
-    walkFolders(folder, job, [&](const FolderFiles& files) {
-        for (const std::string& name : files.names) {
-            if (isAnyOf(fileExtension(name), endings) || isAnyOf(name, endings)) {
-                paths.push_back(files.pathOf(name));
-            }
-        }
-        return true;
-    });
-    std::ranges::sort(paths, naturalLess);
-    return paths;
-}
-
-/// The case folders of a side; none if it holds one case itself.
-std::vector<std::string> caseFolderNames(const std::string& folder, const Job& job) {
-    std::vector<std::string> names;
-    std::array<std::size_t, 3> holders{};
-    for (const std::string& path : listFolder(folder)) {
-        const std::string name = fileName(path);
-        if (!isFolder(path) || isAllDigits(name) || name.starts_with("PROF_") || name.starts_with("pid_") ||
-            name.starts_with("device_")) {
-            continue;
-        }
-        const std::array holds = {holdsGraphFiles(path), holdsProfile(path),
-                                  !filesEndingIn(path, {".npz"}, job).empty()};
-        std::ranges::transform(holders, holds, holders.begin(), std::plus());
-        if (isAmong(true, holds) || findFusionCase(name) != nullptr) {
-            names.push_back(name);
-        }
-    }
-    // One case may keep each kind of file in a folder of its own, but not one kind in two.
-    const bool isSplit = std::ranges::max(holders) > 1 || std::ranges::any_of(names, findFusionCase);
-    return isSplit ? names : std::vector<std::string>();
-}
-
-/// `name` is empty where the folder holds one case.
-SideFiles findSideFiles(const std::string& root, const std::string& name, std::vector<Message>& gaps, const Job& job) {
-    const std::string folder = name.empty() ? root : root + "/" + name;
-    if (!isFolder(folder)) {
-        if (pathExists(folder + ".npz")) {
-            return {.outputs = folder + ".npz"};
-        }
-        gaps.push_back(msg("{} has no folder for this case.", root));
-        return {};
-    }
-    const std::vector<std::string> found = filesEndingIn(folder, {".npz", ".npy"}, job);
-    if (found.size() == 1) {
-        return {folder, found.front()};
-    }
-    if (!found.empty() && std::ranges::all_of(found, [&](const std::string& path) {
-            return parentFolder(path) == parentFolder(found.front());
-        })) {
-        return {folder, parentFolder(found.front())};
-    }
-    gaps.push_back(found.empty() ? msg("{} holds no outputs. Save them there as .npz or .npy.", folder)
-                                 : msg("{} holds arrays in several folders. Keep only the outputs: {}.", folder,
-                                       listOf(found, 4)));
-    return {folder};
 }
 
 FusionCaseResult readFolderCase(const FusionFolders& folders, const std::string& name, const Job& job) {
@@ -237,6 +167,7 @@ FusionCaseResult readFolderCase(const FusionFolders& folders, const std::string&
                 return evidence.compiledGraphs + evidence.partlyCompiledGraphs > 0;
             });
     }
+    result.lacksCpuOutputs = !folders.cpu.empty() && files.cpu.outputs.empty();
     examineFusionCase(result, files, {.tolerance = folders.tolerance}, true, job);
     return result;
 }
@@ -273,6 +204,24 @@ FusionCaseResult readRunCase(const RunRecord& run, const FusionRunRequest& reque
 
 }  // namespace
 
+std::vector<std::string> FusionCaseResult::outputsWithoutReference() const {
+    std::vector<std::string> outputs;
+    for (const NotCompared& one : compared ? std::span(compared->notCompared) : std::span<const NotCompared>()) {
+        if (one.why == Omission::MissingFromReference) {
+            outputs.push_back(one.output);
+        }
+    }
+    return outputs;
+}
+
+const Comparison* FusionCaseResult::worstOutput() const {
+    if (!compared || compared->comparisons.empty()) {
+        return nullptr;
+    }
+    return &*std::ranges::max_element(compared->comparisons, {},
+                                      [](const Comparison& output) { return output.metrics().maxScaledDiff; });
+}
+
 Assessment FusionCaseResult::assessment() const {
     Assessment assessment{{{"has-result", "", failsIf(!failures.empty())}}};
     if (!compared) {
@@ -280,8 +229,21 @@ Assessment FusionCaseResult::assessment() const {
     } else {
         assessment.includeAsOne(compared->assessment(), "");
         // These fail a case alike, and accepting one must not cover the others.
-        assessment.checks.push_back(
-            {.id = "results", .outcome = failsIf(compared->verdict() == Verdict::Fail), .problem = "results-differ"});
+        const Comparison* worst = worstOutput();
+        assessment.checks.push_back({.id = "results",
+                                     .outcome = failsIf(compared->verdict() == Verdict::Fail),
+                                     .figure = worst != nullptr ? worst->metrics().maxScaledDiff : std::nullopt,
+                                     .limit = worst != nullptr ? std::optional(worst->tolerance) : std::nullopt,
+                                     .problem = "results-differ"});
+    }
+    if (lacksCpuOutputs) {
+        assessment.gaps.push_back({"", msg("The CPU's outputs are missing: {}.", name), "no-cpu-outputs"});
+    }
+    for (const std::string& output : outputsWithoutReference()) {
+        assessment.gaps.push_back({"", msg("The reference lacks the output {}.", output), output + ":no-reference"});
+    }
+    if (!gain) {
+        assessment.leftOut.emplace_back("gain");
     }
     if (fused == Fused::Unknown) {
         assessment.gaps.push_back({"", msg("No graph shows what was fused: {}.", name)});
@@ -289,7 +251,11 @@ Assessment FusionCaseResult::assessment() const {
         const Verdict outcome = expected != nullptr ? failsIf(fused != Fused::Yes) : suspectIf(fused != Fused::Yes);
         assessment.checks.push_back({.id = "fused", .outcome = outcome, .problem = "not-fused"});
     }
-    assessment.checks.push_back({"unfused-when-off", "", suspectIf(isFusedWhenOff)});
+    if (hasGraphWhenOff) {
+        assessment.checks.push_back({"unfused-when-off", "", suspectIf(isFusedWhenOff)});
+    } else {
+        assessment.gaps.push_back({"", msg("No graph shows that the run with fusion off fused nothing: {}.", name)});
+    }
     assessment.stampAs(Evidence::Synthetic, stamp);
     return assessment;
 }
@@ -313,6 +279,9 @@ FusionResult readFusionFolders(const FusionFolders& folders, const Job& job) {
     if (isSameFile(folders.off, folders.on)) {
         throw Error::in(folders.on, msg("it is given twice. Give one folder with fusion off, and one with it on."));
     }
+    if (!folders.cpu.empty() && (isSameFile(folders.cpu, folders.off) || isSameFile(folders.cpu, folders.on))) {
+        throw Error::in(folders.cpu, msg("it is given twice. Give --cpu the folder of a run on the CPU."));
+    }
     std::vector<std::string> names;
     for (const std::string& folder : {folders.on, folders.off}) {
         const std::vector<std::string> own = caseFolderNames(folder, job);
@@ -321,6 +290,17 @@ FusionResult readFusionFolders(const FusionFolders& folders, const Job& job) {
             throw Error::in(folder, msg("it holds no graph dump, profile or outputs. Copy those of the run into it."));
         }
         std::ranges::copy_if(own, std::back_inserter(names), [&](const auto& name) { return !isAmong(name, names); });
+    }
+    if (!names.empty() && !folders.cpu.empty()) {
+        // A case that only the CPU has did not come back from the NPU.
+        for (const std::string& path : listFolder(folders.cpu)) {
+            const bool isCase =
+                isFolder(path) ? !filesEndingIn(path, {".npz", ".npy"}, job).empty() : path.ends_with(".npz");
+            if (const std::string name = isFolder(path) ? fileName(path) : fileStem(path);
+                isCase && !isAmong(name, names)) {
+                names.push_back(name);
+            }
+        }
     }
     names.resize(std::max<std::size_t>(names.size(), 1));
     FusionResult result{.folders = folders};

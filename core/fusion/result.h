@@ -26,9 +26,12 @@ struct FusionCaseResult {
     std::vector<std::string> fusedNodes;
     /// The graphs without fusion hold an auto-fused node too.
     bool isFusedWhenOff = false;
+    bool hasGraphWhenOff = false;
     /// The outputs with fusion, against the CPU's or else against those without.
     std::optional<CompareResult> compared;
     bool isAgainstCpu = false;
+    /// The CPU's outputs were asked for, and are not there.
+    bool lacksCpuOutputs = false;
     /// Of the outputs without fusion against the CPU's.
     std::optional<Verdict> unfusedAccuracy;
     bool isProven = false;
@@ -40,6 +43,10 @@ struct FusionCaseResult {
     /// What is missing, and how to get it.
     std::vector<Message> gaps;
 
+    /// The outputs with fusion that the reference lacks.
+    std::vector<std::string> outputsWithoutReference() const;
+    /// The comparison whose elements are furthest off, or null.
+    const Comparison* worstOutput() const;
     Assessment assessment() const;
     Verdict verdict() const { return assessment().verdict(); }
 };

@@ -30,6 +30,8 @@ struct GraphTensor {
     /// The framework's output that this one equals.
     std::string originName;
     std::optional<std::size_t> originOutput;
+    /// On an input of a subgraph's NetOutput, the output of the parent node that it becomes.
+    std::optional<std::size_t> parentSlot;
 };
 
 struct GraphInput {

@@ -3,10 +3,16 @@
 #include <re2/re2.h>
 
 #include <map>
+#include <unordered_set>
 
 #include "core/base/error.h"
+#include "core/base/unicode.h"
+#include "core/graph/graph.h"
+#include "core/graph/message_walk.h"
 #include "core/io/files.h"
 #include "core/io/folder_walk.h"
+#include "core/io/gzip.h"
+#include "core/io/text_decoding.h"
 
 namespace npuwb {
 namespace {
@@ -66,6 +72,91 @@ void choosePair(DumpedGraph& graph) {
     }
 }
 
+/// The names of a `ge_onnx` file's root graph and of its nodes.
+class OnnxOutline : public MessageVisitor {
+public:
+    explicit OnnxOutline(const std::string& path) {
+        if (const Bytes text = decodeText(gunzipIfPacked(openFile(path), {}), {})) {
+            walkProtobufText(*text, *this, {});
+        }
+    }
+
+    bool enter(std::string_view field) override {
+        const bool isWanted = field == (depth_ == 0 ? "graph" : "node") && depth_ < 2;
+        depth_ += isWanted ? 1 : 0;
+        return isWanted;
+    }
+
+    void leave() override {
+        if (depth_-- == 2 && !isSubgraph_) {
+            nodes_.insert(node_);
+        }
+        isSubgraph_ = false;
+    }
+
+    void scalar(std::string_view field, std::string_view value) override {
+        if (field == "name" && depth_ > 0) {
+            (depth_ == 1 ? name_ : node_) = displayable(value);
+        }
+        isSubgraph_ |= field == "op_type" && value == "subgraph";
+    }
+
+    bool isEmpty() const { return name_.empty() && nodes_.empty(); }
+
+    bool describes(const Graph& graph) const {
+        const std::string& root = graph.subgraphs().front();
+        return (name_.empty() || root.empty() || name_ == root) &&
+               std::ranges::all_of(nodes_, [&](const std::string& node) { return graph.find(node).has_value(); });
+    }
+
+private:
+    int depth_ = 0;
+    bool isSubgraph_ = false;
+    std::string name_;
+    std::string node_;
+    std::unordered_set<std::string> nodes_;
+};
+
+/// Each format has a counter of its own, so the nth `ge_onnx` file of a stage goes with the nth `ge_proto` file, as
+/// long as none is missing. Old `ge_proto` names lack the graph's id, and then the content has to agree.
+std::optional<GraphFile> findTwin(const GraphFile& given) {
+    const auto ofStage = [&](std::string_view format, bool needsSameId) {
+        std::vector<GraphFile> files =
+            findGraphFiles(parentFolder(absolutePath(given.path)), format, {.levels = 0}, {});
+        std::erase_if(files, [&](const GraphFile& file) {
+            return file.stage != given.stage ||
+                   (needsSameId && !file.graphId.empty() && !given.graphId.empty() && file.graphId != given.graphId);
+        });
+        return files;
+    };
+    std::vector<GraphFile> twins = ofStage("proto", true);
+    if (twins.empty()) {
+        return std::nullopt;
+    }
+    const bool hasIds = !given.graphId.empty() && std::ranges::all_of(twins, [&](const GraphFile& file) {
+        return file.graphId == given.graphId;
+    });
+    const std::vector<GraphFile> peers = ofStage("onnx", hasIds);
+    const bool isComplete = peers.size() == twins.size();
+    const auto likeliest =
+        isComplete ? twins.begin() + std::ranges::count_if(
+                                         peers, [&](const GraphFile& file) { return file.counter < given.counter; })
+                   : std::ranges::find(twins, given.counter, &GraphFile::counter);
+    if (likeliest != twins.end()) {
+        std::iter_swap(twins.begin(), likeliest);
+    }
+    if (hasIds && (isComplete || twins.size() == 1)) {
+        return twins.front();
+    }
+    const OnnxOutline outline(given.path);
+    if (outline.isEmpty()) {
+        return isComplete ? std::optional(twins.front()) : std::nullopt;
+    }
+    const auto twin = std::ranges::find_if(
+        twins, [&](const GraphFile& file) { return outline.describes(readGraph(openFile(file.path))); });
+    return twin == twins.end() ? std::nullopt : std::optional(*twin);
+}
+
 Message howToGetProtoFiles() {
     return msg("Run again with DUMP_GE_GRAPH=2 and DUMP_GRAPH_FORMAT=ge_proto.");
 }
@@ -96,7 +187,16 @@ std::vector<DumpedGraph> listDumpedGraphs(const std::string& folder, const Job& 
     }
     std::vector<DumpedGraph> graphs;
     for (auto& [key, stages] : groups) {
-        choosePair(graphs.emplace_back(DumpedGraph{key.first, key.second, std::move(stages)}));
+        // Where the names lack the graph's id, each Build ends a graph.
+        const bool hasId = !key.second.empty();
+        for (auto first = stages.begin(); first != stages.end();) {
+            const auto isBuild = [](const GraphFile& file) { return file.stage == "Build"; };
+            auto last = std::find_if(first, stages.end(), isBuild);
+            const bool isLastGraph = hasId || last == stages.end() || std::none_of(last + 1, stages.end(), isBuild);
+            last = isLastGraph ? stages.end() : last + 1;
+            choosePair(graphs.emplace_back(DumpedGraph{key.first, key.second, {first, last}}));
+            first = last;
+        }
     }
     std::ranges::stable_sort(graphs, std::greater(), [](const DumpedGraph& graph) {
         return std::pair(graph.hasAutoFuseStages(), graph.stages[graph.after].size);
@@ -114,23 +214,13 @@ std::string protoFileFor(const std::string& path) {
     if (!given || !pathExists(path)) {
         return path;
     }
-    // Each format has a counter of its own, so the nth of a stage goes with the nth.
-    const auto ofStage = [&](std::string_view format) {
-        std::vector<GraphFile> files = findGraphFiles(parentFolder(absolutePath(path)), format, {.levels = 0}, {});
-        std::erase_if(files, [&](const GraphFile& file) {
-            return file.stage != given->stage || (!file.graphId.empty() && file.graphId != given->graphId);
-        });
-        return files;
-    };
-    const std::vector<GraphFile> twins = ofStage("proto");
-    if (twins.empty()) {
+    const std::optional<GraphFile> twin = findTwin(*given);
+    if (!twin) {
         throw Error::in(path, joinMessages({msg("a ge_onnx file cannot show what a node was fused from, and there is "
-                                                "no ge_proto file of its stage beside it."),
+                                                "no ge_proto file of its graph and stage beside it."),
                                             howToGetProtoFiles()}));
     }
-    const auto earlier =
-        std::ranges::count_if(ofStage("onnx"), [&](const GraphFile& file) { return file.counter < given->counter; });
-    return twins[std::min(static_cast<std::size_t>(earlier), twins.size() - 1)].path;
+    return twin->path;
 }
 
 }  // namespace npuwb

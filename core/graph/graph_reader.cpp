@@ -52,6 +52,7 @@ const AttributeReaders<GraphNode> nodeAttributes = {
 
 const AttributeReaders<GraphTensor> tensorAttributes = {
     {"origin_shape", [](GraphTensor& tensor, const GraphAttribute& value) { tensor.originShape = value.numbers; }},
+    {"_parent_node_index", [](GraphTensor& tensor, const GraphAttribute& value) { tensor.parentSlot = value.index(); }},
     {"origin_data_type", [](GraphTensor& tensor, const GraphAttribute& value) { tensor.originDtype = value.text(); }},
     {"origin_format",
      [](GraphTensor& tensor, const GraphAttribute& value) {

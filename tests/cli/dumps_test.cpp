@@ -32,7 +32,8 @@ TEST_F(DumpsCommand, NamesTheSamplesCauseWithItsRemedies) {
 }
 
 TEST_F(DumpsCommand, DoesNotPinTheErrorOnAnOperatorAfterAGap) {
-    writeDump(scratch, "npu", {.name = "first", .outputs = {{{2}, {1, 2}}}, .task = 0});
+    writeDump(scratch, "npu",
+              {.name = "first", .outputs = {{.shape = {2}, .values = {1, 2}, .originName = "first"}}, .task = 0});
     writeDump(scratch, "npu", {.name = "gap", .outputs = {{{2}, {2, 4}}}, .task = 1});
     writeDump(scratch, "npu", {.name = "last", .outputs = {{{2}, {2, 4}}}, .task = 2});
     writeReference(scratch, "tf", "first", {2}, {1, 2});

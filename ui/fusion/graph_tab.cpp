@@ -226,9 +226,11 @@ void GraphTab::showChoices() {
     }
     for (const DumpedGraph& graph : shown_.choices) {
         const std::string folder = fileName(graph.folder);
-        addGraphChoice(graphChoice_,
-                       graph.graphId.empty() ? toQt(folder) : say("Graph {} in {}", graph.graphId, folder),
-                       graph.folder);
+        addGraphChoice(
+            graphChoice_,
+            say("Graph {} in {}",
+                graph.graphId.empty() ? "#" + std::to_string(graph.finalStage().counter) : graph.graphId, folder),
+            graph.folder);
     }
     const DumpedGraph& graph = shown_.choices[shown_.chosen];
     beforeChoice_->addItem(say("No earlier stage"));

@@ -1,5 +1,6 @@
 #include "core/dumps/compare/cause.h"
 
+#include "core/base/strings.h"
 #include "core/dumps/compare/cause_words.h"
 
 namespace npuwb {
@@ -13,18 +14,24 @@ struct Inflow {
     /// An operator upstream meets a rule for a cause.
     bool isAfterCause = false;
     bool crossesGap = false;
+    /// It comes from an input of the graph or a weight that was not compared.
+    bool isUnchecked = false;
 
     void merge(const Inflow& other) {
-        *this = {std::max(error, other.error), overflows || other.overflows, hasNan || other.hasNan,
-                 isAfterCause || other.isAfterCause, crossesGap || other.crossesGap};
+        *this = {std::max(error, other.error),       overflows || other.overflows,   hasNan || other.hasNan,
+                 isAfterCause || other.isAfterCause, crossesGap || other.crossesGap, isUnchecked || other.isUnchecked};
     }
 
     /// What was measured on the tensor replaces what was inferred.
     Inflow seenAt(const ComparedTensor& tensor) const {
         Inflow seen = *this;
+        if (tensor.isUpdated) {
+            return seen;
+        }
         if (tensor.metrics) {
             seen.error = tensor.error.value_or(error);
             seen.crossesGap = false;
+            seen.isUnchecked = false;
         }
         if (tensor.signs) {
             seen.overflows = hasUnexplainedOverflow(tensor);
@@ -100,7 +107,7 @@ private:
         Inflow all;
         if (const std::optional<std::vector<Feed>>& feeds = plan_[index].feeds) {
             for (const Feed& feed : *feeds) {
-                Inflow edge{.crossesGap = feed.crossesGap};
+                Inflow edge{.crossesGap = feed.crossesGap, .isUnchecked = feed.readsSource};
                 for (const TensorPlace& place : feed.upstream) {
                     edge.merge(outflows_[place.op][place.tensor]);
                 }
@@ -112,10 +119,21 @@ private:
             }
             return all;
         }
+        Inflow unknown = earlier_;
+        unknown.isUnchecked = true;
         for (std::size_t i = 0; i < plan_[index].inputCount(); ++i) {
-            all.merge(earlier_.seenAt(op.tensors[i]));
+            all.merge(unknown.seenAt(op.tensors[i]));
         }
-        return plan_[index].inputCount() > 0 ? all : earlier_;
+        return plan_[index].inputCount() > 0 ? all : unknown;
+    }
+
+    /// A conversion of an input or a weight shows how that differs, unless its values are too large or too small.
+    bool convertsBadInput(std::size_t index, const ComparedTensor& tensor, const Inflow& inflow) const {
+        constexpr double smallestNormalFloat16 = 0x1p-14;
+        const ComparedOperator& op = result_.operators[index];
+        return op.isInserted && isAnyOf(op.type, {"Cast", "TransData"}) && plan_[index].feeds && inflow.isUnchecked &&
+               !inflow.crossesGap && tensor.isOutput && tensor.error >= dumpErrorLimit &&
+               tensor.maxMagnitude > smallestNormalFloat16 && !hasUnexplainedOverflow(tensor);
     }
 
     bool isBadInput(std::size_t index, const ComparedTensor& tensor) const {
@@ -132,11 +150,11 @@ private:
     }
 
     bool beginsOverflow(std::size_t index, const ComparedTensor& tensor, const Inflow& inflow) const {
-        if (!tensor.isOutput || tensor.isGraphInput || !hasUnexplainedOverflow(tensor)) {
+        if (!(tensor.isOutput || tensor.isUpdated) || tensor.isGraphInput || !hasUnexplainedOverflow(tensor)) {
             return false;
         }
         // A tensor without a reference counts only if harm follows.
-        if (result_.hasReference() && !tensor.metrics && !harmed_[index]) {
+        if (result_.hasReference() && !tensor.metrics && !tensor.isUpdated && !harmed_[index]) {
             return false;
         }
         const bool makesNan = tensor.signs && tensor.signs->nonFinite.nan > 0 && !inflow.hasNan;
@@ -149,10 +167,12 @@ private:
         std::map<CauseKind, std::optional<std::size_t>> met;
         for (std::size_t i = 0; i < op.tensors.size(); ++i) {
             const ComparedTensor& tensor = op.tensors[i];
-            if (isBadInput(index, tensor)) {
+            if (isBadInput(index, tensor) || convertsBadInput(index, tensor, inflow)) {
                 met.emplace(CauseKind::Input, i);
             } else if (beginsOverflow(index, tensor, inflow)) {
-                met.emplace(CauseKind::Overflow, i);
+                // An output says more than the variable that it was written to.
+                std::optional<std::size_t>& shown = met[CauseKind::Overflow];
+                shown = shown && op.tensors[*shown].isOutput ? *shown : i;
             } else if (tensor.growth.value_or(0) >= dumpGrowthLimit && tensor.error.value_or(0) >= dumpErrorLimit &&
                        !(inflow.overflows && inflow.isAfterCause)) {
                 met.emplace(CauseKind::Growth, i);
@@ -193,6 +213,7 @@ private:
         }
         op.overflows = worst.first;
         op.followsGap = inflow.crossesGap;
+        op.hasUncheckedInputs = inflow.isUnchecked;
     }
 
     static OperatorRole roleWithoutRule(ComparedOperator& op, const Inflow& inflow) {
@@ -264,11 +285,17 @@ void countTensors(DumpResult& result) {
 }  // namespace
 
 bool hasUnexplainedOverflow(const ComparedTensor& tensor) {
-    if (!tensor.signs || !tensor.metrics) {
-        return tensor.signs && tensor.signs->any();
+    if (!tensor.signs) {
+        return false;
+    }
+    const NonFiniteCounts& npu = tensor.signs->nonFinite;
+    if (!tensor.metrics) {
+        const OverflowSigns& expected = tensor.expectedSigns;
+        return npu.nan > 0 || (npu.positiveInfinity > 0 && expected.nonFinite.positiveInfinity == 0) ||
+               (npu.negativeInfinity > 0 && expected.nonFinite.negativeInfinity == 0) ||
+               (tensor.signs->isSaturated && !expected.isSaturated);
     }
     const SideMetrics& reference = tensor.metrics->reference;
-    const NonFiniteCounts& npu = tensor.signs->nonFinite;
     // These round to 65504.
     const bool referenceIsAtLimit = reference.maxMagnitude >= 65488 && reference.maxMagnitude < 65520;
     return npu.total() > reference.nonFinite.total() || (npu.nan > 0 && reference.nonFinite.nan == 0) ||
@@ -284,42 +311,20 @@ void findCause(DumpResult& result, const std::vector<PlannedOperator>& plan) {
             op.role = OperatorRole::Cause;
             op.mainTensor = cause->tensor.value_or(0);
         }
+        cause->isGuess = cause->op && cause->kind != CauseKind::Overflow && restsOnGuess(result.operators[*cause->op]);
         cause->summary = describeCause(result, *cause);
         return;
     }
-    if (const std::optional<Message> doubt = firstDoubt(result)) {
-        result.notes.push_back(*doubt);
-        result.doubts.push_back(*doubt);
-    }
-    const auto unjudged = std::ranges::find_if(result.operators, [](const ComparedOperator& op) {
-        return op.overflows && op.role == OperatorRole::NotCompared;
-    });
-    if (unjudged != result.operators.end()) {
-        result.notes.push_back(
-            msg("{} holds {}, but has no reference to say whether it should.", unjudged->name,
-                describeSigns(unjudged->tensors[unjudged->mainTensor].signs.value_or(OverflowSigns()))));
-    }
+    const std::vector<DumpGap> doubts = doubtsWithoutCause(result);
+    result.gaps.insert(result.gaps.end(), doubts.begin(), doubts.end());
 }
 
-Assessment DumpResult::assessment() const {
-    Assessment assessment;
-    if (cause) {
-        const std::string kind(causeKindId(cause->kind));
-        assessment.checks.push_back({.id = kind, .subject = cause->name, .problem = cause->name + ":" + kind});
-    } else {
-        assessment.checks.push_back({"cause", "", Verdict::Pass});
+bool restsOnGuess(const ComparedOperator& op) {
+    if (op.overflows || op.tensors.empty()) {
+        return false;
     }
-    for (const ComparedOperator& op : operators) {
-        if (op.role == OperatorRole::FurtherCause) {
-            assessment.checks.push_back(
-                {"further-cause", op.name, Verdict::Fail, op.error, dumpErrorLimit, op.name + ":further-cause"});
-        }
-    }
-    for (const Message& doubt : doubts) {
-        assessment.gaps.push_back({"drift", doubt});
-    }
-    assessment.stampAs(Evidence::Synthetic, isSynthetic ? msg("Synthetic") : Message());
-    return assessment;
+    const ComparedTensor& tensor = op.tensors[op.mainTensor];
+    return tensor.isGuess || (tensor.metrics && !tensor.assumption.empty());
 }
 
 }  // namespace npuwb

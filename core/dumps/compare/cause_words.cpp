@@ -8,7 +8,7 @@ namespace {
 
 Message inputEvidence(const ComparedOperator& op, const ComparedTensor& tensor) {
     const std::string& source = tensor.referenceName.empty() ? tensor.producerName : tensor.referenceName;
-    const Message subject = tensor.isOutput  ? msg("The graph's input {}", op.name)
+    const Message subject = tensor.isOutput  ? msg("The graph's input {}", source.empty() ? op.name : source)
                             : source.empty() ? msg("Input {} of {}", tensor.index, op.name)
                                              : msg("Input {} of {} ({})", tensor.index, op.name, source);
     if (tensor.signs && tensor.signs->any() && tensor.error.value_or(0) < dumpErrorLimit) {
@@ -22,10 +22,12 @@ Message overflowEvidence(const DumpResult& result, const DumpCause& cause, const
     std::vector<Message> sentences;
     if (tensor != nullptr && tensor->signs && tensor->signs->any()) {
         const Message signs = describeSigns(*tensor->signs);
-        sentences.push_back(tensor->metrics
-                                ? msg("Output {} of {} is the first to hold {} that the reference does not.",
-                                      tensor->index, cause.name, signs)
-                                : msg("Output {} of {} is the first to hold {}.", tensor->index, cause.name, signs));
+        sentences.push_back(
+            tensor->isUpdated
+                ? msg("{} is the first to write {} to a variable, its input {}.", cause.name, signs, tensor->index)
+            : tensor->metrics ? msg("Output {} of {} is the first to hold {} that the reference does not.",
+                                    tensor->index, cause.name, signs)
+                              : msg("Output {} of {} is the first to hold {}.", tensor->index, cause.name, signs));
     }
     const auto record = std::ranges::find(result.overflowRecords, cause.op, &RecordedOverflow::op);
     if (record != result.overflowRecords.end()) {
@@ -50,19 +52,31 @@ Message growthEvidence(const ComparedOperator& op, const ComparedTensor& tensor)
                tensor.error.value_or(0), tensor.index);
 }
 
-std::optional<Message> doubtAbout(const ComparedOperator& op, const ComparedTensor& tensor) {
-    if (tensor.skip) {
+std::optional<Message> overflowDoubt(const DumpResult& result, const ComparedOperator& op,
+                                     const ComparedTensor& tensor) {
+    if (!tensor.signs) {
         return std::nullopt;
     }
-    if (tensor.isOutput && tensor.signs && hasUnexplainedOverflow(tensor)) {
-        return msg("{} holds {}, which it was handed from outside the dumped operators. Dump those that feed it.",
-                   op.name, describeSigns(*tensor.signs));
+    const bool hasNan = tensor.signs->nonFinite.nan > 0;
+    if (hasUnexplainedOverflow(tensor) && (tensor.isOutput || hasNan)) {
+        const Message signs = describeSigns(*tensor.signs);
+        return result.hasReference() && !tensor.metrics
+                   ? msg("{} holds {}, but has no reference to say whether it should.", op.name, signs)
+                   : msg("{} holds {}, which it was handed from outside the dumped operators. Dump those that feed it.",
+                         op.name, signs);
+    }
+    if (hasNan) {
+        return msg("{} holds NaN on both sides, so it cannot be judged. Correct the model on the CPU first.", op.name);
     }
     // The relative error leaves these pairs out. A chip that saturates has ±65504 for the reference's Inf.
-    if (tensor.metrics && tensor.metrics->nonFiniteMismatches > 0 && !hasUnexplainedOverflow(tensor) &&
-        !(tensor.signs && tensor.signs->isSaturated)) {
+    if (tensor.metrics && (tensor.metrics->reference.nonFinite.nan > 0 ||
+                           (tensor.metrics->nonFiniteMismatches > 0 && !tensor.signs->isSaturated))) {
         return msg("The reference of {} holds NaN or Inf where the NPU's values do not.", op.name);
     }
+    return std::nullopt;
+}
+
+std::optional<Message> driftDoubt(const ComparedOperator& op, const ComparedTensor& tensor) {
     const double error = tensor.error.value_or(0);
     if (error < dumpDriftLimit) {
         return std::nullopt;
@@ -110,7 +124,11 @@ Message describeCause(const DumpResult& result, const DumpCause& cause) {
     case CauseKind::Input: return inputEvidence(op, tensor);
     case CauseKind::Overflow:
         return joinMessages({overflowEvidence(result, cause, &tensor), sawInputs ? Message() : gap});
-    case CauseKind::Growth: return joinMessages({growthEvidence(op, tensor), gap});
+    case CauseKind::Growth:
+        return joinMessages({growthEvidence(op, tensor), gap, tensor.assumption,
+                             op.hasUncheckedInputs
+                                 ? msg("Not all of its inputs and weights were compared, so one of them may differ.")
+                                 : Message()});
     case CauseKind::Overwritten:
         return msg(
             "Input {} of {} is not what {} wrote (relative distance {}), so its memory was overwritten in between.",
@@ -120,15 +138,24 @@ Message describeCause(const DumpResult& result, const DumpCause& cause) {
     return {};
 }
 
-std::optional<Message> firstDoubt(const DumpResult& result) {
+std::vector<DumpGap> doubtsWithoutCause(const DumpResult& result) {
+    DumpGap overflow{.subject = "not-finite", .figure = 0};
+    DumpGap drift{.subject = driftSubject, .limit = dumpDriftLimit};
     for (const ComparedOperator& op : result.operators) {
         for (const ComparedTensor& tensor : op.tensors) {
-            if (std::optional<Message> doubt = doubtAbout(op, tensor)) {
-                return doubt;
+            if (const std::optional<Message> doubt = overflowDoubt(result, op, tensor)) {
+                overflow.what = overflow.what.empty() ? *doubt : overflow.what;
+                overflow.figure = overflow.figure.value_or(0) + 1;
+            }
+            if (const std::optional<Message> doubt = driftDoubt(op, tensor)) {
+                drift.what = drift.what.empty() ? *doubt : drift.what;
+                drift.figure = std::max(drift.figure, tensor.error);
             }
         }
     }
-    return std::nullopt;
+    std::vector<DumpGap> doubts = {overflow, drift};
+    std::erase_if(doubts, [](const DumpGap& doubt) { return doubt.what.empty(); });
+    return doubts;
 }
 
 }  // namespace npuwb

@@ -10,7 +10,7 @@ Message describeSigns(const OverflowSigns& signs);
 /// The evidence for a cause whose other fields are set.
 Message describeCause(const DumpResult& result, const DumpCause& cause);
 
-/// The first thing that keeps a result without a cause from passing.
-std::optional<Message> firstDoubt(const DumpResult& result);
+/// The first of each kind of values that keep a result without a cause from passing.
+std::vector<DumpGap> doubtsWithoutCause(const DumpResult& result);
 
 }  // namespace npuwb

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <memory>
@@ -22,6 +23,8 @@ namespace npuwb {
 constexpr double dumpErrorLimit = 0.01;
 constexpr double dumpGrowthLimit = 4;
 constexpr double dumpDriftLimit = 0.05;
+/// The share of the computed tensors that a pass may leave out.
+constexpr double dumpUncomparedLimit = 0.1;
 
 /// Why a tensor, or a whole file, was not compared.
 enum class SkipReason {
@@ -43,6 +46,8 @@ enum class SkipReason {
     StatisticsOnly,
     /// A later file of the same operator was compared instead.
     Repeated,
+    /// A variable that was dumped after its update, while the reference holds it from before.
+    Updated,
 };
 /// For JSON, such as "no_reference".
 std::string_view skipReasonId(SkipReason reason);
@@ -94,6 +99,12 @@ struct ComparedTensor {
     std::optional<TensorPlace> producer;
     /// An input of the graph, a weight or a constant.
     bool isGraphInput = false;
+    /// An input that the operator updates in place, so that the dump holds its new values.
+    bool isUpdated = false;
+    /// Nothing but the operator's name says that it stands for `referenceName`.
+    bool isGuess = false;
+    /// What it held, rightly, in the step that was compared with the reference. A mask holds the same in every step.
+    OverflowSigns expectedSigns;
 
     /// Set if it was compared. It has no percentiles or worst elements: `measure(openTensor(...))` gives those.
     std::optional<Metrics> metrics;
@@ -152,6 +163,8 @@ struct ComparedOperator {
     std::optional<double> inputError;
     /// Some of what reaches it was computed by operators that were not compared, so `inputError` may be too low.
     bool followsGap = false;
+    /// It reads inputs of the graph or weights that were not compared.
+    bool hasUncheckedInputs = false;
     /// An output holds NaN, Inf or ±65504 that the reference does not.
     bool overflows = false;
     OperatorRole role = OperatorRole::NotCompared;
@@ -169,11 +182,13 @@ struct DumpCause {
     CauseKind kind = CauseKind::Growth;
     /// The operator's name.
     std::string name;
-    /// Missing only where an overflow record has no dump file beside it.
+    /// Missing where an overflow record has no dump file beside it, and for `DumpResult::overflowingStep`.
     std::optional<std::size_t> op;
     std::optional<std::size_t> tensor;
     /// The evidence, in whole sentences.
     Message summary;
+    /// It rests on a guessed pairing or layout, so it is only suspect.
+    bool isGuess = false;
 };
 
 struct RecordedOverflow {
@@ -186,6 +201,29 @@ struct RecordedOverflow {
 struct DumpSteps {
     std::vector<DumpStep> offered;
     std::size_t chosen = 0;
+};
+
+/// Something that prevents a pass although it is no cause.
+struct DumpGap {
+    std::string subject;
+    Message what;
+    /// Larger is worse.
+    std::optional<double> figure;
+    double limit = 0;
+};
+
+/// The subject of the gap for an error that no operator is blamed for.
+constexpr const char* driftSubject = "drift";
+
+struct DumpCoverage {
+    /// The computed tensors that have a place in the reference.
+    std::size_t computed = 0;
+    /// The names of those among them that were not compared or, without a reference, not searched.
+    std::vector<std::string> missing;
+
+    double missingShare() const {
+        return computed == 0 ? 0 : static_cast<double>(missing.size()) / static_cast<double>(computed);
+    }
 };
 
 enum class ReferenceKind { None, Npy, Debugger, NpuDump };
@@ -214,8 +252,14 @@ struct DumpResult {
     std::vector<RecordedOverflow> overflowRecords;
 
     std::optional<DumpCause> cause;
-    /// Why it cannot pass although it has no cause.
-    std::vector<Message> doubts;
+    /// With a reference: the search of another device or step of the run, if that found a cause.
+    std::shared_ptr<const DumpResult> overflowingStep;
+    /// How many other step folders of the run were searched for overflow.
+    std::size_t searchedFolders = 0;
+    std::vector<DumpGap> gaps;
+    DumpCoverage coverage;
+    /// Folders, files and tensors that the user's choice or a stated rule leaves out.
+    std::vector<std::string> leftOut;
     /// Tensors compared or, without a reference, searched.
     std::size_t compared = 0;
     /// Tensors; an unreadable file counts as one.
@@ -224,6 +268,10 @@ struct DumpResult {
 
     Assessment assessment() const;
     Verdict verdict() const { return assessment().verdict(); }
+    bool drifts() const {
+        return std::ranges::any_of(gaps, [](const DumpGap& gap) { return gap.subject == driftSubject; });
+    }
+    bool isCauseInAnotherStep() const { return overflowingStep && cause && !cause->op; }
     bool hasReference() const { return referenceKind != ReferenceKind::None; }
 };
 

@@ -101,7 +101,7 @@ void measureInput(MeasuredOperator& measured, std::size_t index, const TensorSou
         const std::optional<TensorSource>& produced = plan[tensor.producer->op].tensors[tensor.producer->tensor].source;
         if (produced && !haveSameBytes(source.npu, produced->npu, job)) {
             if (isUpdatedInPlace(op, source.npu, job)) {
-                tensor.skip = Skip{SkipReason::NoData, msg("The operator wrote its output over this input.")};
+                tensor.skip = Skip{SkipReason::Updated, msg("The operator wrote its output over this input.")};
                 return;
             }
             tensor.changeSinceProduced = distanceFromProduced(source.npu, produced->npu, job);
@@ -112,7 +112,7 @@ void measureInput(MeasuredOperator& measured, std::size_t index, const TensorSou
     }
     // An input without a reference matters only to say where an overflow began.
     const auto overflows = [](const ComparedTensor& other) { return other.signs && other.signs->any(); };
-    if (!tensor.skip || std::ranges::any_of(measured.shown.tensors, overflows)) {
+    if (!tensor.skip || tensor.isUpdated || std::ranges::any_of(measured.shown.tensors, overflows)) {
         measureDumpedTensor(tensor, source, job);
     }
 }
@@ -140,6 +140,7 @@ void copyFigures(ComparedTensor& input, const ComparedTensor& produced) {
     input.metrics = produced.metrics;
     input.error = produced.error;
     input.signs = produced.signs;
+    input.assumption = produced.assumption;
     input.maxMagnitude = produced.maxMagnitude;
     input.skip = input.skip ? input.skip : produced.skip;
     if (!produced.source) {

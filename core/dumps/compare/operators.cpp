@@ -41,6 +41,7 @@ void addDumpedTensors(PlannedOperator& op, const DumpFile& file, bool isOutput, 
         }
         if (stored.origin && !stored.origin->name.empty()) {
             planned.origin = OriginName{stored.origin->name, stored.origin->output};
+            planned.isNamedByHeader = true;
         }
     }
 }
@@ -81,6 +82,7 @@ ComparedTensor tensorOfStatistics(const TensorStatistics& row) {
         (row.minimum == -HUGE_VAL ? signs.nonFinite.negativeInfinity : signs.nonFinite.positiveInfinity) = 1;
     }
     tensor.signs = signs;
+    tensor.skip = Skip{SkipReason::StatisticsOnly, msg("Only statistics of this tensor were dumped.")};
     if (row.maximum && row.minimum && std::isfinite(*row.maximum) && std::isfinite(*row.minimum)) {
         tensor.maxMagnitude = std::max(std::abs(*row.maximum), std::abs(*row.minimum));
     }
@@ -90,6 +92,9 @@ ComparedTensor tensorOfStatistics(const TensorStatistics& row) {
 void readOperatorStatistics(PlannedOperator& op, const DumpEntry& entry, const Job& job) {
     for (const TensorStatistics& row : readDumpStatistics(openFile(entry.path), job)) {
         op.shown.tensors.push_back(tensorOfStatistics(row));
+    }
+    if (op.shown.tensors.empty()) {
+        throw Error::in(entry.path, msg("it has a header but no rows, so it is cut short. Copy or dump it again."));
     }
     std::ranges::stable_sort(op.shown.tensors, {}, &ComparedTensor::isOutput);
     op.tensors.resize(op.shown.tensors.size());
@@ -124,12 +129,21 @@ std::size_t PlannedOperator::inputCount() const {
 }
 
 std::vector<PlannedOperator> listOperators(const DumpStep& step, const Job& job) {
-    const bool isStatistics = step.tensorFiles.empty();
-    const std::vector<DumpEntry>& entries = isStatistics ? step.statisticsFiles : step.tensorFiles;
+    std::vector<const DumpEntry*> entries;
+    std::unordered_set<std::string_view> withTensors;
+    for (const DumpEntry& entry : step.tensorFiles) {
+        entries.push_back(&entry);
+        withTensors.insert(entry.name.flatName);
+    }
+    for (const DumpEntry& entry : step.statisticsFiles) {
+        if (!withTensors.contains(entry.name.flatName)) {
+            entries.push_back(&entry);
+        }
+    }
     std::vector<PlannedOperator> operators(entries.size());
     Progress progress(job, msg("Listing operators"), entries.size());
     parallelFor(entries.size(), [&](std::size_t index) {
-        const DumpEntry& entry = entries[index];
+        const DumpEntry& entry = *entries[index];
         PlannedOperator& op = operators[index];
         op = {.shown = {.name = entry.name.flatName,
                         .type = entry.name.operatorType,
@@ -139,7 +153,7 @@ std::vector<PlannedOperator> listOperators(const DumpStep& step, const Job& job)
               .task = entry.name.task,
               .hasFlatName = true};
         try {
-            if (isStatistics) {
+            if (entry.name.kind == DumpName::Kind::Statistics) {
                 readOperatorStatistics(op, entry, job.silent());
             } else {
                 readOperatorHeader(op, entry);

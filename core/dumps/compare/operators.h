@@ -10,20 +10,17 @@
 
 namespace npuwb {
 
-/// An output of a node of the framework.
-struct OriginName {
-    std::string node;
-    std::size_t output = 0;
-
-    auto operator<=>(const OriginName&) const = default;
-};
-
 struct PlannedTensor {
     /// Missing where the file has no values that can be read.
     std::optional<TensorSource> source;
     std::optional<OriginName> origin;
     /// Of an input: `ComparedTensor::producer` wrote these very values, and nothing may change them.
     bool mustEqualProducer = false;
+    bool isNamedByHeader = false;
+    /// Neither graph nor header gave `origin`, so it is the operator's own name.
+    bool isNamedAfterOperator = false;
+    /// Of an input: the variable that it is, perhaps in another layout or type. Empty if it is none.
+    std::string variable;
 };
 
 /// Where one input of an operator comes from.
@@ -34,6 +31,8 @@ struct Feed {
     std::vector<TensorPlace> upstream;
     /// On the way lies an operator that computes and was not dumped.
     bool crossesGap = false;
+    /// It comes from an input of the graph or a weight that has no dump of its own.
+    bool readsSource = false;
 };
 
 /// An operator before its values are read.
@@ -55,7 +54,7 @@ struct PlannedOperator {
     std::size_t inputCount() const;
 };
 
-/// Reads the headers of a step or, if it has no tensors, its statistics. In execution order.
+/// Reads the headers of a step, and the statistics of operators that have no other file. In execution order.
 /// A file that cannot be read becomes an operator without tensors.
 std::vector<PlannedOperator> listOperators(const DumpStep& step, const Job& job = {});
 

@@ -1,64 +1,15 @@
+#include <set>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "core/base/strings.h"
 #include "core/dumps/compare/graph.h"
+#include "core/dumps/compare/graph_links.h"
 #include "core/dumps/compare/order.h"
 #include "core/dumps/compare/pairing.h"
+#include "core/dumps/compare/updates.h"
 
 namespace npuwb {
 namespace {
-
-bool isVariableType(std::string_view type) {
-    return isAnyOf(type, {"Variable", "VariableV2", "VarHandleOp", "ReadVariableOp", "RefData"});
-}
-
-/// Its output comes from outside the graph.
-bool isSourceType(std::string_view type) {
-    return isVariableType(type) || contains(type, "GetNext") ||
-           isAnyOf(type, {"Data", "AippData", "QueueData", "Const", "Constant", "FileConstant", "ConstPlaceHolder"});
-}
-
-/// It gives its first input's elements in their order.
-bool isViewType(std::string_view type) {
-    return isAnyOf(type, {"Reshape", "Identity", "Squeeze", "SqueezeV2", "Unsqueeze", "UnsqueezeV2", "ExpandDims",
-                          "ReFormat", "MemcpyAsync", "StopGradient"});
-}
-
-/// The framework has no TransData, and GE starts the names of its other conversions with "trans_" and their type.
-bool looksInserted(const std::string& type, const std::string& name) {
-    return type == "TransData" || name.starts_with("trans_" + type);
-}
-
-/// Its output stands for the same tensor as its input. A Cast that the user wrote does not.
-bool isInsertedConversion(const GraphNode& node) {
-    const bool isInserted = node.isInserted() || looksInserted(node.type, node.name);
-    return isInserted && (node.type == "Cast" || node.type == "TransData" || isViewType(node.type));
-}
-
-struct NodeOutput {
-    NodeId node{};
-    std::size_t index = 0;
-};
-
-std::optional<NodeOutput> producerOf(const GraphNode& node, std::size_t slot) {
-    if (slot >= node.inputs.size()) {
-        return std::nullopt;
-    }
-    const GraphInput& input = node.inputs[slot];
-    return input.producer ? std::optional(NodeOutput{*input.producer, input.output}) : std::nullopt;
-}
-
-std::optional<OriginName> ownOrigin(const GraphNode& node, std::size_t output) {
-    if (output < node.outputTensors.size() && !node.outputTensors[output].originName.empty()) {
-        const GraphTensor& tensor = node.outputTensors[output];
-        return OriginName{tensor.originName, tensor.originOutput.value_or(output)};
-    }
-    if (node.isPartOfNode || isInsertedConversion(node) || (node.originNames && node.originNames->size() != 1)) {
-        return std::nullopt;
-    }
-    return OriginName{node.originNames ? node.originNames->front() : node.name, output};
-}
 
 LayoutHints hintsFrom(const std::vector<GraphTensor>& tensors, std::size_t index) {
     if (index >= tensors.size()) {
@@ -99,6 +50,8 @@ void traceThroughHeader(PlannedOperator& op, bool hasGraph) {
             skipUnlessSkipped(tensor, SkipReason::NoCounterpart, madeByCompiler());
         } else if (!origin) {
             origin = OriginName{shown.name, tensor.index};
+            origin = tensor.isGraphInput ? withoutFeedMarks(*origin) : *origin;
+            op.tensors[i].isNamedAfterOperator = !tensor.isGraphInput;
         }
         if (origin && !shown.isInserted && !isAmong(origin->node, shown.originNames)) {
             shown.originNames.push_back(origin->node);
@@ -108,7 +61,8 @@ void traceThroughHeader(PlannedOperator& op, bool hasGraph) {
 
 class GraphTracer {
 public:
-    GraphTracer(const Graph& graph, std::vector<PlannedOperator>& operators) : graph_(graph), operators_(operators) {
+    GraphTracer(const Graph& graph, std::vector<PlannedOperator>& operators)
+        : graph_(graph), links_(graph), operators_(operators) {
         for (std::size_t index = 0; index < operators.size(); ++index) {
             const PlannedOperator& op = operators[index];
             if (op.node && op.inputCount() < op.tensors.size()) {
@@ -146,10 +100,11 @@ public:
             ComparedTensor& tensor = shown.tensors[i];
             PlannedTensor& planned = op.tensors[i];
             if (tensor.isOutput) {
-                if (std::optional<OriginName> origin = originOf({id, tensor.index}); origin && !planned.origin) {
+                if (std::optional<OriginName> origin = links_.originOf({id, tensor.index}); origin && !planned.origin) {
                     planned.origin = std::move(origin);
                 }
-                tensor.isGraphInput = isSource(node);
+                tensor.isGraphInput =
+                    links_.isSource(links_.goBack({id, tensor.index}, [](NodeId) { return false; }).node);
                 setHints(planned, hintsFrom(node.outputTensors, tensor.index));
             }
             if (!planned.origin) {
@@ -159,31 +114,10 @@ public:
     }
 
 private:
-    static bool isSource(const GraphNode& node) { return isSourceType(node.type) && !node.parentSlot; }
-
     static void setHints(PlannedTensor& tensor, LayoutHints hints) {
         if (tensor.source) {
             tensor.source->npu.hints = std::move(hints);
         }
-    }
-
-    /// Goes up through the nodes that `passes`; a damaged graph's cycle cannot hold it.
-    template <typename Passes>
-    NodeOutput goBack(NodeOutput at, const Passes& passes) const {
-        for (std::size_t steps = 0; steps < graph_.nodes().size() && passes(at.node); ++steps) {
-            const std::optional<NodeOutput> before = producerOf(graph_.node(at.node), at.index);
-            if (!before) {
-                break;
-            }
-            at = *before;
-        }
-        return at;
-    }
-
-    std::optional<OriginName> originOf(NodeOutput output) const {
-        const NodeOutput made = goBack(output, [&](NodeId id) { return isInsertedConversion(graph_.node(id)); });
-        const std::optional<OriginName> origin = ownOrigin(graph_.node(made.node), made.index);
-        return origin ? origin : ownOrigin(graph_.node(output.node), output.index);
     }
 
     std::optional<TensorPlace> placeOf(NodeOutput output) const {
@@ -198,43 +132,55 @@ private:
 
     void traceInput(PlannedOperator& op, std::size_t index, NodeOutput producer) const {
         ComparedTensor& tensor = op.shown.tensors[index];
-        op.tensors[index].origin = originOf(producer);
-        const NodeOutput written =
-            goBack(producer, [&](NodeId id) { return !dumped_.contains(id) && isViewType(graph_.node(id).type); });
-        const NodeOutput root = goBack(written, [&](NodeId id) {
-            const GraphNode& node = graph_.node(id);
-            return !dumped_.contains(id) && (isViewType(node.type) || isInsertedConversion(node));
-        });
-        tensor.producerName = graph_.node(producer.node).name;
+        PlannedTensor& planned = op.tensors[index];
+        planned.origin = links_.originOf(producer);
+        const NodeOutput written = links_.goBack(
+            producer, [&](NodeId id) { return !dumped_.contains(id) && isViewType(graph_.node(id).type); });
+        const NodeOutput root =
+            links_.goBack(written, [&](NodeId id) { return !dumped_.contains(id) && links_.onlyMoves(id); });
+        tensor.producerName = graph_.node(links_.goBack(producer, [](NodeId) { return false; }).node).name;
         tensor.producer = placeOf(written);
-        tensor.isGraphInput = isSource(graph_.node(root.node));
-        op.tensors[index].mustEqualProducer =
+        tensor.isGraphInput = links_.isSource(root.node);
+        planned.mustEqualProducer =
             tensor.producer && !op.isRepeated && !isVariableType(graph_.node(written.node).type);
+        const GraphNode& first = graph_.node(links_.goBack(root, [&](NodeId id) { return links_.onlyMoves(id); }).node);
+        planned.variable = isVariableType(first.type) ? first.name : "";
     }
 
     Feed feedFrom(NodeOutput producer) const {
         Feed feed;
-        std::unordered_set<NodeId> seen;
+        std::set<NodeOutput> seen;
         for (std::vector pending{producer}; !pending.empty();) {
             const NodeOutput output = pending.back();
             pending.pop_back();
-            const GraphNode& node = graph_.node(output.node);
             if (const std::optional<TensorPlace> place = placeOf(output)) {
                 feed.upstream.push_back(*place);
-            } else if (seen.insert(output.node).second && !isSource(node)) {
-                const bool onlyMoves = isViewType(node.type) || isInsertedConversion(node);
-                feed.crossesGap |= !onlyMoves;
-                for (std::size_t slot = 0; slot < (onlyMoves ? 1 : node.inputs.size()); ++slot) {
-                    if (const std::optional<NodeOutput> before = producerOf(node, slot)) {
-                        pending.push_back(*before);
-                    }
-                }
+            } else if (links_.isSource(output.node)) {
+                feed.readsSource = true;
+            } else if (seen.insert(output).second) {
+                const std::optional<NodeOutput> handed =
+                    links_.onlyMoves(output.node) ? links_.handedTo(output) : std::nullopt;
+                feed.crossesGap |= !handed;
+                const std::vector<NodeOutput> before = handed ? std::vector{*handed} : madeFrom(output);
+                pending.insert(pending.end(), before.begin(), before.end());
             }
         }
         return feed;
     }
 
+    std::vector<NodeOutput> madeFrom(NodeOutput output) const {
+        const GraphNode& node = graph_.node(output.node);
+        std::vector<NodeOutput> before = links_.returnedFor(output);
+        for (std::size_t slot = 0; slot < node.inputs.size(); ++slot) {
+            if (const std::optional<NodeOutput> producer = producerOf(node, slot)) {
+                before.push_back(*producer);
+            }
+        }
+        return before;
+    }
+
     const Graph& graph_;
+    GraphLinks links_;
     std::vector<PlannedOperator>& operators_;
     /// The last operator of each node whose outputs were dumped.
     std::unordered_map<NodeId, std::size_t> dumped_;
@@ -247,6 +193,7 @@ void traceOrigins(std::vector<PlannedOperator>& operators, const Graph* graph) {
         for (PlannedOperator& op : operators) {
             traceThroughHeader(op, false);
         }
+        markUpdatedVariables(operators);
         return;
     }
     const GraphFit fit = fitGraph(*graph, operators);
@@ -261,6 +208,7 @@ void traceOrigins(std::vector<PlannedOperator>& operators, const Graph* graph) {
             traceThroughHeader(op, true);
         }
     }
+    markUpdatedVariables(operators);
     putProducersFirst(operators);
 }
 

@@ -12,17 +12,25 @@ void pairEachTensor(std::vector<PlannedOperator>& operators, const Pair& pair) {
     for (PlannedOperator& op : operators) {
         for (std::size_t i = 0; i < op.tensors.size(); ++i) {
             if (const std::optional<OriginName>& origin = op.tensors[i].origin) {
-                op.shown.tensors[i].referenceName = origin->node + ":" + std::to_string(origin->output);
+                op.shown.tensors[i].referenceName = origin->text();
             }
             std::optional<TensorSource>& source = op.tensors[i].source;
+            const std::optional<Skip>& skip = op.shown.tensors[i].skip;
             if (source && op.isRepeated) {
                 op.shown.tensors[i].skip =
                     Skip{SkipReason::Repeated, msg("The operator ran several times, and its last run was compared.")};
-            } else if (source) {
+            } else if (source && (!skip || skip->reason != SkipReason::Updated)) {
                 pair(op, i, *source);
             }
         }
     }
+}
+
+/// Where some headers name an original operator, the others stand for themselves. Where none does, any may be fused.
+bool headersNameOrigins(const std::vector<PlannedOperator>& operators) {
+    return std::ranges::any_of(operators, [](const PlannedOperator& op) {
+        return std::ranges::any_of(op.tensors, &PlannedTensor::isNamedByHeader);
+    });
 }
 
 /// The nodes whose .npy files have one name, by that name.
@@ -67,6 +75,8 @@ public:
                             });
     }
 
+    bool hasSameOperators() const { return hasSameOperators_; }
+
     const StoredTensor* find(const PlannedOperator& op, std::size_t index) const {
         const std::optional<OriginName>& origin = op.tensors[index].origin;
         if (const PlannedOperator* twin = twinOf(op)) {
@@ -103,10 +113,36 @@ private:
     bool hasSameOperators_ = false;
 };
 
+ReferenceContent contentOfDump(const std::vector<PlannedOperator>& reference,
+                               const std::set<std::string>& pairedFiles) {
+    ReferenceContent content;
+    std::set<OriginName> outputs;
+    for (const PlannedOperator& op : reference) {
+        const bool isPaired =
+            std::ranges::any_of(op.files, [&](const auto& file) { return pairedFiles.contains(file); });
+        content.fusedAway.insert(op.shown.originNames.begin(), op.shown.originNames.end());
+        for (std::size_t i = op.inputCount(); i < op.tensors.size() && !op.isRepeated && !op.shown.isInserted; ++i) {
+            if (const std::optional<OriginName>& origin = op.tensors[i].origin) {
+                outputs.insert(*origin);
+                if (!isPaired && !op.shown.tensors[i].isGraphInput) {
+                    content.unpaired.insert(origin->node);
+                }
+            }
+        }
+    }
+    for (const OriginName& output : outputs) {
+        content.fusedAway.erase(output.node);
+    }
+    content.has = [outputs = std::move(outputs)](const OriginName& name) { return outputs.contains(name); };
+    return content;
+}
+
 }  // namespace
 
-void pairWithFolder(std::vector<PlannedOperator>& operators, const ReferenceFolder& folder) {
+ReferenceContent pairWithFolder(std::vector<PlannedOperator>& operators, const ReferenceFolder& folder) {
     const auto collisions = collisionsAmong(operators);
+    const bool areNamesGuesses = !headersNameOrigins(operators);
+    std::set<std::string> paired;
     pairEachTensor(operators, [&](PlannedOperator& op, std::size_t index, TensorSource& source) {
         ComparedTensor& tensor = op.shown.tensors[index];
         const std::optional<OriginName>& origin = op.tensors[index].origin;
@@ -124,24 +160,40 @@ void pairWithFolder(std::vector<PlannedOperator>& operators, const ReferenceFold
         } else {
             source.reference = *match.file;
             tensor.referenceFile = match.file->path;
+            tensor.isGuess = areNamesGuesses && op.tensors[index].isNamedAfterOperator;
+            paired.insert(match.file->node);
         }
     });
+    ReferenceContent content{
+        [&folder](const OriginName& name) { return folder.find(name.node, name.output).file != nullptr; }};
+    for (const ReferenceFile& file : folder.files()) {
+        if (!file.isFed && !paired.contains(file.node)) {
+            content.unpaired.insert(file.node);
+        }
+    }
+    return content;
 }
 
-void pairWithDump(std::vector<PlannedOperator>& operators, const std::vector<PlannedOperator>& reference) {
+ReferenceContent pairWithDump(std::vector<PlannedOperator>& operators, const std::vector<PlannedOperator>& reference) {
     const ReferenceDump dump(reference, operators);
+    const bool areNamesGuesses =
+        !dump.hasSameOperators() && !headersNameOrigins(operators) && !headersNameOrigins(reference);
+    std::set<std::string> pairedFiles;
     pairEachTensor(operators, [&](PlannedOperator& op, std::size_t index, TensorSource& source) {
         ComparedTensor& tensor = op.shown.tensors[index];
         if (const StoredTensor* stored = dump.find(op, index)) {
             source.reference = *stored;
             tensor.referenceFile = stored->path;
+            tensor.isGuess = areNamesGuesses && op.tensors[index].isNamedAfterOperator;
             tensor.skip.reset();
+            pairedFiles.insert(stored->path);
         } else if (!tensor.skip) {
             tensor.skip = Skip{SkipReason::NoReference,
                                msg("The other dump has no tensor for {}; it may lie inside a fused operator there.",
                                    tensor.referenceName)};
         }
     });
+    return contentOfDump(reference, pairedFiles);
 }
 
 }  // namespace npuwb

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <set>
 #include <vector>
 
 #include "core/dumps/compare/operators.h"
@@ -11,8 +13,18 @@ namespace npuwb {
 /// producers, and moves an operator behind its producers where the clocks of two streams disagree.
 void traceOrigins(std::vector<PlannedOperator>& operators, const Graph* graph);
 
+/// What the reference holds, for telling how much of it was compared.
+struct ReferenceContent {
+    std::function<bool(const OriginName&)> has;
+    /// The nodes of which nothing was paired.
+    std::set<std::string> unpaired;
+    /// The nodes that lie inside a fused operator of the reference.
+    std::set<std::string> fusedAway;
+};
+
 /// Both take operators whose origins are traced, and set each tensor's reference or its `skip`.
-void pairWithFolder(std::vector<PlannedOperator>& operators, const ReferenceFolder& folder);
-void pairWithDump(std::vector<PlannedOperator>& operators, const std::vector<PlannedOperator>& reference);
+/// The first one's result must not outlive `folder`.
+ReferenceContent pairWithFolder(std::vector<PlannedOperator>& operators, const ReferenceFolder& folder);
+ReferenceContent pairWithDump(std::vector<PlannedOperator>& operators, const std::vector<PlannedOperator>& reference);
 
 }  // namespace npuwb

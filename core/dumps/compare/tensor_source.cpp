@@ -22,9 +22,11 @@ void loadReferenceSide(LoadedTensor& loaded, const TensorSource& source, const J
             DecodedTensor decoded = decodeTensor(openStored(*stored), stored->header, stored->hints);
             loaded.reference = std::move(decoded.tensor);
             if (!loaded.reference) {
-                loaded.skip = {SkipReason::UnreadableReference, Error::in(stored->path, decoded.reason).message()};
+                loaded.skip = {SkipReason::UnsupportedLayout, Error::in(stored->path, decoded.reason).message()};
             }
         }
+    } catch (const NoReferenceValues& error) {
+        loaded.skip = {SkipReason::UnsupportedType, error.message()};
     } catch (const Error& error) {
         loaded.skip = {SkipReason::UnreadableReference, error.message()};
     }

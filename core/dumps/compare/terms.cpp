@@ -16,8 +16,9 @@ std::string_view skipReasonId(SkipReason reason) {
                                 "sliced",
                                 "no_data",
                                 "statistics_only",
-                                "repeated"};
-    static_assert(ids.size() == static_cast<std::size_t>(SkipReason::Repeated) + 1);
+                                "repeated",
+                                "updated"};
+    static_assert(ids.size() == static_cast<std::size_t>(SkipReason::Updated) + 1);
     return ids.at(static_cast<std::size_t>(reason));
 }
 
@@ -37,6 +38,7 @@ Message skipReasonText(SkipReason reason) {
     case SkipReason::NoData: return msg("It holds no values");
     case SkipReason::StatisticsOnly: return msg("Only statistics were dumped");
     case SkipReason::Repeated: return msg("The operator ran again later");
+    case SkipReason::Updated: return msg("The variable was dumped after its update");
     }
     return {};
 }

@@ -36,9 +36,10 @@ Tensor readDebuggerEvent(const Bytes& file, std::string_view event) {
     const std::uint64_t typeCode = wireField(tensor, 1).value;
     const std::optional<DType> dtype = tensorFlowType(typeCode);
     if (!dtype) {
-        throw Error::in(file->name(), msg("it holds TensorFlow's type number {}, such as a string or a resource, which "
-                                          "cannot be compared.",
-                                          typeCode));
+        throw NoReferenceValues(
+            Error::in(file->name(), msg("it holds TensorFlow's type number {}, such as a string or a resource, which "
+                                        "cannot be compared.",
+                                        typeCode)));
     }
     Shape shape;
     forEachWireField(wireField(tensor, 2).bytes, [&](const WireField& field) {
@@ -48,9 +49,10 @@ Tensor readDebuggerEvent(const Bytes& file, std::string_view event) {
     });
     const std::string_view content = wireField(tensor, 4).bytes;
     if (content.empty()) {
-        throw Error::in(file->name(), msg("its tensor of shape {} has no values: it is empty, or a variable that was "
-                                          "not yet initialised.",
-                                          formatShape(shape)));
+        throw NoReferenceValues(
+            Error::in(file->name(), msg("its tensor of shape {} has no values: it is empty, or a variable that was "
+                                        "not yet initialised.",
+                                        formatShape(shape))));
     }
     if (shape.size() > limits::rank || checkedByteCount(shape, dtypeSize(*dtype)) != content.size()) {
         throw damagedDebuggerFile(*file);

@@ -163,11 +163,14 @@ struct HeaderReader {
     }
 
     /// Where no tensor has an address the writer left the field out, and a short file is just truncated.
-    void skipNullInputs() {
+    void skipNullTensors() {
         const auto hasAddress = [](const DumpTensor& tensor) { return tensor.address != 0; };
-        if (std::ranges::any_of(dump.inputs, hasAddress) || std::ranges::any_of(dump.outputs, hasAddress)) {
-            for (DumpTensor& input : dump.inputs) {
-                input.hasPayload = hasAddress(input) || input.size == 0;
+        if (std::ranges::none_of(dump.inputs, hasAddress) && std::ranges::none_of(dump.outputs, hasAddress)) {
+            return;
+        }
+        for (std::vector<DumpTensor>* tensors : {&dump.inputs, &dump.outputs}) {
+            for (DumpTensor& tensor : *tensors) {
+                tensor.hasPayload = hasAddress(tensor) || tensor.size == 0;
             }
         }
     }
@@ -261,7 +264,7 @@ DumpFile readDumpFile(const Bytes& file) {
                                           file->size(), end));
     }
     if (end > file->size()) {
-        reader.skipNullInputs();
+        reader.skipNullTensors();
         if (reader.placePayloads(start) != file->size()) {
             throw truncatedDump(*file, end);
         }

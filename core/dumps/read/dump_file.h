@@ -58,7 +58,7 @@ struct DumpTensor {
     /// The payload's place in the file.
     std::uint64_t offset = 0;
     std::uint64_t size = 0;
-    /// False for an input at a null address, of which the device writes nothing.
+    /// False for a tensor at a null address, of which the device writes nothing.
     bool hasPayload = true;
 };
 

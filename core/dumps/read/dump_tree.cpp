@@ -157,6 +157,14 @@ void addFolder(DumpTree& tree, const FolderFiles& files, bool areChosen, const J
     if (step.tensorFiles.empty() && step.statisticsFiles.empty() && step.overflowRecords.empty()) {
         return;
     }
+    // Beside dumps, a file that is named by a number is a dump too, even if too little of it is left to say so.
+    std::erase_if(step.strayFiles, [&](const std::string& path) {
+        if (!isAllDigits(fileName(path))) {
+            return false;
+        }
+        addEntry(step, path, nameFromHeader(path));
+        return true;
+    });
     if (!unmapped.empty()) {
         std::ranges::sort(unmapped);
         tree.notes.push_back(msg("{} does not name {}, so the operator's type is unknown. Copy the folder again.",
@@ -208,14 +216,13 @@ std::optional<DumpName> parseDumpName(std::string_view name) {
     parsed.task = numbers[0];
     parsed.micros = numbers[numberCount == 2 ? 1 : 2];
     if (numberCount > 2) {
-        parsed.stream = numbers[1];
+        parsed.stream = knownDumpId(numbers[1]);
     }
     if (numberCount == 7) {
         constexpr std::uint64_t fftsPlusTask = 4;
-        constexpr std::uint64_t noThread = 65535;
-        parsed.context = numbers[4];
-        parsed.thread = numbers[5];
-        parsed.isSlice |= numbers[3] == fftsPlusTask && numbers[5] != 0 && numbers[5] != noThread;
+        parsed.context = knownDumpId(numbers[4]);
+        parsed.thread = knownDumpId(numbers[5]);
+        parsed.isSlice |= numbers[3] == fftsPlusTask && parsed.thread.value_or(0) != 0;
     }
     return parsed;
 }
@@ -243,7 +250,7 @@ DumpTree findDumpTree(const std::string& root, const Job& job) {
         if (tree.steps.empty() && !problems.empty()) {
             throw Error(problems.front());
         }
-        tree.notes.insert(tree.notes.end(), problems.begin(), problems.end());
+        tree.unlisted = problems;
     }
     if (tree.steps.empty()) {
         throw Error::in(root, msg("no operator dump is in or under it (other files: {}). Dumps are named "

@@ -19,6 +19,7 @@ struct DumpName {
     /// Flattened, so that `a/b` and `a_b` look alike. The header's name is exact.
     std::string flatName;
     std::uint64_t task = 0;
+    /// Missing in old names, and where the device did not know it.
     std::optional<std::uint64_t> stream;
     std::uint64_t micros = 0;
     std::optional<std::uint64_t> context;
@@ -26,6 +27,11 @@ struct DumpName {
     /// The file holds only a slice of each tensor, as FFTS+ writes them, and cannot be compared.
     bool isSlice = false;
 };
+
+/// The device writes 65535 for a stream, context or thread that it does not know.
+constexpr std::optional<std::uint64_t> knownDumpId(std::uint64_t id) {
+    return id == 65535 ? std::nullopt : std::optional(id);
+}
 
 /// Nothing if the name is not that of a dump.
 std::optional<DumpName> parseDumpName(std::string_view name);
@@ -62,8 +68,10 @@ struct DumpTree {
     std::vector<DumpStep> steps;
     /// In the whole tree.
     std::size_t strayFileCount = 0;
-    /// Folders that could not be listed, and faults of mapping.csv.
+    /// Faults of mapping.csv.
     std::vector<Message> notes;
+    /// Why folders could not be listed.
+    std::vector<Message> unlisted;
 };
 
 /// `root` is any level of the tree, or one dump file. Throws `Error` if it holds no dump.

@@ -86,8 +86,7 @@ std::vector<OverflowEvent> readTaggedRecord(const RecordPayload& payload) {
     }
     const Unit& unit = units.at(unitCode);
     const auto word = [&](std::size_t index) { return payload.at(24 + 8 * index); };
-    const auto ifGiven = [](std::uint64_t id) { return id == 65535 ? std::nullopt : std::optional(id); };
-    OverflowEvent event{unit.name, word(0), word(1), word(2), ifGiven(word(4)), ifGiven(word(unit.threadWord))};
+    OverflowEvent event{unit.name, word(0), word(1), word(2), knownDumpId(word(4)), knownDumpId(word(unit.threadWord))};
     const bool isCore = unitCode <= 1;
     for (std::size_t i = 0; i < (isCore && version == 1 ? 4U : 1U); ++i) {
         event.status.push_back(word(unit.statusWord + i));
@@ -117,6 +116,26 @@ std::vector<OverflowEvent> readUntaggedRecord(const RecordPayload& payload) {
     return events;
 }
 
+const DumpEntry* findDumpOfTask(const DumpStep& step, const DumpName& wanted) {
+    const auto agree = [](std::optional<std::uint64_t> a, std::optional<std::uint64_t> b) {
+        return !a || !b || a == b;
+    };
+    const auto distance = [&](const DumpEntry& entry) {
+        return std::max(entry.name.micros, wanted.micros) - std::min(entry.name.micros, wanted.micros);
+    };
+    const DumpEntry* nearest = nullptr;
+    for (const DumpEntry& entry : step.tensorFiles) {
+        const DumpName& name = entry.name;
+        // Without a type the file's name is lost, and its task with it.
+        const bool fits = !name.operatorType.empty() && name.task == wanted.task && agree(name.stream, wanted.stream) &&
+                          agree(name.context, wanted.context) && agree(name.thread, wanted.thread);
+        if (fits && (nearest == nullptr || distance(entry) < distance(*nearest))) {
+            nearest = &entry;
+        }
+    }
+    return nearest;
+}
+
 }  // namespace
 
 std::vector<OverflowEvent> readOverflowRecord(const Bytes& file) {
@@ -141,23 +160,12 @@ std::vector<OverflowEvent> readOverflowRecord(const Bytes& file) {
 }
 
 const DumpEntry* findCulprit(const DumpStep& step, const DumpEntry& record, const OverflowEvent& event) {
-    const auto agree = [](std::optional<std::uint64_t> a, std::optional<std::uint64_t> b) {
-        return !a || !b || a == b;
-    };
-    const auto distance = [&](const DumpEntry& entry) {
-        return std::max(entry.name.micros, record.name.micros) - std::min(entry.name.micros, record.name.micros);
-    };
-    const DumpEntry* culprit = nullptr;
-    for (const DumpEntry& entry : step.tensorFiles) {
-        const DumpName& name = entry.name;
-        // Without a type the file's name is lost, and its task with it.
-        const bool fits = !name.operatorType.empty() && name.task == event.task && agree(name.stream, event.stream) &&
-                          agree(name.context, event.context) && agree(name.thread, event.thread);
-        if (fits && (culprit == nullptr || distance(entry) < distance(*culprit))) {
-            culprit = &entry;
-        }
-    }
-    return culprit;
+    const DumpEntry* culprit = findDumpOfTask(step, {.task = event.task,
+                                                     .stream = knownDumpId(event.stream),
+                                                     .micros = record.name.micros,
+                                                     .context = event.context,
+                                                     .thread = event.thread});
+    return culprit != nullptr ? culprit : findDumpOfTask(step, record.name);
 }
 
 }  // namespace npuwb

@@ -16,7 +16,7 @@ struct OverflowEvent {
     /// "AI Core", "AI Vector", "AI CPU", "SDMA", "DHA atomic add" or "L2 atomic add".
     std::string unit;
     std::uint64_t model = 0;
-    /// The culprit's, unlike those in the record's file name.
+    /// The culprit's.
     std::uint64_t stream = 0;
     std::uint64_t task = 0;
     std::optional<std::uint64_t> context;
@@ -30,7 +30,8 @@ struct OverflowEvent {
 /// The units that fired, in an `Opdebug.Node_OpDebug` file; there may be none. Throws `Error`.
 std::vector<OverflowEvent> readOverflowRecord(const Bytes& file);
 
-/// The dump of the operator that overflowed, or null. Of several, the nearest in time to the record.
+/// The dump of the operator that overflowed, or null: the one with the event's task and stream, or else with those in
+/// the record's file name. Of several, the nearest in time to the record.
 const DumpEntry* findCulprit(const DumpStep& step, const DumpEntry& record, const OverflowEvent& event);
 
 }  // namespace npuwb

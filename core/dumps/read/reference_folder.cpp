@@ -1,5 +1,7 @@
 #include "core/dumps/read/reference_folder.h"
 
+#include <re2/re2.h>
+
 #include <set>
 
 #include "core/base/error.h"
@@ -40,7 +42,15 @@ std::optional<ReferenceFile> parseNpyName(const std::string& path, std::string_v
 /// Only the top folder's .npy files count, since each folder of them is another run.
 std::optional<ReferenceFile> parseReference(const FolderFiles& files, const std::string& name, bool isTop) {
     const std::string path = files.pathOf(name);
-    return isTop && name.ends_with(npyEnding) ? parseNpyName(path, name) : parseDebuggerPath(path);
+    std::optional<ReferenceFile> file =
+        isTop && name.ends_with(npyEnding) ? parseNpyName(path, name) : parseDebuggerPath(path);
+    if (file) {
+        OriginName fed = withoutFeedMarks({file->node, file->output});
+        file->isFed = fed.node != file->node;
+        file->node = std::move(fed.node);
+        file->output = fed.output;
+    }
+    return file;
 }
 
 /// TensorFlow 2 puts the calls that it inlined before a node's name, and each side can have inlined other ones.
@@ -62,6 +72,19 @@ std::string withoutSlashes(std::string name) {
 }
 
 }  // namespace
+
+OriginName withoutFeedMarks(OriginName name) {
+    static const RE2 byAdapter(R"((.+)_(\d{1,6})_arg)");
+    static const RE2 bySession(R"(_arg_(.+)_(\d{1,6})_\d+)");
+    for (const RE2* pattern : {&byAdapter, &bySession}) {
+        OriginName fed;
+        if (name.output == 0 && contains(name.node, "_arg") &&
+            RE2::FullMatch(name.node, *pattern, &fed.node, &fed.output)) {
+            name = std::move(fed);
+        }
+    }
+    return name;
+}
 
 ReferenceFolder::ReferenceFolder(const std::string& folder, const Job& job) : folder_(folder) {
     std::map<std::pair<std::string, std::size_t>, ReferenceFile> latest;
@@ -109,7 +132,8 @@ ReferenceFolder::ReferenceFolder(const std::string& folder, const Job& job) : fo
     }
 }
 
-ReferenceMatch ReferenceFolder::find(const std::string& node, std::size_t output) const {
+ReferenceMatch ReferenceFolder::find(const std::string& name, std::size_t index) const {
+    const auto [node, output] = withoutFeedMarks({name, index});
     const std::string flat = flattenedName(node);
     auto [first, last] = byFlatName_.equal_range({flat, output});
     const bool isFallback = first == last;

@@ -5,10 +5,29 @@
 #include <string>
 #include <vector>
 
+#include "core/base/error.h"
 #include "core/base/job.h"
 #include "core/tensor/tensor.h"
 
 namespace npuwb {
+
+/// An output of a node of the framework.
+struct OriginName {
+    std::string node;
+    std::size_t output = 0;
+
+    auto operator<=>(const OriginName&) const = default;
+    std::string text() const { return node + ":" + std::to_string(output); }
+};
+
+/// The tensor that a fed input stands for. The adapter names it `X_N_arg` and TensorFlow's session `_arg_X_N_K`; both
+/// mean output N of X. Any other name is returned as it is.
+OriginName withoutFeedMarks(OriginName name);
+
+/// A reference file that is whole, but holds a string, a resource or nothing.
+struct NoReferenceValues : Error {
+    explicit NoReferenceValues(const Error& error) : Error(error) {}
+};
 
 /// One output of one TensorFlow node.
 struct ReferenceFile {
@@ -17,6 +36,7 @@ struct ReferenceFile {
     std::string node;
     std::size_t output = 0;
     std::uint64_t micros = 0;
+    bool isFed = false;
 };
 
 struct ReferenceMatch {
@@ -32,9 +52,9 @@ public:
     /// Lists the folder. Throws `Error` if it holds no reference tensor.
     explicit ReferenceFolder(const std::string& folder, const Job& job = {});
 
-    /// `node` as the graph or a dump's header names it. Of several files, the latest. Names that differ only by
+    /// `name` as the graph or a dump's header names it. Of several files, the latest. Names that differ only by
     /// `StatefulPartitionedCall/` and the like match where nothing else does; a name that fits two nodes fits none.
-    ReferenceMatch find(const std::string& node, std::size_t output) const;
+    ReferenceMatch find(const std::string& name, std::size_t index) const;
 
     const std::string& folder() const { return folder_; }
     /// The latest file of each output.

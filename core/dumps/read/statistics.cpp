@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <map>
+#include <span>
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
@@ -36,6 +37,10 @@ std::optional<StatisticsHeader> parseStatisticsHeader(std::string_view line) {
     return std::nullopt;
 }
 
+bool isBlankStatistic(std::string_view cell) {
+    return isAnyOf(cell, {"", "-", "NA", "N/A"});
+}
+
 struct StatisticsRow {
     const std::string& file;
     std::size_t line;
@@ -50,7 +55,7 @@ struct StatisticsRow {
         const auto column = header.columns.find(title);
         const std::string_view cell =
             column == header.columns.end() || column->second >= cells.size() ? "" : cells[column->second];
-        return isAnyOf(cell, {"-", "NA", "N/A"}) ? "" : cell;
+        return isBlankStatistic(cell) ? "" : cell;
     }
 
     std::optional<double> number(const std::string& title) const {
@@ -87,16 +92,31 @@ struct StatisticsRow {
         return sizes;
     }
 
+    /// For a type without statistics the device leaves the count out, or writes nothing else.
+    bool isShortRowWithoutFigures() const {
+        const auto shape = header.columns.find("shape");
+        if (cells.size() + 1 != header.width || shape == header.columns.end() || shape->second >= cells.size()) {
+            return false;
+        }
+        const std::span<const std::string_view> figures = std::span(cells).subspan(shape->second + 1);
+        const auto blanks = static_cast<std::size_t>(std::ranges::count_if(figures, isBlankStatistic));
+        return blanks > 0 && blanks + 1 >= figures.size();
+    }
+
     TensorStatistics read() const {
-        if (cells.size() < header.width ||
-            std::any_of(cells.begin() + static_cast<std::ptrdiff_t>(header.width), cells.end(),
-                        [](std::string_view cell) { return !cell.empty(); })) {
+        const bool isShort = isShortRowWithoutFigures();
+        if (!isShort && (cells.size() < header.width ||
+                         std::any_of(cells.begin() + static_cast<std::ptrdiff_t>(header.width), cells.end(),
+                                     [](std::string_view cell) { return !cell.empty(); }))) {
             throw unreadable(msg("it has {} cells, and the header has {}.", cells.size(), header.width));
         }
         const std::string side = lowerCase(text("inputoutput"));
         const std::optional<std::uint64_t> index = count("index");
         if (!isAnyOf(side, {"input", "output"}) || !index) {
             throw unreadable(msg("it names no input or output with its index."));
+        }
+        if (isShort) {
+            return {side == "output", *index, displayable(text("datatype")), displayable(text("format")), shape()};
         }
         return {.isOutput = side == "output",
                 .index = *index,

@@ -69,6 +69,10 @@ Json stepsJson(const DumpSteps& steps) {
     return list;
 }
 
+Json typeOfCause(const DumpResult& result) {
+    return result.cause && result.cause->op ? Json(result.operators.at(*result.cause->op).type) : Json();
+}
+
 }  // namespace
 
 Json toJson(const DumpResult& result) {
@@ -77,14 +81,19 @@ Json toJson(const DumpResult& result) {
                  {"compared", result.compared},
                  {"not_compared", result.notCompared},
                  {"not_compared_reasons", Json::object()},
+                 {"coverage", {{"computed", result.coverage.computed}, {"missing", result.coverage.missing}}},
                  {"synthetic", result.isSynthetic},
                  {"graph", result.graphFile.empty() ? Json() : Json(result.graphFile)},
                  {"request", toJson(result.request)},
                  {"steps", stepsJson(result.npuSteps)}};
     if (const auto& cause = result.cause) {
+        const DumpResult& found = result.isCauseInAnotherStep() ? *result.overflowingStep : result;
+        const DumpSteps& steps = found.npuSteps;
         json["cause"] = {{"operator", cause->name},
                          {"kind", causeKindId(cause->kind)},
-                         {"type", cause->op ? Json(result.operators.at(*cause->op).type) : Json()},
+                         {"type", typeOfCause(found)},
+                         {"guessed", cause->isGuess},
+                         {"folder", steps.offered.empty() ? Json() : Json(steps.offered.at(steps.chosen).folder)},
                          {"message", cause->summary.text()}};
     }
     for (const auto& [reason, count] : result.notComparedByReason) {

@@ -62,20 +62,28 @@ std::vector<std::string> distinctTypes(const std::vector<std::string>& types) {
 
 std::vector<DumpRemedy> remediesForOperator(const DumpResult& result, std::size_t index) {
     const ComparedOperator& op = result.operators[index];
+    const bool mayBeInput = result.cause->kind == CauseKind::Growth && (op.hasUncheckedInputs || op.followsGap);
     std::vector<DumpRemedy> remedies;
+    if (mayBeInput) {
+        remedies.push_back({"compare_inputs",
+                            msg("First check that both sides start from the same checkpoint and batch. To compare the "
+                                "operator's inputs and weights too, give the graph, dump with dump_mode set to all, "
+                                "and keep them in the reference.")});
+    }
     if (op.isInserted) {
         remedies.push_back(
             {"inserted", msg("The compiler inserted this conversion for the operator that follows it. Keep that one "
                              "in float32, or try the mode mixed_bfloat16, which has float32's range.")});
     } else if (computesInLowPrecision(op)) {
-        remedies = {blocklistRemedy(op.originTypes.empty() ? std::vector{op.type} : distinctTypes(op.originTypes)),
-                    scopeRemedy(op)};
+        remedies.push_back(
+            blocklistRemedy(op.originTypes.empty() ? std::vector{op.type} : distinctTypes(op.originTypes)));
+        remedies.push_back(scopeRemedy(op));
     } else if (result.cause->kind == CauseKind::Overflow) {
         remedies.push_back(
             {"bad_argument",
              msg("It does not compute in 16 bits, so look at its inputs for a zero divisor, or a negative "
                  "argument of a root or logarithm.")});
-    } else {
+    } else if (!mayBeInput) {
         remedies.push_back(
             {"pure_float32",
              msg("It does not compute in 16 bits. Dump again in the mode allow_fp32, which switches HF32 "
@@ -111,7 +119,7 @@ std::vector<std::string> driftingTypes(const DumpResult& result) {
 
 std::vector<DumpRemedy> dumpRemedies(const DumpResult& result) {
     if (!result.cause) {
-        if (result.verdict() == Verdict::Pass) {
+        if (!result.drifts()) {
             return {};
         }
         std::vector<DumpRemedy> remedies = {
@@ -123,6 +131,18 @@ std::vector<DumpRemedy> dumpRemedies(const DumpResult& result) {
         return remedies;
     }
     const DumpCause& cause = *result.cause;
+    if (result.isCauseInAnotherStep()) {
+        const DumpSteps& steps = result.overflowingStep->npuSteps;
+        std::vector<DumpRemedy> remedies = dumpRemedies(*result.overflowingStep);
+        remedies.insert(remedies.begin(),
+                        {"other_step", msg("To see the operators of that step, open its folder without a reference."),
+                         commandLine(DumpRequest{.npu = steps.offered.at(steps.chosen).folder})});
+        return remedies;
+    }
+    if (cause.isGuess) {
+        return {{"give_graph", msg("Run again with DUMP_GE_GRAPH=2, and give the ge_proto file whose name ends in "
+                                   "Build.txt. It says which tensor each output is, and how it is laid out.")}};
+    }
     if (cause.kind == CauseKind::Input) {
         return {
             {"same_inputs", msg("Run both sides from the same checkpoint and batch, with shuffling, dropout and random "

@@ -13,7 +13,7 @@ struct DumpRemedy {
     std::string code;
 };
 
-/// What to try, the likeliest first. Empty for a pass.
+/// What to try, the likeliest first. Empty without a cause or a drift.
 std::vector<DumpRemedy> dumpRemedies(const DumpResult& result);
 /// A paragraph and a code block for each.
 Blocks remedyBlocks(const DumpResult& result);

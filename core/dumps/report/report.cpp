@@ -24,13 +24,14 @@ Message causeTitle(const DumpCause& cause) {
 
 bool isExpectedSkip(SkipReason reason) {
     return isAmong(reason, std::array{SkipReason::NoCounterpart, SkipReason::InputWithoutGraph, SkipReason::NoData,
-                                      SkipReason::Repeated});
+                                      SkipReason::Repeated, SkipReason::Updated});
 }
 
 /// A fault can hide in a tensor that should have been checked and was not.
 bool hasUnexpectedGaps(const DumpResult& result) {
-    return std::ranges::any_of(result.notComparedByReason,
-                               [](const auto& entry) { return !isExpectedSkip(entry.first); });
+    return !result.coverage.missing.empty() || std::ranges::any_of(result.notComparedByReason, [](const auto& entry) {
+        return !isExpectedSkip(entry.first);
+    });
 }
 
 /// The first operator that is off, if its error may come from one that was not compared.
@@ -54,6 +55,52 @@ Message countsSentence(const DumpResult& result) {
                                                   "{} later operators only inherit it.", inheriting),
                          result.hasReference() ? msg("Tensors compared: {}; not compared: {}.", done, left)
                                                : msg("Tensors searched: {}; not searched: {}.", done, left)});
+}
+
+Message placeOfOverflow(const DumpResult& other) {
+    return describeStep(other.npuSteps.offered.at(other.npuSteps.chosen));
+}
+
+Message titleOfCause(const DumpResult& result, const DumpCause& cause) {
+    if (result.isCauseInAnotherStep()) {
+        return msg("{} goes wrong in another part of the run: {}", cause.name,
+                   placeOfOverflow(*result.overflowingStep));
+    }
+    if (cause.isGuess) {
+        return msg("{} differs, but it may be compared with the wrong values", cause.name);
+    }
+    const bool isUncertain =
+        cause.kind == CauseKind::Growth && cause.op && firstErrorAfterGap(result) == &result.operators[*cause.op];
+    return isUncertain ? msg("The error begins at or before {}", cause.name) : causeTitle(cause);
+}
+
+/// What was not compared, and what else was read.
+std::vector<Message> scopeSentences(const DumpResult& result) {
+    constexpr std::size_t mostGaps = 4;
+    std::vector<Message> lines;
+    if (const auto& other = result.overflowingStep; other && other->cause && !result.isCauseInAnotherStep()) {
+        lines.push_back(msg("In {}: {}", placeOfOverflow(*other), other->cause->summary));
+    }
+    for (std::size_t i = 0; i < std::min(result.gaps.size(), mostGaps); ++i) {
+        lines.push_back(result.gaps[i].what);
+    }
+    if (result.gaps.size() > mostGaps) {
+        lines.push_back(msg("Further gaps, which --json lists: {}.", result.gaps.size() - mostGaps));
+    }
+    if (const DumpCoverage& coverage = result.coverage;
+        !coverage.missing.empty() && coverage.missingShare() <= dumpUncomparedLimit) {
+        lines.push_back(msg("Left out, as at most a tenth of the {} computed tensors may be: {}.", coverage.computed,
+                            listOf(coverage.missing, 3)));
+    }
+    lines.push_back(countsSentence(result));
+    if (result.searchedFolders > 0 && !result.cause) {
+        lines.push_back(
+            result.hasReference()
+                ? msg("The reference was compared with {}. Other step folders, searched for overflow only: {}.",
+                      describeStep(result.npuSteps.offered.at(result.npuSteps.chosen)), result.searchedFolders)
+                : msg("Other step folders that were searched: {}.", result.searchedFolders));
+    }
+    return lines;
 }
 
 /// The operators around the cause and those that stand out; all of them if they are few.
@@ -123,43 +170,38 @@ Message dumpStamp(const DumpResult& result) {
 Callout dumpHeadline(const DumpResult& result) {
     Callout callout{toneOf(result.verdict())};
     if (result.cause) {
-        const bool isUncertain = result.cause->kind == CauseKind::Growth && result.cause->op &&
-                                 firstErrorAfterGap(result) == &result.operators[*result.cause->op];
-        callout.title =
-            isUncertain ? msg("The error begins at or before {}", result.cause->name) : causeTitle(*result.cause);
+        callout.title = titleOfCause(result, *result.cause);
         callout.lines.push_back(result.cause->summary);
     } else if (result.isPartial) {
         callout = {Tone::Info,
                    msg("No cause among the first {} of {} operators", result.operators.size(), result.operatorCount)};
-    } else if (const ComparedOperator* first = firstErrorAfterGap(result);
-               first != nullptr && result.verdict() != Verdict::Pass) {
+    } else if (const ComparedOperator* first = firstErrorAfterGap(result); first != nullptr && result.drifts()) {
         callout.title = msg("The error begins at or before {}", first->name);
         callout.lines.push_back(
             msg("An operator before it was not dumped or not compared. Dump both sides again with that one included."));
-    } else if (result.verdict() != Verdict::Pass) {
+    } else if (result.drifts()) {
         callout.title = msg("The error builds up gradually, and no one operator is to blame");
         const auto worst = std::ranges::max_element(result.operators, {}, &ComparedOperator::error);
         if (worst != result.operators.end() && worst->error) {
             callout.lines.push_back(msg("It reaches {} at {}.", *worst->error, worst->name));
         }
+    } else if (!result.gaps.empty()) {
+        callout.title = msg("No cause was found, but not everything could be judged");
     } else if (hasUnexpectedGaps(result)) {
         callout.tone = Tone::Warning;
         callout.title = msg("Nothing goes wrong in the part that could be checked");
     } else {
         callout.title = result.hasReference() ? msg("No operator goes wrong") : msg("No overflow found");
     }
-    callout.lines.push_back(countsSentence(result));
-    if (result.hasReference() && !result.cause && result.npuSteps.offered.size() > 1) {
-        callout.lines.push_back(msg("This is one of {} step folders ({}). Choose another in the page, or with --step.",
-                                    result.npuSteps.offered.size(),
-                                    describeStep(result.npuSteps.offered.at(result.npuSteps.chosen))));
-    }
+    const std::vector<Message> scope = scopeSentences(result);
+    callout.lines.insert(callout.lines.end(), scope.begin(), scope.end());
     return callout;
 }
 
 Message dumpNextStep(const DumpResult& result) {
     const std::vector<DumpRemedy> remedies = dumpRemedies(result);
-    return !remedies.empty() ? msg("Try the remedies on the Operators page, then dump again.")
+    return !remedies.empty()      ? msg("Try the remedies on the Operators page, then dump again.")
+           : !result.gaps.empty() ? msg("Complete what the result lists as missing, and compare again.")
            : result.hasReference()
                ? msg("If the predictions still differ, dump a later step, or compare the loss curves.")
                : msg("Add a CPU reference to look for errors other than overflow.");
@@ -277,7 +319,10 @@ Document dumpDocument(const DumpResult& result, const Job& job) {
         blocks,
         {Paragraph{msg("The error is ‖NPU − reference‖ / ‖reference‖. The cause is the first of: inputs that differ by "
                        "{} or more; a new NaN, Inf or ±65504; an error of that size that grows {} times in one "
-                       "operator; an overwritten input. Without one, an error of {} is suspect. These thresholds "
+                       "operator; an overwritten input. Without one, an error of {} is suspect. A pass needs the "
+                       "graph's outputs and nine tenths "
+                       "of the computed tensors, no unreadable file, no NaN, no guessed pairing, and no overflow on "
+                       "any device or in any step. These thresholds "
                        "have not been calibrated on a device.",
                        formatNumber(dumpErrorLimit, NumberStyle::Exact), dumpGrowthLimit,
                        formatNumber(dumpDriftLimit, NumberStyle::Exact))},

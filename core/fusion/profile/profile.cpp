@@ -1,55 +1,20 @@
 #include "core/fusion/profile/profile.h"
 
-#include <re2/re2.h>
-
 #include "core/base/error.h"
 #include "core/base/strings.h"
+#include "core/fusion/profile/exports.h"
 #include "core/fusion/profile/table.h"
 #include "core/io/files.h"
-#include "core/io/folder_walk.h"
 
 namespace npuwb {
 namespace {
 
-/// By kind, then folder, then the export's time stamp.
-using ProfileExports = std::map<std::string, std::map<std::string, std::map<std::string, std::vector<std::string>>>>;
-
-ProfileExports findExports(const std::string& folder, WalkBounds bounds, const Job& job) {
-    static const RE2 pattern(
-        R"((op_summary|kernel_details|op_statistic|fusion_op|step_trace)(?:_.*?)??(?:_(\d{14}))?\.csv(?:\.gz)?)");
-    ProfileExports exports;
-    const auto collect = [&](const FolderFiles& found) {
-        for (const std::string& name : found.names) {
-            std::string kind;
-            std::string time;
-            // PyTorch's step_trace_time is another table, and op_summary_no_op_name repeats op_summary.
-            if (RE2::FullMatch(name, pattern, &kind, &time) && !name.starts_with("step_trace_time") &&
-                !contains(name, "no_op_name")) {
-                exports[kind][found.folder][time].push_back(found.pathOf(name));
-            }
-        }
-        return true;
-    };
-    walkFolders(folder, job, collect, bounds);
-    return exports;
-}
-
-void addLatestExports(Profile& profile, ProfileExports& exports, const std::string& kind, const Job& job) {
-    for (auto& [folder, byTime] : exports[kind]) {
-        if (byTime.size() > 1) {
-            profile.notes.push_back(
-                msg("{} holds {} exports of {}; the latest was read.", folder, byTime.size(), kind));
-        }
-        std::vector<std::string>& slices = byTime.rbegin()->second;
-        std::ranges::sort(slices, naturalLess);
-        for (const std::string& path : slices) {
-            addProfileTable(profile, openFile(path), job);
-        }
-    }
-}
-
 void readProfileFolder(Profile& profile, const std::string& folder, const Job& job) {
-    ProfileExports exports = findExports(folder, {}, job);
+    ExportedTables found = findExportedTables(folder, {}, job);
+    if (!found.unlisted.empty()) {
+        throw Error(found.unlisted.front());
+    }
+    auto& exports = found.tables;
     const std::vector<std::string> kinds = {"op_summary", "kernel_details", "op_statistic"};
     const auto best = std::ranges::find_if(kinds, [&](const std::string& kind) { return exports.contains(kind); });
     if (best == kinds.end()) {
@@ -62,8 +27,19 @@ void readProfileFolder(Profile& profile, const std::string& folder, const Job& j
         profile.notes.push_back(
             msg("The times of {} folders are added up. Give one of them to see it alone.", exports[*best].size()));
     }
+    for (const auto& [other, tables] : exports["op_statistic"]) {
+        if (!exports[*best].contains(other) && !exports["kernel_details"].contains(other)) {
+            throw Error::in(other, msg("it has no {}, as the other folders do, so its times would be missing. Copy or "
+                                       "export it again, or give one folder alone.",
+                                       *best));
+        }
+    }
     for (const std::string& kind : std::vector<std::string>{*best, "fusion_op", "step_trace"}) {
-        addLatestExports(profile, exports, kind, job);
+        for (const auto& entry : exports[kind]) {
+            for (const std::string& path : latestExports(entry.second, profile.notes)) {
+                addProfileTable(profile, openFile(path), job);
+            }
+        }
     }
 }
 
@@ -95,6 +71,9 @@ Profile readProfile(const std::string& path, const Job& job) {
         readProfileFolder(profile, path, job);
     } else {
         profile.kind = addProfileTable(profile, openFile(path), job);
+        if (const std::optional<ExportedTable> table = parseTableName(path); table && table->slice) {
+            profile.notes.push_back(msg("These are the times of one slice. For the whole table, give its folder."));
+        }
     }
     if (profile.kind == ProfileKind::StepTrace) {
         throw Error::in(path, msg("a step_trace has no operators. Give the op_summary beside it, or their folder."));
@@ -117,7 +96,7 @@ Profile readProfile(const std::string& path, const Job& job) {
 }
 
 bool holdsProfile(const std::string& folder) {
-    const ProfileExports exports = findExports(folder, {.names = 2000}, {});
+    const auto exports = findExportedTables(folder, {.names = 2000}, {}).tables;
     return exports.contains("op_summary") || exports.contains("kernel_details") || exports.contains("op_statistic");
 }
 

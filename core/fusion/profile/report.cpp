@@ -191,7 +191,11 @@ Json toJson(const Profile& profile) {
                  {"total_duration_us", profile.microseconds()},
                  {"kernel_duration_us", sumOfShares(timeShares(profile, ProfileGrouping::Core))},
                  {"collective_duration_us", profile.collectiveMicroseconds()},
-                 {"fused_operators", profile.fusedOperators}};
+                 {"fused_operators", profile.fusedOperators},
+                 {"notes", Json::array()}};
+    for (const Message& note : profile.notes) {
+        json["notes"].push_back(note.text());
+    }
     for (const ProfileGrouping grouping : profileGroupings) {
         Json shares = Json::array();
         for (const TimeShare& share : timeShares(profile, grouping)) {

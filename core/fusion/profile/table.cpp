@@ -93,8 +93,14 @@ std::optional<ProfileHeader> findProfileHeader(std::string_view head) {
     return std::nullopt;
 }
 
-bool isTotalsRow(const std::vector<std::string_view>& cells) {
-    return isTotalLabel(cells.front()) && std::ranges::any_of(cells, &std::string_view::empty);
+/// An operator can be named Sum too, but it has a type or a core.
+bool isTotalsRow(const std::vector<std::string_view>& cells, const ProfileHeader& header) {
+    const auto isFilled = [&](ProfileField field) {
+        const std::size_t column = header.columns.at(field).value_or(0);
+        return column > 0 && column < cells.size() && !cells[column].empty();
+    };
+    return isTotalLabel(cells.front()) && std::ranges::any_of(cells, &std::string_view::empty) && !isFilled(Type) &&
+           !isFilled(Core);
 }
 
 struct ParsedProfileRow {
@@ -151,13 +157,16 @@ private:
             const std::uint64_t offset = chunk.offset + chunk.text.size() - rest.size();
             splitCells(takeLine(rest), header_.separator, cells);
             // A spreadsheet's sum would double the time.
-            if (std::ranges::all_of(cells, &std::string_view::empty) || isTotalsRow(cells)) {
+            if (std::ranges::all_of(cells, &std::string_view::empty) || isTotalsRow(cells, header_)) {
                 continue;
             }
+            // The last cell of a file that was cut may have lost digits.
+            const bool endsEarly = cells.size() < header_.width && rest.empty() && !chunk.text.ends_with('\n') &&
+                                   chunk.offset + chunk.text.size() == text_.size();
             ParsedProfileRow row;
             for (std::size_t field = 0; field < FieldCount; ++field) {
                 const std::optional<std::size_t>& column = header_.columns.at(field);
-                if (column && *column >= cells.size()) {
+                if (endsEarly || (column && *column >= cells.size())) {
                     throw errorAt(
                         text_, offset,
                         msg("this row has {} of the {} columns, so the file is cut short or damaged. Export it again.",

@@ -13,6 +13,17 @@ inline MadeTensor plainTensor(const Values& values, DType dtype = DType::Float32
     return {.shape = {values.size()}, .values = values, .dtype = dtype, .address = 0};
 }
 
+inline MadeTensor standingFor(const std::string& origin, const Values& values, DType dtype = DType::Float32) {
+    MadeTensor tensor = plainTensor(values, dtype);
+    tensor.originName = origin;
+    return tensor;
+}
+
+inline Values withFirst(Values values, const Values& first) {
+    std::ranges::copy(first, values.begin());
+    return values;
+}
+
 /// A dump, its reference and its graph, written operator by operator.
 class DumpSet : public testing::Test {
 protected:
@@ -26,6 +37,9 @@ protected:
         nodes_ += more + " }\n";
     }
 
+    /// Later nodes belong to this subgraph.
+    void subgraph(const std::string& name) { nodes_ += "} graph { name: \"" + name + "\"\n"; }
+
     /// Operators run in the order of these calls.
     std::string dump(const std::string& type, const std::string& name, const std::vector<MadeTensor>& inputs,
                      const std::vector<MadeTensor>& outputs) {
@@ -37,12 +51,12 @@ protected:
         return writeReference(scratch, "tf", name, {values.size()}, values);
     }
 
-    /// A node whose output is dumped and has a reference.
+    /// A node whose output is dumped, is named in its header, and has a reference.
     std::string add(const std::string& type, const std::string& name, const std::vector<std::string>& inputs,
                     const Values& onCpu, const Values& onNpu, DType dtype = DType::Float32) {
         node(type, name, inputs);
         reference(name, onCpu);
-        return dump(type, name, {}, {plainTensor(onNpu, dtype)});
+        return dump(type, name, {}, {standingFor(name, onNpu, dtype)});
     }
 
     std::string writeGraph(const std::string& name = "given.txt", const std::string& graph = "train") const {
@@ -79,6 +93,18 @@ inline std::vector<std::string> rolesOf(const DumpResult& result) {
         roles.emplace_back(roleId(op.role));
     }
     return roles;
+}
+
+inline std::vector<std::string> gapSubjectsOf(const DumpResult& result) {
+    std::vector<std::string> subjects;
+    std::ranges::transform(result.gaps, std::back_inserter(subjects), &DumpGap::subject);
+    return subjects;
+}
+
+inline std::string gapsOf(const DumpResult& result) {
+    std::vector<Message> gaps;
+    std::ranges::transform(result.gaps, std::back_inserter(gaps), &DumpGap::what);
+    return joinMessages(gaps).text();
 }
 
 inline std::string notesOf(const DumpResult& result) {

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <random>
 
+#include "core/base/strings.h"
 #include "core/fusion/run.h"
 #include "core/project/run_kinds.h"
 #include "tests/support/fixtures.h"
@@ -92,6 +94,71 @@ TEST_F(FusionFolderReport, SaysWhatEachCaseLacksAndPassesNone) {
     EXPECT_EQ(cases[2]["accuracy"], "fail");
     EXPECT_EQ(cases[2]["accuracy_off"], "pass");
     EXPECT_EQ(cases[3]["fused"], "unknown");
+}
+
+TEST_F(FusionFolderReport, DoesNotPassWhatTheCpuFolderLacks) {
+    writePair("", {"a", "b"});
+    const std::string array = npyBytes({2}, {1, 2});
+    scratch.write("on/y.npz", zipBytes({{"y.npy", array}, {"z.npy", array}}));
+    EXPECT_EQ(report()["verdict"], "suspect");
+    EXPECT_THAT(report()["cases"][0]["missing"].dump(), HasSubstr("not compared: z"));
+    writeOutputs("on", 1);
+    std::filesystem::remove(scratch.path("cpu/y.npz"));
+    EXPECT_EQ(report()["verdict"], "suspect");
+    EXPECT_EQ(report()["cases"][0]["accuracy"], "suspect");
+    EXPECT_THAT(errorOf([&] {
+                    reportFusion({scratch.path("off"), scratch.path("on"), scratch.path("off")});
+                }),
+                HasSubstr("given twice"));
+}
+
+TEST_F(FusionFolderReport, DoesNotPassACaseThatOnlyTheCpuHas) {
+    writePair("/one", {"a", "b"});
+    writePair("/two", {"a", "b"});
+    writeOutputs("cpu/three", 1);
+    EXPECT_EQ(report()["cases"][2]["case"], "three");
+    EXPECT_EQ(report()["verdict"], "suspect");
+}
+
+TEST_F(FusionFolderReport, NoDamageLeavesAPassThatDoesNotListIt) {
+    for (const std::string name : {"/one", "/two"}) {
+        writePair(name, {"a", "b"});
+    }
+    for (const std::string side : {"off", "on", "cpu"}) {
+        std::filesystem::remove(scratch.path(side + "/two/y.npz"));
+        for (const char* output : {"y", "z", "loss"}) {
+            scratch.write(side + "/two/" + output + ".npy", npyBytes({2}, {1, 2}));
+        }
+    }
+    ASSERT_EQ(report()["verdict"], "pass");
+    std::vector<std::string> paths;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(scratch.path())) {
+        // The outputs without fusion only explain a failure.
+        if (entry.is_regular_file() &&
+            !(contains(entry.path().string(), "/off/") && contains(entry.path().extension().string(), ".np"))) {
+            paths.push_back(entry.path());
+        }
+    }
+    std::ranges::sort(paths);
+    std::mt19937 random(17);
+    for (std::size_t round = 0; round < 3 * paths.size(); ++round) {
+        const std::string& path = paths[round / 3];
+        const std::string content = readFile(path);
+        if (round % 3 == 0) {
+            std::filesystem::remove(path);
+        } else if (round % 3 == 1) {
+            writeFile(path, content.substr(0, random() % 30));
+        } else {
+            writeFile(path, std::string(content).replace(content.size() / 2, std::string::npos, 40, '}'));
+        }
+        const Assessment assessment =
+            reportFusion({scratch.path("off"), scratch.path("on"), scratch.path("cpu")}).assessment;
+        if (assessment.verdict() == Verdict::Pass) {
+            EXPECT_THAT(path, HasSubstr("op_summary")) << round % 3;
+            EXPECT_THAT(assessment.leftOut, testing::Contains(testing::EndsWith(":gain"))) << path << round % 3;
+        }
+        writeFile(path, content);
+    }
 }
 
 TEST_F(FusionFolderReport, RefusesFoldersWithNothingToReport) {

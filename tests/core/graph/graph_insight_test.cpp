@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "core/graph/graph_files.h"
 #include "core/graph/graph_picture.h"
 #include "core/graph/graph_report.h"
@@ -71,6 +73,30 @@ TEST(GraphFiles, ChoosesThePairAroundAutoFusion) {
     const std::string lone = scratch.write("onnx/ge_onnx_00000001_graph_1_Build.pbtxt", "");
     EXPECT_THAT(errorOf([&] { protoFileFor(lone); }), HasSubstr("DUMP_GRAPH_FORMAT=ge_proto"));
     EXPECT_THAT(errorOf([&] { listDumpedGraphs(scratch.path("onnx")); }), HasSubstr("only ge_onnx"));
+}
+
+TEST(GraphFiles, TellsGraphsApartWhoseProtoNamesLackTheId) {
+    const Scratch scratch;
+    const auto writeBoth = [&](int counter, int id, const std::string& node) {
+        const std::string proto =
+            scratch.write(fmt::format("ge_proto_{:08}_Build.txt", counter),
+                          fmt::format(R"(graph {{ name: "g{}" op {{ name: "{}" }} }})", id, node));
+        return std::pair(
+            scratch.write(fmt::format("ge_onnx_{:08}_graph_{}_Build.pbtxt", counter, id),
+                          fmt::format(R"(ir_version: 6 graph {{ node {{ name: "{}" attribute {{ name: "id" }} }})"
+                                      R"( node {{ name: "inner" op_type: "subgraph" }} name: "g{}" }})",
+                                      node, id)),
+            proto);
+    };
+    const auto [initOnnx, initProto] = writeBoth(0, 1, "Assign");
+    const auto [trainOnnx, trainProto] = writeBoth(1, 11, "GatherV2");
+    EXPECT_EQ(protoFileFor(initOnnx), initProto);
+    EXPECT_EQ(protoFileFor(trainOnnx), trainProto);
+    EXPECT_EQ(listDumpedGraphs(scratch.path()).size(), 2);
+    std::filesystem::remove(initOnnx);
+    EXPECT_EQ(protoFileFor(trainOnnx), trainProto);
+    std::filesystem::remove(trainProto);
+    EXPECT_THAT(errorOf([path = trainOnnx] { protoFileFor(path); }), HasSubstr("no ge_proto file of its graph"));
 }
 
 }  // namespace

@@ -25,8 +25,10 @@ protected:
         Values values = clean;
         for (std::size_t op = 0; op < 6; ++op) {
             values = mapped(values, [&](double value) { return value * (faults.contains(op) ? faults.at(op) : 1); });
-            lastFile = writeDump(scratch, folder,
-                                 {.name = "op" + std::to_string(op), .outputs = {{{2, 3, 4}, values}}, .task = op});
+            const std::string name = "op" + std::to_string(op);
+            lastFile = writeDump(
+                scratch, folder,
+                {.name = name, .outputs = {{.shape = {2, 3, 4}, .values = values, .originName = name}}, .task = op});
         }
         return scratch.path(folder);
     }

@@ -8,11 +8,6 @@ using DumpCauses = DumpSet;
 /// The cases in which msaccucmp gives a wrong answer, or none.
 using VendorBlindSpots = DumpSet;
 
-Values withFirst(Values values, const Values& first) {
-    std::ranges::copy(first, values.begin());
-    return values;
-}
-
 TEST_F(VendorBlindSpots, AnOutputAQuarterTooLargeFails) {
     add("Data", "a", {}, x, x);
     add("Mul", "b", {"a"}, x, scaledBy(x, 1.25));
@@ -57,7 +52,7 @@ TEST_F(VendorBlindSpots, GroupedFiltersAndVolumesAreCompared) {
     dump("Mul", "filter", {}, {{{3, 3, 1, 20}, filter, DType::Float16, Layout::FractalZ, "HWCN", 20}});
     dump("Conv3D", "volume", {}, {{{2, 3, 2, 4, 19}, volume, DType::Float16, Layout::Ndc1hwc0, "NDHWC"}});
     const DumpResult result = compareDumps(byHeaders());
-    EXPECT_EQ(outcomeOf(result), "pass");
+    EXPECT_THAT(rolesOf(result), ElementsAre("fine", "fine"));
     EXPECT_EQ(result.compared, 2);
 }
 
@@ -133,10 +128,10 @@ TEST_F(DumpCauses, NanOnlyInTheReferenceIsSuspect) {
     EXPECT_EQ(outcomeOf(byHeaders()), "suspect");
 }
 
-TEST_F(DumpCauses, AnOverflowWithoutAReferenceCountsOnlyIfHarmFollows) {
+TEST_F(DumpCauses, AnOverflowWithoutAReferenceIsTheCauseOnlyIfHarmFollows) {
     dump("Cast", "trans_Cast_1", {}, {plainTensor(withFirst(x, {inf}), DType::Float16)});
     add("Select", "a", {}, x, x);
-    EXPECT_EQ(outcomeOf(byHeaders()), "pass");
+    EXPECT_EQ(outcomeOf(byHeaders()), "suspect");
     add("Mul", "b", {}, x, withFirst(x, {inf}));
     EXPECT_EQ(outcomeOf(byHeaders()), "overflow at trans_Cast_1");
 }
@@ -214,7 +209,7 @@ TEST_F(DumpCauses, AFaultInAnOperatorWithoutADumpPointsAtIt) {
     const DumpResult result = compareDumps(byGraph());
     EXPECT_EQ(outcomeOf(result), "suspect");
     EXPECT_THAT(rolesOf(result), ElementsAre("inherits"));
-    EXPECT_THAT(notesOf(result), HasSubstr("It comes from hidden"));
+    EXPECT_THAT(gapsOf(result), HasSubstr("It comes from hidden"));
 }
 
 TEST_F(DumpCauses, AHarmlessInfDoesNotTakeTheBlameForAnotherFault) {
@@ -253,7 +248,7 @@ TEST_F(DumpCauses, NanFromBeforeTheDumpedOperatorsBlamesNoneOfThem) {
     dump("Relu", "a", {plainTensor(withFirst(x, {nan}))}, {plainTensor(withFirst(x, {nan}))});
     const DumpResult result = compareDumps(alone());
     EXPECT_EQ(outcomeOf(result), "suspect");
-    EXPECT_THAT(notesOf(result), HasSubstr("from outside the dumped operators"));
+    EXPECT_THAT(gapsOf(result), HasSubstr("from outside the dumped operators"));
 }
 
 TEST_F(DumpCauses, TheSearchGoesOnToTheStepThatOverflows) {

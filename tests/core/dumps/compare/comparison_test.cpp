@@ -14,12 +14,6 @@ constexpr const char* fusedMark =
     R"(attr { key: "_datadump_original_op_names" value { list { s: "scale" s: "conv" } } }
        output_desc { attr { key: "_datadump_origin_name" value { s: "scale" } } })";
 
-MadeTensor standingFor(const std::string& origin, const Values& values) {
-    MadeTensor tensor = plainTensor(values);
-    tensor.originName = origin;
-    return tensor;
-}
-
 TEST_F(DumpPairing, AFusedOperatorIsNotPairedByItsName) {
     reference("conv", x);
     reference("scale", scaledBy(x, 3));
@@ -126,7 +120,8 @@ TEST_F(DumpComparison, WhatIsNotComparedIsCountedAndStopsNothing) {
     dump("Mul", "twice", {}, {plainTensor(scaledBy(x, 5))});
     add("Mul", "twice", {}, x, x);
     const DumpResult result = compareDumps(byHeaders());
-    EXPECT_EQ(outcomeOf(result), "pass");
+    EXPECT_EQ(outcomeOf(result), "suspect");
+    EXPECT_THAT(gapSubjectsOf(result), ElementsAre("outputs", "coverage", "unreadable", "shapes"));
     EXPECT_EQ(result.compared, 1);
     EXPECT_EQ(result.notCompared, 9);
     EXPECT_THAT(result.notComparedByReason,

@@ -1,5 +1,8 @@
 #include <fmt/format.h>
 
+#include <filesystem>
+#include <random>
+
 #include "core/fusion/profile/gain.h"
 #include "core/fusion/profile/report.h"
 #include "tests/support/fixtures.h"
@@ -57,6 +60,59 @@ TEST(Profile, ReadsTheLatestExportOfAFolderWithItsSlices) {
     EXPECT_EQ(profile.kernels.at(0).count, 4);
     EXPECT_EQ(profile.steps, 2);
     EXPECT_THAT(profile.fusedOperators.at("a"), ElementsAre("x", "y"));
+}
+
+TEST(Profile, JoinsSlicesAndSeriesWhateverTheirTimeStamps) {
+    const auto rowsOf = [](const std::vector<std::string>& names) {
+        const Scratch scratch;
+        for (const std::string& name : names) {
+            scratch.write("op_summary_" + name + ".csv", summaryHeader + summaryRows);
+        }
+        return readProfile(scratch.path()).rows;
+    };
+    EXPECT_EQ(rowsOf({"slice_0_20260102000000", "slice_1_20260102000009", "slice_2_20260102000100"}), 15);
+    EXPECT_EQ(rowsOf({"20260102000000", "slice_1_20260102000009"}), 10);
+    EXPECT_EQ(rowsOf({"slice_0_20260102000009", "slice_1_20260102000000"}), 10);
+    EXPECT_EQ(rowsOf({"slice_0_20260101000000", "slice_1_20260101000001", "slice_2_20260101000002",
+                      "slice_0_20260102000000", "slice_1_20260102000009"}),
+              10);
+    EXPECT_EQ(rowsOf({"slice_0_20260101000000", "slice_1_20260101000001", "20260102000000"}), 5);
+    EXPECT_EQ(rowsOf({"0_1_1_20260102000000", "0_2_1_20260102000003", "copy"}), 10);
+    EXPECT_THAT(errorOf([&] {
+                    rowsOf({"slice_0_20260102000000", "slice_2_20260102000009"});
+                }),
+                HasSubstr("slice 1 of this table is missing"));
+}
+
+TEST(Profile, AnOperatorNamedSumIsNoTotal) {
+    const Scratch scratch;
+    const std::string rows = "Name,Type,Duration(us),Input Shapes\nSum,ReduceSum,3,\nSum,,3,\n";
+    EXPECT_EQ(readProfile(scratch.write("p.csv", rows)).microseconds(), 3);
+}
+
+/// Nothing in an export says how many rows it has, so only whole rows at the end of a slice can go unnoticed.
+TEST(Profile, NoDamageChangesTheTimesInSilence) {
+    const Scratch scratch;
+    const std::string content = summaryHeader + summaryRows;
+    std::vector<std::string> paths(4);
+    for (std::size_t slice = 0; slice < paths.size(); ++slice) {
+        paths[slice] = scratch.write(fmt::format("op_summary_slice_{0}_2026010200000{0}.csv", slice), content);
+    }
+    std::mt19937 random(17);
+    for (int round = 0; round < 90; ++round) {
+        const std::string& path = paths[random() % (paths.size() - 1)];
+        const std::size_t cell = content.find(round % 2 == 0 ? ",2.5," : ",100,");
+        if (round % 3 == 0) {
+            std::filesystem::remove(path);
+        } else if (round % 3 == 1) {
+            writeFile(path, content.substr(0, cell + 4 - random() % 20));
+        } else {
+            writeFile(path, std::string(content).replace(cell + 1 + random() % 3, 1, "?"));
+        }
+        EXPECT_THAT(errorOf([&] { readProfile(scratch.path()); }), HasSubstr("op_summary_slice_")) << round;
+        writeFile(path, content);
+    }
+    EXPECT_EQ(readProfile(scratch.path()).rows, 20);
 }
 
 TEST(Profile, NamesThePlaceOfDamage) {

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/job.h"
+#include "core/io/folder_walk.h"
+
+namespace npuwb {
+
+/// What the name of one of msprof's tables says: `KIND[_SERIES][_slice_N][_TIME].csv`.
+struct ExportedTable {
+    std::string path;
+    std::string kind;
+    /// Tells the tables of one export apart, as by device, model and iteration. Mostly empty.
+    std::string series;
+    /// The first slice may lack its number.
+    std::optional<std::size_t> slice;
+    /// Each slice has the time at which it was written. Empty in a renamed file.
+    std::string time;
+};
+
+std::optional<ExportedTable> parseTableName(const std::string& path);
+
+struct ExportedTables {
+    /// By kind, then folder.
+    std::map<std::string, std::map<std::string, std::vector<ExportedTable>>> tables;
+    /// Why folders could not be listed.
+    std::vector<Message> unlisted;
+};
+
+ExportedTables findExportedTables(const std::string& folder, WalkBounds bounds, const Job& job);
+
+/// Of the tables of one kind and folder, the slices of each series' latest export, in order. The others are named in
+/// `notes`. Throws `Error` if a slice is missing.
+std::vector<std::string> latestExports(std::vector<ExportedTable> tables, std::vector<Message>& notes);
+
+}  // namespace npuwb
