@@ -52,7 +52,23 @@ double roundingErrorOf(const ComparedOperator& op) {
     return isCoarse ? 0x1p-8 : 0x1p-11;
 }
 
-/// For each operator, whether the nearest compared tensors after it are off.
+/// A variable may be set to an Inf that the reference confirms in the value that is assigned.
+void expectConfirmedSigns(ComparedOperator& op) {
+    const auto confirmed = std::ranges::find_if(op.tensors, [](const ComparedTensor& tensor) {
+        return tensor.metrics && tensor.signs && tensor.signs->any() && !hasUnexplainedOverflow(tensor);
+    });
+    for (ComparedTensor& tensor : op.tensors) {
+        if (tensor.isUpdated && confirmed != op.tensors.end()) {
+            tensor.expectedSigns = confirmed->signs.value_or(OverflowSigns());
+        }
+    }
+}
+
+bool isOutputWithNan(const ComparedTensor& tensor) {
+    return tensor.isOutput && tensor.signs && tensor.signs->nonFinite.nan > 0;
+}
+
+/// For each operator, whether the nearest compared tensors after it are off, or NaN comes of it before any.
 std::vector<bool> harmedAfter(const DumpResult& result, const std::vector<PlannedOperator>& plan) {
     std::vector<bool> harmed(result.operators.size());
     bool nextIsOff = false;
@@ -66,6 +82,8 @@ std::vector<bool> harmedAfter(const DumpResult& result, const std::vector<Planne
                                 [](const ComparedTensor& tensor) { return tensor.isOutput && tensor.metrics; })) {
             nextIsOff = isOff = std::ranges::any_of(tensors, tensorIsOff);
             laterOverflows |= isOff && std::ranges::any_of(tensors, hasUnexplainedOverflow);
+        } else if (std::ranges::any_of(tensors, isOutputWithNan)) {
+            harmed[index] = isOff = laterOverflows = true;
         }
         for (std::size_t i = 0; isOff && feeds && i < feeds->size(); ++i) {
             for (const TensorPlace& place : (*feeds)[i].upstream) {
@@ -234,6 +252,7 @@ private:
 
     void assess(std::size_t index) {
         ComparedOperator& op = result_.operators[index];
+        expectConfirmedSigns(op);
         Inflow inflow = inflowOf(index);
         summariseOutputs(op, inflow);
         if (const std::optional<std::size_t> tensor = applyRules(index, inflow)) {

@@ -79,7 +79,7 @@ void expectSignsOf(const DumpResult& compared, std::vector<PlannedOperator>& pla
     std::map<std::tuple<std::string, bool, std::size_t>, OverflowSigns> masks;
     for (const ComparedOperator& op : compared.operators) {
         for (const ComparedTensor& tensor : op.tensors) {
-            if (tensor.metrics && tensor.signs && tensor.signs->any() && !hasUnexplainedOverflow(tensor)) {
+            if (tensor.signs && tensor.signs->any() && !hasUnexplainedOverflow(tensor)) {
                 masks[{flattenedName(op.name), tensor.isOutput, tensor.index}] = *tensor.signs;
             }
         }

@@ -69,6 +69,12 @@ Message titleOfCause(const DumpResult& result, const DumpCause& cause) {
     if (cause.isGuess) {
         return msg("{} differs, but it may be compared with the wrong values", cause.name);
     }
+    if (cause.kind == CauseKind::Input && cause.op && cause.tensor) {
+        const ComparedTensor& tensor = result.operators[*cause.op].tensors[*cause.tensor];
+        if (tensor.isOutput && !tensor.referenceName.empty()) {
+            return msg("The two runs already differ at the input {}", tensor.referenceName);
+        }
+    }
     const bool isUncertain =
         cause.kind == CauseKind::Growth && cause.op && firstErrorAfterGap(result) == &result.operators[*cause.op];
     return isUncertain ? msg("The error begins at or before {}", cause.name) : causeTitle(cause);

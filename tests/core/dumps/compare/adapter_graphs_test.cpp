@@ -72,6 +72,16 @@ TEST_F(AdapterDumps, AWrongUpdateIsTheOptimisersFault) {
     EXPECT_EQ(outcomeOf(DumpRequest{.npu = scratch.path("npu"), .graph = writeGraph()}), "overflow at update");
 }
 
+TEST_F(AdapterDumps, AVariableMayBeSetToInfOnPurpose) {
+    const Values best = withFirst(x, {inf});
+    add("Fill", "value", {}, best, best);
+    addVariable("best");
+    node("Assign", "reset", {"best", "value"});
+    reference("reset", best);
+    dump("Assign", "reset", {plainTensor(best), plainTensor(best)}, {plainTensor(best)});
+    EXPECT_EQ(outcomeOf(byGraph()), "pass");
+}
+
 TEST(FedInputs, AreKnownUnderEachOfTheirNames) {
     for (const char* name : {"_arg_in/x_1_2_7_0_arg", "_arg_in/x_1_2_7", "in/x_1_2_arg"}) {
         EXPECT_EQ(withoutFeedMarks({name, 0}).text(), "in/x_1:2") << name;

@@ -77,7 +77,10 @@ TEST_F(DumpCoverageRules, NanNeverStandsBesideAPass) {
     reference("op3", withFirst(x, {nan}));
     EXPECT_THAT(gapsOf(compareDumps(byGraph())), HasSubstr("NaN on both sides"));
     std::filesystem::remove(parts[7].path);
-    EXPECT_THAT(gapsOf(compareDumps(byGraph())), HasSubstr("op3 holds 1 NaN"));
+    EXPECT_EQ(outcomeOf(byGraph()), "overflow at op3");
+    task = 3;
+    dump("Mul", "op3", {}, {standingFor("op3", withFirst(x, {inf}))});
+    EXPECT_THAT(gapsOf(compareDumps(byGraph())), HasSubstr("op3 holds 1 Inf"));
 }
 
 TEST_F(DumpCoverageRules, AGuessedPairingNeitherPassesNorFails) {
