@@ -70,7 +70,11 @@ SideFiles findSideFiles(const std::string& root, const std::string& name, std::v
     if (!found.empty() && std::ranges::all_of(found, [&](const std::string& path) {
             return parentFolder(path) == parentFolder(found.front());
         })) {
-        return {folder, parentFolder(found.front())};
+        // A pattern keeps a graph or a profile beside the arrays from being taken for outputs.
+        const std::string ending = fileExtension(found.front());
+        const bool areAlike =
+            std::ranges::all_of(found, [&](const std::string& path) { return path.ends_with(ending); });
+        return {folder, parentFolder(found.front()) + (areAlike ? "/*" + ending : "")};
     }
     gaps.push_back(found.empty() ? msg("{} holds no outputs. Save them there as .npz or .npy.", folder)
                                  : msg("{} holds arrays in several folders. Keep only the outputs: {}.", folder,

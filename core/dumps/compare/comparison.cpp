@@ -69,12 +69,10 @@ void addOverflowingStep(DumpResult& result, DumpResult other) {
 }
 
 void addGapsOfStep(DumpResult& result, const DumpResult& other, const DumpStep& step) {
-    const std::string place = join({step.device, step.graph, step.step}, "/");
+    const std::string prefix = join({step.device, step.graph, step.step}, "/") + ":";
     for (const DumpGap& gap : other.gaps) {
-        result.gaps.push_back(
-            {place + ":" + gap.subject, msg("In {}: {}", step.folder, gap.what), gap.figure, gap.limit});
+        result.gaps.push_back({prefix + gap.subject, msg("In {}: {}", step.folder, gap.what), gap.figure, gap.limit});
     }
-    const std::string prefix = place + ":";
     for (const std::string& name : other.leftOut) {
         result.leftOut.push_back(prefix + name);
     }

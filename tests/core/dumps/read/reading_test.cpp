@@ -195,7 +195,9 @@ TEST(OverflowRecord, BlamesTheTaskInItsPayload) {
                   "floating-point overflow, overflow in a conversion to float16 (status 0x120)");
         const DumpEntry* culprit = findCulprit(step, step.overflowRecords.at(0), event);
         EXPECT_EQ(culprit != nullptr ? culprit->name.flatName : "", "guilty");
-        EXPECT_EQ(findCulprit(step, step.overflowRecords[0], {.stream = 3, .task = 4}), nullptr);
+        DumpEntry renamed = step.overflowRecords[0];
+        renamed.name.task = 9;
+        EXPECT_EQ(findCulprit(step, renamed, {.stream = 3, .task = 4}), nullptr);
     }
 }
 
