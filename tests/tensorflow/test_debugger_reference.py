@@ -65,7 +65,7 @@ class DebuggerReference(unittest.TestCase):
                 flat = node.replace("/", "_").replace(".", "_")
                 (folder / "npu" / f"Op.{flat}.{task}.2.170000000000000{task}").write_bytes(dump_bytes(node, outputs))
             command = [os.environ["NPUWB"], "dumps", "--json", folder / "reference", folder / "npu"]
-            result = json.loads(environments.run(command).stdout)
+            result = json.loads(environments.run(command, accepted_statuses=(1,)).stdout)
         tensors = {operator["name"]: operator["tensors"] for operator in result["operators"]}
         self.assertIn("such as a string", tensors.pop("text")[0]["not_compared"]["message"])
         errors = {node: [tensor["error"] for tensor in outputs] for node, outputs in tensors.items()}
