@@ -83,9 +83,9 @@ std::vector<Message> gapsOf(const Comparison& comparison, const CandidateRequest
         }
     }
     if (candidate.unproven) {
-        gaps.push_back(msg(
-            "The run's log does not show that a graph was compiled for the NPU. The adapter falls back to the CPU in "
-            "silence, and then everything matches."));
+        gaps.push_back(
+            msg("The run's log does not show that the NPU computed this result. The adapter falls back to the CPU in "
+                "silence, and then everything matches."));
     }
     if (candidate.doubtful) {
         gaps.push_back(

@@ -1,6 +1,7 @@
 #include "core/adapter/precision_modes.h"
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 
 #include "core/adapter/option_code.h"
 #include "core/base/error.h"
@@ -15,6 +16,7 @@ struct Facts {
     std::vector<ToleranceTier> tiers;
     std::vector<PrecisionMode> modes;
     std::string defaultMode;
+    std::vector<ChipModes> chips;
 };
 
 Facts loadModes() {
@@ -36,6 +38,10 @@ Facts loadModes() {
              .value = mode.at("value"),
              .hf32 = mode.contains("hf32") ? std::optional(mode.at("hf32").get<bool>()) : std::nullopt,
              .summary = Message::fact(mode.at("summary").get<std::string>())});
+    }
+    for (const Json& chip : json.at("chips")) {
+        facts.chips.push_back(
+            {chip.at("names").get<Names>(), chip.at("lacks").get<Names>(), chip.at("swept").get<Names>()});
     }
     return facts;
 }
@@ -95,6 +101,13 @@ bool isInDoubt(const PrecisionMode& mode, std::string_view name) {
 }
 
 }  // namespace
+
+const ChipModes& modesOfChip(const std::string& chip) {
+    return *std::ranges::find_if(facts().chips, [&](const ChipModes& family) {
+        return std::ranges::any_of(
+            family.names, [&](const std::string& name) { return ::fnmatch(name.c_str(), chip.c_str(), 0) == 0; });
+    });
+}
 
 const std::vector<ToleranceTier>& toleranceTiers() {
     return facts().tiers;

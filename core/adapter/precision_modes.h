@@ -33,6 +33,18 @@ struct PrecisionMode {
     Message summary;
 };
 
+struct ChipModes {
+    /// Patterns for the name that npu-smi gives.
+    std::vector<std::string> names;
+    /// It ignores these in silence, or refuses them.
+    std::vector<std::string> lacking;
+    /// What a sweep tries unless the user chooses.
+    std::vector<std::string> swept;
+};
+
+/// By npu-smi's name for the chip. An unknown or empty name gives those of Atlas A2 and later.
+const ChipModes& modesOfChip(const std::string& chip);
+
 /// Strictest first.
 const std::vector<ToleranceTier>& toleranceTiers();
 const ToleranceTier& toleranceTier(std::string_view id);

@@ -48,6 +48,16 @@ void takeResultNotes(RunRecord& run) {
     }
 }
 
+/// A cancel may kill a step a moment before the driver, which then notes a failure.
+void forgiveKilledStep(RunRecord& run) {
+    constexpr int killed = 137;
+    const auto last =
+        std::find_if(run.steps.rbegin(), run.steps.rend(), [](const StepRecord& step) { return step.seconds > 0; });
+    if (last != run.steps.rend() && last->outcome == StepOutcome::Failed && last->status == killed) {
+        last->outcome = StepOutcome::Stopped;
+    }
+}
+
 class RunFollower {
 public:
     RunFollower(Host& host, RunRecord run, const RunWatcher& watcher, const Job& job)
@@ -190,6 +200,9 @@ private:
         }
         if (hasWorkFolder && !isHere()) {
             fetchResults(host_, run_, job_);
+        }
+        if (state == RunState::Cancelled) {
+            forgiveKilledStep(run_);
         }
         for (StepRecord& step : run_.steps) {
             step.outcome = step.outcome == StepOutcome::Running   ? StepOutcome::Stopped

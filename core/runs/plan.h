@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -57,6 +58,8 @@ struct RunPlan {
     /// More files for `$NPUWB_FILES`, by name.
     std::map<std::string, std::string> files;
     std::vector<RunStep> steps;
+    /// If set, gives the plan that is started, with the same uploads. The chip's name is empty if it is not known.
+    std::function<RunPlan(const std::string& chip)> forChip;
 };
 
 /// A path with this prefix is on the host, and is used where it lies.

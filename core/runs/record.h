@@ -43,7 +43,8 @@ struct RunRecord {
     std::string id;
     std::chrono::system_clock::time_point startedAt;
     RunState state = RunState::Running;
-    /// "python", "cann", "tensorflow", "npu_device" and so on; also "interpreter" and "cann_script", which are paths.
+    /// "python", "cann", "tensorflow", "npu_device" and so on; the paths "interpreter" and "cann_script"; a sweep's
+    /// "chip".
     std::map<std::string, std::string> versions;
     /// What the copies of its trees lack.
     std::vector<LeftOut> leftOut;

@@ -10,6 +10,7 @@
 #include "core/base/secrets.h"
 #include "core/base/strings.h"
 #include "core/base/version.h"
+#include "core/environment/devices/reading.h"
 #include "core/environment/installs.h"
 #include "core/environment/probing.h"
 #include "core/io/files.h"
@@ -81,9 +82,9 @@ RunOptions settledOptions(const RunPlan& plan) {
     return options;
 }
 
-std::map<std::string, std::string> versionsOf(const HostFacts& facts) {
-    std::map<std::string, std::string> versions = {{"npu_workbench", std::string(productVersion())},
-                                                   {"interpreter", facts.python}};
+std::map<std::string, std::string> versionsOf(const HostFacts& facts, const std::string& chip) {
+    std::map<std::string, std::string> versions = {
+        {"npu_workbench", std::string(productVersion())}, {"interpreter", facts.python}, {"chip", chip}};
     const std::optional<CannInstall> cann = activeCann(facts);
     versions["python"] = split(facts.probe("python").output, ' ').back();
     versions["cann"] = cann ? cann->release.version : "";
@@ -94,6 +95,11 @@ std::map<std::string, std::string> versionsOf(const HostFacts& facts) {
     }
     std::erase_if(versions, [](const auto& entry) { return entry.second.empty(); });
     return versions;
+}
+
+std::string chipNameOf(Host& host, const Job& job) {
+    const DeviceReading reading = readDevices(host, job.silent());
+    return reading.status.chips.empty() ? "" : reading.status.chips.front().name;
 }
 
 void requireUsableHost(const HostFacts& facts) {
@@ -150,18 +156,20 @@ std::map<std::string, std::string> workTexts(const RunPlan& plan, const RunRecor
 
 }  // namespace
 
-RunRecord startRun(Host& host, const RunPlan& plan, const std::optional<std::string>& folder, const Job& job) {
+RunRecord startRun(Host& host, const RunPlan& given, const std::optional<std::string>& folder, const Job& job) {
     if (folder) {
         requireFreeFolder(*folder);
     }
-    const RunOptions options = settledOptions(plan);
+    const RunOptions options = settledOptions(given);
     // While the host is probed, and before the run's folder exists, since that may lie inside the project.
     std::future<UploadList> listing = std::async(std::launch::async, [&] {
-        return listUploads(plan.uploads, options.files, host.spec().isThisMachine(), job.silent());
+        return listUploads(given.uploads, options.files, host.spec().isThisMachine(), job.silent());
     });
     const HostFacts facts = probeInterpreter(host, job);
     UploadList list = listing.get();
     requireUsableHost(facts);
+    const std::string chip = given.forChip ? chipNameOf(host, job) : "";
+    const RunPlan plan = given.forChip ? given.forChip(chip) : given;
     const std::string cache = facts.probe("system").value("home") + "/.cache/npu-workbench";
     RunRecord run{.kind = plan.kind,
                   .title = plan.title,
@@ -171,7 +179,7 @@ RunRecord startRun(Host& host, const RunPlan& plan, const std::optional<std::str
                   .host = host.spec(),
                   .id = newRunId(),
                   .startedAt = std::chrono::system_clock::now(),
-                  .versions = versionsOf(facts),
+                  .versions = versionsOf(facts, chip),
                   .leftOut = list.leftOut,
                   .isOwn = true,
                   .encoding = job.encoding};

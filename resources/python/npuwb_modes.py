@@ -4,25 +4,40 @@ from __future__ import annotations
 
 import functools
 import importlib
+import inspect
 import os
 import sys
-from typing import Any
+from pathlib import Path
+from typing import Any, NoReturn
 
 from npuwb_imports import after_import
 
 ADAPTERS = ("npu_device", "npu_bridge")
 # The workbench looks for these two in the log: see resources/facts/sweep.json.
 MODE_SET = "npuwb: the mode is set:"
-WORK_BEGINS = "npuwb: the compared work begins"
+MODE_REFUSED = "npuwb: this adapter cannot have the mode:"
+# For each value of precision_mode_v2, the same in precision_mode, which is all that older adapters read.
+OLDER_VALUES = {
+    "origin": "must_keep_origin_dtype",
+    "fp16": "force_fp16",
+    "mixed_float16": "allow_mix_precision",
+    "mixed_bfloat16": "allow_mix_precision_bf16",
+    "cube_fp16in_fp32out": "cube_fp16in_fp32out",
+}
+SESSION_ADAPTERS = ("npu_bridge", "npu_device.compat.v1")
 
 _said: set[str] = set()
 
 
-def say_once(line: str) -> None:
+def say(line: str) -> None:
     """Writes where the adapter's own log goes, so that the order holds even if a script replaces sys.stderr."""
+    os.write(2, f"{line}\n".encode(errors="replace"))
+
+
+def say_once(line: str) -> None:
     if line not in _said:
         _said.add(line)
-        os.write(2, f"{line}\n".encode(errors="replace"))
+        say(line)
 
 
 def pin_variables(names: list[str]) -> None:
@@ -70,50 +85,107 @@ def forbid_adapters() -> None:
     sys.excepthook = explain
 
 
+def _refuse(what: str) -> NoReturn:
+    say(f"{MODE_REFUSED} {what}")
+    sys.exit(1)
+
+
+@functools.lru_cache(maxsize=None)
+def _sessions_read_v2(root: str) -> bool:
+    """A session ignores an unknown option in silence, but NPURunConfig names those that the adapter has."""
+    try:
+        config = importlib.import_module(f"{root}.estimator.npu.npu_config").NPURunConfig
+    except (ImportError, AttributeError):
+        return False
+    return "precision_mode_v2" in inspect.signature(config.__init__).parameters
+
+
+@functools.lru_cache(maxsize=None)
+def _sessions_read_hf32(root: str) -> bool:
+    """The switch is older than precision_mode_v2. Before that option, only the compiled library shows it."""
+    folder = Path(sys.modules[root.partition(".")[0]].__path__[0])
+    libraries = folder.rglob("_tf_adapter*.so")
+    return _sessions_read_v2(root) or any(b"ENABLE_HF32_EXECUTION" in path.read_bytes() for path in libraries)
+
+
 class Mode:
     def __init__(self, option: str, value: str, hf32: bool | None) -> None:
         self._option = option
         self._value = value
         self._hf32 = hf32
         self._is_open = False
-        # The adapter refuses both options at once, and a mix list without a mixed mode.
-        self._overridden = ["precision_mode", "precision_mode_v2"] + ([] if "mix" in value else ["modify_mixlist"])
+        # The adapter refuses both options at once, and a mix list without a mixed mode. It finds a cached graph by
+        # its name alone, and would run the one that another mode has compiled.
+        self._overridden = ["precision_mode", "precision_mode_v2", "graph_compiler_cache_dir"]
+        self._overridden += [] if "mix" in value else ["modify_mixlist"]
 
     def enforce(self) -> None:
+        # NPUEstimator raises without it.
+        os.environ["JOB_ID"] = os.environ.get("JOB_ID") or "npuwb"
         after_import("npu_device", self._change_device)
         after_import("tensorflow.python.client.session", self._change_sessions)
+        for root in SESSION_ADAPTERS:
+            after_import(f"{root}.estimator.npu.npu_plugin", functools.partial(self._change_early_start, root))
 
-    def _announce(self) -> None:
+    def _setting(self, reads_v2: bool) -> tuple[str, str]:
+        if reads_v2 or self._option == "precision_mode":
+            return self._option, self._value
+        return "precision_mode", OLDER_VALUES[self._value]
+
+    def _session_setting(self, root: str) -> tuple[str, str]:
+        if self._hf32 and not _sessions_read_hf32(root):
+            _refuse("HF32")
+        return self._setting(_sessions_read_v2(root))
+
+    def _announce(self, option: str, value: str) -> None:
         hf32 = {None: "", True: ", HF32 on", False: ", HF32 off"}[self._hf32]
-        say_once(f"{MODE_SET} {self._option}={self._value}{hf32}")
+        say_once(f"{MODE_SET} {option}={value}{hf32}")
 
     def _change_device(self, package: Any) -> None:
         # An option cannot be unset again, so the script's own assignments must not arrive.
         options: Any = type(package.global_options())
         stock_set, stock_open = options.__setattr__, package.open
+        option, value = self._setting(hasattr(package.global_options(), "precision_mode_v2"))
 
-        def set_option(target: Any, name: str, value: Any) -> None:
+        def set_option(target: Any, name: str, given: Any) -> None:
             if name in self._overridden:
                 say_once(f"npuwb: the script's own {name} is overridden")
             else:
-                stock_set(target, name, value)
+                stock_set(target, name, given)
 
         @functools.wraps(stock_open)
         def open_device(*args: Any, **kwargs: Any) -> Any:
             if not self._is_open:
-                stock_set(package.global_options(), self._option, self._value)
+                try:
+                    stock_set(package.global_options(), option, value)
+                except ValueError:
+                    _refuse(f"{option}={value}")
                 if self._hf32 is not None:
                     tf = importlib.import_module("tensorflow")
                     tf.config.experimental.enable_tensor_float_32_execution(self._hf32)
             device = stock_open(*args, **kwargs)
             self._is_open = True
-            self._announce()
+            self._announce(option, value)
             return device
 
         options.__setattr__ = set_option
         for name, module in list(sys.modules.items()):
             if name.partition(".")[0] == "npu_device" and getattr(module, "open", None) is stock_open:
                 vars(module)["open"] = open_device
+
+    def _change_early_start(self, root: str, module: Any) -> None:
+        """npu_resource_init starts the graph engine before any session does, and the first start sets the mode."""
+        stock: Any = getattr(module, "npu_resource_init", None)
+        if stock is None:
+            return
+
+        @functools.wraps(stock)
+        def start(*args: Any, **kwargs: Any) -> Any:
+            given = inspect.signature(stock).bind(*args, **kwargs).arguments
+            option, value = self._session_setting(root)
+            return stock(**{**{name: given[name] for name in given if name not in self._overridden}, option: value})
+
+        module.npu_resource_init = start
 
     def _change_sessions(self, module: Any) -> None:
         """Every session ends up here, also those of Keras and of an NPUEstimator with its NPURunConfig."""
@@ -126,15 +198,17 @@ class Mode:
         module.BaseSession.__init__ = construct
 
     def _with_mode(self, given: Any) -> Any:
+        root = next((name for name in SESSION_ADAPTERS if name.partition(".")[0] in sys.modules), None)
         config = type(given)()
         config.CopyFrom(given)
         for optimizer in config.graph_options.rewrite_options.custom_optimizers:
-            if optimizer.name != "NpuOptimizer":
+            if optimizer.name != "NpuOptimizer" or root is None:
                 continue
             for name in self._overridden:
                 if name in optimizer.parameter_map:
                     say_once(f"npuwb: the script's own {name} is overridden")
                     del optimizer.parameter_map[name]
-            optimizer.parameter_map[self._option].s = self._value.encode()
-            self._announce()
+            option, value = self._session_setting(root)
+            optimizer.parameter_map[option].s = value.encode()
+            self._announce(option, value)
         return config

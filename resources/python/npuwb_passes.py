@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import contextlib
 import importlib
-import statistics
 import time
 from typing import Any, Callable, Iterator
 
 from npuwb_base import UserError, tf
 from npuwb_model import Model, join_batches, open_session, run_batch
-from npuwb_modes import WORK_BEGINS, say_once
+from npuwb_watch import Watcher, tell_origins
 
 MOST_PASSES = 25
 ENOUGH_SECONDS = 1.0
+# Fewer passes say nothing of the noise, so a slow model gets more time for these.
+FEWEST_PASSES = 5
+MOST_SECONDS = 60.0
+# A model is only run forward, and a chip for inference cannot compile for training, which is the default.
+INFERENCE = 0
 
 Batch = Callable[[Any], Any]
 
@@ -39,7 +43,7 @@ def _through_bridge(model: Model) -> Iterator[Batch]:
     _adapter("npu_bridge.npu_init")
     config = tf.compat.v1.ConfigProto(allow_soft_placement=True)
     rewrites = config.graph_options.rewrite_options
-    rewrites.custom_optimizers.add(name="NpuOptimizer")
+    rewrites.custom_optimizers.add(name="NpuOptimizer").parameter_map["graph_run_mode"].i = INFERENCE
     rewrites.remapping = rewrites.memory_optimization = rewrites.OFF
     with open_session(model.graph_def, config) as session:
         yield lambda feed: session.run(model.fetches, feed)
@@ -47,7 +51,9 @@ def _through_bridge(model: Model) -> Iterator[Batch]:
 
 @contextlib.contextmanager
 def _through_device(model: Model) -> Iterator[Batch]:
-    _adapter("npu_device").open().as_default()
+    adapter = _adapter("npu_device")
+    adapter.global_options().graph_run_mode = INFERENCE
+    adapter.open().as_default()
 
     def swept_model(feed: Any) -> Any:
         outputs = tf.import_graph_def(model.graph_def, feed, list(model.fetches.values()), name="")
@@ -62,17 +68,27 @@ def _through_device(model: Model) -> Iterator[Batch]:
     yield run
 
 
-def measure(model: Model, on_npu: bool, is_timed: bool) -> tuple[dict[str, Any], float]:
-    """The outputs of the first pass, and the median time of the later ones."""
+def _needs_another(times: list[float]) -> bool:
+    return len(times) < MOST_PASSES and sum(times) < (MOST_SECONDS if len(times) < FEWEST_PASSES else ENOUGH_SECONDS)
+
+
+def measure(model: Model, on_npu: bool, is_timed: bool) -> tuple[dict[str, Any], list[float]]:
+    """The outputs of the first pass, and the times of the later ones."""
     through_adapter = _through_bridge if tf.__version__.startswith("1.") else _through_device
+    watcher = Watcher(is_active=on_npu)
     with (through_adapter if on_npu else _on_cpu)(model) as run:
-        say_once(WORK_BEGINS)
-        batches = [run(feed) for feed in model.feeds]
+        batches, origins = [], set()
+        for feed in model.feeds:
+            mark = watcher.mark()
+            batches.append(run(feed))
+            origins.add(watcher.origin_since(mark))
+        if on_npu:
+            tell_origins(dict.fromkeys(model.fetches, origins))
         times: list[float] = []
-        while is_timed and len(times) < MOST_PASSES and sum(times) < ENOUGH_SECONDS:
+        while is_timed and _needs_another(times):
             start = time.perf_counter()
             for feed in model.feeds:
                 run(feed)
             times.append(time.perf_counter() - start)
     outputs = {name: join_batches([batch[name] for batch in batches]) for name in model.fetches}
-    return outputs, statistics.median(times or [0.0])
+    return outputs, times

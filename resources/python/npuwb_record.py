@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import importlib
 import threading
 import time
@@ -11,31 +10,17 @@ import weakref
 from typing import Any, Iterator
 
 from npuwb_imports import after_import
-from npuwb_modes import WORK_BEGINS, say_once
+from npuwb_watch import KERAS_ROOTS, MOST_BYTES, Watcher, leaves, wrap
 
 KINDS = ("predict", "call", "session", "estimator")
-MOST_BYTES = 1 << 30
-_KERAS_MODULES = [
-    f"{root}.engine.{name}" for root in ("keras", "tensorflow.python.keras") for name in ("training", "training_v1")
-]
-
-
-def _leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
-    if isinstance(value, dict):
-        for key in sorted(value, key=str):
-            yield from _leaves(value[key], f"{path}_{key}" if path else str(key))
-    elif isinstance(value, (list, tuple)):
-        for index, item in enumerate(value):
-            yield from _leaves(item, f"{path or 'output'}_{index}")
-    elif value is not None:
-        yield path or "output", value
+_KERAS_MODULES = [f"{root}.engine.{name}" for root in KERAS_ROOTS for name in ("training", "training_v1")]
 
 
 def _arrays(value: Any) -> dict[str, Any]:
     """Copies of the numbers in a nested result. Text and symbolic tensors are left out."""
     numpy = importlib.import_module("numpy")
     arrays = {}
-    for name, leaf in _leaves(value):
+    for name, leaf in leaves(value):
         if type(leaf).__name__ == "EagerTensor" or isinstance(leaf, (numpy.ndarray, numpy.generic, int, float)):
             array = numpy.array(leaf)
             if array.dtype.name == "bfloat16":
@@ -53,18 +38,25 @@ def _is_compared_fetch(fetch: Any) -> bool:
     return dtype is not None and (dtype.is_floating or (dtype.is_integer or dtype.is_bool) and fetch.shape.ndims != 0)
 
 
+def _is_input(fetch: Any) -> bool:
+    """A batch that the script takes from its data set, to feed it to the model."""
+    return hasattr(fetch, "op") and fetch.op.type.startswith(("IteratorGetNext", "QueueDequeue"))
+
+
 class _Nesting(threading.local):
     depth = 0
     function: Any = None
 
 
 class Recorder:
-    def __init__(self, kind: str) -> None:
+    def __init__(self, kind: str, watcher: Watcher) -> None:
+        self._watcher = watcher
         self.durations: list[float] = []
         self.is_cut_short = False
         self._bytes = 0
         # Calls that return the same things are joined along their first axis.
         self._series: dict[Any, list[dict[str, Any]]] = {}
+        self._origins: dict[Any, set[int]] = {}
         self._nesting = _Nesting()
         self._model_functions: Any = weakref.WeakSet()
         if kind == "session":
@@ -77,18 +69,26 @@ class Recorder:
         if kind == "call":
             after_import("tensorflow.python.eager.def_function", self._watch_functions)
 
+    def _outputs(self) -> Iterator[tuple[str, Any, str]]:
+        """Each with its series, and its name there."""
+        for number, series in enumerate(self._series, 1):
+            for name in series[1]:
+                yield name if number == 1 else f"series{number}_{name}", series, name
+
     def arrays(self) -> dict[str, Any]:
         numpy = importlib.import_module("numpy")
         joined = {}
-        for number, calls in enumerate(self._series.values(), 1):
-            for name in calls[0]:
-                parts = [numpy.atleast_1d(call[name]) for call in calls]
-                if len({part.shape[1:] for part in parts}) > 1:
-                    parts = [part.ravel() for part in parts]
-                joined[name if number == 1 else f"series{number}_{name}"] = numpy.concatenate(parts)
+        for output, series, name in self._outputs():
+            parts = [numpy.atleast_1d(call[name]) for call in self._series[series]]
+            if len({part.shape[1:] for part in parts}) > 1:
+                parts = [part.ravel() for part in parts]
+            joined[output] = numpy.concatenate(parts)
         return joined
 
-    def _keep(self, source: Any, arrays: dict[str, Any], seconds: float) -> None:
+    def origins(self) -> dict[str, set[int] | None]:
+        return {output: self._origins.get(series) for output, series, _name in self._outputs()}
+
+    def _keep(self, source: Any, arrays: dict[str, Any], seconds: float, origin: int | None) -> None:
         if not arrays:
             return
         self.durations.append(seconds)
@@ -96,7 +96,10 @@ class Recorder:
             self.is_cut_short = True
             return
         self._bytes += sum(array.nbytes for array in arrays.values())
-        self._series.setdefault((source, tuple(arrays)), []).append(arrays)
+        series = (source, tuple(arrays))
+        self._series.setdefault(series, []).append(arrays)
+        if origin is not None:
+            self._origins.setdefault(series, set()).add(origin)
 
     @contextlib.contextmanager
     def _nested(self) -> Iterator[None]:
@@ -110,29 +113,15 @@ class Recorder:
         """Only the outermost call counts: a model's parts are often models too."""
         if self._nesting.depth:
             return call()
-        say_once(WORK_BEGINS)
-        start = time.perf_counter()
+        start, mark = time.perf_counter(), self._watcher.mark()
         with self._nested():
             result = call()
-        self._keep(source, _arrays(result), time.perf_counter() - start)
+        self._keep(source, _arrays(result), time.perf_counter() - start, self._watcher.origin_since(mark))
         return result
-
-    @staticmethod
-    def _wrap(owner: Any, name: str, around: Any) -> None:
-        """`around` gets the call, ready to be made, and then its arguments."""
-        stock: Any = getattr(owner, name, None)
-        if stock is None:
-            return
-
-        @functools.wraps(stock)
-        def method(*args: Any, **kwargs: Any) -> Any:
-            return around(lambda: stock(*args, **kwargs), args, kwargs)
-
-        setattr(owner, name, method)
 
     def _watch_predict(self, module: Any) -> None:
         for name in ("predict", "predict_on_batch", "predict_generator"):
-            self._wrap(module.Model, name, lambda call, args, _kwargs: self._record(args[0].name, call))
+            wrap(module.Model, name, lambda call, args, _kwargs: self._record(args[0].name, call))
 
     def _watch_call(self, module: Any) -> None:
         def unrecorded(call: Any, _args: Any, _kwargs: Any) -> Any:
@@ -140,15 +129,15 @@ class Recorder:
                 return call()
 
         def around(call: Any, args: Any, kwargs: Any) -> Any:
-            if any(type(leaf).__name__ == "KerasTensor" for _, leaf in _leaves([args[1:], kwargs])):
+            if any(type(leaf).__name__ == "KerasTensor" for _, leaf in leaves([args[1:], kwargs])):
                 return unrecorded(call, args, kwargs)
             if self._nesting.function is not None and not self._nesting.depth:
                 self._model_functions.add(self._nesting.function)
             return self._record(args[0].name, call)
 
-        self._wrap(module.Model, "__call__", around)
+        wrap(module.Model, "__call__", around)
         for name in ("fit", "evaluate", "predict", "train_on_batch", "test_on_batch", "predict_on_batch", "save"):
-            self._wrap(module.Model, name, unrecorded)
+            wrap(module.Model, name, unrecorded)
 
     def _watch_functions(self, module: Any) -> None:
         """Inside a tf.function a model has no values yet, so the function's own results stand for them."""
@@ -157,43 +146,48 @@ class Recorder:
             if self._nesting.depth or self._nesting.function is not None:
                 return call()
             self._nesting.function = function = args[0]
-            start = time.perf_counter()
+            start, mark = time.perf_counter(), self._watcher.mark()
             try:
                 result = call()
             finally:
                 self._nesting.function = None
             if function in self._model_functions:
-                self._keep(function, _arrays(result), time.perf_counter() - start)
+                self._keep(function, _arrays(result), time.perf_counter() - start, self._watcher.origin_since(mark))
             return result
 
-        self._wrap(module.Function, "__call__", around)
+        wrap(module.Function, "__call__", around)
 
     def _watch_session(self, module: Any) -> None:
         def around(call: Any, args: Any, kwargs: Any) -> Any:
             fetches = args[1] if len(args) > 1 else kwargs.get("fetches")
             # A MonitoredSession adds its hooks' fetches to the caller's.
             is_monitored = isinstance(fetches, dict) and "caller" in fetches
-            wanted = [leaf for _, leaf in _leaves(fetches["caller"] if is_monitored else fetches)]
+            wanted = [leaf for _, leaf in leaves(fetches["caller"] if is_monitored else fetches)]
             if not any(_is_compared_fetch(fetch) for fetch in wanted):
                 return call()
-            say_once(WORK_BEGINS)
-            start = time.perf_counter()
+            start, mark = time.perf_counter(), self._watcher.mark()
             result = call()
+            origin = None if all(map(_is_input, wanted)) else self._watcher.origin_since(mark)
             source = tuple(getattr(fetch, "name", str(fetch)) for fetch in wanted)
-            self._keep(source, _arrays(result["caller"] if is_monitored else result), time.perf_counter() - start)
+            self._keep(
+                source, _arrays(result["caller"] if is_monitored else result), time.perf_counter() - start, origin
+            )
             return result
 
-        self._wrap(module.BaseSession, "run", around)
+        wrap(module.BaseSession, "run", around)
 
     def _watch_estimator(self, module: Any) -> None:
         def around(call: Any, args: Any, kwargs: Any) -> Iterator[Any]:
-            say_once(WORK_BEGINS)
             are_rows = args[5] if len(args) > 5 else kwargs.get("yield_single_examples", True)
-            start = time.perf_counter()
+            start, mark, origin = time.perf_counter(), self._watcher.mark(), None
             for item in call():
                 seconds = time.perf_counter() - start
-                self._keep(None, {name: a[None] if are_rows else a for name, a in _arrays(item).items()}, seconds)
+                # The later rows of a batch run no graph.
+                if origin is None or self._watcher.mark() != mark:
+                    origin = self._watcher.origin_since(mark)
+                arrays = {name: array[None] if are_rows else array for name, array in _arrays(item).items()}
+                self._keep(None, arrays, seconds, origin)
                 yield item
-                start = time.perf_counter()
+                start, mark = time.perf_counter(), self._watcher.mark()
 
-        self._wrap(module.Estimator, "predict", around)
+        wrap(module.Estimator, "predict", around)

@@ -183,8 +183,8 @@ def note_files() -> None:
 class Keeper:
     """Holds copies of the files at a result while a script runs. The files themselves stay where they are."""
 
-    def __init__(self, result: str, vault: str) -> None:
-        self._result, self._vault = result, vault
+    def __init__(self, result: str, vault: str, owns_all: bool) -> None:
+        self._result, self._vault, self._owns_all = result, vault, owns_all
         self._before = files_at(result)
         self._folders = {path for path in _paths_at(result) if os.path.isdir(path)}
         self._links = {path: os.readlink(path) for path in _paths_at(result) if os.path.islink(path)}
@@ -226,6 +226,7 @@ class Keeper:
                 os.makedirs(os.path.dirname(path), exist_ok=True)
                 os.symlink(target, path)
         now = files_at(self._result)
+        own.update(map(os.path.realpath, now if self._owns_all else ()))
         for path in now.keys() - self._before.keys():
             if os.path.realpath(path) in own:
                 self._remove(os.path.realpath(path))
@@ -239,9 +240,9 @@ class Keeper:
                 self._put_back(path, aside)
 
 
-def _keep(result: str, vault: str, run: str) -> None:
+def _keep(result: str, vault: str, run: str, owns_all: str) -> None:
     """Says when the copies are made, and waits until its input closes, which even killing the parent does."""
-    keeper = Keeper(result, vault)
+    keeper = Keeper(result, vault, bool(owns_all))
     try:
         keeper.save()
         os.write(1, b"ready\n")
@@ -254,8 +255,11 @@ def _keep(result: str, vault: str, run: str) -> None:
 
 
 @contextlib.contextmanager
-def protected(result: str) -> Iterator[str]:
-    """Afterwards, however the script ends, nothing that was at `result` is lost. Gives the path for `note_files`."""
+def protected(result: str, owns_all: bool = False) -> Iterator[str]:
+    """Afterwards, however the script ends, nothing that was at `result` is lost. Gives the path for `note_files`.
+
+    With `owns_all`, every write there is undone, not only those that were noted.
+    """
     cache = private_folder(os.path.expanduser("~/.cache/npu-workbench"))
     vault = os.path.join(private_folder(cache + "/results"), hashlib.sha256(os.fsencode(result)).hexdigest())
     with open(vault + ".lock", "w") as lock:
@@ -269,7 +273,7 @@ def protected(result: str) -> Iterator[str]:
         shutil.rmtree(vault, ignore_errors=True)
         # Outside the run's session and marks, as a time limit or a cancel kills all that is inside.
         with subprocess.Popen(
-            [sys.executable, "-B", __file__, result, vault, os.environ["NPUWB_RUN"]],
+            [sys.executable, "-B", __file__, result, vault, os.environ["NPUWB_RUN"], "yes" if owns_all else ""],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={name: value for name, value in os.environ.items() if not name.startswith("NPUWB_")},

@@ -12,6 +12,8 @@ import importlib
 import json
 import os
 import runpy
+import shutil
+import statistics
 import subprocess
 import sys
 import time
@@ -21,12 +23,20 @@ from pathlib import Path
 sys.dont_write_bytecode = False
 import npuwb_copy  # noqa: E402
 import npuwb_modes  # noqa: E402
+import npuwb_origins  # noqa: E402
 import npuwb_record  # noqa: E402
 import npuwb_result  # noqa: E402
+import npuwb_watch  # noqa: E402
 
 sys.dont_write_bytecode = True
 
 SIGNAL_BASE = 128
+FEWEST_TIMES = 5
+# The workbench looks for this in the log: see resources/facts/sweep.json.
+NO_RESULT = "npuwb: the script gave no result"
+SPOOL_VARIABLE = "NPUWB_SPOOL"
+# With NPU_DEBUG=1, npu_device writes these into the working folder.
+DEBUG_FILES = ("dp_init_*.pbtxt", "dp_provider_*.pbtxt", "*_subgraph_*.pbtxt")
 
 
 def parse_step() -> argparse.Namespace:
@@ -37,6 +47,9 @@ def parse_step() -> argparse.Namespace:
     parser.add_argument("--hf32", choices=["on", "off"])
     parser.add_argument("--pin", action="append", default=[], help="a variable that the script cannot change")
     parser.add_argument("--untimed", action="store_true")
+    parser.add_argument("--needed", action="store_true", help="fail without a result, as later steps need it")
+    parser.add_argument("--key", help="the one output that is compared")
+    parser.add_argument("--exclude", action="append", default=[], help="an output that is not compared")
     parser.add_argument("--inner", action="store_true", help="this process is the script's own")
     parser.add_argument("subject", choices=["model", "script"])
     parser.add_argument("rest", nargs=argparse.REMAINDER)
@@ -62,8 +75,13 @@ def hold_to_mode(step: argparse.Namespace) -> None:
         npuwb_modes.forbid_adapters()
 
 
-def write_timing(step: argparse.Namespace, seconds: float, calls: int = 1, cut_short: bool = False) -> None:
-    timing = {"seconds": seconds, "calls": calls, "cut_short": cut_short}
+def write_timing(
+    step: argparse.Namespace, seconds: float, times: list[float], calls: int = 1, cut_short: bool = False
+) -> None:
+    """`times` are of equal amounts of work. Their spread is the noise of `seconds`."""
+    is_measured = len(times) >= FEWEST_TIMES and sum(times) > 0
+    noise = seconds * statistics.stdev(times) / statistics.mean(times) if is_measured else None
+    timing = {"seconds": seconds, "noise": noise, "calls": calls, "cut_short": cut_short}
     step.save_as.with_name("timing.json").write_text(json.dumps(timing))
 
 
@@ -78,9 +96,9 @@ def sweep_model(step: argparse.Namespace, words: list[str]) -> None:
         npuwb_model.add_arguments(parser)
         model = npuwb_model.load(parser.parse_args(words))
         npuwb_model.write_notes(model, str(step.save_as.parent))
-        outputs, seconds = npuwb_passes.measure(model, on_npu=bool(step.option), is_timed=not step.untimed)
+        outputs, times = npuwb_passes.measure(model, on_npu=bool(step.option), is_timed=not step.untimed)
         npuwb_model.save_outputs(str(step.save_as), outputs)
-        write_timing(step, seconds)
+        write_timing(step, statistics.median(times or [0.0]), times)
 
     npuwb_model.exit_on_mistake(main)
 
@@ -88,16 +106,21 @@ def sweep_model(step: argparse.Namespace, words: list[str]) -> None:
 def save_recording(step: argparse.Namespace, recorder: npuwb_record.Recorder, process: int) -> None:
     if recorder.durations and os.getpid() == process:
         importlib.import_module("npuwb_model").save_outputs(str(step.save_as), recorder.arrays())
-        durations = recorder.durations
-        write_timing(step, sum(durations[1:] or durations), len(durations), recorder.is_cut_short)
+        durations = recorder.durations[1:] or recorder.durations
+        size = len(durations) // FEWEST_TIMES
+        parts = [sum(durations[part * size : (part + 1) * size]) for part in range(FEWEST_TIMES)]
+        write_timing(step, sum(durations), parts, len(recorder.durations), recorder.is_cut_short)
+        if step.option:
+            npuwb_watch.tell_origins(npuwb_origins.compared(recorder.origins(), step.key, step.exclude))
 
 
 def become_script(step: argparse.Namespace, script: argparse.Namespace) -> None:
     hold_to_mode(step)
     npuwb_result.note_files()
+    watcher = npuwb_watch.Watcher(bool(step.option), os.environ.pop(SPOOL_VARIABLE, None))
     if script.record:
         # Registered first, so it runs after the script's own exit handlers.
-        atexit.register(save_recording, step, npuwb_record.Recorder(script.record), os.getpid())
+        atexit.register(save_recording, step, npuwb_record.Recorder(script.record, watcher), os.getpid())
     sys.argv = [script.file, *script.arguments]
     # Ours go last, so that they hide none of the project's modules.
     sys.path[:] = [os.path.dirname(os.path.abspath(script.file)), *sys.path[1:], sys.path[0]]
@@ -141,7 +164,7 @@ def run_for_result(step: argparse.Namespace, script: argparse.Namespace, tree: P
         start = time.perf_counter()
         status = run_script(script, tree, journal, str(result))
         if status == 0:
-            write_timing(step, time.perf_counter() - start)
+            write_timing(step, time.perf_counter() - start, [])
             earlier = npuwb_result.collect(str(result), before, journal, step.save_as, not is_ours)
     notes = {"earlier": earlier, "kept": npuwb_result.kept_copies(str(result))}
     if any(notes.values()):
@@ -151,12 +174,33 @@ def run_for_result(step: argparse.Namespace, script: argparse.Namespace, tree: P
     return status
 
 
+def run_and_trace(step: argparse.Namespace, script: argparse.Namespace, tree: Path) -> int:
+    spool = os.environ[SPOOL_VARIABLE] = os.path.abspath("graph_outputs")
+    os.mkdir(spool)
+    try:
+        status = run_for_result(step, script, tree)
+        if status == 0 and os.listdir(spool):
+            origins = npuwb_origins.origins_of_result(str(step.save_as), script.result, spool, step.key, step.exclude)
+            npuwb_watch.tell_origins(origins)
+        return status
+    finally:
+        shutil.rmtree(spool)
+
+
 def supervise_script(step: argparse.Namespace, script: argparse.Namespace) -> int:
     """The script gets a process of its own, as its result is whole only once that has ended."""
     if not (script.tree / script.file).is_file():
         sys.exit(f"npuwb: {script.tree / script.file} does not exist. Check --script, --original and --ported.")
     tree = working_tree(script)
-    status = run_for_result(step, script, tree) if script.result else run_script(script, tree)
+    with contextlib.ExitStack() as guards:
+        for pattern in DEBUG_FILES if not script.copy and os.environ.get("NPU_DEBUG") == "1" and step.option else ():
+            guards.enter_context(npuwb_result.protected(str(tree.resolve() / pattern), owns_all=True))
+        if script.result:
+            status = (run_and_trace if step.option else run_for_result)(step, script, tree)
+        else:
+            status = run_script(script, tree)
+    if status == 0 and step.needed and not any(state[1] for state in npuwb_result.files_at(str(step.save_as)).values()):
+        sys.exit(NO_RESULT)
     return status if status >= 0 else SIGNAL_BASE - status
 
 

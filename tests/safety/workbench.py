@@ -18,7 +18,8 @@ NOBODY = 65534
 # The lines by which a sweep knows that an NPU did the work, so that these runs can pass.
 PRELUDE = """
 import json, os, pathlib, sys, time
-print("npuwb: the mode is set: test\\nGraph a fully compiled on npu")
+print('npuwb: the mode is set: test\\nnpuwb: graph begins: {"graph": 1, "function": "a"}\\na fully compiled on npu')
+print('npuwb: graph ends: {"graph": 1}\\nnpuwb: the result came from: {"": [1]}')
 step = os.environ["NPUWB_STEP"].split("/")[-1]
 """
 SAVE = "\njson.dump([1.5, 2.5], open('y.json', 'w'))\n"

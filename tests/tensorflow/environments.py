@@ -35,5 +35,6 @@ def run_python(environment, arguments, folder, **variables):
     """Runs in `folder`, without the caller's variables: a RANK_ID or a PYTHONPATH would change the outcome."""
     folder.mkdir(exist_ok=True)
     variables.update(HOME=folder, TMPDIR=folder, PATH=os.defpath, LC_ALL="C.UTF-8", CUDA_VISIBLE_DEVICES="")
+    variables.setdefault("JOB_ID", "test")
     command = [environment / "bin/python", "-B", "-s", "-W", "ignore", *arguments]
     return run(command, cwd=folder, env={name: str(value) for name, value in variables.items()})

@@ -1,30 +1,18 @@
 """Sweeps models and scripts with $NPUWB, under real TensorFlow and the adapter double, here and through sshd."""
 
-import json
-import os
-import shlex
-import tempfile
-import textwrap
 import time
-import unittest
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-from environments import HERE, prefix, run, run_python
-from ssh_server import SshServer
+from environments import HERE, prefix, run_python
+from sweep_case import KERAS, SweepCase, contents
 
-KERAS = """
-import numpy as np, tensorflow as tf
-inner = tf.keras.Sequential([tf.keras.layers.Dense(3, "tanh", kernel_initializer="ones", input_shape=[2])])
-model = tf.keras.Sequential([inner, tf.keras.layers.Softmax()])
-x = np.arange(10, dtype="float32").reshape(5, 2) / 9
-"""
 OPEN = """
 import os
 os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
 import npu_device, tensorflow as tf
 npu_device.global_options().precision_mode = "allow_mix_precision"
 npu_device.global_options().modify_mixlist = "list.json"
+npu_device.global_options().graph_compiler_cache_dir = "."
 tf.config.experimental.enable_tensor_float_32_execution(False)
 npu_device.open().as_default()
 """
@@ -36,6 +24,7 @@ config = tf.ConfigProto()
 if "npu_config_proto" in globals():
     entry = config.graph_options.rewrite_options.custom_optimizers.add(name="NpuOptimizer")
     entry.parameter_map["precision_mode"].s = b"force_fp16"
+    entry.parameter_map["graph_compiler_cache_dir"].s = b"."
 x = tf.placeholder(tf.float32, [None, 2])
 y = tf.tanh(x * tf.Variable([0.5, 2.0]))
 with tf.Session(config=config) as session:
@@ -72,58 +61,7 @@ if step != "origin":
 """
 
 
-def contents(folder):
-    return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in folder.rglob("*") if path.is_file()}
-
-
-class Sweep(unittest.TestCase):
-    def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="sweep-")))
-        self.run_folder = self.folder / "run"
-        (self.folder / "set_env.sh").write_text(
-            f"export PYTHONPATH={shlex.quote(str(HERE / 'double'))} NPUWB_ADAPTER_LOG=Tanh\n"
-            'export NPUWB_ADAPTER_RECORD="$NPUWB_OUT/adapter.json"\n'
-        )
-
-    def tree(self, name, script):
-        (self.folder / name).mkdir()
-        (self.folder / name / "main.py").write_text(textwrap.dedent(script))
-        return self.folder / name
-
-    def trees(self, original, ported):
-        return ["--script", "main.py", "--original", self.tree("a b", original), "--ported", self.tree("移植", ported)]
-
-    def server(self):
-        server = SshServer(self.folder / "server")
-        self.addCleanup(server.stop)
-        return server
-
-    def npuwb(self, *words, statuses=(0, 1)):
-        variables = {"HOME": str(self.folder), "PATH": os.defpath, "LC_ALL": "C.UTF-8"}
-        return run([os.environ["NPUWB"], *words], statuses, cwd=self.folder, env=variables)
-
-    def sweep(self, environment, *words):
-        host = ["--python", prefix(environment) / "bin/python", "--cann-script", self.folder / "set_env.sh"]
-        self.report = json.loads(self.npuwb("sweep", "--json", "-o", self.run_folder, *host, *words).stdout)
-        self.modes = {mode["mode"]: mode for mode in self.report["sweep"]["modes"]}
-        return self.report["sweep"]
-
-    def assert_passes(self, shapes):
-        self.assertEqual(self.report["verdict"], "pass", self.report["sweep"])
-        self.assertEqual({entry["key"]: entry["shape"] for entry in self.report["comparisons"]}, shapes)
-        self.assertEqual({entry["emulated"] for entry in self.report["comparisons"]}, {False})
-        self.assertFalse((self.run_folder / "cpu/out/adapter.json").exists())
-
-    def assert_received(self, step, event, options, hf32):
-        events = json.loads((self.run_folder / step / "out/adapter.json").read_text())
-        events = [entry for entry in events if entry["name"] == event]
-        self.assertTrue(events)
-        for entry in events:
-            received = {
-                key: value for key, value in entry["options"].items() if "precision_mode" in key or "mixlist" in key
-            }
-            self.assertEqual((received, entry["tf32" if event == "device" else "hf32"]), (options, hf32))
-
+class Sweep(SweepCase):
     def test_each_mode_overrides_the_scripts_own(self):
         save = "import sys\nassert sys.argv[1:] == ['--', '-n', 'a $b']\nnp.save('y.npy', model.predict(x))\n"
         trees = self.trees(KERAS + save, OPEN + KERAS + save)
@@ -134,7 +72,7 @@ class Sweep(unittest.TestCase):
         self.assert_received("allow_hf32", "device", {"precision_mode_v2": "origin"}, True)
         mixed = {"precision_mode_v2": "mixed_float16", "modify_mixlist": "list.json"}
         self.assert_received("mixed_float16", "device", mixed, False)
-        self.assertEqual(sweep["recommended"], min(self.modes, key=lambda name: self.modes[name]["seconds"]))
+        self.assertIn(sweep["recommended"], self.modes)
         self.assertEqual(sweep["check"], {"failure": None, "graph_fallbacks": ["Tanh"], "eager_fallbacks": []})
         self.assertNotIn("Unsupported ops", (self.run_folder / "allow_fp32/log").read_text())
         self.assertEqual((contents(trees[3]), contents(trees[5])), before)
@@ -145,7 +83,9 @@ class Sweep(unittest.TestCase):
         self.assert_passes({"y": [5, 2]})
         self.assert_received("allow_fp32", "session", {"precision_mode_v2": "origin"}, "0")
         # Neither the initialiser's graph nor the second run counts.
-        self.assertEqual(self.modes["allow_fp32"]["compiled_graphs"], 1)
+        mode = self.modes["allow_fp32"]
+        self.assertEqual((mode["compiled_graphs"], mode["partly_compiled_graphs"]), (0, 1))
+        self.assertIn("in part: 3 of 4 nodes", self.npuwb("runs", self.run_folder).stdout)
         self.assertEqual(sweep["check"]["graph_fallbacks"], ["Tanh"])
         self.assertNotIn("graph engine", (self.run_folder / "check/log").read_text())
 
@@ -197,7 +137,10 @@ class Sweep(unittest.TestCase):
     def test_a_model_through_the_bridge(self):
         run_python(prefix("tf1"), ["-c", FROZEN], self.folder / "models")
         model = ["--model", "models/m.pb", "--input", "models/x.npy", "--output", "answer"]
-        self.sweep("tf1", *model, "--mode", "fp16", "--no-check")
+        self.adapter("NPUWB_ADAPTER_LOG=none")
+        self.sweep("tf1", *model, "--mode", "fp16")
+        self.assertEqual(self.modes["force_fp16"]["offload"], {"npu_nodes": 1, "nodes": 1})
+        self.assertIn('"graph_run_mode": 0', (self.run_folder / "force_fp16/out/adapter.json").read_text())
         self.assert_passes({"answer": [6, 3]})
         self.assert_received("force_fp16", "session", {"precision_mode_v2": "fp16"}, None)
 

@@ -18,9 +18,19 @@ void addSweepRows(FormRows& rows, FormValues& values) {
     rows.addWide(script.widget());
     script.showWhile("subject", "script", true);
 
+    // Ticks that the user has already changed stay in force.
+    if (!values.has("sweepModeChoice") && values.has("sweepModes") &&
+        values.list("sweepModes") != modesOfChip("").swept) {
+        values.set("sweepModeChoice", "ticked");
+    }
     std::vector<std::string> modes;
     std::ranges::transform(precisionModes(), std::back_inserter(modes), &PrecisionMode::name);
-    addModeRows(rows, values, "sweepModes", modes, defaultSweepModes());
+    rows.addChoice({"sweepModeChoice", say("Modes")},
+                   {{"chip", say("Those that suit the host's chip")}, {"ticked", say("Those that I tick")}});
+    FormRows ticks(values);
+    addModeRows(ticks, values, "sweepModes", modes, modesOfChip("").swept);
+    rows.addWide(ticks.widget());
+    ticks.showWhile("sweepModeChoice", "ticked", true);
     if (!values.has("check")) {
         values.setOn("check", SweepRequest().check);
     }
@@ -37,7 +47,8 @@ void addSweepRows(FormRows& rows, FormValues& values) {
 }
 
 RunPlan planSweepOfForm(const FormValues& values) {
-    SweepRequest request{.modes = modesOf(values, "sweepModes"),
+    SweepRequest request{.modes = values.text("sweepModeChoice") == "ticked" ? modesOf(values, "sweepModes")
+                                                                             : std::vector<std::string>(),
                          .referenceTwice = values.isOn("referenceTwice"),
                          .check = values.isOn("check"),
                          .options = optionsOf(values)};
@@ -63,7 +74,8 @@ void fillSweepForm(FormValues& values, const Json& json) {
     } else {
         fillScriptRows(values, request);
     }
-    fillModes(values, "sweepModes", request.modes.empty() ? defaultSweepModes() : request.modes);
+    values.set("sweepModeChoice", request.modes.empty() ? "chip" : "ticked");
+    fillModes(values, "sweepModes", request.modes.empty() ? modesOfChip("").swept : request.modes);
     values.setOn("referenceTwice", request.referenceTwice);
     values.setOn("check", request.check);
     values.setList("excluded", request.excluded);

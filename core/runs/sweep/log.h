@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <set>
 
 #include "core/base/job.h"
@@ -11,19 +13,49 @@ namespace npuwb {
 /// `resources/facts/sweep.json`.
 const Json& sweepFacts();
 
-/// What the log of a sweep's step shows of the NPU. Where it marks the start of the compared work, graphs and eager
-/// operators from before then, such as those that load the weights, are not counted.
+/// Where the numbers of an output came from, from the best to the worst.
+enum class OutputOrigin {
+    Npu,
+    /// Labels, ids or a batch of inputs, which no model computed.
+    Data,
+    Unknown,
+    CpuGraph,
+    Eager,
+};
+
+/// How much of a session's graph the adapter took. It may have added smaller parts, which its log does not count.
+struct Offload {
+    std::size_t npuNodes = 0;
+    /// Without those that only feed and fetch.
+    std::size_t nodes = 0;
+
+    bool isPartial() const { return npuNodes < nodes; }
+    double share() const { return isPartial() ? static_cast<double>(npuNodes) / static_cast<double>(nodes) : 1; }
+};
+
+/// What the log of a sweep's step shows of the NPU. Only the graphs that gave the compared outputs count. In a log
+/// that does not name those, all are counted, and none is proof.
 struct NpuEvidence {
     /// The process opened the device, or an NPU session, with the sweep's settings.
     bool modeWasSet = false;
+    /// The part of the mode that the adapter refused, or did not pass on.
+    std::string lackingSetting;
+    /// The script ended well without a result, and its step was failed for that.
+    bool gaveNoResult = false;
+    std::map<std::string, OutputOrigin> origins;
     std::size_t compiledGraphs = 0;
     /// Split between the NPU and the CPU.
     std::size_t partlyCompiledGraphs = 0;
+    /// A session does not say whether it compiled all of a graph. Only the check run's `offload` does.
+    bool usesSession = false;
+    /// Of the graph with the smallest share. Missing unless the log has it for every graph.
+    std::optional<Offload> offload;
     /// Operator types that ran on the CPU. Only the check run logs them.
     std::set<std::string> graphFallbacks;
     std::set<std::string> eagerFallbacks;
 
-    bool isProof() const { return modeWasSet && compiledGraphs + partlyCompiledGraphs > 0; }
+    std::vector<std::string> outputsFrom(OutputOrigin origin) const;
+    bool isProof() const;
 };
 
 NpuEvidence readNpuEvidence(const ByteSource& log, const Job& job = {});

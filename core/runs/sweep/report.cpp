@@ -5,16 +5,40 @@
 #include "core/accuracy/report/tables.h"
 #include "core/accuracy/report/text.h"
 #include "core/base/version.h"
+#include "core/runs/sweep/proof.h"
 #include "core/runs/sweep/result.h"
 
 namespace npuwb {
 namespace {
 
-const Comparison* recommendedMode(const SweepResult& sweep) {
-    return sweep.comparison ? sweep.comparison->recommended() : nullptr;
+Message adviceOf(const Recommendation& best) {
+    return best.isOnlyOne   ? msg("Use {}: it is the only mode that passes.", best.mode)
+           : best.isFastest ? msg("Use {}: it is the fastest mode that passes.", best.mode)
+                            : msg("Use {}: the fastest modes that pass differ by less than the noise of their run "
+                                  "times, and it is the most precise of them.",
+                                  best.mode);
+}
+
+Message sweepVerdictTitle(const SweepResult& sweep, std::size_t passing) {
+    if (sweep.verdict() == Verdict::Pass) {
+        return msg("Pass: every mode matches the CPU reference");
+    }
+    if (sweep.verdict() == Verdict::Fail) {
+        return passing == 0 ? msg("Fail: no mode passes")
+                            : plural(passing, "Fail: only {} of {} modes passes", "Fail: only {} of {} modes pass",
+                                     passing, sweep.modes.size());
+    }
+    return sweep.run.state == RunState::Cancelled ? msg("Cancelled: no mode failed, but the sweep is not complete")
+           : passing == sweep.modes.size()        ? msg("Suspect: every mode matches, but the sweep is not complete")
+                                                  : msg("Suspect: no mode fails, but not all are shown to pass");
 }
 
 Callout sweepHeadline(const SweepResult& sweep) {
+    if (sweep.reference.isUntried) {
+        return {Tone::Warning, sweep.run.state == RunState::Cancelled
+                                   ? msg("The sweep was cancelled, so nothing was compared")
+                                   : msg("The CPU reference did not finish, so nothing was compared")};
+    }
     if (sweep.reference.result.empty()) {
         return {Tone::Bad, msg("The CPU reference gave no result, so nothing was compared")};
     }
@@ -22,20 +46,13 @@ Callout sweepHeadline(const SweepResult& sweep) {
     std::vector<std::string> unproven;
     for (const SweepEntry& mode : sweep.modes) {
         modes[sweep.verdictOf(mode)].push_back(mode.step);
-        if (!mode.result.empty() && !mode.evidence.isProof()) {
+        if (!mode.result.empty() && !sweep.isProven(mode)) {
             unproven.push_back(mode.step);
         }
     }
-    const Verdict verdict = sweep.verdict();
-    const std::size_t passing = modes[Verdict::Pass].size();
-    Callout callout{toneOf(verdict),
-                    verdict == Verdict::Pass      ? msg("Pass: every mode matches the CPU reference")
-                    : verdict == Verdict::Suspect ? msg("Suspect: no mode fails, but not all are shown to pass")
-                    : passing == 0                ? msg("Fail: no mode passes")
-                                                  : plural(passing, "Fail: only {} of {} modes passes",
-                                                           "Fail: only {} of {} modes pass", passing, sweep.modes.size())};
-    if (const Comparison* best = recommendedMode(sweep)) {
-        callout.lines.push_back(msg("Use {}: it is the fastest mode that passes.", best->modeName));
+    Callout callout{toneOf(sweep.verdict()), sweepVerdictTitle(sweep, modes[Verdict::Pass].size()), sweep.runGaps()};
+    if (const std::optional<Recommendation> best = sweep.recommendation()) {
+        callout.lines.push_back(adviceOf(*best));
     }
     if (!modes[Verdict::Fail].empty()) {
         callout.lines.push_back(msg("Failed: {}.", listOf(modes[Verdict::Fail])));
@@ -49,13 +66,21 @@ Callout sweepHeadline(const SweepResult& sweep) {
     return callout;
 }
 
-Cell proofCell(const SweepEntry& mode) {
+Cell proofCell(const SweepResult& sweep, const SweepEntry& mode) {
     const NpuEvidence& evidence = mode.evidence;
-    return mode.result.empty()                 ? Cell()
-           : !evidence.modeWasSet              ? Cell::of(msg("not opened"), Tone::Warning)
-           : !evidence.isProof()               ? Cell::of(msg("no graph compiled"), Tone::Warning)
-           : evidence.partlyCompiledGraphs > 0 ? Cell::of(msg("compiled in part"), Tone::Warning)
-                                               : Cell::of(msg("compiled"));
+    if (mode.result.empty()) {
+        return mode.isUntried ? Cell::of(msg("not run"), Tone::Muted) : Cell();
+    }
+    if (!evidence.isProof()) {
+        return Cell::of(evidence.modeWasSet ? msg("not shown") : msg("not opened"), Tone::Warning);
+    }
+    const std::optional<Offload> offload = offloadOf(sweep, mode);
+    if (offload && offload->isPartial()) {
+        return Cell::of(msg("in part: {} of {} nodes", offload->npuNodes, offload->nodes), Tone::Warning);
+    }
+    return evidence.partlyCompiledGraphs > 0  ? Cell::of(msg("compiled in part"), Tone::Warning)
+           : evidence.usesSession && !offload ? Cell::of(msg("compiled, share unknown"), Tone::Warning)
+                                              : Cell::of(msg("compiled"));
 }
 
 Cell sweepTimeCell(const SweepEntry& entry) {
@@ -82,7 +107,7 @@ Table modeTable(const SweepResult& sweep) {
                 tolerance = one.tolerance;
             }
         }
-        table.rows.push_back({Cell::verbatim(mode.step), Cell::status(sweep.verdictOf(mode)), proofCell(mode),
+        table.rows.push_back({Cell::verbatim(mode.step), Cell::status(sweep.verdictOf(mode)), proofCell(sweep, mode),
                               Cell::number(error), Cell::number(tolerance), sweepTimeCell(mode)});
     }
     return table;
@@ -118,24 +143,16 @@ Blocks randomnessBlocks(const SweepResult& sweep) {
          msg("Fix the seeds, load saved weights, and switch off dropout and shuffling.")}}};
 }
 
+/// What several modes have in common is said once.
 Blocks unprovenAdvice(const SweepResult& sweep) {
-    const auto anyMode = [&](bool wasSet) {
-        return std::ranges::any_of(sweep.modes, [&](const SweepEntry& mode) {
-            return !mode.result.empty() && !mode.evidence.isProof() && mode.evidence.modeWasSet == wasSet;
-        });
-    };
     Blocks blocks;
-    if (anyMode(false)) {
-        blocks.emplace_back(
-            Callout{Tone::Warning,
-                    msg("The script did not open the NPU, so no mode was set"),
-                    {msg("Give the ported tree as --ported. If the script starts another, sweep that one instead.")}});
-    }
-    if (anyMode(true)) {
-        blocks.emplace_back(Callout{Tone::Warning,
-                                    msg("The NPU was opened, but no graph was compiled for it"),
-                                    {msg("With npu_device, only a tf.function or Keras's predict runs there; eager "
-                                         "code runs on the CPU. In a session, the NpuOptimizer must be set.")}});
+    std::set<std::string> said;
+    for (const SweepEntry& mode : sweep.modes) {
+        for (const Callout& gap : mode.result.empty() ? std::vector<Callout>() : proofGaps(sweep, mode)) {
+            if (said.insert(gap.title.text()).second) {
+                blocks.emplace_back(gap);
+            }
+        }
     }
     return blocks;
 }
@@ -186,13 +203,16 @@ Blocks sweepSummary(const SweepResult& sweep) {
     if (!sweep.reference.result.empty()) {
         append(blocks, {modeTable(sweep), Paragraph{whatTheTimeIncludes(sweep), Tone::Muted}});
     }
+    if (!sweep.chip().empty()) {
+        blocks.emplace_back(Paragraph{msg("The host's chip is {}.", sweep.chip()), Tone::Muted});
+    }
     for (const SweepEntry* entry : sweepEntries(sweep)) {
         if (entry->failure && entry->failure->tone != Tone::Muted) {
             blocks.emplace_back(*entry->failure);
         }
     }
     append(blocks, fileNotes(sweep.run));
-    if (sweep.reference.isCutShort) {
+    if (sweep.reference.isCutShort || std::ranges::any_of(sweep.modes, &SweepEntry::isCutShort)) {
         blocks.emplace_back(Paragraph{msg("Only the first 1 GiB of outputs was recorded."), Tone::Warning});
     }
     for (const Blocks& part :
@@ -214,7 +234,7 @@ Blocks sweepBlocks(const SweepResult& sweep) {
             }
         }
         const bool needsTelling = std::ranges::any_of(sweep.modes, [&](const SweepEntry& mode) {
-            return mode.evidence.isProof() && sweep.verdictOf(mode) == Verdict::Suspect;
+            return sweep.isProven(mode) && sweep.verdictOf(mode) == Verdict::Suspect;
         });
         if (sweep.comparison->hasSeveralOutputs() || needsTelling) {
             using Field = SummaryField;
@@ -250,7 +270,27 @@ Json sweepEntryJson(const SweepEntry& entry) {
     }
     return {{"result", entry.result.empty() ? Json() : Json(entry.result)},
             {"failure", failure},
-            {"seconds", entry.seconds ? Json(*entry.seconds) : Json()}};
+            {"seconds", entry.seconds ? Json(*entry.seconds) : Json()},
+            {"noise_seconds", entry.noise ? Json(*entry.noise) : Json()}};
+}
+
+Json sweptModeJson(const SweepResult& sweep, const SweepEntry& mode) {
+    constexpr std::array originIds = {"npu", "data", "unknown", "cpu_graph", "eager"};
+    const NpuEvidence& evidence = mode.evidence;
+    const std::optional<Offload> offload = offloadOf(sweep, mode);
+    const std::size_t split = offload && offload->isPartial() ? evidence.compiledGraphs : 0;
+    Json json = {{"mode", mode.step},
+                 {"verdict", verdictId(sweep.verdictOf(mode))},
+                 {"proven", sweep.isProven(mode)},
+                 {"compiled_graphs", evidence.compiledGraphs - split},
+                 {"partly_compiled_graphs", evidence.partlyCompiledGraphs + split},
+                 {"offload", offload ? Json{{"npu_nodes", offload->npuNodes}, {"nodes", offload->nodes}} : Json()},
+                 {"origins", Json::object()}};
+    for (const auto& [output, origin] : evidence.origins) {
+        json["origins"][output] = originIds.at(static_cast<std::size_t>(origin));
+    }
+    json.update(sweepEntryJson(mode));
+    return json;
 }
 
 Json sweepJson(const SweepResult& sweep) {
@@ -261,18 +301,16 @@ Json sweepJson(const SweepResult& sweep) {
     json["verdict"] = verdictId(sweep.verdict());
     Json modes = Json::array();
     for (const SweepEntry& mode : sweep.modes) {
-        modes.push_back({{"mode", mode.step},
-                         {"verdict", verdictId(sweep.verdictOf(mode))},
-                         {"proven", mode.evidence.isProof()},
-                         {"compiled_graphs", mode.evidence.compiledGraphs},
-                         {"partly_compiled_graphs", mode.evidence.partlyCompiledGraphs}});
-        modes.back().update(sweepEntryJson(mode));
+        modes.push_back(sweptModeJson(sweep, mode));
     }
-    const Comparison* best = recommendedMode(sweep);
+    const std::optional<Recommendation> best = sweep.recommendation();
+    json["recommended"] = best ? Json(best->mode) : Json();
     json["sweep"] = {{"request", toJson(sweep.request)},
                      {"reference", sweepEntryJson(sweep.reference)},
                      {"modes", modes},
-                     {"recommended", best != nullptr ? Json(best->modeName) : Json()},
+                     {"chip", sweep.chip().empty() ? Json() : Json(sweep.chip())},
+                     {"recommended", json.at("recommended")},
+                     {"recommended_for_speed", best && best->isFastest},
                      {"time_includes", whatTheTimeIncludes(sweep).text()},
                      {"repeat", nullptr},
                      {"check", nullptr}};

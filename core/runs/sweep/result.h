@@ -13,11 +13,22 @@ struct SweepEntry {
     /// Empty if there is none that can be compared; `failure` then says why.
     std::string result;
     std::optional<Callout> failure;
+    /// It was cancelled or never run, or its mode cannot be had here. That is a gap, and no failure.
+    bool isUntried = false;
     std::optional<double> seconds;
+    /// How far `seconds` varies, if the step was timed often enough to tell.
+    std::optional<double> noise;
     /// The calls that `seconds` covers, of those recorded.
     std::size_t calls = 0;
     bool isCutShort = false;
     NpuEvidence evidence;
+};
+
+struct Recommendation {
+    std::string mode;
+    /// Otherwise it is the most precise of those that are as fast as any, within the noise.
+    bool isFastest = false;
+    bool isOnlyOne = false;
 };
 
 struct SweepResult {
@@ -36,7 +47,15 @@ struct SweepResult {
 
     Assessment assessment() const;
     Verdict verdict() const { return assessment().verdict(); }
-    Verdict verdictOf(const SweepEntry& mode) const { return assessMode(comparison, mode.step).verdict(); }
+    Verdict verdictOf(const SweepEntry& mode) const { return assessmentOf(mode).verdict(); }
+    Assessment assessmentOf(const SweepEntry& mode) const;
+    bool isProven(const SweepEntry& mode) const;
+    /// What keeps the whole sweep from passing, whatever its modes did.
+    std::vector<Message> runGaps() const;
+    /// Among the modes that pass.
+    std::optional<Recommendation> recommendation() const;
+    /// As npu-smi named it. Empty if it is not known.
+    std::string chip() const;
 };
 
 SweepResult readSweep(const RunRecord& run, const Job& job);

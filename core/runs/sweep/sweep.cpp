@@ -87,6 +87,15 @@ RunStep sweepStep(RunPlan& plan, const SweepRequest& request, std::string_view n
             step.environment[sweepFacts().at("hf32_variable")] = *mode->hf32 ? "1" : "0";
         }
     }
+    if (name == sweepReferenceStep) {
+        step.script += " --needed";
+    }
+    if (request.key) {
+        step.script += " " + shellWord("--key=" + *request.key);
+    }
+    for (const std::string& key : request.excluded) {
+        step.script += " " + shellWord("--exclude=" + key);
+    }
     if (name == sweepCheckStep) {
         for (const auto& [variable, value] : variables.at("check").get<Variables>()) {
             step.environment[variable] = value;
@@ -112,6 +121,29 @@ RunStep sweepStep(RunPlan& plan, const SweepRequest& request, std::string_view n
     return step;
 }
 
+RunPlan sweepOnChip(SweepRequest request, const std::string& chip) {
+    const ChipModes& ofChip = modesOfChip(chip);
+    request.modes = request.modes.empty() ? ofChip.swept : request.modes;
+    std::vector<std::string> modes = request.modes;
+    std::erase_if(modes, [&](const std::string& mode) { return isAmong(mode, ofChip.lacking); });
+    if (modes.empty()) {
+        throw Error(
+            msg("The chip {} cannot have {}. Choose from: {}.", chip, listOf(request.modes), listOf(ofChip.swept)));
+    }
+    RunPlan plan = planOf(request, request.model.isGiven() ? modelTitle(request.model) : fileName(request.script));
+    plan.steps.push_back(sweepStep(plan, request, sweepReferenceStep, nullptr));
+    if (request.referenceTwice) {
+        plan.steps.push_back(sweepStep(plan, request, sweepRepeatStep, nullptr));
+    }
+    for (const std::string& mode : modes) {
+        plan.steps.push_back(sweepStep(plan, request, mode, &precisionMode(mode)));
+    }
+    if (request.check) {
+        plan.steps.push_back(sweepStep(plan, request, sweepCheckStep, &precisionMode(modes.front())));
+    }
+    return plan;
+}
+
 }  // namespace
 
 std::string_view recordingId(Recording recording) {
@@ -123,10 +155,6 @@ Recording recordingFromId(std::string_view id) {
         throw Error(msg("{} cannot be recorded. Use one of: {}.", inQuotes(id), "predict, call, session, estimator"));
     }
     return enumFromId<Recording>(id, recordingIds);
-}
-
-std::vector<std::string> defaultSweepModes() {
-    return sweepFacts().at("default_modes").get<std::vector<std::string>>();
 }
 
 std::string sweepResultName(const SweepRequest& request, std::string_view step) {
@@ -149,7 +177,7 @@ Options optionsOf(SweepRequest& request) {
            scriptOptions(request, msg("Instead of a model, a Python script inside the trees")) +
            Options{
                {"--mode", listValue(&request.modes), "MODE,...",
-                msg("The precision modes; by default {}", join(defaultSweepModes(), ", ")), "modes"},
+                msg("The precision modes; by default those that suit the host's chip"), "modes"},
                {"--twice", &request.referenceTwice, "",
                 msg("Run the reference twice, to expose the model's randomness"), "reference_twice"},
                {"--no-check", &request.check, "", msg("Skip the run that lists the operators that fell back"), "check"},
@@ -167,7 +195,7 @@ SweepRequest settledSweep(SweepRequest request) {
         throw Error::in(request.result, msg("the result must be a file or a folder of its own. Give its name."));
     }
     std::vector<std::string> modes;
-    for (const std::string& name : request.modes.empty() ? defaultSweepModes() : request.modes) {
+    for (const std::string& name : request.modes) {
         if (const std::string& mode = precisionMode(name).name; !isAmong(mode, modes)) {
             modes.push_back(mode);
         }
@@ -179,17 +207,10 @@ SweepRequest settledSweep(SweepRequest request) {
 RunPlan planSweep(const SweepRequest& request) {
     const SweepRequest settled = settledSweep(request);
     settled.judging.requireUsable();
-    RunPlan plan = planOf(settled, settled.model.isGiven() ? modelTitle(settled.model) : fileName(settled.script));
-    plan.steps.push_back(sweepStep(plan, settled, sweepReferenceStep, nullptr));
-    if (settled.referenceTwice) {
-        plan.steps.push_back(sweepStep(plan, settled, sweepRepeatStep, nullptr));
-    }
-    for (const std::string& mode : settled.modes) {
-        plan.steps.push_back(sweepStep(plan, settled, mode, &precisionMode(mode)));
-    }
-    if (settled.check) {
-        plan.steps.push_back(sweepStep(plan, settled, sweepCheckStep, &precisionMode(settled.modes.front())));
-    }
+    RunPlan plan = sweepOnChip(settled, "");
+    // Without --mode, the command suits whichever host it is given.
+    plan.command = planOf(settled, plan.title).command;
+    plan.forChip = [settled](const std::string& chip) { return sweepOnChip(settled, chip); };
     return plan;
 }
 

@@ -31,7 +31,7 @@ struct SweepRequest {
     std::string result;
     std::optional<Recording> record;
 
-    /// By default, `defaultSweepModes`.
+    /// By default, those for the host's chip.
     std::vector<std::string> modes;
     /// Runs the reference again, to expose the model's own randomness.
     bool referenceTwice = false;
@@ -46,8 +46,6 @@ struct SweepRequest {
 
     bool operator==(const SweepRequest&) const = default;
 };
-
-std::vector<std::string> defaultSweepModes();
 
 /// For a request with the members from `script` to `record`.
 template <typename Request>

@@ -2,12 +2,19 @@
 
 import inspect
 import json
+import os
 from pathlib import Path
 
 _FOLDER = Path(__file__).resolve().parents[4] / "resources/facts"
 _FACTS = json.loads((_FOLDER / "adapter.json").read_text("utf-8"))
 _OPTIONS = json.loads((_FOLDER / "adapter_options.json").read_text("utf-8"))["options"]
 APIS = _FACTS["apis"]
+IS_OLD = bool(os.environ.get("NPUWB_ADAPTER_OLD"))
+if IS_OLD:
+    _OPTIONS = [option for option in _OPTIONS if option["key"] != "precision_mode_v2"]
+    for _option in _OPTIONS:
+        if _option["key"] == "precision_mode":
+            _option["values"] = [value for value in _option["values"] if "bf16" not in value]
 STAR_IMPORT_BINDS = _FACTS["star_import_binds"]
 SESSION_OPTIONS = {option["key"]: option for option in _OPTIONS if option["field"]}
 RUN_CONFIG_OPTIONS = {option["run_config"]: option for option in _OPTIONS if option["run_config"]}
@@ -17,7 +24,8 @@ _TYPES = {"switch": bool, "integer": int}
 
 
 def signature(api):
-    return inspect.signature(eval(f"lambda {', '.join(api['parameters'])}: None"))
+    parameters = [name for name in api["parameters"] if not (IS_OLD and name.startswith("precision_mode_v2"))]
+    return inspect.signature(eval(f"lambda {', '.join(parameters)}: None"))
 
 
 def check_value(option, value):

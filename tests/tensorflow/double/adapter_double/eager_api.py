@@ -1,6 +1,6 @@
 """CPU versions of npu_device's own names. Defaults and parameter names come from the catalogue."""
 
-import types
+import contextlib
 
 import tensorflow as tf
 
@@ -39,11 +39,34 @@ def global_options():
     return _GlobalOptions("")
 
 
+class _DeviceHandle:
+    is_current = False
+
+    def as_default(self):
+        record.add("as_default")
+        self.is_current = True
+        return self
+
+    @contextlib.contextmanager
+    def scope(self):
+        before, self.is_current = self.is_current, True
+        try:
+            with tf.device("CPU:0"):
+                yield
+        finally:
+            self.is_current = before
+
+
 def open(_device_id):
     catalogue.check_combination(_settings)
-    record.add("device", options=dict(_settings), tf32=tf.config.experimental.tensor_float_32_execution_enabled())
-    device_log.watch_functions()
-    return types.SimpleNamespace(as_default=lambda: record.add("as_default"))
+    tf32 = tf.config.experimental.tensor_float_32_execution_enabled()
+    record.add("device", options=dict(_settings), tf32=tf32)
+    engine_options = {f"ge.exec.{key}": value for key, value in _settings.items() if key.startswith("precision_mode")}
+    if not catalogue.IS_OLD:
+        engine_options["ge.exec.allow_hf32"] = int(tf32)
+    handle = _DeviceHandle()
+    device_log.open_device(engine_options, lambda: handle.is_current)
+    return handle
 
 
 def enable_v1():

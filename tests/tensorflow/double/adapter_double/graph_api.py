@@ -174,6 +174,8 @@ class NPURunConfig(tf.estimator.RunConfig):
 class NPUEstimator(tf.estimator.Estimator):
     def __init__(self, model_fn, model_dir, config, params, _job_start_file, warm_start_from):
         npu_run_config_init(_require(config, NPURunConfig))
+        if "JOB_ID" not in os.environ:
+            raise ValueError("JOB_ID is not set")
         parameter_map = _npu_entry(config.session_config).parameter_map
         for key in config.settings.keys() & catalogue.SESSION_OPTIONS.keys():
             field, value = catalogue.SESSION_OPTIONS[key]["field"], config.settings[key]

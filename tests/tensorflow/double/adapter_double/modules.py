@@ -41,6 +41,7 @@ def _checked(api, implementation):
             implementation.__init__(self, *bound.args, **bound.kwargs)
 
     if api["kind"] == "class":
+        construct.__signature__ = signature
         return type(name, (implementation or object,), {"__init__": construct})
     call.__name__ = name
     return call
