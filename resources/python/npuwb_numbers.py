@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import csv
 import decimal
 import gzip
 import json
+import math
 import os
 import re
 from collections import defaultdict
@@ -17,6 +19,8 @@ from npuwb_base import np
 MOST_NAMES = 32
 # Of a longer text, the start and the end are read.
 MOST_TEXT = 32 << 20
+# The comparison passes over these in a folder.
+_NOTES = re.compile(r"(\.(log|md|py|sh|ya?ml|cfg|ini|html|pbtxt)|^checkpoint|^nohup\.out)$|^readme", re.IGNORECASE)
 _NUMBER = re.compile(r"(?<![\w.])[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?![\w.])")
 
 
@@ -27,6 +31,8 @@ class _Written(str):
 def value_and_slack(number: Any) -> tuple[float, float]:
     """The slack is how far the computed value may lie from the written one."""
     value = float(number)
+    if not math.isfinite(value):
+        return value, 0.0
     if isinstance(number, str):
         is_whole = number.lstrip("+-").isdigit()
         rounding = 0.0 if is_whole else 0.5 * 10.0 ** min(int(decimal.Decimal(number).as_tuple().exponent), 30)
@@ -37,14 +43,14 @@ def value_and_slack(number: Any) -> tuple[float, float]:
 
 def is_whole(numbers: Any) -> bool:
     if isinstance(numbers, list):
-        return all(float(number).is_integer() for number in numbers)
+        return not any(float(number) % 1 > 0 for number in numbers)
     return numbers.dtype.kind != "f" or not any(
-        np.any(numbers[start : start + 65536] % 1 != 0) for start in range(0, len(numbers), 65536)
+        np.any(numbers[start : start + 65536] % 1 > 0) for start in range(0, len(numbers), 65536)
     )
 
 
 def _walk(value: Any, path: str, found: dict[str, list[str]]) -> None:
-    if isinstance(value, _Written):
+    if isinstance(value, _Written) or (isinstance(value, str) and "." in value and _NUMBER.fullmatch(value)):
         found[path].append(value)
     elif isinstance(value, list):
         for item in value:
@@ -55,7 +61,7 @@ def _walk(value: Any, path: str, found: dict[str, list[str]]) -> None:
 
 
 def _json_numbers(text: str) -> dict[str, Any]:
-    decoder = json.JSONDecoder(parse_float=_Written, parse_int=_Written)
+    decoder = json.JSONDecoder(parse_float=_Written, parse_int=_Written, parse_constant=_Written)
     try:
         content = decoder.decode(text)
     except ValueError:
@@ -67,19 +73,25 @@ def _json_numbers(text: str) -> dict[str, Any]:
 
 
 def _table_numbers(text: str, left_out: list[str]) -> dict[str, Any]:
-    lines = [line for line in text.splitlines() if line.strip()]
-    rows = [re.split(r"\s*[,;\t]\s*|\s+", line.strip().replace('"', "")) for line in lines]
-    has_header = len(rows) > 1 and not all(map(_NUMBER.fullmatch, rows[0])) and not _NUMBER.search(rows[0][-1])
-    names = rows.pop(0) if has_header else []
+    separator = next((mark for mark in "\t;," if mark in text), " ")
+    if separator in "\t;":
+        text = re.sub(r"(?<=\d),(?=\d)", ".", text)
+    lines = [line.strip() for line in text.splitlines()]
+    cells = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows = [[cell.strip() for cell in row] for row in cells if any(row)]
+    # A title and the header have fewer numbers than the rows.
+    counts = [sum(1 for cell in row if _NUMBER.fullmatch(cell)) for row in rows[:MOST_NAMES]]
+    start = counts.index(max(counts)) if counts else 0
+    names, rows = rows[start - 1] if start else [], rows[start:]
     columns = {}
     if len({len(row) for row in rows}) == 1:
         for index, column in enumerate(zip(*rows)):
-            name = names[index] if len(names) == len(rows[0]) else str(index)
-            if name not in left_out and all(map(_NUMBER.fullmatch, column)):
-                columns[name] = list(column)
+            name = names[index] if len(set(names)) == len(rows[0]) else str(index)
+            if name not in left_out and any(map(_NUMBER.fullmatch, column)):
+                columns[name] = [cell if _NUMBER.fullmatch(cell) else "nan" for cell in column]
     if not columns or "[" in text:
         numbers = _NUMBER.findall(text)
-        return {"": [number for number in numbers if "." in number] or numbers}
+        return {"": [number for number in numbers if not number.lstrip("+-").isdigit()] or numbers}
     whole = {name: column for name, column in columns.items() if is_whole(column)}
     if len(whole) == len(columns) > 4:
         whole = {}
@@ -130,28 +142,38 @@ def _files_of(saved: str, pattern: str) -> Iterator[tuple[str, str]]:
     starred = pattern[pattern.rfind("/", 0, pattern.find("*")) + 1 :] if "*" in pattern else ""
     stars = re.compile("(.*)".join(map(re.escape, starred.split("*"))))
     for folder, _, names in sorted(os.walk(saved)):
-        for name in sorted(names):
+        for name in sorted(name for name in names if starred or not _NOTES.search(name)):
             relative = os.path.relpath(os.path.join(folder, name), saved)
             match = stars.fullmatch(relative)
             yield os.path.join(folder, name), "/".join(match.groups()) if match else os.path.splitext(relative)[0]
 
 
 def result_numbers(saved: str, pattern: str, left_out: list[str]) -> dict[str, Any]:
-    """By output: a flat array, or a list of numbers as text. A lone number beside arrays is not judged, nor listed."""
+    """By output: a flat array, a list of numbers as text, or None if unreadable.
+
+    A lone number beside arrays is left out, as it is not judged.
+    """
     files = [(path, name) for path, name in _files_of(saved, pattern) if name not in left_out]
     parts: dict[tuple[str, bool], list[Any]] = defaultdict(list)
+    unread: dict[str, Any] = {}
     for path, name in files:
-        # What cannot be read here cannot be compared either, and the comparison says why.
-        with contextlib.suppress(Exception):
-            for key, numbers in _numbers_in(path, left_out).items():
-                if len(numbers):
-                    output = "/".join(filter(None, [name if len(files) <= MOST_NAMES else "", key]))
-                    parts[output, isinstance(numbers, list)].append(numbers)
+        try:
+            found = _numbers_in(path, left_out)
+        except Exception:
+            unread[name] = None
+            continue
+        for key, numbers in found.items():
+            if len(numbers):
+                output = "/".join(filter(None, [name if len(files) <= MOST_NAMES else "", key]))
+                parts[output, isinstance(numbers, list)].append(numbers)
     outputs: dict[str, Any] = {}
     for (name, is_text), lists in parts.items():
         if is_text:
             joined = [number for numbers in lists for number in numbers]
+            if not is_whole(joined):
+                # Among fractions, "1" is what is left of a rounded 0.9999.
+                joined = [number + ".00" if number.lstrip("+-").isdigit() else number for number in joined]
         else:
             joined = lists[0] if len(lists) == 1 else np.concatenate(lists)
         outputs[name + "/text" if name in outputs else name] = joined
-    return outputs
+    return {**outputs, **unread}

@@ -116,7 +116,7 @@ def origins_of_result(
     origins: dict[str, Iterable[int] | None] = {}
     with np.errstate(all="ignore"):
         for name, numbers in compared(result_numbers(saved, pattern, excluded), key, excluded).items():
-            graphs = _graphs_of(numbers, spool)
+            graphs = set() if numbers is None else _graphs_of(numbers, spool)
             # Whole numbers that no model gave are labels or ids.
-            origins[name] = None if not graphs and is_whole(numbers) else graphs
+            origins[name] = None if not graphs and numbers is not None and is_whole(numbers) else graphs
     return origins

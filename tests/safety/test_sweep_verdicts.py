@@ -76,6 +76,10 @@ class Verdicts(WorkbenchCase):
         self.write("run/cpu/out/timing.json", json.dumps({"seconds": 1, "calls": 9, "cut_short": True}))
         self.assertEqual(self.reopen()["verdict"], "suspect")
 
+    def test_a_match_with_a_random_reference_is_no_pass(self):
+        self.script("", "json.dump([1.5, 9 if step == 'cpu-again' else 2.5], open('y.json', 'w'))")
+        self.assertEqual(json.loads(self.sweep("--twice", "--json", statuses=[1]).stdout)["verdict"], "suspect")
+
     def test_nothing_follows_a_reference_that_wrote_nothing(self):
         for number, save in enumerate(["", "open('y.json', 'w')"]):
             self.run_folder = self.folder / f"run{number}"

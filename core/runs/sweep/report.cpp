@@ -99,16 +99,14 @@ Table modeTable(const SweepResult& sweep) {
     table.rows.push_back({Cell::of(msg("CPU reference")), {}, {}, {}, {}, sweepTimeCell(sweep.reference)});
     for (const SweepEntry& mode : sweep.modes) {
         std::optional<double> error;
-        std::optional<double> tolerance;
         for (const Comparison& one :
              sweep.comparison ? std::span(sweep.comparison->comparisons) : std::span<const Comparison>()) {
             if (one.modeName == mode.step) {
                 error = std::max(error, one.metrics().maxScaledDiff);
-                tolerance = one.tolerance;
             }
         }
         table.rows.push_back({Cell::verbatim(mode.step), Cell::status(sweep.verdictOf(mode)), proofCell(sweep, mode),
-                              Cell::number(error), Cell::number(tolerance), sweepTimeCell(mode)});
+                              Cell::number(error), Cell::number(sweep.toleranceOf(mode)), sweepTimeCell(mode)});
     }
     return table;
 }

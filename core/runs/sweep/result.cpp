@@ -1,6 +1,7 @@
 #include "core/runs/sweep/result.h"
 
 #include <limits>
+#include <span>
 
 #include "core/accuracy/compare.h"
 #include "core/adapter/precision_modes.h"
@@ -151,6 +152,16 @@ std::string SweepResult::chip() const {
     return found == run.versions.end() ? "" : found->second;
 }
 
+std::optional<double> SweepResult::toleranceOf(const SweepEntry& mode) const {
+    std::optional<double> widest;
+    for (const Comparison& one : comparison ? std::span(comparison->comparisons) : std::span<const Comparison>()) {
+        if (one.modeName == mode.step) {
+            widest = std::max(widest.value_or(0), one.tolerance);
+        }
+    }
+    return widest;
+}
+
 bool SweepResult::isProven(const SweepEntry& mode) const {
     return !mode.result.empty() && mode.evidence.isProof() && proofGaps(*this, mode).empty();
 }
@@ -172,6 +183,10 @@ Assessment SweepResult::assessmentOf(const SweepEntry& mode) const {
                                      offload->share(), leastOffloadedShare});
     } else if (mode.evidence.usesSession && !check) {
         assessment.leftOut.emplace_back("offloaded-share");
+    }
+    // A mode that is nearer to the reference than a second CPU run is matches by chance.
+    if (const std::optional<double> tolerance = toleranceOf(mode); randomness && tolerance) {
+        assessment.checks.push_back({"repeatable", "", suspectIf(*randomness > *tolerance), randomness, tolerance});
     }
     for (const std::string& output : mode.evidence.outputsFrom(OutputOrigin::Data)) {
         assessment.leftOut.push_back("origin:" + output);
@@ -196,7 +211,7 @@ std::vector<Message> SweepResult::runGaps() const {
         gaps.push_back(msg("The second CPU run gave no result, so the model may be random."));
     }
     const auto lacksTime = [](const SweepEntry& entry) { return !entry.result.empty() && !entry.seconds; };
-    if (lacksTime(reference) || std::ranges::any_of(modes, lacksTime)) {
+    if (lacksTime(reference) || (repeat && lacksTime(*repeat)) || std::ranges::any_of(modes, lacksTime)) {
         gaps.push_back(msg("A step's timing.json is missing, so its result may be incomplete. Repeat the run."));
     }
     return gaps;

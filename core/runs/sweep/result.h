@@ -49,6 +49,8 @@ struct SweepResult {
     Verdict verdict() const { return assessment().verdict(); }
     Verdict verdictOf(const SweepEntry& mode) const { return assessmentOf(mode).verdict(); }
     Assessment assessmentOf(const SweepEntry& mode) const;
+    /// The widest among its outputs. Missing if it was not compared.
+    std::optional<double> toleranceOf(const SweepEntry& mode) const;
     bool isProven(const SweepEntry& mode) const;
     /// What keeps the whole sweep from passing, whatever its modes did.
     std::vector<Message> runGaps() const;
