@@ -54,6 +54,19 @@ class Verdicts(WorkbenchCase):
         self.assertFalse((self.run_folder / "allow_hf32").exists())
         self.assertIn("910A cannot have allow_hf32", self.sweep_on("910A", "--mode", "allow_hf32").stderr)
 
+    def test_an_early_start_of_the_graph_engine_gets_the_mode(self):
+        plugin = "def npu_resource_init(graph_run_mode=1, precision_mode=None):\n    print('GOT', locals())"
+        self.write("project/npu_bridge/__init__.py")
+        self.write("project/npu_bridge/estimator/npu/npu_plugin.py", plugin)
+        self.script("""
+            if step != "cpu":
+                from npu_bridge.estimator.npu.npu_plugin import npu_resource_init
+                npu_resource_init(0, "force_fp16")
+        """)
+        self.sweep()
+        log = (self.run_folder / "allow_fp32/log").read_text()
+        self.assertIn("GOT {'graph_run_mode': 0, 'precision_mode': 'must_keep_origin_dtype'}", log)
+
     def test_speed_counts_only_beyond_the_noise(self):
         self.script()
         self.sweep(*TWO_MODES)

@@ -81,6 +81,15 @@ TEST_F(RunsPage, FillsAllFormsFromADropAndKeepsThemWithoutRunning) {
     EXPECT_FALSE(pathExists(defaultRunsFolder()));
 }
 
+TEST_F(RunsPage, LeavesTheModesOfASweepToTheChipUnlessTheyAreTicked) {
+    drop({model, input});
+    click("copyCommand");
+    EXPECT_THAT(QApplication::clipboard()->text().toStdString(), Not(HasSubstr("--mode ")));
+    find<QComboBox>("sweepModeChoice")->setCurrentIndex(1);
+    click("copyCommand");
+    EXPECT_THAT(QApplication::clipboard()->text().toStdString(), HasSubstr("allow_hf32"));
+}
+
 TEST_F(RunsPage, SaysWhatIsWrongWithAForm) {
     click("startRun");
     EXPECT_THAT(errorText(), HasSubstr("Give a model or a builder"));
