@@ -108,6 +108,10 @@ protected:
                                       {.name = "mixed_float16", .outcome = StepOutcome::Succeeded}}};
         scratch.write(name + "/cpu/out/" + sweepResultName(request, "cpu"), "[1, 2, 3]");
         scratch.write(name + "/mixed_float16/out/" + sweepResultName(request, "mixed_float16"), values);
+        for (const StepRecord& step : run.steps) {
+            scratch.write(name + "/" + step.name + "/out/timing.json",
+                          R"({"seconds": 1, "calls": 1, "cut_short": false})");
+        }
         saveRun(run);
         project.runs.push_back(run.folder);
     }
