@@ -108,6 +108,15 @@ TEST_F(RunsPage, OffersTheInterpretersThatHaveTensorFlow) {
     EXPECT_TRUE(find<QComboBox>("runPython")->currentText().startsWith("TensorFlow 2.6.5: "));
 }
 
+TEST_F(RunsPage, LeavesTheModesOfASweepToTheChipUnlessTheyAreTicked) {
+    drop({model, input});
+    click("copyCommand");
+    EXPECT_THAT(QApplication::clipboard()->text().toStdString(), Not(HasSubstr("--mode ")));
+    find<QComboBox>("sweepModeChoice")->setCurrentIndex(1);
+    click("copyCommand");
+    EXPECT_THAT(QApplication::clipboard()->text().toStdString(), HasSubstr("allow_hf32"));
+}
+
 TEST_F(RunsPage, SaysWhatIsWrongWithAForm) {
     click("startRun");
     EXPECT_THAT(errorText(), HasSubstr("Give a model or a builder"));
