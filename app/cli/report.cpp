@@ -13,13 +13,14 @@ ExitStatus runReport(const ReportCommand& typed, Console& console) {
     if (typed.isSample != typed.project.empty()) {
         throw Error(msg("Give a project, as in: npuwb report model.npuwb --pdf report.pdf. Or give --sample alone."));
     }
-    std::vector<WorkStep> required;
-    std::ranges::transform(typed.required, std::back_inserter(required), parseWorkStep);
+    RequiredSteps required{.allowsEmulated = typed.allowsEmulated};
+    std::ranges::transform(typed.required, std::back_inserter(required.steps), parseWorkStep);
     Project project = typed.isSample ? sampleProject() : loadProject(typed.project);
     project.encoding = console.givenEncoding().value_or(project.encoding);
     console.claimOutputs({typed.pdf}, protectedPaths(project, typed.project));
-    const Migration migration = assessMigration(project, typed.project, console.job());
-    const Assessment whole = assessWhole(migration, required);
+    Migration migration = assessMigration(project, typed.project, console.job());
+    migration.required = required;
+    const Assessment whole = assessWhole(migration);
     const auto json = [&] {
         Json all = toJson(migration);
         all["passed"] = whole.verdict() == Verdict::Pass;

@@ -21,7 +21,8 @@ Blocks portChapter(const PortResult& result, const Decisions& decisions, const s
         joinMessages({msg("The sources were read, not run, so this does not show that the port runs on an NPU."),
                       portedTree.empty()
                           ? msg("The port has not been written yet.")
-                          : msg("It was last written to {}, which was not checked.", fileName(portedTree))}),
+                          : msg("It was last written to {}, of which only the precision settings are read.",
+                                fileName(portedTree))}),
         Tone::Muted});
     return blocks;
 }

@@ -6,9 +6,22 @@
 #include <set>
 
 #include "core/base/error.h"
+#include "core/base/number_format.h"
 #include "core/base/strings.h"
 
 namespace npuwb {
+namespace {
+
+/// An input may be dropped, but two may not change places.
+bool areAmongInOrder(const std::vector<std::string>& marks, const std::vector<std::string>& all) {
+    auto next = all.begin();
+    return std::ranges::all_of(marks, [&](const std::string& mark) {
+        next = std::find(next, all.end(), mark);
+        return next != all.end();
+    });
+}
+
+}  // namespace
 
 Acceptance acceptProblems(const StepState& state, const std::string& reason, const std::string& by) {
     if (state.verdict().value_or(Verdict::Pass) == Verdict::Pass) {
@@ -17,8 +30,13 @@ Acceptance acceptProblems(const StepState& state, const std::string& reason, con
     if (trimmed(reason).empty()) {
         throw Error(msg("Give a reason. The report prints it beside the verdict."));
     }
-    return {std::string(trimmed(reason)), std::string(trimmed(by)),
-            fmt::format("{:%Y-%m-%d}", fmt::localtime(std::time(nullptr))), state.assessment.problems()};
+    return {std::string(trimmed(reason)),
+            std::string(trimmed(by)),
+            fmt::format("{:%Y-%m-%d}", fmt::localtime(std::time(nullptr))),
+            state.assessment.problems(),
+            figuresOf(state.assessment),
+            std::nullopt,
+            state.failingPortedModes};
 }
 
 std::vector<std::string> unacceptedProblems(const StepState& state, const Acceptance& acceptance) {
@@ -34,6 +52,43 @@ std::vector<std::string> unacceptedProblems(const StepState& state, const Accept
     return left;
 }
 
+std::vector<WorseFigure> worseFigures(const StepState& state, const Acceptance& acceptance) {
+    return acceptance.figures ? findWorseFigures(state.assessment, acceptance.problems, *acceptance.figures)
+                              : std::vector<WorseFigure>();
+}
+
+std::vector<Message> whyLapsed(const StepState& state, const Acceptance& acceptance) {
+    constexpr std::size_t mostFigures = 3;
+    std::vector<Message> causes;
+    if (const std::vector<std::string> added = unacceptedProblems(state, acceptance); !added.empty()) {
+        causes.push_back(msg("New since then: {}.", listOf(added, 6)));
+    }
+    const std::vector<WorseFigure> worse = worseFigures(state, acceptance);
+    for (std::size_t i = 0; i < std::min(worse.size(), mostFigures); ++i) {
+        causes.push_back(worse[i].what);
+    }
+    if (acceptance.inputs && state.inputMarks && !areAmongInOrder(*state.inputMarks, *acceptance.inputs)) {
+        causes.push_back(msg("The step's inputs are not those that it was saved with."));
+    }
+    for (const std::string& mode : state.failingPortedModes) {
+        if (acceptance.figures && !isAmong(mode, acceptance.portedModes)) {
+            causes.push_back(msg("The ported code did not use {} then, and does now.", mode));
+        }
+    }
+    return causes;
+}
+
+Message describeBinding(const Acceptance& acceptance) {
+    if (!acceptance.figures) {
+        return msg("It holds for the inputs that it was saved with, and lapses when they change.");
+    }
+    const Message figures = describeFigures(*acceptance.figures);
+    return figures.empty() ? msg("It lapses with a new problem.")
+                           : msg("It was given for {}. It lapses with a new problem, or with an error over {} times as "
+                                 "large.",
+                                 figures, formatNumber(acceptedGrowth, NumberStyle::Exact));
+}
+
 Standing standingOf(const StepState& state, const Acceptance* acceptance) {
     if (!state.verdict()) {
         return Standing::NotDone;
@@ -44,7 +99,7 @@ Standing standingOf(const StepState& state, const Acceptance* acceptance) {
     if (acceptance == nullptr) {
         return Standing::Open;
     }
-    return unacceptedProblems(state, *acceptance).empty() ? Standing::Accepted : Standing::Lapsed;
+    return whyLapsed(state, *acceptance).empty() ? Standing::Accepted : Standing::Lapsed;
 }
 
 }  // namespace npuwb

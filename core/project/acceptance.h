@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/project/accepted_figures.h"
 #include "core/report/step_report.h"
 
 namespace npuwb {
@@ -15,6 +16,11 @@ struct Acceptance {
     std::string date;
     /// Those that the step had then.
     std::vector<std::string> problems;
+    std::optional<std::vector<AcceptedFigure>> figures;
+    /// For one that was saved without figures: the inputs that it was saved with, as `savedInputMarks` gives them.
+    std::optional<std::vector<std::string>> inputs;
+    /// Those of the failing modes that the ported code set then. "It will not be used" does not cover one that is.
+    std::vector<std::string> portedModes;
 
     bool operator==(const Acceptance&) const = default;
 };
@@ -27,13 +33,22 @@ enum class Standing {
     Passed,
     /// It has problems, and each is accepted.
     Accepted,
-    /// It has an acceptance, and a problem that came later.
+    /// It has an acceptance that does not cover its problems as they are now.
     Lapsed,
     Open,
 };
 
 /// The problems that came after the acceptance. Accepting "X:fail" covers "X:suspect" too.
 std::vector<std::string> unacceptedProblems(const StepState& state, const Acceptance& acceptance);
+
+/// The accepted problems whose figures are clearly worse.
+std::vector<WorseFigure> worseFigures(const StepState& state, const Acceptance& acceptance);
+
+/// A sentence for each cause. Empty while the acceptance holds.
+std::vector<Message> whyLapsed(const StepState& state, const Acceptance& acceptance);
+
+/// What it was given for, and when it lapses.
+Message describeBinding(const Acceptance& acceptance);
 
 /// `acceptance` may be null.
 Standing standingOf(const StepState& state, const Acceptance* acceptance);

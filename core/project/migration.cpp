@@ -18,8 +18,12 @@ void assessStep(AssessedStep& step, StepContext& context) {
                 throw Error(describe(problem));
             }
         }
+        const CrossChecks& crossChecks = context.migration.crossChecks;
+        if (const auto error = crossChecks.errors.find(step.step); error != crossChecks.errors.end()) {
+            throw Error(error->second);
+        }
         if (std::optional<StepReport> report = definitionOf(step.step).assess(context)) {
-            step.state = std::move(report->state);
+            step.state = crossChecks.applyTo(step.step, std::move(report->state));
             step.chapter = std::move(report->chapter);
         }
         context.noteStamp(step.state.stamp());
@@ -38,6 +42,7 @@ Migration assessMigration(const Project& project, const std::string& projectPath
     for (const WorkStep step : allWorkSteps()) {
         migration.steps.push_back({step, notStarted(step)});
     }
+    migration.crossChecks = crossCheck(project, job);
     StepContext context{migration, job};
     context.job.encoding = project.encoding;
     // The runs come first, since the predictions may be those of a run.
@@ -67,7 +72,23 @@ Standing standingOf(const Migration& migration, WorkStep step) {
                       acceptanceOf(migration, step));
 }
 
-Assessment assessWhole(const Migration& migration, const std::vector<WorkStep>& required) {
+Message whyUnmet(const Migration& migration, const AssessedStep& step) {
+    if (!isAmong(step.step, migration.required.steps)) {
+        return {};
+    }
+    if (!step.state.verdict()) {
+        return msg("The step {} is required, and has no verdict.", workStepId(step.step));
+    }
+    if (step.state.assessment.evidence >= Evidence::Emulated && !migration.required.allowsEmulated) {
+        return msg(
+            "The step {} is required, but its data is emulated or synthetic. Give it results from an NPU, or "
+            "add --allow-emulated.",
+            workStepId(step.step));
+    }
+    return {};
+}
+
+Assessment assessWhole(const Migration& migration) {
     Assessment whole;
     for (const AssessedStep& step : migration.steps) {
         const std::string id(workStepId(step.step));
@@ -77,10 +98,11 @@ Assessment assessWhole(const Migration& migration, const std::vector<WorkStep>& 
         } else if (standing != Standing::NotDone) {
             whole.checks.push_back({"no-open-problem", id,
                                     standing == Standing::Accepted ? Verdict::Pass : step.state.assessment.verdict()});
-        } else if (isAmong(step.step, required)) {
-            whole.gaps.push_back({id, msg("The step {} is required, and has no verdict.", id)});
-        } else {
+        } else if (!isAmong(step.step, migration.required.steps)) {
             whole.leftOut.push_back(id);
+        }
+        if (const Message why = whyUnmet(migration, step); !why.empty() && step.error.empty()) {
+            whole.gaps.push_back({id, why});
         }
         whole.evidence = std::max(whole.evidence, step.state.assessment.evidence);
     }
@@ -94,6 +116,7 @@ Options optionsOf(ReportCommand& command) {
     return {{"PROJECT", pathValue(&command.project), "FILE", msg("The project file")},
             {"--require", listValue(&command.required), "STEP",
              msg("Fail unless this step is done: {}", join(workStepIds(), ", "))},
+            {"--allow-emulated", &command.allowsEmulated, "", msg("Let emulated or synthetic data satisfy --require")},
             {"--sample", &command.isSample, "", msg("Report on the built-in sample, which is not from an NPU")},
             {"--pdf", &command.pdf, "FILE", msg("Write a PDF report")}};
 }

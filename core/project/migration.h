@@ -7,6 +7,7 @@
 
 #include "core/base/json.h"
 #include "core/project/acceptance.h"
+#include "core/project/cross_checks.h"
 #include "core/project/project_inputs.h"
 #include "core/report/document.h"
 
@@ -19,6 +20,13 @@ struct AssessedStep {
     Message error;
     /// Its chapter of the full report. Empty without a result.
     std::function<Blocks(const Job&)> chapter;
+};
+
+/// The steps that must be done.
+struct RequiredSteps {
+    std::vector<WorkStep> steps;
+    /// Emulated or synthetic data will do for them.
+    bool allowsEmulated = false;
 };
 
 /// Every step of a project, assessed from its inputs as they are now.
@@ -34,6 +42,9 @@ struct Migration {
     Message cannVersion;
     /// Something in it is emulated, synthetic or a sample.
     bool holdsUnrealData = false;
+    CrossChecks crossChecks;
+    /// For the caller to set.
+    RequiredSteps required;
 };
 
 /// Runs no user code and asks no host. A step that cannot be assessed does not stop the others.
@@ -43,8 +54,11 @@ Migration assessMigration(const Project& project, const std::string& projectPath
 const Acceptance* acceptanceOf(const Migration& migration, WorkStep step);
 Standing standingOf(const Migration& migration, WorkStep step);
 
-/// It passes if no step has an open problem, and each of `required` is done.
-Assessment assessWhole(const Migration& migration, const std::vector<WorkStep>& required = {});
+/// Why a step does not meet the requirements; empty if it does.
+Message whyUnmet(const Migration& migration, const AssessedStep& step);
+
+/// It passes if no step has an open problem, and the requirements are met.
+Assessment assessWhole(const Migration& migration);
 
 struct ReportCommand {
     static constexpr std::string_view command = "report";
@@ -54,6 +68,7 @@ struct ReportCommand {
     std::vector<std::string> required;
     bool isSample = false;
     std::optional<std::string> pdf;
+    bool allowsEmulated = false;
 };
 
 Options optionsOf(ReportCommand& command);
@@ -68,9 +83,10 @@ struct Outlook {
 };
 
 Outlook outlookOf(const std::map<WorkStep, StepState>& states, const std::map<WorkStep, Acceptance>& accepted);
-/// A step that could not be assessed comes before all else.
+/// A step that could not be assessed comes before all else, and an unmet requirement before a pass.
 Outlook outlookOf(const Migration& migration);
 
+Message migrationTitle(const Migration& migration);
 Document migrationDocument(const Migration& migration, const Job& job = {});
 Blocks migrationTerminalReport(const Migration& migration);
 Json toJson(const Migration& migration);

@@ -50,7 +50,7 @@ Outlook openOutlook(const Steps& steps, const std::vector<WorkStep>& open) {
                            stepTitles(open)),
                     first, steps.state(first).nextStep};
     if (steps.standing(first) == Standing::Lapsed) {
-        outlook.nextStep = joinMessages({msg("It has a problem that came after its acceptance."), outlook.nextStep});
+        outlook.nextStep = joinMessages({msg("Its acceptance has lapsed."), outlook.nextStep});
     } else if (first == WorkStep::Predictions && fails && steps.standing(WorkStep::Operators) == Standing::NotDone) {
         outlook.step = WorkStep::Operators;
         outlook.nextStep =
@@ -103,6 +103,13 @@ Outlook outlookOf(const Migration& migration) {
         }
     }
     if (unread.empty()) {
+        const Steps steps(states, migration.project.accepted);
+        for (const AssessedStep& step : migration.steps) {
+            if (const Message why = whyUnmet(migration, step);
+                !why.empty() && steps.where([&](WorkStep one) { return steps.isOpen(one); }).empty()) {
+                return {Tone::Warning, msg("A required step is not met: {}", workStepTitle(step.step)), step.step, why};
+            }
+        }
         return outlookOf(states, migration.project.accepted);
     }
     return {Tone::Bad,

@@ -19,11 +19,6 @@ Message migrationStamp(const Migration& migration) {
     return migration.holdsUnrealData ? msg("Holds emulated or synthetic data, not from an NPU") : Message();
 }
 
-Message migrationTitle(const Migration& migration) {
-    const std::string_view title = trimmed(migration.project.details.title);
-    return title.empty() ? msg("Migration report") : Message::verbatim(title);
-}
-
 bool isStarted(const AssessedStep& step) {
     return step.chapter || step.state.summary != notStarted(step.step).summary;
 }
@@ -78,12 +73,34 @@ Blocks acceptanceBlocks(const Migration& migration, const AssessedStep& step) {
                                                   : msg("Accepted by {} on {}.", acceptance->by, acceptance->date);
     const Message reason = msg("Reason: {}", acceptance->reason);
     if (standing == Standing::Accepted) {
-        return {Callout{Tone::Info, msg("{}: {}, accepted", title, verdict), {reason, signer}}};
+        return {Callout{
+            Tone::Info, msg("{}: {}, accepted", title, verdict), {reason, signer, describeBinding(*acceptance)}}};
     }
-    return {
-        Callout{Tone::Bad,
-                msg("{}: {}, and its acceptance has lapsed", title, verdict),
-                {msg("New since then: {}.", listOf(unacceptedProblems(step.state, *acceptance), 6)), reason, signer}}};
+    std::vector<Message> lines = whyLapsed(step.state, *acceptance);
+    lines.insert(lines.end(), {reason, signer});
+    return {Callout{Tone::Bad, msg("{}: {}, and its acceptance has lapsed", title, verdict), lines}};
+}
+
+/// Empty unless the step's result is stale, is for other settings, or does not meet a requirement.
+Blocks crossCheckBlocks(const Migration& migration, const AssessedStep& step) {
+    Callout callout{Tone::Warning, msg("{} cannot pass", workStepTitle(step.step))};
+    const auto found = migration.crossChecks.findings.find(step.step);
+    Blocks blocks;
+    if (found != migration.crossChecks.findings.end() && step.state.verdict()) {
+        std::ranges::transform(found->second.gaps, std::back_inserter(callout.lines), &Assessment::Gap::what);
+        if (!found->second.leftOut.empty()) {
+            blocks.emplace_back(Paragraph{
+                msg("{}: not checked from here: {}.", workStepTitle(step.step), listOf(found->second.leftOut)),
+                Tone::Muted});
+        }
+    }
+    if (const Message why = whyUnmet(migration, step); !why.empty()) {
+        callout.lines.push_back(why);
+    }
+    if (!callout.lines.empty()) {
+        blocks.insert(blocks.begin(), callout);
+    }
+    return blocks;
 }
 
 /// Relative to the project's folder for what lies in it, as that is the same on every machine.
@@ -139,7 +156,9 @@ FactList migrationFacts(const Migration& migration) {
 
 Blocks stepSummary(const Migration& migration) {
     Blocks blocks = {stepSummaryTable(migration)};
+    append(blocks, settingsBlocks(migration.crossChecks.ported, migration.crossChecks.tested));
     for (const AssessedStep& step : migration.steps) {
+        append(blocks, crossCheckBlocks(migration, step));
         append(blocks, acceptanceBlocks(migration, step));
     }
     append(blocks, changedInputBlocks(migration));
@@ -154,6 +173,7 @@ Blocks stepChapter(const Migration& migration, const AssessedStep& step, const J
     }
     const Blocks body = step.chapter ? step.chapter(job) : Blocks();
     auto rest = body.begin();
+    append(blocks, crossCheckBlocks(migration, step));
     if (!step.state.verdict()) {
         const bool hasSummary = step.state.summary != notStarted(step.step).summary;
         blocks.emplace_back(hasSummary ? Callout{Tone::Info,
@@ -216,33 +236,12 @@ Blocks signatureChapter(const Migration& migration) {
             FactList{{{msg("Reviewer"), {}}, {msg("Date"), {}}, {msg("Signature"), {}}}}};
 }
 
-Json textOrNull(const Message& message) {
-    return message.empty() ? Json() : Json(message.text());
-}
-
-Json assessedStepJson(const Migration& migration, const AssessedStep& step) {
-    constexpr std::array standingIds = {"not_done", "passed", "accepted", "lapsed", "open"};
-    Json json = {
-        {"step", workStepId(step.step)},
-        {"verdict", step.state.verdict() ? Json(verdictId(*step.state.verdict())) : Json()},
-        {"standing",
-         step.error.empty() ? standingIds.at(static_cast<std::size_t>(standingOf(migration, step.step))) : "error"},
-        {"summary", step.state.summary.text()},
-        {"next_step", step.state.nextStep.text()},
-        {"label", textOrNull(step.state.stamp())},
-        {"problems", step.state.assessment.problems()},
-        {"error", textOrNull(step.error)},
-        {"acceptance", nullptr}};
-    if (const Acceptance* acceptance = acceptanceOf(migration, step.step)) {
-        json["acceptance"] = {{"reason", acceptance->reason},
-                              {"by", acceptance->by},
-                              {"date", acceptance->date},
-                              {"new_problems", unacceptedProblems(step.state, *acceptance)}};
-    }
-    return json;
-}
-
 }  // namespace
+
+Message migrationTitle(const Migration& migration) {
+    const std::string_view title = trimmed(migration.project.details.title);
+    return title.empty() ? msg("Migration report") : Message::verbatim(title);
+}
 
 Document migrationDocument(const Migration& migration, const Job& job) {
     Document document{migrationTitle(migration),
@@ -282,34 +281,6 @@ Blocks migrationTerminalReport(const Migration& migration) {
     }
     blocks.emplace_back(outlookCallout(migration));
     return blocks;
-}
-
-Json toJson(const Migration& migration) {
-    const Outlook outlook = outlookOf(migration);
-    Json json = {{"project", migration.projectPath.empty() ? Json() : Json(migration.projectPath)},
-                 {"title", migrationTitle(migration).text()},
-                 {"chip", textOrNull(migration.chip)},
-                 {"cann_version", textOrNull(migration.cannVersion)},
-                 {"emulated_or_synthetic", migration.holdsUnrealData},
-                 {"outlook",
-                  {{"title", outlook.title.text()},
-                   {"step", outlook.step ? Json(workStepId(*outlook.step)) : Json()},
-                   {"next_step", outlook.nextStep.text()}}},
-                 {"steps", Json::array()},
-                 {"input_problems", Json::array()}};
-    for (const AssessedStep& step : migration.steps) {
-        json["steps"].push_back(assessedStepJson(migration, step));
-    }
-    for (const InputProblem& problem : migration.inputProblems) {
-        Json steps = Json::array();
-        for (const WorkStep step : problem.steps) {
-            steps.push_back(workStepId(step));
-        }
-        json["input_problems"].push_back({{"path", problem.path},
-                                          {"fault", problem.fault == InputFault::Missing ? "missing" : "changed"},
-                                          {"steps", steps}});
-    }
-    return json;
 }
 
 }  // namespace npuwb

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -17,6 +16,7 @@
 #include "core/porting/review.h"
 #include "core/project/acceptance.h"
 #include "core/project/step.h"
+#include "core/runs/input_record.h"
 
 namespace npuwb {
 
@@ -42,15 +42,6 @@ struct FusionInputs {
     std::vector<std::string> profiles;
     /// The entries of the form; unset while they are the defaults.
     std::optional<FusionRunRequest> form;
-};
-
-/// What an input was when the project was saved.
-struct InputRecord {
-    std::uint64_t bytes = 0;
-    /// Of the content, so that copying the folder changes nothing.
-    std::string digest;
-
-    bool operator==(const InputRecord&) const = default;
 };
 
 /// All that a migration depends on, apart from the content of its inputs. In memory, its paths are absolute.

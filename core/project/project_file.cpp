@@ -225,8 +225,8 @@ Project loadProject(const std::string& path) {
         Project project = projectFromJson(json);
         const fs::path folder = folderOfProject(path);
         const OutsidePlaces outside = json.value("outside", OutsidePlaces());
-        return withMappedPaths(std::move(project),
-                               [&](const std::string& written) { return pathFromFile(written, folder, outside); });
+        return withBoundAcceptances(withMappedPaths(
+            std::move(project), [&](const std::string& written) { return pathFromFile(written, folder, outside); }));
     } catch (const Error& error) {
         throw Error::in(path, error.message());
     }

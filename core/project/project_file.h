@@ -8,8 +8,6 @@
 
 namespace npuwb {
 
-constexpr std::string_view projectExtension = ".npuwb";
-
 /// By its extension, or by its first bytes.
 bool isProjectFile(const std::string& path);
 

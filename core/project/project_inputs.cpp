@@ -7,7 +7,6 @@
 #include "core/base/strings.h"
 #include "core/io/file_patterns.h"
 #include "core/io/files.h"
-#include "core/project/input_record.h"
 #include "core/project/project_paths.h"
 
 namespace npuwb {
@@ -72,6 +71,28 @@ Project withRecords(Project project, bool keepsKnown, const Job& job) {
     }
     project.inputs = std::move(records);
     return project;
+}
+
+std::vector<std::string> inputMarks(const Project& project, WorkStep step,
+                                    const std::function<std::string(const UsedInput&)>& digestOf) {
+    // Without predictions of its own, Accuracy has those of a run.
+    const WorkStep reader = step == WorkStep::Predictions && !project.predictions ? WorkStep::Runs : step;
+    std::vector<std::string> marks;
+    forEachPath(project, [&](const std::string& path, PathUse use) {
+        const UsedInput input{path, use.role};
+        if (use.step == reader && input.isRecorded()) {
+            marks.push_back(digestOf(input));
+        } else if (use.step == reader && (input.isBuiltIn() || use.role == PathRole::Run)) {
+            marks.push_back(fileName(path));
+        }
+    });
+    if (reader == WorkStep::Predictions || reader == WorkStep::Runs) {
+        // Which failure matters depends on the mode that the code runs in.
+        if (const std::optional<std::string>& mode = project.port ? project.port->mode : project.options.mode) {
+            marks.push_back("mode:" + *mode);
+        }
+    }
+    return marks;
 }
 
 struct Move {
@@ -160,6 +181,28 @@ std::vector<InputProblem> checkInputs(const Project& project, const Job& job) {
         }
     }
     return problems;
+}
+
+std::vector<std::string> savedInputMarks(const Project& project, WorkStep step) {
+    return inputMarks(project, step, [&](const UsedInput& input) {
+        const auto record = project.inputs.find(input.path);
+        return record == project.inputs.end() ? "unrecorded" : record->second.digest;
+    });
+}
+
+std::vector<std::string> presentInputMarks(const Project& project, WorkStep step, const Job& job) {
+    return inputMarks(project, step, [&](const UsedInput& input) {
+        return recordInput(input.path, input.role, job.silent()).value_or(InputRecord{0, "missing"}).digest;
+    });
+}
+
+Project withBoundAcceptances(Project project) {
+    for (auto& [step, acceptance] : project.accepted) {
+        if (!acceptance.figures && !acceptance.inputs) {
+            acceptance.inputs = savedInputMarks(project, step);
+        }
+    }
+    return project;
 }
 
 Message describe(const InputProblem& problem) {

@@ -30,6 +30,13 @@ Project withRecordedNewInputs(Project project, const Job& job = {});
 /// The inputs that are missing, or are not what they were when the project was saved.
 std::vector<InputProblem> checkInputs(const Project& project, const Job& job = {});
 
+/// What tells a step's inputs from others, wherever they lie: by the project's records, and as they are now.
+std::vector<std::string> savedInputMarks(const Project& project, WorkStep step);
+std::vector<std::string> presentInputMarks(const Project& project, WorkStep step, const Job& job);
+
+/// Binds each acceptance that has no figures to the inputs that the project was saved with.
+Project withBoundAcceptances(Project project);
+
 /// Names the input, its steps and the remedy.
 Message describe(const InputProblem& problem);
 

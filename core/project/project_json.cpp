@@ -35,8 +35,21 @@ using SavedEntry = Json::object_t::value_type;
 Options optionsOfAcceptance(Acceptance& acceptance) {
     Value reason(&acceptance.reason);
     reason.shape = "text!";
-    return {savedAs("reason", reason), savedAs("by", &acceptance.by), savedAs("date", &acceptance.date),
-            savedAs("problems", &acceptance.problems)};
+    Value figures;
+    figures.shape = Json::array({"object"});
+    figures.save = [&] { return acceptance.figures ? toJson(*acceptance.figures) : Json(); };
+    figures.load = [&](const Json& json) { acceptance.figures = acceptedFiguresFromJson(json); };
+    Value inputs;
+    inputs.shape = Json::array({"text"});
+    inputs.save = [&] { return acceptance.inputs ? Json(*acceptance.inputs) : Json(); };
+    inputs.load = [&](const Json& json) { acceptance.inputs = json.get<Words>(); };
+    return {savedAs("reason", reason),
+            savedAs("by", &acceptance.by),
+            savedAs("date", &acceptance.date),
+            savedAs("problems", &acceptance.problems),
+            savedAs("figures", figures),
+            savedAs("inputs", inputs),
+            savedAs("ported_modes", &acceptance.portedModes)};
 }
 
 Value acceptedValue(std::map<WorkStep, Acceptance>* member) {

@@ -88,6 +88,7 @@ FactList factsOf(const ProjectSummary& summary) {
         list.facts.push_back({msg("Accepted: {}", workStepTitle(step)), who.empty()
                                                                             ? Message::verbatim(acceptance.reason)
                                                                             : msg("{} ({})", acceptance.reason, who)});
+        list.facts.push_back({msg("Its limits"), describeBinding(acceptance)});
     }
     return list;
 }

@@ -49,9 +49,9 @@ const RunKind& kindOfRun(const RunRecord& run) {
     return *kind;
 }
 
-/// "cancelled", "cpu:failed" and so on.
+/// "lost", "cpu:failed" and so on.
 std::vector<std::string> mishapsOf(const RunRecord& run) {
-    std::vector<std::string> mishaps(run.state == RunState::Finished ? 0 : 1, std::string(runStateId(run.state)));
+    std::vector<std::string> mishaps(run.state == RunState::Lost ? 1 : 0, std::string(runStateId(run.state)));
     for (const StepRecord& step : run.steps) {
         if (toneOf(step.outcome) == Tone::Bad) {
             mishaps.push_back(step.name + ":" + std::string(stepOutcomeId(step.outcome)));
@@ -78,7 +78,14 @@ Message describeRun(const RunRecord& run) {
 StepState runState(const RunRecord& run, const RunOutcome& outcome) {
     const std::vector<std::string> mishaps = mishapsOf(run);
     Assessment own = outcome.assessment;
-    if (!mishaps.empty() && outcome.verdict() != Verdict::Pass) {
+    if (run.state == RunState::Cancelled && mishaps.empty()) {
+        // The user ended it, so what it lacks is no failure. It is no pass either.
+        if (std::erase_if(own.checks, [](const Assessment::Check& check) {
+                return check.id == "has-result" && check.outcome == Verdict::Fail;
+            }) > 0) {
+            own.gaps.push_back({"", msg("The run was cancelled before its end."), "cancelled"});
+        }
+    } else if (!mishaps.empty() && outcome.verdict() != Verdict::Pass) {
         // They say why the run has no result, and accepting one must not cover another.
         std::erase_if(own.checks,
                       [](const Assessment::Check& check) { return check.id == "has-result" && check.subject.empty(); });
@@ -89,7 +96,8 @@ StepState runState(const RunRecord& run, const RunOutcome& outcome) {
     StepState state{
         .assessment = {.evidence = own.evidence},
         .summary = outcome.title(describeRun(run)),
-        .nextStep = !mishaps.empty()     ? msg("Read the log of the step that did not finish, and repeat the run.")
+        .nextStep = run.state == RunState::Cancelled ? msg("Repeat the run.")
+                    : !mishaps.empty()   ? msg("Read the log of the step that did not finish, and repeat the run.")
                     : outcome.comparison ? msg("Study the differences in Accuracy.")
                     : !outcome.referenceFolder.empty() ? msg("Dump the NPU run, and compare it with this in Operators.")
                                                        : msg("Read the outcome, and start the next run.")};

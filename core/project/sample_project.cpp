@@ -38,11 +38,13 @@ Decisions sampleDecisions(const PortRequest& request) {
 }
 
 Acceptance sampleAcceptance(const CompareRequest& predictions) {
+    const Assessment assessment = compare(predictions).assessment();
     return {.reason = msg("force_fp16 will not be used. It overflows at classifier/power/Square, which the other modes "
                           "keep in float32.")
                           .text(),
             .date = "2026-01-05",
-            .problems = compare(predictions).assessment().problems()};
+            .problems = assessment.problems(),
+            .figures = figuresOf(assessment)};
 }
 
 FusionInputs sampleFusion() {

@@ -7,15 +7,14 @@
 #include "core/adapter/step.h"
 #include "core/base/strings.h"
 #include "core/environment/report.h"
-#include "core/environment/snapshot.h"
 #include "core/environment/step.h"
 #include "core/fusion/step.h"
 #include "core/logs/report.h"
 #include "core/porting/port.h"
 #include "core/porting/step.h"
+#include "core/project/host_checks.h"
 #include "core/project/run_kinds.h"
 #include "core/project/step.h"
-#include "core/runs/report.h"
 
 namespace npuwb {
 namespace {
@@ -50,10 +49,6 @@ OptionDialect dialectOf(const StepContext& context) {
 
 void learnFrom(const RunRecord& run, const RunOutcome& outcome, StepContext& context) {
     context.noteStamp(outcome.stamp());
-    // A fusion run compares the outputs of its cases, not the model's.
-    if (!context.lent && outcome.comparison && run.kind != runKindOf<FusionRunRequest>()) {
-        context.lent = {*outcome.comparison, describeRun(run), outcome.assessment};
-    }
     const auto cann = run.versions.find("cann");
     if (context.migration.cannVersion.empty() && outcome.stamp().empty() && cann != run.versions.end() &&
         !cann->second.empty()) {
@@ -67,14 +62,13 @@ std::optional<StepReport> assessEnvironmentStep(StepContext& context) {
     const Project& project = context.project();
     StepState state = notStarted(WorkStep::Environment);
     Blocks blocks;
-    if (!project.environment.empty() || project.host.isSnapshot()) {
-        const EnvResult result =
-            project.environment.empty()
-                ? loadSnapshot(project.host.snapshot)
-                : parseSnapshot(bytesInMemory(msg("The project's checks").text(), project.environment));
-        state = environmentState(result);
-        takeVersionsFrom(result, context.migration);
-        blocks = envDocument(result).blocks;
+    if (const std::optional<EnvResult> checks = checksOf(project); checks && areChecksOf(*checks, project.host)) {
+        state = environmentState(*checks);
+        takeVersionsFrom(*checks, context.migration);
+        blocks = envDocument(*checks).blocks;
+    } else if (checks) {
+        state = otherHostState(*checks, project.host);
+        blocks = {Callout{Tone::Warning, state.summary, {state.nextStep}}};
     }
     if (!project.logs.empty()) {
         const LogDiagnosis diagnosis = diagnoseLogs(project.logs, context.job);
@@ -89,7 +83,10 @@ std::optional<StepReport> assessPortStep(StepContext& context) {
     if (!project.port) {
         return std::nullopt;
     }
-    const PortResult result = analyseProject(*project.port, context.job);
+    const std::shared_ptr<const PortResult> known = std::move(context.migration.crossChecks.port);
+    const std::shared_ptr<const PortResult> analysed =
+        known ? known : std::make_shared<const PortResult>(analyseProject(*project.port, context.job));
+    const PortResult& result = *analysed;
     context.target = result.target;
     return stepReport(portState(result, project.decisions, project.portedTree),
                       portChapter(result, project.decisions, project.portedTree));
@@ -153,41 +150,20 @@ std::optional<StepReport> assessFusionStep(StepContext& context) {
 }
 
 std::optional<StepReport> assessRunsStep(StepContext& context) {
-    constexpr std::size_t mostListed = 12;
-    const std::vector<std::string>& folders = context.project().runs;
-    Table history{{{msg("Run"), Align::Left},
-                   {msg("Host"), Align::Left},
-                   {msg("State"), Align::Left},
-                   {msg("Verdict"), Align::Left},
-                   {msg("Data"), Align::Left}}};
-    StepState state = notStarted(WorkStep::Runs);
-    Blocks blocks;
-    for (auto folder = folders.rbegin();
-         folder != folders.rend() && (history.rows.size() < mostListed || !state.verdict()); ++folder) {
-        const RunRecord run = loadRun(*folder);
-        std::vector<Cell>& row = history.rows.emplace_back(
-            std::vector{Cell::of(describeRun(run)), Cell::of(hostLabel(run.host)), Cell::of(runStateWord(run.state))});
-        if (run.state == RunState::Running) {
-            row.resize(history.columns.size());
-            state = history.rows.size() == 1 ? stillGoingState(run) : state;
-            continue;
-        }
-        const RunOutcome outcome = assessRun(run, context.job);
-        row.insert(row.end(), {Cell::status(outcome.verdict()), Cell::of(outcome.stamp(), Tone::Warning)});
-        learnFrom(run, outcome, context);
-        if (!state.verdict()) {
-            state = runState(run, outcome);
-            blocks = runChapter(run, outcome);
+    const RunHistory& history = context.migration.crossChecks.history;
+    if (history.lead) {
+        const PastRun& lead = history.runs[*history.lead];
+        // A fusion run compares the outputs of its cases, not the model's.
+        if (lead.outcome->comparison && lead.record.kind != runKindOf<FusionRunRequest>()) {
+            context.lent = {*lead.outcome->comparison, describeRun(lead.record), lead.outcome->assessment};
         }
     }
-    if (folders.size() > 1) {
-        append(blocks, {Heading{msg("History")},
-                        Paragraph{msg("The newest {} of {} runs. Only the newest that has ended gives the verdict.",
-                                      history.rows.size(), folders.size()),
-                                  Tone::Muted},
-                        history});
+    for (const PastRun& run : history.runs) {
+        if (run.outcome) {
+            learnFrom(run.record, *run.outcome, context);
+        }
     }
-    return stepReport(state, std::move(blocks));
+    return stepReport(history.state, historyChapter(history));
 }
 
 }  // namespace npuwb

@@ -14,6 +14,10 @@ struct StepState {
     Assessment assessment;
     Message summary;
     Message nextStep;
+    /// Its inputs as they are now, where an acceptance is bound to them.
+    std::optional<std::vector<std::string>> inputMarks;
+    /// The precision modes that the ported code sets, and whose results here do not pass.
+    std::vector<std::string> failingPortedModes;
 
     /// Missing until the step has a result.
     std::optional<Verdict> verdict() const { return assessment.verdictIfJudged(); }

@@ -57,6 +57,8 @@ struct RunPlan {
     /// More files for `$NPUWB_FILES`, by name.
     std::map<std::string, std::string> files;
     std::vector<RunStep> steps;
+    /// Files of this machine that went into the plan without being uploaded.
+    std::vector<std::string> settingsFiles;
 };
 
 /// A path with this prefix is on the host, and is used where it lies.

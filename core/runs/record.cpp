@@ -75,6 +75,7 @@ RunRecord runFromJson(const Json& json) {
                   .earlierResults = json.value("earlier_results", std::vector<std::string>()),
                   .keptCopies = json.value("kept_copies", std::vector<std::string>()),
                   .encoding = parseEncoding(json.value("encoding", ""))};
+    run.sources = runSourcesFromJson(json.value("sources", Json()));
     const Json reasons = json.value("left_out_because", Json::object());
     for (const std::string& path : json.at("left_out").get<std::vector<std::string>>()) {
         run.leftOut.push_back({path, enumFromId<LeftOutReason>(reasons.value(path, "too_large"), leftOutReasonIds)});
@@ -155,6 +156,7 @@ void saveRun(const RunRecord& run) {
     json.update(toJson(run));
     // The folder may be moved.
     json.erase("folder");
+    json["sources"] = toJson(run.sources);
     const Json commands = commandsOf(json);
     try {
         keepOwnersCopy(run.isOwn ? ownRun : joinedRun, commands);

@@ -4,6 +4,7 @@
 #include "core/host/host_spec.h"
 #include "core/report/document.h"
 #include "core/runs/plan.h"
+#include "core/runs/sources.h"
 
 namespace npuwb {
 
@@ -57,6 +58,8 @@ struct RunRecord {
     bool isOwn = false;
     /// That of the job that started it, for its results.
     std::string encoding;
+    /// Missing for a run that kept no record of them.
+    std::optional<RunSources> sources;
 
     /// `job` with that encoding, unless it has one.
     Job withEncoding(Job job) const;

@@ -186,6 +186,7 @@ RunRecord startRun(Host& host, const RunPlan& plan, const std::optional<std::str
     run.workFolder = host.spec().isThisMachine() ? run.folder : cache + "/runs/" + run.id;
     claimFolder(run.folder);
     try {
+        run.sources = recordSources(plan, list, run.folder, job);
         sendFiles(host, facts, run, std::move(list), workTexts(plan, run, facts), cache, job);
         saveRun(run);
     } catch (const std::exception&) {

@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "core/project/project_file.h"
+#include "core/project/project_inputs.h"
 #include "core/report/document_json.h"
 #include "core/report/document_text.h"
 #include "core/runs/record.h"
@@ -55,6 +56,7 @@ TEST_F(ReportCommand, AnAcceptedFailurePassesTheGateAndKeepsItsVerdict) {
     predict("[1, 2, 4]");
     EXPECT_EQ(report().status, 1);
     project.accepted[WorkStep::Predictions] = {"Not shipped", "The lead", "2026-01-05", {"mixed_float16:fail"}};
+    project = withRecordedInputs(project);
     const CommandResult done = report({"--json"});
     EXPECT_EQ(done.status, 0);
     const Json step = Json::parse(done.output).at("steps").at(3);
@@ -65,6 +67,28 @@ TEST_F(ReportCommand, AnAcceptedFailurePassesTheGateAndKeepsItsVerdict) {
     const CommandResult lapsed = report();
     EXPECT_EQ(lapsed.status, 1);
     EXPECT_THAT(lapsed.output, HasSubstr("lapsed"));
+}
+
+TEST_F(ReportCommand, AnAcceptanceLapsesWhenItsFiguresGetClearlyWorse) {
+    predict("[1, 2, 3.1]");
+    saveProject(project, file);
+    EXPECT_THAT(run("npuwb", {"project", file, "--accept", "accuracy=Small"}).output, HasSubstr("3.33e-02"));
+    project = loadProject(file);
+    EXPECT_EQ(report().status, 0);
+    predict("[1, 2, 2703.001]");
+    const CommandResult done = report({"--json"});
+    EXPECT_EQ(done.status, 1);
+    const Json acceptance = Json::parse(done.output).at("steps").at(3).at("acceptance");
+    EXPECT_EQ(acceptance.at("bound_to"), "figures");
+    EXPECT_THAT(acceptance.at("worse_figures").dump(), HasSubstr("accepted at 3.33e-02, and is 900 now"));
+}
+
+TEST_F(ReportCommand, EmulatedDataSatisfiesARequirementOnlyIfAllowed) {
+    predict(R"({"emulated": true, "y": [1, 2, 3]})");
+    const CommandResult done = report({"--require", "accuracy", "--json"});
+    EXPECT_EQ(done.status, 1);
+    EXPECT_THAT(Json::parse(done.output).at("outlook").dump(), HasSubstr("--allow-emulated"));
+    EXPECT_EQ(report({"--require", "accuracy", "--allow-emulated"}).status, 0);
 }
 
 TEST_F(ReportCommand, AMissingInputIsNamedInAReportThatIsStillWritten) {

@@ -57,7 +57,8 @@ OverviewPage::OverviewPage(const ShellActions& shell, ProjectSession& project, P
       outlook_(new QFrame),
       outlookIcon_(new IconLabel({}, 2)),
       outlookTitle_(makeProse()),
-      nextStep_(makeProse()) {
+      nextStep_(makeProse()),
+      settings_(makeProse({}, "muted")) {
     exportAction()->setObjectName("exportReport");
     exportAction()->setText(say("Export report…"));
     exportAction()->setIconText(exportAction()->text().remove("…"));
@@ -77,6 +78,7 @@ OverviewPage::OverviewPage(const ShellActions& shell, ProjectSession& project, P
         jobBar()->watch(runner);
     }
     connect(&project, &ProjectSession::changed, this, &OverviewPage::followProject);
+    connect(&project.crossChecker(), &CrossCheckKeeper::changed, this, &OverviewPage::refresh);
     connect(notices, &ProjectNotices::failed, this, &Page::showError);
     connect(notices, &ProjectNotices::rebuilt, this, &OverviewPage::orderFocus);
     connect(recentCard, &RecentCard::rebuilt, this, &OverviewPage::orderFocus);
@@ -100,6 +102,8 @@ QWidget* OverviewPage::makeProjectCard(QAction* save) {
     QFrame* card = makeCard("card", 10);
     layoutOf(card)->addLayout(title);
     layoutOf(card)->addWidget(outlook_);
+    settings_->setObjectName("testedSettings");
+    layoutOf(card)->addWidget(settings_);
     return card;
 }
 
@@ -132,6 +136,8 @@ void OverviewPage::followProject() {
 }
 
 void OverviewPage::showEvent(QShowEvent* /*event*/) {
+    // A script may have been edited in the meantime.
+    project_.crossChecker().checkAgain();
     refresh();
     orderFocus();
 }
@@ -149,9 +155,12 @@ void OverviewPage::refresh() {
 
     std::map<WorkStep, StepState> states;
     for (StepRow* row : rows_) {
-        const StepState& state = states[row->step()] = project_.steps().at(row->step())->state();
+        const StepState& state = states[row->step()] = project_.stateOf(row->step());
         row->showState(state, project_.acceptanceOf(row->step()));
     }
+    const CrossChecks& checks = project_.crossChecker().checks();
+    settings_->setText(toQt(describeSettings(checks.ported, checks.tested)));
+    settings_->setVisible(!checks.tested.empty());
     const Outlook outlook = outlookOf(states, project_.accepted());
     const bool isNeutral = outlook.tone <= Tone::Info;
     stepToDo_ = outlook.step;
@@ -192,7 +201,7 @@ void OverviewPage::editAcceptance(WorkStep step) {
     for (const auto& [other, acceptance] : project_.accepted()) {
         name = acceptance.by.empty() ? name : acceptance.by;
     }
-    AcceptanceDialog dialog(page->info().title, page->state(), project_.acceptanceOf(step), name, this);
+    AcceptanceDialog dialog(page->info().title, project_.stateOf(step), project_.acceptanceOf(step), name, this);
     if (dialog.exec() == QDialog::Accepted) {
         project_.setAcceptance(step, dialog.acceptance());
     }

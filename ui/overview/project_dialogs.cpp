@@ -7,6 +7,7 @@
 #include <QPushButton>
 
 #include "core/base/error.h"
+#include "core/base/number_format.h"
 #include "core/project/acceptance.h"
 #include "core/project/project.h"
 #include "ui/theme/text.h"
@@ -96,8 +97,12 @@ AcceptanceDialog::AcceptanceDialog(const QString& step, StepState state, const A
     summary->setFont(scaledFont(1.1, QFont::DemiBold));
     form->addRow(summary);
     form->addRow(makeProse(say("The verdict stays as it is, and the report prints your reason beside it. The "
-                               "acceptance lapses if another problem appears in this step."),
+                               "acceptance lapses with a new problem, or with an error over {} times as large.",
+                               formatNumber(acceptedGrowth, NumberStyle::Exact)),
                            "muted"));
+    if (const Message figures = describeFigures(figuresOf(state_.assessment)); !figures.empty()) {
+        form->addRow(say("Figures"), makeProse(toQt(figures)));
+    }
     form->addRow(say("Reason"), reason_);
     form->addRow(say("Your name"), name_);
     form->addRow(problem_);

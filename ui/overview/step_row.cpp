@@ -59,10 +59,10 @@ void StepRow::showState(const StepState& state, const Acceptance* acceptance) {
     summary_->setText(toQt(state.summary).simplified());
     stamp_->setText(toQt(state.stamp()));
     stamp_->setVisible(!state.stamp().empty());
-    const QString detail = isAccepted ? describeAcceptance(*acceptance)
-                           : hasLapsed
-                               ? say("The acceptance of {} has lapsed, as a problem came later.", acceptance->date)
-                               : say("Next: {}", state.nextStep);
+    const QString detail = isAccepted  ? describeAcceptance(*acceptance) + " · " + toQt(describeBinding(*acceptance))
+                           : hasLapsed ? say("The acceptance of {} has lapsed. {}", acceptance->date,
+                                             joinMessages(whyLapsed(state, *acceptance)))
+                                       : say("Next: {}", state.nextStep);
     detail_->setText(detail.simplified());
     setRole(detail_, isAccepted ? "accent" : hasLapsed ? "doubtful" : "muted");
     accept_->setText(isAccepted ? say("Edit…") : hasLapsed ? say("Accept again…") : say("Accept…"));

@@ -47,6 +47,7 @@ ProjectSession::ProjectSession(HostList& hosts, std::string recoveryFolder)
         if (foreignHost_ == hosts_.chosen()) {
             dropForeignHost();
         }
+        crossChecker_.checkAgain();
         noteChange();
     });
     for (const JobRunner* runner : runners()) {
@@ -62,9 +63,22 @@ void ProjectSession::watch(const std::vector<Page*>& pages) {
         if (const std::optional<WorkStep> step = workStepFromId(page->info().id.toStdString())) {
             steps_[*step] = page;
             connect(page, &Page::workChanged, this, &ProjectSession::noteChange);
+            connect(page, &Page::workChanged, &crossChecker_, &CrossCheckKeeper::checkAgain);
+            connect(page, &Page::stateChanged, this, [this, page, step = *step] {
+                if (const Message summary = page->state().summary;
+                    std::exchange(summaries_[step], summary) != summary) {
+                    crossChecker_.checkAgain();
+                }
+            });
         }
     }
     recovery_.lookForAbandoned();
+}
+
+StepState ProjectSession::stateOf(WorkStep step) const {
+    const Page* page = steps_.at(step);
+    return page->hasActiveRun() && step == WorkStep::Runs ? page->state()
+                                                          : crossChecker_.checks().applyTo(step, page->state());
 }
 
 void ProjectSession::protectInputsIn(Page& page) const {
@@ -151,6 +165,7 @@ void ProjectSession::take(const OpenedWork& work) {
     savedOtherChanges_ = otherChanges_;
     otherChanges_ += work.isModified ? 1 : 0;
     startCheck();
+    crossChecker_.restart();
     Q_EMIT taken();
     Q_EMIT noticesChanged();
     followWork();
@@ -271,6 +286,7 @@ void ProjectSession::followWork() {
             Q_EMIT noticesChanged();
         }
     }
+    crossChecker_.follow();
     recovery_.keepSoon();
     Q_EMIT changed();
 }
@@ -314,6 +330,7 @@ void ProjectSession::restoreStepsWithProblems(const Project& project) {
 
 void ProjectSession::recheckInputs() {
     restoreStepsWithProblems(current());
+    crossChecker_.checkAgain();
     startCheck();
 }
 

@@ -10,6 +10,7 @@
 #include "core/io/files.h"
 #include "core/project/project_inputs.h"
 #include "core/project/project_lock.h"
+#include "ui/project/cross_checker.h"
 #include "ui/project/recovery_keeper.h"
 #include "ui/widgets/job_runner.h"
 
@@ -46,6 +47,10 @@ public:
     /// Keeps the page's exports clear of the project and its inputs. `watch` does this for its pages.
     void protectInputsIn(Page& page) const;
     const std::map<WorkStep, Page*>& steps() const { return steps_; }
+    /// That of its page, with what the other steps show of it.
+    StepState stateOf(WorkStep step) const;
+    CrossCheckKeeper& crossChecker() { return crossChecker_; }
+    const CrossCheckKeeper& crossChecker() const { return crossChecker_; }
     /// For a job bar.
     std::vector<JobRunner*> runners() { return {&saver_, &checker_, &sampler_, recovery_.runner()}; }
 
@@ -142,6 +147,9 @@ private:
     /// Until then, `problems_` may lack some.
     bool isChecked_ = true;
 
+    /// The last of each page, so that only a new result is checked again.
+    std::map<WorkStep, Message> summaries_;
+    CrossCheckKeeper crossChecker_{[this] { return current(); }};
     RecoveryKeeper recovery_;
     QTimer fileWatch_;
     QTimer changeDelay_;

@@ -152,6 +152,10 @@ void MainWindow::showPage(const QString& id) {
     throw Error(msg("There is no page {}. Give --page one of: {}.", inQuotes(id.toStdString()), listOf(names)));
 }
 
+bool MainWindow::isBusy() const {
+    return std::ranges::any_of(pages(), &Page::isBusy) || project_->crossChecker().isBusy();
+}
+
 void MainWindow::showTitle() {
     // Doubled, Qt's placeholder for the modified mark stands for itself.
     setWindowTitle(project_->name().simplified().replace("[*]", "[*][*]") + "[*] – NPU Workbench");

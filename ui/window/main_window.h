@@ -30,7 +30,7 @@ public:
     Page* currentPage() const { return stack_->currentPage(); }
     HostList& hosts() { return hosts_; }
     ProjectSession& project() { return *project_; }
-    bool isBusy() const { return std::ranges::any_of(pages(), &Page::isBusy); }
+    bool isBusy() const;
 
     /// A window in the current language that goes on with this one's project, page and layout. It is shown, and this
     /// one is left to be destroyed.

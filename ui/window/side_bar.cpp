@@ -51,7 +51,7 @@ public:
         painter->setFont(scaledFont(1, isCurrent ? QFont::DemiBold : QFont::Normal));
         painter->drawText(area.adjusted(side + 18, 0, 0, 0), Qt::AlignVCenter, page.info().title);
         if (const std::optional<WorkStep> step = workStepFromId(page.info().id.toStdString())) {
-            const StepState state = page.state();
+            const StepState state = project_.stateOf(*step);
             const Tone tone = state.verdict() ? toneOf(*state.verdict()) : Tone::Muted;
             const QRectF last = mark.translated(area.width() - side - 17, 0).adjusted(1, 1, -1, -1);
             // The bar is dark in both themes.
@@ -71,7 +71,7 @@ private:
 }  // namespace
 
 SideBar::SideBar(const std::vector<Page*>& pages, QWidget* hostSelector, const ProjectSession& project)
-    : pages_(pages), list_(new QListWidget) {
+    : pages_(pages), project_(project), list_(new QListWidget) {
     setRole(this, "sidebar");
     list_->setObjectName("pageList");
     list_->setItemDelegate(new EntryPainter(pages, project, list_));
@@ -82,6 +82,7 @@ SideBar::SideBar(const std::vector<Page*>& pages, QWidget* hostSelector, const P
         connect(page, &Page::stateChanged, this, &SideBar::refresh);
     }
     connect(&project, &ProjectSession::changed, this, &SideBar::refresh);
+    connect(&project.crossChecker(), &CrossCheckKeeper::changed, this, &SideBar::refresh);
     connect(list_, &QListWidget::currentRowChanged, this,
             [this](int row) { Q_EMIT pageChosen(pages_.at(static_cast<std::size_t>(row))); });
 
@@ -103,7 +104,8 @@ void SideBar::refresh() {
     for (int row = 0; const Page* page : pages_) {
         QListWidgetItem* item = list_->item(row++);
         item->setHidden(!page->isListed());
-        item->setToolTip(toolTipOf(toQt(page->state().summary)));
+        const std::optional<WorkStep> step = workStepFromId(page->info().id.toStdString());
+        item->setToolTip(toolTipOf(toQt((step ? project_.stateOf(*step) : page->state()).summary)));
     }
     list_->viewport()->update();
 }

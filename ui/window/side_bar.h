@@ -27,6 +27,7 @@ private:
     void refresh();
 
     std::vector<Page*> pages_;
+    const ProjectSession& project_;
     QListWidget* list_;
 };
 

@@ -162,6 +162,9 @@ RunPlan planPreview(const PreviewRequest& request) {
                 {"operators", emulationFacts().at("operators")},
                 {"mixlist", readMixlist(request.blocklist)},
                 {"keep", request.keep}});
+    if (!request.blocklist.empty()) {
+        plan.settingsFiles = {storedPath(request.blocklist)};
+    }
     const std::string arguments = modelArguments(request.model, plan);
     plan.steps.push_back({.name = std::string(previewStep),
                           .script = R"("$NPUWB_PYTHON" "$NPUWB_SCRIPTS/preview.py" --out "$NPUWB_OUT")"

@@ -32,6 +32,9 @@ Callout previewHeadline(const PreviewResult& result) {
     if (!passing.empty()) {
         callout.lines.push_back(msg("Modes within their tolerance: {}.", listOf(passing)));
     }
+    if (!result.modes.empty() && result.emulatedOperators == 0) {
+        callout.lines.push_back(whyNothingIsEmulated());
+    }
     for (const std::string& mode : result.lackingModes) {
         callout.lines.push_back(whyChipLacks(result.chip, mode));
     }

@@ -50,12 +50,24 @@ void readPreviewSummary(const std::string& path, PreviewResult& result) {
 
 }  // namespace
 
+Message whyNothingIsEmulated() {
+    return msg("The model has no float32 operator that can be emulated, so every mode gave the reference's values.");
+}
+
 Assessment PreviewResult::assessment() const {
     const StepRecord* step = run.step(previewStep);
     const bool hasEnded = step != nullptr && step->outcome == StepOutcome::Succeeded;
     Assessment assessment{{{"has-result", "", failsIf(!hasEnded || modes.empty())}}};
     for (const EmulatedMode& mode : modes) {
         assessment.includeAsOne(assessMode(compared, mode.name), mode.name);
+    }
+    for (const std::string& mode : modes.empty() ? Words() : requestedModes(request)) {
+        if (!isAmong(mode, lackingModes) && std::ranges::count(modes, mode, &EmulatedMode::name) == 0) {
+            assessment.checks.push_back({"has-result", mode, Verdict::Fail});
+        }
+    }
+    if (!modes.empty() && emulatedOperators == 0) {
+        assessment.gaps.push_back({"", whyNothingIsEmulated()});
     }
     if (!unpairedOutputs.empty()) {
         assessment.gaps.push_back(

@@ -62,6 +62,8 @@ struct PreviewResult {
     Json blocklist() const;
 };
 
+Message whyNothingIsEmulated();
+
 PreviewResult readPreview(const RunRecord& run, const Job& job);
 Json toJson(const PreviewResult& result);
 

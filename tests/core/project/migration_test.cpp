@@ -124,12 +124,12 @@ TEST_F(Migrations, AnEmptyProjectSaysThatNothingWasDoneOrKnown) {
                                     testing::ContainsRegex("Chip +not known"), Not(HasSubstr("pass"))));
 }
 
-TEST_F(Migrations, AnAcceptanceOutlivesOtherFiguresAndLapsesWithANewProblem) {
+TEST_F(Migrations, AnAcceptanceOutlivesSimilarFiguresAndLapsesWithANewProblem) {
     predict("[1, 2, 3]", "[1, 2, 4]");
     const StepState state = assessed(WorkStep::Predictions).state;
     EXPECT_THAT(state.assessment.problems(), ElementsAre("mixed_float16:fail"));
     project.accepted[WorkStep::Predictions] = acceptProblems(state, "We ship allow_fp32", "The lead");
-    predict("[1, 2, 3]", "[1, 2, 5]");
+    predict("[1, 2, 3]", "[1, 2, 4.1]");
     const std::string text = reportText();
     EXPECT_THAT(
         text, AllOf(testing::ContainsRegex("Accuracy +[^ ]* ?fail +accepted"), HasSubstr("Accepted by The lead on 2")));
@@ -198,7 +198,7 @@ TEST_F(Migrations, AChangedInputIsNamedAndJudgedAsItIsNow) {
                                     HasSubstr(sha256(*openFile(changed)))));
 }
 
-TEST_F(Migrations, TheNewestEndedRunGivesTheVerdictThePredictionsAndTheVersion) {
+TEST_F(Migrations, TheNewestEndedSweepGivesTheVerdictThePredictionsAndTheVersion) {
     addSweep("old", "[1, 2, 3]");
     addSweep("new", "[1, 2, 4]");
     addSweep("going", "[1, 2, 3]", RunState::Running);

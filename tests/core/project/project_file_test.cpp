@@ -97,9 +97,12 @@ TEST_F(ProjectVersionOne, HoldsTheComparisons) {
                                               {"0", "train", "1", "20240101000000"},
                                               {"2", "eval", "3", "20240202000000"}}));
     EXPECT_THAT(project.runs, ElementsAre(at("runs/sweep"), at("runs/fusion")));
-    EXPECT_THAT(project.accepted, ElementsAre(testing::Pair(
-                                      WorkStep::Predictions,
-                                      Acceptance{"The classes agree.", "Model team", "2024-03-04", {"fp16:fail"}})));
+    const Acceptance accepted{.reason = "The classes agree.",
+                              .by = "Model team",
+                              .date = "2024-03-04",
+                              .problems = {"fp16:fail"},
+                              .inputs = savedInputMarks(project, WorkStep::Predictions)};
+    EXPECT_THAT(project.accepted, ElementsAre(testing::Pair(WorkStep::Predictions, accepted)));
     // A record of this version must go on matching the file that it was made of.
     EXPECT_EQ(project.inputs, withLogs({scratch.write("p/logs/gpu.log", "abc")}).inputs);
 }

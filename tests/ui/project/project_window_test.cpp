@@ -306,6 +306,32 @@ TEST_F(ProjectWindow, AnAcceptanceStandsBesideTheVerdictLapsesAndIsWithdrawn) {
     EXPECT_THAT(project().accepted(), IsEmpty());
 }
 
+TEST_F(ProjectWindow, OverviewSaysWhatWasTestedAndThatThePortHasOtherSettings) {
+    const std::string script = scratch.write("work/src/train.py",
+                                             "import tensorflow as tf\n"
+                                             "if __name__ == '__main__':\n    tf.Session()\n");
+    saveProject({.port = PortRequest{.input = parentFolder(script), .mode = "force_fp16"},
+                 .predictions = CompareRequest{.reference = cpu, .candidates = {{npu, "allow_hf32"}}}},
+                file);
+    open({file});
+    EXPECT_EQ(verdict(WorkStep::Port), Verdict::Pass);
+    EXPECT_EQ(project().stateOf(WorkStep::Port).verdict(), Verdict::Suspect);
+    EXPECT_THAT(pageText(), AllOf(HasSubstr("Tested: allow_hf32. The ported code has force_fp16."),
+                                  HasSubstr("these settings were not tested")));
+}
+
+TEST_F(ProjectWindow, AnAcceptanceLapsesWhenTheErrorGrows) {
+    openSaved();
+    acceptAccuracy("Small");
+    EXPECT_THAT(pageText(), HasSubstr("It was given for"));
+    writeFile(npu, npyBytes({20, 10}, withNoise(values, 900)));
+    window->showPage("accuracy");
+    window->currentPage()->reload();
+    waitUntilIdle();
+    window->showPage("overview");
+    EXPECT_THAT(pageText(), AllOf(HasSubstr("has lapsed"), HasSubstr("was accepted at")));
+}
+
 TEST_F(ProjectWindow, TheNextThingToDoIsOneClickAway) {
     EXPECT_THAT(pageText(), HasSubstr("No step is done yet"));
     click("goOn");

@@ -1,4 +1,4 @@
-#include "core/project/input_record.h"
+#include "core/runs/input_record.h"
 
 #include <unistd.h>
 
@@ -12,7 +12,6 @@
 #include "core/io/sha256.h"
 #include "core/porting/dependency_files.h"
 #include "core/porting/project_tree.h"
-#include "core/project/project_file.h"
 
 namespace npuwb {
 namespace fs = std::filesystem;
@@ -160,6 +159,10 @@ std::optional<InputRecord> recordInput(const std::string& path, PathRole role, c
     } catch (const Error&) {
         return std::nullopt;
     }
+}
+
+std::string shortMark(const std::string& text) {
+    return digestOf(text).substr(0, 8);
 }
 
 bool isOfFolder(const InputRecord& record) {

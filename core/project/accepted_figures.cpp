@@ -1,0 +1,208 @@
+#include "core/project/accepted_figures.h"
+
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <map>
+#include <set>
+
+#include "core/base/error.h"
+#include "core/base/number_format.h"
+#include "core/base/strings.h"
+
+namespace npuwb {
+namespace {
+
+constexpr std::string_view gapCheckId = "gap";
+
+/// A problem of today, with what it takes to compare it.
+struct PresentFigure : AcceptedFigure {
+    std::optional<double> limit;
+    bool isLowerWorse = false;
+    bool hasOwnName = false;
+    Message gap;
+};
+
+void addCountsIn(const Message& message, std::vector<double>& counts) {
+    std::string text = message.source();
+    std::erase(text, ',');
+    if (double count = 0; message.isVerbatim() && isAllDigits(text) &&
+                          std::from_chars(text.data(), text.data() + text.size(), count).ec == std::errc()) {
+        counts.push_back(count);
+    }
+    for (const Message& argument : message.arguments()) {
+        addCountsIn(argument, counts);
+    }
+}
+
+std::vector<PresentFigure> presentFigures(const Assessment& assessment) {
+    std::vector<PresentFigure> figures;
+    for (const Assessment::Check& check : assessment.checks) {
+        if (check.outcome == Verdict::Pass) {
+            continue;
+        }
+        PresentFigure& one = figures.emplace_back();
+        one.hasOwnName = !check.problem.empty();
+        one.subject = one.hasOwnName ? check.problem : check.subject;
+        one.check = check.id;
+        one.limit = check.limit;
+        if (check.figure && !std::isnan(*check.figure)) {
+            // JSON has no infinity.
+            constexpr double most = std::numeric_limits<double>::max();
+            one.values = {std::clamp(*check.figure, -most, most)};
+            // It does not pass, so it lies on the bad side of its limit.
+            one.isLowerWorse = check.limit && *check.figure < *check.limit;
+        }
+    }
+    for (const Assessment::Gap& gap : assessment.gaps) {
+        PresentFigure& one = figures.emplace_back();
+        one.hasOwnName = !gap.problem.empty();
+        one.subject = one.hasOwnName ? gap.problem : gap.subject;
+        one.check = gapCheckId;
+        one.gap = gap.what;
+        addCountsIn(gap.what, one.values);
+    }
+    // Its name says all that there is to say of it.
+    std::erase_if(figures, [](const PresentFigure& one) { return one.hasOwnName && one.values.empty() && !one.limit; });
+    return figures;
+}
+
+bool isClearlyWorse(const PresentFigure& present, double then) {
+    const double now = present.values.front();
+    if (!present.isLowerWorse) {
+        return now - then > (acceptedGrowth - 1) * std::abs(then);
+    }
+    if (present.check.ends_with("psnr")) {
+        return then - now > 20 * std::log10(acceptedGrowth);
+    }
+    // The error of a cosine or a share is what it lacks of 1.
+    const bool isShare = then <= 1 && present.limit <= 1;
+    return (isShare && 1 - now > acceptedGrowth * (1 - then)) || then - now > (1 - 1 / acceptedGrowth) * std::abs(then);
+}
+
+bool isCoveredBy(const PresentFigure& present, const AcceptedFigure& then) {
+    if (present.check == gapCheckId) {
+        // A gap does not say which way is worse.
+        return std::ranges::equal(present.values, then.values, [](double first, double second) {
+            return std::max(first, second) <= acceptedGrowth * std::min(first, second);
+        });
+    }
+    return then.values.empty() || (!present.values.empty() && !isClearlyWorse(present, then.values.front()));
+}
+
+/// Several outputs may share a subject. In this order, the worst is compared with the worst.
+double mildnessOf(const AcceptedFigure& figure, bool isLowerWorse) {
+    return figure.values.empty() ? -std::numeric_limits<double>::infinity()
+                                 : figure.values.front() * (isLowerWorse ? 1 : -1);
+}
+
+std::string figureName(const AcceptedFigure& figure) {
+    return figure.subject.empty() || figure.subject.ends_with(figure.check)
+               ? (figure.subject.empty() ? figure.check : figure.subject)
+               : figure.subject + " " + figure.check;
+}
+
+std::string figureText(double value) {
+    if (std::abs(value) == std::numeric_limits<double>::max()) {
+        return formatNumber(value * std::numeric_limits<double>::infinity());
+    }
+    return formatNumber(value, value > 0.99 && value < 1 ? NumberStyle::Cosine : NumberStyle::General);
+}
+
+Message describeWorse(const PresentFigure& present, const AcceptedFigure* then) {
+    if (present.check == gapCheckId) {
+        return msg("This gap is new or has another size: {}", present.gap);
+    }
+    if (present.values.empty()) {
+        return msg("{} does not pass, and was not accepted so.", figureName(present));
+    }
+    const std::string now = figureText(present.values.front());
+    return then == nullptr || then->values.empty() ? msg("{} passed then, and is {} now.", figureName(present), now)
+                                                   : msg("{} was accepted at {}, and is {} now.", figureName(present),
+                                                         figureText(then->values.front()), now);
+}
+
+void compareFigures(std::vector<PresentFigure> present, std::vector<AcceptedFigure> accepted,
+                    std::vector<WorseFigure>& worse) {
+    const bool isLowerWorse = std::ranges::any_of(present, &PresentFigure::isLowerWorse);
+    const auto mildness = [&](const AcceptedFigure& figure) { return mildnessOf(figure, isLowerWorse); };
+    std::ranges::stable_sort(present, {}, mildness);
+    std::ranges::stable_sort(accepted, {}, mildness);
+    for (const PresentFigure& one : present) {
+        const auto covers = [&](const AcceptedFigure& then) { return isCoveredBy(one, then); };
+        const auto then = one.check == gapCheckId ? std::ranges::find_if(accepted, covers) : accepted.begin();
+        const bool isKnown = then != accepted.end();
+        // A check that passed then was at its limit at worst.
+        if (isKnown ? !covers(*then) : !one.limit || !covers({.values = {*one.limit}})) {
+            worse.push_back({one.subject, one.check, describeWorse(one, isKnown ? &*then : nullptr)});
+        }
+        if (isKnown) {
+            accepted.erase(then);
+        }
+    }
+}
+
+}  // namespace
+
+std::vector<AcceptedFigure> figuresOf(const Assessment& assessment) {
+    const std::vector<PresentFigure> present = presentFigures(assessment);
+    return {present.begin(), present.end()};
+}
+
+Message describeFigures(const std::vector<AcceptedFigure>& figures) {
+    std::vector<std::string> parts;
+    for (const AcceptedFigure& figure : figures) {
+        if (figure.check != gapCheckId && !figure.values.empty()) {
+            parts.push_back(figureName(figure) + " " + figureText(figure.values.front()));
+        }
+    }
+    return parts.empty() ? Message() : listOf(parts, 3);
+}
+
+std::vector<WorseFigure> findWorseFigures(const Assessment& assessment, const std::vector<std::string>& problems,
+                                          const std::vector<AcceptedFigure>& accepted) {
+    const std::set<std::string> names(problems.begin(), problems.end());
+    using Key = std::pair<std::string, std::string>;
+    std::map<Key, std::vector<AcceptedFigure>> before;
+    for (const AcceptedFigure& figure : accepted) {
+        before[{figure.subject, figure.check}].push_back(figure);
+    }
+    std::vector<Key> order;
+    std::map<Key, std::vector<PresentFigure>> now;
+    for (const PresentFigure& one : presentFigures(assessment)) {
+        const std::string stem = one.subject.empty() ? "" : one.subject + ":";
+        if (one.hasOwnName ? names.contains(one.subject)
+                           : names.contains(stem + "fail") || names.contains(stem + "suspect")) {
+            const auto [group, isFirst] = now.try_emplace({one.subject, one.check});
+            group->second.push_back(one);
+            if (isFirst) {
+                order.push_back(group->first);
+            }
+        }
+    }
+    std::vector<WorseFigure> worse;
+    for (const Key& key : order) {
+        compareFigures(now[key], before[key], worse);
+    }
+    return worse;
+}
+
+Json toJson(const std::vector<AcceptedFigure>& figures) {
+    Json json = Json::array();
+    for (const AcceptedFigure& figure : figures) {
+        json.push_back({{"subject", figure.subject}, {"check", figure.check}, {"values", figure.values}});
+    }
+    return json;
+}
+
+std::vector<AcceptedFigure> acceptedFiguresFromJson(const Json& json) try {
+    std::vector<AcceptedFigure> figures;
+    for (const Json& one : json) {
+        figures.push_back({one.at("subject"), one.at("check"), one.at("values")});
+    }
+    return figures;
+} catch (const Json::exception&) {
+    throw Error(msg("Each accepted figure needs a subject, a check and a list of values."));
+}
+
+}  // namespace npuwb

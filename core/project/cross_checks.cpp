@@ -1,0 +1,317 @@
+#include "core/project/cross_checks.h"
+
+#include <set>
+
+#include "core/adapter/precision_modes.h"
+#include "core/base/limits.h"
+#include "core/base/strings.h"
+#include "core/io/bytes.h"
+#include "core/porting/port.h"
+#include "core/porting/project_tree.h"
+#include "core/project/host_checks.h"
+#include "core/project/project_inputs.h"
+#include "core/project/project_paths.h"
+#include "core/project/run_kinds.h"
+#include "core/runs/capture/capture.h"
+#include "core/runs/preview/preview.h"
+#include "core/runs/sweep/sweep.h"
+#include "core/tensor/tensor_file.h"
+
+namespace npuwb {
+namespace {
+
+/// Whether the run computed this result on a CPU.
+bool isFromCpu(const RunRecord& run, const std::string& path) {
+    return run.kind == runKindOf<PreviewRequest>() || run.kind == runKindOf<CaptureRequest>() ||
+           liesWithin(path, run.outputOf(sweepReferenceStep)) || liesWithin(path, run.outputOf(sweepRepeatStep));
+}
+
+bool triesModes(const RunRecord& run) {
+    return run.kind == runKindOf<PreviewRequest>() || run.kind == runKindOf<SweepRequest>();
+}
+
+/// Parsing is costly, so only a file that holds the label's word is parsed.
+bool saysItIsEmulated(const std::string& path, const Job& job) try {
+    constexpr std::string_view label = "emulated";
+    if (!isAnyOf(fileExtension(path), {".json", ".npz"})) {
+        return false;
+    }
+    const Bytes file = openFile(path);
+    bool mayBe = fileExtension(path) == ".npz";
+    for (std::uint64_t at = 0; !mayBe && at < file->size(); at += mebibyte) {
+        job.throwIfCancelled();
+        mayBe = contains(file->slice(at, mebibyte + label.size()), label);
+    }
+    return mayBe && readTensorFile(file, job).emulated;
+} catch (const Error&) {
+    // The step itself says why.
+    return false;
+}
+
+class CrossChecker {
+public:
+    CrossChecker(const Project& project, Job job) : project_(project), job_(std::move(job)) {
+        job_.encoding = project.encoding;
+    }
+
+    CrossChecks run() {
+        using enum WorkStep;
+        attempt(Environment, &CrossChecker::checkHost);
+        attempt(portingStep(), &CrossChecker::readPortedSettings);
+        attempt(Runs, &CrossChecker::checkRuns);
+        attempt(Predictions, &CrossChecker::checkPredictions);
+        attempt(Operators, &CrossChecker::checkDumps);
+        attempt(Fusion, &CrossChecker::checkFusionRun);
+        attempt(Port, &CrossChecker::checkGivenResults);
+        std::ranges::copy(findUntested(result_.ported, result_.tested),
+                          std::back_inserter(result_.findings[portingStep()].gaps));
+        for (const auto& [step, acceptance] : project_.accepted) {
+            if (acceptance.inputs) {
+                result_.inputMarks[step] = presentInputMarks(project_, step, job_);
+            }
+        }
+        return std::move(result_);
+    }
+
+private:
+    bool hasPort() const { return project_.port && project_.port->isComplete(); }
+    bool hasPredictions() const { return project_.predictions && project_.predictions->isComplete(); }
+    /// Without a port, the options are copied into the code by hand.
+    WorkStep portingStep() const { return hasPort() ? WorkStep::Port : WorkStep::Configure; }
+
+    void attempt(WorkStep step, void (CrossChecker::*check)()) {
+        try {
+            (this->*check)();
+        } catch (const Cancelled&) {
+            throw;
+        } catch (...) {
+            result_.errors.emplace(step, Error::current().message());
+        }
+    }
+
+    void checkHost() {
+        const std::optional<EnvResult> checks = checksOf(project_);
+        if (checks && !areChecksOf(*checks, project_.host)) {
+            result_.states[WorkStep::Environment] = otherHostState(*checks, project_.host);
+        }
+    }
+
+    void addPorted(std::vector<PrecisionSettings> all, const Message& source) {
+        for (PrecisionSettings& settings : all) {
+            settings.source = source;
+            const auto isSame = [&](const PrecisionSettings& other) {
+                return other.text() == settings.text() && differingOptions(other, settings).empty();
+            };
+            if (std::ranges::none_of(result_.ported, isSame)) {
+                result_.ported.push_back(std::move(settings));
+            }
+        }
+    }
+
+    void readPortedSettings() {
+        if (!hasPredictions() && project_.runs.empty()) {
+            return;
+        }
+        if (!hasPort()) {
+            if (const PrecisionSettings chosen = settingsOfOptions(project_.options, "/");
+                !chosen.mode.empty() || !chosen.othersInEffect().empty()) {
+                addPorted({chosen}, workStepTitle(WorkStep::Configure));
+            }
+            return;
+        }
+        result_.port = std::make_shared<const PortResult>(analyseProject(*project_.port, job_));
+        const bool hasPython =
+            std::ranges::count(result_.port->files, SourceLanguage::Python, &PortedFile::language) > 0;
+        // The written tree is what the user runs, and may have been edited.
+        if (hasPython && isFolder(project_.portedTree)) {
+            addPorted(settingsOfTree(project_.portedTree, job_), Message::verbatim(fileName(project_.portedTree)));
+        } else {
+            addPorted(settingsOfPort(*result_.port, project_.decisions, job_), workStepTitle(WorkStep::Port));
+        }
+    }
+
+    const Assessment& freshnessOf(const RunRecord& run) {
+        if (!freshness_.contains(run.folder)) {
+            freshness_[run.folder] = assessFreshness(run, job_);
+        }
+        return freshness_.at(run.folder);
+    }
+
+    void addFreshness(WorkStep step, const RunRecord& run) {
+        if (checkedRuns_.insert({step, run.folder}).second) {
+            const Assessment& freshness = freshnessOf(run);
+            Assessment& findings = result_.findings[step];
+            findings.gaps.insert(findings.gaps.end(), freshness.gaps.begin(), freshness.gaps.end());
+            findings.leftOut.insert(findings.leftOut.end(), freshness.leftOut.begin(), freshness.leftOut.end());
+        }
+    }
+
+    void addTested(const RunRecord& run, const std::vector<std::string>& modes) {
+        const std::optional<PrecisionSettings::Others> others = otherSettingsOf(run, job_);
+        for (const std::string& mode : modes) {
+            if (testedInRuns_.insert({run.folder, mode}).second) {
+                result_.tested.push_back({{.mode = mode, .others = others, .source = describeRun(run)},
+                                          run.kind == runKindOf<PreviewRequest>(),
+                                          {mode}});
+            }
+        }
+    }
+
+    void checkRuns() {
+        std::vector<std::string> modes;
+        std::ranges::transform(result_.ported, std::back_inserter(modes), &PrecisionSettings::mode);
+        result_.history = assessHistory(project_.runs, isAmong("", modes) ? Words() : modes, job_);
+        const RunHistory& history = result_.history;
+        if (!history.lead) {
+            return;
+        }
+        result_.states[WorkStep::Runs] = history.state;
+        const PastRun& lead = history.runs[*history.lead];
+        addFreshness(WorkStep::Runs, lead.record);
+        if (!hasPredictions() && triesModes(lead.record) && lead.outcome->comparison) {
+            addFreshness(WorkStep::Predictions, lead.record);
+        }
+        for (const PastRun& run : history.runs) {
+            if (triesModes(run.record) && !run.standingModes.empty() &&
+                (&run == &lead || freshnessOf(run.record).gaps.empty())) {
+                addTested(run.record, run.standingModes);
+            }
+        }
+    }
+
+    /// A result that was opened from a run's folder is as fresh and as real as that run.
+    std::optional<RunRecord> traceToRun(WorkStep step, const std::string& path) {
+        std::optional<RunRecord> run = runThatWrote(path);
+        if (run) {
+            addFreshness(step, *run);
+            if (isFromCpu(*run, path)) {
+                result_.findings[step].stampAs(Evidence::Emulated, msg("Computed on CPU"));
+            }
+        }
+        return run;
+    }
+
+    void checkPredictions() {
+        if (!hasPredictions()) {
+            return;
+        }
+        const CompareRequest& request = *project_.predictions;
+        for (const CandidateRequest& candidate : request.candidates) {
+            const PrecisionMode* mode = candidate.mode ? &precisionMode(*candidate.mode)
+                                                       : guessPrecisionMode(candidate.path, request.reference);
+            const std::optional<RunRecord> run = traceToRun(WorkStep::Predictions, candidate.path);
+            if (run && mode != nullptr && triesModes(*run)) {
+                addTested(*run, {mode->name});
+                continue;
+            }
+            const std::string name = mode != nullptr ? mode->name : "";
+            const std::string file =
+                fileName(candidate.path.substr(candidate.path.starts_with(samplePrefix) ? samplePrefix.size() : 0));
+            result_.tested.push_back({{.mode = name, .source = Message::verbatim(file)},
+                                      saysItIsEmulated(candidate.path, job_),
+                                      {candidate.mode.value_or(name), file}});
+        }
+    }
+
+    void checkDumps() {
+        if (project_.operators && project_.operators->isComplete()) {
+            traceToRun(WorkStep::Operators, project_.operators->npu);
+            if (const std::optional<RunRecord> capture = runThatWrote(project_.operators->reference)) {
+                addFreshness(WorkStep::Operators, *capture);
+            }
+        }
+    }
+
+    void checkFusionRun() {
+        if (!project_.fusion.run.empty()) {
+            addFreshness(WorkStep::Fusion, loadRun(project_.fusion.run));
+        }
+    }
+
+    /// Files that the user gave do not say what code made them. They are stale if it changed after they were written.
+    void checkGivenResults() {
+        const auto saved = hasPort() ? project_.inputs.find(project_.port->input) : project_.inputs.end();
+        if (saved == project_.inputs.end()) {
+            return;
+        }
+        const std::string& sources = saved->first;
+        const std::optional<InputRecord> now = recordInput(sources, PathRole::Sources, job_);
+        if (!now || now == saved->second) {
+            return;
+        }
+        std::int64_t edited = 0;
+        for (const TreeEntry& entry : walkProject(sources, job_).entries) {
+            if (languageOfPath(entry.path) != SourceLanguage::Other) {
+                edited = std::max(edited, stampOf(sources + "/" + entry.path).modifiedNanoseconds);
+            }
+        }
+        std::map<WorkStep, std::int64_t> written;
+        forEachPath(project_, [&](const std::string& path, PathUse use) {
+            using enum WorkStep;
+            if (isAmong(use.step, std::array{Predictions, Loss, Operators}) && pathExists(path) &&
+                !runThatWrote(path)) {
+                written[use.step] = std::max(written[use.step], stampOf(path).modifiedNanoseconds);
+            }
+        });
+        for (const auto& [step, time] : written) {
+            if (time <= edited) {
+                result_.findings[step].gaps.push_back(
+                    {"stale",
+                     msg("These results are stale: the code in {} has changed since they were saved with the project. "
+                         "Make them again, or take the code as it is now if the change cannot affect them.",
+                         fileName(sources)),
+                     "stale:" + shortMark(now->digest)});
+            }
+        }
+    }
+
+    const Project& project_;
+    Job job_;
+    CrossChecks result_;
+    std::map<std::string, Assessment> freshness_;
+    std::set<std::pair<WorkStep, std::string>> checkedRuns_;
+    std::set<std::pair<std::string, std::string>> testedInRuns_;
+};
+
+}  // namespace
+
+StepState CrossChecks::applyTo(WorkStep step, StepState state) const {
+    if (const auto own = states.find(step); own != states.end()) {
+        state = own->second;
+    }
+    if (!state.verdict()) {
+        return state;
+    }
+    Assessment& assessment = state.assessment;
+    if (const auto error = errors.find(step); error != errors.end()) {
+        return {{.gaps = {{"", error->second, "unreadable"}}}, msg("Could not be assessed"), error->second};
+    }
+    if (const auto found = findings.find(step); found != findings.end()) {
+        const Assessment& more = found->second;
+        if (!more.gaps.empty() && state.verdict() == Verdict::Pass) {
+            state.summary = more.gaps.front().subject == "stale" ? msg("Suspect: the result is stale")
+                                                                 : msg("Suspect: these settings were not tested");
+        }
+        if (!more.gaps.empty() && state.verdict() != Verdict::Fail) {
+            state.nextStep = more.gaps.front().what;
+        }
+        assessment.gaps.insert(assessment.gaps.end(), more.gaps.begin(), more.gaps.end());
+        assessment.leftOut.insert(assessment.leftOut.end(), more.leftOut.begin(), more.leftOut.end());
+        if (assessment.stamp.empty()) {
+            assessment.stampAs(more.evidence, more.stamp);
+        }
+    }
+    if (const auto marks = inputMarks.find(step); marks != inputMarks.end()) {
+        state.inputMarks = marks->second;
+    }
+    if (step == WorkStep::Predictions || step == WorkStep::Runs) {
+        state.failingPortedModes = findFailingModes(ported, tested, assessment);
+    }
+    return state;
+}
+
+CrossChecks crossCheck(const Project& project, const Job& job) {
+    return CrossChecker(project, job).run();
+}
+
+}  // namespace npuwb

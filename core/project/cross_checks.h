@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/project/project.h"
+#include "core/project/run_history.h"
+#include "core/project/tested_settings.h"
+
+namespace npuwb {
+
+/// What no step can see alone: whether its result is for the project's code, settings and host as they are now.
+/// The report and the window both lay this over the states of the steps.
+struct CrossChecks {
+    /// Gaps, what was left out, and evidence.
+    std::map<WorkStep, Assessment> findings;
+    /// In place of the step's own.
+    std::map<WorkStep, StepState> states;
+    /// Why a step cannot be judged.
+    std::map<WorkStep, Message> errors;
+    /// For the steps whose acceptance is bound to its inputs.
+    std::map<WorkStep, std::vector<std::string>> inputMarks;
+    std::vector<TestedSettings> tested;
+    std::vector<PrecisionSettings> ported;
+    RunHistory history;
+    /// Null unless it was needed.
+    std::shared_ptr<const PortResult> port;
+
+    StepState applyTo(WorkStep step, StepState state) const;
+};
+
+/// Runs no user code and asks no host. It throws only `Cancelled`.
+CrossChecks crossCheck(const Project& project, const Job& job = {});
+
+}  // namespace npuwb

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/porting/review.h"
+#include "core/runs/record.h"
+
+namespace npuwb {
+
+/// The settings that decide what numbers an NPU computes.
+struct PrecisionSettings {
+    struct Setting {
+        /// For people, such as the name of a file.
+        std::string shown;
+        /// What is compared: for a file, what it says.
+        std::string content;
+    };
+    using Others = std::map<std::string, Setting>;
+
+    /// The main name of a precision mode. Empty if none is set or stated.
+    std::string mode;
+    /// Code computes the mode when it runs.
+    bool isModeComputed = false;
+    /// A blocklist and the like, by option. Missing where they are not known, as for files that the user gave.
+    std::optional<Others> others;
+    /// Where they are from, such as "Sweep of train.py".
+    Message source;
+
+    /// Without the options that have no effect in its mode.
+    Others othersInEffect() const;
+    /// "mixed_float16, modify_mixlist=ops_info.json".
+    Message text() const;
+};
+
+/// The options that the two give other values, as far as both are known.
+std::vector<std::string> differingOptions(const PrecisionSettings& first, const PrecisionSettings& second);
+
+/// One for each mode that the code sets, or one without a mode. The code is read, not run.
+std::vector<PrecisionSettings> settingsOfTree(const std::string& folder, const Job& job);
+/// The same for the code that the port would write.
+std::vector<PrecisionSettings> settingsOfPort(const PortResult& port, const Decisions& decisions, const Job& job);
+/// Relative paths start at `folder`.
+PrecisionSettings settingsOfOptions(const OptionSettings& options, const std::string& folder);
+/// What a sweep or a preview had beside each of its modes.
+std::optional<PrecisionSettings::Others> otherSettingsOf(const RunRecord& run, const Job& job);
+
+Json toJson(const PrecisionSettings& settings);
+
+}  // namespace npuwb

@@ -1,0 +1,253 @@
+#include "core/project/run_history.h"
+
+#include <numeric>
+#include <set>
+
+#include "core/base/strings.h"
+#include "core/io/files.h"
+#include "core/project/run_kinds.h"
+#include "core/project/step.h"
+#include "core/runs/preview/preview.h"
+#include "core/runs/report.h"
+#include "core/runs/sweep/sweep.h"
+
+namespace npuwb {
+namespace {
+
+constexpr std::size_t mostRunsListed = 12;
+
+/// A run closes only the problems of runs that prove no more than it does.
+int weightOf(const RunRecord& run) {
+    return run.kind == runKindOf<SweepRequest>() ? 2 : run.kind == runKindOf<PreviewRequest>() ? 1 : 0;
+}
+
+std::string modeOfSubject(const std::string& subject) {
+    return subject.substr(0, subject.find(':'));
+}
+
+bool saysNoResult(const Assessment::Check& check) {
+    return check.id == "has-result" && check.outcome != Verdict::Pass;
+}
+
+/// Those in which values were compared.
+std::vector<std::string> modesWithResult(const RunOutcome& outcome) {
+    std::vector<std::string> modes;
+    for (const CandidateRequest& candidate : outcome.comparison.value_or(CompareRequest()).candidates) {
+        modes.push_back(candidate.mode.value_or(""));
+    }
+    return modes;
+}
+
+/// It says nothing of the model: the user ended it before its first result.
+bool isVoid(const PastRun& run) {
+    return !run.outcome || !run.outcome->assessment.isJudged() ||
+           (run.record.state == RunState::Cancelled && !run.outcome->comparison);
+}
+
+Message fileList(const std::vector<std::string>& paths) {
+    return listOf(distinctNames(paths), 4);
+}
+
+/// Takes the runs from the weightiest and newest down, and keeps what those before have not closed.
+class HistoryJudge {
+public:
+    HistoryJudge(RunHistory& history, const std::vector<std::string>& portedModes, const Job& job)
+        : history_(history), portedModes_(portedModes), job_(job) {}
+
+    void take(std::size_t index) {
+        PastRun& run = history_.runs[index];
+        const bool counts = mayCount(index);
+        if (run.record.state == RunState::Running || (!counts && index >= mostRunsListed)) {
+            return;
+        }
+        run.outcome = assessRun(run.record, job_);
+        if (!counts || isVoid(run)) {
+            return;
+        }
+        if (!history_.lead) {
+            history_.lead = index;
+            history_.state = runState(run.record, *run.outcome);
+        } else {
+            run.open = openPartOf(run, index < *history_.lead);
+        }
+        for (const std::string& mode : modesWithResult(*run.outcome)) {
+            if (closed_[run.record.title].insert(mode).second) {
+                run.standingModes.push_back(mode);
+            }
+        }
+        seen_.insert({run.record.kind, run.record.title});
+    }
+
+private:
+    bool mayCount(std::size_t index) {
+        if (!history_.lead) {
+            return true;
+        }
+        const RunRecord& run = history_.runs[index].record;
+        const bool isOlder = index > *history_.lead;
+        if (weightOf(run) == 0) {
+            return !isOlder && !seen_.contains({run.kind, run.title});
+        }
+        const Json modes = Json::parse(run.request).value("modes", Json::array());
+        const bool isRepeated = !modes.empty() && std::all_of(modes.begin(), modes.end(), [&](const Json& mode) {
+            return mode.is_string() && closed_[run.title].contains(mode.get<std::string>());
+        });
+        return !isRepeated && (!isOlder || weightOf(run) == weightOf(history_.runs[*history_.lead].record));
+    }
+
+    Assessment openPartOf(const PastRun& run, bool isAfterLead) {
+        const RunRecord& record = run.record;
+        const std::set<std::string>& closed = closed_[record.title];
+        const bool isLast = isAfterLead && !seen_.contains({record.kind, record.title});
+        // Without a reference, the run never came to its modes.
+        const StepRecord* reference = record.step(sweepReferenceStep);
+        const bool triedModes = record.state != RunState::Cancelled &&
+                                (reference == nullptr || reference->outcome == StepOutcome::Succeeded);
+        const auto isClosed = [&](const std::string& subject) {
+            const std::string mode = modeOfSubject(subject);
+            const bool isUnused = !closed.empty() && !portedModes_.empty() && !isAmong(mode, portedModes_);
+            return mode.empty() ? !isLast : closed.contains(mode) || isUnused;
+        };
+        Assessment open{run.outcome->assessment.checks, run.outcome->assessment.gaps};
+        std::erase_if(open.checks, [&](const Assessment::Check& check) {
+            return check.outcome == Verdict::Pass || isClosed(check.subject) || (saysNoResult(check) && !triedModes);
+        });
+        const std::vector<std::string> compared = modesWithResult(*run.outcome);
+        std::erase_if(open.gaps, [&](const Assessment::Gap& gap) {
+            return isClosed(gap.subject) || (!triedModes && !isAmong(modeOfSubject(gap.subject), compared));
+        });
+        return open;
+    }
+
+    RunHistory& history_;
+    const std::vector<std::string>& portedModes_;
+    const Job& job_;
+    /// The modes that have a result, by the title of the run.
+    std::map<std::string, std::set<std::string>> closed_;
+    std::set<std::pair<std::string, std::string>> seen_;
+};
+
+Message describeOpenRun(const PastRun& run) {
+    return msg("“{}” in {} has problems that no later run has closed: {}.", describeRun(run.record),
+               fileName(run.record.folder), listOf(run.open.problems(), 4));
+}
+
+void addOpenRuns(RunHistory& history) {
+    StepState& state = history.state;
+    for (const PastRun& run : history.runs) {
+        if (!run.open.isJudged()) {
+            continue;
+        }
+        if (run.open.verdict() > state.assessment.verdict()) {
+            state.summary = describeOpenRun(run);
+            state.nextStep = msg("Correct the cause and repeat that run, or accept its problems.");
+        }
+        state.assessment.include(run.open, run.record.kind + ":" + run.record.title);
+    }
+}
+
+Table historyTable(const RunHistory& history) {
+    Table table{{{msg("Run"), Align::Left},
+                 {msg("Host"), Align::Left},
+                 {msg("State"), Align::Left},
+                 {msg("Verdict"), Align::Left},
+                 {msg("Counts"), Align::Left},
+                 {msg("Data"), Align::Left}}};
+    for (std::size_t index = 0; index < history.runs.size(); ++index) {
+        const PastRun& run = history.runs[index];
+        const bool counts = index == history.lead || run.open.isJudged();
+        if (index < mostRunsListed || counts) {
+            table.rows.push_back({Cell::of(describeRun(run.record)), Cell::of(hostLabel(run.record.host)),
+                                  Cell::of(runStateWord(run.record.state)),
+                                  isVoid(run) ? Cell() : Cell::status(run.outcome->verdict()),
+                                  counts ? Cell::of(msg("yes")) : Cell(),
+                                  run.outcome ? Cell::of(run.outcome->stamp(), Tone::Warning) : Cell()});
+        }
+    }
+    return table;
+}
+
+}  // namespace
+
+RunHistory assessHistory(const std::vector<std::string>& folders, const std::vector<std::string>& portedModes,
+                         const Job& job) {
+    RunHistory history{.state = notStarted(WorkStep::Runs)};
+    for (auto folder = folders.rbegin(); folder != folders.rend(); ++folder) {
+        history.runs.push_back({loadRun(*folder)});
+    }
+    // Opening an old run in the window lists it last, which does not make it the newest.
+    std::ranges::stable_sort(history.runs, std::greater(), [](const PastRun& run) { return run.record.startedAt; });
+    std::vector<std::size_t> order(history.runs.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater(), [&](std::size_t at) { return weightOf(history.runs[at].record); });
+    HistoryJudge judge(history, portedModes, job);
+    for (const std::size_t index : order) {
+        judge.take(index);
+    }
+    if (history.lead) {
+        addOpenRuns(history);
+    } else if (!history.runs.empty()) {
+        const RunRecord& newest = history.runs.front().record;
+        history.state = newest.state == RunState::Running
+                            ? stillGoingState(newest)
+                            : StepState{.summary = msg("{} ended before its first result", describeRun(newest)),
+                                        .nextStep = msg("Repeat the run.")};
+    }
+    return history;
+}
+
+Blocks historyChapter(const RunHistory& history) {
+    Blocks blocks;
+    for (const PastRun& run : history.runs) {
+        if (run.open.isJudged()) {
+            blocks.emplace_back(Callout{toneOf(run.open.verdict()), describeOpenRun(run)});
+        }
+    }
+    if (history.lead) {
+        const PastRun& lead = history.runs[*history.lead];
+        append(blocks, runChapter(lead.record, *lead.outcome));
+    }
+    if (history.runs.size() > 1) {
+        const Table table = historyTable(history);
+        append(blocks, {Heading{msg("History")},
+                        Paragraph{msg("{} of {} runs, the newest first. Only a later sweep of the same model or script "
+                                      "closes a sweep's failure.",
+                                      table.rows.size(), history.runs.size()),
+                                  Tone::Muted},
+                        table});
+    }
+    return blocks;
+}
+
+Assessment assessFreshness(const RunRecord& run, const Job& job) {
+    const SourceChanges changes = findSourceChanges(run, job);
+    Assessment assessment;
+    for (const std::string& path : changes.unchecked) {
+        assessment.leftOut.push_back("changes-of:" + path);
+    }
+    if (run.sources && run.sources->unrecorded > 0) {
+        assessment.leftOut.push_back("changes-of:" + std::to_string(run.sources->unrecorded) + "-more-files");
+    }
+    if (changes.isStale()) {
+        assessment.gaps.push_back(
+            {"stale",
+             joinMessages({msg("The result of “{}” is stale.", describeRun(run)),
+                           changes.changed.empty() ? Message() : msg("Changed since: {}.", fileList(changes.changed)),
+                           changes.missing.empty() ? Message() : msg("Missing: {}.", fileList(changes.missing)),
+                           msg("Repeat the run.")}),
+             join({run.kind, run.title, "stale", changes.mark}, ":")});
+    }
+    return assessment;
+}
+
+std::optional<RunRecord> runThatWrote(const std::string& path) {
+    // A step's results are in RUN/STEP/out.
+    for (std::string place = path; place.starts_with('/') && place.size() > 1; place = parentFolder(place)) {
+        if (const std::string run = parentFolder(parentFolder(place)); fileName(place) == "out" && isRunFolder(run)) {
+            return loadRun(run);
+        }
+    }
+    return std::nullopt;
+}
+
+}  // namespace npuwb

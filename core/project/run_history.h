@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/report/step_report.h"
+#include "core/runs/outcome.h"
+
+namespace npuwb {
+
+/// A run of a project, and what part it has in the verdict.
+struct PastRun {
+    RunRecord record;
+    /// Missing while it runs, and for an old one that decides nothing.
+    std::optional<RunOutcome> outcome;
+    /// The modes in which it has the last word on its model or script.
+    std::vector<std::string> standingModes;
+    /// Its problems that nothing has closed.
+    Assessment open;
+};
+
+/// All the runs of a project, judged together.
+struct RunHistory {
+    /// The newest first.
+    std::vector<PastRun> runs;
+    /// The newest sweep with a verdict; without one the newest preview, and then any other.
+    std::optional<std::size_t> lead;
+    StepState state;
+};
+
+/// Throws `Error` for a folder that cannot be read. `portedModes` are those that the ported code sets: once a model
+/// has been run again, its earlier failures in other modes do not count.
+RunHistory assessHistory(const std::vector<std::string>& folders, const std::vector<std::string>& portedModes,
+                         const Job& job);
+Blocks historyChapter(const RunHistory& history);
+
+/// A gap if the run's script, model, inputs or settings have changed since, and what could not be checked for that.
+Assessment assessFreshness(const RunRecord& run, const Job& job);
+
+/// The run whose folder holds a result.
+std::optional<RunRecord> runThatWrote(const std::string& path);
+
+}  // namespace npuwb

@@ -1,0 +1,108 @@
+#include "core/project/tested_settings.h"
+
+#include <set>
+
+#include "core/base/strings.h"
+#include "core/io/files.h"
+
+namespace npuwb {
+namespace {
+
+template <typename Settings>
+Message listSettings(const std::vector<Settings>& all) {
+    std::vector<Message> texts;
+    for (const Settings& one : all) {
+        if (!isAmong(one.text(), texts)) {
+            texts.push_back(one.text());
+        }
+    }
+    return joinMessages(texts, ", ");
+}
+
+Message whyUntested(const PrecisionSettings& ported, const std::vector<TestedSettings>& tested, bool skipsEmulated) {
+    for (const TestedSettings& one : tested) {
+        if (one.mode == ported.mode) {
+            return msg("The ported code has {}, but “{}” tested {}. They differ in {}. Give both the same settings.",
+                       ported.text(), one.source, one.text(), listOf(differingOptions(ported, one)));
+        }
+    }
+    const bool hasUnstated = std::ranges::count(tested, "", &TestedSettings::mode) > 0;
+    return joinMessages(
+        {msg("The ported code has {}, which was not tested. Tested: {}.", ported.text(), listSettings(tested)),
+         skipsEmulated ? msg("Emulated results do not count beside real ones.") : Message(),
+         hasUnstated           ? msg("Say which mode made each prediction file.")
+         : ported.mode.empty() ? msg("Write a tested mode into the code: choose it in Configure, and apply it in Port.")
+                               : msg("Test it, or port with settings that were tested.")});
+}
+
+}  // namespace
+
+std::vector<Assessment::Gap> findUntested(const std::vector<PrecisionSettings>& ported,
+                                          const std::vector<TestedSettings>& tested) {
+    std::vector<TestedSettings> counted = tested;
+    // Otherwise a device's result in one mode would lend its weight to an emulated one in another.
+    if (!std::ranges::all_of(counted, &TestedSettings::isEmulated)) {
+        std::erase_if(counted, [](const TestedSettings& one) { return one.isEmulated; });
+    }
+    std::vector<Assessment::Gap> gaps;
+    for (const PrecisionSettings& settings : ported) {
+        const auto isSame = [&](const TestedSettings& one) {
+            return one.mode == settings.mode && differingOptions(settings, one).empty();
+        };
+        if (counted.empty() || std::ranges::any_of(counted, isSame)) {
+            continue;
+        }
+        // An acceptance is for one difference, so the name stands for both sides.
+        std::string both;
+        for (const auto& [key, setting] : settings.othersInEffect()) {
+            both += key + setting.content;
+        }
+        for (const TestedSettings& one : counted) {
+            both += one.text().text(Language::English);
+        }
+        gaps.push_back({"settings", whyUntested(settings, counted, counted.size() < tested.size()),
+                        join({"untested", settings.mode.empty() ? "default" : settings.mode, shortMark(both)}, ":")});
+    }
+    return gaps;
+}
+
+std::vector<std::string> findFailingModes(const std::vector<PrecisionSettings>& ported,
+                                          const std::vector<TestedSettings>& tested, const Assessment& assessment) {
+    std::set<std::string> named;
+    for (const std::string& problem : assessment.problems()) {
+        for (const std::string_view part : split(problem, ':')) {
+            named.insert(fileName(part));
+        }
+    }
+    std::vector<std::string> modes;
+    for (const TestedSettings& one : tested) {
+        const bool isPorted = std::ranges::count(ported, one.mode, &PrecisionSettings::mode) > 0;
+        if (isPorted && !one.mode.empty() && !isAmong(one.mode, modes) &&
+            std::ranges::any_of(one.subjects, [&](const std::string& name) { return named.contains(name); })) {
+            modes.push_back(one.mode);
+        }
+    }
+    return modes;
+}
+
+Message describeSettings(const std::vector<PrecisionSettings>& ported, const std::vector<TestedSettings>& tested) {
+    return joinMessages({msg("Tested: {}.", listSettings(tested)),
+                         ported.empty() ? Message() : msg("The ported code has {}.", listSettings(ported))});
+}
+
+Blocks settingsBlocks(const std::vector<PrecisionSettings>& ported, const std::vector<TestedSettings>& tested) {
+    if (tested.empty()) {
+        return {};
+    }
+    Table table{{{msg("Settings"), Align::Left}, {msg("From"), Align::Left}, {msg("Mode and options"), Align::Left}}};
+    for (const PrecisionSettings& one : ported) {
+        table.rows.push_back({Cell::of(msg("Ported code")), Cell::of(one.source), Cell::of(one.text())});
+    }
+    for (const TestedSettings& one : tested) {
+        table.rows.push_back({Cell::of(one.isEmulated ? msg("Tested (emulated)") : msg("Tested")), Cell::of(one.source),
+                              Cell::of(one.others ? one.text() : msg("{} (other options not known)", one.text()))});
+    }
+    return {table};
+}
+
+}  // namespace npuwb
