@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "core/base/strings.h"
+#include "core/base/unicode.h"
 #include "core/io/files.h"
 #include "core/io/sample_paths.h"
 #include "core/porting/project_tree.h"
@@ -144,8 +145,7 @@ RunSources recordSources(const RunPlan& plan, const UploadList& list, const std:
     }
     std::ranges::copy(sourcesInArguments(request), std::back_inserter(paths));
     // JSON cannot hold such a name.
-    sources.unrecorded +=
-        std::erase_if(paths, [](const std::string& path) { return Json::parse(toText(path)) != path; });
+    sources.unrecorded += std::erase_if(paths, [](const std::string& path) { return !isUtf8(path); });
     paths.insert(paths.end(), plan.settingsFiles.begin(), plan.settingsFiles.end());
     for (const std::string& path : paths) {
         job.throwIfCancelled();

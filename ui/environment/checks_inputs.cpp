@@ -5,6 +5,7 @@
 #include <QStylePainter>
 
 #include "core/base/strings.h"
+#include "core/project/host_checks.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
@@ -99,7 +100,8 @@ QComboBox* ChecksInputs::makePathChoice(const char* name, std::string HostSpec::
 }
 
 void ChecksInputs::showFor(const HostSpec& host, const EnvResult* result) {
-    const bool isSaved = host.isSnapshot() || (result != nullptr && !result->snapshot.empty());
+    const bool isSaved =
+        host.isSnapshot() || (result != nullptr && (!result->snapshot.empty() || !areChecksOf(*result, host)));
     host_ = result != nullptr && isSaved ? result->host : host;
     const HostSetup setup = result == nullptr ? HostSetup() : result->setup;
     std::vector<std::string> scripts = setup.cannScripts;

@@ -10,7 +10,7 @@
 #include "core/environment/report.h"
 #include "core/environment/snapshot.h"
 #include "core/io/files.h"
-#include "core/project/host_checks.h"
+#include "core/project/project.h"
 #include "ui/environment/checks_inputs.h"
 #include "ui/environment/checks_view.h"
 #include "ui/page/empty_state.h"
@@ -173,9 +173,7 @@ void ChecksTab::restoreFrom(const Project& project) {
     } catch (const Error& error) {
         Q_EMIT runner_->failed(error);
     }
-    // A project's own host may not be the chosen one yet. On one machine, that would show them under another Python.
-    const HostSpec& shown = isSameMachine(project.host, host_->spec()) ? host_->spec() : project.host;
-    setResult(last_ && (shown.isSnapshot() || areChecksOf(*last_, shown)) ? last_ : nullptr);
+    setResult(last_);
 }
 
 void ChecksTab::setResult(std::shared_ptr<const EnvResult> result) {

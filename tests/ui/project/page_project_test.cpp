@@ -1,6 +1,7 @@
 
 #include <QApplication>
 #include <QClipboard>
+#include <QComboBox>
 #include <QLineEdit>
 #include <QSignalSpy>
 
@@ -205,6 +206,20 @@ TEST_F(PageProject, SavedChecksAndARunningRunContactNoHost) {
 
     window->hosts().choose({});
     EXPECT_TRUE(holdSameWork(stored(), project));
+}
+
+TEST_F(PageProject, ChecksAreShownUnderThePythonThatTheyWereMadeWith) {
+    Json checks = Json::parse(sample().environment);
+    checks["snapshot"]["host"] = toJson(HostSpec{.python = "/first/python"});
+    checks["snapshot"]["npu_smi"]["text"] = "";
+    window->hosts().choose({.python = "/second/python"});
+    restore({.environment = toText(checks)});
+    show("environment", "checks");
+    std::vector<std::string> choices;
+    for (const QComboBox* box : page(WorkStep::Environment).findChildren<QComboBox*>()) {
+        choices.push_back(box->currentText().toStdString());
+    }
+    EXPECT_THAT(choices, AllOf(Contains("/first/python"), Not(Contains("/second/python"))));
 }
 
 TEST_F(PageProject, TheFusionFormIsKeptOnceItIsEdited) {
