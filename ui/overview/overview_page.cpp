@@ -58,7 +58,7 @@ OverviewPage::OverviewPage(const ShellActions& shell, ProjectSession& project, P
       outlookIcon_(new IconLabel({}, 2)),
       outlookTitle_(makeProse()),
       nextStep_(makeProse()),
-      settings_(makeProse({}, "muted")) {
+      settings_(new ElidedLabel) {
     exportAction()->setObjectName("exportReport");
     exportAction()->setText(say("Export report…"));
     exportAction()->setIconText(exportAction()->text().remove("…"));
@@ -91,7 +91,9 @@ QWidget* OverviewPage::makeProjectCard(QAction* save) {
     name_->setFont(scaledFont(1.25, QFont::DemiBold));
     place_->setObjectName("projectPlace");
     setRole(place_, "muted");
-    QBoxLayout* title = rowOf({name_, {place_, 1}, makeButton(save, "link")}, 12, {2, 0, 0, 0});
+    settings_->setObjectName("testedSettings");
+    setRole(settings_, "muted");
+    QBoxLayout* title = rowOf({name_, {place_, 1}, {settings_, 2}, makeButton(save, "link")}, 12, {2, 0, 0, 0});
 
     outlookTitle_->setObjectName("outlook");
     outlookTitle_->setFont(scaledFont(1.1, QFont::DemiBold));
@@ -102,8 +104,6 @@ QWidget* OverviewPage::makeProjectCard(QAction* save) {
     QFrame* card = makeCard("card", 10);
     layoutOf(card)->addLayout(title);
     layoutOf(card)->addWidget(outlook_);
-    settings_->setObjectName("testedSettings");
-    layoutOf(card)->addWidget(settings_);
     return card;
 }
 

@@ -53,7 +53,7 @@ private:
     IconLabel* outlookIcon_;
     QLabel* outlookTitle_;
     QLabel* nextStep_;
-    QLabel* settings_;
+    ElidedLabel* settings_;
     /// Missing when only the report is left.
     std::optional<WorkStep> stepToDo_;
     std::vector<StepRow*> rows_;
