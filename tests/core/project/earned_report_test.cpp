@@ -1,6 +1,7 @@
 #include <filesystem>
 #include <random>
 
+#include "core/base/strings.h"
 #include "core/environment/snapshot.h"
 #include "core/host/host.h"
 #include "core/project/migration.h"
