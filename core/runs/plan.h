@@ -60,6 +60,8 @@ struct RunPlan {
     std::vector<RunStep> steps;
     /// If set, gives the plan that is started, with the same uploads. The chip's name is empty if it is not known.
     std::function<RunPlan(const std::string& chip)> forChip;
+    /// Files of this machine that went into the plan without being uploaded.
+    std::vector<std::string> settingsFiles;
 };
 
 /// A path with this prefix is on the host, and is used where it lies.

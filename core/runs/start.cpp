@@ -205,6 +205,7 @@ RunRecord startRun(Host& host, const RunPlan& given, const std::optional<std::st
     run.workFolder = host.spec().isThisMachine() ? run.folder : cache + "/runs/" + run.id;
     claimFolder(run.folder);
     try {
+        run.sources = recordSources(plan, list, run.folder, job);
         sendFiles(host, facts, run, std::move(list), workTexts(plan, run, facts), cache, job);
         saveRun(run);
     } catch (const std::exception&) {
