@@ -2,10 +2,12 @@
 
 #include <re2/re2.h>
 
+#include "core/base/limits.h"
 #include "core/base/strings.h"
 #include "core/base/unicode.h"
 #include "core/io/delimited_text.h"
 #include "core/io/text_chunks.h"
+#include "core/logs/doctor.h"
 
 namespace npuwb {
 namespace {
@@ -42,17 +44,22 @@ bool reportsNanLoss(std::string_view line) {
     return hasMatch(line, words) && !hasMatch(line, denial);
 }
 
-bool reportsCrash(std::string_view line) {
-    static const RE2 words(R"(Traceback \(most recent call last\)|Segmentation fault|core dumped|Fatal Python error|)"
-                           R"(terminate called|(^|\d )\s*(Killed|Aborted|Terminated)\b)",
-                           RE2::Latin1);
-    return hasMatch(line, words);
+/// The line of the failure that the doctor finds; empty if there is none.
+std::string crashLineOf(std::string_view ending) {
+    const LogDiagnosis diagnosis = diagnoseText(ending);
+    const LogFinding* cause = diagnosis.primary();
+    if (cause == nullptr || cause->level > LogLevel::Consequence) {
+        return "";
+    }
+    return std::string(trimmed(cause->first.line.text));
 }
 
 }  // namespace
 
 void forEachLossLine(const ByteSource& text, LossLog& log, const Job& job,
                      const std::function<bool(std::string_view)>& readLine) {
+    constexpr std::size_t longestEnding = 4 * mebibyte;
+    std::string ending;
     ChunkReader reader(text, {.separators = "\r\n"}, job);
     for (TextChunk chunk; reader.next(chunk);) {
         chunk.text = withoutTerminalCodes(std::move(chunk.text));
@@ -63,14 +70,20 @@ void forEachLossLine(const ByteSource& text, LossLog& log, const Job& job,
                 continue;
             }
             if (isUnicode || isUtf8(line) ? readLine(line) : readLine(withWideMarksInUtf8(line))) {
-                log.crashLine.clear();
-            } else if (log.nanLine.empty() && reportsNanLoss(line)) {
-                log.nanLine = trimmed(line);
-            } else if (log.crashLine.empty() && reportsCrash(line)) {
-                log.crashLine = trimmed(line);
+                ending.clear();
+                continue;
             }
+            if (log.nanLine.empty() && reportsNanLoss(line)) {
+                log.nanLine = trimmed(line);
+            }
+            // A crash is at the start of what follows the last point, or at its end.
+            if (ending.size() > longestEnding) {
+                ending.erase(longestEnding / 4, longestEnding / 2);
+            }
+            ending.append(line).push_back('\n');
         }
     }
+    log.crashLine = ending.empty() ? "" : crashLineOf(ending);
 }
 
 }  // namespace npuwb

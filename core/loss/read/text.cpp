@@ -58,6 +58,7 @@ void readLossLines(const ByteSource& text, LossLog& log, const Job& job) {
     LossFields fields;
     std::size_t lines = 0;
     std::string mention;
+    bool hasCountedLoss = false;
     std::map<std::string, std::size_t> unread;
     forEachLossLine(text, log, job, [&](std::string_view line) {
         ++lines;
@@ -65,6 +66,7 @@ void readLossLines(const ByteSource& text, LossLog& log, const Job& job) {
             mention = trimmed(line);
         }
         if (keras.read(line)) {
+            hasCountedLoss = true;
             // TerminateOnNaN prints its words on the line of the progress bar.
             return !contains(line, "Invalid loss") && !contains(line, "Traceback");
         }
@@ -81,7 +83,11 @@ void readLossLines(const ByteSource& text, LossLog& log, const Job& job) {
             ++unread[std::string(fields.unreadLoss)];
         }
         points.add(fields);
-        return std::ranges::any_of(fields.values, [](const LossField& field) { return mentionsLoss(field.name); });
+        const bool hasLoss =
+            std::ranges::any_of(fields.values, [](const LossField& field) { return mentionsLoss(field.name); });
+        hasCountedLoss = hasCountedLoss || (hasLoss && hasCounter);
+        // A launch script prints its summary of the loss even after a crash.
+        return hasLoss && (hasCounter || !hasCountedLoss);
     });
     keras.moveInto(log);
     const auto fromKeras = std::ssize(log.series);
