@@ -9,7 +9,6 @@
 #include "core/report/document_text.h"
 #include "core/runs/capture/capture.h"
 #include "core/runs/preview/preview.h"
-#include "core/runs/sweep/log.h"
 #include "core/runs/sweep/sweep.h"
 #include "core/runs/upload_list.h"
 #include "tests/support/fixtures.h"
@@ -126,9 +125,14 @@ protected:
         RunRecord run = addRun(planSweep(request));
         put(savedResultOf(request, run.outputOf("cpu"), "cpu"), right);
         put(savedResultOf(request, run.outputOf(mode), mode), values);
-        const Json& facts = sweepFacts();
         put(run.logOf(mode),
-            join({facts.at("mode_set"), facts.at("work_begins"), facts.at("compiled").at(0), ""}, "\n"));
+            "npuwb: the mode is set: test\n"
+            "npuwb: graph begins: {\"graph\": 1, \"function\": \"f\"}\n"
+            "f fully compiled on npu\n"
+            "npuwb: the result came from: {\"\": [1]}\n");
+        for (const StepRecord& step : run.steps) {
+            put(run.outputOf(step.name) + "/timing.json", R"({"seconds": 1, "calls": 1, "cut_short": false})");
+        }
         return run;
     }
 
