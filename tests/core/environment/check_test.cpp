@@ -184,10 +184,12 @@ TEST_F(EnvCheck, NamesAnAdapterThatPipPutInAFolderOfItsOwn) {
     problems("", {.stack = Stack::Tf1});
     EXPECT_EQ(result.check("adapter-import").command,
               "export PYTHONPATH=" + host.path("Ascend/tfplugin") + ":$PYTHONPATH");
-    problems("PYTHONPATH=" + host.path("Ascend/tfplugin"), {.stack = Stack::Tf1});
+    host.write("Ascend/cann/set_env.sh",
+               readFile(host.path("Ascend/cann/set_env.sh")) + "\n" + result.check("adapter-import").command);
+    problems("", {.stack = Stack::Tf1});
     EXPECT_EQ(found("adapter-import"), "Imports");
     host.remove("Ascend/tfplugin/npu_bridge/__init__.py");
-    problems("PYTHONPATH=" + host.path("Ascend/tfplugin"), {.stack = Stack::Tf1});
+    problems("", {.stack = Stack::Tf1});
     EXPECT_EQ(result.check("adapter-import").status, CheckStatus::Fail);
 }
 

@@ -116,7 +116,7 @@ const std::map<std::string, std::vector<std::string>>& signatureExamples() {
         {"device-fault", {"error code:507054"}},
         {"host-out-of-memory", {"MemoryError", "numpy.core._exceptions._ArrayMemoryError: Unable to allocate"}},
         {"disk-full", {"OSError: [Errno 28] No space left on device"}},
-        {"loss-diverged", {"ERROR:tensorflow:Model diverged with loss = NaN."}},
+        {"loss-diverged", {"NanLossDuringTrainingError: NaN loss during training."}},
         {"loss-not-finite", {"loss: nan", "Loss = inf"}},
         {"aicore-timeout", {"ret=507014"}},
         {"aicpu-exception", {"ret[507018]"}},

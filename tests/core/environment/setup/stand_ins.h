@@ -130,7 +130,7 @@ case $* in
 *cp%d*) echo cp38 ;;
 *version_info*) echo 3.7 ;;
 *get_compile_flags*) [[ -e $have/gast ]] && echo "-D_GLIBCXX_USE_CXX11_ABI=${ABI:-0}" ;;
-"-c import npu_"*) [[ -e $have/${2#import } ]] && echo "${ADAPTER_SAYS:-}" ;;
+"-c import npu_"*) [[ -e $have/${2:7:10} ]] && echo "${ADAPTER_SAYS:-}" ;;
 "-m pip download"*) mkdir -p "$7"; touch "$7/tensorflow-0.whl"; echo "pip download $8" >>"$HOME/calls" ;;
 "-m pip install"*)
     shift 4; echo "pip ${*##*/}" >>"$HOME/calls"
