@@ -414,6 +414,10 @@ TEST_F(EarnedReport, NoDamageToAPassingProjectGoesUnsaid) {
     const std::string checks = toText(toJson(checkEnvironment(*openHost(machine.spec()), {})));
     project.host.snapshot = scratch.write("p/env.json", checks);
     project.environment = checks;
+    // The made-up host has no device nodes, unless this machine does.
+    if (standing(WorkStep::Environment) == Standing::Open) {
+        accept(WorkStep::Environment);
+    }
     port("mixed_float16");
     predict(right);
     const std::string emulated = preview().folder;
