@@ -129,7 +129,7 @@ TEST_F(Migrations, AnAcceptanceOutlivesSimilarFiguresAndLapsesWithANewProblem) {
     const StepState state = assessed(WorkStep::Predictions).state;
     EXPECT_THAT(state.assessment.problems(), ElementsAre("mixed_float16:fail"));
     project.accepted[WorkStep::Predictions] = acceptProblems(state, "We ship allow_fp32", "The lead");
-    predict("[1, 2, 3]", "[1, 2, 4.1]");
+    predict("[1, 2, 3]", "[1, 2, 5]");
     const std::string text = reportText();
     EXPECT_THAT(
         text, AllOf(testing::ContainsRegex("Accuracy +[^ ]* ?fail +accepted"), HasSubstr("Accepted by The lead on 2")));
@@ -202,7 +202,8 @@ TEST_F(Migrations, TheNewestEndedSweepGivesTheVerdictThePredictionsAndTheVersion
     addSweep("old", "[1, 2, 3]");
     addSweep("new", "[1, 2, 4]");
     addSweep("going", "[1, 2, 3]", RunState::Running);
-    EXPECT_THAT(assessed(WorkStep::Runs).state.assessment.problems(), ElementsAre("sweep:new:mixed_float16:fail"));
+    EXPECT_THAT(assessed(WorkStep::Runs).state.assessment.problems(),
+                ElementsAre("sweep:new:mixed_float16:fail", "sweep:old:mixed_float16:suspect"));
     EXPECT_THAT(assessed(WorkStep::Predictions).state.assessment.problems(), ElementsAre("mixed_float16::fail"));
     EXPECT_THAT(reportText(), AllOf(HasSubstr("These predictions are from the run “Sweep of new”"),
                                     HasSubstr("8.1.RC1 (from the run"), HasSubstr("Sweep of going")));

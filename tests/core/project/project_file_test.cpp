@@ -129,6 +129,8 @@ TEST_F(ProjectVersionOne, HoldsTheFusionPage) {
 }
 
 TEST_F(ProjectVersionOne, IsSavedAsItWasRead) {
+    // All that it gains is the binding of its acceptance.
+    project.accepted.at(WorkStep::Predictions).inputs.reset();
     saveProject(project, at("again.npuwb"));
     std::string expected = versionOne();
     expected.replace(expected.find("\"version\": 1"), 12, "\"version\": 2");
