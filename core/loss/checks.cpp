@@ -13,10 +13,8 @@ namespace {
 /// The last points are judged together, since one alone can be a hard batch.
 constexpr std::size_t endingPoints = 3;
 
-Message overflowAdvice() {
-    return msg(
-        "Look for an overflow: turn on dynamic loss scaling, and dump the steps before this one to find the first "
-        "operator that overflows.");
+std::size_t startingPoints(std::size_t count) {
+    return std::max<std::size_t>(count / 100, 1);
 }
 
 Message driftAdvice(const LossComparison& comparison) {
@@ -28,74 +26,12 @@ Message driftAdvice(const LossComparison& comparison) {
                      "precision mode.");
 }
 
-LossSide withSeries(LossSide side, const LossSeries* series) {
-    if (series->axis != side.series->axis) {
-        side.shift = 0;
-    }
-    side.isCounted = false;
-    side.series = series;
-    return side;
-}
-
-std::optional<LossFinding> nonFiniteFinding(const LossComparison& comparison, const LossSide& run) {
-    const Message who = lossSideTitle(comparison, run);
-    if (const std::optional<std::size_t> index = run.firstNonFinite()) {
-        LossFinding finding{.title = msg("{} is {} at {}", who, run.series->worstValues()[*index],
-                                         lossPlace(comparison.axis, run.xAt(*index))),
-                            .x = run.xAt(*index),
-                            .label = msg("First NaN or Inf")};
-        if (*index > 0) {
-            finding.lines.push_back(msg("Its last value before that is {}, at {}.", run.series->y[*index - 1],
-                                        lossPlace(comparison.axis, run.xAt(*index - 1))));
-        }
-        finding.lines.push_back(
-            std::isfinite(run.series->y[*index])
-                ? msg("The log gives this step again with another value, as after a restart or from another device.")
-                : msg("Points that are NaN or Inf: {} of {}.", formatCount(run.nonFinite()), formatCount(run.size())));
-        return finding;
-    }
-    for (const LossSeries* series : run.log->losses()) {
-        const LossSide other = withSeries(run, series);
-        const std::optional<std::size_t> index = other.firstNonFinite();
-        if (index && (series->axis != LossAxis::Point || run.log->nanLine.empty())) {
-            return LossFinding{
-                .title = msg("{} of {} is {} at {}", series->name, who, series->worstValues()[*index],
-                             lossPlace(other.shift != 0 ? comparison.axis : series->axis, other.xAt(*index))),
-                .lines = {msg("Points that are NaN or Inf: {} of {}.", formatCount(other.nonFinite()),
-                              formatCount(other.size()))}};
-        }
-    }
-    if (!run.log->nanLine.empty()) {
-        return LossFinding{.title = msg("{} reports a NaN or Inf", who),
-                           .lines = {msg("Its log says: {}", inQuotes(run.log->nanLine))}};
-    }
-    return std::nullopt;
-}
-
-void checkFinite(LossComparison& comparison) {
-    const std::string& subject = comparison.candidate.series->name;
-    std::vector<const LossSide*> runs = comparison.sides();
-    std::ranges::stable_partition(runs, [first = comparison.firstNonFiniteSide()](auto* run) { return run == first; });
-    for (const LossSide* run : runs) {
-        const bool isCandidate = run == &comparison.candidate;
-        const std::optional<LossFinding> found = nonFiniteFinding(comparison, *run);
-        LossFinding finding = found.value_or(LossFinding());
-        finding.nextStep = isCandidate ? overflowAdvice()
-                                       : msg("The reference itself is not finite, so look at the model, its data and "
-                                             "its learning rate before the NPU.");
-        comparison.addCheck({isCandidate ? "nonfinite" : "reference-nonfinite", subject, failsIf(found.has_value()),
-                             std::max<std::size_t>(run->nonFinite(), found ? 1 : 0), 0,
-                             subject + (isCandidate ? ":nonfinite" : ":reference-nonfinite")},
-                            std::move(finding));
-    }
-}
-
 /// The zeros of the candidate that neither rounding nor an easy batch explains.
 std::vector<std::size_t> deadPoints(const LossSide& reference, const LossSide& candidate) {
     constexpr double fewestDigits = 5;
     constexpr double smallestLoss = 1e-6;
     constexpr double easyBatchShare = 0.05;
-    const std::vector<double>& values = candidate.series->y;
+    const std::vector<double>& values = candidate.series->worstValues();
     const double floor = std::max(fewestDigits * lastPrintedDigit(values), smallestLoss);
     const std::size_t block = std::max<std::size_t>(reference.size() / lossLimits().windows, 1);
     std::vector<std::size_t> dead;
@@ -124,22 +60,36 @@ std::vector<std::size_t> deadPoints(const LossSide& reference, const LossSide& c
     return dead;
 }
 
-void checkDead(LossComparison& comparison, const LossSide& reference, const LossSide& candidate) {
+void checkDead(LossComparison& comparison) {
+    const LossSide& reference = comparison.reference();
+    const LossSide& candidate = comparison.candidate;
     const std::vector<std::size_t> dead = deadPoints(reference, candidate);
     const std::string& name = candidate.series->name;
     const double x = candidate.xAt(dead.empty() ? 0 : dead.front());
-    const bool isMain = candidate.series == comparison.candidate.series;
     comparison.addCheck(
         {"dead", name, failsIf(!dead.empty()), dead.size(), 0, name + ":dead"},
-        {.title = msg("{} of the candidate is exactly 0 at {}", name,
-                      lossPlace(isMain ? comparison.axis : candidate.series->axis, x)),
+        {.title = msg("the candidate is exactly 0 at {}", lossPlace(comparison.axis, x)),
          .lines = {msg("The reference is {} there. Points that are 0: {} of {}.",
                        reference.series->y[reference.indexNearest(x)], formatCount(dead.size()),
                        formatCount(candidate.size()))},
          .nextStep = msg("A loss of exactly 0 means that it was not computed, or that it underflowed. Check the input "
                          "data and the loss scale at that step."),
-         .x = isMain ? std::optional(x) : std::nullopt,
+         .x = x,
          .label = msg("First zero")});
+}
+
+/// A huge first loss would allow a spike of any size, so later points get a limit from the rest of the references.
+double laterSpikeLimit(const LossComparison& comparison) {
+    constexpr double mostRanges = 10;
+    LossRange rest;
+    for (const LossSide& reference : comparison.references) {
+        const LossRange own =
+            lossRangeOf(LossValues(reference.series->worstValues()).subspan(startingPoints(reference.size())));
+        rest.include(own.low);
+        rest.include(own.high);
+    }
+    const double scale = std::max(rest.width(), std::abs(rest.high));
+    return rest.isEmpty() || scale == 0 ? INFINITY : rest.high + mostRanges * scale;
 }
 
 void checkSpikes(LossComparison& comparison) {
@@ -155,25 +105,33 @@ void checkSpikes(LossComparison& comparison) {
         return;
     }
     const std::vector<double>& values = candidate.series->worstValues();
-    const auto excess = [&](double value) {
-        return std::isfinite(value) ? std::max({value - range.high, range.low - value, 0.0}) / margin : 0;
-    };
+    const double laterLimit = laterSpikeLimit(comparison);
     // Before the reference's first point, a higher loss is normal.
     const std::size_t start = std::min(candidate.indexFrom(comparison.reference().firstX()), values.size() - 1);
-    const LossValues judged = LossValues(values).subspan(start);
-    const double farthest = std::ranges::max(judged, {}, excess);
-    const auto first = std::ranges::find_if(judged, [&](double value) { return excess(value) > 1; });
-    const double x =
-        candidate.xAt(first == judged.end() ? 0 : start + static_cast<std::size_t>(first - judged.begin()));
-    const bool staysOut = excess(candidate.series->y.back()) > 1;
+    // Over 1 for a spike.
+    const auto excess = [&](double value, std::size_t index) {
+        const bool isLater = index > start + 2 * startingPoints(values.size());
+        return !std::isfinite(value) ? 0
+                                     : std::max({(value - range.high) / margin, (range.low - value) / margin, 0.0,
+                                                 isLater ? (value - range.low) / (laterLimit - range.low) : 0});
+    };
+    std::size_t farthest = start;
+    std::optional<std::size_t> first;
+    for (std::size_t i = start; i < values.size(); ++i) {
+        farthest = excess(values[i], i) > excess(values[farthest], farthest) ? i : farthest;
+        first = !first && excess(values[i], i) > 1 ? i : first;
+    }
+    const double x = candidate.xAt(first.value_or(0));
+    const bool staysOut = excess(candidate.series->y.back(), values.size() - 1) > 1;
     const Message place = lossPlace(comparison.axis, x);
     comparison.addCheck(
-        {"spike", candidate.series->name, staysOut ? Verdict::Fail : suspectIf(first != judged.end()), excess(farthest),
-         1},
+        {"spike", candidate.series->name, staysOut ? Verdict::Fail : suspectIf(first.has_value()), excess(farthest), 1},
         {.title = staysOut ? msg("the candidate leaves the reference's range at {}", place)
                            : msg("the candidate has a spike at {}", place),
-         .lines = {msg("It reaches {}. The reference stays between {} and {}.", farthest, range.low, range.high)},
-         .nextStep = first == judged.begin() ? driftAdvice(comparison) : overflowAdvice(),
+         .lines = {msg("It reaches {} at {}, where the reference is {}.", values[farthest],
+                       lossPlace(comparison.axis, candidate.xAt(farthest)),
+                       comparison.reference().series->y[comparison.reference().indexNearest(candidate.xAt(farthest))])},
+         .nextStep = first == start ? driftAdvice(comparison) : lossOverflowAdvice(),
          .x = x,
          .label = msg("Out of range")});
 }
@@ -297,9 +255,10 @@ void measurePoints(LossComparison& comparison) {
     comparison.meanPointDifference = measurable > 0 ? sum / static_cast<double>(measurable) : NAN;
 }
 
-/// A wide limit for the end of a series: the last points of the compared one, with those that others replaced, and
-/// losses such as `val_loss`, which differ more between healthy runs.
-void checkEnding(LossComparison& comparison, const std::vector<LossSide>& references, const LossSide& candidate) {
+/// A wide limit for the last points, with those that others replaced.
+void checkEnding(LossComparison& comparison) {
+    const std::vector<LossSide>& references = comparison.references;
+    const LossSide& candidate = comparison.candidate;
     const double end = std::min(candidate.lastX(), references.front().lastX());
     LossRange near;
     LossRange whole;
@@ -326,60 +285,51 @@ void checkEnding(LossComparison& comparison, const std::vector<LossSide>& refere
                   lastPrintedDigit(references.front().series->y)});
     const double outside = std::max({ending - near.high, near.low - ending, 0.0});
     const std::string& name = candidate.series->name;
-    const bool isMain = candidate.series == comparison.candidate.series;
     comparison.addCheck(
         {"ending", name, suspectIf(outside > margin), margin > 0 ? outside / margin : 0, 1},
-        {.title =
-             isHigh ? msg("{} of the candidate ends too high", name) : msg("{} of the candidate ends too low", name),
+        {.title = isHigh ? msg("the candidate ends too high") : msg("the candidate ends too low"),
          .lines = {msg("It ends at {}. There the reference is between {} and {}.", ending, near.low, near.high)},
-         .nextStep =
-             isMain ? driftAdvice(comparison) : msg("Choose the series {} to see its curves.", inQuotes(name))});
+         .nextStep = driftAdvice(comparison)});
 }
 
-void checkOtherLosses(LossComparison& comparison) {
-    for (const LossSeries* series : comparison.reference().log->losses()) {
-        const LossSeries* own = comparison.candidate.log->find(series->name);
-        if (series == comparison.reference().series) {
-            continue;
-        }
-        std::vector<LossSide> references;
-        for (const LossSide& reference : comparison.references) {
-            if (const LossSeries* same = reference.log->find(series->name)) {
-                references.push_back(withSeries(reference, same));
-            }
-        }
-        if (comparison.isChosen || own == nullptr || own == comparison.candidate.series) {
-            comparison.assessment.leftOut.push_back(series->name);
-            continue;
-        }
-        const LossSide candidate = withSeries(comparison.candidate, own);
-        checkDead(comparison, references.front(), candidate);
-        checkEnding(comparison, references, candidate);
+/// Healthy runs can have a wild `val_loss` at the start, and in a single later epoch.
+void widenWindows(LossComparison& comparison) {
+    const double share = lossLimits().otherSeries;
+    for (LossWindow& window : comparison.windows) {
+        window.high += share * std::abs(window.high);
+        window.low -= share / (1 + share) * std::abs(window.low);
+        window.margin += share * std::abs(window.means.reference);
+        const bool isEarly = &window - comparison.windows.data() < 2;
+        window.differs = !isEarly && (window.means.candidate < window.low || window.means.candidate > window.high);
     }
 }
 
 }  // namespace
 
-void checkLossValues(LossComparison& comparison) {
+void checkLossValues(LossComparison& comparison, LossStrictness strictness) {
     measurePoints(comparison);
-    checkFinite(comparison);
-    checkDead(comparison, comparison.reference(), comparison.candidate);
+    checkDead(comparison);
+    const bool isMain = strictness == LossStrictness::Main;
+    const bool hasEnough = comparison.pairs.size() >= fewestLossPoints;
     if (comparison.pointLimit && !comparison.pairs.empty()) {
         checkPoints(comparison, *comparison.pointLimit);
     }
-    if (comparison.pairs.size() < fewestLossPoints) {
-        return;
+    if (hasEnough && isMain) {
+        checkSpikes(comparison);
     }
-    checkSpikes(comparison);
-    if (!comparison.pointLimit) {
+    if (hasEnough && isMain && !comparison.pointLimit) {
         checkWindows(comparison);
         checkLearning(comparison);
         checkMovement(comparison);
+    } else if (hasEnough && !comparison.pointLimit) {
+        widenWindows(comparison);
+        if (comparison.differingWindows().size() > 1) {
+            checkWindows(comparison);
+        }
     }
-    if (comparison.findings.empty()) {
-        checkEnding(comparison, comparison.references, comparison.candidate);
+    if (comparison.findings.empty() && (hasEnough || !isMain)) {
+        checkEnding(comparison);
     }
-    checkOtherLosses(comparison);
 }
 
 }  // namespace npuwb

@@ -90,8 +90,10 @@ LossResult compareLoss(const LossRequest& request, const Job& job, const LossRes
         chooseLossSeries(comparison, request.series);
         pairLossPoints(comparison);
         measureLossWindows(comparison);
-        checkLossValues(comparison);
+        checkLossIsFinite(comparison);
+        checkLossValues(comparison, LossStrictness::Main);
         checkLossCoverage(comparison, job);
+        checkOtherLosses(comparison);
         const bool isSample =
             std::ranges::any_of(comparison.sides(), [](const LossSide* side) { return side->log->isSample; });
         comparison.assessment.stampAs(Evidence::Synthetic, isSample ? msg("Sample: trained on CPU") : Message());

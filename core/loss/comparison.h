@@ -32,6 +32,10 @@ struct LossSide {
     /// Another log gives no steps, so the points of this one are counted too.
     bool isCounted = false;
 
+    /// The same run, with another series of its log.
+    LossSide withSeries(const LossSeries* other) const {
+        return {name, log, other, other->axis == series->axis ? shift : 0};
+    }
     std::size_t size() const { return series->x.size(); }
     double xAt(std::size_t index) const {
         return isCounted ? static_cast<double>(index + 1) : series->x[index] + shift;

@@ -207,15 +207,21 @@ void checkBand(LossComparison& comparison) {
 
 }  // namespace
 
+void checkLossLengths(LossComparison& comparison) {
+    checkLength(comparison, comparison.candidate, comparison.reference());
+    for (const LossSide& reference : comparison.references) {
+        checkLength(comparison, reference, comparison.candidate);
+    }
+}
+
 void checkLossCoverage(LossComparison& comparison, const Job& job) {
     for (const LossSide* side : comparison.sides()) {
         checkLog(comparison, *side);
     }
     checkRunsDiffer(comparison, job);
     checkSeriesMatch(comparison);
-    checkLength(comparison, comparison.candidate, comparison.reference());
+    checkLossLengths(comparison);
     for (const LossSide& reference : comparison.references) {
-        checkLength(comparison, reference, comparison.candidate);
         checkReference(comparison, reference);
     }
     const std::size_t pairs = comparison.pairs.size();

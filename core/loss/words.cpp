@@ -127,6 +127,12 @@ Callout lossHeadline(const LossResult& result) {
     return callout;
 }
 
+Message lossOverflowAdvice() {
+    return msg(
+        "Look for an overflow: turn on dynamic loss scaling, and dump the steps before this one to find the first "
+        "operator that overflows.");
+}
+
 Message lossNextStep(const LossComparison& comparison) {
     return comparison.findings.empty() ? msg("Compare the predictions of the trained models too.")
                                        : comparison.findings.front().nextStep;

@@ -24,6 +24,7 @@ std::vector<Message> lossWindowSentences(const LossComparison& comparison);
 Callout lossHeadline(const LossComparison& comparison);
 /// With several candidates, it counts them and gives the reason for each that does not pass.
 Callout lossHeadline(const LossResult& result);
+Message lossOverflowAdvice();
 Message lossNextStep(const LossComparison& comparison);
 /// How the logs were read and paired, and what a stated rule leaves out.
 std::vector<Message> lossNotes(const LossComparison& comparison);

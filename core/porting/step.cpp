@@ -18,11 +18,12 @@ StepState portState(const PortResult& result, const Decisions& decisions, const 
 Blocks portChapter(const PortResult& result, const Decisions& decisions, const std::string& portedTree) {
     Blocks blocks = withoutTitles(portSummary(result, decisions), {msg("Advice")});
     blocks.emplace_back(Paragraph{
-        joinMessages({msg("The sources were read, not run, so this does not show that the port runs on an NPU."),
-                      portedTree.empty()
-                          ? msg("The port has not been written yet.")
-                          : msg("It was last written to {}, of which only the precision settings are read.",
-                                fileName(portedTree))}),
+        joinMessages(
+            {msg("The sources were read, not run, so this does not show that the port runs on an NPU."),
+             portedTree.empty()
+                 ? msg("The port has not been written yet.")
+                 : msg("It was last written to {}. The findings are for the port, not for later edits of that tree.",
+                       fileName(portedTree))}),
         Tone::Muted});
     return blocks;
 }

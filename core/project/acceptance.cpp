@@ -71,7 +71,9 @@ std::vector<Message> whyLapsed(const StepState& state, const Acceptance& accepta
         causes.push_back(msg("The step's inputs are not those that it was saved with."));
     }
     for (const std::string& mode : state.failingPortedModes) {
-        if (acceptance.figures && !isAmong(mode, acceptance.portedModes)) {
+        const bool wasPorted =
+            acceptance.inputs ? isAmong("mode:" + mode, *acceptance.inputs) : isAmong(mode, acceptance.portedModes);
+        if (!wasPorted) {
             causes.push_back(msg("The ported code did not use {} then, and does now.", mode));
         }
     }

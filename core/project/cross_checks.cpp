@@ -7,14 +7,13 @@
 #include "core/base/strings.h"
 #include "core/io/bytes.h"
 #include "core/porting/port.h"
-#include "core/porting/project_tree.h"
+#include "core/project/given_results.h"
 #include "core/project/host_checks.h"
 #include "core/project/project_inputs.h"
-#include "core/project/project_paths.h"
 #include "core/project/run_kinds.h"
 #include "core/runs/capture/capture.h"
 #include "core/runs/preview/preview.h"
-#include "core/runs/sweep/sweep.h"
+#include "core/runs/sweep/result.h"
 #include "core/tensor/tensor_file.h"
 
 namespace npuwb {
@@ -176,6 +175,40 @@ private:
                 (&run == &lead || freshnessOf(run.record).gaps.empty())) {
                 addTested(run.record, run.standingModes);
             }
+            if (run.isLastOfItsModel && !run.standingModes.empty()) {
+                addFreshness(WorkStep::Runs, run.record);
+                checkSweptTree(run.record);
+            }
+        }
+    }
+
+    void checkSweptTree(const RunRecord& run) {
+        const std::vector<std::string> other = codeUnlikeTheSwept(run, project_.portedTree, job_);
+        if (!other.empty()) {
+            result_.findings[portingStep()].gaps.push_back(
+                {"unswept",
+                 msg("The code in {} is not the code that was swept. These files differ: {}. Sweep that tree.",
+                     fileName(project_.portedTree), listOf(other, 4)),
+                 "unswept:" + run.title});
+        }
+    }
+
+    /// Its files hold no sign of where they were computed.
+    void checkProof(const RunRecord& run, const std::string& path) {
+        if (run.kind != runKindOf<SweepRequest>()) {
+            return;
+        }
+        if (!sweeps_.contains(run.folder)) {
+            sweeps_.emplace(run.folder, readSweep(run, job_));
+        }
+        const SweepResult& sweep = sweeps_.at(run.folder);
+        for (const SweepEntry& mode : sweep.modes) {
+            if (liesWithin(path, run.outputOf(mode.step)) && !sweep.isProven(mode)) {
+                result_.findings[WorkStep::Predictions].gaps.push_back(
+                    {"unproven",
+                     msg("“{}” has no proof that its result in {} came from the NPU.", describeRun(run), mode.step),
+                     "unproven:" + mode.step});
+            }
         }
     }
 
@@ -200,6 +233,9 @@ private:
             const PrecisionMode* mode = candidate.mode ? &precisionMode(*candidate.mode)
                                                        : guessPrecisionMode(candidate.path, request.reference);
             const std::optional<RunRecord> run = traceToRun(WorkStep::Predictions, candidate.path);
+            if (run) {
+                checkProof(*run, candidate.path);
+            }
             if (run && mode != nullptr && triesModes(*run)) {
                 addTested(*run, {mode->name});
                 continue;
@@ -228,40 +264,9 @@ private:
         }
     }
 
-    /// Files that the user gave do not say what code made them. They are stale if it changed after they were written.
     void checkGivenResults() {
-        const auto saved = hasPort() ? project_.inputs.find(project_.port->input) : project_.inputs.end();
-        if (saved == project_.inputs.end()) {
-            return;
-        }
-        const std::string& sources = saved->first;
-        const std::optional<InputRecord> now = recordInput(sources, PathRole::Sources, job_);
-        if (!now || now == saved->second) {
-            return;
-        }
-        std::int64_t edited = 0;
-        for (const TreeEntry& entry : walkProject(sources, job_).entries) {
-            if (languageOfPath(entry.path) != SourceLanguage::Other) {
-                edited = std::max(edited, stampOf(sources + "/" + entry.path).modifiedNanoseconds);
-            }
-        }
-        std::map<WorkStep, std::int64_t> written;
-        forEachPath(project_, [&](const std::string& path, PathUse use) {
-            using enum WorkStep;
-            if (isAmong(use.step, std::array{Predictions, Loss, Operators}) && pathExists(path) &&
-                !runThatWrote(path)) {
-                written[use.step] = std::max(written[use.step], stampOf(path).modifiedNanoseconds);
-            }
-        });
-        for (const auto& [step, time] : written) {
-            if (time <= edited) {
-                result_.findings[step].gaps.push_back(
-                    {"stale",
-                     msg("These results are stale: the code in {} has changed since they were saved with the project. "
-                         "Make them again, or take the code as it is now if the change cannot affect them.",
-                         fileName(sources)),
-                     "stale:" + shortMark(now->digest)});
-            }
+        for (const auto& [step, gap] : findStaleResults(project_, job_)) {
+            result_.findings[step].gaps.push_back(gap);
         }
     }
 
@@ -269,6 +274,7 @@ private:
     Job job_;
     CrossChecks result_;
     std::map<std::string, Assessment> freshness_;
+    std::map<std::string, SweepResult> sweeps_;
     std::set<std::pair<WorkStep, std::string>> checkedRuns_;
     std::set<std::pair<std::string, std::string>> testedInRuns_;
 };
@@ -289,8 +295,11 @@ StepState CrossChecks::applyTo(WorkStep step, StepState state) const {
     if (const auto found = findings.find(step); found != findings.end()) {
         const Assessment& more = found->second;
         if (!more.gaps.empty() && state.verdict() == Verdict::Pass) {
-            state.summary = more.gaps.front().subject == "stale" ? msg("Suspect: the result is stale")
-                                                                 : msg("Suspect: these settings were not tested");
+            const std::string& subject = more.gaps.front().subject;
+            state.summary = subject == "stale"      ? msg("Suspect: the result is stale")
+                            : subject == "unproven" ? msg("Suspect: no proof that the NPU ran")
+                            : subject == "unswept"  ? msg("Suspect: this code was not swept")
+                                                    : msg("Suspect: these settings were not tested");
         }
         if (!more.gaps.empty() && state.verdict() != Verdict::Fail) {
             state.nextStep = more.gaps.front().what;

@@ -53,7 +53,11 @@ std::optional<InputFault> faultOf(const UsedInput& input, const InputRecord* sav
 }
 
 Project withRecords(Project project, bool keepsKnown, const Job& job) {
-    const std::vector<UsedInput> inputs = usedInputs(project);
+    std::vector<UsedInput> inputs = usedInputs(project);
+    // It is no input and may be edited, but an edit makes earlier results stale.
+    if (!project.portedTree.empty()) {
+        inputs.push_back({project.portedTree, PathRole::Sources});
+    }
     Progress progress(job, msg("Checking the inputs"), inputs.size());
     std::map<std::string, InputRecord> records;
     for (const UsedInput& input : inputs) {

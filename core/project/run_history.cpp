@@ -21,6 +21,19 @@ int weightOf(const RunRecord& run) {
     return run.kind == runKindOf<SweepRequest>() ? 2 : run.kind == runKindOf<PreviewRequest>() ? 1 : 0;
 }
 
+/// Tells a model or a script from another of the same name. A new ported tree for the same original is no other.
+std::string whatWasRun(const RunRecord& run) {
+    const Json request = Json::parse(run.request).flatten();
+    for (const char* key : {"/original", "/ported", "/script", "/model/model", "/model/builder"}) {
+        if (const Json path = request.value(key, Json()); path.is_string() && !path.get<std::string>().empty()) {
+            const std::string place = placeOfSource(run, path.get<std::string>());
+            // A script that is given without trees has its folder as its tree.
+            return run.title + "\n" + (std::string_view(key) == "/script" ? parentFolder(place) : place);
+        }
+    }
+    return run.title;
+}
+
 std::string modeOfSubject(const std::string& subject) {
     return subject.substr(0, subject.find(':'));
 }
@@ -70,12 +83,13 @@ public:
         } else {
             run.open = openPartOf(run, index < *history_.lead);
         }
+        run.isLastOfItsModel = closed_[whatWasRun(run.record)].empty();
         for (const std::string& mode : modesWithResult(*run.outcome)) {
-            if (closed_[run.record.title].insert(mode).second) {
+            if (closed_[whatWasRun(run.record)].insert(mode).second) {
                 run.standingModes.push_back(mode);
             }
         }
-        seen_.insert({run.record.kind, run.record.title});
+        seen_.insert({run.record.kind, whatWasRun(run.record)});
     }
 
 private:
@@ -86,19 +100,19 @@ private:
         const RunRecord& run = history_.runs[index].record;
         const bool isOlder = index > *history_.lead;
         if (weightOf(run) == 0) {
-            return !isOlder && !seen_.contains({run.kind, run.title});
+            return !isOlder && !seen_.contains({run.kind, whatWasRun(run)});
         }
         const Json modes = Json::parse(run.request).value("modes", Json::array());
         const bool isRepeated = !modes.empty() && std::all_of(modes.begin(), modes.end(), [&](const Json& mode) {
-            return mode.is_string() && closed_[run.title].contains(mode.get<std::string>());
+            return mode.is_string() && closed_[whatWasRun(run)].contains(mode.get<std::string>());
         });
         return !isRepeated && (!isOlder || weightOf(run) == weightOf(history_.runs[*history_.lead].record));
     }
 
     Assessment openPartOf(const PastRun& run, bool isAfterLead) {
         const RunRecord& record = run.record;
-        const std::set<std::string>& closed = closed_[record.title];
-        const bool isLast = isAfterLead && !seen_.contains({record.kind, record.title});
+        const std::set<std::string>& closed = closed_[whatWasRun(record)];
+        const bool isLast = isAfterLead && !seen_.contains({record.kind, whatWasRun(record)});
         // Without a reference, the run never came to its modes.
         const StepRecord* reference = record.step(sweepReferenceStep);
         const bool triedModes = record.state != RunState::Cancelled &&
@@ -122,7 +136,7 @@ private:
     RunHistory& history_;
     const std::vector<std::string>& portedModes_;
     const Job& job_;
-    /// The modes that have a result, by the title of the run.
+    /// The modes that have a result, by what was run.
     std::map<std::string, std::set<std::string>> closed_;
     std::set<std::pair<std::string, std::string>> seen_;
 };

@@ -18,6 +18,8 @@ struct PastRun {
     std::vector<std::string> standingModes;
     /// Its problems that nothing has closed.
     Assessment open;
+    /// It counts, and no later run has a result for its model or script.
+    bool isLastOfItsModel = false;
 };
 
 /// All the runs of a project, judged together.

@@ -29,7 +29,8 @@ bool decidesResult(const std::string& path) {
     const bool isModel = isAnyOf(extension, {".h5", ".hdf5", ".keras", ".pb", ".ckpt", ".index", ".meta", ".weights",
                                              ".npy", ".npz", ".pkl", ".onnx", ".so"}) ||
                          extension.starts_with(".data-") || fileName(path) == "checkpoint";
-    return isScriptFile(path) || isModel || (isSettings && !path.ends_with(".pdf.json"));
+    const bool isData = isAnyOf(extension, {".csv", ".tsv", ".tfrecord", ".tfrecords", ".parquet"});
+    return isScriptFile(path) || isModel || isData || (isSettings && !path.ends_with(".pdf.json"));
 }
 
 /// Tells the files of a tree that a run reads from its result, and from those of earlier runs.
@@ -185,6 +186,28 @@ std::string placeOfSource(const RunRecord& run, const std::string& path) {
     const std::filesystem::path way = std::filesystem::path(path).lexically_relative(run.sources->runFolder);
     const std::string beside = (run.folder / way).lexically_normal();
     return pathExists(beside) ? absolutePath(beside) : path;
+}
+
+std::vector<std::string> codeUnlikeTheSwept(const RunRecord& run, const std::string& tree, const Job& job) {
+    const Json request = Json::parse(run.request);
+    const auto text = [&](const char* key) {
+        return request.contains(key) && request.at(key).is_string() ? request.at(key).get<std::string>() : "";
+    };
+    const std::string script = text("script");
+    const std::string given = text("ported").empty() ? text("original") : text("ported");
+    const std::string swept = given.empty() ? parentFolder(script) : given;
+    std::vector<std::string> unlike;
+    if (!run.sources || script.empty() || !isFolder(tree) || liesWithin(placeOfSource(run, swept), tree) ||
+        !pathExists(tree + "/" + (given.empty() ? fileName(script) : script))) {
+        return unlike;
+    }
+    for (const auto& [path, record] : run.sources->records) {
+        if (liesWithin(path, swept) && languageOfPath(path) != SourceLanguage::Other &&
+            recordInput(tree + path.substr(swept.size()), PathRole::Data, job.silent()) != record) {
+            unlike.push_back(path.substr(swept.size() + 1));
+        }
+    }
+    return unlike;
 }
 
 SourceChanges findSourceChanges(const RunRecord& run, const Job& job) {

@@ -33,6 +33,9 @@ std::optional<RunSources> runSourcesFromJson(const Json& json);
 /// Where a file or folder that the run was started with is now.
 std::string placeOfSource(const RunRecord& run, const std::string& path);
 
+/// The files of code in which `tree` differs from the tree that a sweep ran on the NPU. Empty if it lacks the script.
+std::vector<std::string> codeUnlikeTheSwept(const RunRecord& run, const std::string& tree, const Job& job);
+
 struct SourceChanges {
     std::vector<std::string> changed;
     std::vector<std::string> missing;

@@ -114,9 +114,12 @@ def origins_of_result(
     saved: str, pattern: str, spool: str, key: str | None, excluded: list[str]
 ) -> dict[str, Iterable[int] | None]:
     origins: dict[str, Iterable[int] | None] = {}
+    eager_files = [name for name in os.listdir(spool) if name.startswith(f"{EAGER}-")]
+    eager_values = sum(os.path.getsize(os.path.join(spool, name)) // 4 for name in eager_files)
     with np.errstate(all="ignore"):
         for name, numbers in compared(result_numbers(saved, pattern, excluded), key, excluded).items():
             graphs = set() if numbers is None else _graphs_of(numbers, spool)
-            # Whole numbers that no model gave are labels or ids.
-            origins[name] = None if not graphs and numbers is not None and is_whole(numbers) else graphs
+            # Whole numbers that no model gave are labels or ids, unless an eager model gave enough to derive them.
+            is_data = not graphs and numbers is not None and is_whole(numbers) and len(numbers) > eager_values
+            origins[name] = None if is_data else graphs
     return origins

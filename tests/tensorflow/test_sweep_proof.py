@@ -89,7 +89,7 @@ class Proof(SweepCase):
         self.sweep("tf2", *self.trees(early + MANY_WAYS, early + OPEN + MANY_WAYS), "--result", "y.npz", *ONE_MODE)
         expected = {name: "eager" for name in self.origins() if "eager" in name}
         expected.update(dict.fromkeys(["predict", "softmax", "labels", "function", "compiled_call"], "npu"))
-        expected.update(operators="unknown", numpy="unknown", before_opening="cpu_graph", ids="data")
+        expected.update(operators="unknown", numpy="unknown", before_opening="cpu_graph", ids="unknown")
         self.assertEqual((self.origins(), len(expected), self.report["verdict"]), (expected, 16, "suspect"))
 
     def test_results_are_tied_in_each_format_unless_left_out(self):
@@ -137,6 +137,13 @@ class Proof(SweepCase):
         (check,) = [check for check in self.report["assessment"]["checks"] if check["id"] == "offloaded-share"]
         self.assertEqual((self.report["verdict"], check["figure"], check["limit"]), ("suspect", 0.25, 0.5))
         self.assertIn("in part: 1 of 4 nodes", self.text())
+
+    def test_matrix_operators_that_fall_back_are_no_pass(self):
+        self.adapter("NPUWB_ADAPTER_LOG=MatMul")
+        script = KERAS + "model.predict(x)"
+        self.sweep("tf2", *self.trees(script, OPEN + script), "--record", "predict", "--mode", "allow_fp32")
+        self.assertEqual(self.report["verdict"], "suspect")
+        self.assertIn("matrix operators ran on the CPU", self.text())
 
     def sweep_older_adapter(self, environment, start, modes):
         self.adapter("NPUWB_ADAPTER_LOG=none NPUWB_ADAPTER_OLD=1")

@@ -58,9 +58,20 @@ void LossCollector::add(std::string_view name, LossAxis axis, double x, double y
 void LossCollector::add(const LossFields& fields) {
     statedEpoch_ = fields.epoch.value_or(statedEpoch_);
     const LossAxis axis = fields.step ? LossAxis::Step : fields.epoch ? LossAxis::Epoch : LossAxis::Point;
-    for (const LossField& field : fields.values) {
-        add(field.isEvaluation ? "eval/" + std::string(field.name) : field.name, axis,
-            fields.step.value_or(statedEpoch_), field.value, statedEpoch_);
+    // Two losses of one line can have one name, as in "[G] loss: 1 [D] loss: 2".
+    constexpr std::size_t mostToldApart = 32;
+    const bool tellsApart = axis != LossAxis::Point && fields.values.size() <= mostToldApart;
+    for (auto field = fields.values.begin(); field != fields.values.end(); ++field) {
+        const auto twins =
+            std::count_if(tellsApart ? fields.values.begin() : field, field, [&](const LossField& other) {
+                return other.name == field->name && other.isEvaluation == field->isEvaluation;
+            });
+        std::string name;
+        if (field->isEvaluation || twins > 0) {
+            name = (field->isEvaluation ? "eval/" : "") + std::string(field->name) +
+                   (twins > 0 ? " #" + std::to_string(twins + 1) : "");
+        }
+        add(name.empty() ? field->name : name, axis, fields.step.value_or(statedEpoch_), field->value, statedEpoch_);
     }
 }
 

@@ -140,7 +140,8 @@ private:
         if (endsInAnyCase(word, "step") && !endsInAnyCase(word, "/step") && !endsInAnyCase(word, "per_step")) {
             return isWordAmong(word, {"global_step", "total_step"}) ? 4 : 3;
         }
-        if (isWordAmong(word, {"steps", "global_steps", "iter", "iters", "iteration", "iterations", "itr"})) {
+        if (isWordAmong(word,
+                        {"steps", "global_steps", "iter", "iters", "iteration", "iterations", "itr", "迭代", "步数"})) {
             return 2;
         }
         return isWordAmong(word, {"batch"}) ? 1 : 0;
@@ -175,9 +176,37 @@ private:
         if (!value || isTimeOrVersion || (endsInAnyCase(name, "cost") && isAtTimeUnit())) {
             return false;
         }
-        fields_.values.push_back(
-            {name, *value, evaluationWord_ < static_cast<std::size_t>(name.data() - line_.data())});
+        const bool isEvaluation = evaluationWord_ < static_cast<std::size_t>(name.data() - line_.data());
+        fields_.values.push_back({name, *value, isEvaluation});
+        if (const std::optional<double> broken = mentionsLoss(name) ? nonFiniteAfterValue() : std::nullopt) {
+            fields_.values.push_back({name, *broken, isEvaluation});
+        }
         return true;
+    }
+
+    /// A loss can be several numbers: "[0.3, nan]", "0.3/nan" or "0.3 (nan)".
+    std::optional<double> nonFiniteAfterValue() {
+        constexpr int mostNumbers = 16;
+        const std::size_t end = at_;
+        std::optional<double> value = 0;
+        for (int count = 0; count < mostNumbers && value && std::isfinite(*value); ++count) {
+            skipAny(" ,/(");
+            value = takeNumber(false);
+        }
+        skipAny(" ");
+        const bool isFound = value && !std::isfinite(*value) && !startsLogWord(peek());
+        at_ = end;
+        return isFound ? value : std::nullopt;
+    }
+
+    /// The brackets of "loss(val): 0.5" belong to its name.
+    void takeQualifier() {
+        constexpr std::size_t longest = 16;
+        const std::string_view ahead = rest().substr(0, longest);
+        const std::size_t close = peek() == '(' || peek() == '[' ? ahead.find_first_of(")]") : std::string_view::npos;
+        if (close != std::string_view::npos && (peek(close + 1) == ':' || peek(close + 1) == '=')) {
+            at_ += close + 1;
+        }
     }
 
     bool isAtTimeUnit() {
@@ -214,6 +243,10 @@ private:
     void readWord() {
         const std::size_t start = at_;
         const std::string_view word = takeWord();
+        const bool mayBeLoss = mentionsLoss(word);
+        if (mayBeLoss) {
+            takeQualifier();
+        }
         const std::size_t end = at_;
         if (words_ == 0 || words_ == mostWordsInName) {
             nameStart_ = start;
@@ -232,7 +265,7 @@ private:
         const bool isCounter = !isRate && (rank > 0 || isWordAmong(word, {"epoch"}));
         const bool isLoss = endsInAnyCase(word, "loss");
         const std::string_view name = line_.substr(nameStart_, end - nameStart_);
-        if (isCounter ? readCounter(rank) : (isStated || isLoss || endsInAnyCase(word, "cost")) && readValue(name)) {
+        if (isCounter ? readCounter(rank) : (isStated || mayBeLoss) && readValue(name)) {
             if (isCounter && !lossWithoutValue_.empty()) {
                 readValueAfterCounter();
             }
@@ -244,15 +277,20 @@ private:
             words_ = 0;
             return;
         }
+        if (isLoss && isStated) {
+            fields_.unreadLoss = name;
+            fields_.isUnreadAWord = startsLogWord(peek()) && !isWordAmong(takeWord(), {"none", "null", "na", "n/a"});
+        }
         at_ = end;
         if (isLoss) {
-            (isStated ? fields_.unreadLoss : lossWithoutValue_) = name;
+            lossWithoutValue_ = isStated ? std::string_view() : name;
         } else if (!isWordAmong(word, {"at", "after", "for", "in", "one", "batch"})) {
             lossWithoutValue_ = {};
         }
         // Log levels, the units of the number before, and a number such as "lr0.03" are no part of the next name.
         if (isWordAmong(word,
                         {"info", "debug", "warning", "s", "ms", "sec", "secs", "seconds", "and", "the", "with"}) ||
+            (start > 1 && isDigit(line_[start - 2]) && isWordAmong(word, {"min", "mins", "minutes", "h"})) ||
             (isDigit(word.back()) && contains(word, ".")) || endsInAnyCase(word, "/sec") || endsInAnyCase(word, "/s") ||
             endsInAnyCase(word, "/step")) {
             words_ = 0;
@@ -285,7 +323,9 @@ void scanLossFields(std::string_view line, LossFields& fields) {
 
 bool mentionsLoss(std::string_view name) {
     for (; name.size() >= 4; name.remove_suffix(1)) {
-        if (endsInAnyCase(name, "loss") || endsInAnyCase(name, "cost")) {
+        const char last = static_cast<char>(name.back() | 0x20);
+        if ((last == 's' && endsInAnyCase(name, "loss")) || (last == 't' && endsInAnyCase(name, "cost")) ||
+            (name.back() == '\xB1' && name.ends_with("损失"))) {
             return true;
         }
     }

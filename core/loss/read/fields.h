@@ -20,6 +20,8 @@ struct LossFields {
     std::vector<LossField> values;
     /// A loss that is followed by something other than a number, as in "loss: None".
     std::string_view unreadLoss;
+    /// That is a word such as "mse", so the line may list the settings.
+    bool isUnreadAWord = false;
 };
 
 /// Finds "name: 1", "name = 1" and "name is 1", and the numbers after "step" and "epoch".

@@ -34,19 +34,26 @@ bool KerasLossReader::read(std::string_view line) {
     const std::string_view metrics(rest.data(), rest.size());
     scanLossFields(metrics.substr(0, findTimestamp(metrics)), fields_);
     std::erase_if(fields_.values, [](const LossField& field) { return field.name == "ETA"; });
-    const bool isTraining = isOpen_ ? !sawFalseHeader_ : epoch_ == 0;
+    const bool isInEpoch = isOpen_ ? !sawFalseHeader_ : epoch_ == 0;
     const double batches = parseNumber(total).value_or(INFINITY);
-    batches_ = isTraining && std::isfinite(batches) ? batches : batches_;
+    batches_ = isInEpoch && std::isfinite(batches) ? batches : batches_;
+    const bool hasValidation =
+        std::ranges::any_of(fields_.values, [](const LossField& field) { return field.name.starts_with("val_"); });
+    const bool isEnd = !isCounted || (static_cast<double>(done) >= batches && time != "ETA:");
+    // After the end of an epoch come the lines of evaluate(), unless that end was the validation's own.
+    isEvaluating_ = hasHeaders_ && !isOpen_ && (hasValidation_ || !hasValidation);
     for (const LossField& field : fields_.values) {
-        // A run that stops at a NaN never prints the line that ends its epoch.
-        if (!std::isfinite(field.value)) {
-            const bool isEvaluation = hasHeaders_ && !isOpen_ && !field.name.starts_with("val_");
-            add((isEvaluation ? "eval/" : "") + std::string(field.name), epoch_ + (hasHeaders_ ? 0 : 1), field.value);
+        if (isEvaluating_ && (isEnd || !std::isfinite(field.value))) {
+            add("eval/" + std::string(field.name), LossAxis::Point, 0, field.value);
+        } else if (!std::isfinite(field.value)) {
+            // A run that stops at a NaN never prints the line that ends its epoch.
+            add(field.name, LossAxis::Epoch, epoch_ + (hasHeaders_ ? 0 : 1), field.value);
         }
     }
-    if (!isCounted || (static_cast<double>(done) >= batches && time != "ETA:")) {
+    if (isEnd && !isEvaluating_ && !fields_.values.empty()) {
+        hasValidation_ = hasValidation;
         readEpochEnd();
-    } else if (isTraining && needsProgress()) {
+    } else if (!isEnd && isInEpoch && needsProgress()) {
         readProgress(static_cast<double>(done));
     }
     return true;
@@ -80,7 +87,7 @@ bool KerasLossReader::readHeader(std::string_view line) {
     epoch_ = earlierEpochs_ + number;
     lastEpoch_ = earlierEpochs_ + total;
     hasHeaders_ = isOpen_ = true;
-    sawFalseHeader_ = false;
+    sawFalseHeader_ = isEvaluating_ = false;
     return true;
 }
 
@@ -95,34 +102,23 @@ void KerasLossReader::readProgress(double done) {
 }
 
 void KerasLossReader::readEpochEnd() {
-    const bool hasValidation =
-        std::ranges::any_of(fields_.values, [](const LossField& field) { return field.name.starts_with("val_"); });
-    if (fields_.values.empty()) {
-        return;
-    }
     if (!hasHeaders_) {
         if (epoch_ > 0) {
             commit();
         }
         ++epoch_;
-        isOpen_ = true;
-    }
-    // After the end of an epoch come the lines of evaluate(), unless that end was the validation's own.
-    if (!isOpen_ && (hasValidation_ || !hasValidation)) {
-        return;
     }
     pending_.clear();
     for (const LossField& field : fields_.values) {
         pending_.emplace_back(field.name, field.value);
     }
-    hasValidation_ = hasValidation;
     isOpen_ = false;
 }
 
-void KerasLossReader::add(std::string_view name, double epoch, double value) {
-    points_.add(name, LossAxis::Epoch, epoch, value);
+void KerasLossReader::add(std::string_view name, LossAxis axis, double epoch, double value) {
+    points_.add(name, axis, epoch, value);
     if (needsProgress()) {
-        withProgress_.add(name, LossAxis::Epoch, epoch, value);
+        withProgress_.add(name, axis, epoch, value);
     }
 }
 
@@ -137,7 +133,7 @@ void KerasLossReader::commit() {
     progress_.clear();
     finishedEpochs_ += pending_.empty() ? 0 : 1;
     for (const auto& [name, value] : pending_) {
-        add(name, epoch_, value);
+        add(name, LossAxis::Epoch, epoch_, value);
     }
     pending_.clear();
 }

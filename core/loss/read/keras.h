@@ -13,6 +13,8 @@ public:
 
     /// False if the line is not Keras's.
     bool read(std::string_view line);
+    /// False after the lines of evaluate().
+    bool isTraining() const { return !isEvaluating_; }
     void moveInto(LossLog& log);
 
 private:
@@ -28,7 +30,7 @@ private:
         double value = 0;
     };
 
-    void add(std::string_view name, double epoch, double value);
+    void add(std::string_view name, LossAxis axis, double epoch, double value);
 
     LossCollector points_;
     LossCollector withProgress_;
@@ -43,6 +45,7 @@ private:
     double earlierEpochs_ = 0;
     double lastEpoch_ = 0;
     std::size_t finishedEpochs_ = 0;
+    bool isEvaluating_ = false;
     bool hasHeaders_ = false;
     bool isOpen_ = false;
     bool hasValidation_ = false;

@@ -34,12 +34,13 @@ bool hasMatch(std::string_view line, const RE2& expression) {
 bool reportsNanLoss(std::string_view line) {
     static const RE2 words(
         R"((?i)NanLossDuringTrainingError|Invalid loss, terminating|Tensor had [\w ,+-]*(NaN|Inf)[\w ,+-]* values|)"
-        R"(Detected Infinity or NaN|\b(nan|inf|infinite|non-finite) loss (during|detected|encountered|at|found)|)"
+        R"(Detected Infinity or NaN|\b(nan|inf|infinite|non-finite) loss\b|)"
         R"(\b(nan|inf) (detected |found |encountered )?in (the )?loss\b|)"
         R"(\bloss (is|was|became|becomes|went|turned|diverged|got)( to)? (nan|inf|infinite|not finite)\b)",
         RE2::Latin1);
     // A setting or a clean check can use the same words.
-    static const RE2 denial(R"((?i)\b(no|if|when|whether|unless)\b.*\b(nan|inf|finite)\b|[:=] *(false|0) *$)",
+    static const RE2 denial(R"((?i)\b(no|if|when|whether|unless)\b.*\b(nan|inf|finite)\b|[:=] *(false|0) *$|)"
+                            R"(\bcheck(s|ing)? (for )?(nan|inf))",
                             RE2::Latin1);
     return hasMatch(line, words) && !hasMatch(line, denial);
 }

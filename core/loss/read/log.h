@@ -21,7 +21,7 @@ struct LossSeries {
     std::vector<double> y;
     /// Points whose step came again with another value. The last one is kept.
     std::size_t replaced = 0;
-    /// If any was replaced: for each step, its first NaN or Inf, or else its highest value.
+    /// If any was replaced: for each step, its first NaN or Inf, or else its zero, or else its highest value.
     std::vector<double> worst;
     /// The step that the log ends at. After a restart, later steps are those of an earlier attempt.
     double lastLogged = 0;

@@ -28,9 +28,11 @@ LossRole lossRoleOf(std::string_view name) {
     const auto has = [&](std::initializer_list<std::string_view> options) {
         return std::ranges::any_of(words, [&](const std::string& word) { return isAnyOf(word, options); });
     };
-    // A loss scale may be infinite, and the best loss so far starts as infinity.
-    if (contains(lower, "lossscal") ||
-        has({"scale", "scaled", "scaler", "scaling", "best", "min", "minimum", "lowest", "prev", "previous"})) {
+    // These are settings or other measures, and may be infinite, as the best loss so far is at the start.
+    const bool isWeight = !words.empty() && isAnyOf(words.back(), {"weight", "weights", "coef", "factor", "threshold"});
+    if (isWeight || contains(lower, "lossscal") ||
+        has({"scale", "scaled", "scaler", "scaling", "best", "min", "minimum", "max", "lowest", "prev", "previous"}) ||
+        (!words.empty() && words.back() == "time")) {
         return LossRole::None;
     }
     const bool isTotal = contains(lower, "total") || has({"tot", "sum", "all", "overall"});

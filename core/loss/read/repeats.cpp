@@ -89,6 +89,9 @@ void countOnRounds(LossSeries& series) {
 }
 
 void keepLastOfEachStep(LossSeries& series) {
+    const auto gravity = [](double loss) {
+        return std::isfinite(loss) ? std::pair(loss == 0 ? 1 : 0, loss) : std::pair(2, 0.0);
+    };
     std::vector<std::size_t> order(series.x.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [&](std::size_t i) { return series.x[i]; });
@@ -103,7 +106,7 @@ void keepLastOfEachStep(LossSeries& series) {
         }
         series.replaced += isSameLoss(series.y.back(), y[i]) ? 0 : 1;
         series.y.back() = y[i];
-        if (std::isfinite(series.worst.back()) && (!std::isfinite(y[i]) || y[i] > series.worst.back())) {
+        if (gravity(y[i]) > gravity(series.worst.back())) {
             series.worst.back() = y[i];
         }
     }

@@ -124,7 +124,9 @@ public:
             return true;
         };
         if (!isLossNumber(row[column])) {
-            runs_.back() += isOwnKind() ? 1 : 0;
+            const bool isDue = isOwnKind();
+            runs_.back() += isDue ? 1 : 0;
+            hasOtherRows_ = hasOtherRows_ || !isDue;
             return;
         }
         filledBeside_.clear();
@@ -141,13 +143,15 @@ public:
         const bool hasValues = runs_.size() > 1;
         const std::size_t usual = hasValues ? sorted[sorted.size() / 2] : 0;
         // Rows before the first value cannot be told by their kind.
-        return std::accumulate(runs_.begin() + (hasValues ? 1 : 0), runs_.end(), std::size_t{0},
-                               [&](std::size_t sum, std::size_t run) { return sum + run - std::min(run, usual); });
+        return std::accumulate(
+            runs_.begin() + (hasValues && (hasOtherRows_ || runs_.size() < fewestLossPoints) ? 1 : 0), runs_.end(),
+            std::size_t{0}, [&](std::size_t sum, std::size_t run) { return sum + run - std::min(run, usual); });
     }
 
 private:
     std::vector<bool> filledBeside_;
     std::vector<std::size_t> runs_ = {0};
+    bool hasOtherRows_ = false;
 };
 
 /// False if the row has no step, or if a loss in it is neither a number nor marked as missing.

@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <cmath>
+#include <set>
 
 #include "core/base/number_format.h"
 #include "core/base/number_parse.h"
@@ -14,10 +15,45 @@
 namespace npuwb {
 namespace {
 
-/// What is stated once is a setting, such as "loss_scale = 1024".
+/// What is stated once is a setting, such as "loss_scale = 1024", unless it is the result of a final evaluation.
 bool isLossSetting(const LossSeries& series) {
-    return series.x.size() == 1 && (!namesALoss(series.name) || series.axis == LossAxis::Point);
+    const LossRole role = lossRoleOf(series.name);
+    return series.x.size() == 1 &&
+           (role == LossRole::None || (series.axis == LossAxis::Point && role != LossRole::Evaluation));
 }
+
+/// Tells the lines of the training from what a script prints after a crash: an evaluation, a summary, or the error.
+class TrainingLines {
+public:
+    bool hasStarted() const { return hasCounted_ || !uncountedNames_.empty(); }
+    void noteCounted() { hasCounted_ = true; }
+
+    bool includes(std::string_view line, const LossFields& fields) {
+        const auto loss = std::ranges::find_if(fields.values, [&](const LossField& field) {
+            return !field.isEvaluation && mentionsLoss(field.name) && !isEvaluationLoss(field.name);
+        });
+        if (loss == fields.values.end() || contains(line, "Error: ")) {
+            return false;
+        }
+        hasCounted_ = hasCounted_ || fields.step || fields.epoch;
+        if (hasCounted_) {
+            return fields.step || fields.epoch;
+        }
+        return !uncountedNames_.emplace(loss->name).second;
+    }
+
+private:
+    bool isEvaluationLoss(std::string_view name) {
+        const auto known = isEvaluation_.find(name);
+        return known != isEvaluation_.end()
+                   ? known->second
+                   : isEvaluation_.emplace(name, lossRoleOf(name) == LossRole::Evaluation).first->second;
+    }
+
+    bool hasCounted_ = false;
+    std::set<std::string> uncountedNames_;
+    std::map<std::string, bool, std::less<>> isEvaluation_;
+};
 
 Error noLossCurve(const LossLog& log, std::size_t lines, const std::string& mention) {
     const Message found =
@@ -58,17 +94,18 @@ void readLossLines(const ByteSource& text, LossLog& log, const Job& job) {
     LossFields fields;
     std::size_t lines = 0;
     std::string mention;
-    bool hasCountedLoss = false;
-    std::map<std::string, std::size_t> unread;
+    TrainingLines training;
+    // By name, and by whether the line has a counter.
+    std::map<std::pair<std::string, bool>, std::size_t> unread;
     forEachLossLine(text, log, job, [&](std::string_view line) {
         ++lines;
-        if (mention.empty() && contains(lowerCase(line), "loss")) {
+        if (mention.empty() && mentionsLoss(line)) {
             mention = trimmed(line);
         }
         if (keras.read(line)) {
-            hasCountedLoss = true;
+            training.noteCounted();
             // TerminateOnNaN prints its words on the line of the progress bar.
-            return !contains(line, "Invalid loss") && !contains(line, "Traceback");
+            return keras.isTraining() && !contains(line, "Invalid loss") && !contains(line, "Traceback");
         }
         scanLossFields(line, fields);
         const bool hasCounter = fields.step || fields.epoch;
@@ -79,15 +116,12 @@ void readLossLines(const ByteSource& text, LossLog& log, const Job& job) {
                 })) {
                 log.nanLine = trimmed(line);
             }
-        } else if (!fields.unreadLoss.empty()) {
-            ++unread[std::string(fields.unreadLoss)];
+        }
+        if (!fields.unreadLoss.empty() && (!fields.isUnreadAWord || (hasCounter && training.hasStarted()))) {
+            ++unread[{std::string(fields.unreadLoss), hasCounter}];
         }
         points.add(fields);
-        const bool hasLoss =
-            std::ranges::any_of(fields.values, [](const LossField& field) { return mentionsLoss(field.name); });
-        hasCountedLoss = hasCountedLoss || (hasLoss && hasCounter);
-        // A launch script prints its summary of the loss even after a crash.
-        return hasLoss && (hasCounter || !hasCountedLoss);
+        return training.includes(line, fields);
     });
     keras.moveInto(log);
     const auto fromKeras = std::ssize(log.series);
@@ -98,7 +132,7 @@ void readLossLines(const ByteSource& text, LossLog& log, const Job& job) {
         throw noLossCurve(log, lines, mention);
     }
     for (const LossSeries* loss : log.losses()) {
-        if (const auto found = unread.find(loss->name); found != unread.end()) {
+        if (const auto found = unread.find({loss->name, loss->axis != LossAxis::Point}); found != unread.end()) {
             log.gaps.push_back(msg("Lines where {} has no number that can be read: {}.", inQuotes(loss->name),
                                    formatCount(found->second)));
         }

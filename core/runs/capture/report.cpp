@@ -191,6 +191,8 @@ RunOutcome assessCapture(const RunRecord& run, const Job& /*job*/) {
         } catch (const Json::exception&) {
             throw Error::in(folder, msg("the record of this capture is damaged. Repeat the run."));
         }
+        // It runs on the CPU, so it shows nothing of an NPU.
+        outcome.assessment.evidence = Evidence::Emulated;
     } else if (const std::optional<Callout> mistake = modelMistake(folder)) {
         outcome.blocks = {*mistake};
         json["error"] = mistake->lines.front().text();

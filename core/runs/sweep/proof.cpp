@@ -1,5 +1,7 @@
 #include "core/runs/sweep/proof.h"
 
+#include "core/base/strings.h"
+
 namespace npuwb {
 namespace {
 
@@ -52,6 +54,23 @@ void addOffloadGap(const SweepResult& sweep, const SweepEntry& mode, std::vector
     }
 }
 
+/// npu_device logs no node counts, but the precision mode acts mostly on these operators.
+void addMatrixFallbackGap(const SweepResult& sweep, std::vector<Callout>& gaps) {
+    std::vector<std::string> types;
+    for (const std::string& type : sweep.check ? sweep.check->evidence.graphFallbacks : std::set<std::string>()) {
+        if (contains(type, "MatMul") || contains(type, "Conv2") || contains(type, "Conv3") || type == "Einsum") {
+            types.push_back(type);
+        }
+    }
+    if (!types.empty()) {
+        gaps.push_back(
+            {Tone::Warning,
+             msg("The model's matrix operators ran on the CPU"),
+             {msg("So the precision mode did not act on them: {}. Look in the check run's log for the reason.",
+                  listOf(types))}});
+    }
+}
+
 }  // namespace
 
 std::optional<Offload> offloadOf(const SweepResult& sweep, const SweepEntry& mode) {
@@ -87,6 +106,9 @@ std::vector<Callout> proofGaps(const SweepResult& sweep, const SweepEntry& mode)
     addOriginGaps(evidence, gaps);
     if (gaps.empty()) {
         addOffloadGap(sweep, mode, gaps);
+    }
+    if (gaps.empty()) {
+        addMatrixFallbackGap(sweep, gaps);
     }
     return gaps;
 }

@@ -212,6 +212,7 @@ TEST_F(LossCurves, ReadsSavedHistoriesAndBareColumns) {
 TEST_F(LossCurves, AnEmptyCellIsAGapUnlessItsLossWasNotDue) {
     const auto gapsOf = [&](const char* text) { return readLossLog(scratch.write("a.csv", text)).gaps.size(); };
     EXPECT_EQ(gapsOf("step,loss,acc\n1,3,0.1\n2,2,0.2\n3,,0.3\n4,1,0.4\n"), 1);
+    EXPECT_EQ(gapsOf("step,loss\n1,#DIV/0!\n2,5\n3,4\n4,3\n5,2\n"), 1);
     EXPECT_EQ(gapsOf("epoch,loss,val_loss\n0,3,\n1,2,\n"), 1);
     EXPECT_EQ(gapsOf("epoch,loss,val_loss\n0,3,NA\n1,2,4\n2,2,NA\n3,1,3\n4,1,NA\n"), 0);
     EXPECT_EQ(gapsOf("step,train_loss,val_loss\n1,3,\n2,2,\n2,,4\n3,2,\n4,1,\n4,,3\n"), 0);

@@ -79,6 +79,9 @@ TEST_F(LossVerdicts, FivePointsAreEnough) {
 TEST_F(LossVerdicts, AnExplosionDoesNotWidenItsOwnBand) {
     EXPECT_THAT(headline(reference, changed(healthy, 199, 200, 1e12)), StartsWith("Fail: the candidate leaves"));
     EXPECT_EQ(headline(reference, changed(healthy, 90, 91, 30)), "Suspect: the candidate has a spike at step 900");
+    EXPECT_THAT(
+        headline(changed(curve(4000, 1), 0, 1, 100), changed(changed(curve(4000, 2), 0, 1, 100), 3000, 3001, 100)),
+        HasSubstr("has a spike"));
     EXPECT_THAT(headline(changed(reference, 198, 200, 1e12), healthy), StartsWith("Suspect"));
     EXPECT_THAT(headline(curve(4000, 1), changed(curve(4000, 2), 3997, 4000, 7)), HasSubstr("ends too high"));
 }
@@ -91,8 +94,7 @@ TEST_F(LossVerdicts, ASpikeOfTheReferenceNeitherHidesAFaultNorRaisesOne) {
 }
 
 TEST_F(LossVerdicts, ZeroFailsUnlessRoundingExplainsIt) {
-    EXPECT_THAT(headline(reference, changed(healthy, 150, 151, 0)),
-                StartsWith("Fail: loss of the candidate is exactly 0"));
+    EXPECT_THAT(headline(reference, changed(healthy, 150, 151, 0)), StartsWith("Fail: the candidate is exactly 0"));
     EXPECT_THAT(headline(Values{1, 0.1, 0.01, 0.0002, 0.0001}, Values{1, 0.101, 0.01, 0.0001, 0}), StartsWith("Pass"));
 }
 
@@ -117,34 +119,45 @@ TEST_F(LossVerdicts, EveryFormOfNanFails) {
          {"step 5000, loss: nan", "step 10, loss: -inf\nstep 10, loss: 2.2", "step 20, val_loss: {nan}",
           "epoch 3, loss = NaN", "final loss: nan", "ERROR:tensorflow:Model diverged with loss = NaN.",
           "Batch 7: Invalid loss, terminating training", "InvalidArgumentError: grad : Tensor had NaN values",
-          "WARNING: NaN loss detected, skipping", "Loss became NaN", "Eval: loss is inf"}) {
+          "WARNING: NaN loss detected, skipping", "Loss became NaN", "NaN loss, stopping", "step 10, loss_cls nan",
+          "step 10, loss(val): nan", "step 10, loss: [2.2, 0.1, nan]", "step 10, loss: 2.2/nan",
+          "step 10 took 3 min loss: nan", "step 10 [G] loss: nan [D] loss: 2.2", "Eval: loss is inf"}) {
         const std::string broken = line + ("\n" + textOf(healthy));
         EXPECT_EQ(compareTexts(textOf(reference), broken).verdict(), Verdict::Fail) << line;
         EXPECT_EQ(compareTexts(broken, textOf(reference)).verdict(), Verdict::Fail) << line;
     }
     for (const char* line : {"val_loss improved from inf to 0.5", "step 0, best_loss: inf", "step 0, loss_scale: inf",
-                             "No NaN loss detected", "stop when NaN loss detected", "step 0, grad_norm: inf"}) {
+                             "No NaN loss detected", "max_loss: inf", "Check NaN in loss every 100 steps",
+                             "steps: 200, loss: mse", "stop when NaN loss detected", "step 0, grad_norm: inf"}) {
         EXPECT_THAT(headline(textOf(reference), line + ("\n" + textOf(healthy))), StartsWith("Pass")) << line;
     }
     EXPECT_EQ(lossReport(compareTexts(textOf({nan}), textOf({nan})), {}).title.text(), "Loss curve report");
 }
 
-TEST_F(LossVerdicts, OtherLossesAndOtherDevicesAreJudgedAtTheEnd) {
+TEST_F(LossVerdicts, OtherLossesAndOtherDevicesAreJudgedToo) {
     const auto withValidation = [&](const Values& training, double factor) {
         std::string text;
         for (std::size_t i = 0; i < training.size(); ++i) {
-            text += lineOf(i, std::to_string(training[i]) + ", val_loss: " + std::to_string(factor * training[i]));
+            text += lineOf(10 * i, std::to_string(training[i]) + ", val_loss: " + std::to_string(factor * training[i]));
         }
         return text;
     };
     EXPECT_THAT(headline(withValidation(reference, 1), withValidation(healthy, 1.2)), StartsWith("Pass"));
     EXPECT_EQ(headline(withValidation(reference, 1), withValidation(healthy, 2)),
-              "Suspect: val_loss of the candidate ends too high");
+              "Suspect: in val_loss, 8 of 10 windows differ");
+    EXPECT_EQ(headline(withValidation(reference, 1), withValidation(reference, 1.2), {.seeded = true}),
+              "Fail: in val_loss, the runs part at step 0");
+    const std::string withoutValidation = textOf(healthy);
+    EXPECT_EQ(headline(withValidation(reference, 1), withoutValidation), "Suspect: val_loss could not be compared");
+    EXPECT_THAT(headline(withValidation(reference, 1), withoutValidation, {.series = "loss"}), StartsWith("Pass"));
+    EXPECT_THAT(headline(textOf(reference) + "Test loss: 0.3\n", textOf(healthy) + "Test loss: 95\n"),
+                HasSubstr("in Test loss, the candidate ends too high"));
     std::string twoDevices;
     for (std::size_t i = 0; i < healthy.size(); ++i) {
         twoDevices += lineOf(10 * i, "2.3") + lineOf(10 * i, std::to_string(healthy[i]));
     }
     EXPECT_THAT(headline(textOf(reference), twoDevices), HasSubstr("ends too high"));
+    EXPECT_THAT(headline(textOf(reference), textOf(Values(200, 0)) + textOf(healthy)), HasSubstr("exactly 0"));
 }
 
 TEST_F(LossVerdicts, WhatIsMissingIsAGap) {
@@ -160,6 +173,10 @@ TEST_F(LossVerdicts, WhatIsMissingIsAGap) {
     EXPECT_THAT(headline(whole, part(0, 200) + part(0, 20)), HasSubstr("started again and did not finish"));
     EXPECT_THAT(headline(whole, part(0, 199) + "Traceback (most recent call last):\nValueError: x\n"),
                 HasSubstr("crash"));
+    for (const char* after : {"ActualLoss = 0.3", "Eval step 1990, loss: 0.3", "RuntimeError: step 1990, loss: 0.3"}) {
+        EXPECT_THAT(headline(whole, part(0, 199) + "Segmentation fault (core dumped)\n" + after), HasSubstr("crash"))
+            << after;
+    }
     EXPECT_THAT(headline(whole, part(0, 199) + "step 1990, loss: None\n"), HasSubstr("not complete"));
     EXPECT_EQ(headline(whole, whole), "Suspect: one log was given twice");
     EXPECT_THAT(headline(whole, whole, {.seeded = true}), StartsWith("Pass"));

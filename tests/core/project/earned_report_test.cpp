@@ -314,6 +314,52 @@ TEST_F(EarnedReport, GivenResultsAreStaleOnceTheCodeChanges) {
     EXPECT_TRUE(passes());
 }
 
+TEST_F(EarnedReport, AnEditOfThePortedTreeMakesGivenResultsStaleWhateverTheReferencesDate) {
+    predict(right, std::nullopt);
+    port(std::nullopt);
+    project.portedTree = parentFolder(scratch.write("p/npu/train.py", code));
+    saveAndLoad();
+    EXPECT_EQ(stateOf(WorkStep::Predictions).verdict(), Verdict::Pass);
+    const std::string edited = scratch.write("p/npu/train.py", code + "rate = 2\n");
+    std::filesystem::last_write_time(scratch.path("p/cpu.json"),
+                                     std::filesystem::last_write_time(edited) + std::chrono::seconds(5));
+    EXPECT_EQ(stateOf(WorkStep::Predictions).verdict(), Verdict::Suspect);
+}
+
+TEST_F(EarnedReport, ScriptsOfOneNameInTwoFoldersAreJudgedApart) {
+    sweep(allNan);
+    const std::string first = std::exchange(script, scratch.write("p/other/train.py", code));
+    sweep(right);
+    EXPECT_EQ(stateOf(WorkStep::Runs).verdict(), Verdict::Fail);
+    script = first;
+    sweep(right);
+    EXPECT_TRUE(passes());
+    scratch.write("p/other/train.py", code + "rate = 2\n");
+    EXPECT_EQ(stateOf(WorkStep::Runs).verdict(), Verdict::Suspect);
+}
+
+TEST_F(EarnedReport, ThePortedTreeMustBeTheOneThatWasSwept) {
+    sweep(right);
+    port("mixed_float16");
+    const auto problemsWith = [&](const std::string& ported) {
+        project.portedTree = parentFolder(scratch.write("p/npu/train.py", ported));
+        return stateOf(WorkStep::Port).assessment.problems();
+    };
+    EXPECT_THAT(problemsWith(code), Not(Contains("unswept:train.py")));
+    EXPECT_THAT(problemsWith(code + "rate = 2\n"), Contains("unswept:train.py"));
+}
+
+TEST_F(EarnedReport, FilesOfASweepWithoutProofDoNotPassAsPredictions) {
+    const RunRecord run = sweep(right);
+    const auto request = requestOf<SweepRequest>(run);
+    project.runs.clear();
+    project.predictions = {.reference = savedResultOf(request, run.outputOf("cpu"), "cpu"),
+                           .candidates = {{savedResultOf(request, run.outputOf("mixed_float16"), "mixed_float16")}}};
+    EXPECT_TRUE(passes());
+    put(run.logOf("mixed_float16"), "");
+    EXPECT_THAT(stateOf(WorkStep::Predictions).assessment.problems(), ElementsAre("unproven:mixed_float16"));
+}
+
 TEST_F(EarnedReport, EmulatedDataMeetsARequirementOnlyIfThatIsAllowed) {
     const auto isEmulated = [this](WorkStep step) { return passes() && !passes({{step}}) && passes({{step}, true}); };
     const std::string folder = preview().outputOf("preview");

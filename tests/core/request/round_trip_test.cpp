@@ -148,7 +148,7 @@ TEST(CopiedCommands, OfTheOtherPagesParseBackToTheSameRequest) {
     expectRoundTrip(ProfileCommand{oddPath, true});
     expectRoundTrip(FusionCasesCommand{oddPath, someCases});
     expectRoundTrip(FusionFlagsCommand{"--enable_autofuse=true", awkward, {{}, 0, oddPath, oddPath}});
-    expectRoundTrip(ReportCommand{oddPath, {"port", "loss"}, true, oddPath});
+    expectRoundTrip(ReportCommand{oddPath, {"port", "loss"}, true, oddPath, true});
 }
 
 TEST(CopiedCommands, LeaveOutTheDefaultsAndKeepAPathFromLookingLikeAnOption) {
@@ -174,7 +174,8 @@ TEST(CommandLines, NameWhatIsWrong) {
     EXPECT_THAT(refusal({"--series"}), HasSubstr("--series needs a value"));
     EXPECT_THAT(refusal({"--seeded=no"}), HasSubstr("--seeded takes no value"));
     EXPECT_THAT(refusal({"--series=a", "--series", "b"}), HasSubstr("more than once"));
-    EXPECT_THAT(refusal({"a", "b", "c"}), HasSubstr("\"c\" is left over"));
+    ReportCommand report;
+    EXPECT_THAT(errorOf([&] { readArguments(optionsOf(report), {"a", "c"}); }), HasSubstr("\"c\" is left over"));
 }
 
 }  // namespace
