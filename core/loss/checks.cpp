@@ -116,16 +116,20 @@ void checkSpikes(LossComparison& comparison) {
                                                  isLater ? (value - range.low) / (laterLimit - range.low) : 0});
     };
     std::size_t farthest = start;
+    double widest = 0;
     std::optional<std::size_t> first;
     for (std::size_t i = start; i < values.size(); ++i) {
-        farthest = excess(values[i], i) > excess(values[farthest], farthest) ? i : farthest;
-        first = !first && excess(values[i], i) > 1 ? i : first;
+        if (const double own = excess(values[i], i); own > widest) {
+            farthest = i;
+            widest = own;
+            first = !first && own > 1 ? i : first;
+        }
     }
     const double x = candidate.xAt(first.value_or(0));
     const bool staysOut = excess(candidate.series->y.back(), values.size() - 1) > 1;
     const Message place = lossPlace(comparison.axis, x);
     comparison.addCheck(
-        {"spike", candidate.series->name, staysOut ? Verdict::Fail : suspectIf(first.has_value()), excess(farthest), 1},
+        {"spike", candidate.series->name, staysOut ? Verdict::Fail : suspectIf(first.has_value()), widest, 1},
         {.title = staysOut ? msg("the candidate leaves the reference's range at {}", place)
                            : msg("the candidate has a spike at {}", place),
          .lines = {msg("It reaches {} at {}, where the reference is {}.", values[farthest],
@@ -153,7 +157,7 @@ void checkWindows(LossComparison& comparison) {
 
 /// A loss that falls by little can stay inside the band without learning at all.
 void checkLearning(LossComparison& comparison) {
-    constexpr double smallestShare = 0.25;
+    constexpr double smallestShare = 0.5;
     const LossWindow& first = comparison.windows.front();
     const LossWindow& last = comparison.windows.back();
     const double fall = first.means.reference - last.means.reference;
@@ -165,7 +169,7 @@ void checkLearning(LossComparison& comparison) {
     const bool isBehind = last.means.candidate - last.means.reference > fall / 2;
     comparison.addCheck({"learning", comparison.candidate.series->name, suspectIf(share < smallestShare && isBehind),
                          isBehind ? 1 - share : 0, 1 - smallestShare},
-                        {.title = msg("the candidate does not learn"),
+                        {.title = msg("the candidate learns too little"),
                          .lines = {msg("The reference falls from {} to {}, and the candidate goes from {} to {}.",
                                        Message::verbatim(formatNumber(first.means.reference, NumberStyle::Value)),
                                        Message::verbatim(formatNumber(last.means.reference, NumberStyle::Value)),

@@ -1,6 +1,7 @@
 // The check for NaN and Inf, in every loss of every run.
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/base/number_format.h"
 #include "core/base/strings.h"
@@ -36,6 +37,14 @@ std::optional<LossFinding> nonFiniteFinding(const LossComparison& comparison, co
                              lossPlace(other.shift != 0 ? comparison.axis : series->axis, other.xAt(*index))),
                 .lines = {msg("Points that are NaN or Inf: {} of {}.", formatCount(other.nonFinite()),
                               formatCount(other.size()))}};
+        }
+    }
+    // A gradient's norm can overflow for a few steps, but nothing healthy ends as NaN.
+    for (const LossSeries& series : run.log->series) {
+        const LossSeries* healthy = comparison.reference().log->find(series.name);
+        if (std::isnan(series.y.back()) && healthy != nullptr && std::isfinite(healthy->y.back()) &&
+            series.y.size() > 1 && std::isnan(series.y[series.y.size() - 2])) {
+            return LossFinding{.title = msg("{} of {} ends as NaN", series.name, who)};
         }
     }
     if (!run.log->nanLine.empty()) {

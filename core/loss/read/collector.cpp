@@ -83,7 +83,7 @@ void LossCollector::moveInto(LossLog& log, bool hasExactSteps) {
     for (std::size_t i = 0; i < series_.size(); ++i) {
         LossSeries& series = series_[i];
         series.isCountedOn = counters_[i].start > 0;
-        settleRepeats(series, hasExactSteps);
+        std::optional<LossSeries> firstValues = settleRepeats(series, hasExactSteps);
         const auto same = std::ranges::find(log.series, series.name, &LossSeries::name);
         if (same != log.series.end()) {
             if (same - log.series.begin() >= earlier && rank(series) > rank(*same)) {
@@ -92,6 +92,9 @@ void LossCollector::moveInto(LossLog& log, bool hasExactSteps) {
             series.name += " (" + std::string(axisId(series.axis)) + ")";
         }
         log.series.push_back(std::move(series));
+        if (firstValues && namesALoss(firstValues->name)) {
+            log.series.push_back(std::move(*firstValues));
+        }
     }
     if (pointsOverLimit_ > 0) {
         log.gaps.push_back(msg("Values left out, as there are over {} series: {}.", formatCount(mostLossSeries),

@@ -34,6 +34,7 @@ bool hasMatch(std::string_view line, const RE2& expression) {
 bool reportsNanLoss(std::string_view line) {
     static const RE2 words(
         R"((?i)NanLossDuringTrainingError|Invalid loss, terminating|Tensor had [\w ,+-]*(NaN|Inf)[\w ,+-]* values|)"
+        R"(\b(found|detected) nan *([,.!]|$)|\bnan (found|detected) *([,.!]|$)|(损失|loss) *(为|是|变为|出现) *nan|)"
         R"(Detected Infinity or NaN|\b(nan|inf|infinite|non-finite) loss\b|)"
         R"(\b(nan|inf) (detected |found |encountered )?in (the )?loss\b|)"
         R"(\bloss (is|was|became|becomes|went|turned|diverged|got)( to)? (nan|inf|infinite|not finite)\b)",

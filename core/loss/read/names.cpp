@@ -31,7 +31,8 @@ LossRole lossRoleOf(std::string_view name) {
     // These are settings or other measures, and may be infinite, as the best loss so far is at the start.
     const bool isWeight = !words.empty() && isAnyOf(words.back(), {"weight", "weights", "coef", "factor", "threshold"});
     if (isWeight || contains(lower, "lossscal") ||
-        has({"scale", "scaled", "scaler", "scaling", "best", "min", "minimum", "max", "lowest", "prev", "previous"}) ||
+        has({"scale", "scaled", "scaler", "scaling", "best", "min", "minimum", "max", "lowest", "prev", "previous",
+             "last"}) ||
         (!words.empty() && words.back() == "time")) {
         return LossRole::None;
     }

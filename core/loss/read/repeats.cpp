@@ -88,7 +88,9 @@ void countOnRounds(LossSeries& series) {
     series.isCountedOn = true;
 }
 
-void keepLastOfEachStep(LossSeries& series) {
+/// Returns the first value of each.
+std::vector<double> keepLastOfEachStep(LossSeries& series) {
+    std::vector<double> firstValues;
     const auto gravity = [](double loss) {
         return std::isfinite(loss) ? std::pair(loss == 0 ? 1 : 0, loss) : std::pair(2, 0.0);
     };
@@ -102,6 +104,7 @@ void keepLastOfEachStep(LossSeries& series) {
             series.x.push_back(x[i]);
             series.y.push_back(y[i]);
             series.worst.push_back(y[i]);
+            firstValues.push_back(y[i]);
             continue;
         }
         series.replaced += isSameLoss(series.y.back(), y[i]) ? 0 : 1;
@@ -113,20 +116,27 @@ void keepLastOfEachStep(LossSeries& series) {
     if (series.replaced == 0) {
         series.worst = {};
     }
+    return firstValues;
 }
 
 }  // namespace
 
-void settleRepeats(LossSeries& series, bool hasExactSteps) {
+std::optional<LossSeries> settleRepeats(LossSeries& series, bool hasExactSteps) {
     const auto rises = [&] { return std::ranges::adjacent_find(series.x, std::greater_equal()) == series.x.end(); };
     if (!hasExactSteps && !rises()) {
         dropEchoes(series);
         series.axis == LossAxis::Epoch ? spreadOverEpochs(series) : countOnRounds(series);
     }
     series.lastLogged = series.x.back();
-    if (!rises()) {
-        keepLastOfEachStep(series);
+    std::vector<double> firstValues = rises() ? std::vector<double>() : keepLastOfEachStep(series);
+    if (hasExactSteps || series.replaced < std::max(series.x.size() * 9 / 10, fewestLossPoints)) {
+        return std::nullopt;
     }
+    return LossSeries{.name = series.name + " #1",
+                      .axis = series.axis,
+                      .x = series.x,
+                      .y = std::move(firstValues),
+                      .lastLogged = series.lastLogged};
 }
 
 }  // namespace npuwb

@@ -104,7 +104,7 @@ TEST_F(LossVerdicts, ARunInsideTheBandMustStillLearnAndMove) {
         return values;
     };
     EXPECT_EQ(headline(raised(reference), raised(uniformValues(200, 2.2, 2.3, 3))),
-              "Suspect: the candidate does not learn");
+              "Suspect: the candidate learns too little");
     const Values flat = uniformValues(200, 0.9, 1.1, 1);
     EXPECT_THAT(headline(flat, Values(200, 1.0001)), HasSubstr("stops changing"));
     Values jumping = uniformValues(200, 0.99, 1.01, 2);
@@ -157,6 +157,11 @@ TEST_F(LossVerdicts, OtherLossesAndOtherDevicesAreJudgedToo) {
         twoDevices += lineOf(10 * i, "2.3") + lineOf(10 * i, std::to_string(healthy[i]));
     }
     EXPECT_THAT(headline(textOf(reference), twoDevices), HasSubstr("ends too high"));
+    EXPECT_THAT(headline(textOf(curve(200, 3)) + textOf(reference), textOf(Values(200, 0.001)) + textOf(healthy)),
+                StartsWith("Suspect: in loss #1"));
+    EXPECT_EQ(headline(textOf(reference) + "step 1 err: 1\nstep 2 err: 1\n",
+                       textOf(healthy) + "step 1 err: nan\nstep 2 err: nan\n"),
+              "Fail: err of the candidate ends as NaN");
     EXPECT_THAT(headline(textOf(reference), textOf(Values(200, 0)) + textOf(healthy)), HasSubstr("exactly 0"));
 }
 
