@@ -13,7 +13,7 @@ PROSE_KEYS: set[str] = runpy.run_path(str(ROOT / "resources/i18n/update.py"))["P
 # The keys of resources/facts whose values have English words and stay as they are.
 CODE_KEYS = {"code", "command", "example", "import"}
 MATCHING_KEYS = {"after", "before", "device_proof", "keywords", "no_proof", "pattern", "patterns"}
-MATCHING_KEYS |= {"ended_by", "opened_by", "unless"}
+MATCHING_KEYS |= {"ended_by", "opened_by", "pattern_parts", "unless"}
 LOG_MARK_KEYS = {"all_nodes", "engine_starts", "function_compiled", "function_partly_compiled", "offloaded_nodes"}
 LOG_MARK_KEYS |= {"graph_begins", "graph_ends", "mode_refused", "mode_set", "no_result", "origins", "session_compiled"}
 CITATION_KEYS = {"note", "operators_source", "source", "sources"}

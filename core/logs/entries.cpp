@@ -55,10 +55,9 @@ LogEntry entryOfFinding(const LogFinding& finding, const LogDiagnosis& diagnosis
         callout.lines.insert(callout.lines.begin(), Message::verbatim(std::string(trimmed(finding.first.line.text))));
     }
     if (finding.age != LogAge::Current) {
-        callout.lines.push_back(
-            finding.age == LogAge::Outlived
-                ? msg("The log shows more training steps after it.")
-                : msg("It is hours older than the last failure, so it may be from an earlier job."));
+        callout.lines.push_back(finding.age == LogAge::Outlived
+                                    ? msg("The logs show that the job went on after it.")
+                                    : msg("It is much older than the last failure, so it may be from an earlier job."));
     }
     entry.details.emplace_back(std::move(callout));
     if (!finding.command.empty()) {

@@ -23,6 +23,9 @@ constexpr LogReach oneLogFailure{30, 50};
 /// A failure this long before another belongs to an earlier job. A time-out can come much later than its cause.
 constexpr double secondsBetweenJobs = 2 * 3600;
 constexpr double secondsOfLongestWait = 12 * 3600;
+/// The ranks of one job start within this time, and their clocks differ by less than the next.
+constexpr double secondsBetweenRankStarts = 600;
+constexpr double secondsBetweenClocks = 60;
 
 /// An exception that Python chains to the next one is only a part of that.
 LogRole roleOfHit(std::size_t signature, const LogPlace& place) {
@@ -110,6 +113,17 @@ bool isExplainedBy(const LogCandidate& mark, const LogCandidate& error) {
             (mark.isStamped || mark.level == LogLevel::Consequence || error.role == LogRole::Cause));
 }
 
+/// A complaint of the start script, say, after which the program ran and came to an end of its own.
+bool isStartUpNoise(const LogCandidate& one, const LogCandidate& later) {
+    if (one.role != LogRole::Message || one.isStamped || one.hit.past.stepLine != 0 ||
+        one.hit.lastLine >= later.moment.line || !isCurrentFailure(later)) {
+        return false;
+    }
+    const bool hasTrained = later.hit.past.stepLine > one.hit.lastLine;
+    const bool hasStarted = one.hit.count == 1 && one.hit.first.time.empty() && !later.hit.past.time.empty();
+    return later.role == LogRole::Ending ? hasTrained || hasStarted : later.role == LogRole::Exception && hasTrained;
+}
+
 /// What can be told from one file alone.
 std::vector<LogCandidate> weighFile(std::vector<LogCandidate> file) {
     static const RE2 warning(R"(WARN|Warning|INFO|\d: [IW] |\b[IW]\d{4} \d)");
@@ -125,6 +139,8 @@ std::vector<LogCandidate> weighFile(std::vector<LogCandidate> file) {
             // The program took it for a warning, and was right.
             const bool isOnlyWarned = one.hit.count == 1 && RE2::PartialMatch(one.hit.first.line.text, warning);
             one.level = isOnlyWarned && isKnownError(one) ? LogLevel::Warning : one.level;
+        } else if (std::ranges::any_of(file, [&](const LogCandidate& later) { return isStartUpNoise(one, later); })) {
+            one.age = LogAge::Outlived;
         }
     }
     file = without([&](const LogCandidate& one) {
@@ -147,30 +163,86 @@ std::vector<LogCandidate> weighFile(std::vector<LogCandidate> file) {
     return file;
 }
 
-void markEarlierJobs(std::vector<LogCandidate>& all) {
+bool isCurrentError(const LogCandidate& one) {
+    return isCurrentFailure(one) && one.level == LogLevel::Error;
+}
+
+/// Error lines alone may be those of a time-out.
+bool mayHaveWaited(const LogCandidate& one) {
+    return one.role != LogRole::Cause && one.role != LogRole::Exception;
+}
+
+/// What the last failures say about their job, in the seconds of `secondsOfStamp`; 0 if nothing.
+struct LastLogJob {
+    /// No line of it is older, by the time of its failures alone.
+    double earliest = 0;
     double start = 0;
-    for (const LogCandidate& one : all) {
-        if (isCurrentFailure(one) && one.level == LogLevel::Error && !one.moment.lacksTime) {
-            // Error lines alone may be those of a time-out.
-            const bool mayHaveWaited = one.role != LogRole::Cause && one.role != LogRole::Exception;
-            start = std::max(
-                start, secondsOfStamp(one.moment.time) - (mayHaveWaited ? secondsOfLongestWait : secondsBetweenJobs));
+    double lastStep = 0;
+
+    void add(const LogCandidate& one) {
+        const double time = secondsOfStamp(one.moment.time);
+        earliest = std::max(earliest, time - (mayHaveWaited(one) ? secondsOfLongestWait : secondsBetweenJobs));
+        lastStep = std::max(lastStep, secondsOfStamp(one.hit.past.stepTime));
+        // A first stamp just before the failure may be a part of its report.
+        const double runStart = secondsOfStamp(one.runStart);
+        if (one.hit.past.stepLine != 0 || time - runStart >= oneLogFailure.seconds) {
+            start = std::max(start, runStart);
         }
     }
-    // What has no stamp is as old as a stamped failure just before it.
+};
+
+/// For a failure without a stamp, in a file that a later run was appended to.
+bool isBeforeRerun(const LogCandidate& one, const LogCandidate& later) {
+    return one.moment.file == later.moment.file && isCurrentError(later) && !mayHaveWaited(later) &&
+           secondsFrom(one, later) > secondsBetweenJobs &&
+           (later.hit.past.stepLine > one.hit.lastLine ||
+            (one.hit.past.stepLine == 0 && secondsOfStamp(later.hit.past.time) > secondsOfStamp(one.moment.time) &&
+             one.role == LogRole::Exception));
+}
+
+void markEarlierFailures(std::vector<LogCandidate>& all) {
+    LastLogJob job;
+    for (const LogCandidate& one : all) {
+        if (isCurrentError(one) && !one.moment.lacksTime) {
+            job.add(one);
+        }
+    }
     const LogCandidate* old = nullptr;
-    for (LogCandidate& one : all) {
-        if (!isCurrentFailure(one)) {
+    for (auto one = all.begin(); one != all.end(); ++one) {
+        if (!isCurrentFailure(*one) || one->moment.lacksTime) {
             continue;
         }
-        const bool isOld = one.isStamped
-                               ? secondsOfStamp(one.moment.time) < start
-                               : old != nullptr && old->moment.file == one.moment.file &&
-                                     secondsOfStamp(one.moment.time) < start && areWithin(oneLogFailure, *old, one);
-        if (isOld) {
-            one.age = LogAge::EarlierJob;
-            old = &one;
+        const double time = secondsOfStamp(one->moment.time);
+        const auto isInFile = [&](const LogCandidate& other) { return other.moment.file == one->moment.file; };
+        const auto isRerun = [&](const LogCandidate& later) { return isBeforeRerun(*one, later); };
+        if (time < job.start - secondsBetweenRankStarts ||
+            (one->isStamped ? time < job.earliest
+                            : std::any_of(one, std::find_if_not(one, all.end(), isInFile), isRerun))) {
+            one->age = LogAge::EarlierJob;
+        } else if (one->isStamped && time < job.lastStep - secondsBetweenClocks) {
+            one->age = LogAge::Outlived;
+        } else if (!one->isStamped && old != nullptr && isInFile(*old) && areWithin(oneLogFailure, *old, *one) &&
+                   one->hit.past.stepLine < old->moment.line && secondsFrom(*old, *one) < oneLogFailure.seconds) {
+            // What has no stamp is as old as a failure just before it.
+            one->age = old->age;
         }
+        old = one->age == LogAge::Current ? old : &*one;
+    }
+}
+
+/// A launcher ends the other ranks after a time-out, so a stop is its cause only if it came first or from the keyboard.
+void blameStoppedRanks(std::vector<LogCandidate>& all) {
+    for (LogCandidate& one : all) {
+        if (!logSignatures()[one.signature].isFromOutside || !isCurrentFailure(one) || one.followsCause ||
+            logSignatures()[one.signature].finding.level == LogLevel::Error) {
+            continue;
+        }
+        const bool isByKeyboard = contains(one.hit.first.line.text, "KeyboardInterrupt");
+        const auto waitedForIt = [&](const LogCandidate& other) {
+            return other.role == LogRole::Wide && isCurrentError(other) && other.moment.file != one.moment.file &&
+                   (one.isStamped && other.isStamped ? secondsFrom(one, other) >= oneLogFailure.seconds : isByKeyboard);
+        };
+        one.level = std::ranges::any_of(all, waitedForIt) ? LogLevel::Error : one.level;
     }
 }
 
@@ -178,6 +250,13 @@ void markEarlierJobs(std::vector<LogCandidate>& all) {
 bool yieldsTo(const LogCandidate& one, const LogCandidate& other) {
     const bool isElsewhere = one.moment.file != other.moment.file;
     const bool isNamedCause = other.role == LogRole::Cause;
+    // The other rank failed by itself, and no stamp says that it did so later.
+    const bool isOwnFailure = isElsewhere && !other.followsCause && !logSignatures()[other.signature].isFromOutside &&
+                              (other.role == LogRole::Exception || other.role == LogRole::Ending);
+    if (isOwnFailure && (isVague(one) ? other.moment.lacksTime && other.role == LogRole::Exception
+                                      : logSignatures()[one.signature].isFromOutside && !one.isStamped)) {
+        return true;
+    }
     switch (one.role) {
     case LogRole::Message:
         return isNamedCause || (other.role == LogRole::Wide && areWithin(oneLogFailure, one, other)) ||
@@ -206,8 +285,7 @@ void orderByCause(std::vector<LogCandidate>& best) {
     };
     // On one line, the order of the facts decides: it has the narrower cause before the wider one.
     std::ranges::stable_sort(best, {}, rankOf);
-    const auto end = std::ranges::find_if_not(
-        best, [](const LogCandidate& one) { return isCurrentFailure(one) && one.level == LogLevel::Error; });
+    const auto end = std::ranges::find_if_not(best, isCurrentError);
     const auto root = std::find_if(best.begin(), end, [&](const LogCandidate& one) {
         return std::none_of(best.begin(), end,
                             [&](const LogCandidate& other) { return &other != &one && yieldsTo(one, other); });
@@ -233,16 +311,22 @@ void LogRanking::add(const std::string& file, LogScan scan) {
         }
         const std::string& time = times.at(hit.first.line.number);
         year_ = std::max(year_, yearOfStamp(time));
-        return Moment{time.empty(), time, files_, hit.first.line.number};
+        return Moment{time.empty(), time, files_ + hit.part, hit.first.line.number};
     };
-    std::vector<Candidate> found;
+    // Each rank's part of a file is weighed as a file of its own.
+    std::map<std::size_t, std::vector<Candidate>> parts;
     for (auto& [signature, hit] : scan.signatures) {
         const Moment moment = locate(hit);
         const bool isStamped = !moment.lacksTime && !findTimeStamp(hit.first.line.text).empty();
         const LogRole role = roleOfHit(signature, hit.first);
-        found.push_back({signature, logSignatures()[signature].finding.level, role, std::move(hit), moment, isStamped});
+        std::vector<Candidate>& part = parts[hit.part];
+        part.push_back({signature, logSignatures()[signature].finding.level, role, std::move(hit), moment, isStamped});
+        part.back().runStart = scan.runStart;
     }
-    std::ranges::move(weighFile(std::move(found)), std::back_inserter(candidates_));
+    const std::size_t partCount = parts.empty() ? 1 : parts.rbegin()->first + 1;
+    for (auto& [number, part] : parts) {
+        std::ranges::move(weighFile(std::move(part)), std::back_inserter(candidates_));
+    }
     hasMoreCodes_ = hasMoreCodes_ || scan.hasMoreCodes;
     for (auto& [code, hit] : scan.codes) {
         if (codes_.size() >= mostLogCodes && !codes_.contains(code)) {
@@ -257,14 +341,17 @@ void LogRanking::add(const std::string& file, LogScan scan) {
         }
         total.hit.count = count;
     }
-    ++files_;
+    files_ += partCount;
 }
 
 void LogRanking::finish(LogDiagnosis& diagnosis) {
     for (Candidate& one : candidates_) {
-        one.moment.time = stampInYear(one.moment.time, year_);
+        for (std::string* time : {&one.moment.time, &one.runStart, &one.hit.past.time, &one.hit.past.stepTime}) {
+            *time = stampInYear(*time, year_);
+        }
     }
-    markEarlierJobs(candidates_);
+    markEarlierFailures(candidates_);
+    blameStoppedRanks(candidates_);
     std::ranges::stable_sort(candidates_, {}, [](const Candidate& one) {
         return std::tie(one.signature, one.age, one.level, one.followsCause, one.moment);
     });

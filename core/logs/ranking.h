@@ -33,6 +33,8 @@ public:
         /// A cause comes before it in its file.
         bool followsCause = false;
         LogAge age = LogAge::Current;
+        /// When the program that wrote its file started; may be empty.
+        std::string runStart;
     };
 
 private:

@@ -145,6 +145,7 @@ LogScan LogScanner::finish() {
 void LogScanner::scanBuffer(bool isEnd) {
     if (bufferOffset_ == 0) {
         scan_.startTime = findTimeStamp(std::string_view(buffer_).substr(0, logContextBytes));
+        scan_.runStart = startOfRun(std::string_view(buffer_).substr(0, logContextBytes));
     }
     const std::size_t heldBack = isEnd ? 0 : logChunkBytes + wholeLogLineBytes + logContextBytes;
     std::vector<Chunk> chunks;
@@ -152,10 +153,11 @@ void LogScanner::scanBuffer(bool isEnd) {
         chunks.push_back(cutChunk());
     }
     parallelFor(chunks.size(), [&](std::size_t i) { chunks[i].scan(); });
+    timeline_.begin(buffer_);
     for (const Chunk& chunk : chunks) {
         merge(chunk);
     }
-    timeline_.settle(buffer_);
+    timeline_.settle();
     const std::size_t done = next_ - std::min(next_, overlap_ + logContextBytes);
     buffer_.erase(0, done);
     bufferOffset_ += done;

@@ -12,6 +12,8 @@ struct LogScan {
     bool hasMoreCodes = false;
     /// The first time stamp near the start of the file; may be empty.
     std::string startTime;
+    /// As `startOfRun` gives it.
+    std::string runStart;
     std::uint64_t lineCount = 0;
     std::uint64_t byteCount = 0;
     std::uint64_t zeroByteCount = 0;

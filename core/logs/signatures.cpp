@@ -109,6 +109,7 @@ struct LogFacts {
                          .isKnown = isKnown},
              .detailFollows = entry.value("detail_follows", false),
              .role = logRoleNamed(entry.value("role", "cause")),
+             .isFromOutside = entry.value("from_outside", false),
              .excusesLine = entry.value("excuses_line", false),
              .excusedExceptions = excused.empty() ? nullptr : std::make_shared<RE2>(excused, logPatternOptions())});
         patterns.push_back(std::make_unique<RE2>(anyOf(entry.at("patterns")), logPatternOptions()));

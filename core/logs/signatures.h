@@ -33,6 +33,8 @@ struct LogSignature {
     /// Its line says nothing, and the next one does.
     bool detailFollows = false;
     LogRole role = LogRole::Cause;
+    /// The process was ended by another, which a launcher does when one rank fails.
+    bool isFromOutside = false;
     /// Its line is no failure, even if it is marked as an error.
     bool excusesLine = false;
     /// If set, the next exception is no failure if it matches.

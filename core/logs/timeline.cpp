@@ -5,7 +5,9 @@
 #include <limits>
 #include <utility>
 
+#include "core/base/strings.h"
 #include "core/logs/place.h"
+#include "core/logs/time_stamps.h"
 
 namespace npuwb {
 namespace {
@@ -16,12 +18,59 @@ constexpr std::uint64_t mostLinesBetweenSteps = 5000;
 constexpr std::uint64_t mostTracebackLines = 400;
 constexpr std::uint64_t mostExceptionMessageLines = 8;
 constexpr std::uint64_t mostExcusedLines = 30;
+constexpr std::uint64_t mostLinesLookedBack = 200;
+/// Ranks that write to one log at the same time are less far out of order.
+constexpr double secondsBackToNextPart = 30;
 
 bool hasLogPattern(std::string_view line, const RE2& pattern) {
     return RE2::PartialMatch({line.data(), line.size()}, pattern);
 }
 
+bool isCannLogLine(std::string_view line) {
+    static const RE2 header(R"(\[[A-Z]+\] [A-Z_]+\(\d+)", RE2::Latin1);
+    return hasLogPattern(line, header);
+}
+
+bool isTrainingStep(std::string_view line) {
+    static const RE2 progress(R"((?i)(?:\b|_)(?:loss|step|epoch|iter|iteration)['"]?[ :=\[(]+\d)", RE2::Latin1);
+    static const RE2 error("ERROR|Error", RE2::Latin1);
+    static const RE2 metric(R"((?i)error(?:[ _]rate)?['"]?[ :=]+\d*\.\d)", RE2::Latin1);
+    return hasLogPattern(line, progress) && !isCannLogLine(line) &&
+           (!hasLogPattern(line, error) || hasLogPattern(line, metric));
+}
+
+/// `line` lies in `text`.
+LogPast pastOfLine(std::string_view text, std::string_view line, std::uint64_t number) {
+    const auto offset = static_cast<std::size_t>(line.data() - text.data());
+    std::string_view above = text.substr(0, offset).substr(offset - std::min(offset, logContextBytes));
+    LogPast past{.time = findTimeStamp(line)};
+    for (std::uint64_t back = 1; back <= mostLinesLookedBack && !above.empty() && past.stepTime.empty(); ++back) {
+        above.remove_suffix(1);
+        const std::string_view earlier = above.substr(above.rfind('\n') + 1);
+        above.remove_suffix(earlier.size());
+        const std::string time = findTimeStamp(earlier);
+        past.time = past.time.empty() ? time : past.time;
+        if (past.stepLine == 0 && back < number && isTrainingStep(earlier)) {
+            past.stepLine = number - back;
+        }
+        past.stepTime = past.stepLine == 0 ? "" : time;
+    }
+    return past;
+}
+
 }  // namespace
+
+std::string startOfRun(std::string_view head) {
+    for (const std::string_view line : split(head, '\n')) {
+        if (isTrainingStep(line) || isCannLogLine(line) || findErrorCode(line) != std::string_view::npos) {
+            break;
+        }
+        if (std::string time = findTimeStamp(line); !time.empty()) {
+            return time;
+        }
+    }
+    return {};
+}
 
 void LogTimeline::pass(std::string_view lines, std::uint64_t number) {
     for (; !lines.empty() && (linesToWatch_ > 0 || traceback_ || wrapper_); ++number) {
@@ -31,6 +80,7 @@ void LogTimeline::pass(std::string_view lines, std::uint64_t number) {
         if (traceback_ && endsTraceback(line)) {
             takeFailure({traceback_->signature, number, steps_, line}, true);
         } else {
+            isMainTraceback_ = isMainTraceback_ || (traceback_ && contains(line, ", in <module>"));
             watch(line);
         }
     }
@@ -93,16 +143,20 @@ void LogTimeline::openTraceback(const Sighting& sighting) {
     }
     if (!traceback_) {
         traceback_ = sighting;
+        isMainTraceback_ = false;
         tracebackColumn_ = sighting.line.find("Traceback");
     }
 }
 
 void LogTimeline::takeFailure(Sighting sighting, bool isException) {
     if (isException) {
+        const bool isOfMainProgram = traceback_ && isMainTraceback_;
         traceback_.reset();
         recordWrapper();
         const std::optional<Sighting> excuse = std::exchange(excuse_, {});
-        if (excuse && sighting.number <= excuse->number + mostExcusedLines &&
+        // Python's own note on an ignored exception always belongs to it. A mere line of the log may not.
+        if (excuse && !(isOfMainProgram && logSignatures()[excuse->signature].excusesLine) &&
+            sighting.number <= excuse->number + mostExcusedLines &&
             hasLogPattern(sighting.line, *logSignatures()[excuse->signature].excusedExceptions)) {
             return;
         }
@@ -123,20 +177,52 @@ bool LogTimeline::endsTraceback(std::string_view line) const {
 }
 
 void LogTimeline::watch(std::string_view line) {
-    static const RE2 progress(R"((?i)(?:\b|_)(?:loss|step|epoch|iter|iteration)['"]?[ :=\[(]+\d)", RE2::Latin1);
-    static const RE2 notTraining(R"(\[[A-Z]+\] [A-Z_]+\(\d+|ERROR|Error)", RE2::Latin1);
-    static const RE2 stepNumber(R"((?i)(?:step|iter|iteration)['"]?[ :=\[(]+(\d+)[^.\d])", RE2::Latin1);
     if (linesToWatch_ == 0) {
         return;
     }
     --linesToWatch_;
-    if (!hasLogPattern(line, progress) || hasLogPattern(line, notTraining)) {
-        return;
+    if (steps_ == stepsAtFailure_) {
+        watchForNextPart(line);
     }
-    // Ranks that share a log each print the step that they were in when one of them died.
+    // A progress bar draws each step after a carriage return.
+    while (!line.empty() && steps_ < stepsAtFailure_ + stepsThatOutlive) {
+        const std::string_view drawn = line.substr(0, line.find('\r'));
+        line.remove_prefix(std::min(line.size(), drawn.size() + 1));
+        if (isTrainingStep(drawn)) {
+            countStep(drawn);
+        }
+    }
+}
+
+/// The next rank's log starts with the header that head and tail write, or with a clock that goes back.
+void LogTimeline::watchForNextPart(std::string_view line) {
+    const std::string time = findTimeStamp(line);
+    const bool goesBack = time < clock_ && time.size() == clock_.size() &&
+                          secondsOfStamp(time) <= secondsOfStamp(clock_) - secondsBackToNextPart;
+    if (goesBack || (line.starts_with("==> ") && contains(line, " <=="))) {
+        recordWrapper();
+        for (auto& [signature, track] : tracks_) {
+            track.isFinal = track.isFinal || steps_ < track.lastSteps + stepsThatOutlive;
+        }
+        ++part_;
+        clock_.clear();
+    }
+    clock_ = time.empty() ? clock_ : time;
+}
+
+void LogTimeline::countStep(std::string_view drawn) {
+    static const RE2 stepNumber(R"((?i)(?:step|iter|iteration)['"]?[ :=\[(]+(\d+)[^.\d])", RE2::Latin1);
+    static const RE2 kerasEpoch(R"((Epoch \d+)/\d+\s*$)", RE2::Latin1);
+    static const RE2 kerasBar(R"((\d+)/(\d+) (?:\[[=>.]|- \d+s))", RE2::Latin1);
+    const std::string text = std::string(drawn) + " ";
     std::string step;
-    if (!RE2::PartialMatch(std::string(line) + " ", stepNumber, &step) || step != lastStep_) {
-        ++steps_;
+    std::string total;
+    const bool isNumbered = RE2::PartialMatch(text, kerasBar, &step, &total) ||
+                            RE2::PartialMatch(text, stepNumber, &step) || RE2::PartialMatch(text, kerasEpoch, &step);
+    // Ranks that share a log each print the step that they were in when one of them died.
+    if (!isNumbered || step != lastStep_) {
+        // The end of one epoch may be that step. The end of a second one is not.
+        steps_ += !total.empty() && step == total ? stepsThatOutlive / 2 : 1;
     }
     lastStep_ = step;
     linesToWatch_ = steps_ < stepsAtFailure_ + stepsThatOutlive ? mostLinesBetweenSteps : 0;
@@ -169,10 +255,18 @@ void LogTimeline::record(Sighting sighting) {
     track.lastLine = sighting.number;
     track.lastSteps = sighting.steps;
     const bool isNew = track.count++ == 0;
-    const bool isBack = !isNew && sighting.steps >= (track.again ? *track.again : track.first).steps + stepsThatOutlive;
+    const bool isBack = !isNew && !track.isFinal &&
+                        sighting.steps >= (track.again ? *track.again : track.first).steps + stepsThatOutlive;
     if (isFailure && (isNew || sighting.steps > stepsAtFailure_)) {
         stepsAtFailure_ = steps_;
         linesToWatch_ = mostLinesBetweenSteps;
+    }
+    sighting.part = part_;
+    if (isFailure && (isNew || isBack)) {
+        // Looking back takes time, and a failure may come back very often.
+        clock_ = sighting.line.empty() ? sighting.past.time
+                 : isNew               ? pastOfLine(text_, sighting.line, sighting.number).time
+                                       : findTimeStamp(sighting.line);
     }
     if (isNew) {
         track.first = std::move(sighting);
@@ -181,11 +275,12 @@ void LogTimeline::record(Sighting sighting) {
     }
 }
 
-void LogTimeline::settle(std::string_view text) {
+void LogTimeline::settle() {
     const auto place = [&](Sighting& sighting) {
         if (const std::string_view line = std::exchange(sighting.line, {}); !line.empty()) {
+            sighting.past = pastOfLine(text_, line, sighting.number);
             const std::string_view match = findSignature(sighting.signature, line);
-            sighting.place = placeInLog(text, match.empty() ? line : match, sighting.number,
+            sighting.place = placeInLog(text_, match.empty() ? line : match, sighting.number,
                                         logSignatures()[sighting.signature].detailFollows);
         }
     };
@@ -210,10 +305,14 @@ std::map<std::size_t, LogHit> LogTimeline::finish() {
         hit = {.count = track.count,
                .lastLine = track.lastLine,
                .first = std::move(track.first.place),
-               .isOutlived = steps_ >= track.lastSteps + stepsThatOutlive,
-               .hasStepAfter = steps_ > track.lastSteps};
+               .isOutlived = !track.isFinal && steps_ >= track.lastSteps + stepsThatOutlive,
+               .hasStepAfter = steps_ > track.lastSteps,
+               .past = std::move(track.first.past),
+               .part = track.first.part};
         if (track.again && !hit.isOutlived) {
             hit.earlier = std::exchange(hit.first, std::move(track.again->place));
+            hit.past = std::move(track.again->past);
+            hit.part = track.again->part;
         }
     }
     return hits;

@@ -7,6 +7,20 @@
 
 namespace npuwb {
 
+/// What the lines just above a failure say.
+struct LogPast {
+    /// The nearest stamp; may be empty.
+    std::string time;
+    /// The line of the nearest training step, or 0.
+    std::uint64_t stepLine = 0;
+    /// The stamp of that step, or the nearest above it; may be empty.
+    std::string stepTime;
+};
+
+/// The first stamp of a program's output, if neither a step nor a failure comes before it. CANN's own files have
+/// none, since they may begin at any point of a job.
+std::string startOfRun(std::string_view head);
+
 /// A signature or a code in one file.
 struct LogHit {
     std::uint64_t count = 0;
@@ -19,16 +33,20 @@ struct LogHit {
     bool isOutlived = false;
     /// There is a training step after its last line.
     bool hasStepAfter = false;
+    LogPast past;
+    /// Counts from 0 where the logs of several ranks were joined into one file.
+    std::size_t part = 0;
 };
 
 /// Follows one log from line to line: pairs tracebacks with their exceptions, and sees what training outlives.
 class LogTimeline {
 public:
+    /// `text` holds the lines that follow, and their context. It must stay until `settle`.
+    void begin(std::string_view text) { text_ = text; }
     /// Lines that match nothing. `number` is that of the first.
     void pass(std::string_view lines, std::uint64_t number);
     void take(std::string_view line, std::uint64_t number, std::span<const LogMark> marks);
-    /// Call it before the lines that were given go away. `text` holds them and their context.
-    void settle(std::string_view text);
+    void settle();
     std::map<std::size_t, LogHit> finish();
 
 private:
@@ -40,16 +58,22 @@ private:
         /// Until `settle` makes the place of it.
         std::string_view line;
         LogPlace place;
+        LogPast past;
+        std::size_t part = 0;
     };
     struct Track {
         std::uint64_t count = 0;
         std::uint64_t lastLine = 0;
         std::uint64_t lastSteps = 0;
+        /// Its part of the file ended soon after it, so later steps are another rank's.
+        bool isFinal = false;
         Sighting first;
         std::optional<Sighting> again;
     };
 
     void watch(std::string_view line);
+    void watchForNextPart(std::string_view line);
+    void countStep(std::string_view drawn);
     void expire(std::uint64_t number);
     void openTraceback(const Sighting& sighting);
     void takeFailure(Sighting sighting, bool isException);
@@ -57,10 +81,13 @@ private:
     bool endsTraceback(std::string_view line) const;
     void record(Sighting sighting);
 
+    std::string_view text_;
     std::map<std::size_t, Track> tracks_;
     /// The first line of a traceback whose exception is still to come, and the column where it starts.
     std::optional<Sighting> traceback_;
     std::size_t tracebackColumn_ = 0;
+    /// The open traceback is that of a main program, and not of a process that it left behind.
+    bool isMainTraceback_ = false;
     /// An exception whose message may yet name a known error.
     std::optional<Sighting> wrapper_;
     /// The line that makes the next exception harmless.
@@ -70,6 +97,9 @@ private:
     /// Steps matter only for a while after a failure, and looking for them takes time.
     std::uint64_t linesToWatch_ = 0;
     std::uint64_t stepsAtFailure_ = 0;
+    /// The last stamp around a failure.
+    std::string clock_;
+    std::size_t part_ = 0;
 };
 
 }  // namespace npuwb

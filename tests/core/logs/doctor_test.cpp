@@ -58,14 +58,20 @@ const std::map<std::string, std::vector<std::string>>& signatureExamples() {
         {"bazel-url-order", {"tf_http_archive(urls) must have two"}},
         {"hdf5-missing", {"libhdf5.so.103: cannot open shared object", "hdf5.h: No such file"}},
         {"h5py-pin", {"tensorflow requires h5py~=3.1.0"}},
-        {"numpy-too-new", {"module 'numpy' has no attribute 'object'", "`np.float_` was removed"}},
+        {"numpy-too-new",
+         {"module 'numpy' has no attribute 'object'", "`np.float_` was removed",
+          "module 'numpy' has no attribute 'bool'", "module 'numpy' has no attribute 'typeDict'",
+          "AttributeError: _ARRAY_API not found",
+          "Cannot convert a symbolic Tensor (lstm/strided_slice:0) to a numpy array."}},
         {"numpy-too-old", {"module compiled against API version 0xe but this version of numpy is 0xd"}},
         {"keras-too-new", {"cannot import name 'dtensor'", "Another metric with the same name already exists"}},
         {"protobuf-too-new", {"Descriptors cannot not be created directly", "Descriptors cannot be created directly"}},
-        {"abi-mismatch", {"undefined symbol: _ZNK10tensorflow4Node"}},
+        {"abi-mismatch", {"undefined symbol: _ZNK10tensorflow4Node", "undefined symbol: _ZTIN10tensorflow8OpKernelE"}},
         {"nsync-race", {"Check failed: waiter->prev == waiter"}},
         {"adapter-missing", {"No module named 'npu_device'", "No module named 'npu_bridge.estimator'"}},
-        {"cann-library-missing", {"libge_runner.so: cannot open shared object"}},
+        {"cann-library-missing",
+         {"libge_runner.so: cannot open shared object", "libge_common.so: cannot open shared",
+          "libacl_tdt_channel.so: cannot open shared"}},
         {"driver-library-missing", {"liburma.so.0: cannot open shared object"}},
         {"cann-python-module", {"Failed to import Python module", "No module named 'tbe.common'"}},
         {"static-tls", {"cannot allocate memory in static TLS block"}},
@@ -98,7 +104,11 @@ const std::map<std::string, std::vector<std::string>>& signatureExamples() {
         {"rank-table", {"EI0004", "EI0014"}},
         {"previous-job", {"EJ0001", "E30003", "EL0005"}},
         {"device-id", {"EL0002", "ErrCode=107001"}},
-        {"device-out-of-memory", {"EL0004", "EI0011", "runtime result = 207001"}},
+        {"device-out-of-memory",
+         {"EL0004", "EI0011", "runtime result = 207001", "ret: 0x32899", "malloc returned 207001",
+          "halMemAlloc failed: size=1(bytes), drvRetCode=6, device_id=0",
+          "aclrtMalloc failed: ACL_ERROR_RT_MEMORY_ALLOCATION",
+          "Current memoffset 9 is greater than memory manager malloc max size 8"}},
         {"op-not-registered", {"E19010", "E13010", "E10501", "EZ0501"}},
         {"op-unsupported", {"EZ3002", "EZ3003"}},
         {"op-compile", {"E40021"}},
@@ -114,10 +124,14 @@ const std::map<std::string, std::vector<std::string>>& signatureExamples() {
         {"hccl-port", {"EJ0003"}},
         {"device-open", {"TsdOpen failed. devId=1", "runtime result = 507033.", "E39007"}},
         {"device-fault", {"error code:507054"}},
-        {"host-out-of-memory", {"MemoryError", "numpy.core._exceptions._ArrayMemoryError: Unable to allocate"}},
+        {"host-out-of-memory",
+         {"MemoryError", "numpy.core._exceptions._ArrayMemoryError: Unable to allocate",
+          "Memory cgroup out of memory: Killed process 4", "slurmstepd-a: error: Exceeded job memory limit",
+          "TERM_MEMLIMIT: job killed after reaching LSF memory usage limit.",
+          "=>> PBS: job killed: vmem 9 exceeded limit 8", "LLVM ERROR: out of memory"}},
         {"disk-full", {"OSError: [Errno 28] No space left on device"}},
         {"loss-diverged", {"NanLossDuringTrainingError: NaN loss during training."}},
-        {"loss-not-finite", {"loss: nan", "Loss = inf"}},
+        {"loss-not-finite", {"loss: nan", "Loss = inf", "step 3 loss nan", "{'loss': nan}"}},
         {"aicore-timeout", {"ret=507014"}},
         {"aicpu-exception", {"ret[507018]"}},
         {"no-context", {"EE1001: Reason: the context is a null pointer.", "ErrCode=107002"}},
@@ -127,6 +141,8 @@ const std::map<std::string, std::vector<std::string>>& signatureExamples() {
         {"pip-conflict", {"ERROR: pip's dependency resolver does not currently take"}},
         {"graph-pass-skipped", {"10:00:00.1: E tensorflow/meta_optimizer.cc:533] layout failed: Invalid argument"}},
         {"no-gpu", {"10:00:00.1: E tensorflow/cuda_driver.cc:318] failed call to cuInit: UNKNOWN ERROR (303)"}},
+        {"preload-ignored", {"ERROR: ld.so: object 'a.so' from LD_PRELOAD cannot be preloaded (no file): ignored."}},
+        {"tensorflow-note", {"ERROR:tensorflow:==========", "1: E a.cc:1] Unknown attributes will be ignored."}},
         {"modelarts-upload", {"time=1 level=error msg=\"upload obs file err: exit status 1"}},
         {"modelarts-routine", {"[sidecar] stop outputs_handler_pid = 60 by signal SIGTERM"}},
         {"end-of-data", {"10:00:00.1: E a.cpp:1] Graph engine process graph 3 reach end of sequence"}},
@@ -152,8 +168,9 @@ TEST(LogDoctor, FindsEverySignatureBehindALaunchersPrefix) {
 TEST(LogDoctor, IgnoresNearMisses) {
     for (const char* text :
          {"", "table not initialized", "No module named 'tensorflow_io'", "No module named 'attrdict'", "step 507015",
-          "0x7FE10001", "XE19999", "E199990", "You must specify a\nb in distribution mode",
-          "error downloading [a]: unknown host", "libhdf5\n: cannot open shared"}) {
+          "loss info", "halMemAlloc failed: drvRetCode=7", "0x7FE10001", "XE19999", "E199990",
+          "You must specify a\nb in distribution mode", "error downloading [a]: unknown host",
+          "libhdf5\n: cannot open shared"}) {
         EXPECT_EQ(diagnoseText(text).primary(), nullptr) << text;
     }
 }
@@ -212,6 +229,11 @@ TEST(LogDoctor, QuotesTheLogsOwnWordsForTheRightFinding) {
 TEST(LogDoctor, FitsTheRemedyToTheLine) {
     EXPECT_EQ(firstLogFinding("No module named 'attr'").command, "python3 -m pip install attrs");
     EXPECT_EQ(firstLogFinding("No module named 'sympy'").command, "python3 -m pip install sympy");
+    EXPECT_EQ(firstLogFinding("ERROR: No matching distribution found for tensorflow-addons").id, "build-failed");
+    EXPECT_THAT(firstLogFinding("No module named 'scipy'").cause.text(), HasSubstr("your script"));
+    EXPECT_THAT(firstLogFinding("Table not initialized").remedy.text(), HasSubstr("tables_initializer"));
+    EXPECT_THAT(firstLogFinding("Error while reading resource variable v").remedy.text(),
+                HasSubstr("variables_initializer"));
     EXPECT_THAT(firstLogFinding("No module named 'te'").command, HasSubstr("set_env.sh"));
     EXPECT_THAT(firstLogFinding("Error: /a/$(b).so.1: cannot allocate memory in static TLS block").command,
                 HasSubstr("LD_PRELOAD='/a/$(b).so.1'"));

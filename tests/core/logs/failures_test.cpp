@@ -82,6 +82,40 @@ const std::vector<std::pair<std::string, std::string>>& failureLines() {
         {"error-line", "ERROR:root:no data"},
         {"error-line", "fatal: unable to access the repository"},
         {"error-line", "terminate called after throwing an instance of 'std::out_of_range'"},
+        {"killed", "worker-1  | Killed"},
+        {"killed", "zsh: killed     python3 train.py"},
+        {"killed", "12/100 [=>..] - 3ms/stepKilled"},
+        {"crash", "zsh: abort      python3 train.py"},
+        {"crash", "cannot allocate memory for thread-local data: ABORT"},
+        {"crash", "Inconsistency detected by ld.so: dl-tls.c: 493"},
+        {"crash", "libgomp: Thread creation failed: Resource temporarily unavailable"},
+        {"crash", "Process 1 exit with status code 134."},
+        {"stopped", "=>> PBS: job killed: walltime 3620 exceeded limit 3600"},
+        {"stopped", "TERM_RUNLIMIT: job killed after reaching LSF run time limit."},
+        {"process-failed", "  exitcode  : 1 (pid: 42)"},
+        {"python-exception", "worker-1  | ValueError: bad shape"},
+        {"python-exception", "12/100 [=>..] - loss: 0.9123ValueError: bad shape"},
+        {"command-failed", "nohup: failed to run command 'python9': No such file or directory"},
+        {"command-failed", "/usr/bin/env: ‘python9’: No such file or directory"},
+        {"command-failed", "taskset: failed to set pid 1's affinity: Invalid argument"},
+        {"command-failed", "mpirun was unable to find the specified executable file, and therefore"},
+        {"command-failed", "There are not enough slots available in the system to satisfy the 8"},
+        {"command-failed", "python3: /lib64/libc.so.6: version `GLIBC_2.28' not found (required by python3)"},
+        {"command-failed", "train: error: unrecognized arguments: --x"},
+        {"stopped", "CPU time limit exceeded"},
+        {"crash", "OMP: Error #15: Initializing libiomp5.so"},
+        {"process-failed", "mpirun has exited due to process rank 1 with PID 42 on"},
+        {"process-failed", "ORTE has lost communication with a remote daemon."},
+        {"build-failed", "ResolvePackageNotFound:"},
+        {"error-line", "node1: ERROR:tensorflow:x"},
+        {"error-line", "rank 3: ERROR no data"},
+        {"error-line", "Mar  4 10:00:01 host train[42]: ERROR no data"},
+        {"error-line", "2025-03-04 10:00:00,123 train.py line 33 ERROR no data"},
+        {"error-line", "[2025-03-04 10:00:00,123 train.py:33 ERROR] no data"},
+        {"error-line", "12/100 [=>..] - loss: 0.9123ERROR:tensorflow:no data"},
+        {"error-line", "12/100 [=>..] - loss: 0.9123F0304 10:00:00.123456 42 a.cc:12] bad state"},
+        {"error-line", "2025-03-04 10:00:00.1: F gpu/cupti_tracer.cc:1415] Check failed: x"},
+        {"error-line", "Error: 0.5 is not a valid count"},
     };
     return lines;
 }
@@ -114,6 +148,16 @@ TEST(LogFailures, HealthyLogsRaiseNoAlarm) {
     for (const std::string& text : std::vector<std::string>{
              "MeanSquaredError: 0.023",
              "Error: 3.2%",
+             "Error: 12.3 %",
+             "error: 3.21 mm",
+             "[Epoch 3] error: 0.123 loss 0.4",
+             "Error: 0.123 (0.130)\tTime 0.2",
+             "error: tf.Tensor(0.12, shape=(), dtype=float32)",
+             "test: error: 0.12",
+             "verbosity: ERROR",
+             "loss1: MeanSquaredError",
+             "bash: warning: setlocale: LC_ALL: cannot change locale (en_US.UTF-8): No such file or directory",
+             "caused by: ['/x/libtensorflow_io_plugins.so: undefined symbol: _ZN10tensorflow8internal']",
              "Test error: 0.1, top-5 error: 0.02",
              "ERROR: 0.25, loss: 1",
              "log level: ERROR",
@@ -138,6 +182,7 @@ TEST(LogFailures, HealthyLogsRaiseNoAlarm) {
     }
     EXPECT_EQ(rootOfLog(cleanUp + tracebackTo("ValueError: a")), "python-exception:9");
     EXPECT_EQ(rootOfLog(compiler + "ValueError: a"), "python-exception:3");
+    EXPECT_EQ(rootOfLog("main process disappeared!\n" + tracebackTo("EOFError: no input")), "python-exception:5");
 }
 
 TEST(LogFailures, AKnownErrorExplainsItsTracebackAndItsCrash) {
@@ -200,6 +245,71 @@ TEST(LogFailures, WhatTrainingOutlivedIsNotTheRootCause) {
         EXPECT_EQ(rootOfLog("Filling up shuffle buffer\n" + between + "GEOP::::DoRunAsync Failed"), "geop-failed:3");
     }
     EXPECT_EQ(rootOfLog("Filling up shuffle buffer\nGEOP::::DoRunAsync Failed\nEL0004:"), "device-out-of-memory:3");
+}
+
+std::string runStartAt(const std::string& time) {
+    return "2025-03-" + time + ".100000: I a.cc:1] start\n";
+}
+
+TEST(LogFailures, AnEarlierJobDoesNotHideTheLastOne) {
+    const std::string today = runStartAt("04 10:00:00") + trainingSteps(3);
+    const std::string full = today + cannErrorAt("10:40:00", "EL0004");
+    const std::string old = runStartAt("01 10:00:00") + tracebackTo("KeyError: a");
+    EXPECT_EQ(rootOfRanks(old, full), "device-out-of-memory");
+    EXPECT_EQ(rootOfLog(old + full), "device-out-of-memory:10");
+    EXPECT_EQ(rootOfRanks(cannErrorAt("09:00:00", "EZ3003"), full), "device-out-of-memory");
+    EXPECT_EQ(rootOfRanks(cannErrorAt("02:00:00", "EZ3003"), today + cannErrorAt("10:40:00", "EI0002")),
+              "hccl-exec-timeout");
+    // A long job, and a log that has no stamp before its time-out.
+    const std::string waited = cannErrorAt("23:00:00", "EI0002");
+    EXPECT_EQ(rootOfRanks(today + tracebackTo("KeyError: a"), today + waited), "python-exception");
+    EXPECT_EQ(rootOfRanks(cannErrorAt("22:30:00", "EL0004"), trainingSteps(3) + runStartAt("04 22:59:00") + waited),
+              "device-out-of-memory");
+}
+
+TEST(LogFailures, ARankThatWasEndedIsBlamedOnlyIfItCameFirst) {
+    const std::string start = runStartAt("04 10:00:00");
+    const std::string waiting = start + cannErrorAt("10:50:00", "EI0002");
+    EXPECT_EQ(rootOfRanks(waiting, start + "*** JOB 4 ON a CANCELLED AT 2025-03-04T10:20:00 ***\n"), "stopped");
+    EXPECT_EQ(rootOfRanks(waiting, start + "*** JOB 4 ON a CANCELLED AT 2025-03-04T10:50:02 ***\n"),
+              "hccl-exec-timeout");
+    EXPECT_EQ(rootOfRanks(waiting, start + tracebackTo("KeyboardInterrupt")), "stopped");
+    EXPECT_EQ(rootOfRanks(start + "Killed\n", "Segmentation fault\n"), "crash");
+    EXPECT_EQ(rootOfRanks("Killed\n", tracebackTo("KeyError: a")), "python-exception");
+}
+
+TEST(LogFailures, StartUpNoiseIsNotTheRootCause) {
+    const std::string noise = "fatal: not a git repository\n";
+    EXPECT_EQ(rootOfLog(noise + runStartAt("04 10:00:00") + "Segmentation fault\n"), "crash:3");
+    EXPECT_EQ(rootOfLog(noise + trainingSteps(2) + tracebackTo("KeyError: a")), "python-exception:7");
+    EXPECT_EQ(rootOfLog("terminate called recursively\nAborted\n"), "error-line:1");
+}
+
+TEST(LogFailures, StepsOfAnyFormOutliveAFailure) {
+    std::string bar;
+    std::string metrics;
+    for (int step = 1; step <= 12; ++step) {
+        bar += fmt::format("\r{}/500 [=>..] - loss: 0.5", step);
+        metrics += fmt::format("step {} loss 0.4 Top1Error 0.3\n", step);
+    }
+    const std::string epoch = "500/500 [====] - 20s - loss: 0.8\n";
+    const std::string handled = tracebackTo("OSError: no cache");
+    for (const std::string& steps : {bar + "\n", metrics, "Epoch 1/5\n" + epoch + "Epoch 2/5\n" + epoch}) {
+        EXPECT_THAT(rootOfLog(fmt::format("{}{}EL0004: full\n", handled, steps)), HasSubstr("device-out-of-memory"));
+    }
+    EXPECT_EQ(rootOfLog(handled + epoch + epoch + epoch + "EI0002: wait\n"), "python-exception:4");
+    EXPECT_EQ(rootOfRanks(cannErrorAt("10:00:10", "EZ3003"), runStartAt("04 10:00:00") +
+                                                                 "2025-03-04 10:49:30 step 9 loss 0.3\n" +
+                                                                 cannErrorAt("10:55:00", "EL0004")),
+              "device-out-of-memory");
+}
+
+TEST(LogFailures, RanksJoinedInOneFileAreToldApart) {
+    const std::string rank = runStartAt("04 10:00:00") + trainingSteps(20);
+    const std::string waiting = rank + cannErrorAt("10:50:00", "EI0002");
+    EXPECT_EQ(rootOfLog(rank + cannErrorAt("10:20:00", "EL0004") + waiting), "device-out-of-memory:22");
+    EXPECT_EQ(rootOfLog(waiting + rank + tracebackTo("KeyError: a")), "python-exception:47");
+    EXPECT_EQ(rootOfLog(tracebackTo("KeyError: a") + "==> r1.log <==\n" + waiting), "python-exception:4");
 }
 
 TEST(LogFailures, AFailureAnywhereInAHealthyLogNeverPasses) {
