@@ -1,6 +1,7 @@
 #include "core/project/tested_settings.h"
 
 #include <set>
+#include <span>
 
 #include "core/base/strings.h"
 #include "core/io/files.h"
@@ -33,6 +34,12 @@ Message whyUntested(const PrecisionSettings& ported, const std::vector<TestedSet
          hasUnstated           ? msg("Say which mode made each prediction file.")
          : ported.mode.empty() ? msg("Write a tested mode into the code: choose it in Configure, and apply it in Port.")
                                : msg("Test it, or port with settings that were tested.")});
+}
+
+void addIfNew(const Message& message, std::vector<Message>& messages) {
+    if (std::ranges::none_of(messages, [&](const Message& other) { return other.text() == message.text(); })) {
+        messages.push_back(message);
+    }
 }
 
 }  // namespace
@@ -98,9 +105,24 @@ Blocks settingsBlocks(const std::vector<PrecisionSettings>& ported, const std::v
     for (const PrecisionSettings& one : ported) {
         table.rows.push_back({Cell::of(msg("Ported code")), Cell::of(one.source), Cell::of(one.text())});
     }
-    for (const TestedSettings& one : tested) {
-        table.rows.push_back({Cell::of(one.isEmulated ? msg("Tested (emulated)") : msg("Tested")), Cell::of(one.source),
-                              Cell::of(one.others ? one.text() : msg("{} (other options not known)", one.text()))});
+    // One row for each run, and one for the files that the user gave.
+    for (auto first = tested.begin(); first != tested.end();) {
+        const auto last = std::find_if(first, tested.end(), [&](const TestedSettings& one) {
+            const bool areBothGiven = !one.others && !first->others;
+            return one.isEmulated != first->isEmulated || (!areBothGiven && one.source.text() != first->source.text());
+        });
+        std::vector<Message> sources;
+        std::vector<Message> settings;
+        for (const TestedSettings& one : std::span(first, last)) {
+            addIfNew(one.source, sources);
+            addIfNew(one.text(), settings);
+        }
+        const Message all = joinMessages(settings, "; ");
+        table.rows.push_back(
+            {Cell::of(first->isEmulated ? msg("Tested (emulated)") : msg("Tested")),
+             Cell::of(sources.size() > 2 ? msg("{} prediction files", sources.size()) : joinMessages(sources, "; ")),
+             Cell::of(first->others ? all : msg("{} (other options not known)", all))});
+        first = last;
     }
     return {table};
 }

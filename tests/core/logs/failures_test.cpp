@@ -52,6 +52,8 @@ const std::vector<std::pair<std::string, std::string>>& failureLines() {
         {"killed", "run.sh: 行 7:  4242 已杀死               python3 train.py"},
         {"killed", "mpirun noticed that process rank 1 with PID 0 on node a exited on signal 9 (Killed)."},
         {"crash", "Segmentation fault (core dumped)"},
+        {"crash", "Thread 1 got SIGSEGV"},
+        {"process-failed", "=== 1 failed in 2s ==="},
         {"crash", "Aborted"},
         {"crash", "Fatal Python error: Aborted"},
         {"crash", "free(): invalid pointer"},
