@@ -43,6 +43,8 @@ Callout fusionHeadline(const FusionResult& result) {
          [](Names names) { return msg("Fused with fusion off too, so the two may be mixed up: {}.", names); });
     tell([](One one) { return !one.hasGraphWhenOff; },
          [](Names names) { return msg("No graph shows that the run with fusion off fused nothing: {}.", names); });
+    tell([](One one) { return !one.doubts.empty(); },
+         [](Names names) { return msg("Some files are missing, or may be of another run: {}.", names); });
     tell([](One one) { return one.lacksCpuOutputs; },
          [](Names names) { return msg("The CPU's outputs are missing: {}.", names); });
     tell([](One one) { return !one.outputsWithoutReference().empty(); },

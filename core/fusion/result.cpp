@@ -9,6 +9,7 @@
 #include "core/graph/graph_files.h"
 #include "core/graph/node_insight.h"
 #include "core/io/files.h"
+#include "core/logs/doctor.h"
 #include "core/runs/report.h"
 #include "core/runs/sweep/log.h"
 
@@ -22,7 +23,14 @@ struct CaseFiles {
     bool isDoubtful = false;
 };
 
-ProfiledRun readFusionSide(const SideFiles& files, std::vector<Message>& gaps, const Job& job) {
+void addFusionDoubt(FusionCaseResult& result, const char* problem, const Message& what) {
+    result.doubts.push_back({"", what, problem});
+    result.gaps.push_back(what);
+}
+
+ProfiledRun readFusionSide(const SideFiles& files, FusionCaseResult& result, const Job& job) {
+    std::vector<Message>& gaps = result.gaps;
+    bool hasEarlierRun = false;
     const std::string& folder = files.folder;
     ProfiledRun side;
     if (folder.empty()) {
@@ -31,7 +39,9 @@ ProfiledRun readFusionSide(const SideFiles& files, std::vector<Message>& gaps, c
     try {
         for (const DumpedGraph& dumped : listDumpedGraphs(folder, job)) {
             const GraphFile& file = dumped.finalStage();
-            if (file.stage.ends_with("Build") || file.stage.starts_with("AutoFuser_AfterAllFuse")) {
+            hasEarlierRun |= dumped.isOfEarlierRun;
+            if (!dumped.isOfEarlierRun &&
+                (file.stage.ends_with("Build") || file.stage.starts_with("AutoFuser_AfterAllFuse"))) {
                 side.graphs.push_back(readGraph(openFile(file.path), job));
             }
         }
@@ -48,6 +58,16 @@ ProfiledRun readFusionSide(const SideFiles& files, std::vector<Message>& gaps, c
         gaps.insert(gaps.end(), side.profile.notes.begin(), side.profile.notes.end());
     } catch (const Error& error) {
         gaps.push_back(error.message());
+    }
+    if (hasEarlierRun) {
+        const Message what =
+            msg("{} holds graphs of several runs, and only the newest were read. Remove the others.", folder);
+        // A copy can change the files' times, so only a profile confirms the choice.
+        if (side.profile.kernels.empty()) {
+            addFusionDoubt(result, "several-runs", what);
+        } else {
+            gaps.push_back(what);
+        }
     }
     return side;
 }
@@ -90,6 +110,14 @@ void judgeFusion(FusionCaseResult& result, const ProfiledRun& on) {
             result.fused = std::max(result.fused, count == result.expected->group.size() ? Fused::Yes : Fused::InPart);
         }
     }
+    const auto isFusedNode = [&](const ProfiledKernel& kernel) { return isAmong(kernel.name, result.fusedNodes); };
+    if (!result.fusedNodes.empty() && on.profile.kind == ProfileKind::OpSummary && !on.profile.kernels.empty() &&
+        !on.profile.hasAutoFusedKernels() && std::ranges::none_of(on.profile.kernels, isFusedNode)) {
+        addFusionDoubt(
+            result, "not-in-profile",
+            msg("The graph has auto-fused nodes, but none ran in the profile, so the two may be of different runs: {}.",
+                result.name));
+    }
 }
 
 void judgeFusedOutputs(FusionCaseResult& result, const CaseFiles& files, const FusionRunRequest& rules,
@@ -120,19 +148,50 @@ void judgeFusedOutputs(FusionCaseResult& result, const CaseFiles& files, const F
         result.gaps.push_back(
             msg("{} lacks these outputs, so they were not compared: {}.", reference, listOf(outputs)));
     }
+    bool lacksUnfused = result.compared && files.off.outputs.empty();
     if (const std::optional<CompareResult> unfused = against(files.off.outputs, true)) {
         result.unfusedAccuracy = unfused->verdict();
+        lacksUnfused = std::ranges::any_of(
+            unfused->notCompared, [](const NotCompared& one) { return one.why == Omission::MissingFromCandidate; });
+    }
+    if (lacksUnfused) {
+        addFusionDoubt(result, "no-off-outputs",
+                       msg("Outputs of the run with fusion off are missing: {}.", result.name));
+    }
+}
+
+/// Outputs that lie beside the log of a crash may be those of an earlier run.
+void addFailuresOfLogs(FusionCaseResult& result, const std::string& folder, const Job& job) {
+    std::vector<std::string> logs =
+        folder.empty() ? std::vector<std::string>() : filesEndingIn(folder, {".log", "log", "nohup.out"}, job);
+    std::erase_if(logs, [](const std::string& log) { return stampOf(log).size == 0; });
+    if (logs.empty()) {
+        return;
+    }
+    try {
+        const LogDiagnosis diagnosis = diagnoseLogs(logs, job);
+        if (const LogFinding* cause = diagnosis.primary();
+            cause != nullptr && cause->level <= LogLevel::Consequence && cause->age == LogAge::Current) {
+            result.failures.push_back({Tone::Bad,
+                                       msg("The log shows that a run failed"),
+                                       {cause->title, cause->remedy, msg("The log is {}", cause->first.file)}});
+        }
+        for (const Assessment::Gap& gap : diagnosis.assessment().gaps) {
+            addFusionDoubt(result, "unreadable-log", gap.what);
+        }
+    } catch (const Error& error) {
+        addFusionDoubt(result, "unreadable-log", error.message());
     }
 }
 
 /// `profileIsProof` is for folders, which often come without a log.
 void examineFusionCase(FusionCaseResult& result, const CaseFiles& files, const FusionRunRequest& rules,
                        bool profileIsProof, const Job& job) {
-    ProfiledRun off = readFusionSide(files.off, result.gaps, job);
-    ProfiledRun on = readFusionSide(files.on, result.gaps, job);
+    ProfiledRun off = readFusionSide(files.off, result, job);
+    ProfiledRun on = readFusionSide(files.on, result, job);
     judgeFusion(result, on);
     result.hasGraphWhenOff = !off.graphs.empty();
-    result.isFusedWhenOff = !autoFusedNodesOf(off).empty();
+    result.isFusedWhenOff = !autoFusedNodesOf(off).empty() || off.profile.hasAutoFusedKernels();
     result.isProven = result.isProven || (profileIsProof && !on.profile.kernels.empty());
     judgeFusedOutputs(result, files, rules, job);
     if (!off.profile.files.empty() && !on.profile.files.empty()) {
@@ -166,6 +225,9 @@ FusionCaseResult readFolderCase(const FusionFolders& folders, const std::string&
                 const NpuEvidence evidence = readNpuEvidence(*openFile(log), job);
                 return evidence.compiledGraphs + evidence.partlyCompiledGraphs > 0;
             });
+    }
+    for (const SideFiles* side : {&files.cpu, &files.off, &files.on}) {
+        addFailuresOfLogs(result, side->folder, job);
     }
     result.lacksCpuOutputs = !folders.cpu.empty() && files.cpu.outputs.empty();
     examineFusionCase(result, files, {.tolerance = folders.tolerance}, true, job);
@@ -242,6 +304,7 @@ Assessment FusionCaseResult::assessment() const {
     for (const std::string& output : outputsWithoutReference()) {
         assessment.gaps.push_back({"", msg("The reference lacks the output {}.", output), output + ":no-reference"});
     }
+    assessment.gaps.insert(assessment.gaps.end(), doubts.begin(), doubts.end());
     if (!gain) {
         assessment.leftOut.emplace_back("gain");
     }

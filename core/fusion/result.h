@@ -24,7 +24,7 @@ struct FusionCaseResult {
     const FusionCase* expected = nullptr;
     Fused fused = Fused::Unknown;
     std::vector<std::string> fusedNodes;
-    /// The graphs without fusion hold an auto-fused node too.
+    /// The graphs or the profile without fusion hold an auto-fused node too.
     bool isFusedWhenOff = false;
     bool hasGraphWhenOff = false;
     /// The outputs with fusion, against the CPU's or else against those without.
@@ -40,6 +40,8 @@ struct FusionCaseResult {
     Message stamp;
     /// Steps that failed, and outputs that cannot be compared.
     std::vector<Callout> failures;
+    /// What prevents a pass, beside the flags above.
+    std::vector<Assessment::Gap> doubts;
     /// What is missing, and how to get it.
     std::vector<Message> gaps;
 

@@ -157,6 +157,25 @@ std::optional<GraphFile> findTwin(const GraphFile& given) {
     return twin == twins.end() ? std::nullopt : std::optional(*twin);
 }
 
+/// GE gives each process a folder. Of those for one device, the latest has the newest file, or else the highest id.
+void markEarlierRuns(std::vector<DumpedGraph>& graphs) {
+    static const RE2 pattern(R"((.*)pid_(\d{1,18})(_deviceid_\d+)?/?)");
+    using Age = std::pair<std::int64_t, std::uint64_t>;
+    std::map<std::string, std::pair<Age, std::string>> latestByDevice;
+    std::vector<std::string> devices;
+    for (const DumpedGraph& graph : graphs) {
+        std::string parent;
+        std::string device;
+        Age age(stampOf(graph.stages.back().path).modifiedNanoseconds, 0);
+        const bool isOfProcess = RE2::FullMatch(graph.folder, pattern, &parent, &age.second, &device);
+        auto& latest = latestByDevice[devices.emplace_back(isOfProcess ? parent + device : graph.folder)];
+        latest = latest.second.empty() ? std::pair(age, graph.folder) : std::max(latest, {age, graph.folder});
+    }
+    for (std::size_t i = 0; i < graphs.size(); ++i) {
+        graphs[i].isOfEarlierRun = graphs[i].folder != latestByDevice[devices[i]].second;
+    }
+}
+
 Message howToGetProtoFiles() {
     return msg("Run again with DUMP_GE_GRAPH=2 and DUMP_GRAPH_FORMAT=ge_proto.");
 }
@@ -198,8 +217,9 @@ std::vector<DumpedGraph> listDumpedGraphs(const std::string& folder, const Job& 
             first = last;
         }
     }
+    markEarlierRuns(graphs);
     std::ranges::stable_sort(graphs, std::greater(), [](const DumpedGraph& graph) {
-        return std::pair(graph.hasAutoFuseStages(), graph.stages[graph.after].size);
+        return std::tuple(!graph.isOfEarlierRun, graph.hasAutoFuseStages(), graph.stages[graph.after].size);
     });
     return graphs;
 }

@@ -26,14 +26,16 @@ struct DumpedGraph {
     /// Places in `stages`. Around auto-fusion if it ran; otherwise the first stage and the one that runs.
     std::optional<std::size_t> before;
     std::size_t after = 0;
+    /// A later process dumped graphs for the same device beside it.
+    bool isOfEarlierRun = false;
 
     bool hasAutoFuseStages() const;
     /// Its last Build stage, or else `after`.
     const GraphFile& finalStage() const;
 };
 
-/// The largest graph first, as the first of a script often only initialises variables. Throws `Error` if there is
-/// none, saying how to get them.
+/// The latest run first, and its largest graph first, as the first of a script often only initialises variables.
+/// Throws `Error` if there is none, saying how to get them.
 std::vector<DumpedGraph> listDumpedGraphs(const std::string& folder, const Job& job = {});
 /// Looks at a bounded number of names, and never throws.
 bool holdsGraphFiles(const std::string& folder);

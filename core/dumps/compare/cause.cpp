@@ -29,12 +29,12 @@ struct Inflow {
             return seen;
         }
         if (tensor.metrics) {
-            seen.error = tensor.error.value_or(error);
+            seen.error = tensor.error ? std::max(*tensor.error, tensor.passedOnError.value_or(0)) : error;
             seen.crossesGap = false;
             seen.isUnchecked = false;
         }
         if (tensor.signs) {
-            seen.overflows = hasUnexplainedOverflow(tensor);
+            seen.overflows = hasUnexplainedOverflow(tensor) || tensor.basis == ErrorBasis::Infinities;
             seen.hasNan = seen.overflows && tensor.signs->nonFinite.nan > 0;
         }
         return seen;
@@ -219,7 +219,9 @@ private:
             }
             if (tensor.error) {
                 tensor.growth =
-                    std::isinf(inflow.error) ? 1 : *tensor.error / std::max(inflow.error, roundingErrorOf(op));
+                    std::isinf(inflow.error)
+                        ? 1
+                        : *tensor.error / std::max({inflow.error, roundingErrorOf(op), tensor.explainedError});
                 op.error = std::max(op.error, tensor.error);
                 op.growth = std::max(op.growth, tensor.growth);
                 op.inputError = inflow.error;

@@ -6,6 +6,21 @@
 namespace npuwb {
 namespace {
 
+/// Empty where the error is that of the whole tensor.
+Message basisEvidence(const ComparedTensor& tensor) {
+    switch (tensor.basis) {
+    case ErrorBasis::SmallValues: return msg("That is the error of its values beside far larger ones, such as a mask.");
+    case ErrorBasis::Slice: return msg("That is the error of its worst row, column or channel.");
+    case ErrorBasis::Update: return msg("That is the error of the step by which it changes the variable.");
+    case ErrorBasis::WholeNumbers:
+        return msg("Whole numbers must be equal except at ties, so a difference counts as 1.");
+    case ErrorBasis::Infinities:
+        return msg("Its Inf values differ from the reference's in place or sign, which counts as 1.");
+    case ErrorBasis::WithoutTies: return msg("Ties are left out of that error.");
+    default: return {};
+    }
+}
+
 Message inputEvidence(const ComparedOperator& op, const ComparedTensor& tensor) {
     const std::string& source = tensor.referenceName.empty() ? tensor.producerName : tensor.referenceName;
     const Message subject = tensor.isOutput  ? msg("The graph's input {}", source.empty() ? op.name : source)
@@ -44,7 +59,7 @@ Message overflowEvidence(const DumpResult& result, const DumpCause& cause, const
 }
 
 Message growthEvidence(const ComparedOperator& op, const ComparedTensor& tensor) {
-    if (std::isinf(tensor.error.value_or(0))) {
+    if (std::isinf(tensor.error.value_or(0)) && tensor.basis == ErrorBasis::Whole) {
         return msg("Output {} of {} is all zero in the reference, but reaches {} on the NPU.", tensor.index, op.name,
                    tensor.maxMagnitude.value_or(0));
     }
@@ -121,11 +136,11 @@ Message describeCause(const DumpResult& result, const DumpCause& cause) {
                             : Message();
     const bool sawInputs = !op.tensors.front().isOutput && op.tensors.front().signs;
     switch (cause.kind) {
-    case CauseKind::Input: return inputEvidence(op, tensor);
+    case CauseKind::Input: return joinMessages({inputEvidence(op, tensor), basisEvidence(tensor)});
     case CauseKind::Overflow:
         return joinMessages({overflowEvidence(result, cause, &tensor), sawInputs ? Message() : gap});
     case CauseKind::Growth:
-        return joinMessages({growthEvidence(op, tensor), gap, tensor.assumption,
+        return joinMessages({growthEvidence(op, tensor), basisEvidence(tensor), gap, tensor.assumption,
                              op.hasUncheckedInputs
                                  ? msg("Not all of its inputs and weights were compared, so one of them may differ.")
                                  : Message()});

@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/strings.h"
 #include "core/dumps/compare/graph.h"
+#include "core/dumps/compare/run_gaps.h"
 #include "core/dumps/compare/step_comparison.h"
 #include "core/dumps/compare/steps.h"
 #include "core/io/files.h"
@@ -125,6 +126,7 @@ DumpResult compareDumps(const DumpRequest& request, const Job& job, const Partia
     for (const Message& problem : tree.unlisted) {
         result.gaps.push_back({"unreadable-folder", problem});
     }
+    addGapsOfRun(result, tree, steps);
     std::vector<std::string> unread;
     for (std::size_t step = 0; step < tree.steps.size(); ++step) {
         if (!comparer.hasRead(step)) {

@@ -80,6 +80,25 @@ struct TensorPlace {
 /// How `openTensor` finds the values again.
 struct TensorSource;
 
+/// What a tensor's error was measured on.
+enum class ErrorBasis {
+    Whole,
+    /// The values beside a mask or other far larger ones.
+    SmallValues,
+    /// The worst row, column or channel.
+    Slice,
+    /// The step that an optimiser made.
+    Update,
+    /// For these two, any difference is an error of 1 or more.
+    WholeNumbers,
+    Infinities,
+    WithoutTies,
+    /// The reference is zero but for rounding, so the error is on the scale of the operator's inputs.
+    Zero,
+};
+/// For JSON, such as "small_values".
+std::string_view errorBasisId(ErrorBasis basis);
+
 struct ComparedTensor {
     bool isOutput = true;
     /// Among the operator's inputs, or among its outputs.
@@ -108,8 +127,13 @@ struct ComparedTensor {
 
     /// Set if it was compared. It has no percentiles or worst elements: `measure(openTensor(...))` gives those.
     std::optional<Metrics> metrics;
-    /// e = ‖npu − ref‖ / ‖ref‖ over the finite pairs; infinite where only the reference is all zero.
+    /// e = ‖npu − ref‖ / ‖ref‖ over the finite pairs of `basis`; infinite where only the reference is all zero.
     std::optional<double> error;
+    ErrorBasis basis = ErrorBasis::Whole;
+    /// Where ties or noise were set aside: the error with them, which is what later operators get.
+    std::optional<double> passedOnError;
+    /// What its inputs' noise amounts to in the output of an operator that cancels their values.
+    double explainedError = 0;
     /// Of an output: `error` over the operator's `inputError`, or over the rounding error if that is larger.
     std::optional<double> growth;
     /// Set if the NPU's values, or their statistics, were read.
@@ -260,6 +284,8 @@ struct DumpResult {
     DumpCoverage coverage;
     /// Folders, files and tensors that the user's choice or a stated rule leaves out.
     std::vector<std::string> leftOut;
+    /// The optimiser operators whose step could not be told from the variable's own values.
+    std::vector<std::string> unjudgedUpdates;
     /// Tensors compared or, without a reference, searched.
     std::size_t compared = 0;
     /// Tensors; an unreadable file counts as one.

@@ -2,6 +2,8 @@
 
 #include "core/accuracy/metrics/metric_totals.h"
 #include "core/base/error.h"
+#include "core/dumps/compare/local_errors.h"
+#include "core/dumps/compare/second_look.h"
 
 namespace npuwb {
 namespace {
@@ -35,6 +37,8 @@ void measureDumpedTensor(ComparedTensor& tensor, const TensorSource& source, con
             tensor.referenceDtype = dtypeName(loaded.reference->dtype());
             tensor.error = metrics.relativeL2;
             tensor.metrics = std::move(metrics);
+            measureSmallValues(tensor, {*loaded.reference, *loaded.npu}, job);
+            measureMisplacedInfinities(tensor, {*loaded.reference, *loaded.npu}, job);
         }
     } catch (const Error& error) {
         tensor.skip = Skip{SkipReason::UnreadableFile, error.message()};
@@ -139,6 +143,7 @@ void copyFigures(ComparedTensor& input, const ComparedTensor& produced) {
     input.referenceDtype = produced.referenceDtype;
     input.metrics = produced.metrics;
     input.error = produced.error;
+    input.basis = produced.basis;
     input.signs = produced.signs;
     input.assumption = produced.assumption;
     input.maxMagnitude = produced.maxMagnitude;
@@ -156,6 +161,7 @@ void measureOperators(DumpResult& result, const std::vector<PlannedOperator>& pl
                       plan.size());
     const Job silent = job.silent();
     std::vector<MeasuredOperator> slots(8 * threadCount());
+    SecondLook secondLook(result, silent);
     std::size_t next = 0;
     result.operators.reserve(plan.size());
     runPipeline({.slots = slots.size(),
@@ -174,9 +180,21 @@ void measureOperators(DumpResult& result, const std::vector<PlannedOperator>& pl
                              copyFigures(input, result.operators[place.op].tensors[place.tensor]);
                          }
                          result.operators.push_back(std::move(slots[slot].shown));
+                         if (result.hasReference()) {
+                             secondLook.take(plan[slots[slot].index]);
+                         }
                          progress.advance(1);
                          onAdded();
                      }});
+    if (!result.unjudgedUpdates.empty()) {
+        result.notes.push_back(
+            msg("The steps of these optimiser operators were not judged, because they are too small "
+                "or the variable's old values were not compared: {}.",
+                listOf(result.unjudgedUpdates, 3)));
+    }
+    for (const std::string& name : result.unjudgedUpdates) {
+        result.leftOut.push_back(name + ":update");
+    }
 }
 
 }  // namespace npuwb

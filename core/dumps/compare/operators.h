@@ -51,6 +51,10 @@ struct PlannedOperator {
     /// Missing where the graph does not say.
     std::optional<std::vector<Feed>> feeds;
 
+    /// Of an operator that updates its first input: that variable's name, and the reference's values from before.
+    std::optional<OriginName> updatedVariable;
+    std::optional<ReferenceFile> variableBefore;
+
     std::size_t inputCount() const;
 };
 

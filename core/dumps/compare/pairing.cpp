@@ -164,6 +164,12 @@ ReferenceContent pairWithFolder(std::vector<PlannedOperator>& operators, const R
             paired.insert(match.file->node);
         }
     });
+    for (PlannedOperator& op : operators) {
+        const std::optional<OriginName>& name = op.updatedVariable;
+        if (const ReferenceFile* file = name ? folder.find(name->node, name->output).file : nullptr) {
+            op.variableBefore = *file;
+        }
+    }
     ReferenceContent content{
         [&folder](const OriginName& name) { return folder.find(name.node, name.output).file != nullptr; }};
     for (const ReferenceFile& file : folder.files()) {

@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <chrono>
+#include <limits>
 #include <numeric>
 #include <set>
 #include <span>
@@ -34,25 +35,8 @@ void keepChosen(std::vector<std::size_t>& steps, const DumpTree& tree, const std
     }
 }
 
-const std::vector<DumpEntry>& operatorFilesOf(const DumpStep& step) {
-    return step.tensorFiles.empty() ? step.statisticsFiles : step.tensorFiles;
-}
-
 /// Larger is better.
 using StepMerit = std::tuple<bool, bool, std::string, std::size_t, bool, bool, bool, std::size_t>;
-
-/// From YYYYMMDDHHMMSS; 0 for a folder without a time.
-std::int64_t secondsOfStamp(std::string_view time) {
-    if (time.size() != 14) {
-        return 0;
-    }
-    const auto field = [&](std::size_t at, std::size_t size) {
-        return static_cast<int>(parseInteger(time.substr(at, size)).value_or(0));
-    };
-    using namespace std::chrono;
-    const sys_days date = year(field(0, 4)) / field(4, 2) / field(6, 2);
-    return (date.time_since_epoch() + hours(field(8, 2)) + minutes(field(10, 2)) + seconds(field(12, 2))).count();
-}
 
 /// GE names the parts of a dynamic graph STEM_sub_N_know and the like, and the graph itself STEM or STEM_ID.
 std::optional<std::string> stemOfSubgraph(const std::string& name) {
@@ -82,6 +66,22 @@ std::string rootGraphOf(const DumpTree& tree, std::size_t folder, const std::vec
 }
 
 }  // namespace
+
+const std::vector<DumpEntry>& operatorFilesOf(const DumpStep& step) {
+    return step.tensorFiles.empty() ? step.statisticsFiles : step.tensorFiles;
+}
+
+std::int64_t secondsOfStamp(std::string_view time) {
+    if (time.size() != 14) {
+        return 0;
+    }
+    const auto field = [&](std::size_t at, std::size_t size) {
+        return static_cast<int>(parseInteger(time.substr(at, size)).value_or(0));
+    };
+    using namespace std::chrono;
+    const sys_days date = year(field(0, 4)) / field(4, 2) / field(6, 2);
+    return (date.time_since_epoch() + hours(field(8, 2)) + minutes(field(10, 2)) + seconds(field(12, 2))).count();
+}
 
 std::vector<std::size_t> rankSteps(const DumpTree& tree, const StepChoice& choice, const DumpStep* like) {
     std::vector<std::size_t> steps(tree.steps.size());
@@ -136,19 +136,35 @@ std::vector<std::size_t> rankSteps(const DumpTree& tree, const StepChoice& choic
 
 std::vector<std::size_t> stepsOfLatestRun(const DumpTree& tree, std::vector<std::size_t> steps) {
     constexpr std::int64_t mostSecondsApart = 600;
-    std::map<std::string, std::set<std::string>, std::greater<>> devicesByTime;
+    struct Start {
+        std::set<std::pair<std::string, std::string>> devices;
+        /// When its first and last dumps were written.
+        std::int64_t first = std::numeric_limits<std::int64_t>::max();
+        std::int64_t last = 0;
+    };
+    std::map<std::string, Start, std::greater<>> starts;
     for (const std::size_t index : steps) {
-        devicesByTime[tree.steps[index].time].insert(tree.steps[index].device);
+        const DumpStep& step = tree.steps[index];
+        Start& start = starts[step.time];
+        start.devices.emplace(step.host, step.device);
+        for (const DumpEntry& file : operatorFilesOf(step)) {
+            const auto second = static_cast<std::int64_t>(file.name.micros / 1'000'000);
+            start.first = std::min(start.first, second);
+            start.last = std::max(start.last, second);
+        }
     }
     std::set<std::string> times;
-    std::set<std::string> devices;
-    for (const auto& [time, own] : devicesByTime) {
-        const bool repeats = std::ranges::any_of(own, [&](const std::string& one) { return devices.contains(one); });
-        if (repeats || secondsOfStamp(devicesByTime.begin()->first) - secondsOfStamp(time) > mostSecondsApart) {
+    std::set<std::pair<std::string, std::string>> devices;
+    for (const auto& [time, own] : starts) {
+        const auto& [latestTime, latest] = *starts.begin();
+        const bool repeats = std::ranges::any_of(own.devices, [&](const auto& one) { return devices.contains(one); });
+        const std::int64_t apart = secondsOfStamp(latestTime) - secondsOfStamp(time);
+        const bool wroteTogether = apart <= longestStartOfRun && latest.first - own.last <= mostSecondsApart;
+        if (repeats || (apart > mostSecondsApart && !wroteTogether)) {
             break;
         }
         times.insert(time);
-        devices.insert(own.begin(), own.end());
+        devices.insert(own.devices.begin(), own.devices.end());
     }
     std::erase_if(steps, [&](std::size_t index) { return !times.contains(tree.steps[index].time); });
     return steps;
@@ -156,7 +172,8 @@ std::vector<std::size_t> stepsOfLatestRun(const DumpTree& tree, std::vector<std:
 
 std::vector<std::size_t> foldersBeside(const DumpTree& tree, std::size_t step) {
     const auto placeOf = [&](std::size_t index) {
-        return std::tie(tree.steps[index].step, tree.steps[index].device, tree.steps[index].time);
+        return std::tie(tree.steps[index].step, tree.steps[index].device, tree.steps[index].time,
+                        tree.steps[index].host);
     };
     std::vector<std::size_t> folders;
     for (std::size_t index = 0; index < tree.steps.size(); ++index) {

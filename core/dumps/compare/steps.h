@@ -7,6 +7,15 @@
 
 namespace npuwb {
 
+/// The most seconds between the starts of one run's processes.
+constexpr std::int64_t longestStartOfRun = 86'400;
+
+/// From YYYYMMDDHHMMSS; 0 for a folder without a time.
+std::int64_t secondsOfStamp(std::string_view time);
+
+/// Its tensors' files, or else its statistics.
+const std::vector<DumpEntry>& operatorFilesOf(const DumpStep& step);
+
 /// The steps that `choice` allows, best first: of the latest run, of the training graph (it reads an iterator, or else
 /// is the largest), on the first device, and earliest, since errors add up over steps.
 /// With `like`, those that resemble that step of another dump come first. Throws `Error` if none is allowed.

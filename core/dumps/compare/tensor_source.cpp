@@ -72,6 +72,11 @@ LoadedTensor loadTensor(const TensorSource& source, const Job& job) {
     return loaded;
 }
 
+std::optional<TensorPair> loadPair(const ComparedTensor& tensor, const Job& job) {
+    const LoadedTensor loaded = tensor.metrics && tensor.source ? loadTensor(*tensor.source, job) : LoadedTensor();
+    return loaded.reference && loaded.npu ? std::optional(TensorPair{*loaded.reference, *loaded.npu}) : std::nullopt;
+}
+
 bool haveSameBytes(const StoredTensor& first, const StoredTensor& second, const Job& job) {
     constexpr std::uint64_t chunk = 1 << 16;
     const std::uint64_t size = first.header.size;

@@ -34,6 +34,9 @@ struct LoadedTensor {
 /// A bad file becomes a `skip`; only `Cancelled` is thrown.
 LoadedTensor loadTensor(const TensorSource& source, const Job& job = {});
 
+/// Both sides of a tensor that was compared; nothing for any other.
+std::optional<TensorPair> loadPair(const ComparedTensor& tensor, const Job& job);
+
 /// Throws `Error` if the file is gone or has shrunk.
 Bytes openStored(const StoredTensor& stored);
 

@@ -49,6 +49,13 @@ std::string_view roleId(OperatorRole role) {
     return ids.at(static_cast<std::size_t>(role));
 }
 
+std::string_view errorBasisId(ErrorBasis basis) {
+    constexpr std::array ids = {"whole",         "small_values", "slice",        "update",
+                                "whole_numbers", "infinities",   "without_ties", "zero"};
+    static_assert(ids.size() == static_cast<std::size_t>(ErrorBasis::Zero) + 1);
+    return ids.at(static_cast<std::size_t>(basis));
+}
+
 std::string_view causeKindId(CauseKind kind) {
     constexpr std::array ids = {"input", "overflow", "growth", "overwritten"};
     return ids.at(static_cast<std::size_t>(kind));

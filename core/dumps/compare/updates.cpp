@@ -46,6 +46,9 @@ void markUpdatedVariables(std::vector<PlannedOperator>& operators) {
             }
             tensor.isGraphInput = false;
             planned.mustEqualProducer = false;
+            if (i == 0 && tensor.isUpdated) {
+                op.updatedVariable = planned.origin;
+            }
             planned.origin.reset();
             if (planned.source) {
                 tensor.skip = Skip{SkipReason::Updated, msg("The dump holds this variable after its update, and the "

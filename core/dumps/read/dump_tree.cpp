@@ -91,6 +91,7 @@ void describePlace(DumpStep& step) {
     const bool hasTop = time != levels.rend() && time - levels.rbegin() <= 4;
     if (hasTop) {
         step.time = *time;
+        step.host = path.substr(0, path.rfind("/" + step.time));
         levels.erase(levels.begin(), time.base());
         if (!levels.empty() && isAllDigits(levels.front())) {
             step.device = levels.front();
@@ -139,6 +140,13 @@ void addFolder(DumpTree& tree, const FolderFiles& files, bool areChosen, const J
                                     ? readLongNames(mappingPath, job, tree.notes)
                                     : LongNames();
     DumpStep step{.folder = files.folder};
+    const auto liesIn = [&](const DumpStep& other) {
+        return files.folder.starts_with(other.folder + (other.folder.ends_with('/') ? "" : "/"));
+    };
+    // Folders come depth first, so this leaves only those without subfolders.
+    if (!tree.foldersWithoutDumps.empty() && liesIn(tree.foldersWithoutDumps.back())) {
+        tree.foldersWithoutDumps.pop_back();
+    }
     std::vector<std::string> unmapped;
     for (const std::string& name : files.names) {
         const std::string path = files.pathOf(name);
@@ -155,6 +163,11 @@ void addFolder(DumpTree& tree, const FolderFiles& files, bool areChosen, const J
     }
     tree.strayFileCount += step.strayFiles.size();
     if (step.tensorFiles.empty() && step.statisticsFiles.empty() && step.overflowRecords.empty()) {
+        describePlace(step);
+        const bool isOfDumps = !step.step.empty() || step.graph.empty() || step.strayFiles.empty();
+        if (!step.device.empty() && isOfDumps && (tree.steps.empty() || !liesIn(tree.steps.back()))) {
+            tree.foldersWithoutDumps.push_back(std::move(step));
+        }
         return;
     }
     // Beside dumps, a file that is named by a number is a dump too, even if too little of it is left to say so.

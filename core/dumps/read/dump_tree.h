@@ -48,6 +48,8 @@ struct DumpEntry {
 /// A leaf folder: one step of one graph on one device. What its path does not say is empty.
 struct DumpStep {
     std::string folder;
+    /// The folder above the time's, which tells the hosts of one run apart.
+    std::string host;
     /// When the run started, as YYYYMMDDHHMMSS.
     std::string time;
     std::string device;
@@ -66,6 +68,8 @@ struct DumpTree {
     std::string root;
     /// In natural order of their folders; never empty.
     std::vector<DumpStep> steps;
+    /// Folders of a device or a step with no dump in or under them.
+    std::vector<DumpStep> foldersWithoutDumps;
     /// In the whole tree.
     std::size_t strayFileCount = 0;
     /// Faults of mapping.csv.

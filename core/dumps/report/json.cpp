@@ -22,6 +22,7 @@ Json tensorJson(const ComparedTensor& tensor) {
                  {"shape", tensor.shape},
                  {"reference", tensor.referenceName.empty() ? Json() : Json(tensor.referenceName)},
                  {"error", valueOrNull(tensor.error)},
+                 {"error_basis", errorBasisId(tensor.basis)},
                  {"max_magnitude", valueOrNull(tensor.maxMagnitude)},
                  {"not_compared", skipJson(tensor.skip)}};
     if (!tensor.assumption.empty()) {

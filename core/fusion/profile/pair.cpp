@@ -19,16 +19,11 @@ std::vector<Graph> buildGraphsBesideProfile(const std::string& path, const Job& 
         return graphs;  // There are none, and the gain says what it then lacks.
     }
     for (const DumpedGraph& graph : dumped) {
-        if (graph.finalStage().stage == "Build") {
+        if (graph.finalStage().stage == "Build" && !graph.isOfEarlierRun) {
             graphs.push_back(readGraph(openFile(graph.finalStage().path), job));
         }
     }
     return graphs;
-}
-
-bool namesAutoFusedKernels(const Profile& profile) {
-    return std::ranges::any_of(profile.kernels,
-                               [](const ProfiledKernel& kernel) { return kernel.name.starts_with("autofuse_"); });
 }
 
 }  // namespace
@@ -43,8 +38,8 @@ ProfilePair readProfilePair(std::vector<std::string> paths, ProfileOrder order, 
     }
     ProfiledRun off{readProfile(paths[0], job), buildGraphsBesideProfile(paths[0], job)};
     ProfiledRun on{readProfile(paths[1], job), buildGraphsBesideProfile(paths[1], job)};
-    if (order == ProfileOrder::AutoFusedLast && namesAutoFusedKernels(off.profile) &&
-        !namesAutoFusedKernels(on.profile)) {
+    if (order == ProfileOrder::AutoFusedLast && off.profile.hasAutoFusedKernels() &&
+        !on.profile.hasAutoFusedKernels()) {
         std::swap(off, on);
         std::swap(paths[0], paths[1]);
     }

@@ -9,6 +9,25 @@
 namespace npuwb {
 namespace {
 
+/// A table does not say how many slices it has, but the `op_statistic` beside it counts the same kernels.
+void refuseLostSlice(const std::string& lastSlice, std::size_t rows, const std::vector<ExportedTable>& statistics,
+                     const Job& job) {
+    Profile totals;
+    std::vector<Message> notes;
+    for (const std::string& path : latestExports(statistics, notes)) {
+        addProfileTable(totals, openFile(path), job);
+    }
+    std::size_t counted = 0;
+    for (const ProfiledKernel& kernel : totals.kernels) {
+        counted += kernel.isCollective() ? 0 : kernel.count;
+    }
+    if (rows < counted) {
+        throw Error::in(lastSlice, msg("the slices have {} rows, but op_statistic counts {}, so a later slice is "
+                                       "missing. Copy the whole folder, or export it again.",
+                                       rows, counted));
+    }
+}
+
 void readProfileFolder(Profile& profile, const std::string& folder, const Job& job) {
     ExportedTables found = findExportedTables(folder, {}, job);
     if (!found.unlisted.empty()) {
@@ -36,8 +55,13 @@ void readProfileFolder(Profile& profile, const std::string& folder, const Job& j
     }
     for (const std::string& kind : std::vector<std::string>{*best, "fusion_op", "step_trace"}) {
         for (const auto& entry : exports[kind]) {
-            for (const std::string& path : latestExports(entry.second, profile.notes)) {
+            const std::size_t rowsBefore = profile.rows;
+            const std::vector<std::string> paths = latestExports(entry.second, profile.notes);
+            for (const std::string& path : paths) {
                 addProfileTable(profile, openFile(path), job);
+            }
+            if (kind == "op_summary" && !paths.empty() && contains(fileName(paths.back()), "_slice_")) {
+                refuseLostSlice(paths.back(), profile.rows - rowsBefore, exports["op_statistic"][entry.first], job);
             }
         }
     }
@@ -63,6 +87,12 @@ double Profile::collectiveMicroseconds() const {
         sum += kernel.isCollective() ? kernel.microseconds : 0;
     }
     return sum;
+}
+
+bool Profile::hasAutoFusedKernels() const {
+    return std::ranges::any_of(kernels, [](const ProfiledKernel& kernel) {
+        return kernel.name.starts_with("autofuse_") || kernel.type.ends_with("AscBackend");
+    });
 }
 
 Profile readProfile(const std::string& path, const Job& job) {

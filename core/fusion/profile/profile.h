@@ -51,6 +51,7 @@ struct Profile {
 
     double microseconds() const;
     double collectiveMicroseconds() const;
+    bool hasAutoFusedKernels() const;
 };
 
 /// One CSV, gzipped or not; or a folder, of which it reads the latest export for each device, with its slices, its

@@ -7,6 +7,7 @@
 
 #include "core/base/strings.h"
 #include "core/fusion/run.h"
+#include "core/graph/graph_files.h"
 #include "core/project/run_kinds.h"
 #include "tests/support/fixtures.h"
 
@@ -112,6 +113,32 @@ TEST_F(FusionFolderReport, DoesNotPassWhatTheCpuFolderLacks) {
                 HasSubstr("given twice"));
 }
 
+TEST_F(FusionFolderReport, AnEarlierRunsGraphProvesNothing) {
+    writePair("", {"a", "b"});
+    scratch.write("on/graphs/pid_2_deviceid_0/ge_proto_00000009_graph_1_Build.txt", R"(graph { op { name: "a" } })");
+    EXPECT_EQ(report()["cases"][0]["fused"], "no");
+    EXPECT_THAT(listDumpedGraphs(scratch.path("on")).front().folder, HasSubstr("pid_2"));
+}
+
+TEST_F(FusionFolderReport, TheProfilesMustAgreeWithTheGraphs) {
+    const std::string table = "/PROF_1/mindstudio_profiler_output/op_summary_20260105101500.csv";
+    for (const auto& [from, to] : {std::pair("on", "off"), {"off", "on"}}) {
+        writePair("", {"a", "b"});
+        scratch.write(to + table, readFile(scratch.path(from + table)));
+        EXPECT_EQ(report()["verdict"], "suspect") << to;
+    }
+}
+
+TEST_F(FusionFolderReport, ACrashInALogFails) {
+    writePair("", {"a", "b"});
+    for (const std::string side : {"on", "off", "cpu"}) {
+        scratch.write(side + "/run.log", "Traceback (most recent call last):\n  File \"a.py\", line 3\nKeyError: 1\n");
+        EXPECT_EQ(report()["verdict"], "fail") << side;
+        scratch.write(side + "/run.log", "step 1 done\n");
+        EXPECT_EQ(report()["verdict"], "pass") << side;
+    }
+}
+
 TEST_F(FusionFolderReport, DoesNotPassACaseThatOnlyTheCpuHas) {
     writePair("/one", {"a", "b"});
     writePair("/two", {"a", "b"});
@@ -133,9 +160,7 @@ TEST_F(FusionFolderReport, NoDamageLeavesAPassThatDoesNotListIt) {
     ASSERT_EQ(report()["verdict"], "pass");
     std::vector<std::string> paths;
     for (const auto& entry : std::filesystem::recursive_directory_iterator(scratch.path())) {
-        // The outputs without fusion only explain a failure.
-        if (entry.is_regular_file() &&
-            !(contains(entry.path().string(), "/off/") && contains(entry.path().extension().string(), ".np"))) {
+        if (entry.is_regular_file()) {
             paths.push_back(entry.path());
         }
     }

@@ -125,6 +125,47 @@ TEST_F(DumpCoverageRules, AChosenDeviceAndAnEarlierRunAreLeftOutByName) {
     EXPECT_THAT(result.leftOut, testing::Contains(scratch.path(folder)));
 }
 
+TEST_F(DumpCoverageRules, ADeviceWithoutReadableDumpsIsAGap) {
+    add("Mul", "a", {}, x, x);
+    std::filesystem::create_directories(scratch.path("npu/20231231000000/0/train/1/0"));
+    EXPECT_EQ(outcomeOf(byGraph()), "pass");
+    for (const char* place : {"1", "1/train", "1/train/1/0"}) {
+        std::filesystem::create_directories(scratch.path(std::string("npu/20240101000000/") + place));
+        EXPECT_THAT(gapSubjectsOf(compareDumps(byGraph())), ElementsAre("empty-folder")) << place;
+    }
+    scratch.write("npu/20240101000000/1/train/1/0/Mul.a.0.2.1700000000000000.gz", "packed");
+    DumpRequest request = alone();
+    EXPECT_EQ(outcomeOf(request), "suspect");
+    request.npuStep.device = "0";
+    EXPECT_EQ(outcomeOf(request), "pass");
+}
+
+TEST_F(DumpCoverageRules, ADeviceThatIsCutShortIsAGap) {
+    addChain(4);
+    addStep("20240101000000/1/train/1/0", "op0", x);
+    EXPECT_THAT(gapSubjectsOf(compareDumps(alone())), ElementsAre("short-folder"));
+}
+
+TEST_F(DumpCoverageRules, HostsAndLateDevicesAreOneRun) {
+    addStep("node1/20240101001200/0/train/1/0", "a", x);
+    for (const char* place :
+         {"node0/20240101001158/0/train/1/0", "node0/20240101001200/0/train/1/0", "node1/20240101000000/1/train/1/0"}) {
+        addStep(place, "a", withFirst(x, {inf}));
+        EXPECT_EQ(outcomeOf(alone()), "overflow at a") << place;
+        std::filesystem::remove_all(scratch.path(folder));
+    }
+}
+
+TEST_F(DumpCoverageRules, ADeviceThatMayBeOfTheRunIsAGap) {
+    addStep("20240101000000/0/train/1/0", "a", x);
+    addStep("20240101000000/1/train/1/0", "a", x);
+    addStep("20240101000005/0/train/1/0", "a", x);
+    DumpRequest request = alone();
+    EXPECT_THAT(gapSubjectsOf(compareDumps(request)), ElementsAre("other-devices"));
+    request.npuStep.time = "20240101000005";
+    EXPECT_EQ(outcomeOf(request), "pass");
+}
+
 TEST_F(DumpCoverageRules, AMaskThatTheReferenceConfirmsIsNoOverflowInOtherSteps) {
     add("Mul", "mask", {}, withFirst(x, {-inf}), withFirst(x, {-inf}));
     addStep("20240101000000/0/train/1/1", "mask", withFirst(x, {-inf, -inf}));

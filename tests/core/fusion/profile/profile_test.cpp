@@ -84,6 +84,15 @@ TEST(Profile, JoinsSlicesAndSeriesWhateverTheirTimeStamps) {
                 HasSubstr("slice 1 of this table is missing"));
 }
 
+TEST(Profile, TheStatisticsShowALostLastSlice) {
+    const Scratch scratch;
+    scratch.write("op_statistic_20260102000000.csv", "OP Type,Core Type,Count,Total Time(us)\nAdd,AI_CORE,8,20\n");
+    scratch.write("op_summary_slice_0_20260102000000.csv", summaryHeader + summaryRows);
+    EXPECT_THAT(errorOf([&] { readProfile(scratch.path()); }), HasSubstr("a later slice is missing"));
+    scratch.write("op_summary_slice_1_20260102000000.csv", summaryHeader + summaryRows);
+    EXPECT_EQ(readProfile(scratch.path()).rows, 10);
+}
+
 TEST(Profile, AnOperatorNamedSumIsNoTotal) {
     const Scratch scratch;
     const std::string rows = "Name,Type,Duration(us),Input Shapes\nSum,ReduceSum,3,\nSum,,3,\n";
