@@ -151,12 +151,13 @@ void judgeFusedOutputs(FusionCaseResult& result, const CaseFiles& files, const F
     bool lacksUnfused = result.compared && files.off.outputs.empty();
     if (const std::optional<CompareResult> unfused = against(files.off.outputs, true)) {
         result.unfusedAccuracy = unfused->verdict();
-        lacksUnfused = std::ranges::any_of(
-            unfused->notCompared, [](const NotCompared& one) { return one.why == Omission::MissingFromCandidate; });
+        lacksUnfused = std::ranges::any_of(unfused->notCompared, [](const NotCompared& one) {
+            return one.why == Omission::MissingFromCandidate || one.why == Omission::Unreadable;
+        });
     }
     if (lacksUnfused) {
         addFusionDoubt(result, "no-off-outputs",
-                       msg("Outputs of the run with fusion off are missing: {}.", result.name));
+                       msg("Outputs of the run with fusion off are missing or cannot be read: {}.", result.name));
     }
 }
 

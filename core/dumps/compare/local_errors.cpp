@@ -23,9 +23,10 @@ bool hasManyGrossErrors(const Metrics& metrics) {
            3 + 10 * metrics.relativeL2.value_or(0) * static_cast<double>(metrics.count);
 }
 
+/// A lower bound of the largest difference among the values that are off by a tenth or more.
 double grossestDiff(const Metrics& metrics) {
     return std::max(metrics.grossest ? std::abs(metrics.grossest->diff()) : 0,
-                    metrics.maxNoisyReference.value_or(0) / 4);
+                    metrics.maxNoisyReference.value_or(0) / 10);
 }
 
 }  // namespace
@@ -87,8 +88,8 @@ void measureMisplacedInfinities(ComparedTensor& tensor, const TensorPair& pair, 
 
 bool mayHideWrongSlice(const Metrics& metrics, double noise) {
     const double grossest = grossestDiff(metrics);
-    return 2 * grossest > std::max(noise, leastLocalDiff) &&
-           (grossest > 8 * metrics.rmse.value_or(0) || hasManyGrossErrors(metrics));
+    return std::min(2.5 * grossest, metrics.maxDiff.value_or(0)) > std::max(noise, leastLocalDiff) &&
+           (grossest > 12 * metrics.rmse.value_or(0) || hasManyGrossErrors(metrics));
 }
 
 void measureWorstSlice(ComparedTensor& tensor, const TensorPair& pair, double noise, const Job& job) {

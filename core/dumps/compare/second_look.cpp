@@ -90,7 +90,10 @@ void SecondLook::judgeValues(const ComparedOperator& op, ComparedTensor& tensor,
     const bool isWhole = holdsWholeNumbers(tensor);
     const double rounding = std::max(roundingOf(tensor), 0x1p-11);
     std::optional<TensorPair> pair;
-    if (tensor.isOutput && metrics.nonFiniteMismatches == 0 && isDiscontinuous(op)) {
+    const double noise = std::max(4 * std::max(inputs.noise.relativePeak, rounding) * metrics.referenceRms,
+                                  std::min(4 * inputs.noise.peak, metrics.reference.maxMagnitude / 4));
+    const bool looksOff = isWhole || tensor.error >= dumpErrorLimit || mayHideWrongSlice(metrics, noise);
+    if (looksOff && tensor.isOutput && metrics.nonFiniteMismatches == 0 && isDiscontinuous(op)) {
         pair = loadPair(tensor, job_);
     }
     if (pair) {
@@ -113,8 +116,6 @@ void SecondLook::judgeValues(const ComparedOperator& op, ComparedTensor& tensor,
         }
         return;
     }
-    const double noise = std::max(4 * std::max(inputs.noise.relativePeak, rounding) * metrics.referenceRms,
-                                  std::min(4 * inputs.noise.peak, metrics.reference.maxMagnitude / 4));
     if (tensor.error < dumpErrorLimit && mayHideWrongSlice(metrics, noise)) {
         if (const std::optional<TensorPair> values = pair ? pair : loadPair(tensor, job_)) {
             measureWorstSlice(tensor, *values, noise, job_);

@@ -101,21 +101,32 @@ TieEraser tiesFromInputs(const ComparedOperator& op, const TensorPair& output,
                : TieEraser();
 }
 
-TieEraser tiesByCount(const ComparedOperator& op, const ComparedTensor& output, const Metrics& metrics,
-                      double inputError) {
-    const bool isWhole = holdsWholeNumbers(output);
-    const bool rounds = hasTypeLike(op, {"Cast", "Quant", "Floor", "Ceil", "Round", "Rint"}) && metrics.maxDiff <= 1;
-    const std::size_t flips = isWhole || rounds ? metrics.finitePairs - metrics.exactMatches : metrics.offByQuarter;
+TieEraser tiesByCount(const ComparedOperator& op, const ComparedTensor& output, const TensorPair& pair,
+                      double inputError, const Job& job) {
+    const Metrics metrics = output.metrics.value_or(Metrics());
+    const bool rounds = metrics.maxDiff <= 1 && (hasTypeLike(op, {"Floor", "Ceil", "Round", "Rint"}) ||
+                                                 (holdsWholeNumbers(output) && hasTypeLike(op, {"Cast", "Quant"})));
+    const bool isExact = rounds || holdsWholeNumbers(output);
+    const double noise = isExact ? 0 : std::min(0.1, 4 * inputError) * metrics.referenceRms;
+    const auto isFlip = [noise, least = isExact ? 0 : 0.25](const PairBlock& block, std::size_t i) {
+        return std::abs(block.candidate[i] - block.reference[i]) >
+               std::max(noise, least * std::abs(block.reference[i]));
+    };
+    std::size_t flips = 0;
+    scanWhile(pair, job, [&](const PairBlock& block) {
+        for (std::size_t i = 0; i < block.size(); ++i) {
+            flips += isFlip(block, i) ? 1 : 0;
+        }
+        return true;
+    });
     const double share = rounds ? std::min(0.25, 4 * inputError * std::max(2.0, metrics.referenceRms))
-                                : std::min(0.05, (isWhole ? 32 : 8) * inputError);
+                                : std::min(0.05, (isExact ? 32 : 8) * inputError);
     if (flips == metrics.count || static_cast<double>(flips) > 2 + share * static_cast<double>(metrics.count)) {
         return {};
     }
-    return [least = isWhole || rounds ? 0 : 0.25](const PairBlock& block) {
+    return [isFlip](const PairBlock& block) {
         for (std::size_t i = 0; i < block.size(); ++i) {
-            if (std::abs(block.candidate[i] - block.reference[i]) >= least * std::abs(block.reference[i])) {
-                block.candidate[i] = block.reference[i];
-            }
+            block.candidate[i] = isFlip(block, i) ? block.reference[i] : block.candidate[i];
         }
     };
 }
@@ -136,8 +147,8 @@ bool isDiscontinuous(const ComparedOperator& op) {
 TensorPair withoutTies(const ComparedOperator& op, const ComparedTensor& output, const TensorPair& pair,
                        const std::vector<const ComparedTensor*>& operands, double inputError, const Job& job) {
     TieEraser erase = tiesFromInputs(op, pair, operands, job);
-    if (!erase && output.metrics) {
-        erase = tiesByCount(op, output, *output.metrics, inputError);
+    if (!erase) {
+        erase = tiesByCount(op, output, pair, inputError, job);
     }
     if (!erase) {
         return pair;
