@@ -108,7 +108,7 @@ TEST_F(AccuracyPage, KeepsItsResultAfterCancel) {
     drop({hugeFile("cpu_huge.npy"), hugeFile("npu_huge.npy")});
     ASSERT_TRUE(waitUntil([&] { return pageText().find("Comparing") != std::string::npos; }));
     click("cancelJob");
-    EXPECT_FALSE(window->isBusy());
+    EXPECT_TRUE(std::ranges::none_of(window->pages(), &ui::Page::isBusy));
     EXPECT_THAT(pageText(), HasSubstr("Cancelled"));
     type("tolerance", "1");
     waitUntilIdle();

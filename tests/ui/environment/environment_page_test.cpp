@@ -208,7 +208,7 @@ TEST_F(EnvironmentPage, AHostThatHangsCanBeCancelledAndTheWindowClosed) {
     click("runChecks");
     EXPECT_TRUE(window->isBusy());
     restart();
-    EXPECT_FALSE(window->isBusy());
+    EXPECT_TRUE(std::ranges::none_of(window->pages(), &ui::Page::isBusy));
 }
 
 TEST_F(EnvironmentPage, TheSampleIsLabelledAndLeavesTheHostAlone) {
@@ -304,7 +304,7 @@ TEST_F(EnvironmentPage, TheDeviceIsTakenOnlyAfterAgreeing) {
         clickIn(dialog, "Cancel");
     });
     click("testDevice");
-    EXPECT_FALSE(window->isBusy());
+    EXPECT_TRUE(std::ranges::none_of(window->pages(), &ui::Page::isBusy));
     inDialog([](QWidget* dialog) { clickIn(dialog, "Take a device"); });
     click("testDevice");
     waitUntilIdle();

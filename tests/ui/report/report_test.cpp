@@ -73,7 +73,8 @@ TEST(PdfReport, OfTheSampleProjectOpensWithTheSummaryAndEndsWithTheSignature) {
     const std::vector<std::string> pages = pagesOf(scratch.path("r.pdf"));
     ASSERT_THAT(pages, AllOf(testing::SizeIs(AllOf(testing::Gt(5), testing::Le(16))),
                              testing::Each(HasSubstr("Holds emulated or synthetic data"))));
-    EXPECT_THAT(pages.front(), AllOf(HasSubstr("CANN version"), HasSubstr("Operators"), HasSubstr("Contents")));
+    EXPECT_THAT(pages.front(), AllOf(HasSubstr("CANN version"), HasSubstr("Operators"), HasSubstr("Ported code")));
+    EXPECT_THAT(pages[0] + pages[1], HasSubstr("Contents"));
     EXPECT_THAT(pages.back(), AllOf(HasSubstr("Reviewer"), HasSubstr("Signature")));
 }
 
