@@ -302,7 +302,7 @@ void orderByCause(std::vector<LogCandidate>& best) {
 
 }  // namespace
 
-void LogRanking::add(const std::string& file, LogScan scan) {
+void LogRanking::add(const std::string& file, LogScan&& scan) {
     const std::map<std::uint64_t, std::string> times = timesOfHits(scan);
     const auto locate = [&](LogHit& hit) {
         hit.first.file = file;

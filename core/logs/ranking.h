@@ -7,7 +7,7 @@ namespace npuwb {
 /// Orders the hits of all files, and chooses the root cause among them.
 class LogRanking {
 public:
-    void add(const std::string& file, LogScan scan);
+    void add(const std::string& file, LogScan&& scan);
     /// Sets the findings and the codes.
     void finish(LogDiagnosis& diagnosis);
 

@@ -43,7 +43,7 @@ void addLossLine(Lines& lines, LineSeries line, double span) {
 }
 
 Lines lossBackdrop(const LossComparison& comparison) {
-    ChartSpan span{INFINITY, -INFINITY};
+    ChartSpan span{HUGE_VAL, -HUGE_VAL};
     for (const LossSide* side : comparison.sides()) {
         span = {std::min(span.from, side->firstX()), std::max(span.to, side->lastX())};
     }

@@ -10,8 +10,8 @@ using LossValues = std::span<const double>;
 
 /// Of the finite values. With none, `low` is above `high`.
 struct LossRange {
-    double low = INFINITY;
-    double high = -INFINITY;
+    double low = HUGE_VAL;
+    double high = -HUGE_VAL;
 
     void include(double value);
     bool isEmpty() const { return low > high; }

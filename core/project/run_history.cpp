@@ -186,9 +186,10 @@ Table historyTable(const RunHistory& history) {
 RunHistory assessHistory(const std::vector<std::string>& folders, const std::vector<std::string>& portedModes,
                          const Job& job) {
     RunHistory history{.state = notStarted(WorkStep::Runs)};
-    for (auto folder = folders.rbegin(); folder != folders.rend(); ++folder) {
-        history.runs.push_back({loadRun(*folder)});
+    for (const std::string& folder : folders) {
+        history.runs.push_back({loadRun(folder)});
     }
+    std::ranges::reverse(history.runs);
     // Opening an old run in the window lists it last, which does not make it the newest.
     std::ranges::stable_sort(history.runs, std::greater(), [](const PastRun& run) { return run.record.startedAt; });
     std::vector<std::size_t> order(history.runs.size());

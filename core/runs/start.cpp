@@ -166,25 +166,25 @@ std::map<std::string, std::string> workTexts(const RunPlan& plan, const RunRecor
 
 }  // namespace
 
-RunRecord startRun(Host& host, const RunPlan& given, const std::optional<std::string>& folder, const Job& job) {
+RunRecord startRun(Host& host, const RunPlan& plan, const std::optional<std::string>& folder, const Job& job) {
     if (folder) {
         requireFreeFolder(*folder);
     }
-    const RunOptions options = settledOptions(given);
+    const RunOptions options = settledOptions(plan);
     // While the host is probed, and before the run's folder exists, since that may lie inside the project.
     std::future<UploadList> listing = std::async(std::launch::async, [&] {
-        return listUploads(given.uploads, options.files, host.spec().isThisMachine(), job.silent());
+        return listUploads(plan.uploads, options.files, host.spec().isThisMachine(), job.silent());
     });
     const HostFacts facts = probeInterpreter(host, job);
     UploadList list = listing.get();
     requireUsableHost(facts);
-    const std::string chip = given.forChip ? chipNameOf(host, job) : "";
-    const RunPlan plan = given.forChip ? given.forChip(chip) : given;
+    const std::string chip = plan.forChip ? chipNameOf(host, job) : "";
+    const RunPlan fitted = plan.forChip ? plan.forChip(chip) : plan;
     const std::string cache = facts.probe("system").value("home") + "/.cache/npu-workbench";
-    RunRecord run{.kind = plan.kind,
-                  .title = plan.title,
-                  .request = plan.request,
-                  .command = plan.command,
+    RunRecord run{.kind = fitted.kind,
+                  .title = fitted.title,
+                  .request = fitted.request,
+                  .command = fitted.command,
                   .options = options,
                   .host = host.spec(),
                   .id = newRunId(),
@@ -194,19 +194,19 @@ RunRecord startRun(Host& host, const RunPlan& given, const std::optional<std::st
                   .leftOut = list.leftOut,
                   .isOwn = true,
                   .encoding = job.encoding};
-    for (const RunStep& step : plan.steps) {
+    for (const RunStep& step : fitted.steps) {
         if (!isStepName(step.name) || run.step(step.name) != nullptr) {
             throw Error(msg("A run cannot have the step {}, or have it twice.", inQuotes(step.name)));
         }
         run.steps.push_back({step.name, step.script, step.environment});
     }
     const bool makesFolder = !folder || !pathExists(*folder);
-    run.folder = absolutePath(folder ? *folder : newRunFolder(plan.kind));
+    run.folder = absolutePath(folder ? *folder : newRunFolder(fitted.kind));
     run.workFolder = host.spec().isThisMachine() ? run.folder : cache + "/runs/" + run.id;
     claimFolder(run.folder);
     try {
-        run.sources = recordSources(plan, list, run.folder, job);
-        sendFiles(host, facts, run, std::move(list), workTexts(plan, run, facts), cache, job);
+        run.sources = recordSources(fitted, list, run.folder, job);
+        sendFiles(host, facts, run, std::move(list), workTexts(fitted, run, facts), cache, job);
         saveRun(run);
     } catch (const std::exception&) {
         removeUnstarted(host, run, makesFolder);

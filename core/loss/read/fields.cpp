@@ -18,7 +18,7 @@ bool startsLogWord(char c) {
     return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || static_cast<unsigned char>(c) >= 0x80;
 }
 
-bool endsInAnyCase(std::string_view word, std::string_view lower) {
+[[gnu::always_inline]] inline bool endsInAnyCase(std::string_view word, std::string_view lower) {
     return word.size() >= lower.size() && std::ranges::equal(word.substr(word.size() - lower.size()), lower,
                                                              [](char a, char b) { return a == b || a + 32 == b; });
 }
@@ -59,7 +59,8 @@ private:
     char peek(std::size_t ahead = 0) const { return at_ + ahead < line_.size() ? line_[at_ + ahead] : '\0'; }
     std::string_view rest() const { return line_.substr(at_); }
 
-    bool take(std::string_view text) {
+    // Inlined, the test of its first character is nearly free.
+    [[gnu::always_inline]] bool take(std::string_view text) {
         const bool found = peek() == text.front() && rest().starts_with(text);
         at_ += found ? text.size() : 0;
         return found;
@@ -187,6 +188,9 @@ private:
     /// A loss can be several numbers: "[0.3, nan]", "0.3/nan" or "0.3 (nan)".
     std::optional<double> nonFiniteAfterValue() {
         constexpr int mostNumbers = 16;
+        if (rest().find_first_of("nN") == std::string_view::npos) {
+            return std::nullopt;
+        }
         const std::size_t end = at_;
         std::optional<double> value = 0;
         for (int count = 0; count < mostNumbers && value && std::isfinite(*value); ++count) {
