@@ -43,6 +43,8 @@ struct Fix {
     std::vector<std::size_t> onlyWith;
     /// It takes no decision, and is applied just when another fix needs it.
     bool followsOthers = false;
+    /// The code does not show that it is right here, so it is applied only if the user accepts it.
+    bool isOffered = false;
 };
 
 struct ApiUse {
@@ -65,9 +67,13 @@ struct PortedFile {
     bool isNew = false;
     /// Where `HeaderLine`s go.
     std::size_t headerOffset = 0;
+    /// Where those from `Stage::Options` to `Stage::AfterStart` go. In a script that others import, it is in the guard.
+    std::size_t startOffset = 0;
     /// Both in the order of their lines.
     std::vector<Fix> fixes;
     std::vector<Finding> findings;
+    /// Findings in code that no entry script reaches. They keep their rule's level, but none counts as an error.
+    std::vector<Finding> unreached;
     std::vector<ApiUse> apiUses;
 };
 

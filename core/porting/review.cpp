@@ -1,59 +1,12 @@
 #include "core/porting/review.h"
 
-#include <algorithm>
-#include <set>
 #include <utility>
 
 #include "core/base/strings.h"
+#include "core/porting/header_text.h"
+#include "core/porting/header_text.h"
 
 namespace npuwb {
-namespace {
-
-std::string importStatement(const std::string& module, const std::vector<std::string>& names) {
-    constexpr std::size_t longestLine = 100;
-    const std::string start = "from " + module + " import ";
-    const std::string line = start + join(names, ", ");
-    return line.size() <= longestLine || names.size() == 1 ? line
-                                                           : start + "(\n" + "\t" + join(names, ",\n\t") + ",\n)";
-}
-
-/// A tab in the statements stands for the file's own unit of indentation.
-std::string inFileStyle(std::string_view statements, const SourceText& source, std::size_t offset) {
-    const std::string& text = source.text();
-    const std::string_view unit = contains(text, "\n\t") && !contains(text, "\n    ") ? "\t" : "    ";
-    std::string styled;
-    for (const char c : statements) {
-        styled += c == '\n' ? source.newlineAt(offset) : c == '\t' ? unit : std::string_view(&c, 1);
-    }
-    return styled;
-}
-
-std::string headerText(const PortedFile& file, const std::set<HeaderLine>& lines) {
-    std::string text;
-    for (auto line = lines.begin(); line != lines.end();) {
-        if (line->module.empty()) {
-            const auto importsFromIt = [&](const HeaderLine& other) {
-                return line->text == "import " + other.module || other.text.starts_with(line->text + " as ");
-            };
-            text += line->stage == HeaderLine::Stage::Names && std::ranges::any_of(lines, importsFromIt)
-                        ? ""
-                        : line->text + "\n";
-            ++line;
-            continue;
-        }
-        const std::string& module = line->module;
-        std::vector<std::string> names;
-        for (; line != lines.end() && line->module == module; ++line) {
-            names.push_back(line->text);
-        }
-        text += importStatement(module, names) + "\n";
-    }
-    const bool followsUnfinishedLine = file.source.lineStart(file.headerOffset) != file.headerOffset;
-    return inFileStyle(followsUnfinishedLine && !text.empty() ? "\n" + text.substr(0, text.size() - 1) : text,
-                       file.source, file.headerOffset);
-}
-
-}  // namespace
 
 std::vector<bool> appliedFixes(const PortResult& result, const PortedFile& file, const Decisions& decisions) {
     std::vector<bool> applied;
@@ -61,7 +14,7 @@ std::vector<bool> appliedFixes(const PortResult& result, const PortedFile& file,
         const auto decision = decisions.find(fix.id);
         // A port leaves code that was ported by hand alone, so it only offers the lint's fixes.
         const bool byDefault = (fix.rule->kind == RuleClass::Safe || !result.request.safeOnly) &&
-                               (!fix.rule->isLint || result.request.lintOnly);
+                               (!fix.rule->isLint || result.request.lintOnly) && !fix.isOffered;
         applied.push_back(!fix.followsOthers &&
                           (decision == decisions.end() ? byDefault : decision->second == FixDecision::Accepted));
     }
@@ -83,13 +36,13 @@ std::vector<bool> appliedFixes(const PortResult& result, const PortedFile& file,
 }
 
 bool isUnreviewed(const Fix& fix, const Decisions& decisions) {
-    return fix.rule->kind == RuleClass::Review && !fix.rule->isLint && !fix.followsOthers &&
+    return fix.rule->kind == RuleClass::Review && !fix.rule->isLint && !fix.followsOthers && !fix.isOffered &&
            !decisions.contains(fix.id);
 }
 
 std::vector<TextEdit> editsOf(const PortedFile& file, const std::vector<bool>& applied) {
     std::set<HeaderLine> header;
-    std::vector<TextEdit> edits(1);
+    std::vector<TextEdit> edits(headerEditCount);
     for (std::size_t index = 0; index < file.fixes.size(); ++index) {
         if (!applied[index]) {
             continue;
@@ -97,7 +50,7 @@ std::vector<TextEdit> editsOf(const PortedFile& file, const std::vector<bool>& a
         header.insert(file.fixes[index].header.begin(), file.fixes[index].header.end());
         edits.insert(edits.end(), file.fixes[index].edits.begin(), file.fixes[index].edits.end());
     }
-    edits.front() = {{file.headerOffset, file.headerOffset}, headerText(file, header)};
+    std::ranges::move(headerEdits(file, header), edits.begin());
     return edits;
 }
 
@@ -105,12 +58,12 @@ PortedText portedText(const PortedFile& file, const std::vector<bool>& applied) 
     EditedText edited = applyEdits(file.source.text(), editsOf(file, applied));
 
     PortedText ported{std::move(edited.text), std::vector<std::vector<TextRange>>(file.fixes.size())};
-    for (std::size_t index = 0, next = 1; index < file.fixes.size(); ++index) {
+    for (std::size_t index = 0, next = headerEditCount; index < file.fixes.size(); ++index) {
         if (!applied[index]) {
             continue;
         }
         if (file.fixes[index].edits.empty()) {
-            ported.written[index].push_back(edited.placed.front());
+            ported.written[index].push_back(edited.placed[headerEditOf(file, file.fixes[index])]);
         }
         for (std::size_t i = 0; i < file.fixes[index].edits.size(); ++i) {
             ported.written[index].push_back(edited.placed[next++]);

@@ -27,7 +27,7 @@ struct PortedText {
     std::vector<std::vector<TextRange>> written;
 };
 
-/// The edits of the applied fixes, in their order, after one that holds their merged header.
+/// The edits of the applied fixes, in their order, after those that hold their merged header.
 std::vector<TextEdit> editsOf(const PortedFile& file, const std::vector<bool>& applied);
 PortedText portedText(const PortedFile& file, const std::vector<bool>& applied);
 

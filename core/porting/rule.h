@@ -23,7 +23,8 @@ enum class Effect { None, ChangesNumerics, DropsData };
 struct Rule {
     std::string id;
     RuleClass kind = RuleClass::Manual;
-    /// Of its findings. A porting fix is always advice, or a warning if it has an effect.
+    /// Of its findings. A porting fix is advice, or a warning if it has an effect; but if this is `Error`, a fix that
+    /// is not applied is an error.
     Level level = Level::Info;
     Effect effect = Effect::None;
     /// Empty for all.

@@ -172,7 +172,8 @@ std::string_view Node::text() const {
 }
 
 bool Node::contains(Node other) const {
-    return *this && other && index_ <= other.index_ && other.index_ < tree_->records_[index_].afterSubtree;
+    return *this && tree_ == other.tree_ && index_ <= other.index_ &&
+           other.index_ < tree_->records_[index_].afterSubtree;
 }
 
 Node Node::parent() const {

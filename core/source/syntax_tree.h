@@ -20,9 +20,10 @@ public:
     Node(const SyntaxTree* tree, std::uint32_t index) : tree_(tree), index_(index) {}
 
     explicit operator bool() const { return tree_ != nullptr; }
-    bool operator==(const Node&) const = default;
+    auto operator<=>(const Node&) const = default;
     /// Rises in the order of the text, parents first.
     std::uint32_t index() const { return index_; }
+    const SyntaxTree* tree() const { return tree_; }
 
     std::string_view kind() const;
     bool is(std::string_view wanted) const { return kind() == wanted; }
