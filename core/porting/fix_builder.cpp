@@ -158,6 +158,26 @@ std::string FixBuilder::standardModule(const std::string& module) {
     return name;
 }
 
+std::string FixBuilder::tensorFlow() {
+    const Node code = nodeAt(script_.module(), fix.code.begin);
+    const auto isTensorFlow = [](std::string_view imported) {
+        return isAnyOf(imported, {"tensorflow", "tensorflow.compat.v1", "tensorflow.compat.v2"});
+    };
+    for (const Import& entry : script_.names().imports()) {
+        const Node block = entry.statement.parent();
+        if (isTensorFlow(entry.path) && !entry.name.empty() && stateOf(entry.name, isTensorFlow) != NameState::Taken &&
+            block.contains(code) && entry.item.range().end <= fix.code.begin) {
+            return std::string(entry.name);
+        }
+    }
+    std::string name =
+        stateOf("tf", [](std::string_view imported) { return imported == "tensorflow"; }) == NameState::Taken
+            ? freshName("_tf")
+            : "tf";
+    addHeader(Stage::Names, "import tensorflow as " + name);
+    return name;
+}
+
 std::string FixBuilder::devicePackage() {
     usesAdapter = true;
     const auto isPackage = [](std::string_view imported) { return imported == "npu_device"; };

@@ -32,6 +32,7 @@ public:
     /// something else is reached another way.
     std::string adapterName(std::string_view name);
     std::string devicePackage();
+    std::string tensorFlow();
     std::string standardModule(const std::string& module);
     /// `wanted`, with a number if the file has that name.
     std::string freshName(const std::string& wanted) const;

@@ -178,11 +178,13 @@ void finishFile(PortedFile& file) {
         const int number = ++seen[id];
         fix.id = number == 1 ? id : id + ":" + std::to_string(number);
     }
-    std::ranges::stable_sort(file.findings, {}, &Finding::line);
     const auto isRepeat = [](const Finding& a, const Finding& b) {
         return a.line == b.line && a.rule == b.rule && a.message == b.message;
     };
-    file.findings.erase(std::unique(file.findings.begin(), file.findings.end(), isRepeat), file.findings.end());
+    for (std::vector<Finding>* findings : {&file.findings, &file.unreached}) {
+        std::ranges::stable_sort(*findings, {}, &Finding::line);
+        findings->erase(std::unique(findings->begin(), findings->end(), isRepeat), findings->end());
+    }
 }
 
 }  // namespace npuwb

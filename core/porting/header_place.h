@@ -5,14 +5,19 @@
 // Where start-up code goes in a script.
 namespace npuwb {
 
-/// After the shebang, coding line, docstring and `__future__` imports, and before TensorFlow is first imported or used.
-std::size_t findHeaderOffset(const RuleContext& context);
+/// Says where each fix's header lines go: above the statement that first imports TensorFlow, wherever that stands.
+/// The adapter imports TensorFlow too, so a higher place would skip the script's own settings.
+void placeHeaders(const RuleContext& context, std::vector<Fix>& fixes);
+/// The first such place.
 TextRange headerPlace(const RuleContext& context);
 
 /// The statement before which a session must be opened: the first in the main guard, or else the first that does real
-/// work. It is an earlier one if top-level code before the guard already calls into `modules`. Null if nothing runs.
+/// work. It is an earlier one if top-level code before the guard already calls into `modules`, or builds or
+/// imports a Keras model. Null if nothing runs.
 Node findStartOfWork(const RuleContext& context, Names modules);
 
+/// Whether start-up code at this statement would also run when another file imports this one.
+bool needsMainGuard(const RuleContext& context, Node statement);
 /// The node that shows that the adapter is already started in this file.
 Node findAdapterStart(const RuleContext& context);
 /// The import of a module of the project that opens the device.

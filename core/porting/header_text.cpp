@@ -1,6 +1,7 @@
 #include "core/porting/header_text.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "core/base/strings.h"
@@ -35,6 +36,14 @@ std::string inFileStyle(std::string_view statements, const SourceText& source, s
 TextEdit headerEdit(const SourceText& source, std::size_t offset, const std::set<HeaderLine>& lines) {
     std::string text;
     for (auto line = lines.begin(); line != lines.end();) {
+        if (line->isGuarded) {
+            text += line == lines.begin() || !std::prev(line)->isGuarded ? "if __name__ == \"__main__\":\n" : "";
+            for (const std::string_view statement : split(line->text, '\n')) {
+                text.append("\t").append(statement).append("\n");
+            }
+            ++line;
+            continue;
+        }
         if (line->module.empty()) {
             const auto importsFromIt = [&](const HeaderLine& other) {
                 return line->text == "import " + other.module || other.text.starts_with(line->text + " as ");
@@ -52,6 +61,12 @@ TextEdit headerEdit(const SourceText& source, std::size_t offset, const std::set
         }
         text += importStatement(module, names) + "\n";
     }
+    // A function ends with two empty lines, of which the file may have some.
+    for (std::size_t next = offset;
+         text.ends_with("\n\n") && next < source.text().size() && source.lineEnd(next) == next;
+         next = source.nextLineStart(next)) {
+        text.pop_back();
+    }
     if (source.lineStart(offset) != offset && !text.empty()) {
         // The file's last line has no line end.
         text = "\n" + text.substr(0, text.size() - 1);
@@ -59,24 +74,19 @@ TextEdit headerEdit(const SourceText& source, std::size_t offset, const std::set
     return {{offset, offset}, inFileStyle(text, source, offset)};
 }
 
-bool goesToStart(const PortedFile& file, const HeaderLine& line) {
-    return file.startOffset > file.headerOffset && line.stage >= HeaderLine::Stage::Options &&
-           line.stage <= HeaderLine::Stage::AfterStart;
-}
-
 }  // namespace
 
-std::array<TextEdit, headerEditCount> headerEdits(const PortedFile& file, const std::set<HeaderLine>& lines) {
-    std::array<std::set<HeaderLine>, headerEditCount> parts;
+std::vector<TextEdit> headerEdits(const SourceText& source, const std::set<HeaderLine>& lines) {
+    std::map<std::size_t, std::set<HeaderLine>> places;
     for (const HeaderLine& line : lines) {
-        parts.at(goesToStart(file, line) ? 1 : 0).insert(line);
+        places[line.offset].insert(line);
     }
-    return {headerEdit(file.source, file.headerOffset, parts[0]),
-            headerEdit(file.source, std::max(file.headerOffset, file.startOffset), parts[1])};
-}
-
-std::size_t headerEditOf(const PortedFile& file, const Fix& fix) {
-    return std::ranges::any_of(fix.header, [&](const HeaderLine& line) { return goesToStart(file, line); }) ? 1 : 0;
+    std::vector<TextEdit> edits;
+    edits.reserve(places.size());
+    for (const auto& [offset, placed] : places) {
+        edits.push_back(headerEdit(source, offset, placed));
+    }
+    return edits;
 }
 
 }  // namespace npuwb

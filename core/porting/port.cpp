@@ -191,9 +191,10 @@ void portFile(ParsedFile& parsed, const ProjectSettings& settings) {
     if (isDependencyFile(file.path) && !settings.lintOnly) {
         portDependencies(file, settings);
     }
-    std::erase_if(file.findings, [&](const Finding& finding) { return !settings.isOn(finding.rule); });
+    for (std::vector<Finding>* findings : {&file.findings, &file.unreached}) {
+        std::erase_if(*findings, [&](const Finding& finding) { return !settings.isOn(finding.rule); });
+    }
     finishFile(file);
-    parsed.script.reset();
 }
 
 void addLaunchScript(PortResult& result) {
@@ -212,21 +213,29 @@ void portFiles(PortResult& result, ParsedFiles& files, const std::vector<std::st
                std::future<ApiSupport> givenWorkbook, const Job& job) {
     std::erase(files, nullptr);
     const PortRequest& request = result.request;
+    const ProjectIndex index = indexFiles(files, request.input);
+    Reach reach(index);
     std::tie(result.target, result.targetReason) =
         request.target ? std::pair(*request.target, msg("it was asked for")) : detectTarget(files, request.distributed);
     checkDistribution(result.target, request.distributed);
     const ApiSupport support = loadApiSupport(result, std::move(givenWorkbook));
     ProjectSettings settings = settingsFor(result);
     settings.apiSupport = &support;
-    learnModules(files, settings);
-    markEntryScripts(files, entryScripts, settings);
+    settings.index = &index;
+    settings.reach = &reach;
+    for (const auto& parsed : files) {
+        learnFromFile(*parsed, settings);
+    }
+    reach.startFrom(markEntryScripts(files, entryScripts, settings));
     std::ranges::move(findInWholeProject(files, settings), std::back_inserter(result.findings));
 
     Progress progress(job, msg("Applying the rules"), files.size());
-    parallelFor(files.size(), [&](std::size_t index) {
-        portFile(*files[index], settings);
+    parallelFor(files.size(), [&](std::size_t file) {
+        portFile(*files[file], settings);
         progress.advance(1);
     });
+    // Rules look into each other's files, so the scripts go only when all have run.
+    parallelFor(files.size(), [&](std::size_t file) { files[file]->script.reset(); });
     for (const auto& parsed : files) {
         if (parsed->isUnreadable) {
             std::erase_if(result.tree, [&](const TreeEntry& entry) { return entry.path == parsed->file.path; });
@@ -298,18 +307,24 @@ PortResult lintFiles(const PortRequest& request, const std::vector<std::string>&
         }
         // Most files have nothing more to tell, and a large tree's syntax would fill the memory.
         if (!mentionsAdapter(parsed.file.source.text())) {
+            parsed.imports = importPathsOf(parsed);
             parsed.script.reset();
             parsed.file.source = {};
         }
         progress.advance(1);
     });
     result.target = settings.target = detectTarget(files, Distributed::None).first;
-    result.files.resize(judged.size());
-    parallelFor(judged.size(), [&](std::size_t index) {
+    const ProjectIndex index = indexFiles(files, request.input);
+    const Reach reach(index);
+    settings.index = &index;
+    settings.reach = &reach;
+    parallelFor(judged.size(), [&](std::size_t file) {
         job.throwIfCancelled();
-        portFile(*files[index], settings);
-        result.files[index] = std::move(files[index]->file);
+        portFile(*files[file], settings);
     });
+    for (std::size_t file = 0; file < judged.size(); ++file) {
+        result.files.push_back(std::move(files[file]->file));
+    }
     return result;
 }
 

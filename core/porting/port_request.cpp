@@ -56,7 +56,7 @@ Options optionsOf(PortRequest& request) {
         {"-d,--distributed_mode",
          wordValue(&request.distributed, "none|horovod|tf_strategy", parseDistributed, distributedId), "MODE",
          msg("horovod or tf_strategy"), "distributed"},
-        {"-m,--main", &request.entryScripts, "FILE", msg("An entry script; by default those with a main guard"),
+        {"-m,--main", &request.entryScripts, "FILE", msg("An entry script; by default those that run a model"),
          "entry_scripts"},
         {"--safe-only", &request.safeOnly, "", msg("Leave out the fixes that need review"), "safe_only"},
         {"--disable", &request.disabledRules, "RULE", msg("Switch a rule off"), "disabled_rules"},

@@ -30,7 +30,7 @@ struct PortRequest {
     /// Detected if missing.
     std::optional<Target> target;
     Distributed distributed = Distributed::None;
-    /// Paths, or names relative to `input`. Without any, the scripts with a main guard that lead to TensorFlow.
+    /// Paths, or names relative to `input`. Without any, the scripts that run a model.
     std::vector<std::string> entryScripts;
     /// A precision mode, whose settings are written into the code.
     std::optional<std::string> mode;

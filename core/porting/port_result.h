@@ -13,7 +13,7 @@
 
 namespace npuwb {
 
-/// A line that a fix needs at the top of its file. Those of all applied fixes are merged and written once.
+/// A line that a fix needs where its file imports TensorFlow. Those of all applied fixes are merged.
 struct HeaderLine {
     /// The order in which they are written.
     enum class Stage { Standard, Package, Names, Options, Start, AfterStart, Helpers };
@@ -22,6 +22,10 @@ struct HeaderLine {
     /// With a module, `text` is a name to import from it; without, a statement.
     std::string module;
     std::string text;
+
+    /// Where it goes, and whether under `if __name__ == "__main__":`. Both are set after the rules have run.
+    std::size_t offset = 0;
+    bool isGuarded = false;
 
     auto operator<=>(const HeaderLine&) const = default;
 };
@@ -65,10 +69,6 @@ struct PortedFile {
     FileStamp stamp;
     bool isEntry = false;
     bool isNew = false;
-    /// Where `HeaderLine`s go.
-    std::size_t headerOffset = 0;
-    /// Where those from `Stage::Options` to `Stage::AfterStart` go. In a script that others import, it is in the guard.
-    std::size_t startOffset = 0;
     /// Both in the order of their lines.
     std::vector<Fix> fixes;
     std::vector<Finding> findings;

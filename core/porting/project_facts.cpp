@@ -1,8 +1,8 @@
 #include "core/porting/project_facts.h"
 
-#include <functional>
 #include <utility>
 
+#include "core/porting/data_use.h"
 #include "core/porting/dependency_files.h"
 #include "core/porting/lint/lint_pass.h"
 #include "core/porting/project_tree.h"
@@ -15,30 +15,30 @@ std::string moduleNameOf(const std::string& path) {
     return fileName(path) == "__init__.py" ? fileName(parentFolder(path)) : fileStem(path);
 }
 
-bool leadsToFramework(const Script& script, const ProjectSettings& settings) {
-    // Modules are known by their last names only, which a package that serves several frameworks defeats.
-    const bool isOtherFramework = script.imports({"torch", "mxnet", "jax", "paddle", "horovod.torch", "horovod.mxnet"});
-    return std::ranges::any_of(script.names().imports(), [&](const Import& entry) {
-        return isOtherFramework ? isFrameworkModule(entry.path) : settings.leadsToFramework(entry.path);
+/// A script without a guard shows itself by what its top-level code calls.
+bool worksAtTopLevel(const Script& script, std::size_t file, const ProjectSettings& settings) {
+    const bool isImported = settings.index->isImported(file);
+    return std::ranges::any_of(script.module().all("call"), [&](Node call) {
+        if (call.enclosing({"function_definition", "lambda", "class_definition", "decorator"})) {
+            return false;
+        }
+        const bool trains = isAnyOf(call.firstChild().field("attribute").text(),
+                                    {"fit", "fit_generator", "train", "train_and_evaluate"});
+        // A module that builds a model for others to import is not a script.
+        return trains || (!isImported && (call.firstChild().text().ends_with("app.run") ||
+                                          settings.reach->ofCall(call).hasAny(Traits::RunsModel)));
     });
 }
 
-/// Adds the modules that pass the test until no more do, since the test looks at those already found.
-void gatherModules(const ParsedFiles& files, std::set<std::string, std::less<>>& modules,
-                   const std::function<bool(const Script&)>& passes) {
-    for (bool hasGrown = true; std::exchange(hasGrown, false);) {
-        for (const auto& parsed : files) {
-            const std::string module = moduleNameOf(parsed->file.path);
-            if (parsed->script && !modules.contains(module) && passes(*parsed->script)) {
-                hasGrown = modules.insert(module).second;
-            }
-        }
+bool runsModel(const ParsedFile& parsed, std::size_t file, const ProjectSettings& settings) {
+    const Traits run = settings.reach->ofRun(file);
+    if (findMainGuard(parsed.script->module())) {
+        return run.hasAny(Traits::RunsModel) ||
+               (run.hasAny(Traits::ImportsByName) && settings.reach->ofProject().hasAny(Traits::RunsModel) &&
+                !parsed.script->imports({"torch", "mxnet", "jax", "paddle", "setuptools", "distutils"}));
     }
-}
-
-bool runsKerasItsOwnWay(const std::unique_ptr<ParsedFile>& parsed) {
-    return parsed->script &&
-           parsed->script->uses({"tf.keras.backend.set_session", "tf.estimator.Estimator", "tf.keras.estimator"});
+    return run.hasAny(Traits::RunsModel) && fileName(parsed.file.path) != "__init__.py" &&
+           worksAtTopLevel(*parsed.script, file, settings);
 }
 
 bool loadsAdapterByName(Node call) {
@@ -54,13 +54,14 @@ bool appliesIterationLoop(Node call) {
     return callee.ends_with("set_iteration_per_loop") || callee.ends_with("_iteration_per_loop_var");
 }
 
-bool shardsData(const ParsedFile& parsed) {
+bool shardsData(const ParsedFile& parsed, const Tracer& tracer) {
     if (!parsed.script) {
         return false;
     }
     const Script& script = *parsed.script;
     const auto mayBeDataset = [&](const Call& call) {
-        return script.nameOf(call.callee()).empty() && script.imports({"tensorflow"});
+        return (script.nameOf(call.callee()).empty() || tracer.kindOf(call.receiver()) == ObjectKind::Dataset) &&
+               script.imports({"tensorflow"}) && purposeOfShard(tracer, call) == ShardPurpose::Ranks;
     };
     return std::ranges::any_of(script.methodCalls("shard"), mayBeDataset) ||
            script.uses({"npu.shard_and_rebatch_dataset", "tf.data.experimental.filter_for_shard"});
@@ -95,46 +96,56 @@ void learnFromFile(const ParsedFile& parsed, ProjectSettings& settings) {
         return;
     }
     const Script& script = *parsed.script;
-    for (const Import& entry : script.names().imports()) {
-        for (const std::string_view part : split(entry.path, '.')) {
-            if (!isFrameworkModule(entry.path)) {
-                settings.importedNames.emplace(part);
-            }
-        }
-    }
+    settings.usesTpuEstimator |= script.uses({"tf.estimator.tpu.TPUEstimator", "tf.contrib.tpu.TPUEstimator"});
+    settings.addsLossesInCalls |= !script.methodCalls("add_loss").empty() || contains(text, "activity_regularizer");
     if (std::ranges::count(path, '/') == (fileName(path) == "__init__.py" ? 1 : 0)) {
         settings.ownModules.insert(moduleNameOf(path));
     }
     if (mentionsAdapter(text) || contains(text, "_iteration_per_loop")) {
         const auto calls = [&](const auto& test) { return std::ranges::any_of(script.module().all("call"), test); };
         settings.importsAdapter |= script.imports({"npu_bridge", "npu_device"}) || calls(loadsAdapterByName);
-        if (!script.callsTo({"npu.open"}).empty() && !findMainGuard(script.module())) {
-            settings.openingModules.insert(moduleNameOf(path));
-        }
         settings.appliesLoop |= calls(appliesIterationLoop);
     }
 }
 
-void learnModules(const ParsedFiles& files, ProjectSettings& settings) {
-    for (const auto& parsed : files) {
-        learnFromFile(*parsed, settings);
+std::vector<std::string> importPathsOf(const ParsedFile& parsed) {
+    std::vector<std::string> paths = parsed.imports;
+    if (parsed.script) {
+        std::ranges::transform(parsed.script->names().imports(), std::back_inserter(paths), &Import::path);
     }
-    gatherModules(files, settings.frameworkModules,
-                  [&](const Script& script) { return leadsToFramework(script, settings); });
-    if (settings.target != Target::Tf2 && std::ranges::none_of(files, runsKerasItsOwnWay)) {
-        gatherModules(files, settings.kerasModules,
-                      [&](const Script& script) { return settings.leadsToKerasModel(script); });
-    }
+    return paths;
 }
 
-void markEntryScripts(const ParsedFiles& files, const std::vector<std::string>& named,
-                      const ProjectSettings& settings) {
+ProjectIndex indexFiles(const ParsedFiles& files, const std::string& folder) {
+    std::vector<IndexedFile> indexed;
     for (const auto& parsed : files) {
-        const Script* script = parsed->script.get();
-        parsed->file.isEntry =
-            named.empty() ? script != nullptr && findMainGuard(script->module()) && leadsToFramework(*script, settings)
-                          : isAmong(parsed->file.path, named);
+        indexed.push_back({parsed->file.path, &parsed->file.source, parsed->script.get(), importPathsOf(*parsed)});
     }
+    return {std::move(indexed), folder.empty() ? "" : fileName(absolutePath(folder))};
+}
+
+std::vector<std::size_t> markEntryScripts(const ParsedFiles& files, const std::vector<std::string>& named,
+                                          const ProjectSettings& settings) {
+    std::vector<std::size_t> entries;
+    const auto mark = [&](const auto& isEntry) {
+        for (std::size_t file = 0; file < files.size(); ++file) {
+            if (isEntry(*files[file], file)) {
+                files[file]->file.isEntry = true;
+                entries.push_back(file);
+            }
+        }
+    };
+    mark([&](const ParsedFile& parsed, std::size_t file) {
+        return named.empty() ? parsed.script && runsModel(parsed, file, settings) : isAmong(parsed.file.path, named);
+    });
+    // A project may compute with TensorFlow and have nothing that looks like a model.
+    if (entries.empty() && named.empty()) {
+        mark([&](const ParsedFile& parsed, std::size_t file) {
+            return parsed.script && findMainGuard(parsed.script->module()) &&
+                   settings.reach->ofRun(file).hasAny(Traits::Computes);
+        });
+    }
+    return entries;
 }
 
 std::vector<Finding> findInWholeProject(const ParsedFiles& files, const ProjectSettings& settings) {
@@ -145,10 +156,11 @@ std::vector<Finding> findInWholeProject(const ParsedFiles& files, const ProjectS
     const bool hasPython = hasAny([](const ParsedFile& parsed) { return parsed.script != nullptr; });
     const bool hasCpp = hasAny([](const ParsedFile& parsed) { return parsed.file.language == SourceLanguage::Cpp; });
     if (hasPython && !hasAny([](const ParsedFile& parsed) { return parsed.file.isEntry; }) &&
-        !(hasCpp && settings.frameworkModules.empty())) {
-        findings.push_back(makeFinding("no-entry", "", 0, msg("No script that uses TensorFlow has a main guard")));
+        !(hasCpp && !settings.reach->ofProject().hasAny(Traits::ImportsFramework))) {
+        findings.push_back(makeFinding("no-entry", "", 0, msg("No script was found that runs a model")));
     }
-    if (hasPython && !hasAny(shardsData)) {
+    const Tracer tracer(*settings.index);
+    if (hasPython && !hasAny([&](const ParsedFile& parsed) { return shardsData(parsed, tracer); })) {
         findings.push_back(
             makeFinding("dataset-not-sharded", "", 0, msg("Nothing in the project splits the data among the ranks")));
     }

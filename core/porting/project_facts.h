@@ -15,6 +15,8 @@ struct ParsedFile {
     /// Null unless it is Python that parses.
     std::unique_ptr<Script> script;
     bool isUnreadable = false;
+    /// `Import::path` of each import, if the script was dropped to save memory.
+    std::vector<std::string> imports;
 };
 using ParsedFiles = std::vector<std::unique_ptr<ParsedFile>>;
 
@@ -23,12 +25,12 @@ std::pair<Target, Message> detectTarget(const ParsedFiles& files, Distributed di
 
 /// Adds what one file tells about its project.
 void learnFromFile(const ParsedFile& parsed, ProjectSettings& settings);
-/// The same for all files, and what follows from their imports of each other.
-void learnModules(const ParsedFiles& files, ProjectSettings& settings);
-
-/// Those named; or else those with a main guard, unless they have nothing to do with TensorFlow.
-void markEntryScripts(const ParsedFiles& files, const std::vector<std::string>& named, const ProjectSettings& settings);
-
+std::vector<std::string> importPathsOf(const ParsedFile& parsed);
+/// Its files are numbered as `files` is.
+ProjectIndex indexFiles(const ParsedFiles& files, const std::string& folder);
+/// Those named, or else the scripts that run a model. Returns their numbers.
+std::vector<std::size_t> markEntryScripts(const ParsedFiles& files, const std::vector<std::string>& named,
+                                          const ProjectSettings& settings);
 std::vector<Finding> findInWholeProject(const ParsedFiles& files, const ProjectSettings& settings);
 
 /// What the request asked for and the fixes do not give.

@@ -4,7 +4,6 @@
 
 #include "core/base/strings.h"
 #include "core/porting/header_text.h"
-#include "core/porting/header_text.h"
 
 namespace npuwb {
 
@@ -42,7 +41,7 @@ bool isUnreviewed(const Fix& fix, const Decisions& decisions) {
 
 std::vector<TextEdit> editsOf(const PortedFile& file, const std::vector<bool>& applied) {
     std::set<HeaderLine> header;
-    std::vector<TextEdit> edits(headerEditCount);
+    std::vector<TextEdit> edits;
     for (std::size_t index = 0; index < file.fixes.size(); ++index) {
         if (!applied[index]) {
             continue;
@@ -50,23 +49,29 @@ std::vector<TextEdit> editsOf(const PortedFile& file, const std::vector<bool>& a
         header.insert(file.fixes[index].header.begin(), file.fixes[index].header.end());
         edits.insert(edits.end(), file.fixes[index].edits.begin(), file.fixes[index].edits.end());
     }
-    std::ranges::move(headerEdits(file, header), edits.begin());
+    const std::vector<TextEdit> first = headerEdits(file.source, header);
+    edits.insert(edits.begin(), first.begin(), first.end());
     return edits;
 }
 
 PortedText portedText(const PortedFile& file, const std::vector<bool>& applied) {
-    EditedText edited = applyEdits(file.source.text(), editsOf(file, applied));
-
+    const std::vector<TextEdit> edits = editsOf(file, applied);
+    EditedText edited = applyEdits(file.source.text(), edits);
     PortedText ported{std::move(edited.text), std::vector<std::vector<TextRange>>(file.fixes.size())};
-    for (std::size_t index = 0, next = headerEditCount; index < file.fixes.size(); ++index) {
+    // The header's edits come first, so the fixes' own are counted from the end.
+    for (std::size_t index = file.fixes.size(), end = edits.size(); index-- > 0;) {
+        const Fix& fix = file.fixes[index];
         if (!applied[index]) {
             continue;
         }
-        if (file.fixes[index].edits.empty()) {
-            ported.written[index].push_back(edited.placed[headerEditOf(file, file.fixes[index])]);
-        }
-        for (std::size_t i = 0; i < file.fixes[index].edits.size(); ++i) {
-            ported.written[index].push_back(edited.placed[next++]);
+        end -= fix.edits.size();
+        const auto own = std::span(edited.placed).subspan(end, fix.edits.size());
+        ported.written[index].assign(own.begin(), own.end());
+        if (fix.edits.empty()) {
+            const std::size_t offset = fix.header.empty() ? fix.code.begin : fix.header.back().offset;
+            const auto edit = std::ranges::find(edits, TextRange{offset, offset}, &TextEdit::range);
+            ported.written[index].push_back(
+                edit == edits.end() ? TextRange() : edited.placed[static_cast<std::size_t>(edit - edits.begin())]);
         }
     }
     return ported;

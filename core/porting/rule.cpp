@@ -12,8 +12,8 @@ const std::vector<Rule>& allRules() {
         std::vector<Rule> list;
         for (const auto family :
              {startUpRules, adapterOptionRules, sessionRules, estimatorRules, datasetRules, modelRules, lossScaleRules,
-              deviceRules, strategyRules, horovodRules, distributionFindings, eagerFindings, graphFindings,
-              libraryFindings, apiFindings, projectRules}) {
+              deviceRules, strategyRules, horovodRules, distributionFindings, eagerCallRules, eagerFindings,
+              graphFindings, libraryFindings, apiFindings, projectRules}) {
             std::ranges::move(family(), std::back_inserter(list));
         }
         for (const auto family : {optionLintRules, configLintRules, importLintRules, callLintRules, deviceLintRules}) {

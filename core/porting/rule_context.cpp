@@ -14,27 +14,24 @@ bool ProjectSettings::isOn(std::string_view rule) const {
     return std::ranges::find(rules, rule, &Rule::id) != rules.end();
 }
 
-bool ProjectSettings::leadsToFramework(std::string_view path) const {
-    return isFrameworkModule(path) || std::ranges::any_of(split(path, '.'), [&](std::string_view part) {
-               return frameworkModules.contains(part);
-           });
-}
-
-bool ProjectSettings::leadsToKerasModel(const Script& script) const {
-    const auto isKerasModule = [&](std::string_view part) { return kerasModules.contains(part); };
-    return std::ranges::any_of(script.references(), &Reference::isKerasModel) ||
-           std::ranges::any_of(script.names().imports(), [&](const Import& entry) {
-               return !isFrameworkModule(entry.path) && std::ranges::any_of(split(entry.path, '.'), isKerasModule);
-           });
-}
-
 std::size_t columnOf(const SourceText& source, std::size_t offset) {
     const std::size_t start = source.lineStart(offset);
     return 1 + characterCount(std::string_view(source.text()).substr(start, offset - start));
 }
 
 RuleContext::RuleContext(const Script& parsed, PortedFile& file, const ProjectSettings& project)
-    : script(parsed), tracer(parsed), settings(project), file_(file), fixTarget_(project.target) {}
+    : script(parsed),
+      tracer(*project.index),
+      fileTracer(*project.index, &parsed),
+      settings(project),
+      file_(file),
+      fixTarget_(project.target) {}
+
+Message RuleContext::placeOf(Node code) const {
+    const IndexedFile& file = settings.index->files()[settings.index->fileOf(code)];
+    const std::size_t line = file.source->lineOf(code.range().begin);
+    return file.script == &script ? msg("line {}", line) : Message::verbatim(fmt::format("{}:{}", file.path, line));
+}
 
 bool RuleContext::isVersion2(Node callee) const {
     const Reference* reference = script.referenceAt(callee);
@@ -61,6 +58,19 @@ void RuleContext::report(Node place, Message what, Level level) {
     const std::size_t offset = place.range().begin;
     file_.findings.push_back(
         {running_->id, level, file_.path, source().lineOf(offset), std::move(what), columnOf(source(), offset)});
+    if (!settings.reach->isReached(fileNumber(), offset)) {
+        unreachedPlaces_.emplace(file_.findings.back().line, file_.findings.back().column);
+    }
+}
+
+void RuleContext::setUnreachedApart() {
+    const auto apart = std::ranges::stable_partition(file_.findings, [&](const Finding& finding) {
+        // Python compiles the whole file, whichever parts of it run.
+        const bool stopsImport = finding.rule == "python2-syntax" && settings.reach->isReached(fileNumber());
+        return stopsImport || !unreachedPlaces_.contains({finding.line, finding.column});
+    });
+    std::ranges::move(apart, std::back_inserter(file_.unreached));
+    file_.findings.erase(apart.begin(), apart.end());
 }
 
 void RuleContext::reportAs(std::string_view rule, Node place, Message what) {
@@ -119,8 +129,9 @@ void RuleContext::runRules() {
         runChecks(true);
         settleLint(*this, file_.findings);
     }
-    file_.headerOffset = findHeaderOffset(*this);
     file_.fixes = settleFixes(script, source(), fixes_);
+    placeHeaders(*this, file_.fixes);
+    setUnreachedApart();
 }
 
 }  // namespace npuwb

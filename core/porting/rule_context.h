@@ -6,6 +6,7 @@
 
 #include "core/adapter/precision_modes.h"
 #include "core/porting/fix_builder.h"
+#include "core/porting/index/reach.h"
 #include "core/porting/tracer.h"
 
 namespace npuwb {
@@ -19,26 +20,19 @@ struct ProjectSettings {
     const ApiSupport* apiSupport = nullptr;
     /// The rules that apply and are switched on, in the order in which they run.
     std::vector<const Rule*> rules;
-    /// The last names of the project's own modules that lead to TensorFlow.
-    std::set<std::string, std::less<>> frameworkModules;
-    /// Those that build Keras models, or import one that does. Empty if the project gives Keras a session itself.
-    std::set<std::string, std::less<>> kerasModules;
-    /// Those that open the device and have no main guard, so that they do it for whoever imports them.
-    std::set<std::string, std::less<>> openingModules;
+    const ProjectIndex* index = nullptr;
+    const Reach* reach = nullptr;
     /// Its top-level modules and packages, which hide installed ones of the same name.
     std::set<std::string, std::less<>> ownModules;
-    /// Every part of every path that its files import.
-    std::set<std::string, std::less<>> importedNames;
-
     bool lintOnly = false;
     /// Whether any of its files does.
     bool importsAdapter = false;
     bool appliesLoop = false;
+    bool usesTpuEstimator = false;
+    /// A layer or model calls `add_loss`, or has an activity regularizer.
+    bool addsLossesInCalls = false;
 
     bool isOn(std::string_view rule) const;
-    /// Whether importing this path imports TensorFlow.
-    bool leadsToFramework(std::string_view path) const;
-    bool leadsToKerasModel(const Script& script) const;
 };
 
 /// From 1, in characters.
@@ -50,14 +44,18 @@ public:
     RuleContext(const Script& parsed, PortedFile& file, const ProjectSettings& project);
 
     const Script& script;
+    /// It follows values through the whole project, so a rule may look at what it finds but not edit it.
     const Tracer tracer;
+    const Tracer fileTracer;
     const ProjectSettings& settings;
 
     const SourceText& source() const { return file_.source; }
     const std::string& path() const { return file_.path; }
     bool isEntry() const { return file_.isEntry; }
-    /// Whether another file of the project imports a module of this name.
-    bool isImported() const { return settings.importedNames.contains(fileStem(file_.path)); }
+    std::size_t fileNumber() const { return settings.index->fileOf(script.module()); }
+    bool isImported() const { return settings.index->isImported(fileNumber()); }
+    /// "line 3", or "other.py:3" for code of another file.
+    Message placeOf(Node code) const;
     bool isGraphTarget() const { return settings.target != Target::Tf2; }
     /// Whether a name means TensorFlow 2's API rather than 1's.
     bool isVersion2(Node callee) const;
@@ -72,6 +70,7 @@ public:
     void report(Node place, Message what, Level level);
     /// Under another rule, if that is switched on.
     void reportAs(std::string_view rule, Node place, Message what);
+    const std::vector<Finding>& findings() const { return file_.findings; }
     void addApiUse(ApiUse use) { file_.apiUses.push_back(std::move(use)); }
 
     /// Reports `star-args` and returns true if the call may give this parameter through `*` or `**`.
@@ -84,12 +83,15 @@ public:
 
 private:
     void runChecks(bool ofLintRules);
+    void setUnreachedApart();
 
     PortedFile& file_;
     /// The project's; for lint rules, that of the adapter which this file imports.
     Target fixTarget_;
     const Rule* running_ = nullptr;
     std::deque<FixBuilder> fixes_;
+    /// The lines and columns of findings in code that no entry script reaches.
+    std::set<std::pair<std::size_t, std::size_t>> unreachedPlaces_;
 };
 
 }  // namespace npuwb

@@ -84,7 +84,19 @@ bool Reference::isUnder(Names prefixes) const {
     return isWithin(name, prefixes);
 }
 
-Script::Script(std::string_view text) : tree_(text, SourceLanguage::Python), names_(tree_.root()) {
+Script::Script(std::string_view text) : SyntaxTree(text, SourceLanguage::Python), names_(root()) {
+    findReferences({});
+    for (const Node call : module().all("call")) {
+        if (const Node method = withoutParentheses(call.firstChild()).field("attribute")) {
+            callsByMethod_.emplace(method.text(), call);
+        }
+    }
+}
+
+void Script::findReferences(const Synonyms& synonyms) {
+    callsByName_.clear();
+    referenceByNode_.clear();
+    references_.clear();
     const bool hasAdapterStar = std::ranges::any_of(
         names_.imports(), [](const Import& entry) { return entry.name.empty() && entry.path.ends_with(".npu_init"); });
     for (Node node : names_.uses()) {
@@ -92,6 +104,9 @@ Script::Script(std::string_view text) : tree_(text, SourceLanguage::Python), nam
             node = withParentheses(node).parent();
         }
         if (std::optional<std::string> name = names_.resolve(node)) {
+            for (const auto& [start, meaning] : synonyms) {
+                replacePrefix(*name, start, meaning);
+            }
             if (Reference reference{node, std::move(*name)}; canonicalise(reference, hasAdapterStar)) {
                 references_.push_back(std::move(reference));
             }
@@ -103,16 +118,15 @@ Script::Script(std::string_view text) : tree_(text, SourceLanguage::Python), nam
             callsByName_.emplace(references_[i].name, call);
         }
     }
-    for (const Node call : module().all("call")) {
-        if (const Node method = withoutParentheses(call.firstChild()).field("attribute")) {
-            callsByMethod_.emplace(method.text(), call);
-        }
-    }
 }
 
 const Reference* Script::referenceAt(Node expression) const {
-    const auto found = referenceByNode_.find(withoutParentheses(expression).index());
-    return found == referenceByNode_.end() ? nullptr : &references_[found->second];
+    if (!expression) {
+        return nullptr;
+    }
+    const Script& owner = of(expression);
+    const auto found = owner.referenceByNode_.find(withoutParentheses(expression).index());
+    return found == owner.referenceByNode_.end() ? nullptr : &owner.references_[found->second];
 }
 
 std::string_view Script::nameOf(Node expression) const {

@@ -33,16 +33,23 @@ struct Reference {
 };
 
 /// A parsed Python file with its names resolved. The text must outlive it.
-class Script {
+class Script : public SyntaxTree {
 public:
     explicit Script(std::string_view text);
 
-    const SyntaxTree& tree() const { return tree_; }
-    Node module() const { return tree_.root(); }
+    /// The script that holds a node of Python code, which must not be null.
+    static const Script& of(Node node) { return static_cast<const Script&>(*node.tree()); }
+
+    const SyntaxTree& tree() const { return *this; }
+    Node module() const { return root(); }
     const PythonNames& names() const { return names_; }
 
     /// In the order of the text.
     const std::vector<Reference>& references() const { return references_; }
+    /// By the start of a dotted name, what it stands for: "common.tf" for "tensorflow".
+    using Synonyms = std::map<std::string, std::string>;
+    void findReferences(const Synonyms& synonyms);
+    /// This and the next two also take a node of another script.
     const Reference* referenceAt(Node expression) const;
     /// Empty for an expression that is no reference.
     std::string_view nameOf(Node expression) const;
@@ -57,7 +64,6 @@ public:
     bool imports(Names modules) const;
 
 private:
-    SyntaxTree tree_;
     PythonNames names_;
     std::vector<Reference> references_;
     std::unordered_map<std::uint32_t, std::size_t> referenceByNode_;

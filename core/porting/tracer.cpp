@@ -1,203 +1,288 @@
 #include "core/porting/tracer.h"
 
+#include <algorithm>
 #include <set>
 
+#include "core/base/number_parse.h"
 #include "core/base/strings.h"
 
 namespace npuwb {
 namespace {
 
+// These bound the work for one question, so that the cost of a project grows with its size alone.
 constexpr int deepestTrace = 200;
+constexpr int deepestNesting = 12;
+constexpr int mostSteps = 2000;
+constexpr std::size_t mostUses = 200;
 
-Node classOf(Node node) {
-    return node.enclosing({"class_definition"});
+void addAll(std::vector<Node>& nodes, std::span<const Node> more) {
+    nodes.insert(nodes.end(), more.begin(), more.end());
 }
 
-bool isSelfAttribute(Node node) {
-    return node.is("attribute") && node.firstChild().text() == "self";
+bool isSelfParameter(Node name) {
+    return name.text() == "self" && name.parent().is("parameters");
 }
 
-bool keepsDataset(std::string_view method) {
-    return isAnyOf(method, {"apply",        "batch",       "bucket_by_sequence_length",
-                            "cache",        "concatenate", "enumerate",
-                            "filter",       "flat_map",    "group_by_window",
-                            "interleave",   "map",         "map_with_legacy_function",
-                            "padded_batch", "prefetch",    "repeat",
-                            "scan",         "shard",       "shuffle",
-                            "skip",         "snapshot",    "take",
-                            "take_while",   "unbatch",     "unique",
-                            "window",       "with_options"});
+bool hasDecorator(Node function, std::string_view name) {
+    return function.parent().is("decorated_definition") &&
+           std::ranges::any_of(function.parent().children(), [&](Node decorator) {
+               return decorator.is("decorator") && decorator.firstChild().text().ends_with(name);
+           });
 }
 
-bool makesDataset(std::string_view name, std::string_view last) {
-    if (isWithin(name, {"tf.data", "tf.contrib.data"})) {
-        return last.ends_with("Dataset") || contains(name, "Dataset.") || last.ends_with("_dataset") ||
-               last.ends_with("_from_datasets") || isAnyOf(last, {"load", "Counter"});
+std::vector<Node> resultsOf(Node function) {
+    if (function.is("lambda")) {
+        return {function.field("body")};
     }
-    return name.starts_with("tf.keras.") && contains(last, "_dataset_from_");
+    std::vector<Node> results;
+    for (const Node statement : function.all("return_statement")) {
+        if (enclosingFunction(statement) == function && statement.firstChild()) {
+            results.push_back(statement.firstChild());
+        }
+    }
+    return results;
 }
 
-bool makesKerasModel(std::string_view name, std::string_view last) {
-    if (name.starts_with("tf.keras.applications.")) {
-        return last.front() >= 'A' && last.front() <= 'Z';
-    }
-    return name.starts_with("tf.keras.") &&
-           (isAnyOf(last, {"Model", "Sequential", "load_model", "clone_model", "multi_gpu_model"}) ||
-            last.starts_with("model_from_"));
+/// How many of a function's first parameters a call does not write out: 1 for `self`, or 0.
+std::size_t impliedParameters(const Call& call, Node function) {
+    const bool passesSelf = !call.arguments().empty() && call.arguments().front().node.text() == "self" &&
+                            call.receiver().is("identifier") && call.receiver().text() != "self" &&
+                            call.callee().field("attribute").text() == "__init__";
+    return classOfMethod(function) && !hasDecorator(function, "staticmethod") && !passesSelf ? 1 : 0;
 }
 
 }  // namespace
 
-std::optional<std::size_t> estimatorConfigPosition(std::string_view name, bool isVersion2) {
-    static const std::map<std::string_view, std::size_t> positions = {{"Estimator", 2},
-                                                                      {"TPUEstimator", 2},
-                                                                      {"BaselineClassifier", 5},
-                                                                      {"BaselineEstimator", 3},
-                                                                      {"BaselineRegressor", 4},
-                                                                      {"BoostedTreesClassifier", 13},
-                                                                      {"BoostedTreesEstimator", 12},
-                                                                      {"BoostedTreesRegressor", 12},
-                                                                      {"DNNClassifier", 10},
-                                                                      {"DNNEstimator", 8},
-                                                                      {"DNNRegressor", 9},
-                                                                      {"DNNLinearCombinedClassifier", 12},
-                                                                      {"DNNLinearCombinedEstimator", 10},
-                                                                      {"DNNLinearCombinedRegressor", 11},
-                                                                      {"LinearClassifier", 6},
-                                                                      {"LinearEstimator", 4},
-                                                                      {"LinearRegressor", 5}};
-    const std::string_view last = name.substr(name.rfind('.') + 1);
-    if (!isWithin(name, {"tf.estimator", "tf.contrib.tpu"}) || !positions.contains(last)) {
-        return std::nullopt;
-    }
-    // TensorFlow 2 took `input_layer_partitioner` out of the DNN classes.
-    return positions.at(last) - (isVersion2 && last.starts_with("DNN") ? 1 : 0);
-}
-
-ObjectKind kindMadeBy(std::string_view name) {
-    const std::string_view last = name.substr(name.rfind('.') + 1);
-    if (last.empty()) {
-        return ObjectKind::Unknown;
-    }
-    if (makesDataset(name, last)) {
-        return ObjectKind::Dataset;
-    }
-    if (makesKerasModel(name, last)) {
-        return ObjectKind::KerasModel;
-    }
-    if (estimatorConfigPosition(name, false) ||
-        isAnyOf(name, {"npu.NPUEstimator", "tf.keras.estimator.model_to_estimator", "npu.model_to_npu_estimator"})) {
-        return ObjectKind::Estimator;
-    }
-    if (isAnyOf(name, {"tf.Session", "tf.InteractiveSession"})) {
-        return ObjectKind::Session;
-    }
-    if (name == "tf.train.Supervisor") {
-        return ObjectKind::Supervisor;
-    }
-    if (name == "multiprocessing.get_context") {
-        return ObjectKind::ProcessContext;
-    }
-    const bool isStrategy = isWithin(name, {"tf.distribute", "tf.contrib.distribute", "npu"}) &&
-                            (last.ends_with("Strategy") || last == "get_strategy");
-    return isStrategy || last == "get_distribution_strategy" ? ObjectKind::Strategy : ObjectKind::Unknown;
-}
-
-Tracer::Tracer(const Script& script) : script_(script) {
-    for (const Node assignment : script.module().all("assignment")) {
-        if (const Node target = assignment.firstChild(); isSelfAttribute(target) && assignment.field("right")) {
-            selfAssignments_.emplace(std::pair(classOf(assignment).index(), target.field("attribute").text()),
-                                     assignment.field("right"));
-        }
-    }
-    std::set<std::string_view> defined;
-    for (const Node function : script.module().all("function_definition")) {
-        defined.insert(function.field("name").text());
-    }
-    for (const Node use : script.names().uses()) {
-        const Node node = use.text() == "self" && use.role() == "object" ? use.parent() : use;
-        if (const std::string_view name = (node == use ? use : node.field("attribute")).text();
-            defined.contains(name)) {
-            usesByName_.emplace(name, node);
-        }
-    }
-}
-
 Node Tracer::definitionOf(Node callee) const {
-    if (callee.is("identifier")) {
-        const std::vector<const Binding*> bindings = script_.names().bindingsReaching(callee);
-        return bindings.size() == 1 && bindings[0]->kind == Binding::Kind::Definition ? bindings[0]->value : Node();
+    const std::vector<Node> origins = originsOf(callee);
+    return origins.size() == 1 && origins[0].isAnyOf({"function_definition", "class_definition"}) ? origins[0] : Node();
+}
+
+std::vector<Node> Tracer::usesOf(Node function) const {
+    std::vector<Node> uses;
+    addAll(uses, index_.usesOf(function));
+    if (const Node owner = classOfMethod(function); owner && function.field("name").text() == "__init__") {
+        std::vector<Node> classes = {owner};
+        std::ranges::copy_if(index_.subclassesOf(owner), std::back_inserter(classes),
+                             [&](Node heir) { return index_.membersOf(heir, "__init__").empty(); });
+        for (const Node named : classes) {
+            std::ranges::copy_if(index_.usesOf(named), std::back_inserter(uses),
+                                 [](Node use) { return use.role() == "function"; });
+        }
     }
-    if (isSelfAttribute(callee)) {
-        for (const Node member : classOf(callee).field("body").children()) {
-            const Node method = member.is("decorated_definition") ? member.field("definition") : member;
-            if (method.field("name").text() == callee.field("attribute").text()) {
-                return method;
-            }
+    std::erase_if(uses, [&](Node use) { return !mayEnter(use); });
+    return uses;
+}
+
+Node Tracer::parameterTaking(const Argument& argument, const Call& call, Node function) {
+    const std::size_t implied = impliedParameters(call, function);
+    const std::vector<Node> parameters = function.field("parameters").children();
+    for (std::size_t place = implied; place < parameters.size(); ++place) {
+        const Node name = parameters[place].is("identifier") ? parameters[place] : parameters[place].firstChild();
+        if (parameters[place].text().starts_with('*')) {
+            break;
+        }
+        if (const auto given = call.find(place - implied, name.text()); given && given->node == argument.node) {
+            return name;
         }
     }
     return {};
 }
 
-std::vector<Node> Tracer::usesOf(Node function) const {
-    std::vector<Node> uses;
-    for (auto [use, end] = usesByName_.equal_range(function.field("name").text()); use != end; ++use) {
-        if (definitionOf(use->second) == function) {
-            uses.push_back(use->second);
-        }
-    }
-    return uses;
-}
-
-std::vector<Node> Tracer::sourcesOfParameter(const Binding& parameter) const {
+Tracer::Sources Tracer::sourcesOfParameter(const Binding& parameter) const {
     if (const Node type = parameter.value.field("type");
-        type && kindMadeBy(script_.nameOf(type.firstChild())) != ObjectKind::Unknown) {
+        type && kindMadeBy(Script::of(type).nameOf(type.firstChild())) != ObjectKind::Unknown) {
         return {type};
+    }
+    if (isSelfParameter(parameter.node)) {
+        return {parameter.node};
     }
     const Node function = parameter.value.parent().parent();
     const std::vector<Node> parameters = parameter.value.parent().children();
     const auto position = static_cast<std::size_t>(std::ranges::find(parameters, parameter.value) - parameters.begin());
-    if (position == 0 && parameter.node.text() == "self") {
-        return {classOf(function)};
+    if (index_.usesOf(function).size() > mostUses) {
+        return {Node()};
     }
-    std::vector<Node> sources;
+    Sources sources;
     for (const Node use : usesOf(function)) {
-        const auto argument =
-            use.role() == "function"
-                ? Call(use.parent()).find(position - (isSelfAttribute(use) ? 1 : 0), parameter.node.text())
-                : std::nullopt;
-        sources.push_back(argument                   ? argument->value
-                          : use.role() == "function" ? parameter.value.field("value")
-                                                     : Node());
+        if (use.role() != "function") {
+            sources.emplace_back();
+            continue;
+        }
+        const Call call(use.parent());
+        const auto argument = call.find(position - impliedParameters(call, function), parameter.node.text());
+        sources.push_back(argument ? argument->value : call.hasStar() ? Node() : parameter.value.field("value"));
     }
     return sources.empty() ? std::vector{Node()} : sources;
 }
 
-std::optional<std::vector<Node>> Tracer::sourcesOf(Node expression) const {
-    std::vector<Node> sources;
+Tracer::Sources Tracer::itemsOf(Node container, std::optional<std::size_t> place) const {
+    Sources items;
+    for (const Node origin : originsOf(container)) {
+        const std::vector<Node> parts = origin.children();
+        if (origin.isAnyOf({"list_comprehension", "dictionary_comprehension"})) {
+            items.push_back(parts[0].is("pair") ? parts[0].field("value") : parts[0]);
+        } else if (!origin.isAnyOf({"list", "tuple", "expression_list", "dictionary"})) {
+            items.emplace_back();
+        } else if (place && !origin.is("dictionary") && !parts.empty()) {
+            items.push_back(*place < parts.size() && origin.all("list_splat").empty() ? parts[*place] : Node());
+        } else {
+            std::ranges::transform(parts, std::back_inserter(items),
+                                   [](Node part) { return part.is("pair") ? part.field("value") : part; });
+        }
+        // A list that starts empty is filled where it is made.
+        const Node target = origin.is("list") && parts.empty() ? assignmentTargetOf(origin) : Node();
+        const Node scope =
+            enclosingFunction(origin) || !target ? enclosingFunction(origin) : Script::of(origin).module();
+        for (const Node call : target ? scope.all("call") : std::span<const Node>()) {
+            if (call.firstChild().text() == std::string(target.text()) + ".append") {
+                items.push_back(call.field("arguments").firstChild());
+            }
+        }
+    }
+    return items.empty() ? std::vector{Node()} : items;
+}
+
+Tracer::Sources Tracer::valuesAssignedTo(Node target) const {
+    const Node pattern = isUnpacking(target.parent()) ? target.parent() : target;
+    const Node owner = pattern.parent();
+    if (pattern.role() == "left" && pattern == target && owner.isAnyOf({"for_statement", "for_in_clause"})) {
+        return itemsOf(owner.field("right"));
+    }
+    if (pattern.role() != "left" || !owner.is("assignment")) {
+        return {Node()};
+    }
+    Node value = owner.field("right");
+    while (value.is("assignment")) {
+        value = value.field("right");
+    }
+    if (pattern == target) {
+        return {value};
+    }
+    const std::vector<Node> targets = pattern.children();
+    return pattern.all("list_splat_pattern").empty()
+               ? itemsOf(value, static_cast<std::size_t>(std::ranges::find(targets, target) - targets.begin()))
+               : std::vector{Node()};
+}
+
+Tracer::Sources Tracer::sourcesOfName(Node name) const {
+    const Script& script = Script::of(name);
+    std::vector<const Binding*> bindings =
+        name.is("identifier") ? script.names().bindingsReaching(name) : std::vector<const Binding*>();
+    std::erase_if(bindings, [](const Binding* binding) { return binding->kind == Binding::Kind::Import; });
+    if (const ProjectIndex::Link* link = index_.linkAt(name)) {
+        std::ranges::copy_if(link->bindings, std::back_inserter(bindings), [&](const Binding* binding) {
+            return mayEnter(binding->node) && !isAmong(binding, bindings);
+        });
+    }
+    Sources sources;
+    for (const Binding* binding : bindings) {
+        addAll(sources, binding->kind == Binding::Kind::Parameter ? sourcesOfParameter(*binding)
+                        : binding->kind == Binding::Kind::Unknown ? valuesAssignedTo(binding->node)
+                                                                  : std::vector{binding->value});
+    }
+    return sources;
+}
+
+std::vector<Node> Tracer::classesOfOrigin(Node origin) const {
+    if (isSelfParameter(origin)) {
+        return {origin.enclosing({"class_definition"})};
+    }
+    std::vector<Node> classes = origin.is("call") ? originsOf(origin.firstChild()) : std::vector<Node>();
+    std::erase_if(classes, [](Node callee) { return !callee.is("class_definition"); });
+    return classes;
+}
+
+std::vector<Node> Tracer::classesOf(Node expression) const {
+    std::vector<Node> classes;
+    for (const Node origin : originsOf(expression)) {
+        addAll(classes, classesOfOrigin(origin));
+    }
+    return classes;
+}
+
+std::vector<Node> Tracer::membersNamedBy(Node attribute) const {
+    const std::string_view name = attribute.field("attribute").text();
+    std::vector<Node> members;
+    const auto addOwn = [&](Node owner) {
+        const std::span<const Node> own = mayEnter(owner) ? index_.membersOf(owner, name) : std::span<const Node>();
+        std::ranges::copy_if(own, std::back_inserter(members), [&](Node found) { return !isAmong(found, members); });
+        return !own.empty() && own.front().is("function_definition");
+    };
+    // A method hides those of the base classes.
+    const auto addInherited = [&](Node owner, std::ptrdiff_t skipped) {
+        const std::vector<Node> lineage = index_.lineageOf(owner);
+        return std::any_of(lineage.begin() + skipped, lineage.end(), addOwn);
+    };
+    for (const Node origin : originsOf(attribute.firstChild())) {
+        const std::vector<Node> classes = origin.is("class_definition") ? std::vector{origin} : classesOfOrigin(origin);
+        for (const Node owner : classes) {
+            addInherited(owner, 0);
+            if (isSelfParameter(origin) && index_.subclassesOf(owner).size() <= mostUses) {
+                std::ranges::for_each(index_.subclassesOf(owner), addOwn);
+            }
+        }
+        if (origin.is("call") && origin.firstChild().text() == "super") {
+            addInherited(origin.enclosing({"class_definition"}), 1);
+        } else if (!origin ||
+                   (classes.empty() && origin.isAnyOf({"call", "attribute", "subscript"}) &&
+                    Script::of(origin).nameOf(origin).empty() && Script::of(origin).calleeOf(origin).empty())) {
+            members.emplace_back();
+        }
+    }
+    return members;
+}
+
+Tracer::Sources Tracer::sourcesOfAttribute(Node attribute) const {
+    const std::vector<Node> members = membersNamedBy(attribute);
+    Sources sources;
+    if (std::ranges::all_of(members, std::logical_not())) {
+        return sources;
+    }
+    for (const Node member : members) {
+        addAll(sources, !member.is("function_definition")  ? valuesAssignedTo(member)
+                        : hasDecorator(member, "property") ? resultsOf(member)
+                                                           : std::vector{member});
+    }
+    return sources;
+}
+
+Tracer::Sources Tracer::sourcesOfCall(Node call) const {
+    const std::vector<Node> callees = originsOf(call.firstChild());
+    const auto isFunction = [](Node callee) { return callee.isAnyOf({"function_definition", "lambda"}); };
+    Sources sources;
+    if (std::ranges::none_of(callees, isFunction)) {
+        return sources;
+    }
+    for (const Node callee : callees) {
+        addAll(sources, isFunction(callee) ? resultsOf(callee) : std::vector{Node()});
+    }
+    return sources;
+}
+
+std::optional<Tracer::Sources> Tracer::sourcesOf(Node expression) const {
+    if (!expression || isSelfParameter(expression) ||
+        isWithin(Script::of(expression).nameOf(expression), {"tf", "npu", "hvd"})) {
+        return std::nullopt;
+    }
+    Sources sources;
     if (expression.is("parenthesized_expression")) {
         sources = {expression.firstChild()};
-    } else if (expression.is("conditional_expression")) {
+    } else if (expression.isAnyOf({"conditional_expression", "boolean_operator"})) {
         sources = {expression.firstChild(), expression.children().back()};
-    } else if (expression.is("identifier") && script_.referenceAt(expression) == nullptr) {
-        for (const Binding* binding : script_.names().bindingsReaching(expression)) {
-            const std::vector<Node> more =
-                binding->kind == Binding::Kind::Parameter
-                    ? sourcesOfParameter(*binding)
-                    : std::vector{binding->kind == Binding::Kind::Value ? binding->value : Node()};
-            sources.insert(sources.end(), more.begin(), more.end());
-        }
-    } else if (isSelfAttribute(expression)) {
-        for (auto [entry, end] =
-                 selfAssignments_.equal_range({classOf(expression).index(), expression.field("attribute").text()});
-             entry != end; ++entry) {
-            sources.push_back(entry->second);
-        }
-    } else if (const Node function = definitionOf(expression.field("function")); function.is("function_definition")) {
-        for (const Node statement : function.all("return_statement")) {
-            if (enclosingFunction(statement) == function && statement.firstChild()) {
-                sources.push_back(statement.firstChild());
-            }
+    } else if (expression.is("identifier") || index_.linkAt(expression) != nullptr) {
+        sources = sourcesOfName(expression);
+    } else if (expression.is("attribute")) {
+        sources = sourcesOfAttribute(expression);
+    } else if (expression.is("call")) {
+        sources = sourcesOfCall(expression);
+    } else if (expression.is("subscript") && !expression.field("subscript").is("slice")) {
+        const std::optional<double> place = parseNumber(expression.field("subscript").text());
+        sources = itemsOf(expression.firstChild(), place && *place >= 0 && *place < 100
+                                                       ? std::optional(static_cast<std::size_t>(*place))
+                                                       : std::nullopt);
+        if (std::ranges::all_of(sources, std::logical_not())) {
+            sources.clear();
         }
     }
     std::erase_if(sources, [](Node source) { return source.is("none"); });
@@ -205,22 +290,30 @@ std::optional<std::vector<Node>> Tracer::sourcesOf(Node expression) const {
 }
 
 std::vector<Node> Tracer::originsOf(Node expression) const {
-    constexpr std::size_t mostVisited = 500;
+    if (nesting_ >= deepestNesting) {
+        return {Node()};
+    }
+    // The entry is made first, so that a value that comes from itself adds nothing.
+    if (const auto [known, isNew] = origins_.try_emplace(expression); !isNew) {
+        return known->second;
+    }
+    stepsLeft_ = nesting_++ == 0 ? mostSteps : stepsLeft_;
     std::vector<Node> origins;
-    std::set<std::uint32_t> visited;
-    for (std::vector<Node> pending = {expression}; !pending.empty() && visited.size() < mostVisited;) {
-        const Node node = pending.back();
-        pending.pop_back();
-        if (!visited.insert(node.index()).second) {
+    std::set<Node> visited;
+    for (std::vector<Node> pending = {expression}; !pending.empty();) {
+        const Node node = --stepsLeft_ < 0 ? Node() : pending.back();
+        pending.resize(stepsLeft_ < 0 ? 0 : pending.size() - 1);
+        if (!visited.insert(node).second) {
             continue;
         }
         if (const auto sources = sourcesOf(node)) {
-            pending.insert(pending.end(), sources->begin(), sources->end());
+            addAll(pending, *sources);
         } else {
             origins.push_back(node);
         }
     }
-    return origins;
+    --nesting_;
+    return origins_[expression] = origins;
 }
 
 ObjectKind Tracer::kindOf(Node expression) const {
@@ -231,41 +324,45 @@ std::optional<ObjectKind> Tracer::trace(Node expression, int depth) const {
     if (!expression || depth > deepestTrace) {
         return ObjectKind::Unknown;
     }
-    if (const auto [known, isNew] = kinds_.try_emplace(expression.index()); !isNew) {
+    if (const auto [known, isNew] = kinds_.try_emplace(expression); !isNew) {
         return known->second;
     }
     std::optional<ObjectKind> kind;
     if (const auto sources = sourcesOf(expression)) {
-        for (const Node source : *sources) {
-            const std::optional<ObjectKind> other = trace(source, depth + 1);
+        for (auto source = sources->begin(); source != sources->end() && kind != ObjectKind::Unknown; ++source) {
+            const std::optional<ObjectKind> other = trace(*source, depth + 1);
             kind = !other || !kind || kind == other ? (other ? other : kind) : ObjectKind::Unknown;
         }
     } else if (expression.is("call")) {
         kind = kindOfCall(Call(expression), depth);
     } else {
-        kind = expression.is("class_definition") ? kindOfClass(expression, depth)
-               : expression.is("type")           ? kindMadeBy(script_.nameOf(expression.firstChild()))
-                                                 : ObjectKind::Unknown;
+        kind = isSelfParameter(expression) ? kindOfClass(expression.enclosing({"class_definition"}))
+               : expression.is("type")     ? kindMadeBy(Script::of(expression).nameOf(expression.firstChild()))
+                                           : ObjectKind::Unknown;
     }
     // An answer that waited for an outer one is asked again later, when that is known.
     if (kind) {
-        kinds_[expression.index()] = kind;
+        kinds_[expression] = kind;
     } else if (depth < 8) {
-        kinds_.erase(expression.index());
+        kinds_.erase(expression);
     }
     return kind;
 }
 
 std::optional<ObjectKind> Tracer::kindOfCall(const Call& call, int depth) const {
-    const std::string_view name = script_.nameOf(call.callee());
-    if (name == "npu.npu_broadcast_scope_wrapper" && !call.arguments().empty()) {
+    const Script& script = Script::of(call.node());
+    if (script.nameOf(call.callee()) == "npu.npu_broadcast_scope_wrapper" && !call.arguments().empty()) {
         return ObjectKind::Strategy;
     }
-    if (!name.empty()) {
-        return kindMadeBy(name);
+    if (const ObjectKind named = kindMadeBy(script.nameOf(call.callee())); named != ObjectKind::Unknown) {
+        return named;
     }
-    if (const Node definition = definitionOf(call.callee()); definition.is("class_definition")) {
-        return kindOfClass(definition, depth);
+    std::set<ObjectKind> made;
+    for (const Node callee : originsOf(call.callee())) {
+        made.insert(callee.is("class_definition") ? kindOfClass(callee) : kindMadeBy(script.nameOf(callee)));
+    }
+    if (made.size() == 1 && *made.begin() != ObjectKind::Unknown) {
+        return *made.begin();
     }
     if (!keepsDataset(call.callee().field("attribute").text())) {
         return ObjectKind::Unknown;
@@ -274,13 +371,12 @@ std::optional<ObjectKind> Tracer::kindOfCall(const Call& call, int depth) const 
     return !receiver || receiver == ObjectKind::Dataset ? receiver : ObjectKind::Unknown;
 }
 
-ObjectKind Tracer::kindOfClass(Node definition, int depth) const {
-    for (const Node base : definition.field("superclasses").children()) {
-        const Node local = definitionOf(base);
-        const ObjectKind kind = local.is("class_definition") ? trace(local, depth + 1).value_or(ObjectKind::Unknown)
-                                                             : kindMadeBy(script_.nameOf(base));
-        if (kind != ObjectKind::Unknown) {
-            return kind;
+ObjectKind Tracer::kindOfClass(Node definition) const {
+    for (const Node ancestor : index_.lineageOf(definition)) {
+        for (const Node base : ancestor.field("superclasses").children()) {
+            if (const ObjectKind kind = kindMadeBy(Script::of(base).nameOf(base)); kind != ObjectKind::Unknown) {
+                return kind;
+            }
         }
     }
     return ObjectKind::Unknown;

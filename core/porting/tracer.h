@@ -2,51 +2,60 @@
 
 #include <map>
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
-#include "core/porting/script.h"
+#include "core/porting/index/project_index.h"
+#include "core/porting/object_kind.h"
 
 namespace npuwb {
 
-enum class ObjectKind { Unknown, Dataset, KerasModel, Estimator, Supervisor, Strategy, Session, ProcessContext };
-
-/// Follows values through one file: variables, attributes of `self`, and local functions' results and parameters.
+/// Follows values back through variables, attributes, containers, and the results and parameters of functions.
+/// Its answers may be nodes of other files. It keeps what it has found, so each thread needs its own.
 class Tracer {
 public:
-    explicit Tracer(const Script& script);
+    /// With `onlyIn`, it stops at the edge of that file: for rules that edit what they find.
+    explicit Tracer(const ProjectIndex& index, const Script* onlyIn = nullptr) : index_(index), onlyIn_(onlyIn) {}
 
     /// Known only if every path that can be followed agrees.
     ObjectKind kindOf(Node expression) const;
-
-    /// The expressions that a value may come from, followed as far as they lead. A null one is unknown.
+    /// The expressions and definitions that a value may come from, followed as far as they lead. A null one is unknown.
     std::vector<Node> originsOf(Node expression) const;
-
-    /// The function or class of this file that a callee names.
+    /// The one function or class that a callee names.
     Node definitionOf(Node callee) const;
-    /// The calls and decorators in this file that use a function.
+    /// The expressions that name a function. Those of `__init__` include the names of its class.
     std::vector<Node> usesOf(Node function) const;
+    /// The project's classes of which a value may be an instance.
+    std::vector<Node> classesOf(Node expression) const;
+    /// The methods and assignment targets that `object.name` may stand for. A null one is unknown.
+    std::vector<Node> membersNamedBy(Node attribute) const;
+    /// The parameter of `function` that takes an argument of a call to it; null if that is not certain.
+    static Node parameterTaking(const Argument& argument, const Call& call, Node function);
 
 private:
+    using Sources = std::vector<Node>;
+    bool mayEnter(Node node) const { return onlyIn_ == nullptr || node.tree() == onlyIn_; }
     /// One step back; nothing if the expression is itself an origin.
-    std::optional<std::vector<Node>> sourcesOf(Node expression) const;
-    std::vector<Node> sourcesOfParameter(const Binding& parameter) const;
+    std::optional<Sources> sourcesOf(Node expression) const;
+    Sources sourcesOfName(Node name) const;
+    Sources sourcesOfAttribute(Node attribute) const;
+    Sources sourcesOfParameter(const Binding& parameter) const;
+    Sources sourcesOfCall(Node call) const;
+    Sources valuesAssignedTo(Node target) const;
+    /// Of a list, tuple or dictionary: the one at `place`, or all.
+    Sources itemsOf(Node container, std::optional<std::size_t> place = std::nullopt) const;
+    std::vector<Node> classesOfOrigin(Node origin) const;
     /// Nothing while the answer depends on itself, as in `data = data.map(f)` in a loop.
     std::optional<ObjectKind> trace(Node expression, int depth) const;
     std::optional<ObjectKind> kindOfCall(const Call& call, int depth) const;
-    ObjectKind kindOfClass(Node definition, int depth) const;
+    ObjectKind kindOfClass(Node definition) const;
 
-    const Script& script_;
-    /// By class and attribute name.
-    std::multimap<std::pair<std::uint32_t, std::string_view>, Node> selfAssignments_;
-    std::multimap<std::string_view, Node> usesByName_;
-    mutable std::unordered_map<std::uint32_t, std::optional<ObjectKind>> kinds_;
+    const ProjectIndex& index_;
+    const Script* onlyIn_;
+    mutable std::map<Node, std::optional<ObjectKind>> kinds_;
+    mutable std::map<Node, std::vector<Node>> origins_;
+    /// How deep `originsOf` is in itself, and the steps that its outermost call may still take.
+    mutable int nesting_ = 0;
+    mutable int stepsLeft_ = 0;
 };
-
-/// What calling a TensorFlow or adapter name makes.
-ObjectKind kindMadeBy(std::string_view name);
-
-/// The place of `config` among the parameters of an Estimator class; nothing for another name.
-std::optional<std::size_t> estimatorConfigPosition(std::string_view name, bool isVersion2);
 
 }  // namespace npuwb

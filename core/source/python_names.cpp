@@ -78,8 +78,17 @@ PythonNames::PythonNames(Node module) {
     for (const Node identifier : module.all("identifier")) {
         if (isUse(identifier) && !boundIdentifiers_.contains(identifier.index())) {
             uses_.push_back(identifier);
+            usesByName_[identifier.text()].push_back(identifier);
         }
     }
+    for (const Node use : uses_) {
+        resolveUse(use, 0);
+    }
+}
+
+std::span<const Node> PythonNames::usesOf(std::string_view name) const {
+    const auto found = usesByName_.find(name);
+    return found == usesByName_.end() ? std::span<const Node>() : found->second;
 }
 
 void PythonNames::addImports(Node module) {
@@ -223,11 +232,17 @@ std::vector<const Binding*> PythonNames::allBindingsOf(std::string_view name) co
     return all;
 }
 
-std::optional<std::string> PythonNames::resolve(Node expression) const {
-    return resolveChain(expression, 0);
+std::vector<const Binding*> PythonNames::globalBindingsOf(std::string_view name) const {
+    std::vector<const Binding*> global;
+    if (const auto scopes = bindings_.find(name); scopes != bindings_.end() && scopes->second.contains(0)) {
+        for (const Binding& binding : scopes->second.at(0)) {
+            global.push_back(&binding);
+        }
+    }
+    return global;
 }
 
-std::optional<std::string> PythonNames::resolveChain(Node expression, int depth) const {
+std::optional<std::string> PythonNames::resolve(Node expression) const {
     std::string attributes;
     for (expression = withoutParentheses(expression); expression.is("attribute");
          expression = withoutParentheses(expression.firstChild())) {
@@ -236,19 +251,20 @@ std::optional<std::string> PythonNames::resolveChain(Node expression, int depth)
             return std::nullopt;
         }
     }
-    if (!expression.is("identifier") || depth > static_cast<int>(mostFollowed)) {
-        return std::nullopt;
-    }
-    // The entry is made first, so that a name defined by itself resolves to nothing.
-    if (resolved_.try_emplace(expression.index()).second) {
-        std::optional<std::string> name = resolveName(expression, depth);
-        resolved_[expression.index()] = std::move(name);
-    }
-    const std::optional<std::string>& root = resolved_[expression.index()];
-    return root ? std::optional(*root + attributes) : std::nullopt;
+    const auto root = expression.is("identifier") ? resolved_.find(expression.index()) : resolved_.end();
+    return root != resolved_.end() && root->second ? std::optional(*root->second + attributes) : std::nullopt;
 }
 
-std::optional<std::string> PythonNames::resolveName(Node identifier, int depth) const {
+void PythonNames::resolveUse(Node identifier, int depth) {
+    // The entry is made first, so that a name defined by itself resolves to nothing.
+    if (identifier.is("identifier") && depth <= static_cast<int>(mostFollowed) &&
+        resolved_.try_emplace(identifier.index()).second) {
+        std::optional<std::string> name = resolveName(identifier, depth);
+        resolved_[identifier.index()] = std::move(name);
+    }
+}
+
+std::optional<std::string> PythonNames::resolveName(Node identifier, int depth) {
     const std::vector<const Binding*> bindings = bindingsReaching(identifier);
     if (bindings.empty()) {
         return "builtins." + std::string(identifier.text());
@@ -259,8 +275,13 @@ std::optional<std::string> PythonNames::resolveName(Node identifier, int depth) 
         if (binding->value.is("none")) {
             continue;
         }
+        Node root = binding->kind == Kind::Value ? binding->value : Node();
+        while (root.isAnyOf({"attribute", "parenthesized_expression"})) {
+            root = root.firstChild();
+        }
+        resolveUse(root, depth + 1);
         const std::optional<std::string> name = binding->kind == Kind::Import  ? binding->imported
-                                                : binding->kind == Kind::Value ? resolveChain(binding->value, depth + 1)
+                                                : binding->kind == Kind::Value ? resolve(binding->value)
                                                                                : std::nullopt;
         const auto packageOf = [](const std::string& path) { return path.substr(0, path.find('.')); };
         const bool isRivalAlias = name && chosen && *name != *chosen && binding->kind == Kind::Value;

@@ -45,11 +45,15 @@ public:
     /// The identifiers whose value is read.
     const std::vector<Node>& uses() const { return uses_; }
 
+    /// Those of one name, in any scope.
+    std::span<const Node> usesOf(std::string_view name) const;
     /// The bindings that may reach a use, the latest first.
     std::vector<const Binding*> bindingsReaching(Node identifier) const;
     /// Those of a name in any scope.
     std::vector<const Binding*> allBindingsOf(std::string_view name) const;
 
+    /// Those that make it an attribute of the module.
+    std::vector<const Binding*> globalBindingsOf(std::string_view name) const;
     /// The dotted name that an expression stands for, through imports and aliases. An unbound `x` is "builtins.x".
     std::optional<std::string> resolve(Node expression) const;
 
@@ -61,16 +65,18 @@ private:
     void addAssignments(Node module);
     void bindTargets(Node target, Node value, std::size_t offset);
     void bind(std::string_view name, Node scope, Binding binding);
-    std::optional<std::string> resolveName(Node identifier, int depth) const;
-    std::optional<std::string> resolveChain(Node expression, int depth) const;
+    std::optional<std::string> resolveName(Node identifier, int depth);
+    void resolveUse(Node identifier, int depth);
 
     std::vector<Import> imports_;
     std::vector<Node> uses_;
+    std::unordered_map<std::string_view, std::vector<Node>> usesByName_;
     std::unordered_set<std::uint32_t> boundIdentifiers_;
     /// Names that `global` or `nonlocal` sends to another scope.
     std::map<std::pair<Scope, std::string_view>, Node> redirected_;
     std::unordered_map<std::string_view, std::map<Scope, std::vector<Binding>>> bindings_;
-    mutable std::unordered_map<std::uint32_t, std::optional<std::string>> resolved_;
+    /// For every use. It is complete once the constructor ends, so threads may share the object.
+    std::unordered_map<std::uint32_t, std::optional<std::string>> resolved_;
 };
 
 }  // namespace npuwb

@@ -55,23 +55,48 @@ bool isDocstring(Node statement) {
            stringValue(statement.firstChild());
 }
 
-Node findMainGuard(Node module) {
-    for (const Node statement : module.children()) {
-        const Node test = withoutParentheses(statement.field("condition"));
-        const std::vector<Node> sides = test.children();
-        if (!statement.is("if_statement") || !test.is("comparison_operator") || sides.size() != 2) {
-            continue;
-        }
-        const std::string_view between =
-            test.text().substr(sides[0].text().size(), sides[1].range().begin - sides[0].range().end);
-        const auto isGuard = [](Node name, Node value) {
-            return name.text() == "__name__" && stringValue(value) == "__main__";
-        };
-        if (contains(between, "==") && (isGuard(sides[0], sides[1]) || isGuard(sides[1], sides[0]))) {
-            return statement;
-        }
+bool isMainGuard(Node statement) {
+    const Node test = statement.is("if_statement") ? withoutParentheses(statement.field("condition")) : Node();
+    const std::vector<Node> sides = test.children();
+    if (!test.is("comparison_operator") || sides.size() != 2) {
+        return false;
     }
-    return {};
+    const std::string_view between =
+        test.text().substr(sides[0].text().size(), sides[1].range().begin - sides[0].range().end);
+    const auto isGuard = [](Node name, Node value) {
+        return name.text() == "__name__" && stringValue(value) == "__main__";
+    };
+    return contains(between, "==") && (isGuard(sides[0], sides[1]) || isGuard(sides[1], sides[0]));
+}
+
+Node findMainGuard(Node module) {
+    Node guard;
+    for (const Node statement : module.all("if_statement")) {
+        guard = statement.parent() == module && isMainGuard(statement) ? statement : guard;
+    }
+    return guard;
+}
+
+Node nodeAt(Node module, std::size_t offset) {
+    Node found = module;
+    for (Node node = module.firstChild(); node && node.range().begin <= offset;) {
+        found = offset < node.range().end ? node : found;
+        node = found == node ? node.firstChild() : node.nextSibling();
+    }
+    return found;
+}
+
+Node classOfMethod(Node function) {
+    const Node owner = (function.parent().is("decorated_definition") ? function.parent() : function).parent().parent();
+    return function.is("function_definition") && owner.is("class_definition") ? owner : Node();
+}
+
+bool isSelfAttribute(Node node) {
+    return node.is("attribute") && node.firstChild().text() == "self";
+}
+
+bool isUnpacking(Node target) {
+    return target.isAnyOf({"pattern_list", "tuple_pattern", "list_pattern"});
 }
 
 Node assignmentTargetOf(Node expression) {

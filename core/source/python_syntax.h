@@ -21,8 +21,17 @@ Node enclosingFunction(Node node);
 std::optional<std::string> stringValue(Node expression);
 bool isDocstring(Node statement);
 
-/// `if __name__ == "__main__":` at the top level, in either order.
+/// `if __name__ == "__main__":`, in either order.
+bool isMainGuard(Node statement);
+/// The last one at the top level.
 Node findMainGuard(Node module);
+/// The innermost node that holds an offset.
+Node nodeAt(Node module, std::size_t offset);
+/// Null for a function that is not a method.
+Node classOfMethod(Node function);
+bool isSelfAttribute(Node node);
+/// The `a, b` of `a, b = pair`.
+bool isUnpacking(Node target);
 
 /// The variable or attribute that an expression's value is assigned to.
 Node assignmentTargetOf(Node expression);

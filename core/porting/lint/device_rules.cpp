@@ -10,7 +10,7 @@ std::vector<Node> withCallers(const RuleContext& context, std::vector<Node> node
     constexpr std::size_t mostFollowed = 50;
     for (std::size_t next = 0; next < std::min(nodes.size(), mostFollowed); ++next) {
         const Node function = enclosingFunction(nodes[next]);
-        for (const Node use : function ? context.tracer.usesOf(function) : std::vector<Node>()) {
+        for (const Node use : function ? context.fileTracer.usesOf(function) : std::vector<Node>()) {
             if (use.role() == "function" && !isAmong(use.parent(), nodes)) {
                 nodes.push_back(use.parent());
             }

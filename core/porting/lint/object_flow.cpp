@@ -19,7 +19,7 @@ void collectAccesses(const RuleContext& context, Node expression, std::vector<No
         steps.insert(steps.begin(), expression.is("attribute") ? expression.field("attribute") : expression);
         expression = withoutParentheses(expression.firstChild());
     }
-    for (const Node origin : context.tracer.originsOf(expression)) {
+    for (const Node origin : context.fileTracer.originsOf(expression)) {
         const Node passed = configPassedThrough(context.script, origin);
         if (--budget < 0) {
             return;
@@ -128,7 +128,7 @@ Node callTaking(Node expression) {
 bool isForeignChange(const RuleContext& context, Node exit) {
     const Node call = callTaking(exit);
     if (!call || isWithin(context.script.calleeOf(call), {"tf", "npu"}) || call.firstChild().text() == "print" ||
-        context.tracer.definitionOf(call.firstChild()).is("function_definition")) {
+        context.fileTracer.definitionOf(call.firstChild()).is("function_definition")) {
         return false;
     }
     return call.parent().is("expression_statement") || assignmentTargetOf(call).text() == exit.text() ||

@@ -14,7 +14,7 @@ OptimizerEntry& entryAt(std::vector<OptimizerEntry>& entries, Node root) {
 bool isFollowedExit(const RuleContext& context, Node exit) {
     const Node target = assignmentTargetOf(exit);
     return (target.is("attribute") && target.firstChild().text() == "self") ||
-           context.tracer.definitionOf(callTaking(exit).firstChild()).is("function_definition");
+           context.fileTracer.definitionOf(callTaking(exit).firstChild()).is("function_definition");
 }
 
 OptimizerEntry describeAddedEntry(const RuleContext& context, const Call& add, const std::vector<Access>& lists) {

@@ -25,7 +25,7 @@ void addKeywordOptions(const RuleContext& context, const Call& call, const std::
                                 .value = argument.value,
                                 .literal = literalOf(context.script, argument.value)});
         } else {
-            for (const Node origin : context.tracer.originsOf(argument.value)) {
+            for (const Node origin : context.fileTracer.originsOf(argument.value)) {
                 const std::string_view callee = context.script.calleeOf(origin);
                 if (callee.starts_with("npu.") && callee.ends_with("Config")) {
                     addKeywordOptions(context, Call(origin), name + ".", set);

@@ -14,6 +14,13 @@ std::string listedName(const Reference& reference, const ApiSupport& support) {
     return keepsVersion ? "tf.compat.v1" + reference.name.substr(2) : reference.name;
 }
 
+/// With the TPU off, TPUEstimator and what is made for it work as a plain Estimator's parts, or never run.
+bool isSwitchedOff(const RuleContext& context, const Reference& reference) {
+    return context.settings.usesTpuEstimator && context.settings.isOn("tpu-estimator-off") &&
+           reference.isUnder(
+               {"tf.contrib.tpu", "tf.estimator.tpu", "tf.contrib.cluster_resolver", "tf.tpu.CrossShardOptimizer"});
+}
+
 std::set<std::size_t> rewrittenPlaces(RuleContext& context) {
     std::set<std::size_t> places;
     for (const FixBuilder& fix : context.fixes()) {
@@ -29,6 +36,13 @@ std::set<std::size_t> rewrittenPlaces(RuleContext& context) {
 void lookUpApis(RuleContext& context) {
     const ApiSupport& support = *context.settings.apiSupport;
     const std::set<std::size_t> rewritten = rewrittenPlaces(context);
+    // Another rule's error says more than the list does.
+    std::set<std::size_t> linesWithErrors;
+    for (const Finding& finding : context.findings()) {
+        if (finding.level == Level::Error) {
+            linesWithErrors.insert(finding.line);
+        }
+    }
     for (const Reference& reference : context.script.references()) {
         if (!reference.isUnder({"tf", "hvd"})) {
             continue;
@@ -45,7 +59,8 @@ void lookUpApis(RuleContext& context) {
             context.addApiUse(
                 {name, context.source().lineOf(reference.node.range().begin), entry.status, entry.advice});
         }
-        if (isHandled) {
+        const std::size_t line = context.source().lineOf(reference.node.range().begin);
+        if (isHandled || isSwitchedOff(context, reference) || linesWithErrors.contains(line)) {
             continue;
         }
         // The built-in list knows families, in which the vendor's list has exceptions.

@@ -1,172 +1,91 @@
+#include "core/porting/data_use.h"
 #include "core/porting/rules/families.h"
 
 namespace npuwb::rules {
 namespace {
 
-/// Split at underscores and where the case changes.
-bool namesEvaluation(std::string_view name) {
-    std::string spaced;
-    for (std::size_t i = 0; i < name.size(); ++i) {
-        const auto isUpper = [&](std::size_t at) { return at < name.size() && name[at] >= 'A' && name[at] <= 'Z'; };
-        const bool startsWord = i > 0 && isUpper(i) && (!isUpper(i - 1) || (i + 1 < name.size() && name[i + 1] >= 'a'));
-        spaced.append(startsWord || isDigit(name[i]) ? " " : "").push_back(name[i]);
-    }
-    return std::ranges::any_of(wordsOf(spaced), [](const std::string& word) {
-        return isAnyOf(word, {"eval",      "evaluate",  "evaluation", "val",     "valid",      "validate", "validation",
-                              "dev",       "test",      "testing",    "predict", "prediction", "infer",    "inference",
-                              "evaluator", "predictor", "testset",    "valset",  "validset",   "devset",   "evalset"});
-    });
-}
+/// A call that makes batches, and the expression that gives them.
+struct Batching {
+    Call call;
+    std::optional<Argument> given;
+    /// Null if the code does not show it.
+    Node input;
+    Node output;
+    bool isOnDataset = true;
+};
 
-/// What a chain of dataset methods starts from: a variable, or the arguments of the call that makes the dataset.
-bool startsFromEvaluation(const RuleContext& context, Node dataset) {
-    for (dataset = withoutParentheses(dataset); dataset.is("call") && Call(dataset).receiver() &&
-                                                context.script.calleeOf(dataset).empty() &&
-                                                Call(dataset).receiver().text() != "self";) {
-        dataset = withoutParentheses(Call(dataset).receiver());
-    }
-    return std::ranges::any_of(dataset.all("identifier"), [](Node name) { return namesEvaluation(name.text()); });
-}
-
-bool namesTraining(Node code) {
-    return std::ranges::any_of(wordsOf(code.text()), [](const std::string& word) {
-        return isAnyOf(word, {"train", "training"});
-    });
-}
-
-/// The variable that gets a value, also where several are assigned at once.
-Node variableGetting(Node value) {
-    const Node values = value.parent();
-    if (!values.isAnyOf({"expression_list", "tuple"})) {
-        return assignmentTargetOf(value);
-    }
-    const std::vector<Node> items = values.children();
-    const Node target = assignmentTargetOf(values);
-    const std::vector<Node> targets = target.children();
-    return targets.size() == items.size()
-               ? targets[static_cast<std::size_t>(std::ranges::find(items, value) - items.begin())]
-               : target;
-}
-
-bool goesToEvaluation(Node whole) {
-    while (isAnyOf(whole.role(), {"object", "function"}) ||
-           whole.parent().isAnyOf({"parenthesized_expression", "lambda"})) {
-        whole = whole.parent();
-    }
-    const Node consumer = whole.parent().is("keyword_argument") ? whole.parent().firstChild()
-                          : whole.parent().is("argument_list") ? whole.parent().parent().firstChild().field("attribute")
-                                                               : Node();
-    return namesEvaluation(variableGetting(whole).text()) || namesEvaluation(consumer.text());
-}
-
-/// As in `if mode == EVAL:`, `if not is_training:` and the `else` of `if is_training:`.
-bool isInEvaluationBranch(Node code) {
-    for (Node block = code.enclosing({"block"}); block; block = block.enclosing({"block"})) {
-        const bool isElse = block.parent().is("else_clause");
-        const Node condition =
-            withoutParentheses((isElse ? block.parent().parent() : block.parent()).field("condition"));
-        const bool isNegated = (condition.is("not_operator") || contains(condition.text(), "!=")) != isElse;
-        if (isNegated ? namesTraining(condition) : namesEvaluation(condition.text())) {
-            return true;
-        }
-    }
-    return false;
-}
-
-bool servesEvaluation(const RuleContext& context, Node function) {
-    const auto passesIt = [&](const Call& call) {
-        return std::ranges::any_of(call.arguments(), [&](const Argument& argument) {
-            return context.tracer.definitionOf(argument.value) == function;
-        });
-    };
-    return std::ranges::any_of(context.tracer.usesOf(function), goesToEvaluation) ||
-           std::ranges::any_of(context.script.methodCalls("evaluate"), passesIt) ||
-           std::ranges::any_of(context.script.methodCalls("predict"), passesIt) ||
-           std::ranges::any_of(context.script.callsTo({"tf.estimator.EvalSpec"}), passesIt);
-}
-
-bool isEvaluationData(const RuleContext& context, Node batching, Node dataset) {
-    const auto scopeAround = [](Node code) { return code.enclosing({"function_definition", "class_definition"}); };
-    for (Node scope = scopeAround(batching); scope; scope = scopeAround(scope)) {
-        if (namesEvaluation(scope.field("name").text())) {
-            return true;
-        }
-    }
-    // Code that is named for training may well sit in a function that also serves evaluation.
-    const Node function = enclosingFunction(batching);
-
-    const bool isForTraining = namesTraining(dataset) ||
-                               namesTraining(statementOf(batching).firstChild().field("left")) ||
-                               (namesTraining(batching.enclosing({"block"}).parent().field("condition")));
-    return goesToEvaluation(batching) || startsFromEvaluation(context, dataset) || isInEvaluationBranch(batching) ||
-           (function && !isForTraining && servesEvaluation(context, function));
-}
-
-/// Nothing if the fix can be made; otherwise why a short batch stays possible.
-Message whyKept(const RuleContext& context, const std::optional<Argument>& given, bool isTraced, bool isEvaluation) {
-    if (given) {
-        return given->value.is("false")
-                   ? msg("The code asks to keep the last, short batch")
-                   : msg("Whether the last batch is dropped depends on {}", inQuotes(given->value.text()));
-    }
-    if (!isTraced) {
-        return msg("This may be a dataset's batch, but the file does not show what it is called on");
-    }
-    if (isEvaluation) {
-        return msg("This is evaluation data, of which no sample may be dropped");
-    }
-    return context.isGraphTarget() ? Message() : msg("The last batch may be short");
-}
-
-template <typename Visit>
-void forEachBatching(RuleContext& context, const Visit& visit) {
+/// Those that may leave a short last batch.
+std::vector<Batching> findBatchings(const RuleContext& context) {
     const Script& script = context.script;
+    std::vector<Batching> found;
     for (const Call& call : script.methodCalls("batch")) {
         const ObjectKind kind = context.tracer.kindOf(call.receiver());
         const bool mayBeDataset = kind == ObjectKind::Unknown && script.nameOf(call.callee()).empty() &&
                                   script.imports({"tensorflow", "tensorflow_datasets"}) && !call.arguments().empty();
-        const std::optional<Argument> given = call.find(1, "drop_remainder");
-        if ((kind == ObjectKind::Dataset || mayBeDataset) && !(given && given->value.is("true"))) {
-            visit(call,
-                  whyKept(context, given, !mayBeDataset, isEvaluationData(context, call.node(), call.receiver())));
+        if (kind == ObjectKind::Dataset || mayBeDataset) {
+            found.push_back({call, call.find(1, "drop_remainder"), call.receiver(), call.node(), !mayBeDataset});
         }
+    }
+    for (const Call& call : methodCallsOn(context, ObjectKind::Dataset, "padded_batch")) {
+        found.push_back({call, call.find(3, "drop_remainder"), call.receiver(), call.node()});
     }
     for (const Call& call : script.callsTo({"tf.data.experimental.map_and_batch", "tf.contrib.data.map_and_batch"})) {
-        const Node apply = call.node().parent().is("argument_list") ? call.node().parent().parent() : call.node();
-        const std::optional<Argument> given = call.find(3, "drop_remainder");
-        if (!(given && given->value.is("true"))) {
-            visit(call,
-                  whyKept(context, given, true,
-                          isEvaluationData(context, apply, apply == call.node() ? Node() : Call(apply).receiver())));
+        const Node apply = call.node().parent().is("argument_list") ? call.node().parent().parent() : Node();
+        found.push_back({call, call.find(3, "drop_remainder"), Call(apply).receiver(), apply ? apply : call.node()});
+    }
+    std::erase_if(found, [](const Batching& batching) { return batching.given && batching.given->value.is("true"); });
+    return found;
+}
+
+void proposeDropping(RuleContext& context, const Call& call, Message change, bool isOffered) {
+    if (context.isBlockedByStar(call, "drop_remainder")) {
+        return;
+    }
+    const Node name = call.callee().is("attribute") ? call.callee().field("attribute") : call.node();
+    FixBuilder& fix =
+        context.fixAs("batch-drop-remainder", {name.range().begin, call.node().range().end}, std::move(change));
+    fix.addArgument(call, "drop_remainder=True");
+    fix.fix.isOffered = isOffered;
+}
+
+void checkBatching(RuleContext& context, const Batching& batching) {
+    const auto keep = [&](Message why) {
+        context.reportAs("batch-remainder-kept", batching.call.list(), std::move(why));
+    };
+    const bool isEndless = repeatsWithoutEnd(context.tracer, batching.input);
+    const bool mayFix = context.isGraphTarget() && context.settings.isOn("batch-drop-remainder");
+    if (isEndless) {
+        if (mayFix && !batching.given && batching.isOnDataset) {
+            proposeDropping(context, batching.call, msg("Add drop_remainder=True, since the data repeats without end"),
+                            false);
         }
+        return;
+    }
+    if (batching.given) {
+        return keep(batching.given->value.is("false") ? msg("The code asks to keep the last, short batch")
+                                                      : msg("Whether the last batch is dropped depends on {}",
+                                                            inQuotes(batching.given->value.text())));
+    }
+    if (!batching.isOnDataset) {
+        return keep(msg("This may be a dataset's batch, but the code does not show what it is called on"));
+    }
+    const DataUse use = mayFix ? findDataUse(*context.settings.index, context.tracer, batching.output) : DataUse();
+    if (!mayFix) {
+        keep(msg("The last batch may be short"));
+    } else if (use.evaluation) {
+        keep(msg("This data is evaluated ({}), so no sample may be dropped", context.placeOf(use.evaluation)));
+    } else {
+        proposeDropping(context, batching.call,
+                        use.isOnlyTraining
+                            ? msg("Add drop_remainder=True, since the data feeds only training")
+                            : msg("Add drop_remainder=True only if this data feeds nothing but training"),
+                        !use.isOnlyTraining);
     }
 }
 
-void dropRemainders(RuleContext& context) {
-    forEachBatching(context, [&](const Call& call, const Message& kept) {
-        if (!kept.empty() || context.isBlockedByStar(call, "drop_remainder")) {
-            return;
-        }
-        context
-            .fixAs("batch-drop-remainder",
-                   {call.callee().children().empty() ? call.node().range().begin
-                                                     : call.callee().children().back().range().begin,
-                    call.node().range().end},
-                   msg("Add {}", "drop_remainder=True"))
-            .addArgument(call, "drop_remainder=True");
-    });
-}
-
-void findKeptRemainders(RuleContext& context) {
-    forEachBatching(context, [&](const Call& call, const Message& kept) {
-        if (!kept.empty()) {
-            context.report(call.list(), kept);
-        }
-    });
-    for (const Call& call : methodCallsOn(context, ObjectKind::Dataset, "padded_batch")) {
-        if (const auto given = call.find(3, "drop_remainder"); !given || !given->value.is("true")) {
-            context.report(call.list(), msg("The last batch may be short"));
-        }
+void checkBatchings(RuleContext& context) {
+    for (const Batching& batching : findBatchings(context)) {
+        checkBatching(context, batching);
     }
 }
 
@@ -187,9 +106,14 @@ void shardByRank(RuleContext& context) {
         if (!count || !index) {
             context.isBlockedByStar(call, count ? "index" : "num_shards");
         } else if (!isRankQuery(context, count->value) || !isRankQuery(context, index->value)) {
+            const ShardPurpose purpose = purposeOfShard(context.tracer, call);
+            if (purpose == ShardPurpose::Split) {
+                continue;
+            }
             FixBuilder& fix =
                 context.fixAs("dataset-shard", call.list().range(),
                               msg("Take one slice for each rank instead of {}", inQuotes(call.list().text())));
+            fix.fix.isOffered = purpose == ShardPurpose::Unknown;
             const std::string os = fix.standardModule("os");
             fix.replace(count->value, "int(" + os + R"(.getenv("RANK_SIZE", "1")))")
                 .replace(index->value, "int(" + os + R"(.getenv("RANK_ID", "0")))");
@@ -238,16 +162,22 @@ std::vector<Rule> datasetRules() {
          .effect = Effect::DropsData,
          .targets = graph,
          .reason = msg("A short last batch has another shape, which makes the NPU compile the graph again."),
-         .caveat = msg("Up to a batch less one sample is dropped in each pass. Reject this if the pipeline also feeds "
-                       "evaluation or prediction."),
-         .example = "train = tf.data.TFRecordDataset(paths).batch(64)\n",
-         .check = dropRemainders},
+         .caveat = msg("Unless the data repeats without end, the samples of the last, short batch are dropped in each "
+                       "pass. So the fix is only offered where the code does not show that the data is for training."),
+         .example = "train = tf.data.TFRecordDataset(paths).repeat().batch(64)\n",
+         .check = checkBatchings},
         {.id = "batch-remainder-kept",
          .level = Level::Warning,
-         .reason = msg("A short last batch makes the NPU compile the graph again. Accept that, or pad the batch; "
-                       "dropping it would change evaluation metrics."),
-         .example = "test = tf.data.TFRecordDataset(paths).batch(64)\n",
-         .check = findKeptRemainders},
+         .reason = msg("A short last batch makes the NPU compile the graph once more. The results stay right. To save "
+                       "that time, pad the batch; dropping it would change evaluation metrics."),
+         .example = "model.evaluate(tf.data.TFRecordDataset(paths).batch(64))\n",
+         .check =
+             [](RuleContext& context) {
+                 // The rule above reports these too, wherever it runs.
+                 if (!context.settings.isOn("batch-drop-remainder")) {
+                     checkBatchings(context);
+                 }
+             }},
         {.id = "dataset-shard",
          .kind = RuleClass::Review,
          .effect = Effect::DropsData,

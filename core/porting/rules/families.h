@@ -26,6 +26,7 @@ std::vector<Rule> deviceRules();
 std::vector<Rule> strategyRules();
 std::vector<Rule> horovodRules();
 std::vector<Rule> distributionFindings();
+std::vector<Rule> eagerCallRules();
 std::vector<Rule> eagerFindings();
 std::vector<Rule> graphFindings();
 std::vector<Rule> libraryFindings();

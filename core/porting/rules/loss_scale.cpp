@@ -37,7 +37,7 @@ void tieToManagers(RuleContext& context, FixBuilder& fix, const std::vector<Node
 
 /// A manager cannot be called for its value, and TensorFlow's own functions refuse it. Reports such a use.
 bool isNeededByTensorFlow(RuleContext& context, Node scale) {
-    const auto isScale = [&](Node expression) { return isAmong(scale, context.tracer.originsOf(expression)); };
+    const auto isScale = [&](Node expression) { return isAmong(scale, context.fileTracer.originsOf(expression)); };
     for (const Node node : context.script.module().all("call")) {
         const Call call(node);
         const std::string_view callee = context.script.calleeOf(node);
@@ -96,7 +96,7 @@ void portOptimizer(RuleContext& context) {
         if (context.isBlockedByStar(call, "loss_scale") || !scale) {
             continue;
         }
-        const std::vector<Node> managers = context.tracer.originsOf(scale->value);
+        const std::vector<Node> managers = context.fileTracer.originsOf(scale->value);
         if (std::ranges::any_of(managers, [](Node origin) {
                 return origin.isAnyOf({"integer", "float", "string", "binary_operator"});
             })) {

@@ -60,7 +60,7 @@ bool isTanhGelu(const RuleContext& context, Node function) {
         return context.script.calleeOf(call).starts_with("tf.") && context.script.calleeOf(call).ends_with(".tanh");
     };
     return std::ranges::any_of(body.all("call"), isTensorFlowTanh) &&
-           computesTanhGelu(context.script, context.tracer, function);
+           computesTanhGelu(context.script, context.fileTracer, function);
 }
 
 void fuseGelu(RuleContext& context) {

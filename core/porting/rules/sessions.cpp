@@ -52,31 +52,15 @@ void keepGrapplerPasses(RuleContext& context) {
     }
 }
 
-/// Its variables would live in the session that the NPU's replaces.
-void reportModelsBuiltAtImport(RuleContext& context) {
-    const Node guard = findMainGuard(context.script.module());
-    for (const Reference& reference : context.script.references()) {
-        if (reference.isKerasModel() && reference.call() &&
-            !reference.node.enclosing({"function_definition", "lambda"}) &&
-            topLevelStatementOf(reference.node) != guard) {
-            context.reportAs("start-order", reference.node,
-                             msg("This model is built at import, before the entry script opens the NPU session, so its "
-                                 "weights are lost. Move it into a function"));
-        }
-    }
-}
-
 void openKerasSession(RuleContext& context) {
-    if (context.isImported() && !context.settings.kerasModules.empty()) {
-        reportModelsBuiltAtImport(context);
-    }
     const Script& script = context.script;
     const auto needsSession = [](const Reference& reference) {
         return reference.isUnder({"tf.keras"}) &&
                !reference.isUnder({"tf.keras.datasets", "tf.keras.preprocessing", "tf.keras.utils"});
     };
-    const bool usesKeras =
-        std::ranges::any_of(script.references(), needsSession) || context.settings.leadsToKerasModel(script);
+    const Traits run = context.settings.reach->ofRun(context.fileNumber());
+    const bool usesKeras = std::ranges::any_of(script.references(), needsSession) ||
+                           (run.hasAny(Traits::BuildsKerasModel) && !run.hasAny(Traits::RunsKerasItself));
     if (!context.isEntry() || !usesKeras || script.uses({"npu.set_keras_session_npu_config"})) {
         return;
     }
@@ -91,11 +75,13 @@ void openKerasSession(RuleContext& context) {
     FixBuilder& fix = context.fixAs("keras-session", {start.range().begin, start.range().begin},
                                     msg("Give Keras an NPU session, and close it at exit"));
     const std::string session = fix.freshName("npu_keras_sess");
-    fix.insertBefore(
-        start,
-        {session + " = " + fix.adapterName("set_keras_session_npu_config") + "(" + configForMode(context, fix) + ")",
-         fix.standardModule("atexit") + ".register(" + fix.adapterName("close_session") + ", " + session + ")"},
-        2);
+    std::vector<std::string> lines = {
+        session + " = " + fix.adapterName("set_keras_session_npu_config") + "(" + configForMode(context, fix) + ")",
+        fix.standardModule("atexit") + ".register(" + fix.adapterName("close_session") + ", " + session + ")"};
+    if (needsMainGuard(context, start) && columnOf(context.source(), start.range().begin) == 1) {
+        lines = {"if __name__ == \"__main__\":", "    " + lines[0], "    " + lines[1]};
+    }
+    fix.insertBefore(start, lines, 2);
 }
 
 void keepSessionWhenClearing(RuleContext& context) {

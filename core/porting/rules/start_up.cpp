@@ -119,7 +119,7 @@ void checkModeValues(RuleContext& context) {
 }  // namespace
 
 std::vector<Rule> startUpRules() {
-    const std::string entry = "import tensorflow as tf\n\nif __name__ == \"__main__\":\n    print(tf.ones([2]))\n";
+    const std::string entry = "import tensorflow as tf\n\nif __name__ == \"__main__\":\n    print(tf.nn.relu(x))\n";
     return {
         {.id = "npu-import",
          .kind = RuleClass::Safe,
@@ -137,7 +137,6 @@ std::vector<Rule> startUpRules() {
          .check = importAdapter},
         {.id = "device-open",
          .kind = RuleClass::Safe,
-         .effect = Effect::ChangesNumerics,
          .targets = tf2,
          .reason = msg("Nothing runs on the NPU until it is opened as the default device. Global options are read by "
                        "open(), so they belong above it."),
@@ -147,7 +146,6 @@ std::vector<Rule> startUpRules() {
          .check = openDevice},
         {.id = "precision-mode",
          .kind = RuleClass::Safe,
-         .effect = Effect::ChangesNumerics,
          .targets = {Target::Tf2, Target::Tf1, Target::CompatV1},
          .reason = msg("Writes the real settings of the precision mode that was asked for. In graph mode they go into "
                        "the config of every session and Estimator."),

@@ -1,0 +1,26 @@
+// What a dataset is for, as far as the project's code shows it.
+#pragma once
+
+#include "core/porting/tracer.h"
+
+namespace npuwb {
+
+/// Whether every path to a dataset passes a `repeat()` with no count, and nothing ends it after that.
+bool repeatsWithoutEnd(const Tracer& tracer, Node dataset);
+
+struct DataUse {
+    /// Everything that it reaches is training, and it reaches something.
+    bool isOnlyTraining = false;
+    /// A place where it is evaluated or predicted on. It may be in another file.
+    Node evaluation;
+};
+
+/// Follows a dataset forwards, through every variable, result and argument that carries it.
+DataUse findDataUse(const ProjectIndex& index, const Tracer& tracer, Node dataset);
+
+enum class ShardPurpose { Ranks, Split, Unknown };
+
+/// Whether a call of `shard` gives each worker its slice, or cuts the data into parts such as train and test.
+ShardPurpose purposeOfShard(const Tracer& tracer, const Call& shard);
+
+}  // namespace npuwb

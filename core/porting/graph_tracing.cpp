@@ -1,0 +1,371 @@
+#include "core/porting/graph_tracing.h"
+
+#include <algorithm>
+
+#include "core/base/strings.h"
+
+namespace npuwb {
+namespace {
+
+constexpr std::size_t mostFunctionsFollowed = 200;
+
+bool makesGraph(Node callee) {
+    return callee && isAnyOf(Script::of(callee).nameOf(callee), {"tf.function", "npu.npu_compat_function"});
+}
+
+bool isDecoratedAsGraph(const Tracer& tracer, Node function) {
+    return function.parent().is("decorated_definition") &&
+           std::ranges::any_of(function.parent().children(), [&](Node decorator) {
+               const Node value = decorator.is("decorator") ? decorator.firstChild() : Node();
+               const Node name = value.is("call") ? value.firstChild() : value;
+               return makesGraph(name) || std::ranges::any_of(tracer.definitionOf(name).all("attribute"), makesGraph);
+           });
+}
+
+/// Keras traces these methods, or they run as part of a model call that is judged where it stands.
+bool isKerasHook(Node function) {
+    return isAnyOf(function.field("name").text(), {"call", "build", "train_step", "test_step", "predict_step"}) &&
+           std::ranges::any_of(classOfMethod(function).field("superclasses").children(), [](Node base) {
+               return base.text() != "object" && !base.text().ends_with("ABC") && !base.is("keyword_argument");
+           });
+}
+
+/// The call that has an expression as an argument.
+Node callHolding(Node expression) {
+    const Node list = (expression.parent().is("keyword_argument") ? expression.parent() : expression).parent();
+    return list.is("argument_list") ? list.parent() : Node();
+}
+
+bool isHandedToGraph(Node function) {
+    const Node call = callHolding(function);
+    const Node callee = call.firstChild();
+    return call && (makesGraph(callee) || makesGraph(callee.field("function")) ||
+                    keepsDataset(callee.field("attribute").text()) ||
+                    isWithin(Script::of(call).nameOf(callee), {"tf.keras.layers", "tf.estimator"}) ||
+                    callee.field("attribute").text() == "compile");
+}
+
+/// As in `step = tf.function(step)`, after which the name stands for the graph.
+bool replacesItselfByGraph(Node use) {
+    const Node call = callHolding(use);
+    return call && makesGraph(call.firstChild()) && assignmentTargetOf(call).text() == use.text();
+}
+
+/// Whether any expression from which `value` is computed passes the test.
+template <typename Test>
+bool isComputedFrom(const Tracer& tracer, Node value, const Test& passes) {
+    constexpr std::size_t mostVisited = 2000;
+    std::set<Node> seen;
+    for (std::vector<Node> pending = {value}; !pending.empty() && seen.size() < mostVisited;) {
+        const Node node = pending.back();
+        pending.pop_back();
+        if (!node || !seen.insert(node).second) {
+            continue;
+        }
+        if (passes(node)) {
+            return true;
+        }
+        if (node.is("identifier") || isSelfAttribute(node)) {
+            std::ranges::copy(tracer.originsOf(node), std::back_inserter(pending));
+            // A function's result depends on its arguments too, which the origins pass over.
+            for (const Binding* binding : Script::of(node).names().bindingsReaching(node)) {
+                const Node statement = statementOf(binding->node).firstChild();
+                pending.push_back(statement.is("assignment") ? statement.field("right") : Node());
+            }
+        } else if (node.is("call")) {
+            pending.push_back(node.field("arguments"));
+        } else if (node.is("keyword_argument")) {
+            pending.push_back(node.field("value"));
+        } else if (node.isAnyOf({"argument_list", "list", "tuple", "expression_list", "dictionary", "pair",
+                                 "list_splat", "subscript", "binary_operator", "parenthesized_expression"})) {
+            std::ranges::copy(node.children(), std::back_inserter(pending));
+        }
+    }
+    return false;
+}
+
+bool makesFunctionalModel(Node call) {
+    const std::string_view name = Script::of(call).calleeOf(call);
+    return name.starts_with("tf.keras.") && name.ends_with(".Model");
+}
+
+bool isInLoop(Node node) {
+    const Node loop = node.enclosing({"for_statement", "while_statement", "function_definition"});
+    return loop && !loop.is("function_definition");
+}
+
+/// Whether a value is a Python number or text that changes from call to call.
+bool changesEachCall(const Tracer& tracer, Node value) {
+    if (value.is("binary_operator")) {
+        return std::ranges::any_of(value.children(), [&](Node side) { return changesEachCall(tracer, side); }) &&
+               std::ranges::all_of(value.children(), [&](Node side) {
+                   return side.isAnyOf({"integer", "float", "identifier", "binary_operator"});
+               });
+    }
+    if (!value.is("identifier")) {
+        return false;
+    }
+    const PythonNames& names = Script::of(value).names();
+    const auto counts = [](const Binding* binding) {
+        const Node loop = statementOf(binding->node);
+        const std::string_view source = loop.field("right").firstChild().text();
+        return loop.is("for_statement") &&
+               (isAnyOf(source, {"range", "trange"}) || contains(loop.field("right").text(), "tqdm(range(") ||
+                (source == "enumerate" && loop.field("left").firstChild() == binding->node));
+    };
+    const std::vector<Node> origins = tracer.originsOf(value);
+    return std::ranges::any_of(names.bindingsReaching(value), counts) ||
+           (std::ranges::any_of(origins,
+                                [](Node origin) {
+                                    return origin.isAnyOf({"integer", "float"});
+                                }) &&
+            std::ranges::any_of(names.usesOf(value.text()), [](Node use) { return use.role() == "left"; }));
+}
+
+class ObstacleSearch {
+public:
+    ObstacleSearch(const ProjectIndex& index, const Tracer& tracer) : index_(index), tracer_(tracer) {}
+
+    void checkArguments(const Call& call) {
+        for (const Argument& argument : call.arguments()) {
+            if (changesEachCall(tracer_, argument.value)) {
+                block(argument.value, msg("{} is a Python number that changes, so each call would be traced again",
+                                          inQuotes(argument.value.text())));
+            }
+        }
+    }
+
+    void enterCallee(Node callee) {
+        for (const Node origin : tracer_.originsOf(callee)) {
+            enter(origin.isAnyOf({"function_definition", "lambda"}) ? origin : Node());
+        }
+        for (const Node owner : tracer_.classesOf(callee)) {
+            for (const Node ancestor : index_.lineageOf(owner)) {
+                for (const std::string_view name : {"call", "__call__"}) {
+                    std::ranges::for_each(index_.membersOf(ancestor, name), [&](Node method) { enter(method); });
+                }
+            }
+        }
+    }
+
+    void enter(Node function) {
+        if (function && !isAmong(function, functions_) && !isDecoratedAsGraph(tracer_, function)) {
+            functions_.push_back(function);
+        }
+    }
+
+    /// A step is traced once for the whole run, so what it reads must stay the same object.
+    void checkStep(Node function) {
+        const Script& script = Script::of(function);
+        for (const Node name : function.field("body").all("identifier")) {
+            const auto isOutside = [&](const Binding* binding) { return !function.contains(binding->node); };
+            const std::vector<const Binding*> bindings = name.role() == "attribute" || name.role() == "name"
+                                                             ? std::vector<const Binding*>()
+                                                             : script.names().bindingsReaching(name);
+            if (!bindings.empty() && std::ranges::all_of(bindings, isOutside) && isRebound(name, bindings)) {
+                block(name, msg("{} gets a new value later, which the graph would not see", inQuotes(name.text())));
+            }
+        }
+        for (const Node call : function.all("call")) {
+            if (tracer_.kindOf(call) == ObjectKind::KerasModel || script.calleeOf(call) == "tf.Variable" ||
+                isWithin(script.calleeOf(call), {"tf.keras.optimizers", "tf.keras.layers"})) {
+                block(call, msg("{} makes variables at each call", inQuotes(call.firstChild().text())));
+            }
+            const Node callee = call.firstChild();
+            if (callee.is("identifier") && tracer_.kindOf(callee) == ObjectKind::KerasModel &&
+                !classOfMethod(function) && isOneOfSeveral(callee)) {
+                block(callee, msg("{} is not always the same model", inQuotes(callee.text())));
+            }
+        }
+        for (const Node loop : function.all("for_statement")) {
+            if (std::ranges::any_of(loop.all("call"),
+                                    [&](Node call) { return script.calleeOf(call) == "tf.GradientTape"; })) {
+                block(loop, msg("it holds the whole loop, not one step"));
+            }
+        }
+        for (const Node loop : function.all("while_statement")) {
+            block(loop, msg("it holds the whole loop, not one step"));
+        }
+    }
+
+    std::optional<TracingObstacle> finish() {
+        for (std::size_t next = 0; next < std::min(functions_.size(), mostFunctionsFollowed) && !found_; ++next) {
+            checkBody(Node(functions_[next]));
+        }
+        return found_;
+    }
+
+private:
+    void block(Node code, Message reason) { found_ = found_ ? found_ : TracingObstacle{code, std::move(reason)}; }
+
+    static bool isRebound(Node name, const std::vector<const Binding*>& bindings) {
+        const auto isAssigned = [](const Binding* binding) { return binding->kind == Binding::Kind::Value; };
+        const auto isOnlyOnce = [&](const Binding* binding) {
+            // Of `if a: x = 1` and `else: x = 2`, one runs.
+            return !isInLoop(binding->node) && !statementOf(binding->node).is("for_statement") &&
+                   (bindings.size() == 1 || !isAssigned(binding) || binding->offset < name.range().begin);
+        };
+        return !std::ranges::all_of(bindings, isOnlyOnce) ||
+               std::ranges::any_of(Script::of(name).names().usesOf(name.text()),
+                                   [](Node use) { return use.role() == "left"; });
+    }
+
+    bool isOneOfSeveral(Node model) const {
+        const std::vector<const Binding*> bindings = Script::of(model).names().bindingsReaching(model);
+        if (bindings.empty() || bindings.front()->kind != Binding::Kind::Parameter ||
+            bindings.front()->node.enclosing({"function_definition"}) != enclosingFunction(model)) {
+            return false;
+        }
+        // A graph may make variables, such as an optimizer's, only in its first call.
+        const std::vector<Node> uses = tracer_.usesOf(enclosingFunction(model));
+        return uses.size() != 1 ||
+               std::ranges::any_of(uses[0].parent().field("arguments").all("identifier"), [&](Node given) {
+                   const std::vector<const Binding*> own = Script::of(given).names().bindingsReaching(given);
+                   return tracer_.kindOf(given) == ObjectKind::KerasModel &&
+                          std::ranges::any_of(own, [](const Binding* binding) {
+                              return isInLoop(binding->node) || binding->kind == Binding::Kind::Parameter;
+                          });
+               });
+    }
+
+    /// Whether an expression reads a parameter or local variable for more than its shape.
+    static bool readsTensor(Node expression, Node function) {
+        return std::ranges::any_of(expression.all("identifier"), [&](Node name) {
+            return name.role() != "attribute" && name.role() != "name" && isLocal(name, function) &&
+                   !isAnyOf(name.parent().field("attribute").text(), {"shape", "get_shape"});
+        });
+    }
+
+    static bool isLocal(Node name, Node function) {
+        return name.text() != "self" &&
+               std::ranges::any_of(Script::of(name).names().bindingsReaching(name),
+                                   [&](const Binding* binding) { return function.contains(binding->node); });
+    }
+
+    void checkCall(const Call& call, Node function) {
+        const std::string_view name = Script::of(function).nameOf(call.callee());
+        const std::string_view method = call.callee().field("attribute").text();
+        const Message quoted = Message::verbatim(inQuotes(call.callee().text()));
+        const bool isOwnList =
+            call.receiver().is("identifier") &&
+            std::ranges::any_of(
+                Script::of(function).names().bindingsReaching(call.receiver()), [&](const Binding* binding) {
+                    return binding->kind != Binding::Kind::Parameter && function.contains(binding->node);
+                });
+        if (isAnyOf(method, {"numpy", "tolist", "item", "predict", "train_on_batch", "fit", "evaluate", "get_weights",
+                             "set_weights", "save_weights", "save", "astype"})) {
+            block(call.node(), msg("{} needs the values, which a graph does not have while it is traced", quoted));
+        } else if (isWithin(name,
+                            {"numpy.random", "random", "time", "logging", "absl.logging", "matplotlib", "wandb"}) ||
+                   isAnyOf(call.callee().text(), {"print", "open"}) || isWithin(method, {"info", "debug", "write"}) ||
+                   (isAnyOf(method, {"append", "extend", "pop", "sample"}) && !isOwnList && name.empty() &&
+                    call.receiver().isAnyOf({"identifier", "attribute"}))) {
+            block(call.node(), msg("{} would run only once", quoted));
+        } else if ((isWithin(name, {"numpy", "scipy", "sklearn", "cv2"}) ||
+                    isAnyOf(call.callee().text(), {"float", "int"})) &&
+                   readsTensor(call.list(), function)) {
+            block(call.node(), msg("{} needs the values, which a graph does not have while it is traced", quoted));
+        } else if (!isWithin(name, {"tf"})) {
+            enterCallee(call.callee());
+        }
+    }
+
+    void checkBody(Node function) {
+        for (const Node call : function.field("body").all("call")) {
+            checkCall(Call(call), function);
+        }
+        for (const std::string_view kind : {"assignment", "augmented_assignment"}) {
+            for (const Node assignment : function.all(kind)) {
+                const Node left = assignment.firstChild();
+                for (const Node target : isUnpacking(left) ? left.children() : std::vector{left}) {
+                    if (target.is("attribute") || (target.is("subscript") && !isLocal(target.firstChild(), function))) {
+                        block(target, msg("{} would be set only once", inQuotes(target.text())));
+                    }
+                }
+            }
+        }
+        for (const std::string_view kind : {"global_statement", "nonlocal_statement", "yield"}) {
+            for (const Node statement : function.all(kind)) {
+                block(statement, msg("{} would run only once", inQuotes(statement.text())));
+            }
+        }
+        const auto isSetAgain = [](Node member) {
+            return member.parent().is("augmented_assignment") || (member.is("attribute") && isInLoop(member));
+        };
+        for (const Node attribute : function.all("attribute")) {
+            if (isSelfAttribute(attribute) && std::ranges::any_of(tracer_.membersNamedBy(attribute), isSetAgain)) {
+                block(attribute,
+                      msg("{} gets a new value later, which the graph would not see", inQuotes(attribute.text())));
+            }
+        }
+    }
+
+    const ProjectIndex& index_;
+    const Tracer& tracer_;
+    std::vector<Node> functions_;
+    std::optional<TracingObstacle> found_;
+};
+
+}  // namespace
+
+bool mayRunEagerly(const Tracer& tracer, Node code) {
+    std::set<Node> seen;
+    for (std::vector<Node> pending = {code}; !pending.empty();) {
+        const Node function = pending.back().enclosing({"function_definition", "lambda"});
+        pending.pop_back();
+        if (!function || seen.size() > mostFunctionsFollowed) {
+            return true;
+        }
+        if (!seen.insert(function).second || isKerasHook(function) || isDecoratedAsGraph(tracer, function) ||
+            isHandedToGraph(function)) {
+            continue;
+        }
+        const std::vector<Node> uses = tracer.usesOf(function);
+        if (uses.empty()) {
+            pending.push_back(function);
+        } else if (std::ranges::none_of(uses, replacesItselfByGraph)) {
+            std::ranges::copy_if(uses, std::back_inserter(pending), std::not_fn(isHandedToGraph));
+        }
+    }
+    return false;
+}
+
+bool buildsModel(const Tracer& tracer, const Call& call) {
+    const auto isSymbolic = [](Node node) {
+        const std::string_view callee = Script::of(node).calleeOf(node);
+        return (callee.starts_with("tf.keras.") && callee.ends_with(".Input")) ||
+               (node.is("attribute") && !isSelfAttribute(node) && Script::of(node).nameOf(node).empty() &&
+                isAnyOf(node.field("attribute").text(), {"input", "inputs", "output", "outputs"}) &&
+                !contains(lowerCase(node.firstChild().text()), "args"));
+    };
+    const Node scope =
+        enclosingFunction(call.node()) ? enclosingFunction(call.node()) : Script::of(call.node()).module();
+    const auto takesResult = [&](Node other) {
+        return makesFunctionalModel(other) &&
+               isComputedFrom(tracer, other.field("arguments"), [&](Node node) { return node == call.node(); });
+    };
+    return makesFunctionalModel(call.callee()) || isComputedFrom(tracer, call.list(), isSymbolic) ||
+           std::ranges::any_of(scope.all("call"), takesResult);
+}
+
+std::optional<TracingObstacle> findObstacleInStep(const ProjectIndex& index, const Tracer& tracer, Node function) {
+    ObstacleSearch search(index, tracer);
+    search.checkStep(function);
+    for (const Node use : tracer.usesOf(function)) {
+        if (use.role() == "function") {
+            search.checkArguments(Call(use.parent()));
+        }
+    }
+    search.enter(function);
+    return search.finish();
+}
+
+std::optional<TracingObstacle> findObstacleInModelCall(const ProjectIndex& index, const Tracer& tracer,
+                                                       const Call& call) {
+    ObstacleSearch search(index, tracer);
+    search.checkArguments(call);
+    search.enterCallee(call.callee());
+    return search.finish();
+}
+
+}  // namespace npuwb

@@ -1,0 +1,70 @@
+// What running a piece of a project leads to.
+#pragma once
+
+#include "core/porting/index/project_index.h"
+
+namespace npuwb {
+
+/// What code does, itself or through the code that it names.
+struct Traits {
+    enum Flag : unsigned {
+        ImportsFramework = 1U << 0U,
+        /// Any TensorFlow operation beyond reading and writing data.
+        Computes = 1U << 1U,
+        RunsModel = 1U << 2U,
+        BuildsKerasModel = 1U << 3U,
+        OpensDevice = 1U << 4U,
+        SetsEnvironment = 1U << 5U,
+        /// It loads a module whose name is computed, so it may reach anything.
+        ImportsByName = 1U << 6U,
+        /// It gives Keras a session, or runs it inside an Estimator.
+        RunsKerasItself = 1U << 7U,
+    };
+    unsigned flags = 0;
+
+    bool hasAny(unsigned wanted) const { return (flags & wanted) != 0; }
+};
+
+/// A file's parts are its top-level code, the code under its main guard, and each outermost function and class.
+class Reach {
+public:
+    explicit Reach(const ProjectIndex& index);
+
+    /// Of running a file as a script.
+    Traits ofRun(std::size_t file) const;
+    Traits ofImport(const Import& entry) const;
+    /// Of the names in a call, without its file's imports.
+    Traits ofCall(Node call) const;
+    /// Of all the project's code together.
+    Traits ofProject() const { return project_; }
+
+    /// Until this is called, everything counts as reached.
+    void startFrom(const std::vector<std::size_t>& entryScripts);
+    bool isReached(std::size_t file) const;
+    /// Code outside a function's body runs whenever its file does.
+    bool isReached(std::size_t file, std::size_t offset) const;
+
+private:
+    struct Part {
+        Traits traits;
+        std::vector<std::size_t> leadsTo;
+        bool isReached = true;
+    };
+    struct FileParts {
+        /// The top-level code; the guard follows, then the definitions.
+        std::size_t first = 0;
+        std::vector<Node> definitions;
+    };
+    std::size_t partOf(Node node) const;
+    std::vector<std::size_t> partsNamedBy(const ProjectIndex::Link& link) const;
+    void addDefinitionsOf(std::size_t file, std::vector<std::size_t>& parts) const;
+    void describeParts(std::size_t file);
+    void spreadTraits();
+
+    const ProjectIndex& index_;
+    std::vector<FileParts> files_;
+    std::vector<Part> parts_;
+    Traits project_;
+};
+
+}  // namespace npuwb
