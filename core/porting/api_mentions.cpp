@@ -2,6 +2,7 @@
 
 #include "core/base/strings.h"
 #include "core/porting/lint/option_sets.h"
+#include "core/porting/lone_script.h"
 
 namespace npuwb {
 namespace {
@@ -62,10 +63,8 @@ void addApiNames(const Script& script, Mentions& mentions) {
     }
 }
 
-void addOptionKeys(const Script& script, const std::string& text, Mentions& mentions) {
-    PortedFile file{.source = SourceText(text)};
-    const ProjectSettings settings;
-    for (const lint::OptionSet& options : lint::findOptionSets(RuleContext(script, file, settings))) {
+void addOptionKeys(const RuleContext& context, Mentions& mentions) {
+    for (const lint::OptionSet& options : lint::findOptionSets(context)) {
         for (const lint::OptionUse& use : options.uses) {
             if (use.option != nullptr) {
                 mentions.push_back({use.key.range(), &entryOf(*use.option)});
@@ -97,9 +96,9 @@ ApiMentions::ApiMentions(const TextLines& lines, SourceLanguage language) {
         text.append(lines.at(line)).append("\n");
     }
     if (language == SourceLanguage::Python) {
-        const Script script(text);
-        addApiNames(script, mentions_);
-        addOptionKeys(script, text, mentions_);
+        const LoneScript script(std::move(text));
+        addApiNames(script.context().script, mentions_);
+        addOptionKeys(script.context(), mentions_);
     } else if (language == SourceLanguage::Cpp) {
         addCppOptionKeys(text, mentions_);
     }

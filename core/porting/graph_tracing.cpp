@@ -122,6 +122,17 @@ bool changesEachCall(const Tracer& tracer, Node value) {
             std::ranges::any_of(names.usesOf(value.text()), [](Node use) { return use.role() == "left"; }));
 }
 
+/// Whether a value comes from NumPy, with nothing on the way that makes it float32 or a tensor.
+bool mayBeWideArray(const Tracer& tracer, Node value) {
+    const auto isFrom = [&](Names packages) {
+        return isComputedFrom(tracer, value,
+                              [&](Node node) { return isWithin(Script::of(node).calleeOf(node), packages); });
+    };
+    return isFrom({"numpy", "pandas", "sklearn"}) && !isFrom({"tf"}) && !isComputedFrom(tracer, value, [](Node node) {
+               return node.is("call") && contains(node.text(), "float32");
+           });
+}
+
 class ObstacleSearch {
 public:
     ObstacleSearch(const ProjectIndex& index, const Tracer& tracer) : index_(index), tracer_(tracer) {}
@@ -130,6 +141,25 @@ public:
         for (const Argument& argument : call.arguments()) {
             if (changesEachCall(tracer_, argument.value)) {
                 block(argument.value, msg("{} is a Python number that changes, so each call would be traced again",
+                                          inQuotes(argument.value.text())));
+            }
+        }
+    }
+
+    /// Eager arithmetic gives an array the type of the tensor beside it. A graph takes it as float64, and then fails.
+    void checkArrays(const Call& call, Node function) {
+        for (const Argument& argument : call.arguments()) {
+            const Node parameter = Tracer::parameterTaking(argument, call, function);
+            const auto isOperand = [&](Node use) {
+                const Node callee = callHolding(use).firstChild();
+                return function.contains(use) &&
+                       (use.parent().isAnyOf({"binary_operator", "comparison_operator", "subscript"}) ||
+                        (callee && !isWithin(Script::of(use).nameOf(callee), {"tf.keras", "tf.cast", "tf.one_hot"}) &&
+                         (Script::of(use).referenceAt(callee) != nullptr || tracer_.definitionOf(callee))));
+            };
+            if (parameter && std::ranges::any_of(Script::of(function).names().usesOf(parameter.text()), isOperand) &&
+                mayBeWideArray(tracer_, argument.value)) {
+                block(argument.value, msg("{} may be a NumPy array of float64, which a graph does not convert",
                                           inQuotes(argument.value.text())));
             }
         }
@@ -330,6 +360,17 @@ bool mayRunEagerly(const Tracer& tracer, Node code) {
     return false;
 }
 
+bool callsAsGraph(const ProjectIndex& index, const Tracer& tracer, Node definition) {
+    for (const Node ancestor : index.lineageOf(definition)) {
+        for (const std::string_view name : {"__call__", "call"}) {
+            if (const std::span<const Node> methods = index.membersOf(ancestor, name); !methods.empty()) {
+                return isDecoratedAsGraph(tracer, methods.front());
+            }
+        }
+    }
+    return false;
+}
+
 bool buildsModel(const Tracer& tracer, const Call& call) {
     const auto isSymbolic = [](Node node) {
         const std::string_view callee = Script::of(node).calleeOf(node);
@@ -354,6 +395,7 @@ std::optional<TracingObstacle> findObstacleInStep(const ProjectIndex& index, con
     for (const Node use : tracer.usesOf(function)) {
         if (use.role() == "function") {
             search.checkArguments(Call(use.parent()));
+            search.checkArrays(Call(use.parent()), function);
         }
     }
     search.enter(function);

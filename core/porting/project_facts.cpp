@@ -33,7 +33,7 @@ bool worksAtTopLevel(const Script& script, std::size_t file, const ProjectSettin
 bool runsModel(const ParsedFile& parsed, std::size_t file, const ProjectSettings& settings) {
     const Traits run = settings.reach->ofRun(file);
     if (findMainGuard(parsed.script->module())) {
-        return run.hasAny(Traits::RunsModel) ||
+        return run.hasAny(Traits::RunsModel | Traits::UsesModelParts) ||
                (run.hasAny(Traits::ImportsByName) && settings.reach->ofProject().hasAny(Traits::RunsModel) &&
                 !parsed.script->imports({"torch", "mxnet", "jax", "paddle", "setuptools", "distutils"}));
     }

@@ -8,8 +8,8 @@
 #include "core/io/json_file.h"
 #include "core/io/text_decoding.h"
 #include "core/porting/lint/option_sets.h"
+#include "core/porting/lone_script.h"
 #include "core/porting/project_tree.h"
-#include "core/porting/rule_context.h"
 #include "core/runs/preview/preview.h"
 #include "core/runs/sweep/sweep.h"
 
@@ -65,11 +65,8 @@ public:
         if (languageOfPath(path) != SourceLanguage::Python || !mayHoldSettings(text)) {
             return;
         }
-        PortedFile file{.path = path, .source = SourceText(text)};
-        const Script script(file.source.text());
-        const ProjectSettings project;
-        const RuleContext context(script, file, project);
-        for (const lint::OptionSet& set : lint::findOptionSets(context)) {
+        const LoneScript script(text);
+        for (const lint::OptionSet& set : lint::findOptionSets(script.context())) {
             for (const lint::OptionUse& use : set.uses) {
                 if (use.option != nullptr && use.literal.type != lint::Literal::Type::None) {
                     const std::optional<OptionValue>& value = use.literal.value;
@@ -78,7 +75,7 @@ public:
                 }
             }
         }
-        readCalls(script);
+        readCalls(script.context().script);
     }
 
     void read(const OptionSettings& options) {

@@ -71,7 +71,7 @@ ProjectIndex::ProjectIndex(std::vector<IndexedFile> files, std::string projectNa
         }
     }
     addAttributes();
-    addMethodUses();
+    addTracedUses();
 }
 
 void ProjectIndex::addAttributes() {
@@ -268,7 +268,7 @@ void ProjectIndex::addClasses(const Script& script) {
     }
 }
 
-void ProjectIndex::addMethodUses() {
+void ProjectIndex::addTracedUses() {
     // With a null method for an object that cannot be traced.
     std::vector<std::vector<std::pair<Node, Node>>> found(files_.size());
     parallelFor(files_.size(), [&](std::size_t file) {
@@ -281,6 +281,17 @@ void ProjectIndex::addMethodUses() {
             for (const Node member : tracer.membersNamedBy(use)) {
                 if (!member || member.is("function_definition")) {
                     found[file].emplace_back(member, use);
+                }
+            }
+        }
+        for (const Node call : script == nullptr ? std::span<const Node>() : script->module().all("call")) {
+            const Node callee = call.firstChild();
+            if (callee.is("attribute") || linkAt(callee) != nullptr) {
+                continue;
+            }
+            for (const Node origin : tracer.originsOf(callee)) {
+                if (origin.is("function_definition") && !classOfMethod(origin)) {
+                    found[file].emplace_back(origin, callee);
                 }
             }
         }

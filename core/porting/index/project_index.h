@@ -66,7 +66,8 @@ private:
     void link(std::size_t file);
     void addClasses(const Script& script);
     void addAttributes();
-    void addMethodUses();
+    /// Those of methods, and calls of functions that were handed on or returned.
+    void addTracedUses();
 
     std::vector<IndexedFile> files_;
     ModuleMap modules_;

@@ -22,19 +22,26 @@ bool onlyHandlesData(const Reference& reference) {
 
 bool marksModel(const Reference& reference) {
     const std::string_view last = reference.lastPart();
+    const ObjectKind made = kindMadeBy(reference.name);
     if (reference.isUnder({"tf"})) {
-        return (kindMadeBy(reference.name) != ObjectKind::Unknown && !onlyHandlesData(reference)) ||
-               last.ends_with("Session") || last.ends_with("SessionCreator") ||
-               reference.isUnder({"tf.function", "tf.GradientTape", "tf.Variable", "tf.get_variable", "tf.Module",
-                                  "tf.nn", "tf.matmul", "tf.layers", "tf.keras.layers", "tf.keras.backend.function",
-                                  "tf.estimator", "tf.saved_model.load", "tf.import_graph_def", "tf.contrib.slim",
-                                  "tf.contrib.learn", "tf.contrib.predictor", "tf.contrib.training"});
+        return (made != ObjectKind::Unknown && made != ObjectKind::Dataset) || last.ends_with("Session") ||
+               last.ends_with("SessionCreator") ||
+               reference.isUnder({"tf.function", "tf.GradientTape", "tf.keras.optimizers", "tf.keras.backend.function",
+                                  "tf.estimator.train_and_evaluate", "tf.saved_model.load", "tf.contrib.slim.learning",
+                                  "tf.contrib.slim.evaluation", "tf.contrib.predictor", "tf.contrib.training.train"});
     }
-    // Libraries that build their models themselves.
-    return reference.isUnder({"hvd", "keras.models", "keras.layers", "keras.applications", "keras.Model",
-                              "keras.Sequential", "tensorflow_hub", "tensorflow_probability", "tflearn", "tf_slim",
-                              "tensorlayer", "sonnet", "tensorpack", "tf_agents", "bert4keras", "keras_bert"}) ||
+    // Libraries that build or run their models themselves.
+    return reference.isUnder({"hvd.init", "keras.models", "keras.applications", "keras.Model", "keras.Sequential",
+                              "tensorflow_hub", "tflearn", "tf_slim.learning", "tf_slim.evaluation", "tensorlayer",
+                              "tensorpack", "tf_agents", "bert4keras", "keras_bert"}) ||
            (reference.isUnder({"transformers"}) && contains(reference.name, ".TF"));
+}
+
+bool isModelPart(const Reference& reference) {
+    return reference.isUnder({"tf.Variable", "tf.get_variable", "tf.Module", "tf.nn", "tf.matmul", "tf.layers",
+                              "tf.keras.layers", "tf.estimator", "tf.import_graph_def", "tf.contrib.slim",
+                              "tf.contrib.learn", "keras.layers", "hvd", "tensorflow_probability", "tf_slim",
+                              "sonnet"});
 }
 
 bool changesEnvironment(const Reference& reference) {
@@ -48,6 +55,7 @@ Traits traitsOfName(const Reference& reference) {
                              !isAnyOf(reference.lastPart(), {"reload", "find_spec"});
     return {flagIf(reference.isUnder({"tf"}) && reference.call() && !onlyHandlesData(reference), Traits::Computes) |
             flagIf(marksModel(reference), Traits::RunsModel | Traits::Computes) |
+            flagIf(isModelPart(reference), Traits::UsesModelParts) |
             flagIf(reference.isKerasModel(), Traits::BuildsKerasModel) |
             flagIf(reference.name == "npu.open", Traits::OpensDevice) |
             flagIf(changesEnvironment(reference), Traits::SetsEnvironment) |

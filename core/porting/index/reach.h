@@ -11,6 +11,7 @@ struct Traits {
         ImportsFramework = 1U << 0U,
         /// Any TensorFlow operation beyond reading and writing data.
         Computes = 1U << 1U,
+        /// It makes a session, an Estimator, a Keras model, a graph function or a training step.
         RunsModel = 1U << 2U,
         BuildsKerasModel = 1U << 3U,
         OpensDevice = 1U << 4U,
@@ -19,6 +20,8 @@ struct Traits {
         ImportsByName = 1U << 6U,
         /// It gives Keras a session, or runs it inside an Estimator.
         RunsKerasItself = 1U << 7U,
+        /// Layers, variables and the like, which a library may also make as it is imported.
+        UsesModelParts = 1U << 8U,
     };
     unsigned flags = 0;
 

@@ -167,7 +167,6 @@ std::vector<Rule> datasetRules() {
          .example = "train = tf.data.TFRecordDataset(paths).repeat().batch(64)\n",
          .check = checkBatchings},
         {.id = "batch-remainder-kept",
-         .level = Level::Warning,
          .reason = msg("A short last batch makes the NPU compile the graph once more. The results stay right. To save "
                        "that time, pad the batch; dropping it would change evaluation metrics."),
          .example = "model.evaluate(tf.data.TFRecordDataset(paths).batch(64))\n",

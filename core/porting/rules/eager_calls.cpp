@@ -13,14 +13,16 @@ constexpr std::string_view graphCaller = "call_as_graph";
 std::string graphCallerText(const std::string& name, const std::string& tensorFlow) {
     return fmt::format(
         "\n\ndef {0}(model, *args, **kwargs):\n"
-        "\t\"\"\"Call a Keras model as a graph that is kept. An eager call would run on the CPU.\"\"\"\n"
+        "\t\"\"\"Call a model as a graph, which is kept. An eager call would run on the CPU.\"\"\"\n"
         "\tis_symbolic = any(hasattr(value, \"_keras_history\") for value in {1}.nest.flatten([args, kwargs]))\n"
-        "\tif is_symbolic or not {1}.executing_eagerly() or not isinstance(model, {1}.keras.Model):\n"
+        "\tif is_symbolic or not {1}.executing_eagerly() or not isinstance(model, {1}.Module):\n"
         "\t\treturn model(*args, **kwargs)\n"
         "\tgraphs = vars(model).setdefault(\"npu_graphs\", {{}})\n"
-        "\tif model.trainable not in graphs:\n"
-        "\t\tgraphs[model.trainable] = {1}.function(model, experimental_relax_shapes=bool(model.inputs))\n"
-        "\treturn graphs[model.trainable](*args, **kwargs)\n\n",
+        "\ttrainable = getattr(model, \"trainable\", True)\n"
+        "\tif trainable not in graphs:\n"
+        "\t\tis_functional = bool(getattr(model, \"inputs\", None))\n"
+        "\t\tgraphs[trainable] = {1}.function(model, experimental_relax_shapes=is_functional)\n"
+        "\treturn graphs[trainable](*args, **kwargs)\n\n",
         name, tensorFlow);
 }
 
@@ -35,10 +37,40 @@ std::string defineGraphCaller(const RuleContext& context, FixBuilder& fix) {
     return name;
 }
 
+bool hasBase(const RuleContext& context, Node definition, Names names) {
+    return std::ranges::any_of(context.settings.index->lineageOf(definition), [&](Node ancestor) {
+        return std::ranges::any_of(ancestor.field("superclasses").children(),
+                                   [&](Node base) { return isAnyOf(context.script.nameOf(base), names); });
+    });
+}
+
+/// A likely name is enough for what cannot be traced, since the fix passes any other object through.
 bool mayBeModel(const RuleContext& context, Node callee) {
-    return !isWithin(context.script.nameOf(callee), {"tf"}) &&
-           std::ranges::any_of(context.tracer.originsOf(callee),
-                               [&](Node origin) { return context.tracer.kindOf(origin) == ObjectKind::KerasModel; });
+    if (!callee.isAnyOf({"identifier", "attribute", "subscript", "call"}) ||
+        isWithin(context.script.nameOf(callee), {"tf"})) {
+        return false;
+    }
+    const std::string_view name = (callee.is("attribute") ? callee.field("attribute") : callee).text();
+    const bool isNamedSo =
+        (isAnyOf(name, {"model", "net", "network"}) || name.ends_with("_model") || name.ends_with("_net")) &&
+        !name.starts_with("get_") && !name.starts_with("create_") && !name.starts_with("build_") &&
+        !name.starts_with("load_") && !name.starts_with("save_") && !name.starts_with("make_") &&
+        !context.script.imports({"torch", "jax", "mxnet", "paddle"});
+    return std::ranges::any_of(context.tracer.originsOf(callee), [&](Node origin) {
+        const std::vector<Node> classes = context.tracer.classesOf(origin);
+        if (!classes.empty()) {
+            return std::ranges::any_of(classes, [&](Node made) {
+                return (context.tracer.kindOf(origin) == ObjectKind::KerasModel ||
+                        hasBase(context, made, {"tf.Module"}) ||
+                        (isNamedSo && hasBase(context, made, {"tf.keras.layers.Layer"}))) &&
+                       !callsAsGraph(*context.settings.index, context.tracer, made);
+            });
+        }
+        const bool isUntraced =
+            !origin || (origin.isAnyOf({"call", "attribute", "subscript"}) && context.script.nameOf(origin).empty() &&
+                        !isWithin(context.script.calleeOf(origin), {"tf", "functools", "tensorflow_hub.load"}));
+        return context.tracer.kindOf(origin) == ObjectKind::KerasModel || (isNamedSo && isUntraced);
+    });
 }
 
 Message describe(const RuleContext& context, const TracingObstacle& obstacle) {
@@ -159,7 +191,7 @@ void wrapModelCall(RuleContext& context, const Call& call, Node model) {
 }
 
 void wrapModelCalls(RuleContext& context) {
-    if (!context.settings.reach->ofProject().hasAny(Traits::BuildsKerasModel)) {
+    if (!context.settings.reach->ofProject().hasAny(Traits::RunsModel | Traits::UsesModelParts)) {
         return;
     }
     for (const Node node : context.script.module().all("call")) {

@@ -39,7 +39,7 @@ TEST(Guarantees, PutImportsAfterThePreambleAndBeforeTensorFlow) {
     EXPECT_EQ(port("import os\nos.environ['A'] = '1'\n\n# The framework\n" + importTf, tf1Entry),
               "import os\nos.environ['A'] = '1'\n\nimport npu_bridge.npu_init\n# The framework\n" + importTf);
     EXPECT_THAT(port("import sys\ndef f():\n    import tensorflow as tf\n    return tf.Session()\n"),
-                testing::StartsWith("import sys\n" + importConfig + "def f"));
+                testing::StartsWith("import sys\ndef f():\n    " + importConfig + "    " + importTf));
 }
 
 TEST(Guarantees, NeverUseANameThatTheFileHasTaken) {
@@ -59,7 +59,7 @@ TEST(Guarantees, TakeValidCodeThatTheGrammarMisreads) {
 }
 
 TEST(Guarantees, SurviveGeneratedCode) {
-    std::string chain = importTf + "d = tf.data.Dataset.range(9)\n";
+    std::string chain = importTf + "d = tf.data.Dataset.range(9).repeat()\n";
     for (int i = 0; i < 60; ++i) {
         chain += "if c:\n    d = d.map(f)\n";
     }
@@ -69,7 +69,7 @@ TEST(Guarantees, SurviveGeneratedCode) {
 }
 
 TEST(Review, ImportsFollowTheFixesThatNeedThem) {
-    const std::string script = importTf + "tf.nn.dropout(x, 0.5)\ntf.Session()\n";
+    const std::string script = importTf + "def f(x):\n    return tf.nn.dropout(x, 0.5), tf.Session()\n";
     const PortResult result = analyseText({.target = Target::Tf1}, "script.py", script);
     Decisions decisions = rejecting(result, "dropout-npu");
     EXPECT_THAT(portedBytes(result, "script.py", script, decisions), testing::StartsWith(importConfig));

@@ -71,13 +71,10 @@ TEST_F(Project, LeavesTheOpeningToAModuleThatDoesIt) {
     EXPECT_THAT(readFile(tree + "/model.py"), HasSubstr("deterministic = 1\nnpu_device.open()"));
 }
 
-TEST_F(Project, FollowsKerasThroughImportsAndWarnsOfAModelBuiltAtImport) {
+TEST_F(Project, FollowsKerasThroughImports) {
     request.target = Target::Tf1;
     add("model.py", "import tensorflow as tf\ndef run():\n    tf.keras.Sequential().fit(1)\n");
     EXPECT_THAT(readFile(write().tree + "/train.py"), HasSubstr("set_keras_session_npu_config()"));
-    EXPECT_THAT(rulesIn(analyseProject(request)), testing::Not(testing::Contains("start-order")));
-    add("model.py", "import tensorflow as tf\nnet = tf.keras.Sequential()\n");
-    EXPECT_THAT(rulesIn(analyseProject(request)), testing::Contains("start-order"));
 }
 
 TEST_F(Project, LeavesAnotherFrameworksScriptsAlone) {

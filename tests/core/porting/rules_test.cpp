@@ -1,6 +1,7 @@
 // Runs every case in fixtures/RULE.txt. A case is "=== fires|quiet TARGET [OPTION...]", its input, and, where the
 // porter changes that, "--- ported" and the output. NPUWB_UPDATE_FIXTURES=1 rewrites the outputs; read the diff
-// afterwards. A lint rule's cases run without the porting rules, unless they have the option "port".
+// afterwards. A lint rule's cases run without the porting rules, unless they have the option "port". With
+// "script", the porter decides whether a case without a main guard is an entry script.
 
 #include <random>
 
@@ -36,6 +37,8 @@ FixtureCase parseHeader(const std::string& rule, std::string_view header) {
             entry.request.options.merge(parseOptionValues({std::string(word.substr(7))}));
         } else if (word == "port" || word == "lint") {
             entry.request.lintOnly = word == "lint";
+        } else if (word == "script") {
+            entry.request.entryScripts.clear();
         } else if (word == "enable") {
             entry.request.enabledRules = {rule};
         } else if (word.starts_with("file=") || word.starts_with("mode=")) {
@@ -57,6 +60,13 @@ std::vector<FixtureCase> readFixture(const std::string& path) {
             cases.back().expected.emplace();
         } else {
             (cases.back().expected ? *cases.back().expected : cases.back().input).append(line).append("\n");
+        }
+    }
+    // A few lines without a guard stand for a part of a larger project.
+    for (FixtureCase& entry : cases) {
+        if (entry.request.entryScripts.empty() && !contains(entry.input, "__main__") &&
+            !contains(entry.header, " script")) {
+            entry.request.entryScripts = {"another.py"};
         }
     }
     return cases;

@@ -1,0 +1,165 @@
+// What the porter learns from a project's files together.
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "tests/core/porting/porting.h"
+
+namespace npuwb::test {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+class PortedProject {
+public:
+    explicit PortedProject(std::map<std::string, std::string> sources, PortRequest request = {.target = Target::Tf2})
+        : sources_(std::move(sources)) {
+        for (const auto& [path, text] : sources_) {
+            scratch_.write("project/" + path, text);
+        }
+        request.input = scratch_.path() + "/project";
+        result = analyseProject(request);
+    }
+
+    std::string operator[](const std::string& path) const { return portedBytes(result, path, sources_.at(path)); }
+
+    /// "file:line rule" of each finding in one of a file's lists.
+    std::vector<std::string> listed(std::vector<Finding> PortedFile::*list) const {
+        std::vector<std::string> found;
+        for (const PortedFile& file : result.files) {
+            for (const Finding& finding : file.*list) {
+                found.push_back(placeOf(finding) + " " + finding.rule);
+            }
+        }
+        return found;
+    }
+
+    PortResult result;
+
+private:
+    Scratch scratch_;
+    std::map<std::string, std::string> sources_;
+};
+
+const std::string withTf = "import tensorflow as tf\n";
+const std::string asMain = "if __name__ == \"__main__\":\n    ";
+const std::string netModule = withTf + "def Net():\n    return tf.keras.Sequential()\n";
+
+TEST(ProjectIndex, FindsAModelThroughEveryFormOfImport) {
+    const std::vector<std::pair<std::string, std::string>> forms = {
+        {"from nets.small import Net", "Net"},   {"from nets.small import Net as Small", "Small"},
+        {"from nets.small import *", "Net"},     {"import nets.small", "nets.small.Net"},
+        {"import nets.small as s", "s.Net"},     {"from nets import small", "small.Net"},
+        {"from nets import Net", "Net"},         {"from nets import *", "Net"},
+        {"from ..nets.small import Net", "Net"}, {"from project.nets import Net", "Net"},
+        {"from extra import Net", "Net"},        {"from nets import KINDS", "KINDS[name]"}};
+    for (const auto& [statement, maker] : forms) {
+        const PortedProject project({{"nets/small.py", netModule},
+                                     {"nets/__init__.py", "from .small import *\nKINDS = {\"a\": Net}\n"},
+                                     {"third/src/extra.py", netModule},
+                                     {"tools/run.py", fmt::format("{}\nfirst = {}()\nfirst(x)\n", statement, maker)}});
+        EXPECT_THAT(project["tools/run.py"], HasSubstr("call_as_graph(first, x)")) << statement;
+        EXPECT_THAT(entryScriptsOf(project.result), ElementsAre("tools/run.py")) << statement;
+    }
+}
+
+TEST(ProjectIndex, FollowsArgumentsResultsAndAttributesIntoOtherFiles) {
+    const PortedProject project(
+        {{"nets.py", netModule + "def both():\n    return len, Net()\n"},
+         {"base.py", "class Base:\n    def __init__(self, first):\n        self.first = first\n"},
+         {"runner.py",
+          "from base import Base\nclass Runner(Base):\n    def run(self, other, size):\n"
+          "        return self.first(1), other(2), size(3)\n"},
+         {"main.py",
+          "import nets, runner\nsize, made = nets.both()\nrunner.Runner(made).run(nets.Net(), size=size)\n"}});
+    EXPECT_THAT(project["runner.py"], HasSubstr("call_as_graph(self.first, 1), call_as_graph(other, 2), size(3)"));
+    EXPECT_THAT(project["runner.py"], HasSubstr(withTf));
+}
+
+TEST(ProjectIndex, KnowsTensorFlowThatComesFromAnotherFile) {
+    const PortedProject project(
+        {{"common.py", withTf + "nn = tf.nn\n"},
+         {"star.py", "from common import *\ndef f():\n    return tf.Session(), nn.dropout(x, 1)\n"},
+         {"named.py", "import common\ndef f():\n    return common.tf.Session()\n"}},
+        {.target = Target::Tf1});
+    EXPECT_THAT(project["star.py"], HasSubstr("tf.Session(config=npu_config_proto()), npu_ops.dropout"));
+    EXPECT_THAT(project["named.py"], HasSubstr("npu_config_proto()"));
+}
+
+TEST(ProjectIndex, DropsABatchOnlyIfEveryCallerTrains) {
+    const std::string data = withTf + "def rows():\n    return tf.data.Dataset.range(50).batch(32)\n";
+    const std::string train = "from data import rows\nmodel.fit(rows())\n";
+    const PortRequest tf1{.target = Target::Tf1};
+    EXPECT_THAT(PortedProject({{"data.py", data}, {"train.py", train}}, tf1)["data.py"], HasSubstr("drop_remainder"));
+    for (const char* other : {"model.predict(data.rows())", "count(data.rows)", "for x in data.rows(): print(x)",
+                              "table['a'] = data.rows()", "len(list(data.rows()))"}) {
+        const PortedProject project(
+            {{"data.py", data}, {"train.py", train}, {"other.py", fmt::format("import data\n{}\n", other)}}, tf1);
+        EXPECT_EQ(project["data.py"], data) << other;
+    }
+}
+
+TEST(EntryScripts, AreThoseThatRunAModel) {
+    const PortedProject project(
+        {{"nets.py", netModule + "def size():\n    return 3\n"},
+         {"shared.py", "import nets\nmodel = nets.Net()\n"},
+         {"bare.py", "from shared import model\nmodel.predict(x)\n"},
+         {"guarded.py", "import nets\n" + asMain + "nets.Net()\n"},
+         {"by_name.py", "import nets\ndef main(_):\n    nets.Net()\n" + asMain + "app.run()\n"},
+         {"records.py", withTf + "import nets\n" + asMain + "tf.io.write_file(a, nets.size())\n"}});
+    EXPECT_THAT(entryScriptsOf(project.result), ElementsAre("bare.py", "by_name.py", "guarded.py"));
+}
+
+TEST(EntryScripts, ThatOthersImportOpenTheDeviceOnlyWhenRun) {
+    const PortedProject project(
+        {{"train.py", netModule + asMain + "Net()\n"}, {"test.py", "from train import Net\n" + asMain + "Net()\n"}},
+        {.target = Target::Tf2, .mode = "mixed_float16"});
+    EXPECT_THAT(project["train.py"], HasSubstr(asMain + "npu.global_options().precision_mode_v2 = \"mixed_float16\"\n" +
+                                               "    npu.open().as_default()\n" + withTf));
+    EXPECT_THAT(project["test.py"], HasSubstr("\nnpu.open().as_default()\nfrom train"));
+}
+
+TEST(EntryScripts, LoadTheAdapterBelowAModuleOfSettings) {
+    const PortedProject project({{"settings.py", "import os\nos.environ[\"A\"] = \"1\"\n" + withTf},
+                                 {"train.py", "import settings\n" + netModule + "Net()\n"}});
+    EXPECT_THAT(project["train.py"], testing::StartsWith("import settings\nimport npu_device"));
+}
+
+TEST(EntryScripts, GiveKerasItsSessionBeforeAnImportBuildsAModel) {
+    const PortedProject project({{"nets.py", netModule + "model = Net()\n"},
+                                 {"run.py", withTf + "from nets import model\n" + asMain + "model.predict(x)\n"}},
+                                {.target = Target::Tf1});
+    EXPECT_THAT(project["run.py"], HasSubstr("close_session, npu_keras_sess)\nfrom nets import model"));
+}
+
+TEST(Reach, SetsApartWhatNoEntryScriptRuns) {
+    std::map<std::string, std::string> sources = {
+        {"lib.py",
+         withTf + "def used():\n    return tf.float64\ndef unused(kind=tf.float64):\n    return tf.float64\n"},
+        {"old.py", withTf + "wide = tf.float64\n"},
+        {"main.py", netModule + "import lib\nNet()\nlib.used()\n"}};
+    const PortedProject project(sources);
+    EXPECT_THAT(project.listed(&PortedFile::findings),
+                ElementsAre("lib.py:3 unsupported-dtype", "lib.py:4 unsupported-dtype"));
+    EXPECT_THAT(project.listed(&PortedFile::unreached),
+                ElementsAre("lib.py:5 unsupported-dtype", "old.py:2 unsupported-dtype"));
+
+    const std::string main = sources["main.py"];
+    sources["main.py"] = main + "getattr(lib, name)()\n";
+    EXPECT_THAT(PortedProject(sources).listed(&PortedFile::findings), Contains("lib.py:5 unsupported-dtype"));
+    sources["main.py"] = main + "import importlib\nimportlib.import_module(name)\n";
+    EXPECT_THAT(PortedProject(sources).listed(&PortedFile::unreached), IsEmpty());
+}
+
+TEST(ProjectIndex, SurvivesFilesAndClassesThatReferToEachOther) {
+    const PortedProject project({{"a.py", "from b import *\nclass A(B): pass\ndef f(x):\n    return g(x)(x)\n"},
+                                 {"b.py", "from a import *\nclass B(A): pass\ndef g(x):\n    return f(x)\n"},
+                                 {"main.py", netModule + "from a import *\nNet()\nf(A().missing)(nowhere)\n"}});
+    EXPECT_THAT(project["main.py"], Not(HasSubstr("call_as_graph")));
+}
+
+}  // namespace
+}  // namespace npuwb::test
