@@ -68,7 +68,7 @@ std::size_t findHeaderOffset(const RuleContext& context) {
         earliest = statement.range().end;
     }
     // Comments right above a statement stay with it, unless they are the file's heading.
-    const auto isComment = [&](std::size_t start) { return start >= earliest && source.text()[start] == '#'; };
+    const auto isComment = [&](std::size_t start) { return start >= earliest && source.code()[start] == '#'; };
     std::size_t above = offset;
     while (above > 0 && isComment(source.lineStart(above - 1))) {
         above = source.lineStart(above - 1);

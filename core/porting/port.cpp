@@ -7,11 +7,13 @@
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/porting/cpp_sources.h"
+#include "core/porting/cuda_files.h"
 #include "core/porting/dependency_files.h"
 #include "core/porting/fix_settling.h"
 #include "core/porting/launch_script.h"
 #include "core/porting/lint/cpp_options.h"
 #include "core/porting/lint/lint_pass.h"
+#include "core/porting/notebook_findings.h"
 #include "core/porting/project_facts.h"
 #include "core/porting/project_tree.h"
 #include "core/porting/source_reading.h"
@@ -47,8 +49,9 @@ std::vector<std::string> entryScriptsIn(const PortRequest& request) {
         const auto relativeOf = [&](const fs::path& path) {
             return fs::canonical(path, ignored).lexically_relative(project).string();
         };
-        const auto isInside = [](const std::string& path) {
-            return !path.empty() && !path.starts_with("../") && languageOfPath(path) == SourceLanguage::Python;
+        const auto isInside = [&](const std::string& path) {
+            return !path.empty() && !path.starts_with("../") &&
+                   languageOfFile(project / path) == SourceLanguage::Python;
         };
         const std::string path = isInside(relativeOf(given)) ? relativeOf(given) : relativeOf(project / given);
         if (!isInside(path)) {
@@ -122,6 +125,7 @@ void portFile(ParsedFile& parsed, const ProjectSettings& settings) {
     }
     std::erase_if(file.findings, [&](const Finding& finding) { return !settings.isOn(finding.rule); });
     finishFile(file);
+    placeInCells(file);
     parsed.script.reset();
 }
 
@@ -147,6 +151,7 @@ void portFiles(PortResult& result, ParsedFiles& files, const std::vector<std::st
     const ApiSupport support = loadApiSupport(result, std::move(givenWorkbook));
     ProjectSettings settings = settingsFor(result);
     settings.apiSupport = &support;
+    std::ranges::move(findCudaFiles(result, files, settings, job), std::back_inserter(result.findings));
     learnModules(files, settings);
     markEntryScripts(files, entryScripts, settings);
     std::ranges::move(findInWholeProject(files, settings), std::back_inserter(result.findings));
@@ -188,7 +193,7 @@ PortResult analyseProject(const PortRequest& request, const Job& job) {
     std::vector<const TreeEntry*> sources;
     for (const TreeEntry& entry : tree.entries) {
         const bool isFile = entry.kind == TreeEntry::Kind::File;
-        if (isFile && (languageOfPath(entry.path) != SourceLanguage::Other || isDependencyFile(entry.path))) {
+        if (isFile && (languageOfFile(request.input, entry) != SourceLanguage::Other || isDependencyFile(entry.path))) {
             sources.push_back(&entry);
         }
     }

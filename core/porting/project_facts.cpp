@@ -5,6 +5,7 @@
 
 #include "core/porting/dependency_files.h"
 #include "core/porting/lint/lint_pass.h"
+#include "core/porting/notebook_findings.h"
 #include "core/porting/project_tree.h"
 #include "core/porting/target_detection.h"
 
@@ -73,6 +74,9 @@ std::pair<Target, Message> detectTarget(const ParsedFiles& files, Distributed di
     for (const auto& parsed : files) {
         const PortedFile& file = parsed->file;
         if (const auto hint = parsed->script ? hintOf(*parsed->script, file.path) : std::nullopt) {
+            hints.push_back(*hint);
+        }
+        if (const auto hint = hintOfMagics(file)) {
             hints.push_back(*hint);
         }
         // Deeper ones belong to parts of the project.

@@ -36,7 +36,7 @@ bool holdsSources(const fs::path& folder, int levels, int& entriesLeft) {
             continue;
         }
         if (entry->is_directory(ignored) ? levels > 0 && holdsSources(entry->path(), levels - 1, entriesLeft)
-                                         : languageOfPath(entry->path().string()) != SourceLanguage::Other) {
+                                         : languageOfSource(entry->path().string(), {}) != SourceLanguage::Other) {
             return true;
         }
     }
@@ -95,7 +95,7 @@ ProjectTree walkProject(const std::string& folder, const Job& job, const std::se
             return false;
         }
         tree.entries.push_back(treeEntryOf(path, status));
-        if (S_ISLNK(status.st_mode) && (languageOfPath(path) != SourceLanguage::Other || isFolder(full))) {
+        if (S_ISLNK(status.st_mode) && (languageOfSource(path, {}) != SourceLanguage::Other || isFolder(full))) {
             tree.findings.push_back(
                 makeFinding("not-copied", path, 0, msg("What this link leads to is not ported through it")));
         }

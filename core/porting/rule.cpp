@@ -13,7 +13,7 @@ const std::vector<Rule>& allRules() {
         for (const auto family :
              {startUpRules, adapterOptionRules, sessionRules, estimatorRules, datasetRules, modelRules, lossScaleRules,
               deviceRules, strategyRules, horovodRules, distributionFindings, eagerFindings, graphFindings,
-              libraryFindings, apiFindings, projectRules}) {
+              libraryFindings, cudnnLayerRules, cudaOnlyRules, missingNameFindings, apiFindings, projectRules}) {
             std::ranges::move(family(), std::back_inserter(list));
         }
         for (const auto family : {optionLintRules, configLintRules, importLintRules, callLintRules, deviceLintRules}) {

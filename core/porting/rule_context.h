@@ -10,6 +10,13 @@
 
 namespace npuwb {
 
+/// Where a project has CuDNNLSTM or CuDNNGRU layers.
+struct CudnnUse {
+    bool isInCode = false;
+    /// Without their folders.
+    std::set<std::string> modelFiles;
+};
+
 /// What holds for the whole project.
 struct ProjectSettings {
     Target target = Target::Tf1;
@@ -17,6 +24,7 @@ struct ProjectSettings {
     const PrecisionMode* mode = nullptr;
     const OptionValues* options = nullptr;
     const ApiSupport* apiSupport = nullptr;
+    CudnnUse cudnn;
     /// The rules that apply and are switched on, in the order in which they run.
     std::vector<const Rule*> rules;
     /// The last names of the project's own modules that lead to TensorFlow.

@@ -5,52 +5,93 @@
 #include "core/base/number_format.h"
 #include "core/base/unicode.h"
 #include "core/porting/cpp_sources.h"
+#include "core/porting/notebook_findings.h"
 #include "core/porting/project_tree.h"
+#include "core/source/ipython.h"
+#include "core/source/notebook.h"
 
 namespace npuwb {
 namespace {
 
-std::optional<std::size_t> firstSyntaxError(const Script& script) {
-    if (const std::optional<std::size_t> offset = script.tree().errorOffset()) {
-        return offset;
+bool startsWithPythonShebang(const std::string& path) {
+    constexpr std::uint64_t longestShebang = 256;
+    try {
+        const Bytes file = openFile(path);
+        return hasPythonShebang(file->slice(0, std::min(file->size(), longestShebang)));
+    } catch (const Error&) {
+        // Nothing says that it is a source, and copying it reports the cause.
+        return false;
     }
-    // The grammar takes a body that was not indented for an empty one; Python refuses it.
-    for (const Node block : script.module().all("block")) {
-        if (block.children().empty()) {
-            return block.parent().range().begin;
-        }
-    }
-    return std::nullopt;
+}
+
+Finding syntaxErrorAt(const PortedFile& file, std::size_t offset) {
+    const SourceText& source = file.source;
+    const std::string_view line =
+        std::string_view(source.text())
+            .substr(offset, source.lineEnd(offset) - std::min(offset, source.lineEnd(offset)));
+    Finding finding =
+        makeFinding("syntax-error", file.path, source.lineOf(offset),
+                    joinMessages({msg("A syntax error at column {}: {}", columnOf(source, offset), inQuotes(line)),
+                                  isUtf8(source.text()) ? Message() : encodingAdvice()}));
+    finding.column = columnOf(source, offset);
+    return finding;
 }
 
 }  // namespace
 
+SourceLanguage languageOfFile(const std::string& folder, const TreeEntry& entry) {
+    if (entry.kind == TreeEntry::Kind::Folder || contains("/" + entry.path, "/.ipynb_checkpoints/")) {
+        return SourceLanguage::Other;
+    }
+    if (const SourceLanguage language = languageOfSource(entry.path, {}); language != SourceLanguage::Other) {
+        return language;
+    }
+    // The right to execute does not tell: data that was copied from Windows has it, and unzipped scripts do not.
+    constexpr std::uint64_t largestScript = mebibyte;
+    const std::string ending = fileExtension(entry.path);
+    const bool isScriptEnding =
+        isAnyOf(ending, {"", ".py2", ".py3", ".pyw", ".cgi", ".run", ".sh", ".job", ".sbatch", ".slurm"}) ||
+        isDigit(ending.at(std::min<std::size_t>(1, ending.size() - 1)));
+    const bool mayBeScript = entry.kind == TreeEntry::Kind::File && entry.size <= largestScript && isScriptEnding;
+    return mayBeScript && startsWithPythonShebang(folder + "/" + entry.path) ? SourceLanguage::Python
+                                                                             : SourceLanguage::Other;
+}
+
+SourceLanguage languageOfFile(const std::string& path) {
+    struct stat status {};
+    const bool isFile = stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
+    return isFile ? languageOfFile(parentFolder(absolutePath(path)), treeEntryOf(fileName(path), status))
+                  : languageOfSource(path, {});
+}
+
 std::unique_ptr<ParsedFile> parseFile(const std::string& path, std::string_view bytes, const Job& job) {
-    const SourceLanguage language = languageOfPath(path);
+    const SourceLanguage language = languageOfSource(path, bytes);
     if (language == SourceLanguage::Cpp && !mentionsSessionOptions(bytes)) {
         return nullptr;
     }
     auto parsed = std::make_unique<ParsedFile>();
     PortedFile& file = parsed->file = {.path = path, .language = language};
     try {
-        file.source = SourceText::decode(bytes, job.encoding);
+        file.source =
+            isNotebookPath(path) ? SourceText::decodeNotebook(bytes) : SourceText::decode(bytes, job.encoding);
     } catch (const Error& error) {
-        file.findings.push_back(makeFinding("syntax-error", path, 1, error.message()));
+        file.findings.push_back(makeFinding("syntax-error", path, isNotebookPath(path) ? 0 : 1, error.message()));
         return parsed;
     }
     if (language != SourceLanguage::Python) {
         return parsed;
     }
-    parsed->script = std::make_unique<Script>(file.source.text());
-    if (const std::optional<std::size_t> offset = firstSyntaxError(*parsed->script)) {
-        const std::string_view line =
-            std::string_view(file.source.text())
-                .substr(*offset, file.source.lineEnd(*offset) - std::min(*offset, file.source.lineEnd(*offset)));
-        file.findings.push_back(makeFinding(
-            "syntax-error", path, file.source.lineOf(*offset),
-            joinMessages({msg("A syntax error at column {}: {}", columnOf(file.source, *offset), inQuotes(line)),
-                          isUtf8(file.source.text()) ? Message() : encodingAdvice()})));
-        file.findings.back().column = columnOf(file.source, *offset);
+    if (const Notebook* notebook = file.source.notebook()) {
+        file.findings = findInNotebook(file);
+        for (const std::size_t offset : notebook->syntaxErrors()) {
+            file.findings.push_back(syntaxErrorAt(file, offset));
+        }
+        // The lint drops the text of most files before it is done with them.
+        placeInCells(file);
+    }
+    parsed->script = std::make_unique<Script>(file.source.code());
+    if (const std::optional<std::size_t> offset = firstSyntaxError(parsed->script->tree())) {
+        file.findings.push_back(syntaxErrorAt(file, *offset));
         parsed->script.reset();
     }
     return parsed;
@@ -59,20 +100,21 @@ std::unique_ptr<ParsedFile> parseFile(const std::string& path, std::string_view 
 std::unique_ptr<ParsedFile> readAndParse(const PortRequest& request, const TreeEntry& entry, const Job& job) {
     const std::string_view refusal = request.lintOnly ? "file-not-read" : "file-not-ported";
     auto refused =
-        std::make_unique<ParsedFile>(ParsedFile{{.path = entry.path, .language = languageOfPath(entry.path)}});
+        std::make_unique<ParsedFile>(ParsedFile{{.path = entry.path, .language = languageOfSource(entry.path, {})}});
     const std::string path = request.input + "/" + entry.path;
     const FileStamp stamp = refused->file.stamp = stampOf(path);
+    const std::uint64_t limit = isNotebookPath(path) ? largestNotebook : limits::sourceBytes;
     try {
-        if (entry.size <= limits::sourceBytes) {
+        if (entry.size <= limit) {
             std::unique_ptr<ParsedFile> parsed = parseFile(entry.path, readFile(path), job);
             if (parsed) {
                 parsed->file.stamp = stamp;
             }
             return parsed;
         }
-        refused->file.findings.push_back(makeFinding(refusal, entry.path, 1,
-                                                     msg("It has {}, which is over the limit of {}",
-                                                         formatBytes(entry.size), formatBytes(limits::sourceBytes))));
+        refused->file.findings.push_back(
+            makeFinding(refusal, entry.path, 1,
+                        msg("It has {}, which is over the limit of {}", formatBytes(entry.size), formatBytes(limit))));
     } catch (const Error& error) {
         refused->file.findings.push_back(makeFinding(refusal, entry.path, 0, error.message()));
         refused->isUnreadable = true;

@@ -10,6 +10,7 @@
 #include "core/porting/lint/option_sets.h"
 #include "core/porting/project_tree.h"
 #include "core/porting/rule_context.h"
+#include "core/porting/source_reading.h"
 #include "core/runs/preview/preview.h"
 #include "core/runs/sweep/sweep.h"
 
@@ -61,12 +62,19 @@ class SettingsReader {
 public:
     explicit SettingsReader(std::string folder) : folder_(std::move(folder)) {}
 
+    /// For a notebook, `text` is its JSON.
     void read(const std::string& path, const std::string& text) {
-        if (languageOfPath(path) != SourceLanguage::Python || !mayHoldSettings(text)) {
+        if (languageOfSource(path, text) != SourceLanguage::Python || !mayHoldSettings(text)) {
             return;
         }
-        PortedFile file{.path = path, .source = SourceText(text)};
-        const Script script(file.source.text());
+        PortedFile file{.path = path};
+        try {
+            file.source = isNotebookPath(path) ? SourceText::decodeNotebook(text) : SourceText(text);
+        } catch (const Error&) {
+            // A damaged notebook cannot run, so it sets nothing.
+            return;
+        }
+        const Script script(file.source.code());
         const ProjectSettings project;
         const RuleContext context(script, file, project);
         for (const lint::OptionSet& set : lint::findOptionSets(context)) {
@@ -230,8 +238,8 @@ std::vector<PrecisionSettings> settingsOfTree(const std::string& folder, const J
     SettingsReader reader(folder);
     for (const TreeEntry& entry : walkProject(folder, job).entries) {
         job.throwIfCancelled();
-        if (entry.kind != TreeEntry::Kind::File || languageOfPath(entry.path) != SourceLanguage::Python ||
-            entry.size > largestScript) {
+        if (entry.kind != TreeEntry::Kind::File || languageOfFile(folder, entry) != SourceLanguage::Python ||
+            entry.size > (isNotebookPath(entry.path) ? largestNotebook : largestScript)) {
             continue;
         }
         std::string text = readFile(folder + "/" + entry.path);
@@ -251,7 +259,8 @@ std::vector<PrecisionSettings> settingsOfPort(const PortResult& port, const Deci
     SettingsReader reader(port.request.input);
     for (const PortedFile& file : port.files) {
         job.throwIfCancelled();
-        reader.read(file.path, portedText(file, appliedFixes(port, file, decisions)).text);
+        const std::string text = portedText(file, appliedFixes(port, file, decisions)).text;
+        reader.read(file.path, file.source.notebook() == nullptr ? text : file.source.encode(text));
     }
     // C++ is taken to have the settings that the port was asked to write.
     if (std::ranges::count(port.files, SourceLanguage::Python, &PortedFile::language) == 0) {

@@ -22,7 +22,16 @@ struct Finding {
     Message message;
     /// From 1, in characters; 0 where only the line is known.
     std::size_t column = 0;
+    /// In a notebook, where `line` counts the lines of its script: the cell, and the line in it. Otherwise 0.
+    std::size_t cell = 0;
+    std::size_t cellLine = 0;
 };
+
+/// "12", or in a notebook "cell 3:2".
+inline std::string lineLabelOf(const Finding& finding) {
+    return finding.cell == 0 ? std::to_string(finding.line)
+                             : "cell " + std::to_string(finding.cell) + ":" + std::to_string(finding.cellLine);
+}
 
 inline std::string_view levelId(Level level) {
     return level == Level::Error ? "error" : level == Level::Warning ? "warning" : "info";

@@ -3,9 +3,7 @@
 #include <algorithm>
 
 namespace npuwb {
-namespace {
 
-/// Just after the string that starts at `start`.
 std::optional<std::size_t> endOfString(std::string_view text, std::size_t start) {
     const std::string triple(3, text[start]);
     const std::string_view quote = text.substr(start, text.substr(start).starts_with(triple) ? 3 : 1);
@@ -18,8 +16,6 @@ std::optional<std::size_t> endOfString(std::string_view text, std::size_t start)
     }
     return std::nullopt;
 }
-
-}  // namespace
 
 JoinedLines joinBracketedLines(std::string_view python) {
     constexpr std::string_view opening = "([{";

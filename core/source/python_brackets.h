@@ -17,6 +17,9 @@ struct JoinedLines {
     std::optional<std::size_t> errorOffset;
 };
 
+/// Just after the string whose quote is at `start`; nothing if it has no end.
+std::optional<std::size_t> endOfString(std::string_view text, std::size_t start);
+
 JoinedLines joinBracketedLines(std::string_view python);
 
 }  // namespace npuwb

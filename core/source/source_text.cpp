@@ -6,6 +6,7 @@
 #include "core/base/strings.h"
 #include "core/base/text_converter.h"
 #include "core/io/files.h"
+#include "core/source/notebook.h"
 
 namespace npuwb {
 namespace {
@@ -31,6 +32,24 @@ SourceLanguage languageOfPath(std::string_view path) {
                                                                             : SourceLanguage::Other;
 }
 
+bool isNotebookPath(std::string_view path) {
+    return fileExtension(path) == ".ipynb";
+}
+
+bool hasPythonShebang(std::string_view bytes) {
+    static const RE2 shebang(R"(\A(?:\xEF\xBB\xBF)?#![ \t]*(?:\S*/)?(?:env[ \t]+(?:(?:-\S+|\w+=\S*)[ \t]+)*)?)"
+                             R"(python[\d.]*(?:\s|\z))",
+                             RE2::Latin1);
+    return RE2::PartialMatch({bytes.data(), bytes.size()}, shebang);
+}
+
+SourceLanguage languageOfSource(std::string_view path, std::string_view bytes) {
+    const SourceLanguage language = languageOfPath(path);
+    return language == SourceLanguage::Other && (isNotebookPath(path) || hasPythonShebang(bytes))
+               ? SourceLanguage::Python
+               : language;
+}
+
 SourceText::SourceText(std::string utf8) : text_(std::move(utf8)) {
     for (std::size_t i = 0; i < text_.size(); ++i) {
         if (text_[i] == '\n' || (text_[i] == '\r' && text_[i + 1] != '\n')) {
@@ -51,10 +70,37 @@ SourceText SourceText::decode(std::string_view bytes, const std::string& given) 
     return source;
 }
 
+SourceText SourceText::decodeNotebook(std::string_view bytes) {
+    SourceText json = decode(bytes);
+    auto notebook = std::make_shared<const Notebook>(std::move(json.text_));
+    SourceText source(notebook->script());
+    source.encoding_ = json.encoding_;
+    source.notebook_ = std::move(notebook);
+    return source;
+}
+
+const std::string& SourceText::code() const {
+    return notebook_ ? notebook_->code() : text_;
+}
+
 std::string SourceText::encode(std::string_view text) const {
-    // Edits add only ASCII and pieces of the file itself, which every encoding here can hold.
-    return std::string(encoding_.mark) +
-           (encoding_.isUtf8() ? std::string(text) : convertText(text, "UTF-8", encoding_.name).value());
+    const std::string whole = notebook_ ? notebook_->withScript(text) : std::string(text);
+    if (encoding_.isUtf8()) {
+        return std::string(encoding_.mark) + whole;
+    }
+    const std::optional<std::string> converted = convertText(whole, "UTF-8", encoding_.name);
+    if (!converted) {
+        throw Error(msg("The text has a character that the file's encoding, {}, cannot hold.", encoding_.name));
+    }
+    return std::string(encoding_.mark) + *converted;
+}
+
+std::pair<std::size_t, std::size_t> SourceText::cellOf(std::size_t line) const {
+    if (!notebook_ || line == 0 || text_.empty()) {
+        return {};
+    }
+    const auto [cell, start] = notebook_->cellAt(lineStarts_[std::min(line, lineStarts_.size()) - 1]);
+    return {cell, std::max<std::size_t>(line - lineOf(start), 1)};
 }
 
 std::size_t SourceText::lineOf(std::size_t offset) const {

@@ -240,6 +240,34 @@ bool isHdf5(const ByteSource& file) {
     return file.slice(0, 8) == "\x89HDF\r\n\x1A\n";
 }
 
+std::string readHdf5Text(const Bytes& file, const std::string& attribute) {
+    const Hdf5Visit visit(file, true);
+    const Hdf5Id stored(H5Aopen(visit.file(), attribute.c_str(), H5P_DEFAULT));
+    const Hdf5Id type(H5Aget_type(stored));
+    const hssize_t points = H5Sget_simple_extent_npoints(Hdf5Id(H5Aget_space(stored)));
+    if (stored < 0 || H5Tget_class(type) != H5T_STRING || points <= 0) {
+        return {};
+    }
+    const auto count = static_cast<std::size_t>(points);
+    const bool isVariable = H5Tis_variable_str(type) > 0;
+    const std::size_t size = isVariable ? 1 : std::max<std::size_t>(H5Tget_size(type), 1);
+    const bool fits = count <= file->size() / size;
+    std::vector<char*> pointers(fits && isVariable ? count : 0);
+    std::string letters(fits && !isVariable ? count * size : 0, '\0');
+    if (!fits || H5Aread(stored, type, isVariable ? static_cast<void*>(pointers.data()) : letters.data()) < 0) {
+        throw Error::in(file->name(), msg("the attribute {} is damaged. Copy the file again.", attribute));
+    }
+    std::string text;
+    for (std::size_t index = 0; index < count; ++index) {
+        const std::string_view string = !isVariable ? std::string_view(letters).substr(index * size, size)
+                                        : pointers[index] == nullptr ? ""
+                                                                     : pointers[index];
+        text.append(string.substr(0, string.find('\0'))).append("\n");
+    }
+    std::ranges::for_each(pointers, H5free_memory);
+    return text;
+}
+
 TensorFile readHdf5File(const Bytes& file, bool mayOpenByName) {
     using Kind = ArrayEntry::Kind;
     std::error_code ignored;

@@ -35,7 +35,7 @@ Cell placeCell(const Finding& finding) {
     if (finding.file.empty()) {
         return Cell::of(msg("project"), Tone::Muted);
     }
-    const std::string line = finding.line == 0 ? "" : ":" + std::to_string(finding.line);
+    const std::string line = finding.line == 0 ? "" : ":" + lineLabelOf(finding);
     return {.text = Message::verbatim(fileName(finding.file) + line), .hint = Message::verbatim(finding.file + line)};
 }
 

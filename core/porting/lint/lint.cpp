@@ -110,6 +110,9 @@ Json lintEntriesJson(const std::vector<LintEntry>& entries) {
                         {"level", levelId(finding.level)},
                         {"message", finding.message.text()},
                         {"fix", fix.empty() ? Json() : Json{{"edits", edits}}}});
+        if (finding.cell > 0) {
+            list.back().update({{"cell", finding.cell}, {"cell_line", finding.cellLine}});
+        }
     }
     return list;
 }
@@ -161,7 +164,7 @@ Level parseLevel(std::string_view id) {
 }
 
 std::string lintLine(const Finding& finding) {
-    std::string line = fmt::format("{}:{}:{}: {} {} {}", finding.file, finding.line, finding.column,
+    std::string line = fmt::format("{}:{}:{}: {} {} {}", finding.file, lineLabelOf(finding), finding.column,
                                    levelId(finding.level), finding.rule, finding.message.text());
     std::ranges::replace_if(
         line, [](char c) { return static_cast<unsigned char>(c) < ' '; }, ' ');

@@ -8,6 +8,7 @@
 #include "core/base/strings.h"
 #include "core/io/user_folders.h"
 #include "core/porting/project_tree.h"
+#include "core/porting/source_reading.h"
 
 namespace npuwb {
 namespace fs = std::filesystem;
@@ -126,7 +127,7 @@ std::vector<std::string> sourceFilesIn(const std::string& folder, std::vector<Fi
                                   [](const TreeEntry& entry) { return entry.kind != TreeEntry::Kind::Link; });
     std::vector<std::string> files;
     for (TreeEntry& entry : tree.entries) {
-        if (entry.kind != TreeEntry::Kind::Folder && languageOfPath(entry.path) != SourceLanguage::Other) {
+        if (languageOfFile(folder, entry) != SourceLanguage::Other) {
             files.push_back(std::move(entry.path));
         }
     }
@@ -148,9 +149,9 @@ LintProjects findLintProjects(const std::vector<std::string>& paths, const Job& 
             throw Error::in(path, msg("there is no such file or folder. Check the path."));
         }
         const bool isWhole = isFolder(path);
-        if (!isWhole && languageOfPath(path) == SourceLanguage::Other) {
-            throw Error::in(path,
-                            msg("this is not a Python or C++ file. Give files that end in .py or .cpp, or folders."));
+        if (!isWhole && languageOfFile(path) == SourceLanguage::Other) {
+            throw Error::in(
+                path, msg("this is not a Python or C++ file. Give files that end in .py, .ipynb or .cpp, or folders."));
         }
         std::error_code ignored;
         const fs::path given = fs::canonical(isWhole ? fs::path(path) : fs::absolute(path).parent_path(), ignored);

@@ -129,8 +129,9 @@ void noteLinks(WrittenPort& written, const TreeCopy& copy) {
 unsigned permissionsOfQuotes(const PortResult& result, const Access& top) {
     bool isOpen = (top.permissions & S_IXOTH) != 0;
     for (const TreeEntry& entry : result.tree) {
-        const bool showsCode =
-            entry.kind == TreeEntry::Kind::Folder || languageOfPath(entry.path) != SourceLanguage::Other;
+        const bool showsCode = entry.kind == TreeEntry::Kind::Folder ||
+                               languageOfPath(entry.path) != SourceLanguage::Other ||
+                               std::ranges::binary_search(result.files, entry.path, {}, &PortedFile::path);
         isOpen = isOpen && (!showsCode || (entry.permissions & S_IROTH) != 0);
     }
     return isOpen ? usualPermissions : ownerOnly;

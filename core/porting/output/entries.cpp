@@ -18,6 +18,9 @@ Json entryJson(const PortEntry& entry) {
                  {"level", levelId(finding.level)},
                  {"class", ruleClassId(entry.fix != nullptr ? entry.rule->kind : RuleClass::Manual)},
                  {"message", finding.message.text()}};
+    if (finding.cell > 0) {
+        json.update({{"cell", finding.cell}, {"cell_line", finding.cellLine}});
+    }
     if (entry.fix != nullptr) {
         json.update({{"id", entry.fix->id}, {"applied", entry.isApplied}, {"effect", effectJson(entry.rule->effect)}});
     }
@@ -50,7 +53,7 @@ std::vector<PortEntry> listEntries(const PortResult& result, const Decisions& de
 }
 
 std::string placeOf(const Finding& finding) {
-    return finding.line == 0 ? finding.file : finding.file + ":" + std::to_string(finding.line);
+    return finding.line == 0 ? finding.file : finding.file + ":" + lineLabelOf(finding);
 }
 
 std::vector<std::string> entryScriptsOf(const PortResult& result) {

@@ -20,6 +20,11 @@ std::string briefLine(std::string_view start, const std::array<std::size_t, apiS
                        std::accumulate(counts.begin(), counts.end(), std::size_t{0}), join(parts, ", "));
 }
 
+std::string lineLabelOf(const PortedFile& file, const ApiUse& use) {
+    const auto [cell, cellLine] = file.source.cellOf(use.line);
+    return lineLabelOf(Finding{.line = use.line, .cell = cell, .cellLine = cellLine});
+}
+
 Table vendorApiTable(const PortResult& result) {
     Table table;
     for (const char* heading : {"序号", "脚本文件名", "代码行", "模块名", "API名", "工具迁移API支持度", "说明"}) {
@@ -29,7 +34,8 @@ Table vendorApiTable(const PortResult& result) {
         for (const ApiUse& use : file.apiUses) {
             const std::size_t secondDot = use.name.find('.', use.name.find('.') + 1);
             table.rows.push_back(
-                {Cell::count(table.rows.size() + 1), Cell::verbatim(file.path), Cell::count(use.line),
+                {Cell::count(table.rows.size() + 1), Cell::verbatim(file.path),
+                 file.source.notebook() == nullptr ? Cell::count(use.line) : Cell::verbatim(lineLabelOf(file, use)),
                  Cell::verbatim(use.name.substr(0, secondDot == std::string::npos ? use.name.find('.') : secondDot)),
                  Cell::verbatim(use.name), Cell::verbatim(apiStatusInWorkbook(use.status)),
                  Cell::verbatim(use.advice)});
@@ -50,7 +56,7 @@ std::string unsupportedCalls(const PortResult& result) {
         for (const ApiUse& use : file.apiUses) {
             if ((use.status == ApiStatus::Unsupported || use.status == ApiStatus::Analysing) &&
                 reported.contains(use.line)) {
-                lines += fmt::format("{}:{}, NPU Unsupport API: {}{}\n", file.path, use.line, use.name,
+                lines += fmt::format("{}:{}, NPU Unsupport API: {}{}\n", file.path, lineLabelOf(file, use), use.name,
                                      use.advice.empty() ? "" : ", " + use.advice);
             }
         }

@@ -80,7 +80,7 @@ std::vector<Rule> apiFindings() {
          .example = "flat = tf.contrib.layers.flatten(x)\n"},
         {.id = "api-unanalysed",
          .reason = msg("The vendor has not said whether it works. Test it on the device."),
-         .example = "layer = tf.keras.layers.CuDNNLSTM(64)\n"},
+         .example = "generator = tf.random.experimental.Generator(1)\n"},
         {.id = "api-unlisted",
          .reason = msg("It is private, or newer than the list. Test it on the device. This is reported only with the "
                        "vendor's workbook."),

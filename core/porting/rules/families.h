@@ -29,6 +29,9 @@ std::vector<Rule> distributionFindings();
 std::vector<Rule> eagerFindings();
 std::vector<Rule> graphFindings();
 std::vector<Rule> libraryFindings();
+std::vector<Rule> cudnnLayerRules();
+std::vector<Rule> cudaOnlyRules();
+std::vector<Rule> missingNameFindings();
 std::vector<Rule> apiFindings();
 std::vector<Rule> projectRules();
 

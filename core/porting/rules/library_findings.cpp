@@ -74,7 +74,8 @@ std::vector<Rule> libraryFindings() {
          .example = "import cupy\n",
          .check =
              [](RuleContext& context) {
-                 reportImports(context, {"cupy", "cupyx", "pynvml", "pycuda"});
+                 reportImports(context, {"cupy", "cupyx", "pynvml", "pycuda", "tensorrt", "cudf", "cuml", "nvidia",
+                                         "skcuda", "nvidia_smi"});
              }},
         {.id = "native-keras",
          .level = Level::Error,

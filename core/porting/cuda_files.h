@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/base/job.h"
+#include "core/porting/project_facts.h"
+
+namespace npuwb {
+
+/// Finds the project's CUDA sources and the saved models that hold CuDNN layers, and notes in `settings.cudnn` what
+/// the rules need to know of them.
+std::vector<Finding> findCudaFiles(const PortResult& result, const ParsedFiles& files, ProjectSettings& settings,
+                                   const Job& job);
+
+}  // namespace npuwb

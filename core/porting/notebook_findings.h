@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/porting/port_result.h"
+#include "core/porting/target_detection.h"
+
+namespace npuwb {
+
+/// What a notebook's kernel, magics and shell commands mean for the port.
+std::vector<Finding> findInNotebook(const PortedFile& notebook);
+
+/// What `%tensorflow_version 1.x` says. Nothing for a file that is no notebook.
+std::optional<TargetHint> hintOfMagics(const PortedFile& file);
+
+/// Gives the findings and fixes of a notebook their cells. Any other file stays as it is.
+void placeInCells(PortedFile& file);
+
+}  // namespace npuwb
