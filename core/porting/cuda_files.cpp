@@ -2,6 +2,8 @@
 
 #include <re2/re2.h>
 
+#include <map>
+
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/parallel.h"
@@ -45,6 +47,21 @@ std::string cudnnLayersIn(const std::string& configuration) {
     return join(names, ", ");
 }
 
+/// cuDNN keeps two biases for each gate, in one row.
+bool holdsCudnnWeights(const Bytes& file) {
+    const TensorFile weights = readHdf5File(file, true);
+    std::map<std::string, Shape> biases;
+    for (const ArrayEntry& entry : weights.entries) {
+        if (entry.key.ends_with(".bias:0")) {
+            biases[entry.scope] = entry.shape;
+        }
+    }
+    return std::ranges::any_of(weights.entries, [&](const ArrayEntry& entry) {
+        return entry.key.ends_with(".recurrent_kernel:0") && entry.shape.size() == 2 &&
+               biases[entry.scope] == Shape{2 * entry.shape[1]};
+    });
+}
+
 std::optional<Finding> inspectCudaFile(const std::string& folder, const std::string& path, CudaFileKind kind) {
     const Bytes file = openFile(folder + "/" + path);
     const auto whole = [&] { return file->slice(0, file->size()); };
@@ -67,7 +84,7 @@ std::optional<Finding> inspectCudaFile(const std::string& folder, const std::str
         return makeFinding(kind == CudaFileKind::SavedModel ? "cudnn-savedmodel" : "cudnn-model-file", path, 0,
                            msg("This model holds {}", layers));
     }
-    if (kind == CudaFileKind::Hdf5 && contains(readHdf5Text(file, "layer_names"), "cu_dnn")) {
+    if (kind == CudaFileKind::Hdf5 && !readHdf5Text(file, "layer_names").empty() && holdsCudnnWeights(file)) {
         return makeFinding("cudnn-weights-file", path, 0, msg("These are the weights of a model with CuDNN layers"));
     }
     return std::nullopt;

@@ -93,6 +93,9 @@ std::unique_ptr<ParsedFile> parseFile(const std::string& path, std::string_view 
     if (const std::optional<std::size_t> offset = firstSyntaxError(parsed->script->tree())) {
         file.findings.push_back(syntaxErrorAt(file, *offset));
         parsed->script.reset();
+    } else if (file.source.notebook() != nullptr && !parsed->script->module().firstChild()) {
+        // With no Python in it, no cell could take a new line.
+        parsed->script.reset();
     }
     return parsed;
 }

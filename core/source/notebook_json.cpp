@@ -164,7 +164,11 @@ private:
         bool isFormat3 = false;
         places_.members([&](std::string_view key) {
             if (key == "cell_type") {
-                isCode = places_.word() == "code";
+                const std::string_view type = places_.word();
+                isCode = type == "code";
+                if (!isCode && !isAnyOf(type, {"markdown", "raw", "heading", "html", "plaintext"})) {
+                    places_.fail();
+                }
             } else if (key == "source" || key == "input") {
                 cell.value = places_.skip();
                 isFormat3 = key == "input";

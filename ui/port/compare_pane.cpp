@@ -76,7 +76,7 @@ void ComparePane::showFile(std::size_t index) {
                                     ? toQt(Message::verbatim(file.path))
                                     : say("{} ({})", file.path, fileChangeWord(file.change)),
                        .note = toQt(file.note),
-                       .language = languageOfSource(file.path, file.source.text()),
+                       .language = languageOfPath(file.path),
                        .lines = file.lines});
 }
 

@@ -58,6 +58,12 @@ TEST(NotebookPort, GoesOnAfterACellWithASyntaxErrorAndNamesCells) {
     EXPECT_THAT(vendorReports(result, {}).at("failed_report.txt"), HasSubstr("a.ipynb:cell 3:3, "));
 }
 
+TEST(NotebookPort, WritesNothingIntoANotebookWithoutPython) {
+    for (const std::string& notebook : {notebookOf({}), notebookOf({"", "%%bash\nls"})}) {
+        EXPECT_EQ(port(notebook, {.target = Target::Tf2, .entryScripts = {"a.ipynb"}}, "a.ipynb"), notebook);
+    }
+}
+
 TEST(NotebookPort, TakesItsTargetFromColabsMagic) {
     const std::string notebook = notebookOf({"%tensorflow_version 1.x\nimport tensorflow as tf\ntf.keras.Model()"});
     EXPECT_EQ(analyseText({}, "a.ipynb", notebook).target, Target::Tf1);

@@ -47,7 +47,8 @@ TEST(Notebook, ReadsFormat3AndSkipsOtherLanguages) {
 TEST(Notebook, RefusesWhatIsNoNotebook) {
     for (const std::string& json :
          {std::string("version https://git-lfs"), std::string("{}"), std::string(R"({"cells": [)"),
-          withOneCell(R"("\q")"), withOneCell("null"), withOneCell("[]") + "x", "{\"a\":" + std::string(100000, '['),
+          withOneCell(R"("\q")"), withOneCell("null"), std::string(R"({"cells": [{"cell_type": "Code"}]})"),
+          withOneCell("[]") + "x", "{\"a\":" + std::string(100000, '['),
           std::string(R"({"worksheets": [{"cells": [{"cell_type": "code", "input": ["a", "b"]}]}]})")}) {
         EXPECT_THROW(Notebook{json}, Error) << json.substr(0, 80);
     }
