@@ -96,7 +96,7 @@ ApiMentions::ApiMentions(const TextLines& lines, SourceLanguage language) {
         text.append(lines.at(line)).append("\n");
     }
     if (language == SourceLanguage::Python) {
-        const LoneScript script(std::move(text));
+        const LoneScript script{SourceText(std::move(text))};
         addApiNames(script.context().script, mentions_);
         addOptionKeys(script.context(), mentions_);
     } else if (language == SourceLanguage::Cpp) {

@@ -7,9 +7,9 @@ namespace npuwb {
 /// Python text taken as a project of its own, so that the rules' helpers can read it outside a port.
 class LoneScript {
 public:
-    explicit LoneScript(std::string text)
-        : file_{.source = SourceText(std::move(text))},
-          script_(file_.source.text()),
+    explicit LoneScript(SourceText source)
+        : file_{.source = std::move(source)},
+          script_(file_.source.code()),
           index_({{.source = &file_.source, .script = &script_}}, {}),
           reach_(index_),
           settings_{.index = &index_, .reach = &reach_},
