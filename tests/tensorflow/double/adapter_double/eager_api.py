@@ -4,7 +4,7 @@ import contextlib
 
 import tensorflow as tf
 
-from . import catalogue, device_log, graph_api, record
+from . import catalogue, device_log, functions, graph_api, loop_size, record
 
 _settings = {}
 
@@ -66,6 +66,7 @@ def open(_device_id):
         engine_options["ge.exec.allow_hf32"] = int(tf32)
     handle = _DeviceHandle()
     device_log.open_device(engine_options, lambda: handle.is_current)
+    functions.watch(lambda: handle.is_current)
     return handle
 
 
@@ -74,8 +75,7 @@ def enable_v1():
     graph_api.load_optimizer()
 
 
-def set_npu_loop_size(_loop_size):
-    """The CPU runs the loop by itself."""
+set_npu_loop_size = loop_size.set_size
 
 
 def gelu(x):

@@ -1,5 +1,6 @@
 """The list of what a script asked of the adapter."""
 
+import atexit
 import json
 import os
 from pathlib import Path
@@ -7,12 +8,27 @@ from pathlib import Path
 EVENTS = []
 
 
+@atexit.register
+def _write():
+    path = os.environ.get("NPUWB_ADAPTER_RECORD")
+    if path and EVENTS:
+        Path(path).write_text(json.dumps(EVENTS, indent=1))
+
+
 def add(name, **details):
     EVENTS.append({"name": name, **details})
-    path = os.environ.get("NPUWB_ADAPTER_RECORD")
     # Written at once, because the calls made by exit handlers count too.
-    if path:
-        Path(path).write_text(json.dumps(EVENTS, indent=1))
+    _write()
+
+
+def tally(name, **details):
+    """Counts `calls` in one event, which stands where the first call was. The count reaches the file at exit."""
+    event = next((event for event in EVENTS if {"name": name, **details}.items() <= event.items()), None)
+    if event is None:
+        add(name, **details, calls=0)
+        event = EVENTS[-1]
+    event["calls"] += 1
+    return event
 
 
 def count(name):
