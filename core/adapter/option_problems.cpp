@@ -96,6 +96,13 @@ bool addProblemsOfOption(std::vector<OptionProblem>& problems, const AdapterOpti
                             {option.key},
                             *fault});
     }
+    if (option.key == "recompute") {
+        problems.push_back(
+            {"option-no-effect",
+             Level::Warning,
+             {option.key},
+             msg("recompute is not read here. Only set_graph_exec_config and npu_run_context read it.")});
+    }
     if (option.status == OptionStatus::Deprecated) {
         problems.push_back({"option-deprecated",
                             Level::Info,

@@ -46,7 +46,8 @@ std::string argumentLines(const std::vector<RunConfigArgument>& arguments, const
     std::string code;
     for (const RunConfigArgument& argument : arguments) {
         if (argument.className.empty()) {
-            code += fmt::format("{}{}={},\n", indent, argument.keyword, readablePythonLiteral(argument.value));
+            code += fmt::format("{}{}={}{},\n", indent, argument.keyword, readablePythonLiteral(argument.value),
+                                argument.literalSuffix());
         } else {
             classes.insert(argument.className);
             code += fmt::format("{0}{1}={2}(\n{3}{0}),\n", indent, argument.keyword, argument.className,

@@ -11,6 +11,9 @@ struct RunConfigArgument {
     /// Empty for a value.
     std::string className;
     std::vector<RunConfigArgument> inner;
+
+    /// What follows the value's literal. NPUEstimator encodes the text of every option but this one.
+    std::string_view literalSuffix() const { return keyword == "insert_op_file" ? ".encode()" : ""; }
 };
 
 /// In the catalogue's order, without the options that NPURunConfig lacks.

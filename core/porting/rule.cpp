@@ -11,9 +11,10 @@ const std::vector<Rule>& allRules() {
         using namespace rules;
         std::vector<Rule> list;
         for (const auto family :
-             {startUpRules, adapterOptionRules, sessionRules, estimatorRules, datasetRules, modelRules, lossScaleRules,
-              deviceRules, strategyRules, horovodRules, distributionFindings, eagerFindings, graphFindings,
-              libraryFindings, apiFindings, projectRules}) {
+             {startUpRules,         adapterOptionRules, sessionRules,    estimatorRules,      datasetRules,
+              modelRules,           lossScaleRules,     deviceRules,     contextSettingRules, loopSizeRules,
+              float16TrainingRules, strategyRules,      broadcastRules,  horovodRules,        distributionFindings,
+              eagerFindings,        graphFindings,      libraryFindings, apiFindings,         projectRules}) {
             std::ranges::move(family(), std::back_inserter(list));
         }
         for (const auto family : {optionLintRules, configLintRules, importLintRules, callLintRules, deviceLintRules}) {

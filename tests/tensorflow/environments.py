@@ -37,4 +37,4 @@ def run_python(environment, arguments, folder, **variables):
     variables.update(HOME=folder, TMPDIR=folder, PATH=os.defpath, LC_ALL="C.UTF-8", CUDA_VISIBLE_DEVICES="")
     variables.setdefault("JOB_ID", "test")
     command = [environment / "bin/python", "-B", "-s", "-W", "ignore", *arguments]
-    return run(command, cwd=folder, env={name: str(value) for name, value in variables.items()})
+    return run(command, cwd=folder, env={name: str(value) for name, value in variables.items() if value is not None})

@@ -19,3 +19,6 @@ class AdapterDouble(unittest.TestCase):
 
     def test_npu_device_is_strict(self):
         self.assert_strict("tf2", "GraphApi", "DeviceApi")
+
+    def test_an_open_device_is_strict(self):
+        self.assert_strict("tf2", "OpenDevice")

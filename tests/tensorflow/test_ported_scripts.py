@@ -20,6 +20,8 @@ SAMPLE_PROJECT = HERE.parents[1] / "resources/samples/project"
 
 
 class PortTest(unittest.TestCase):
+    adapter_variables = {}
+
     def setUp(self):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
@@ -42,7 +44,9 @@ class PortTest(unittest.TestCase):
 
         with ThreadPoolExecutor() as pool:
             before = pool.submit(run, project, "before", PYTHONPATH=HERE / "stand_ins")
-            after = pool.submit(run, ported, "after", PYTHONPATH=HERE / "double", NPUWB_ADAPTER_RECORD=record)
+            after = pool.submit(
+                run, ported, "after", PYTHONPATH=HERE / "double", NPUWB_ADAPTER_RECORD=record, **self.adapter_variables
+            )
         outputs = before.result(), after.result()
         self.events = json.loads(record.read_text())
         return outputs

@@ -4,6 +4,7 @@
 #include "core/porting/lint/lint_rules.h"
 #include "core/porting/lint/literal.h"
 #include "core/porting/rules/families.h"
+#include "core/porting/rules/job_id.h"
 
 namespace npuwb::rules {
 namespace {
@@ -237,10 +238,25 @@ void findLoopNotApplied(RuleContext& context) {
     }
 }
 
+void findUnsetJobId(RuleContext& context) {
+    // In a port, the rule job-id does this.
+    if (context.settings.lintOnly) {
+        supplyJobId(context,
+                    msg("This raises unless JOB_ID is set, and this file does not set it. Give it a default."));
+    }
+}
+
 }  // namespace
 
 std::vector<Rule> callLintRules() {
     return {
+        {.id = "job-id-unset",
+         .kind = RuleClass::Safe,
+         .reason = msg("NPUEstimator does not start unless the variable JOB_ID is set. The script that starts the job "
+                       "may set it."),
+         .example =
+             "from npu_bridge.npu_init import NPUEstimator\n\nestimator = NPUEstimator(model_fn, config=settings)\n",
+         .check = findUnsetJobId},
         {.id = "runconfig-stock-estimator",
          .level = Level::Warning,
          .reason = msg("Only NPUEstimator reads an NPURunConfig's options. A stock Estimator takes the object and "

@@ -1,6 +1,8 @@
 #include "core/porting/lint/code_paths.h"
 #include "core/porting/lint/lint_rules.h"
+#include "core/porting/rules/context_settings.h"
 #include "core/porting/rules/families.h"
+#include "core/porting/rules/helper_functions.h"
 
 namespace npuwb::rules {
 namespace {
@@ -11,7 +13,7 @@ std::vector<Node> withCallers(const RuleContext& context, std::vector<Node> node
     for (std::size_t next = 0; next < std::min(nodes.size(), mostFollowed); ++next) {
         const Node function = enclosingFunction(nodes[next]);
         for (const Node use : function ? context.tracer.usesOf(function) : std::vector<Node>()) {
-            if (use.role() == "function" && !isAmong(use.parent(), nodes)) {
+            if (use.role() == "function" && context.script.module().contains(use) && !isAmong(use.parent(), nodes)) {
                 nodes.push_back(use.parent());
             }
         }
@@ -99,6 +101,60 @@ void findOptionsAfterOpen(RuleContext& context) {
     }
 }
 
+/// Whether one of the first places runs after one of the second.
+bool anyRunsAfter(const std::vector<Node>& later, const std::vector<Node>& earlier) {
+    const auto follows = [](Node second, Node first) {
+        // What a file does at its top level comes before the functions that nothing in it calls.
+        return runsAfter(second, first) || (statementOf(first).parent().is("module") && enclosingFunction(second) &&
+                                            first.range().end <= second.range().begin);
+    };
+    return std::ranges::any_of(later, [&](Node second) {
+        return std::ranges::any_of(earlier, [&](Node first) { return first != second && follows(second, first); });
+    });
+}
+
+void findMisplacedSettings(RuleContext& context) {
+    using Kind = ContextSetting::Kind;
+    const std::vector<Call> calls = context.script.callsTo({"npu.open"});
+    if (calls.empty()) {
+        return;
+    }
+    const OpeningPlace opening{.statement = statementOf(calls.front().node())};
+    const std::vector<Node> opens = withCallers(context, {calls.front().node()});
+    const std::vector<ContextSetting> settings = findContextSettings(context);
+    const auto isEarly = [&](const ContextSetting& setting) {
+        return anyRunsAfter(opens, withCallers(context, {setting.call.node()}));
+    };
+    const auto isLate = [&](const ContextSetting& setting) {
+        return anyRunsAfter(withCallers(context, {setting.call.node()}), opens);
+    };
+    for (const ContextSetting& setting : settings) {
+        const auto isLike = [&](const ContextSetting& other) {
+            return context.script.nameOf(other.call.callee()) == context.script.nameOf(setting.call.callee());
+        };
+        const auto isSameAndEarly = [&](const ContextSetting& other) {
+            return isLike(other) && isEarly(other) &&
+                   (other.value().text() == setting.value().text() ||
+                    constantOf(context, setting.value()).text() == other.value().text());
+        };
+        const auto isRepeat = [&](const ContextSetting& other) { return isLike(other) && isLate(other); };
+        // Choosing among devices of one type changes nothing on a host that has no GPU.
+        const bool changesDevices =
+            setting.kind == Kind::Devices &&
+            (!setting.call.find(1, "device_type") || !contains(setting.call.callee().text(), "visible"));
+        if (setting.kind == Kind::Threads && (isEarly(setting) || isLate(setting))) {
+            settleThreads(context, setting, opening);
+        } else if (changesDevices && (isEarly(setting) || isLate(setting))) {
+            settleDevices(context, setting);
+        } else if (setting.kind == Kind::ReadByOpen && isLate(setting) &&
+                   std::ranges::none_of(settings, isSameAndEarly)) {
+            settleLateTf32(context, setting, opening);
+        } else if (setting.kind == Kind::ResetByOpen && isEarly(setting) && std::ranges::none_of(settings, isRepeat)) {
+            settleResetSetting(context, setting, opening.statement.nextSibling());
+        }
+    }
+}
+
 /// Whether the handle may get to code that this file does not show.
 bool handleEscapes(const RuleContext& context, Node open) {
     const auto isHandedOn = [](Node node) {
@@ -151,6 +207,15 @@ std::vector<Rule> deviceLintRules() {
          .example = "import npu_device\n\nnpu_device.open().as_default()\n"
                     "npu_device.global_options().precision_mode = \"allow_mix_precision\"\n",
          .check = findOptionsAfterOpen},
+        {.id = "settings-around-open",
+         .kind = RuleClass::Review,
+         .level = Level::Error,
+         .reason = msg("open() reads the TF32 switch, then makes a new TensorFlow context and starts it. Earlier "
+                       "settings of the context are lost, and later settings of threads and devices raise."),
+         .caveat = msg("A setting that was lost takes effect. One that cannot take effect is removed."),
+         .example = "import npu_device\nimport tensorflow as tf\n\nnpu_device.open().as_default()\n"
+                    "tf.config.experimental.enable_tensor_float_32_execution(False)\n",
+         .check = findMisplacedSettings},
         {.id = "device-not-default",
          .kind = RuleClass::Review,
          .level = Level::Warning,

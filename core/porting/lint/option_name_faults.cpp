@@ -106,6 +106,11 @@ OptionFault faultOfUnknownName(const OptionSet& set, const OptionUse& use, const
 
 void findStatusFault(const OptionUse& use, std::vector<OptionFault>& faults) {
     const AdapterOption& option = *use.option;
+    if (option.key == "recompute" && use.literal.type != Literal::Type::None) {
+        return faults.push_back(
+            {"option-no-effect", use.place(),
+             msg("recompute is not read here. Only set_graph_exec_config and npu_run_context read it.")});
+    }
     if (const RetiredOption* retired = findRetiredOption(option.key)) {
         return faults.push_back(faultOfIdleOption(use, *retired));
     }

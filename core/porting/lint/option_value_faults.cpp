@@ -206,7 +206,11 @@ void findValueFaults(const OptionSet& set, std::vector<OptionFault>& faults) {
             faults.push_back(faultOfField(set, use));
             continue;
         }
-        if (set.dialect == OptionDialect::Session && use.field == "s" && use.literal.type == LiteralType::Text) {
+        // NPUEstimator encodes all its other options.
+        const bool takesBytes = set.dialect == OptionDialect::RunConfig
+                                    ? use.name == "insert_op_file"
+                                    : set.dialect == OptionDialect::Session && use.field == "s";
+        if (takesBytes && use.literal.type == LiteralType::Text) {
             faults.push_back(faultOfMissingBytes(use));
         }
         if (use.option != nullptr) {

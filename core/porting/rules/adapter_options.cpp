@@ -35,6 +35,9 @@ Message obstacleTo(const RuleContext& context, const AdapterOption& option, cons
     if (const std::optional<Message> fault = findValueFault(option, value, dialect)) {
         return joinMessages({msg("{} was not written.", option.key), *fault});
     }
+    if (option.key == "recompute") {
+        return msg("recompute is not read here. Only set_graph_exec_config and npu_run_context read it.");
+    }
     if (option.key == "iterations_per_loop" && dialect == OptionDialect::Session && value != OptionValue(1L) &&
         !contains(context.source().text(), "set_iteration_per_loop")) {
         return msg("{} was not written, as the training loop must call set_iteration_per_loop to match", option.key);
@@ -135,7 +138,7 @@ void setGlobalOptions(RuleContext& context) {
 /// With a fix, the classes are imported.
 std::string argumentText(const RunConfigArgument& argument, FixBuilder* fix) {
     if (argument.className.empty()) {
-        return pythonLiteral(argument.value);
+        return pythonLiteral(argument.value).append(argument.literalSuffix());
     }
     std::vector<std::string> keywords;
     for (const RunConfigArgument& inner : argument.inner) {

@@ -28,20 +28,6 @@ void findModeMismatches(RuleContext& context) {
     }
 }
 
-void findUnbroadcastSessions(RuleContext& context) {
-    const Script& script = context.script;
-    const bool trains = !script.methodCalls("minimize").empty() || !script.methodCalls("apply_gradients").empty() ||
-                        !script.callsTo({"tf.global_variables_initializer", "tf.initialize_all_variables"}).empty();
-    if (!trains || script.uses({"npu.broadcast"})) {
-        return;
-    }
-    for (const Call& call : script.callsTo({"tf.Session", "tf.InteractiveSession"})) {
-        if (!flowsInto(context, call.node(), {"tf.keras.backend.set_session"})) {
-            context.report(call.node(), msg("Nothing broadcasts the variables in this session"));
-        }
-    }
-}
-
 }  // namespace
 
 std::vector<Rule> distributionFindings() {
@@ -52,14 +38,6 @@ std::vector<Rule> distributionFindings() {
                        "target tf1 or compat-v1."),
          .example = "strategy = tf.distribute.MirroredStrategy()\n",
          .check = findModeMismatches},
-        {.id = "broadcast-manual",
-         .level = Level::Error,
-         .targets = graph,
-         .modes = anyDistribution,
-         .reason = msg("Run hccl_ops.broadcast on the variables after initialising them, or the ranks start from "
-                       "different values."),
-         .example = "with tf.Session() as sess:\n    sess.run(tf.global_variables_initializer())\n",
-         .check = findUnbroadcastSessions},
         {.id = "dataset-not-sharded",
          .level = Level::Error,
          .modes = anyDistribution,

@@ -91,29 +91,6 @@ void findEagerModelCalls(RuleContext& context) {
     }
 }
 
-void findLoopsToOffload(RuleContext& context) {
-    const Script& script = context.script;
-    if (script.uses({"npu.set_npu_loop_size"}) || contains(context.source().text(), "NPU_LOOP_SIZE")) {
-        return;
-    }
-    const auto drawsFromIterator = [](Node call) {
-        return call.firstChild().text() == "next" || call.firstChild().field("attribute").text() == "get_next";
-    };
-    for (const Node loop : script.module().all("for_statement")) {
-        if (script.calleeOf(loop.field("right")) == "tf.range" &&
-            std::ranges::any_of(loop.field("body").all("call"), drawsFromIterator) && runsInGraph(context, loop)) {
-            context.report(loop, msg("This loop can run on the NPU as a whole"));
-        }
-    }
-    for (const Call& call : script.methodCalls("compile")) {
-        for (const Argument& argument : call.arguments()) {
-            if (argument.keyword.ends_with("steps_per_execution") && argument.value.text() != "1") {
-                context.report(argument.node, Message::verbatim(argument.node.text()));
-            }
-        }
-    }
-}
-
 void findMixedStyles(RuleContext& context) {
     const Script& script = context.script;
     const std::vector<Call> graphStyle =
@@ -152,13 +129,6 @@ std::vector<Rule> eagerFindings() {
                        "using the NPU. Wrap the call in tf.function."),
          .example = "model = tf.keras.models.load_model(path)\nscores = model(images)\n",
          .check = findEagerModelCalls},
-        {.id = "loop-offload",
-         .targets = tf2,
-         .reason = msg("To keep the loop on the NPU, set NPU_LOOP_SIZE before the import, or call "
-                       "npu.set_npu_loop_size, with the number of steps in one call."),
-         .example =
-             "@tf.function\ndef steps(batches, count):\n    for _ in tf.range(count):\n        step(next(batches))\n",
-         .check = findLoopsToOffload},
         {.id = "eager-compat-mix",
          .level = Level::Error,
          .targets = {Target::Tf2, Target::CompatV1},

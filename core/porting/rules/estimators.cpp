@@ -1,4 +1,5 @@
 #include "core/porting/rules/families.h"
+#include "core/porting/rules/job_id.h"
 #include "core/porting/rules/npu_config.h"
 
 namespace npuwb::rules {
@@ -20,12 +21,16 @@ void configureEstimators(RuleContext& context) {
 }
 
 void turnSummariesOff(RuleContext& context) {
+    // The training loss reaches the event files as a summary.
+    const bool mayTrain = context.isEntry() || context.isImported() || !context.script.methodCalls("train").empty() ||
+                          context.script.uses({"tf.estimator.train_and_evaluate"});
     for (const Call& call : runConfigs(context)) {
         const std::size_t position = contains(context.script.nameOf(call.callee()), ".tpu.") ? Call::keywordOnly : 2;
         if (call.find(position, "save_summary_steps") || context.isBlockedByStar(call, "save_summary_steps")) {
             continue;
         }
-        context.fix(call.node(), msg("Add {}", "save_summary_steps=0")).addArgument(call, "save_summary_steps=0");
+        FixBuilder& fix = context.fix(call.node(), msg("Add {}", "save_summary_steps=0"));
+        fix.addArgument(call, "save_summary_steps=0").fix.isOffered = mayTrain;
     }
 }
 
@@ -60,8 +65,26 @@ void findUnsupportedSettings(RuleContext& context) {
 
 }  // namespace
 
+void supplyJobId(RuleContext& context, const Message& what) {
+    if (contains(context.source().text(), "JOB_ID")) {
+        return;
+    }
+    for (const Call& call : context.script.callsTo({"npu.NPUEstimator", "npu.model_to_npu_estimator"})) {
+        FixBuilder& fix = context.fix(call.node(), what);
+        fix.insertBefore(statementOf(call.node()),
+                         {fix.standardModule("os") + R"(.environ.setdefault("JOB_ID", "job1"))"});
+    }
+}
+
 std::vector<Rule> estimatorRules() {
     return {
+        {.id = "job-id",
+         .kind = RuleClass::Safe,
+         .targets = graph,
+         .reason = msg("NPUEstimator does not start unless the variable JOB_ID is set."),
+         .example =
+             "from npu_bridge.npu_init import NPUEstimator\n\nestimator = NPUEstimator(model_fn, config=settings)\n",
+         .check = [](RuleContext& context) { supplyJobId(context, msg("Give JOB_ID a default")); }},
         {.id = "estimator-config",
          .kind = RuleClass::Safe,
          .targets = graph,
@@ -72,8 +95,9 @@ std::vector<Rule> estimatorRules() {
         {.id = "runconfig-summary",
          .kind = RuleClass::Review,
          .targets = graph,
-         .reason = msg("Summaries are off by default in NPURunConfig, and this matches it."),
-         .caveat = msg("Training no longer writes summaries for TensorBoard."),
+         .reason = msg("Summaries take time on the host, and NPURunConfig has them off by default. Code that may train "
+                       "keeps them unless you choose this fix."),
+         .caveat = msg("The event files then hold no training loss, so loss curves cannot be compared."),
          .example = "settings = tf.estimator.RunConfig(model_dir=folder)\n",
          .check = turnSummariesOff},
         {.id = "tpu-estimator-off",

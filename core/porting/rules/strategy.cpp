@@ -1,4 +1,6 @@
 #include "core/porting/rules/families.h"
+#include "core/porting/rules/helper_functions.h"
+#include "core/porting/rules/optimizers.h"
 
 namespace npuwb::rules {
 namespace {
@@ -42,53 +44,72 @@ bool isWrappedAtBirth(const RuleContext& context, Node call) {
                !isAnyOf(last, {"Optimizer", "SyncReplicasOptimizer", "MovingAverageOptimizer"});
     }
     if (name != "tf.keras.optimizers.get") {
-        return isWithin(name, {"tf.keras.optimizers"}) && isStockKerasOptimizer(last);
+        return isWithin(name, {"tf.keras.optimizers", "tf.optimizers"}) && isStockKerasOptimizer(last);
     }
     const std::optional<Argument> identifier = Call(call).find(0, "identifier");
     return identifier && isStockKerasOptimizer(stringValue(identifier->value).value_or(""));
 }
 
-void wrapOptimizer(RuleContext& context, Node optimizer) {
-    const char* wrapper =
-        context.isGraphTarget() ? "npu_distributed_optimizer_wrapper" : "npu_distributed_keras_optimizer_wrapper";
-    FixBuilder& fix = context.fix(optimizer, msg("Wrap it in {}", wrapper));
-    fix.wrap(optimizer, fix.adapterName(wrapper) + "(");
+/// The loss scaling that always wraps an optimizer, or else the optimizer. Keras checks for overflow before it calls
+/// the inner optimizer, so averaging there would let one rank skip a step for which the others wait.
+Node withItsLossScaling(const RuleContext& context, Node optimizer) {
+    if (context.isGraphTarget()) {
+        return optimizer;
+    }
+    for (const Node call : statementOf(optimizer).parent().all("call")) {
+        if (scalesLoss(context, call) && statementOf(call).parent() == statementOf(optimizer).parent() &&
+            !call.parent().is("conditional_expression") && !Call(call).arguments().empty() &&
+            isAmong(optimizer, context.tracer.originsOf(Call(call).arguments().front().value))) {
+            return call;
+        }
+    }
+    return optimizer;
+}
+
+bool isAveraged(const RuleContext& context, Node optimizer) {
+    return flowsInto(context, optimizer, optimizerWrappers) ||
+           flowsInto(context, withItsLossScaling(context, optimizer), optimizerWrappers);
 }
 
 void averageOptimizers(RuleContext& context) {
-    for (const Reference& reference : context.script.references()) {
-        if (reference.call() && isWrappedAtBirth(context, reference.call()) &&
-            !flowsInto(context, reference.call(), optimizerWrappers)) {
-            wrapOptimizer(context, reference.call());
+    const char* wrapper =
+        context.isGraphTarget() ? "npu_distributed_optimizer_wrapper" : "npu_distributed_keras_optimizer_wrapper";
+    for (const Node optimizer : optimizersToAverage(context)) {
+        if (!optimizer.is("argument_list")) {
+            FixBuilder& fix = context.fix(optimizer, msg("Wrap it in {}", wrapper));
+            fix.wrap(optimizer, fix.adapterName(wrapper) + "(");
+        } else if (!context.settings.isOn("strategy-broadcast") || context.script.uses({"npu.broadcast"})) {
+            FixBuilder& fix = context.fix(optimizer.parent(), msg("Name the default optimizer, and wrap it"));
+            fix.addArgument(Call(optimizer.parent()), "optimizer=" + fix.adapterName(wrapper) + "(\"rmsprop\")");
         }
     }
     for (const Call& call : methodCallsOn(context, ObjectKind::KerasModel, "compile")) {
-        const std::optional<Argument> optimizer = call.find(0, "optimizer");
-        if (!optimizer) {
-            if (context.isBlockedByStar(call, "optimizer")) {
-                continue;
-            }
-            FixBuilder& fix = context.fix(call.node(), msg("Name the default optimizer, and wrap it"));
-            fix.addArgument(call,
-                            "optimizer=" +
-                                fix.adapterName(context.isGraphTarget() ? "npu_distributed_optimizer_wrapper"
-                                                                        : "npu_distributed_keras_optimizer_wrapper") +
-                                "(\"rmsprop\")");
-            continue;
+        if (!call.find(0, "optimizer")) {
+            context.isBlockedByStar(call, "optimizer");
         }
-        const std::vector<Node> origins = context.tracer.originsOf(optimizer->value);
-        const auto isWrapped = [&](Node origin) {
-            return isWrappedAtBirth(context, origin) || isAnyOf(context.script.calleeOf(origin), optimizerWrappers);
-        };
-        const auto isStockName = [](Node origin) { return isStockKerasOptimizer(stringValue(origin).value_or("")); };
-        if (context.isGraphTarget() ? std::ranges::none_of(origins, isWrapped)
-                                    : std::ranges::all_of(origins, isStockName)) {
-            wrapOptimizer(context, optimizer->value);
+    }
+}
+
+/// Training that goes past every optimizer which the script makes.
+void findUnwrappedTraining(RuleContext& context) {
+    const Script& script = context.script;
+    if (script.uses({"npu.all_reduce"})) {
+        return;
+    }
+    for (const Call& call : script.methodCalls("compile").empty() ? kerasTrainingCalls(context) : std::vector<Call>()) {
+        if (comesFromCallOf(context, call.receiver(), {"tf.keras.models.load_model"})) {
+            context.report(call.node(), msg("This model trains with the optimizer that was saved with it"));
+        }
+    }
+    if (script.uses({"tf.GradientTape"}) && script.methodCalls("apply_gradients").empty()) {
+        for (const Call& call : script.methodCalls("assign_sub")) {
+            context.report(call.node(), msg("This changes a weight without an optimizer"));
         }
     }
 }
 
 void findOtherOptimizers(RuleContext& context) {
+    findUnwrappedTraining(context);
     reportReferences(context, [&](const Reference& reference) {
         const std::string_view last = reference.lastPart();
         const bool isClass = last.front() >= 'A' && last.front() <= 'Z' && !contains(reference.name, ".schedules.") &&
@@ -97,7 +118,8 @@ void findOtherOptimizers(RuleContext& context) {
             (isClass && (contains(reference.name, ".optimizers.") || last.ends_with("Optimizer"))) ||
             reference.name == "tf.keras.optimizers.get";
         return reference.call() && isOptimizer && !reference.isUnder({"npu", "hvd", "torch"}) &&
-               !isWrappedAtBirth(context, reference.call()) && !flowsInto(context, reference.call(), optimizerWrappers);
+               !isWrappedAtBirth(context, reference.call()) && !isAveraged(context, reference.call()) &&
+               !isInHelper(reference.node, lossScaleFunction);
     });
     for (const Node call : context.script.module().all("call")) {
         const Node definition = context.tracer.definitionOf(call.firstChild());
@@ -106,7 +128,7 @@ void findOtherOptimizers(RuleContext& context) {
                    !contains(context.script.nameOf(base), ".schedules.");
         };
         if (std::ranges::any_of(definition.field("superclasses").children(), isOptimizerBase) &&
-            !flowsInto(context, call, optimizerWrappers)) {
+            !isAveraged(context, call)) {
             context.report(call, Message::verbatim(call.firstChild().text()));
         }
     }
@@ -115,7 +137,8 @@ void findOtherOptimizers(RuleContext& context) {
         const auto isUnknown = [](Node origin) {
             return stringValue(origin) ? !isStockKerasOptimizer(*stringValue(origin)) : !origin.is("call");
         };
-        if (optimizer && std::ranges::any_of(context.tracer.originsOf(optimizer->value), isUnknown)) {
+        if (optimizer && !averagesGradients(context, optimizer->value) &&
+            std::ranges::any_of(context.tracer.originsOf(optimizer->value), isUnknown)) {
             context.report(optimizer->node, Message::verbatim(optimizer->value.text()));
         }
     }
@@ -205,6 +228,63 @@ void broadcastInScopes(RuleContext& context) {
 
 }  // namespace
 
+bool averagesGradients(const RuleContext& context, Node call) {
+    return isAnyOf(context.script.calleeOf(call), optimizerWrappers) ||
+           context.script.calleeOf(call) == "hvd.DistributedOptimizer";
+}
+
+bool scalesLoss(const RuleContext& context, Node call) {
+    if (!call.is("call")) {
+        return false;
+    }
+    const std::string_view name =
+        context.script.calleeOf(call).empty() ? call.firstChild().text() : context.script.calleeOf(call);
+    return name.ends_with("LossScaleOptimizer") || name.ends_with("enable_mixed_precision_graph_rewrite") ||
+           isCallOfHelper(call, lossScaleFunction) ||
+           (name == "npu.NPUOptimizer" && Call(call).find(1, "loss_scale_manager"));
+}
+
+std::vector<Node> optimizersToAverage(const RuleContext& context) {
+    std::vector<Node> optimizers;
+    for (const Reference& reference : context.script.references()) {
+        if (reference.call() && isWrappedAtBirth(context, reference.call()) && !isAveraged(context, reference.call())) {
+            if (const Node whole = withItsLossScaling(context, reference.call()); !isAmong(whole, optimizers)) {
+                optimizers.push_back(whole);
+            }
+        }
+    }
+    const auto isWrapped = [&](Node origin) {
+        return isWrappedAtBirth(context, origin) || isAnyOf(context.script.calleeOf(origin), optimizerWrappers);
+    };
+    const auto isStockName = [](Node origin) { return isStockKerasOptimizer(stringValue(origin).value_or("")); };
+    for (const Call& call : methodCallsOn(context, ObjectKind::KerasModel, "compile")) {
+        const std::optional<Argument> optimizer = call.find(0, "optimizer");
+        if (!optimizer) {
+            if (!call.hasStar()) {
+                optimizers.push_back(call.list());
+            }
+            continue;
+        }
+        const Node value = optimizer->value;
+        const bool isScaledName =
+            isCallOfHelper(value, lossScaleFunction) && isStockName(Call(value).list().firstChild());
+        const std::vector<Node> origins = context.tracer.originsOf(value);
+        if (context.isGraphTarget() ? std::ranges::none_of(origins, isWrapped)
+                                    : isScaledName || std::ranges::all_of(origins, isStockName)) {
+            optimizers.push_back(value);
+        }
+    }
+    return optimizers;
+}
+
+std::vector<Call> kerasTrainingCalls(const RuleContext& context) {
+    std::vector<Call> calls;
+    for (const std::string_view method : {"fit", "fit_generator", "train_on_batch"}) {
+        std::ranges::copy(methodCallsOn(context, ObjectKind::KerasModel, method), std::back_inserter(calls));
+    }
+    return calls;
+}
+
 std::vector<Rule> strategyRules() {
     const Message sameStart = msg("All ranks must start from the same values.");
     return {
@@ -240,8 +320,7 @@ std::vector<Rule> strategyRules() {
         {.id = "strategy-callbacks",
          .kind = RuleClass::Safe,
          .modes = tfStrategy,
-         .reason = msg("All ranks must start from the same values. In TensorFlow 2 the adapter's callback appears to "
-                       "do nothing, so build the model inside a strategy's scope."),
+         .reason = sameStart,
          .example = "model = tf.keras.Sequential()\nmodel.fit(data)\n",
          .check = addCallbacks},
         {.id = "strategy-gradients",
@@ -258,7 +337,8 @@ std::vector<Rule> strategyRules() {
          .kind = RuleClass::Safe,
          .targets = tf2,
          .modes = tfStrategy,
-         .reason = msg("The wrapper broadcasts the variables made in the scope. Only the first scope to end does so."),
+         .reason = msg("The wrapper broadcasts the weights that exist when the first scope ends. strategy-broadcast "
+                       "sends the others."),
          .example = "with tf.distribute.MirroredStrategy().scope():\n    model = build()\n",
          .check = broadcastInScopes},
     };

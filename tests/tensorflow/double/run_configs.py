@@ -38,7 +38,11 @@ def run_runconfig(path):
 
     names = runpy.run_path(path)
     estimator = names["make_estimator"](model_fn, "model")
-    return {**read_proto(estimator.config.session_config), "options": names["run_config"].settings}
+    options = {
+        key: value.decode() if isinstance(value, bytes) else value
+        for key, value in names["run_config"].settings.items()
+    }
+    return {**read_proto(estimator.config.session_config), "options": options}
 
 
 def run_global(path):

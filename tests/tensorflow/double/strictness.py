@@ -1,7 +1,9 @@
 """The double's own tests. They need TensorFlow, so test_adapter_double.py runs them in each environment."""
 
 import importlib
+import os
 import unittest
+from unittest import mock
 
 import tensorflow
 from adapter_double import catalogue, record
@@ -87,6 +89,14 @@ class GraphApi(unittest.TestCase):
         tf.Session(config=estimator.config.session_config).close()
         self.assertEqual(record.EVENTS[-1]["options"]["dump_mode"], "all")
 
+    def test_npu_estimator_needs_a_job_id_and_bytes(self):
+        def make(**options):
+            return npu_init.NPUEstimator(lambda features: None, config=npu_init.NPURunConfig(**options))
+
+        self.assertRaises(TypeError, make, insert_op_file="aipp.cfg")
+        with mock.patch.dict(os.environ, JOB_ID=""):
+            self.assertRaisesRegex(ValueError, "JOB_ID", make)
+
     def test_distribution_mistakes_are_rejected(self):
         self.assertRaisesRegex(RuntimeError, "init_resource", npu_init.get_npu_rank_size)
         optimizer = npu_init.npu_distributed_optimizer_wrapper(tf.train.AdamOptimizer())
@@ -119,6 +129,40 @@ class DeviceApi(unittest.TestCase):
 
     def test_a_session_needs_enable_v1(self):
         self.assertRaisesRegex(RuntimeError, "enable_v1", tf.Session)
+
+
+class OpenDevice(unittest.TestCase):
+    """It needs a process of its own, since the other suites switch eager execution off."""
+
+    def test_what_open_changes(self):
+        npu, config = importlib.import_module("npu_device"), tensorflow.config
+        config.threading.set_intra_op_parallelism_threads(3)
+        npu.open().as_default()
+        self.assertEqual(config.threading.get_intra_op_parallelism_threads(), 0)
+        self.assertRaises(RuntimeError, config.threading.set_inter_op_parallelism_threads, 3)
+
+        @tensorflow.function
+        def draw(iterator):
+            for _ in tensorflow.range(2):
+                next(iterator)
+
+        batches = iter(tensorflow.data.Dataset.range(9))
+        self.assertRaisesRegex(RuntimeError, "drew 2 batches, but the loop size is 1", draw, batches)
+        npu.set_npu_loop_size(2)
+        draw(batches)
+
+        symbol = tensorflow.keras.Input((1,))
+        model = tensorflow.keras.Model(
+            symbol, tensorflow.keras.Sequential([tensorflow.keras.layers.ReLU()])(symbol), name="outer"
+        )
+        model(tensorflow.ones((1, 1)))
+        self.assertEqual(
+            [event for event in record.EVENTS if "calls" in event],
+            [
+                {"name": "function", "function": "draw", "calls": 2, "compiled": 1, "traces": 1},
+                {"name": "eager_model_call", "model": "outer", "calls": 1},
+            ],
+        )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""A strict stand-in for `npu_bridge` and `npu_device` that computes on the CPU, as rank 0 of 1.
+"""A strict stand-in for `npu_bridge` and `npu_device` that computes on the CPU, as rank 0.
 
 The catalogues in resources/facts decide which names, arguments and options exist. This is stricter than the adapter,
 which ignores a misspelt session option. A catalogued name without a CPU version raises NotImplementedError when called.

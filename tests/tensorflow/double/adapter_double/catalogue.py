@@ -30,7 +30,8 @@ def signature(api):
 
 def check_value(option, value):
     expected = type(option["values"][0]) if "values" in option else _TYPES.get(option["type"], str)
-    if not isinstance(value, expected):
+    # NPUEstimator passes this one option on without encoding it.
+    if not isinstance(value, (str, bytes) if option["key"] == "insert_op_file" else expected):
         raise TypeError(f"{option['key']} takes {expected.__name__}, not {value!r}")
     if "values" in option and value not in option["values"]:
         raise ValueError(f"{value!r} is not a value of {option['key']}")

@@ -1,12 +1,15 @@
 """CPU versions of npu_device's own names. Defaults and parameter names come from the catalogue."""
 
 import contextlib
+import os
 
 import tensorflow as tf
+from tensorflow.python.eager import context
 
-from . import catalogue, device_log, functions, graph_api, loop_size, record
+from . import catalogue, collectives, device_log, functions, graph_api, loop_size, record
 
 _settings = {}
+_handles = []
 
 
 class _GlobalOptions:
@@ -45,6 +48,7 @@ class _DeviceHandle:
     def as_default(self):
         record.add("as_default")
         self.is_current = True
+        functions.inline_nested_calls()
         return self
 
     @contextlib.contextmanager
@@ -57,7 +61,19 @@ class _DeviceHandle:
             self.is_current = before
 
 
+def _start_new_context():
+    """What the script has set in the old context is lost, and threads and devices can no longer be set."""
+    started = context.Context()
+    started.ensure_initialized()
+    context._set_context(started)
+
+
 def open(_device_id):
+    if record.count("device"):
+        return _handles[-1]
+    _start_new_context()
+    if int(os.environ.get("RANK_SIZE", "1")) > 1 and not {"RANK_TABLE_FILE", "RANK_ID"} <= os.environ.keys():
+        raise RuntimeError("several ranks need RANK_TABLE_FILE and RANK_ID")
     catalogue.check_combination(_settings)
     tf32 = tf.config.experimental.tensor_float_32_execution_enabled()
     record.add("device", options=dict(_settings), tf32=tf32)
@@ -65,6 +81,7 @@ def open(_device_id):
     if not catalogue.IS_OLD:
         engine_options["ge.exec.allow_hf32"] = int(tf32)
     handle = _DeviceHandle()
+    _handles.append(handle)
     device_log.open_device(engine_options, lambda: handle.is_current)
     functions.watch(lambda: handle.is_current)
     return handle
@@ -82,23 +99,16 @@ def gelu(x):
     return tf.nn.gelu(x, approximate=True)
 
 
-NpuLossScaleOptimizer = tf.keras.mixed_precision.LossScaleOptimizer
+class NpuLossScaleOptimizer(tf.keras.mixed_precision.LossScaleOptimizer):
+    def apply_gradients(self, grads_and_vars, name=None):
+        """Unlike Keras's, it has no experimental_aggregate_gradients."""
+        return super().apply_gradients(grads_and_vars, name)
+
+
 NpuExperimentalLossScaleOptimizer = tf.keras.mixed_precision.experimental.LossScaleOptimizer
-all_reduce = graph_api.npu_allreduce
-npu_callbacks_append = graph_api.npu_callbacks_append
-
-
-def broadcast(_values, root_rank, _fusion, _fusion_id, _group):
-    record.add("variables_broadcast", root_rank=root_rank)
-
-
-def npu_distributed_keras_optimizer_wrapper(optimizer, _reduction, _fusion, _fusion_id, _group):
-    return graph_api.mark_distributed(tf.keras.optimizers.get(optimizer))
-
-
-def shard_and_rebatch_dataset(dataset, global_batch_size):
-    return dataset, global_batch_size
-
-
-def npu_broadcast_scope_wrapper(strategy):
-    return strategy
+all_reduce = collectives.all_reduce
+broadcast = collectives.broadcast
+npu_broadcast_scope_wrapper = collectives.npu_broadcast_scope_wrapper
+npu_callbacks_append = collectives.npu_callbacks_append
+npu_distributed_keras_optimizer_wrapper = collectives.npu_distributed_keras_optimizer_wrapper
+shard_and_rebatch_dataset = collectives.shard_and_rebatch_dataset

@@ -6,16 +6,19 @@ on real data outside any graph.
 """
 
 import collections
+import contextlib
 import functools
 import threading
 
 import tensorflow as tf
+from tensorflow.python.eager import def_function
 from tensorflow.python.eager import function as function_module
 
 from . import loop_size, record
 
 _traces = collections.Counter()
 _model_call = threading.local()
+_function_call = threading.local()
 
 
 def _watch_traces():
@@ -61,6 +64,25 @@ def _watch_models():
             _model_call.is_running = False
 
     tf.keras.Model.__call__ = call
+
+
+@functools.lru_cache(maxsize=1)
+def inline_nested_calls():
+    """While one tf.function is being called, the adapter first tries to run any other as plain Python."""
+    stock = def_function.Function.__call__
+
+    def call(self, *args, **kwargs):
+        if getattr(_function_call, "is_running", False):
+            with contextlib.suppress(Exception):
+                return self.python_function(*args, **kwargs)
+            return stock(self, *args, **kwargs)
+        _function_call.is_running = True
+        try:
+            return stock(self, *args, **kwargs)
+        finally:
+            _function_call.is_running = False
+
+    def_function.Function.__call__ = call
 
 
 def watch(is_current):

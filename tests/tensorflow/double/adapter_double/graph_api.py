@@ -174,12 +174,12 @@ class NPURunConfig(tf.estimator.RunConfig):
 class NPUEstimator(tf.estimator.Estimator):
     def __init__(self, model_fn, model_dir, config, params, _job_start_file, warm_start_from):
         npu_run_config_init(_require(config, NPURunConfig))
-        if "JOB_ID" not in os.environ:
+        if not os.environ.get("JOB_ID"):
             raise ValueError("JOB_ID is not set")
         parameter_map = _npu_entry(config.session_config).parameter_map
         for key in config.settings.keys() & catalogue.SESSION_OPTIONS.keys():
             field, value = catalogue.SESSION_OPTIONS[key]["field"], config.settings[key]
-            setattr(parameter_map[key], field, value.encode() if field == "s" else value)
+            setattr(parameter_map[key], field, value.encode() if field == "s" and key != "insert_op_file" else value)
         super().__init__(model_fn, model_dir, config, params, warm_start_from)
 
 
@@ -264,6 +264,8 @@ def mark_distributed(optimizer):
 
 
 def npu_distributed_optimizer_wrapper(optimizer):
+    if int(os.environ.get("RANK_SIZE", "1")) > 1 and not os.environ.get("JOB_ID"):
+        raise ValueError("averaging gradients over several ranks needs JOB_ID")
     if isinstance(optimizer, str):
         optimizer = tf.keras.optimizers.get(optimizer)
     return mark_distributed(_require(optimizer, (tf.train.Optimizer, tf.keras.optimizers.Optimizer)))
@@ -271,6 +273,12 @@ def npu_distributed_optimizer_wrapper(optimizer):
 
 def npu_allreduce(values, _reduction, _fusion, _fusion_id, _group):
     return values
+
+
+def broadcast(tensors, root_rank, _fusion, _fusion_id, _group):
+    sent = tf.py_func(lambda: record.add("variables_broadcast", root_rank=root_rank), [], [])
+    with tf.control_dependencies([sent]):
+        return [tf.identity(tensor) for tensor in _require(tensors, list)]
 
 
 class NPUStrategy(tf.distribute.OneDeviceStrategy):

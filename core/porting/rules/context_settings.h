@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/porting/rule_context.h"
+
+// What npu_device's open() does to TensorFlow's settings. It makes a new context and starts it at once.
+namespace npuwb::rules {
+
+struct ContextSetting {
+    enum class Kind {
+        Threads,      ///< Lost above open(), and raises below it.
+        Devices,      ///< The same, if it changes anything.
+        ReadByOpen,   ///< The TF32 switch.
+        ResetByOpen,  ///< Lost above open(), and works below it.
+    };
+
+    Call call;
+    Kind kind;
+
+    Node value() const { return call.arguments().empty() ? Node() : call.arguments().front().value; }
+};
+
+std::vector<ContextSetting> findContextSettings(const RuleContext& context);
+
+/// Where a file's device is opened.
+struct OpeningPlace {
+    /// The file's own statement that does it.
+    Node statement;
+    /// The porter adds that statement. With neither, the device is opened elsewhere.
+    bool isAdded = false;
+};
+
+/// These propose a fix of the running rule, or report what is wrong.
+void settleThreads(RuleContext& context, const ContextSetting& setting, OpeningPlace opening);
+void settleDevices(RuleContext& context, const ContextSetting& setting);
+void settleLateTf32(RuleContext& context, const ContextSetting& setting, OpeningPlace opening);
+/// `next` is the first statement that runs with the device open, if it is known.
+void settleResetSetting(RuleContext& context, const ContextSetting& setting, Node next);
+
+}  // namespace npuwb::rules
