@@ -101,15 +101,6 @@ std::vector<bool> findSuperseded(const std::vector<Fix>& fixes) {
     return superseded;
 }
 
-/// FNV-1a, without white space, so that reformatting keeps it.
-std::uint32_t hashOf(std::string_view code) {
-    std::uint32_t hash = 2166136261U;
-    for (const char c : code) {
-        hash = isBlank(c) ? hash : (hash ^ static_cast<unsigned char>(c)) * 16777619U;
-    }
-    return hash;
-}
-
 /// The name that the code's value is given, and the functions and classes around it. Without them, equal code that is
 /// added above would take over a fix's id, and so its decision.
 std::string surroundingsOf(TextRange code, const Script& script) {
@@ -169,12 +160,20 @@ std::vector<Fix> settleFixes(const Script& script, const SourceText& source, std
     return settled;
 }
 
+std::uint32_t hashOfCode(std::string_view code) {
+    std::uint32_t hash = 2166136261U;
+    for (const char c : code) {
+        hash = isBlank(c) ? hash : (hash ^ static_cast<unsigned char>(c)) * 16777619U;
+    }
+    return hash;
+}
+
 void finishFile(PortedFile& file) {
     std::map<std::string, int> seen;
     for (Fix& fix : file.fixes) {
         const std::string_view code =
             std::string_view(file.source.text()).substr(fix.code.begin, fix.code.end - fix.code.begin);
-        const std::string id = fmt::format("{}:{}:{:08x}", fix.rule->id, file.path, hashOf(fix.id.append(code)));
+        const std::string id = fmt::format("{}:{}:{:08x}", fix.rule->id, file.path, hashOfCode(fix.id.append(code)));
         const int number = ++seen[id];
         fix.id = number == 1 ? id : id + ":" + std::to_string(number);
     }

@@ -75,6 +75,8 @@ struct PortedFile {
     /// Findings in code that no entry script reaches. They keep their rule's level, but none counts as an error.
     std::vector<Finding> unreached;
     std::vector<ApiUse> apiUses;
+    /// The porting findings and fixes that a comment silences.
+    std::vector<Finding> silenced;
 };
 
 /// Anything in the project's tree.

@@ -2,21 +2,85 @@
 
 #include <utility>
 
+#include "core/base/error.h"
 #include "core/base/strings.h"
-#include "core/porting/header_text.h"
+#include "core/base/suggestions.h"
 #include "core/porting/header_text.h"
 
 namespace npuwb {
+namespace {
+
+void requireFixName(const PortResult& result, const std::string& word) {
+    if (!contains(word, ":")) {
+        if (ruleById(word).kind == RuleClass::Manual) {
+            throw Error(msg(
+                "The rule {} only reports, so it has no fix to decide on. To switch it off, give --disable.", word));
+        }
+        return;
+    }
+    std::vector<std::string> ids;
+    for (const PortedFile& file : result.files) {
+        std::ranges::transform(file.fixes, std::back_inserter(ids), &Fix::id);
+    }
+    if (!isAmong(word, ids)) {
+        const std::vector<std::string> near = nearestNames(word, ids);
+        throw Error(joinMessages(
+            {msg("No fix has the id {}. An id changes with its code; --dry-run --json lists those of this port.", word),
+             near.empty() ? Message() : msg("The nearest are: {}.", listOf(near))}));
+    }
+}
+
+/// Where an offset of a text is after these edits, which went to `placed`.
+std::size_t offsetAfter(std::size_t offset, bool isEnd, const std::vector<TextEdit>& edits,
+                        const std::vector<TextRange>& placed) {
+    std::size_t moved = offset;
+    for (std::size_t index = 0; index < edits.size(); ++index) {
+        const TextRange& old = edits[index].range;
+        if (old.begin < offset && offset < old.end) {
+            return isEnd ? placed[index].end : placed[index].begin;
+        }
+        if (old.end <= offset && (!isEnd || old.begin < offset)) {
+            moved = moved + edits[index].text.size() - (old.end - old.begin);
+        }
+    }
+    return moved;
+}
+
+}  // namespace
+
+void decideByName(const PortResult& result, const std::vector<std::string>& accepted,
+                  const std::vector<std::string>& rejected, Decisions& decisions) {
+    std::map<std::string, FixDecision> named;
+    for (const FixDecision decision : {FixDecision::Accepted, FixDecision::Rejected}) {
+        for (const std::string& word : decision == FixDecision::Accepted ? accepted : rejected) {
+            requireFixName(result, word);
+            if (named.try_emplace(word, decision).first->second != decision) {
+                throw Error(msg("Both --accept and --reject name {}. Give only one of the two.", word));
+            }
+        }
+    }
+    for (const PortedFile& file : result.files) {
+        for (const Fix& fix : file.fixes) {
+            const auto found = named.find(named.contains(fix.id) ? fix.id : fix.rule->id);
+            if (found != named.end() && !fix.followsOthers) {
+                decisions.fixes[fix.id] = found->second;
+            }
+        }
+    }
+}
 
 std::vector<bool> appliedFixes(const PortResult& result, const PortedFile& file, const Decisions& decisions) {
+    if (decisions.excluded.contains(file.path)) {
+        return std::vector<bool>(file.fixes.size());
+    }
     std::vector<bool> applied;
     for (const Fix& fix : file.fixes) {
-        const auto decision = decisions.find(fix.id);
+        const auto decision = decisions.fixes.find(fix.id);
         // A port leaves code that was ported by hand alone, so it only offers the lint's fixes.
         const bool byDefault = (fix.rule->kind == RuleClass::Safe || !result.request.safeOnly) &&
                                (!fix.rule->isLint || result.request.lintOnly) && !fix.isOffered;
         applied.push_back(!fix.followsOthers &&
-                          (decision == decisions.end() ? byDefault : decision->second == FixDecision::Accepted));
+                          (decision == decisions.fixes.end() ? byDefault : decision->second == FixDecision::Accepted));
     }
     const auto isApplied = [&](std::size_t index) -> bool { return applied[index]; };
     for (bool changed = true; std::exchange(changed, false);) {
@@ -37,7 +101,15 @@ std::vector<bool> appliedFixes(const PortResult& result, const PortedFile& file,
 
 bool isUnreviewed(const Fix& fix, const Decisions& decisions) {
     return fix.rule->kind == RuleClass::Review && !fix.rule->isLint && !fix.followsOthers && !fix.isOffered &&
-           !decisions.contains(fix.id);
+           !decisions.fixes.contains(fix.id) && !decisions.excluded.contains(fix.finding.file);
+}
+
+bool startsAdapter(std::string_view rule) {
+    return isAnyOf(rule, {"device-open", "npu-import", "compat-enable"});
+}
+
+bool isStartUpRule(std::string_view rule) {
+    return startsAdapter(rule) || isAnyOf(rule, {"session-config", "estimator-config", "keras-session"});
 }
 
 std::vector<TextEdit> editsOf(const PortedFile& file, const std::vector<bool>& applied) {
@@ -72,32 +144,82 @@ PortedText portedText(const PortedFile& file, const std::vector<bool>& applied) 
     return ported;
 }
 
-PortCounts countPort(const PortResult& result, const Decisions& decisions) {
-    PortCounts counts;
-    const auto countFindings = [&](const std::vector<Finding>& findings) {
-        for (const Finding& finding : findings) {
-            ++counts.findings.at(static_cast<std::size_t>(finding.level));
-        }
-    };
-    countFindings(result.findings);
-    for (const PortedFile& file : result.files) {
-        const std::vector<bool> applied = appliedFixes(result, file, decisions);
-        counts.filesAnalysed += file.isNew ? 0 : 1;
-        counts.filesChanged += isAmong(true, applied) ? 1 : 0;
-        counts.lines += file.source.lineCount();
-        countFindings(file.findings);
-        for (std::size_t index = 0; index < applied.size(); ++index) {
-            const Fix& fix = file.fixes[index];
-            ++(!applied[index]                     ? counts.notApplied
-               : fix.rule->kind == RuleClass::Safe ? counts.safeApplied
-                                                   : counts.reviewApplied);
-            counts.unreviewed += isUnreviewed(fix, decisions) ? 1 : 0;
-            counts.offered += fix.rule->isLint && !applied[index] && !decisions.contains(fix.id) ? 1 : 0;
-            counts.findings.at(static_cast<std::size_t>(fix.finding.level)) +=
-                fix.rule->isLint && !applied[index] ? 1 : 0;
+PortedText reviewedText(const PortResult& result, const PortedFile& file, const Decisions& decisions) {
+    PortedText ported = portedText(file, appliedFixes(result, file, decisions));
+    const auto edits = decisions.edits.find(file.path);
+    if (edits == decisions.edits.end() || decisions.excluded.contains(file.path)) {
+        return ported;
+    }
+    ported.edited = placeHandEdits(file.source.text(), ported.text, edits->second);
+    std::vector<TextEdit> changes;
+    for (const std::optional<PlacedEdit>& edit : ported.edited) {
+        if (edit) {
+            changes.push_back(edit->change);
         }
     }
-    return counts;
+    EditedText edited = applyEdits(ported.text, changes);
+    ported.text = std::move(edited.text);
+    for (std::vector<TextRange>& ranges : ported.written) {
+        for (TextRange& range : ranges) {
+            const std::size_t begin = offsetAfter(range.begin, false, changes, edited.placed);
+            range = {begin, std::max(begin, offsetAfter(range.end, true, changes, edited.placed))};
+        }
+    }
+    for (std::size_t next = 0; std::optional<PlacedEdit> & edit : ported.edited) {
+        if (edit) {
+            edit->change.range = edited.placed[next++];
+        }
+    }
+    return ported;
+}
+
+bool isChangedByPort(const PortResult& result, const PortedFile& file, const Decisions& decisions) {
+    return isAmong(true, appliedFixes(result, file, decisions)) ||
+           (decisions.edits.contains(file.path) && reviewedText(result, file, decisions).text != file.source.text());
+}
+
+std::size_t hashOfPort(const PortResult& result, const Decisions& decisions) {
+    const std::hash<std::string> hashOf;
+    std::size_t hash = hashOf(realPath(result.request.input));
+    for (const PortedFile& file : result.files) {
+        hash += hashOf(file.path + '\0' + reviewedText(result, file, decisions).text);
+    }
+    return hash;
+}
+
+Decisions withEditedText(const PortResult& result, const PortedFile& file, Decisions decisions, std::string_view text) {
+    const std::string ported = portedText(file, appliedFixes(result, file, decisions)).text;
+    std::vector<HandEdit> edits = findHandEdits(file.source.text(), ported, text);
+    const std::vector<HandEdit> old = std::move(decisions.edits[file.path]);
+    const std::vector<std::optional<PlacedEdit>> placed = placeHandEdits(file.source.text(), ported, old);
+    for (std::size_t index = 0; index < old.size(); ++index) {
+        if (!placed[index]) {
+            edits.push_back(old[index]);
+        }
+    }
+    decisions.edits.erase(file.path);
+    if (!edits.empty()) {
+        decisions.edits[file.path] = std::move(edits);
+    }
+    return decisions;
+}
+
+std::string portedBytesOf(const PortedFile& file, std::string_view text) {
+    std::string bytes = file.source.encode(text);
+    const auto readsAs = [](std::string_view written, std::string_view wanted) {
+        try {
+            return SourceText::decode(written).text() == wanted;
+        } catch (const Error&) {
+            return false;
+        }
+    };
+    // The bytes keep the file's encoding, so Python would misread them under another coding line.
+    if (!readsAs(bytes, text) && readsAs(file.source.encode(file.source.text()), file.source.text())) {
+        throw Error(
+            msg("The edited text would be read back as other text. Keep the file's coding line as it was, and "
+                "take out any zero byte."));
+    }
+    return bytes;
 }
 
 }  // namespace npuwb

@@ -119,6 +119,7 @@ void RuleContext::runRules() {
         runChecks(true);
         settleLint(*this, file_.findings);
     }
+    silencePortingRules(*this, file_);
     file_.headerOffset = findHeaderOffset(*this);
     file_.fixes = settleFixes(script, source(), fixes_);
 }

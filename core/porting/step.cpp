@@ -1,29 +1,26 @@
 #include "core/porting/step.h"
 
 #include "core/io/files.h"
-#include "core/porting/output/entries.h"
 #include "core/porting/output/report.h"
 
 namespace npuwb {
 
-StepState portState(const PortResult& result, const Decisions& decisions, const std::string& portedTree) {
-    const Assessment assessment = assessPort(result, decisions);
-    return {assessment, portHeadline(result, decisions).title,
-            portedTree.empty() ? portNextStep(result, decisions)
-            : assessment.verdict() == Verdict::Fail
-                ? msg("Mend the errors in {} by hand, then run it on the NPU.", fileName(portedTree))
-                : msg("Run {} on the NPU, then compare its predictions.", fileName(portedTree))};
+StepState portState(const PortResult& result, const Decisions& decisions, const PortedTree* tree) {
+    const PortEntries entries = listEntries(result, decisions, tree);
+    const PortCounts counts = countEntries(result, entries);
+    return {assessEntries(result, entries), portHeadline(result, entries).title,
+            tree == nullptr          ? portNextStep(result, decisions)
+            : !tree->failure.empty() ? msg("Put {} back, or apply the port again.", fileName(tree->folder))
+            : counts.errors + counts.missingFixes > 0
+                ? msg("Mend the errors in {} by hand, then run it on the NPU.", fileName(tree->folder))
+                : msg("Run {} on the NPU, then compare its predictions.", fileName(tree->folder))};
 }
 
-Blocks portChapter(const PortResult& result, const Decisions& decisions, const std::string& portedTree) {
-    Blocks blocks = withoutTitles(portSummary(result, decisions), {msg("Advice")});
+Blocks portChapter(const PortResult& result, const Decisions& decisions, const PortedTree* tree) {
+    Blocks blocks = withoutTitles(portSummary(result, decisions, tree), {msg("Advice")});
     blocks.emplace_back(Paragraph{
-        joinMessages(
-            {msg("The sources were read, not run, so this does not show that the port runs on an NPU."),
-             portedTree.empty()
-                 ? msg("The port has not been written yet.")
-                 : msg("It was last written to {}. The findings are for the port, not for later edits of that tree.",
-                       fileName(portedTree))}),
+        joinMessages({msg("The sources were read, not run, so this does not show that the port runs on an NPU."),
+                      tree == nullptr ? msg("The port has not been written yet.") : Message()}),
         Tone::Muted});
     return blocks;
 }

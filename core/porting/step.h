@@ -1,12 +1,12 @@
 #pragma once
 
-#include "core/porting/review.h"
+#include "core/porting/output/ported_tree.h"
 #include "core/report/step_report.h"
 
 namespace npuwb {
 
-/// `portedTree` is empty until the port has been written.
-StepState portState(const PortResult& result, const Decisions& decisions, const std::string& portedTree);
-Blocks portChapter(const PortResult& result, const Decisions& decisions, const std::string& portedTree);
+/// `tree` is null until the port has been written. From then on, the verdict is that of the tree.
+StepState portState(const PortResult& result, const Decisions& decisions, const PortedTree* tree);
+Blocks portChapter(const PortResult& result, const Decisions& decisions, const PortedTree* tree);
 
 }  // namespace npuwb

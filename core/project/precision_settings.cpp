@@ -251,7 +251,7 @@ std::vector<PrecisionSettings> settingsOfPort(const PortResult& port, const Deci
     SettingsReader reader(port.request.input);
     for (const PortedFile& file : port.files) {
         job.throwIfCancelled();
-        reader.read(file.path, portedText(file, appliedFixes(port, file, decisions)).text);
+        reader.read(file.path, reviewedText(port, file, decisions).text);
     }
     // C++ is taken to have the settings that the port was asked to write.
     if (std::ranges::count(port.files, SourceLanguage::Python, &PortedFile::language) == 0) {

@@ -146,8 +146,9 @@ Json readProjectJson(const std::string& path) {
     return json;
 }
 
-/// The keys that may hold a command with a secret, and so have an owner's copy.
-const std::array commandKeys = {Json::json_pointer("/host"), Json::json_pointer("/fusion/form")};
+/// The keys that may hold a command or code with a secret, and so have an owner's copy.
+const std::array commandKeys = {Json::json_pointer("/host"), Json::json_pointer("/fusion/form"),
+                                Json::json_pointer("/edits")};
 
 /// The same host is the same in a project that has moved. A script's secret is not offered to another project's script.
 std::vector<std::string> ownersNames(const Json::json_pointer& key, const std::string& path) {

@@ -1,5 +1,6 @@
 #include "core/project/project_json.h"
 
+#include "core/base/secrets.h"
 #include "core/base/strings.h"
 #include "core/io/json_file.h"
 #include "core/io/text_decoding.h"
@@ -70,6 +71,64 @@ Value acceptedValue(std::map<WorkStep, Acceptance>* member) {
         });
 }
 
+Value marksValue(std::map<std::string, FindingMark>* member) {
+    return mapValue(
+        member, {{"as", "done|not_relevant!"}, {"note", "text!"}},
+        [](const std::string& id, const FindingMark& mark) {
+            return SavedEntry(id, Json{{"as", mark.isDone ? "done" : "not_relevant"}, {"note", mark.note}});
+        },
+        [](const std::string& id, const Json& json) {
+            const FindingMark mark{json.at("as") == "done", json.at("note")};
+            if (trimmed(mark.note).empty()) {
+                throw Error(msg("The note for {} is blank. Say why the finding needs no more work.", inQuotes(id)));
+            }
+            return std::pair(id, mark);
+        });
+}
+
+Value handEditsValue(std::map<std::string, std::vector<HandEdit>>* member) {
+    static const std::array counts = {std::pair("line", &HandEdit::line), std::pair("place", &HandEdit::place),
+                                      std::pair("other_places", &HandEdit::otherPlaces)};
+    static const std::array lists = {std::pair("above", &HandEdit::above), std::pair("below", &HandEdit::below),
+                                     std::pair("follows", &HandEdit::follows), std::pair("removed", &HandEdit::removed),
+                                     std::pair("added", &HandEdit::added)};
+    Json shape;
+    for (const auto& count : counts) {
+        shape[count.first] = "count!";
+    }
+    for (const auto& list : lists) {
+        shape[list.first] = Json::array({"text"});
+    }
+    const auto save = [](const std::string& path, const std::vector<HandEdit>& edits) {
+        Json all = Json::array();
+        for (const HandEdit& edit : edits) {
+            Json& json = all.emplace_back();
+            for (const auto& [key, count] : counts) {
+                json[key] = edit.*count;
+            }
+            for (const auto& [key, lines] : lists) {
+                json[key] = edit.*lines;
+            }
+        }
+        return SavedEntry(path, all);
+    };
+    const auto load = [](const std::string& path, const Json& all) {
+        std::vector<HandEdit> edits;
+        for (const Json& json : all) {
+            HandEdit& edit = edits.emplace_back();
+            for (const auto& [key, count] : counts) {
+                edit.*count = json.at(key);
+            }
+            for (const auto& [key, lines] : lists) {
+                edit.*lines = json.contains(key) && !json.at(key).is_null() ? json.at(key).get<Words>() : Words();
+            }
+            edit.isMasked = isAmong(secretMask, secretsIn(edit.added));
+        }
+        return std::pair(path, edits);
+    };
+    return mapValue(member, Json::array({shape}), save, load);
+}
+
 Value recordsValue(std::map<std::string, InputRecord>* member) {
     return mapValue(
         member, {{"bytes", "count!"}, {"digest", "text!"}},
@@ -118,14 +177,24 @@ Options environmentKeys(Project& project) {
 
 Options portKeys(Project& project) {
     const Value decisions = mapValue(
-        &project.decisions, "accepted|rejected",
+        &project.decisions.fixes, "accepted|rejected",
         [](const std::string& id, FixDecision decision) {
             return SavedEntry(id, decision == FixDecision::Accepted ? "accepted" : "rejected");
         },
         [](const std::string& id, const Json& word) {
             return std::pair(id, word == "accepted" ? FixDecision::Accepted : FixDecision::Rejected);
         });
-    return {savedAs("port", requestValue(&project.port)), savedAs("decisions", decisions),
+    const Value excluded = mapValue(
+        &project.decisions.excluded, "text",
+        [](const std::string& path, const std::string& note) { return SavedEntry(path, note); },
+        [](const std::string& path, const Json& note) {
+            return std::pair(path, note.is_null() ? "" : note.get<std::string>());
+        });
+    return {savedAs("port", requestValue(&project.port)),
+            savedAs("decisions", decisions),
+            savedAs("marks", marksValue(&project.decisions.marks)),
+            savedAs("excluded_files", excluded),
+            savedAs("edits", handEditsValue(&project.decisions.edits)),
             savedAs("ported_tree", pathValue(&project.portedTree, PathRole::Mention))};
 }
 

@@ -73,12 +73,22 @@ FactList factsOf(const ProjectSummary& summary) {
     if (!project.environment.empty()) {
         list.facts.push_back({msg("Environment checks"), msg("saved in the project")});
     }
-    if (!project.decisions.empty()) {
+    if (!project.decisions.fixes.empty()) {
         const auto rejected = static_cast<std::size_t>(std::ranges::count_if(
-            project.decisions, [](const auto& entry) { return entry.second == FixDecision::Rejected; }));
-        list.facts.push_back(
-            {msg("Review decisions"), msg("{} accepted, {} rejected", project.decisions.size() - rejected, rejected)});
+            project.decisions.fixes, [](const auto& entry) { return entry.second == FixDecision::Rejected; }));
+        list.facts.push_back({msg("Review decisions"),
+                              msg("{} accepted, {} rejected", project.decisions.fixes.size() - rejected, rejected)});
     }
+    const auto addKeys = [&](const Message& name, const auto& byKey) {
+        std::vector<std::string> keys;
+        for (const auto& entry : byKey) {
+            keys.push_back(entry.first);
+        }
+        add(name, listOf(keys).text());
+    };
+    addKeys(msg("Edited by hand"), project.decisions.edits);
+    addKeys(msg("Marked findings"), project.decisions.marks);
+    addKeys(msg("Excluded files"), project.decisions.excluded);
     add(msg("Text encoding"), project.encoding);
     add(msg("Ported tree"), project.portedTree);
     add(msg("Precision mode"), project.options.mode.value_or(""));

@@ -83,16 +83,21 @@ public:
         } else {
             run.open = openPartOf(run, index < *history_.lead);
         }
-        run.isLastOfItsModel = closed_[whatWasRun(run.record)].empty();
+        run.isLastOfItsModel = closed_[modelOf(run.record)].empty();
         for (const std::string& mode : modesWithResult(*run.outcome)) {
-            if (closed_[whatWasRun(run.record)].insert(mode).second) {
+            if (closed_[modelOf(run.record)].insert(mode).second) {
                 run.standingModes.push_back(mode);
             }
         }
-        seen_.insert({run.record.kind, whatWasRun(run.record)});
+        seen_.insert({run.record.kind, modelOf(run.record)});
     }
 
 private:
+    const std::string& modelOf(const RunRecord& run) {
+        const auto [model, isNew] = models_.try_emplace(&run);
+        return isNew ? model->second = whatWasRun(run) : model->second;
+    }
+
     bool mayCount(std::size_t index) {
         if (!history_.lead) {
             return true;
@@ -100,19 +105,19 @@ private:
         const RunRecord& run = history_.runs[index].record;
         const bool isOlder = index > *history_.lead;
         if (weightOf(run) == 0) {
-            return !isOlder && !seen_.contains({run.kind, whatWasRun(run)});
+            return !isOlder && !seen_.contains({run.kind, modelOf(run)});
         }
         const Json modes = Json::parse(run.request).value("modes", Json::array());
         const bool isRepeated = !modes.empty() && std::all_of(modes.begin(), modes.end(), [&](const Json& mode) {
-            return mode.is_string() && closed_[whatWasRun(run)].contains(mode.get<std::string>());
+            return mode.is_string() && closed_[modelOf(run)].contains(mode.get<std::string>());
         });
         return !isRepeated && (!isOlder || weightOf(run) == weightOf(history_.runs[*history_.lead].record));
     }
 
     Assessment openPartOf(const PastRun& run, bool isAfterLead) {
         const RunRecord& record = run.record;
-        const std::set<std::string>& closed = closed_[whatWasRun(record)];
-        const bool isLast = isAfterLead && !seen_.contains({record.kind, whatWasRun(record)});
+        const std::set<std::string>& closed = closed_[modelOf(record)];
+        const bool isLast = isAfterLead && !seen_.contains({record.kind, modelOf(record)});
         // Without a reference, the run never came to its modes.
         const StepRecord* reference = record.step(sweepReferenceStep);
         const bool triedModes = record.state != RunState::Cancelled &&
@@ -133,6 +138,7 @@ private:
         return open;
     }
 
+    std::map<const RunRecord*, std::string> models_;
     RunHistory& history_;
     const std::vector<std::string>& portedModes_;
     const Job& job_;

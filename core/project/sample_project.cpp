@@ -22,15 +22,15 @@ ReportDetails sampleDetails() {
 
 /// A review that is under way: one fix still awaits a decision.
 Decisions sampleDecisions(const PortRequest& request) {
-    const Decisions byRule = {{"gpu-dependency", FixDecision::Accepted},
-                              {"batch-drop-remainder", FixDecision::Accepted},
-                              {"dropout-npu", FixDecision::Rejected}};
+    const std::map<std::string, FixDecision> byRule = {{"gpu-dependency", FixDecision::Accepted},
+                                                       {"batch-drop-remainder", FixDecision::Accepted},
+                                                       {"dropout-npu", FixDecision::Rejected}};
     const PortResult result = analyseProject(request);
     Decisions decisions;
     for (const PortedFile& file : result.files) {
         for (const Fix& fix : file.fixes) {
             if (const auto decided = byRule.find(fix.rule->id); decided != byRule.end()) {
-                decisions[fix.id] = decided->second;
+                decisions.fixes[fix.id] = decided->second;
             }
         }
     }

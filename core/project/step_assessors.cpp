@@ -88,8 +88,9 @@ std::optional<StepReport> assessPortStep(StepContext& context) {
         known ? known : std::make_shared<const PortResult>(analyseProject(*project.port, context.job));
     const PortResult& result = *analysed;
     context.target = result.target;
-    return stepReport(portState(result, project.decisions, project.portedTree),
-                      portChapter(result, project.decisions, project.portedTree));
+    const auto tree = project.portedTree.empty() ? nullptr : analysePortedTree(result, project.portedTree, context.job);
+    return stepReport(portState(result, project.decisions, tree.get()),
+                      portChapter(result, project.decisions, tree.get()));
 }
 
 std::optional<StepReport> assessConfigureStep(StepContext& context) {

@@ -52,9 +52,18 @@ SourceText SourceText::decode(std::string_view bytes, const std::string& given) 
 }
 
 std::string SourceText::encode(std::string_view text) const {
-    // Edits add only ASCII and pieces of the file itself, which every encoding here can hold.
-    return std::string(encoding_.mark) +
-           (encoding_.isUtf8() ? std::string(text) : convertText(text, "UTF-8", encoding_.name).value());
+    std::string bytes(encoding_.mark);
+    if (encoding_.isUtf8()) {
+        return bytes.append(text);
+    }
+    std::string_view rest = text;
+    if (!TextConverter("UTF-8", encoding_.name).convert(rest, bytes) || !rest.empty()) {
+        throw Error(
+            msg("Line {} has a character that the file's encoding, {}, cannot hold. Take it out, or write it as "
+                "an escape.",
+                SourceText(std::string(text)).lineOf(text.size() - rest.size()), encoding_.name));
+    }
+    return bytes;
 }
 
 std::size_t SourceText::lineOf(std::size_t offset) const {

@@ -35,6 +35,41 @@ TEST_F(PortCommand, TakesTheVendorsFlagsAndDefaults) {
               "compat-v1");
 }
 
+TEST_F(PortCommand, DecidesByRuleOrIdAndFromAProject) {
+    scratch.write("in/train.py", "import tensorflow as tf\na = tf.nn.dropout(x, 0.9)\nb = tf.nn.dropout(y, 0.5)\n");
+    const auto tried = [&](std::vector<std::string> words) {
+        words.insert(words.end(), {"-i", "in", "-m", "train.py", "--target", "tf1", "--dry-run"});
+        return port(words);
+    };
+    const auto dropouts = [](const CommandResult& done, const char* key) {
+        Json values = Json::array();
+        const Json json = Json::parse(done.output);
+        for (const Json& entry : json.at("findings")) {
+            if (entry.at("rule") == "dropout-npu") {
+                values.push_back(entry.at(key));
+            }
+        }
+        return values;
+    };
+    const std::string id = dropouts(tried({"--json"}), "id").at(1);
+    EXPECT_THAT(tried({}).output, HasSubstr("--accept " + id));
+    EXPECT_EQ(dropouts(tried({"--accept", id, "--reject", "dropout-npu", "--json"}), "applied"), Json({false, true}));
+    EXPECT_EQ(tried({"--reject", "dropout-npu", "--reject", "npu-import"}).status, 1);
+    EXPECT_EQ(Json::parse(tried({"--exclude", "train.py", "--json"}).output).at("set_aside").at(0).at("why"),
+              "excluded");
+    for (const std::vector<std::string>& wrong : std::vector<std::vector<std::string>>{{"--accept", "dropout"},
+                                                                                       {"--accept", id + "0"},
+                                                                                       {"--reject", "no-entry"},
+                                                                                       {"--accept", id, "--reject", id},
+                                                                                       {"--exclude", "other.py"}}) {
+        EXPECT_EQ(tried(wrong).status, 2) << wrong.at(1);
+    }
+    const Json project = {{"port", {{"input", "in"}, {"target", "tf1"}}}, {"decisions", {{id, "rejected"}}}};
+    scratch.write("p.npuwb", project.dump());
+    EXPECT_EQ(dropouts(port({"--project", "p.npuwb", "--dry-run", "--json"}), "applied"), Json({true, false}));
+    EXPECT_EQ(port({"--project", "p.npuwb", "--safe-only", "--dry-run"}).status, 2);
+}
+
 TEST_F(PortCommand, ListsReviewFixesApartAndWritesOnlyThePatchInADryRun) {
     const CommandResult done = port({"-i", "in", "--dry-run", "--patch", "npu.patch"});
     EXPECT_EQ(done.status, 1);

@@ -173,9 +173,44 @@ void CodeView::lead(CodeView* follower) {
     });
 }
 
+void CodeView::setWrapped(bool wrapped) {
+    send(SCI_ANNOTATIONCLEARALL);
+    send(SCI_ANNOTATIONSETVISIBLE, ANNOTATION_STANDARD);
+    send(SCI_SETWRAPINDENTMODE, SC_WRAPINDENT_INDENT);
+    send(SCI_SETWRAPMODE, wrapped ? SC_WRAP_WORD : SC_WRAP_NONE);
+    setHorizontalScrollBarPolicy(wrapped ? Qt::ScrollBarAlwaysOff : Qt::ScrollBarAlwaysOn);
+    // Scintilla learns the width to wrap at when it paints.
+    viewport()->repaint();
+}
+
+void CodeView::alignWith(CodeView& other) {
+    for (CodeView* view : {this, &other}) {
+        view->viewport()->repaint();
+    }
+    for (std::size_t line = 0; line < std::min(lines_.size(), other.lines_.size()); ++line) {
+        const long excess = send(SCI_WRAPCOUNT, line) - other.send(SCI_WRAPCOUNT, line);
+        for (const auto& [view, missing] : {std::pair(this, -excess), {&other, excess}}) {
+            if (view->send(SCI_ANNOTATIONGETLINES, line) != std::max(missing, 0L)) {
+                const std::string padding =
+                    " " + std::string(static_cast<std::size_t>(std::max(missing - 1, 0L)), '\n');
+                view->SendScintilla(SCI_ANNOTATIONSETTEXT, line, missing > 0 ? padding.c_str() : nullptr);
+            }
+        }
+    }
+    pullFollower();
+}
+
+void CodeView::resizeEvent(QResizeEvent* event) {
+    QsciScintillaBase::resizeEvent(event);
+    Q_EMIT resized();
+}
+
 void CodeView::pullFollower() {
     if (follower_ != nullptr && !lines_.empty()) {
-        follower_->send(SCI_SETFIRSTVISIBLELINE, static_cast<std::size_t>(send(SCI_GETFIRSTVISIBLELINE)));
+        // Each view wraps the lines that are out of sight in its own time, so they agree only on a line of the text.
+        const long intoLine = send(SCI_GETFIRSTVISIBLELINE) - send(SCI_VISIBLEFROMDOCLINE, topLine());
+        follower_->send(SCI_SETFIRSTVISIBLELINE,
+                        static_cast<std::size_t>(follower_->send(SCI_VISIBLEFROMDOCLINE, topLine()) + intoLine));
         if (follower_->send(SCI_GETXOFFSET) != send(SCI_GETXOFFSET)) {
             follower_->send(SCI_SETXOFFSET, static_cast<std::size_t>(send(SCI_GETXOFFSET)));
         }
@@ -219,8 +254,9 @@ int CodeView::offsetShowing(std::size_t line, std::size_t byte) const {
 
 QRect CodeView::rectOf(std::size_t line) const {
     const auto height = static_cast<int>(send(SCI_TEXTHEIGHT));
-    return {0, static_cast<int>(send(SCI_VISIBLEFROMDOCLINE, line) - send(SCI_GETFIRSTVISIBLELINE)) * height,
-            viewport()->width(), height};
+    const long shown = send(SCI_VISIBLEFROMDOCLINE, line);
+    return {0, static_cast<int>(shown - send(SCI_GETFIRSTVISIBLELINE)) * height, viewport()->width(),
+            static_cast<int>(std::max(1L, send(SCI_VISIBLEFROMDOCLINE, line + 1) - shown)) * height};
 }
 
 std::size_t CodeView::lineAt(int y) const {
@@ -260,8 +296,8 @@ void CodeView::paintGutter(QPainter& painter, std::size_t line) const {
     const Theme& theme = currentTheme();
     const CodeLine& code = lines_[line];
     const QRect row = rectOf(line);
-    const int side = row.height();
-    painter.fillRect(QRect(0, row.top(), gutterWidth() + 2, side), backgroundOf(code.kind));
+    const auto side = static_cast<int>(send(SCI_TEXTHEIGHT));
+    painter.fillRect(QRect(0, row.top(), gutterWidth() + 2, row.height()), backgroundOf(code.kind));
     if (const auto mark = marks_.find(line); mark != marks_.end()) {
         paintIcon(painter, QRectF(5, row.top() + 2, side - 4, side - 4), iconNameOf(mark->second),
                   theme.colour(mark->second));
@@ -282,7 +318,7 @@ void CodeView::paintGutter(QPainter& painter, std::size_t line) const {
                          code.kind == Kind::Added ? "+" : "−");
     }
     if (isAmong(line, current_)) {
-        painter.fillRect(0, row.top(), 3, side, theme.accent);
+        painter.fillRect(0, row.top(), 3, row.height(), theme.accent);
         if (!isAmong(line - 1, current_)) {
             painter.fillRect(0, row.top(), row.width(), 1, theme.accent);
         }
@@ -296,7 +332,9 @@ void CodeView::paintFold(QPainter& painter, std::size_t line) const {
     const Theme& theme = currentTheme();
     const QRect row = rectOf(line);
     painter.fillRect(row, mixed(theme.surface, theme.selection, 0.6F));
-    paintIcon(painter, QRectF(gutterWidth() - 2 * row.height() + 4, row.top() + 1, row.height() - 2, row.height() - 2),
+    const auto side = static_cast<int>(send(SCI_TEXTHEIGHT));
+    paintIcon(painter,
+              QRectF(gutterWidth() - 2 * side + 4, row.top() + (row.height() - side) / 2.0 + 1, side - 2, side - 2),
               "unfold", theme.accent);
     painter.setFont(scaledFont(0.9));
     painter.setPen(theme.muted);

@@ -47,6 +47,9 @@ public:
 
     /// `follower` scrolls whenever this view does.
     void lead(CodeView* follower);
+    void setWrapped(bool wrapped);
+    /// Gives each line the same height in both views, which must have as many lines.
+    void alignWith(CodeView& other);
     bool isFolded(std::size_t line) const;
     std::size_t topLine() const;
     void setTopLine(std::size_t line);
@@ -65,10 +68,12 @@ public:
 Q_SIGNALS:
     void lineClicked(std::size_t line);
     void foldClicked(std::size_t line);
+    void resized();
 
 protected:
     bool viewportEvent(QEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
     void changeEvent(QEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;

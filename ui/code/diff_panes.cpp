@@ -112,6 +112,7 @@ DiffPanes::DiffPanes() : panes_{new CodeView, new CodeView}, captions_{new Elide
         frame->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
         row->addWidget(frame, 1);
         pane->lead(panes_[1 - side]);
+        connect(pane, &CodeView::resized, this, &DiffPanes::align, Qt::QueuedConnection);
         connect(pane, &CodeView::foldClicked, this, [this](std::size_t line) { openFold(rowOfPaneLine_[line]); });
         connect(pane, &CodeView::lineClicked, this,
                 [this](std::size_t line) { Q_EMIT rowClicked(content_.lines->rows[rowOfPaneLine_[line]]); });
@@ -156,6 +157,23 @@ void DiffPanes::setUnified(bool unified) {
     outline(current);
     if (!current.empty()) {
         scrollToRow(current.front());
+    }
+}
+
+void DiffPanes::setWrapped(bool wrapped) {
+    const std::size_t top = panes_[0]->topLine();
+    isWrapped_ = wrapped;
+    for (CodeView* pane : panes_) {
+        pane->setWrapped(wrapped);
+    }
+    align();
+    panes_[0]->setTopLine(top);
+}
+
+/// Wrapped lines differ in height, so the shorter of each row is padded.
+void DiffPanes::align() {
+    if (isWrapped_ && !isUnified_) {
+        panes_[0]->alignWith(*panes_[1]);
     }
 }
 
@@ -206,6 +224,7 @@ void DiffPanes::load() {
     }
     panes_[0]->setMarks(marks);
     panes_[0]->setVerticalScrollBarPolicy(isUnified_ ? Qt::ScrollBarAsNeeded : Qt::ScrollBarAlwaysOff);
+    align();
     fold();
 }
 

@@ -39,6 +39,7 @@ public:
     void setContent(DiffContent content, bool isSameFile);
     const DiffContent& content() const { return content_; }
     void setUnified(bool unified);
+    void setWrapped(bool wrapped);
     void setContext(std::size_t lines);
     /// Gives the HTML of the tooltip for a byte of a line of side 0 or 1, or nothing.
     using ToolTips = std::function<QString(std::size_t side, std::size_t line, std::size_t byte)>;
@@ -62,6 +63,7 @@ protected:
 private:
     void load();
     void fold();
+    void align();
     void outline(const std::vector<std::size_t>& rows);
     void scrollToRow(std::size_t row);
     void openFold(std::size_t row);
@@ -72,6 +74,7 @@ private:
     std::array<ElidedLabel*, 2> captions_;
     std::array<QString, 2> names_;
     bool isUnified_ = false;
+    bool isWrapped_ = false;
     std::size_t context_ = 3;
     /// For each side, the row of each of its lines, from line 1.
     std::array<std::vector<std::size_t>, 2> rowOfLine_;

@@ -65,11 +65,16 @@ QLayout* DiffView::createToolBar() {
     unified->setToolTip(say("Show both sides in one pane"));
     connect(unified, &QAction::toggled, panes_, &DiffPanes::setUnified);
     commands_.push_back(unified);
-    auto* unifiedButton = new QToolButton;
-    setRole(unifiedButton, "flat");
-    unifiedButton->setDefaultAction(unified);
 
-    auto* row = new QHBoxLayout;
+    wrap_ = new QAction(say("Wrap"), this);
+    wrap_->setObjectName("wrapLines");
+    wrap_->setCheckable(true);
+    wrap_->setShortcut(QKeySequence("Alt+Z"));
+    wrap_->setToolTip(say("Wrap long lines"));
+    connect(wrap_, &QAction::toggled, panes_, &DiffPanes::setWrapped);
+    commands_.push_back(wrap_);
+
+    QBoxLayout* row = tools_ = new QHBoxLayout;
     row->setContentsMargins(11, 5, 6, 5);
     row->setSpacing(6);
     row->addWidget(title_);
@@ -79,8 +84,20 @@ QLayout* DiffView::createToolBar() {
     row->addWidget(hits_);
     row->addWidget(search_);
     row->addWidget(context);
-    row->addWidget(unifiedButton);
+    addTool(unified);
+    addTool(wrap_);
     return row;
+}
+
+QWidget* toolButtonFor(QAction* action) {
+    auto* button = new QToolButton;
+    setRole(button, "flat");
+    button->setDefaultAction(action);
+    return button;
+}
+
+void DiffView::addTool(QAction* action) {
+    tools_->addWidget(toolButtonFor(action));
 }
 
 void DiffView::setContent(DiffContent content, bool isSameFile) {

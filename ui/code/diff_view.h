@@ -4,6 +4,7 @@
 
 #include "ui/code/diff_panes.h"
 
+class QBoxLayout;
 class QLabel;
 class QLineEdit;
 
@@ -18,6 +19,9 @@ public:
     void setContent(DiffContent content, bool isSameFile = false);
     /// For the page's menu.
     const std::vector<QAction*>& commands() const { return commands_; }
+    QAction* wrapAction() const { return wrap_; }
+    /// Adds a button at the end of its tool bar.
+    void addTool(QAction* action);
 
 private:
     QLayout* createToolBar();
@@ -30,7 +34,12 @@ private:
     QLabel* note_;
     QLineEdit* search_;
     QLabel* hits_;
+    QBoxLayout* tools_ = nullptr;
+    QAction* wrap_ = nullptr;
     std::vector<QAction*> commands_;
 };
+
+/// A flat button with the action's text, which shows whether it is checked.
+QWidget* toolButtonFor(QAction* action);
 
 }  // namespace npuwb::ui

@@ -18,7 +18,8 @@
 namespace npuwb::ui {
 namespace {
 
-bool runDialog(QDialog& dialog, const QString& title) {
+/// OK waits until the field `needed` is filled.
+bool runDialog(QDialog& dialog, const QString& title, QLineEdit* needed = nullptr) {
     dialog.setWindowTitle(title);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
     for (QAbstractButton* button : buttons->buttons()) {
@@ -27,6 +28,13 @@ bool runDialog(QDialog& dialog, const QString& title) {
     setRole(buttons->button(QDialogButtonBox::Ok), "primary");
     QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
     QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
+    if (needed != nullptr) {
+        const auto follow = [=] {
+            buttons->button(QDialogButtonBox::Ok)->setEnabled(!needed->text().trimmed().isEmpty());
+        };
+        QObject::connect(needed, &QLineEdit::textChanged, buttons, follow);
+        follow();
+    }
     dialog.layout()->addWidget(buttons);
     return dialog.exec() == QDialog::Accepted;
 }
@@ -140,6 +148,18 @@ std::optional<PortRequest> askForPortOptions(QWidget* parent, const PortResult& 
     request.workbook =
         workbook->text().isEmpty() ? std::nullopt : std::optional(absolutePath(toPath(workbook->text())));
     return request;
+}
+
+std::optional<std::string> askForNote(QWidget* parent, const QString& title, const QString& question,
+                                      const std::string& note, bool isNeeded) {
+    QDialog dialog(parent);
+    QLineEdit* field = pathField("note", say("Note"), note);
+    dialog.setLayout(columnOf({makeLabel(question), field, makeLabel(say("The reports show this note."), "muted")}, 8,
+                              {14, 14, 14, 14}));
+    if (!runDialog(dialog, title, isNeeded ? field : nullptr)) {
+        return std::nullopt;
+    }
+    return field->text().trimmed().toStdString();
 }
 
 std::optional<PathPair> askWhatToCompare(QWidget* parent, const PathPair& suggested) {

@@ -30,7 +30,8 @@ PortPage::PortPage(const ShellActions& shell)
     : Page(stepPageInfo(WorkStep::Port,
                         say("Rewrite a TensorFlow project for the NPU, and review each change beside the original."))),
       writer_(session_, addRunner(), *this),
-      comparer_(addRunner()) {
+      comparer_(addRunner()),
+      treeChecker_(addRunner()) {
     createActions();
     createHeader();
     empty_ = new EmptyState({actions_.project, actions_.compare, shell.loadSample}, say("The same in a terminal"),
@@ -58,22 +59,31 @@ PortPage::PortPage(const ShellActions& shell)
     });
     connect(&writer_, &PortWriter::started, this, &PortPage::clearError);
     connect(&writer_, &PortWriter::failed, this, [this] { offerRemedy(actions_.analyseAgain); });
-    connect(&writer_, &PortWriter::written, this, [this](const std::string& tree, const QString& note) {
-        writtenTree_ = tree;
-        jobBar()->showNote(note, toQt(tree));
-        Q_EMIT stateChanged();
+    connect(&writer_, &PortWriter::written, this, [this](const PortWriter::Written& port) {
+        writtenTree_ = port.tree->folder;
+        writtenHash_ = port.hash;
+        treeChecker_->abandon();
+        tree_ = port.tree;
+        followPortedText();
+        refresh();
+        jobBar()->showNote(port.note, toQt(port.tree->folder));
         Q_EMIT workChanged();
     });
     connect(&session_, &PortSession::resultChanged, this, &PortPage::showResult);
     connect(&session_, &PortSession::decisionsChanged, this, [this] {
-        writtenTree_.clear();
+        followPortedText();
         refresh();
+        Q_EMIT workChanged();
+    });
+    connect(&session_, &PortSession::typed, this, [this] {
+        followPortedText();
         Q_EMIT workChanged();
     });
     connect(&session_, &PortSession::requestChanged, this, &Page::workChanged);
     connect(copyCommandAction(), &QAction::triggered, this, [this] {
         if (!comparison_ && !session_.decisions().empty()) {
-            jobBar()->showNote(say("Copied, without your decisions on single fixes: {}", command()));
+            jobBar()->showNote(
+                say("Copied. For your decisions, save the project and add --project with its file: {}", command()));
         }
     });
     connect(tabBar(), &QTabBar::currentChanged, this, &PortPage::refresh);
@@ -157,8 +167,9 @@ void PortPage::chooseComparison() {
 }
 
 StepState PortPage::state() const {
-    return session_.result() ? portState(*session_.result(), session_.decisions(), writtenTree_)
-                             : stateWithoutResult(WorkStep::Port, !session_.request().input.empty());
+    const bool isReady = session_.result() && (writtenTree_.empty() || tree_);
+    return isReady ? portState(*session_.result(), session_.decisions(), tree_.get())
+                   : stateWithoutResult(WorkStep::Port, !session_.request().input.empty());
 }
 
 void PortPage::storeIn(Project& project) const {
@@ -174,6 +185,7 @@ void PortPage::restoreFrom(const Project& project) {
     options_ = {};
     restored_ = project.port;
     writtenTree_ = project.portedTree;
+    tree_.reset();
     session_.restore(project.port.value_or(PortRequest()), project.decisions);
     refresh();
 }
@@ -261,8 +273,8 @@ bool PortPage::mayDropDecisions(const std::string& folder) {
     }
     return askQuestion(
                this, say("Open another source folder"),
-               toQt(joinMessages({plural(count, "You have decided on {} fix in {}.",
-                                         "You have decided on {} fixes in {}.", count, reviewed),
+               toQt(joinMessages({plural(count, "You have made {} decision on {}.", "You have made {} decisions on {}.",
+                                         count, reviewed),
                                   msg("A project holds one source folder, so it would lose these decisions.")})),
                {{"openOtherSources", say("Open the other folder")}, {"keepSources", say("Cancel")}},
                "keepSources") == "openOtherSources";
@@ -293,8 +305,11 @@ void PortPage::showResult() {
     const PortRequest& request = session_.result()->request;
     if (std::exchange(restored_, std::nullopt) != session_.reviewedRequest()) {
         workbook_ = request.workbook;
-        writtenTree_.clear();
+    } else {
+        writtenHash_ = hashOfPort(*session_.result(), session_.decisions());
     }
+    followPortedText();
+    checkTree();
     comparison_.reset();
     clearError();
     refresh();
@@ -305,6 +320,31 @@ void PortPage::showResult() {
     }
 }
 
+/// A written tree stands for the port only while Apply would write the same again.
+void PortPage::followPortedText() {
+    if (!writtenTree_.empty() && session_.result() &&
+        hashOfPort(*session_.result(), session_.decisions()) != writtenHash_) {
+        writtenTree_.clear();
+        tree_.reset();
+        treeChecker_->abandon();
+    }
+    review_->setPortedTree(writtenTree_);
+}
+
+void PortPage::checkTree() {
+    tree_.reset();
+    if (writtenTree_.empty()) {
+        return;
+    }
+    treeChecker_->start(
+        [this, result = session_.result(), folder = writtenTree_](const Job& job, const JobRunner::Deliver& deliver) {
+            deliver([this, tree = analysePortedTree(*result, folder, job)] {
+                tree_ = tree;
+                refresh();
+            });
+        });
+}
+
 void PortPage::refresh() {
     const PortPointer& result = session_.result();
     const bool showsPort = result && !comparison_;
@@ -313,7 +353,7 @@ void PortPage::refresh() {
                     : tabBar()->currentIndex() == 0 ? review_
                                                     : summary_->parentWidget();
     if (view == summary_->parentWidget()) {
-        summary_->setBlocks(portSummary(*result, session_.decisions()));
+        summary_->setBlocks(portSummary(*result, session_.decisions(), tree_.get()));
     }
     inputs_->setVisible(showsPort);
     portButtons_->setVisible(showsPort);
@@ -330,7 +370,10 @@ void PortPage::refresh() {
     showHeadline();
     if (showsPort) {
         setReport("port-report", {result->request.input, result->request.workbook.value_or("")},
-                  [result, decisions = session_.decisions()](const Job&) { return portReport(*result, decisions); });
+                  [result, decisions = session_.decisions(), folder = writtenTree_](const Job& job) {
+                      const auto tree = folder.empty() ? nullptr : analysePortedTree(*result, folder, job);
+                      return portReport(*result, decisions, tree.get());
+                  });
     } else {
         setReport({}, {}, {});
     }
@@ -341,7 +384,7 @@ void PortPage::showHeadline() {
     const PortPointer& result = session_.result();
     const Callout headline = comparison_
                                  ? Callout{comparison_->files.empty() ? Tone::Good : Tone::Info, describe(*comparison_)}
-                             : result ? portHeadline(*result, session_.decisions())
+                             : result ? portHeadline(*result, listEntries(*result, session_.decisions(), tree_.get()))
                                       : Callout();
     setHeadline(headline);
     setStamp(result && !comparison_ && isUnpackedSample(result->request.input) ? msg("Sample") : Message());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/porting/output/ported_tree.h"
 #include "core/source/tree_diff.h"
 #include "ui/page/page.h"
 #include "ui/port/port_dialogs.h"
@@ -45,6 +46,8 @@ private:
     void analyse(const PortRequest& request);
     void compare(const PathPair& paths);
     void showResult();
+    void followPortedText();
+    void checkTree();
     void refresh();
     void showHeadline();
     void chooseComparison();
@@ -52,12 +55,17 @@ private:
     PortSession session_;
     PortWriter writer_;
     JobRunner* comparer_;
+    JobRunner* treeChecker_;
     /// While there is one, it is shown instead of the port.
     std::shared_ptr<const TreeDiff> comparison_;
     std::optional<std::string> workbook_;
     OptionSettings options_;
     /// The tree that Apply wrote from the result and decisions as they are now.
     std::string writtenTree_;
+    /// Of the text that Apply would write, when `writtenTree_` was set.
+    std::size_t writtenHash_ = 0;
+    /// `writtenTree_` as it was last read. Null until then.
+    std::shared_ptr<const PortedTree> tree_;
     /// That of a restored project, until it is analysed. Its result leaves `writtenTree_` and `workbook_` as they are.
     std::optional<PortRequest> restored_;
     struct {

@@ -4,37 +4,38 @@
 
 namespace npuwb::ui {
 
-/// Swaps the decisions on some fixes with those that it holds, which both does and undoes it.
+/// Swaps the session's decisions with those that it holds, which both does and undoes it.
 class PortSession::DecideCommand : public QUndoCommand {
 public:
-    using Changes = std::map<std::string, std::optional<FixDecision>>;
-
-    DecideCommand(PortSession& session, Changes changes) : session_(session), changes_(std::move(changes)) {}
+    DecideCommand(PortSession& session, Decisions decisions, bool isTyped)
+        : session_(session), other_(std::move(decisions)), isTyped_(isTyped) {}
 
     void undo() override { redo(); }
     void redo() override {
-        for (auto& [id, decision] : changes_) {
-            const auto old = session_.decisions_.extract(id);
-            if (decision) {
-                session_.decisions_[id] = *decision;
-            }
-            decision = old ? std::optional(old.mapped()) : std::nullopt;
+        std::swap(session_.decisions_, other_);
+        if (!std::exchange(isTyped_, false)) {
+            session_.pause_.stop();
+            Q_EMIT session_.decisionsChanged();
         }
-        Q_EMIT session_.decisionsChanged();
     }
 
 private:
     PortSession& session_;
-    Changes changes_;
+    Decisions other_;
+    bool isTyped_;
 };
 
 PortSession::PortSession()
     : Session([](const PortRequest& request, const PortResult* /*previous*/, const Job& job,
                  const ShowPartial& /*show*/) { return analyseProject(request, job); }) {
     connect(this, &PortSession::changed, this, &PortSession::followResult);
+    pause_.setSingleShot(true);
+    pause_.setInterval(300);
+    connect(&pause_, &QTimer::timeout, this, &PortSession::decisionsChanged);
 }
 
 void PortSession::restore(const PortRequest& request, const Decisions& decisions) {
+    pause_.stop();
     reviewed_.reset();
     setAside_.clear();
     decisions_ = decisions;
@@ -51,21 +52,39 @@ void PortSession::followResult() {
         decisions_ = setAside_[realPath(result()->request.input)];
         undo_.clear();
     }
+    pause_.stop();
     reviewed_ = result();
     Q_EMIT resultChanged();
 }
 
 void PortSession::decide(const std::vector<const Fix*>& fixes, FixDecision decision) {
-    DecideCommand::Changes changes;
+    Decisions changed = decisions_;
     for (const Fix* fix : fixes) {
-        const auto old = decisions_.find(fix->id);
-        if (!fix->followsOthers && (old == decisions_.end() || old->second != decision)) {
-            changes[fix->id] = decision;
+        if (!fix->followsOthers) {
+            changed.fixes[fix->id] = decision;
         }
     }
-    if (!changes.empty()) {
-        undo_.push(new DecideCommand(*this, std::move(changes)));
+    change(changed);
+}
+
+void PortSession::change(const Decisions& decisions) {
+    if (decisions != decisions_) {
+        undo_.push(new DecideCommand(*this, decisions, false));
     }
+}
+
+void PortSession::type(const PortedFile& file, std::string_view text) {
+    Decisions changed = withEditedText(*reviewed_, file, decisions_, text);
+    if (changed == decisions_) {
+        return;
+    }
+    if (pause_.isActive()) {
+        decisions_ = std::move(changed);
+    } else {
+        undo_.push(new DecideCommand(*this, std::move(changed), true));
+    }
+    pause_.start();
+    Q_EMIT typed();
 }
 
 }  // namespace npuwb::ui

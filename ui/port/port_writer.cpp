@@ -47,9 +47,12 @@ void PortWriter::write(const PortDestination& destination) {
     runner_->start([this, result = session_.result(), decisions = session_.decisions(), destination](
                        const Job& job, const JobRunner::Deliver& deliver) {
         try {
-            deliver([this, port = writePort(*result, decisions, destination, job)] {
-                Q_EMIT written(port.tree, toQt(joinMessages({msg("Wrote {}", port.tree), describeLinks(port)}, ". ")));
-            });
+            const WrittenPort port = writePort(*result, decisions, destination, job);
+            // The tree is there now, so a cancel must not stop this.
+            const Written done{analysePortedTree(*result, port.tree, {.encoding = job.encoding}),
+                               hashOfPort(*result, decisions),
+                               toQt(joinMessages({msg("Wrote {}", port.tree), describeLinks(port)}, ". "))};
+            deliver([this, done] { Q_EMIT written(done); });
         } catch (const Error& error) {
             if (!error.choice()) {
                 throw;

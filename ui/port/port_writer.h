@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/porting/output/apply.h"
+#include "core/porting/output/ported_tree.h"
 #include "ui/page/page.h"
 #include "ui/port/port_session.h"
 
@@ -17,10 +18,17 @@ public:
     QAction* applyAction() const { return apply_; }
     QAction* patchAction() const { return patch_; }
 
+    struct Written {
+        std::shared_ptr<const PortedTree> tree;
+        /// The `hashOfPort` of what it was written from.
+        std::size_t hash = 0;
+        QString note;
+    };
+
 Q_SIGNALS:
     void started();
     void failed();
-    void written(const std::string& tree, const QString& note);
+    void written(const npuwb::ui::PortWriter::Written& port);
 
 private:
     void apply();

@@ -1,29 +1,21 @@
 #include "ui/port/review_items.h"
 
+#include "core/base/strings.h"
 #include "ui/theme/text.h"
 
 namespace npuwb::ui {
 namespace {
 
-const Rule& ruleOf(const ReviewItem& item) {
-    return item.fix != nullptr ? *item.fix->rule : ruleById(item.finding->rule);
-}
-
-bool isDecided(const ReviewItem& item, const Decisions& decisions, FixDecision decision) {
-    const auto found = decisions.find(item.fix->id);
-    return found != decisions.end() && found->second == decision;
-}
-
 Cell statusCell(const Message& word, Tone tone, const Message& hint = {}) {
     return {.text = word, .tone = tone, .isStatus = true, .hint = hint};
 }
 
-Message lintClassOf(const ReviewItem& item) {
+Message lintClassOf(const PortEntry& item) {
     return msg("lint: {}", levelWord(item.finding->level));
 }
 
-Cell classCell(const ReviewItem& item) {
-    const Rule& rule = ruleOf(item);
+Cell classCell(const PortEntry& item) {
+    const Rule& rule = *item.rule;
     if (rule.isLint) {
         return Cell::of(lintClassOf(item), toneOf(item.finding->level));
     }
@@ -41,82 +33,78 @@ Cell placeCell(const Finding& finding) {
 
 }  // namespace
 
-std::string ReviewItem::key() const {
-    return fix != nullptr ? fix->id
-                          : finding->rule + " " + finding->file + ":" + std::to_string(finding->line) + ":" +
-                                std::to_string(finding->column) + " " + finding->message.text();
-}
-
-std::vector<ReviewItem> reviewItems(const PortResult& result, const Decisions& decisions) {
-    std::vector<ReviewItem> items;
-    for (const PortedFile& file : result.files) {
-        const auto first = std::ssize(items);
-        const std::vector<bool> applied = appliedFixes(result, file, decisions);
-        for (std::size_t i = 0; i < file.fixes.size(); ++i) {
-            items.push_back({&file, &file.fixes[i], &file.fixes[i].finding, applied[i]});
-        }
-        for (const Finding& finding : file.findings) {
-            items.push_back({&file, nullptr, &finding});
-        }
-        std::stable_sort(items.begin() + first, items.end(), [](const ReviewItem& left, const ReviewItem& right) {
-            return left.finding->line < right.finding->line;
-        });
-    }
-    for (const Finding& finding : result.findings) {
-        items.push_back({nullptr, nullptr, &finding});
-    }
-    return items;
-}
-
-bool passes(const ReviewItem& item, ReviewFilter filter, const Decisions& decisions) {
+bool passes(const PortEntry& item, ReviewFilter filter) {
     switch (filter) {
-    case ReviewFilter::Unreviewed: return item.takesDecision() && isUnreviewed(*item.fix, decisions);
-    case ReviewFilter::WithEffect: return ruleOf(item).effect != Effect::None;
+    case ReviewFilter::Unreviewed: return item.isUnreviewed;
+    case ReviewFilter::WithEffect: return item.rule->effect != Effect::None;
     case ReviewFilter::Rejected: return item.takesDecision() && !item.isApplied;
-    case ReviewFilter::Findings: return item.fix == nullptr || item.fix->rule->isLint;
+    case ReviewFilter::Findings: return item.isOpen() || item.rule->isLint;
+    case ReviewFilter::ByHand: return item.edit || item.settled != Settled::No;
     default: return true;
     }
 }
 
-Cell stateOf(const ReviewItem& item, const Decisions& decisions) {
+bool isSameGroup(const PortEntry& first, const PortEntry& second) {
+    return first.rule == second.rule && first.isReached == second.isReached;
+}
+
+Cell stateOf(const PortEntry& item, const Decisions& decisions) {
+    if (item.settled != Settled::No) {
+        const bool isDone = item.settled == Settled::Done || item.settled == Settled::ByEdit;
+        return statusCell(settledWords(item.settled), isDone ? Tone::Good : Tone::Muted, Message::verbatim(item.note));
+    }
+    if (!item.isReached) {
+        return statusCell(msg("not reached"), Tone::Muted,
+                          msg("No entry script reaches this code, so it is no error."));
+    }
+    if (item.edit && item.isApplied) {
+        return statusCell(msg("edited"), Tone::Good);
+    }
     if (item.fix == nullptr) {
-        return statusCell(levelWord(item.finding->level), toneOf(item.finding->level));
+        return statusCell(levelWord(item.level), toneOf(item.level));
     }
     if (item.fix->followsOthers) {
-        return statusCell(item.isApplied ? msg("needed") : msg("not needed"), item.isApplied ? Tone::Good : Tone::Muted,
+        return statusCell(msg("needed"), Tone::Good,
                           msg("It takes no decision: it is applied whenever another fix needs it."));
     }
-    if (item.fix->rule->isLint && !item.isApplied && !decisions.contains(item.fix->id)) {
-        return statusCell(msg("fix offered"), toneOf(item.finding->level), msg("It is left out until you accept it."));
+    const Message error = item.isError() ? msg("Without this fix, the port has an error.") : Message();
+    const Tone toneIfLeftOut = item.isError() ? Tone::Bad : Tone::Muted;
+    if (item.isOffered) {
+        return statusCell(msg("fix offered"), toneOf(item.level),
+                          joinMessages({msg("It is left out until you accept it."), error}));
     }
-    if (isUnreviewed(*item.fix, decisions)) {
-        return statusCell(msg("to review"), Tone::Warning,
-                          item.isApplied ? Message() : msg("As things stand, it is left out."));
+    if (item.isUnreviewed) {
+        return statusCell(msg("to review"), std::max(toneIfLeftOut, Tone::Warning),
+                          item.isApplied ? Message() : joinMessages({msg("As things stand, it is left out."), error}));
     }
-    if (isDecided(item, decisions, FixDecision::Rejected)) {
+    if (const auto decided = decisions.fixes.find(item.id);
+        decided != decisions.fixes.end() && decided->second == FixDecision::Rejected) {
         return item.isApplied ? statusCell(msg("needed"), Tone::Good, msg("You rejected it, but another fix needs it."))
-                              : statusCell(msg("rejected"), Tone::Muted);
+                              : statusCell(msg("rejected"), toneIfLeftOut, error);
     }
     return item.isApplied ? statusCell(msg("accepted"), Tone::Good)
-                          : statusCell(msg("held back"), Tone::Muted, msg("It depends on a fix that is left out."));
+                          : statusCell(msg("held back"), toneIfLeftOut,
+                                       joinMessages({msg("It depends on a fix that is left out."), error}));
 }
 
-Table reviewTable(const std::vector<ReviewItem>& items, const Decisions& decisions) {
-    Table table{{{msg("State"), Align::Left},
-                 {msg("Place"), Align::Left},
-                 {msg("Rule"), Align::Left},
-                 {msg("Class"), Align::Left}}};
-    for (const ReviewItem& item : items) {
-        table.rows.push_back({stateOf(item, decisions), placeCell(*item.finding),
-                              Cell{.text = Message::verbatim(item.finding->rule), .hint = item.finding->message},
-                              classCell(item)});
-    }
-    return table;
+std::vector<Column> reviewColumns() {
+    return {{msg("State"), Align::Left},
+            {msg("Rule"), Align::Left},
+            {msg("Place"), Align::Left},
+            {msg("Class"), Align::Left}};
 }
 
-Blocks explainItem(const ReviewItem& item, const Decisions& decisions) {
-    const Rule& rule = ruleOf(item);
+std::vector<Cell> reviewRow(const PortEntry& item, const Decisions& decisions) {
+    return {stateOf(item, decisions), Cell{.text = Message::verbatim(item.rule->id), .hint = item.finding->message},
+            placeCell(*item.finding), classCell(item)};
+}
+
+Blocks explainItem(const PortEntry& item, const Decisions& decisions) {
+    const Rule& rule = *item.rule;
     Blocks blocks = {Paragraph{item.finding->message}};
+    if (item.edit && !item.isApplied && !item.edit->added.empty()) {
+        blocks.emplace_back(Code{msg("Your text"), join(item.edit->added, "\n")});
+    }
     // A lint rule's caveat is about its fix, which not every finding has.
     if ((!rule.caveat.empty() || rule.effect != Effect::None) && (item.fix != nullptr || !rule.isLint)) {
         blocks.emplace_back(Callout{rule.effect == Effect::None ? Tone::Warning : Tone::Bad,
@@ -125,31 +113,38 @@ Blocks explainItem(const ReviewItem& item, const Decisions& decisions) {
                                                                              : msg("This may change behaviour"),
                                     rule.caveat.empty() ? std::vector<Message>() : std::vector{rule.caveat}});
     }
-    FactList facts{{{item.fix == nullptr && !rule.isLint ? msg("What to do") : msg("Why"), rule.reason}}};
+    FactList facts{
+        {{item.fix == nullptr && item.isOpen() && !rule.isLint ? msg("What to do") : msg("Why"), rule.reason}}};
     if (const Message hint = stateOf(item, decisions).hint; !hint.empty()) {
-        facts.facts.push_back({msg("State"), hint});
+        facts.facts.insert(facts.facts.begin(), {item.note.empty() ? msg("State") : msg("Note"), hint});
     }
     facts.facts.push_back({msg("Class"), rule.isLint ? lintClassOf(item) : ruleClassWord(rule.kind)});
-    if (rule.isLint) {
+    if (!item.ownFinding && item.file != nullptr && (rule.isLint || item.file->language == SourceLanguage::Python) &&
+        rule.id != "syntax-error") {
         facts.facts.push_back({msg("To silence it"), Message::verbatim("# npuwb: ignore[" + rule.id + "]")});
     }
     blocks.emplace_back(facts);
     return blocks;
 }
 
-FileBadge badgeOf(const PortedFile& file, std::span<const ReviewItem> items, const Decisions& decisions) {
+FileBadge badgeOf(const PortedFile& file, std::span<const PortEntry* const> items) {
     std::size_t unreviewed = 0;
-    Tone tone = items.empty() ? Tone::Muted : file.fixes.empty() ? Tone::Info : Tone::Good;
-    for (const ReviewItem& item : items) {
-        unreviewed += passes(item, ReviewFilter::Unreviewed, decisions) ? 1 : 0;
-        const bool isOpen = item.fix == nullptr || (item.fix->rule->isLint && !item.isApplied);
-        tone = std::max(tone, isOpen ? toneOf(item.finding->level) : Tone::Muted);
+    std::size_t findings = 0;
+    Tone tone = Tone::Muted;
+    for (const PortEntry* item : items) {
+        unreviewed += item->isUnreviewed ? 1 : 0;
+        findings += item->isOpen() ? 1 : 0;
+        tone = std::max({tone, item->isOpen() && item->isReached ? toneOf(item->level) : Tone::Muted,
+                         item->fix != nullptr || item->isApplied ? Tone::Good : Tone::Muted});
     }
+    const bool isExcluded = !items.empty() && items.front()->settled == Settled::Excluded;
     return {.path = file.path,
-            .text = items.empty() ? QString() : QString::number(items.size()),
-            .toolTip = say("Fixes: {}, of which to review: {}. Findings: {}.", file.fixes.size(), unreviewed,
-                           file.findings.size()),
-            .tone = unreviewed > 0 ? std::max(tone, Tone::Warning) : tone};
+            .text = items.empty() || isExcluded ? QString() : QString::number(items.size()),
+            .toolTip = isExcluded ? say("It is copied unported")
+                                  : say("Fixes: {}, of which to review: {}. Findings: {}.", file.fixes.size(),
+                                        unreviewed, findings),
+            .tone = unreviewed > 0 ? std::max(tone, Tone::Warning) : tone,
+            .icon = isExcluded ? "close" : ""};
 }
 
 }  // namespace npuwb::ui

@@ -1,36 +1,23 @@
 #pragma once
 
-#include "core/porting/review.h"
+#include "core/porting/output/entries.h"
 #include "ui/port/file_tree.h"
 
 // How fixes and findings read in the review's list, tree and details.
 namespace npuwb::ui {
 
-/// A fix or a finding. It points into a `PortResult`.
-struct ReviewItem {
-    /// Null for a finding that belongs to no analysed file.
-    const PortedFile* file = nullptr;
-    /// Null for a finding.
-    const Fix* fix = nullptr;
-    const Finding* finding = nullptr;
-    bool isApplied = false;
+enum class ReviewFilter { All, Unreviewed, WithEffect, Rejected, Findings, ByHand };
 
-    bool takesDecision() const { return fix != nullptr && !fix->followsOthers; }
-    /// The same in the next analysis.
-    std::string key() const;
-};
+bool passes(const PortEntry& item, ReviewFilter filter);
+/// Those of one group stand together in the list.
+bool isSameGroup(const PortEntry& first, const PortEntry& second);
 
-enum class ReviewFilter { All, Unreviewed, WithEffect, Rejected, Findings };
-
-/// By file and line, with those of the whole project last.
-std::vector<ReviewItem> reviewItems(const PortResult& result, const Decisions& decisions);
-bool passes(const ReviewItem& item, ReviewFilter filter, const Decisions& decisions);
-
-Table reviewTable(const std::vector<ReviewItem>& items, const Decisions& decisions);
-Cell stateOf(const ReviewItem& item, const Decisions& decisions);
+std::vector<Column> reviewColumns();
+std::vector<Cell> reviewRow(const PortEntry& item, const Decisions& decisions);
+Cell stateOf(const PortEntry& item, const Decisions& decisions);
 /// What it changes or found, how that may change behaviour, and the rule's reason.
-Blocks explainItem(const ReviewItem& item, const Decisions& decisions);
+Blocks explainItem(const PortEntry& item, const Decisions& decisions);
 /// From the items of that file.
-FileBadge badgeOf(const PortedFile& file, std::span<const ReviewItem> items, const Decisions& decisions);
+FileBadge badgeOf(const PortedFile& file, std::span<const PortEntry* const> items);
 
 }  // namespace npuwb::ui

@@ -6,12 +6,14 @@
 #include <QPushButton>
 #include <QScrollBar>
 #include <QSettings>
+#include <QStackedWidget>
 #include <QToolButton>
 
 #include <utility>
 
 #include "core/base/strings.h"
 #include "ui/page/layouts.h"
+#include "ui/port/edit_pane.h"
 #include "ui/port/review_diff.h"
 #include "ui/report/blocks_view.h"
 #include "ui/theme/icons.h"
@@ -25,21 +27,20 @@
 namespace npuwb::ui {
 namespace {
 
-template <typename Condition>
-std::optional<std::size_t> firstWhere(const std::vector<ReviewItem>& items, const Condition& condition) {
-    const auto found = std::ranges::find_if(items, condition);
-    return found == items.end() ? std::nullopt : std::optional(static_cast<std::size_t>(found - items.begin()));
-}
-
 QString splitterKey(std::size_t index) {
     return "port/splitter" + QString::number(index);
 }
 
 }  // namespace
 
-ReviewPane::ReviewPane(PortSession& session) : session_(session), diff_(new ReviewDiff), list_(new TableView) {
+ReviewPane::ReviewPane(PortSession& session)
+    : session_(session), diff_(new ReviewDiff), code_(new QStackedWidget), list_(new TableView) {
     createActions();
-    splitters_[0] = splitBetween(Qt::Horizontal, createFiles(), diff_, 19);
+    diff_->addTool(actions_.edit);
+    editor_ = new EditPane(session_, actions_.edit, diff_->wrapAction());
+    code_->addWidget(diff_);
+    code_->addWidget(editor_);
+    splitters_[0] = splitBetween(Qt::Horizontal, createFiles(), code_, 19);
     splitters_[1] = splitBetween(Qt::Horizontal, createList(), createDetails(), 57);
     splitters_[2] = splitBetween(Qt::Vertical, splitters_[0], splitters_[1], 63);
     setLayout(columnOf({splitters_[2]}));
@@ -49,54 +50,9 @@ ReviewPane::ReviewPane(PortSession& session) : session_(session), diff_(new Revi
     connect(diff_->panes(), &DiffPanes::rowClicked, this, &ReviewPane::chooseRow);
 }
 
-void ReviewPane::createActions() {
-    const auto decision = [this](const char* name, const QString& text, Scope scope, FixDecision choice,
-                                 const char* keys) {
-        QAction* action = makeAction(
-            this, name, text, [=, this] { decide(scope, choice); }, QKeySequence(keys));
-        action->setShortcutContext(Qt::WidgetWithChildrenShortcut);
-        // In a pane or the file tree, a letter is typed to find something, and must not decide anything.
-        (scope == Scope::Fix ? static_cast<QWidget*>(list_) : this)->addAction(action);
-        return action;
-    };
-    using enum FixDecision;
-    QUndoStack* stack = session_.undoStack();
-    actions_ = {
-        .accept =
-            decorated(decision("acceptFix", say("Accept"), Scope::Fix, Accepted, "A"), "check", say("Accept this fix")),
-        .reject = decorated(decision("rejectFix", say("Reject"), Scope::Fix, Rejected, "R"), "close",
-                            say("Keep the original code")),
-        .acceptFile = decision("acceptFile", say("Accept all in this file"), Scope::File, Accepted, "Alt+A"),
-        .rejectFile = decision("rejectFile", say("Reject all in this file"), Scope::File, Rejected, "Alt+R"),
-        .acceptRule = decision("acceptRule", say("Accept this rule everywhere"), Scope::Rule, Accepted, "Ctrl+Shift+A"),
-        .rejectRule = decision("rejectRule", say("Reject this rule everywhere"), Scope::Rule, Rejected, "Ctrl+Shift+R"),
-        .acceptRest = decision("acceptRest", say("Accept all that are left"), Scope::Unreviewed, Accepted, ""),
-        .undo = makeAction(
-            this, "undo", say("Undo"), [stack] { stack->undo(); }, QKeySequence("Ctrl+Z")),
-        .redo = makeAction(
-            this, "redo", say("Redo"), [stack] { stack->redo(); }, QKeySequence("Ctrl+Shift+Z")),
-        .next = makeAction(
-            this, "nextFix", say("Next fix or finding"), [this] { step(1); }, QKeySequence("F7")),
-        .previous = makeAction(
-            this, "previousFix", say("Previous fix or finding"), [this] { step(-1); }, QKeySequence("Shift+F7")),
-    };
-    actions_.undo->setEnabled(false);
-    actions_.redo->setEnabled(false);
-    connect(stack, &QUndoStack::canUndoChanged, actions_.undo, &QAction::setEnabled);
-    connect(stack, &QUndoStack::canRedoChanged, actions_.redo, &QAction::setEnabled);
-}
-
-std::vector<QAction*> ReviewPane::commands() const {
-    std::vector<QAction*> all = {actions_.next,       actions_.previous,   actions_.accept,     actions_.reject,
-                                 actions_.acceptFile, actions_.rejectFile, actions_.acceptRule, actions_.rejectRule,
-                                 actions_.acceptRest, actions_.undo,       actions_.redo,       nullptr};
-    std::ranges::copy(diff_->commands(), std::back_inserter(all));
-    return all;
-}
-
 QWidget* ReviewPane::createFiles() {
     files_ = new FileTree;
-    connect(files_, &FileTree::fileChosen, this, &ReviewPane::chooseFile);
+    connect(files_, &FileTree::fileChosen, this, [this](const std::string& path) { chooseFile(path); });
     allFiles_ = new QToolButton;
     setRole(allFiles_, "flat");
     allFiles_->setText(say("All"));
@@ -112,13 +68,13 @@ QWidget* ReviewPane::createList() {
     // Not the current row, which Qt also sets when the list merely gets the focus.
     connect(list_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this](const QItemSelection& rows) {
         if (!rows.isEmpty() && !list_->signalsBlocked()) {
-            select(listed_.at(list_->tableModel().sourceRow(rows.front().top())));
+            select(rows_.at(list_->tableModel().sourceRow(rows.front().top())));
         }
     });
     filter_ = new ComboBox;
     filter_->setObjectName("fixFilter");
-    filter_->addItems(
-        {say("Fixes and findings"), say("Left to review"), say("Numerics or data"), say("Left out"), say("Findings")});
+    filter_->addItems({say("Fixes and findings"), say("Left to review"), say("Numerics or data"), say("Left out"),
+                       say("Findings"), say("Edits and marks")});
     connect(filter_, &QComboBox::currentIndexChanged, this, &ReviewPane::showDecisions);
     words_ = new QLineEdit;
     words_->setPlaceholderText(say("Filter"));
@@ -142,45 +98,20 @@ QWidget* ReviewPane::createDetails() {
     auto* menu = new QMenu(this);
     menu->addActions(
         {actions_.acceptFile, actions_.rejectFile, actions_.acceptRule, actions_.rejectRule, actions_.acceptRest});
+    menu->addSeparator();
+    menu->addActions({actions_.markDone, actions_.markIrrelevant, actions_.exclude, actions_.open});
     auto* more = new QPushButton(icon("chevron"), {});
-    more->setToolTip(say("Decide on a whole file or rule"));
+    more->setToolTip(say("More decisions"));
     more->setAccessibleName(more->toolTip());
     more->setMenu(menu);
     more->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Preferred);
-    return titledCard({ruleIcon_, ruleName_, nullptr, makeButton(actions_.accept), makeButton(actions_.reject), more},
-                      details_);
-}
-
-void ReviewPane::enableActions() {
-    const bool canDecide = current_ && items_[*current_].takesDecision();
-    for (QAction* action : {actions_.accept, actions_.reject, actions_.acceptRule, actions_.rejectRule}) {
-        action->setEnabled(canDecide);
+    std::vector<QWidget*> top = {ruleIcon_, ruleName_, nullptr};
+    for (QAction* action :
+         {actions_.accept, actions_.reject, actions_.markDone, actions_.markIrrelevant, actions_.takeBack}) {
+        top.push_back(buttons_[action] = makeButton(action));
     }
-    for (QAction* action : {actions_.acceptFile, actions_.rejectFile}) {
-        action->setEnabled(file_ != nullptr && !file_->fixes.empty());
-    }
-}
-
-void ReviewPane::decide(Scope scope, FixDecision decision) {
-    std::vector<const Fix*> fixes;
-    for (const ReviewItem& item : items_) {
-        if (item.takesDecision() && (scope == Scope::Fix    ? item.fix == items_[current_.value()].fix
-                                     : scope == Scope::Rule ? item.fix->rule == items_[current_.value()].fix->rule
-                                     : scope == Scope::File ? item.file == file_
-                                                            : isUnreviewed(*item.fix, session_.decisions()))) {
-            fixes.push_back(item.fix);
-        }
-    }
-    session_.decide(fixes, decision);
-}
-
-void ReviewPane::step(int direction) {
-    const TableModel& model = list_->tableModel();
-    const int count = model.rowCount();
-    if (count > 0) {
-        const int row = current_ ? list_->currentIndex().row() + direction : direction > 0 ? 0 : -1;
-        select(listed_[model.sourceRow((row + count) % count)]);
-    }
+    top.push_back(more);
+    return titledCard(top, details_);
 }
 
 void ReviewPane::restoreLayout(const QSettings& settings) {
@@ -195,27 +126,47 @@ void ReviewPane::saveLayout(QSettings& settings) const {
     }
 }
 
+void ReviewPane::loadItems() {
+    items_.clear();
+    for (PortEntries& group : groupByRule(listEntries(*result_, session_.decisions()))) {
+        std::ranges::move(group, std::back_inserter(items_));
+    }
+    itemsByFile_.clear();
+    for (const PortEntry& item : items_) {
+        itemsByFile_[item.file].push_back(&item);
+    }
+    for (auto& [file, items] : itemsByFile_) {
+        std::ranges::stable_sort(items, {}, [](const PortEntry* item) { return item->finding->line; });
+    }
+    current_.reset();
+    fillList();
+}
+
+std::optional<std::size_t> ReviewPane::itemWithId(const std::string& id) const {
+    const auto found = std::ranges::find(items_, id, &PortEntry::id);
+    return found == items_.end() ? std::nullopt : std::optional(indexOf(&*found));
+}
+
 void ReviewPane::showResult() {
     const PortPointer old = std::exchange(result_, session_.result());
-    const bool isSameProject = old && old->request.input == result_->request.input;
-    const std::string key = current_ && isSameProject ? items_[*current_].key() : "";
-    const bool keepsPlace = wantedFile_.empty() && isSameProject;
+    const bool keepsPlace = wantedFile_.empty() && old && old->request.input == result_->request.input;
+    const std::string id = current_ && keepsPlace ? currentItem()->id : "";
     const std::string path = keepsPlace && file_ != nullptr ? file_->path : wantedFile_;
     wantedFile_.clear();
-    items_ = reviewItems(*result_, session_.decisions());
-    current_.reset();
     file_ = nullptr;
-    fillList();
-    const auto file = std::ranges::find(result_->files, path, &PortedFile::path);
-    const auto same = firstWhere(items_, [&](const ReviewItem& item) { return keepsPlace && item.key() == key; });
-    const auto waiting = firstWhere(
-        items_, [&](const ReviewItem& item) { return passes(item, ReviewFilter::Unreviewed, session_.decisions()); });
-    if (same) {
+    if (!keepsPlace) {
+        unfolded_.clear();
+        actions_.edit->setChecked(false);
+        code_->setCurrentWidget(diff_);
+    }
+    loadItems();
+    const auto waiting = std::ranges::find_if(items_, &PortEntry::isUnreviewed);
+    if (const auto same = itemWithId(id)) {
         select(same);
-    } else if (file != result_->files.end()) {
+    } else if (std::ranges::count(result_->files, path, &PortedFile::path) > 0) {
         chooseFile(path);
     } else if (!items_.empty()) {
-        select(waiting.value_or(0));
+        select(waiting == items_.end() ? 0 : indexOf(&*waiting));
     } else {
         showFile(result_->files.empty() ? nullptr : &result_->files.front());
         select(std::nullopt);
@@ -224,27 +175,30 @@ void ReviewPane::showResult() {
 }
 
 void ReviewPane::showDecisions() {
-    items_ = reviewItems(*result_, session_.decisions());
-    fillList();
+    const std::string id = current_ ? currentItem()->id : "";
+    loadItems();
     fillFiles();
     showFile(file_);
-    // An item that the filter now hides hands over to the next.
-    const auto next = std::ranges::lower_bound(listed_, current_.value_or(0));
-    select(!current_ || listed_.empty() ? current_ : next == listed_.end() ? listed_.front() : *next);
+    const std::optional<std::size_t> same = itemWithId(id);
+    if (!same && file_ != nullptr) {
+        return chooseFile(file_->path, false);
+    }
+    // An item that the filter now hides hands over to the next, unless that would take the user out of the editor.
+    const auto next = std::ranges::lower_bound(listed_, same.value_or(0));
+    const bool isEditing = code_->currentWidget() == editor_;
+    select(isEditing || listed_.empty() ? same : next == listed_.end() ? listed_.front() : *next, !isEditing);
 }
 
-std::span<const ReviewItem> ReviewPane::itemsOf(const PortedFile& file) const {
-    const auto indexOf = [this](const ReviewItem& item) {
-        return item.file == nullptr ? std::ssize(result_->files) : item.file - result_->files.data();
-    };
-    return std::ranges::equal_range(items_, &file - result_->files.data(), {}, indexOf);
+std::span<const PortEntry* const> ReviewPane::itemsOf(const PortedFile& file) const {
+    const auto found = itemsByFile_.find(&file);
+    return found == itemsByFile_.end() ? std::span<const PortEntry* const>() : found->second;
 }
 
 void ReviewPane::fillFiles() {
     std::vector<FileBadge> badges;
     for (const PortedFile& file : result_->files) {
         if (const auto items = itemsOf(file); !items.empty() || allFiles_->isChecked() || &file == file_) {
-            badges.push_back(badgeOf(file, items, session_.decisions()));
+            badges.push_back(badgeOf(file, items));
         }
     }
     files_->setFiles(badges);
@@ -254,46 +208,71 @@ void ReviewPane::fillFiles() {
 void ReviewPane::fillList() {
     const Decisions& decisions = session_.decisions();
     const std::string words = lowerCase(words_->text().trimmed().toStdString());
-    std::vector<ReviewItem> shown;
     listed_.clear();
     for (std::size_t i = 0; i < items_.size(); ++i) {
         const Finding& finding = *items_[i].finding;
-        if (passes(items_[i], static_cast<ReviewFilter>(filter_->currentIndex()), decisions) &&
+        if (passes(items_[i], static_cast<ReviewFilter>(filter_->currentIndex())) &&
             (words.empty() ||
              contains(lowerCase(join({finding.file, finding.rule, finding.message.text()}, " ")), words))) {
             listed_.push_back(i);
-            shown.push_back(items_[i]);
         }
+    }
+    constexpr std::ptrdiff_t longestOpenGroup = 5;
+    Table table{reviewColumns()};
+    rows_.clear();
+    for (auto first = listed_.begin(); first != listed_.end();) {
+        const PortEntry& head = items_[*first];
+        const auto end =
+            std::find_if(first, listed_.end(), [&](std::size_t i) { return !isSameGroup(items_[i], head); });
+        const bool isFolded = end - first > longestOpenGroup && !unfolded_.contains({head.rule, head.isReached}) &&
+                              std::all_of(first, end, [&](std::size_t i) {
+                                  return stateOf(items_[i], decisions).text == stateOf(head, decisions).text;
+                              });
+        for (const std::size_t i : std::span(first, isFolded ? first + 1 : end)) {
+            rows_.push_back(i);
+            table.rows.push_back(reviewRow(items_[i], decisions));
+        }
+        if (isFolded) {
+            table.rows.back()[2] = {.text = msg("{} places", end - first),
+                                    .hint = msg("Select this row to list them.")};
+        }
+        first = end;
     }
     const QSignalBlocker quiet(list_);
     const int scroll = list_->verticalScrollBar()->value();
     list_->setEmptyText(items_.empty() ? say("Nothing in this project needs a change.")
                                        : say("No row matches this filter."));
-    list_->setTable(reviewTable(shown, decisions));
+    list_->setTable(std::move(table));
     list_->verticalScrollBar()->setValue(scroll);
 
-    const std::size_t left = countPort(*result_, decisions).unreviewed;
+    const auto left = std::ranges::count_if(items_, &PortEntry::isUnreviewed);
     const QString counter = left == 0 ? say("Nothing left to review") : say("{} left to review", left);
-    counter_->setText(shown.size() == items_.size() ? counter
-                                                    : counter + " · " + say("{} of {}", shown.size(), items_.size()));
+    counter_->setText(
+        listed_.size() == items_.size() ? counter : counter + " · " + say("{} of {}", listed_.size(), items_.size()));
     actions_.acceptRest->setEnabled(left > 0);
 }
 
 void ReviewPane::select(std::optional<std::size_t> item, bool scrolls) {
     current_ = item;
-    const auto row = std::ranges::find(listed_, item);
+    if (item && unfolded_.emplace(items_[*item].rule, items_[*item].isReached).second) {
+        fillList();
+    }
+    const auto row = std::ranges::find(rows_, item);
     {
         const QSignalBlocker quiet(list_);
-        row == listed_.end() ? list_->clearSelection()
-                             : list_->setCurrentRow(static_cast<std::size_t>(row - listed_.begin()));
+        row == rows_.end() ? list_->clearSelection()
+                           : list_->setCurrentRow(static_cast<std::size_t>(row - rows_.begin()));
     }
     if (item) {
-        const ReviewItem& chosen = items_[*item];
+        const PortEntry& chosen = items_[*item];
         if (chosen.file != file_ || file_ == nullptr) {
             showFile(chosen.file);
         }
         const auto [before, after] = diff_->linesOf(chosen);
         diff_->panes()->showLines(before, after, scrolls);
+        if (scrolls && code_->currentWidget() == editor_) {
+            editor_->goToLine(diff_->portedLineOf(chosen));
+        }
         const Tone tone = stateOf(chosen, session_.decisions()).tone;
         ruleIcon_->setIcon(icon(iconNameOf(tone), tone));
         ruleName_->setText(toQt(chosen.finding->rule));
@@ -309,6 +288,10 @@ void ReviewPane::select(std::optional<std::size_t> item, bool scrolls) {
 void ReviewPane::showFile(const PortedFile* file) {
     const bool isSameFile = std::exchange(file_, file) == file;
     files_->setCurrentPath(file == nullptr ? "" : file->path);
+    enableActions();
+    if (code_->currentWidget() == editor_) {
+        actions_.edit->isEnabled() ? editor_->showFile(result_, *file) : showEditor(false);
+    }
     if (file == nullptr) {
         return diff_->setContent({.title = toQt(Message::verbatim(fileName(result_->request.input))),
                                   .note = say("There is no source to show for this.")});
@@ -316,31 +299,29 @@ void ReviewPane::showFile(const PortedFile* file) {
     diff_->showFile(*result_, *file, itemsOf(*file), session_.decisions(), isSameFile);
 }
 
-void ReviewPane::chooseFile(const std::string& path) {
+void ReviewPane::chooseFile(const std::string& path, bool scrolls) {
     const PortedFile* file = &*std::ranges::find(result_->files, path, &PortedFile::path);
     showFile(file);
     // Its first item that the list shows, and of those the first that awaits a decision.
     const auto items = itemsOf(*file);
-    const auto indexOf = [this](const ReviewItem& item) { return static_cast<std::size_t>(&item - items_.data()); };
-    const auto best = std::ranges::max_element(items, {}, [&](const ReviewItem& item) {
-        return std::pair(std::ranges::binary_search(listed_, indexOf(item)),
-                         passes(item, ReviewFilter::Unreviewed, session_.decisions()));
+    const auto best = std::ranges::max_element(items, {}, [&](const PortEntry* item) {
+        return std::pair(std::ranges::binary_search(listed_, indexOf(item)), item->isUnreviewed);
     });
-    select(best == items.end() ? std::nullopt : std::optional(indexOf(*best)));
+    select(best == items.end() ? std::nullopt : std::optional(indexOf(*best)), scrolls);
 }
 
 /// Repeated clicks go through the items of one row.
 void ReviewPane::chooseRow(const DiffRow& row) {
     std::vector<std::size_t> here;
-    for (const ReviewItem& item : itemsOf(*file_)) {
-        const auto [before, after] = diff_->linesOf(item);
+    for (const PortEntry* item : itemsOf(*file_)) {
+        const auto [before, after] = diff_->linesOf(*item);
         if ((row.before != 0 && isAmong(row.before, before)) || isAmong(row.after, after)) {
-            here.push_back(static_cast<std::size_t>(&item - items_.data()));
+            here.push_back(indexOf(item));
         }
     }
     if (!here.empty()) {
-        const auto next = isAmong(current_, here) ? std::ranges::upper_bound(here, *current_) : here.begin();
-        select(next == here.end() ? here.front() : *next, false);
+        const auto now = std::ranges::find(here, current_);
+        select(now == here.end() || now + 1 == here.end() ? here.front() : *(now + 1), false);
     }
 }
 

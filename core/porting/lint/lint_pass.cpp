@@ -93,4 +93,22 @@ void settleLint(RuleContext& context, std::vector<Finding>& findings) {
     }
 }
 
+void silencePortingRules(RuleContext& context, PortedFile& file) {
+    if (!contains(context.source().text(), "npuwb:")) {
+        return;
+    }
+    const Silencing silencing(context.script, context.source());
+    const auto isSilenced = [&](const Finding& finding) {
+        return context.settings.isOn(finding.rule) && silencing.silences(finding);
+    };
+    std::ranges::copy_if(file.findings, std::back_inserter(file.silenced), isSilenced);
+    std::erase_if(file.findings, isSilenced);
+    for (FixBuilder& proposal : context.fixes()) {
+        if (!proposal.fix.followsOthers && silencing.names(proposal.fix.finding)) {
+            proposal.fix.followsOthers = true;
+            file.silenced.push_back(proposal.fix.finding);
+        }
+    }
+}
+
 }  // namespace npuwb

@@ -12,4 +12,8 @@ bool mentionsAdapter(std::string_view text);
 /// reports, and turns a fix that collides with an earlier one into a finding.
 void settleLint(RuleContext& context, std::vector<Finding>& findings);
 
+/// Moves the findings of porting rules that a comment silences to `file.silenced`. A fix is silenced only by a comment
+/// that names its rule, and is then applied only if another fix needs it.
+void silencePortingRules(RuleContext& context, PortedFile& file);
+
 }  // namespace npuwb

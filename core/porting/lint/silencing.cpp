@@ -68,8 +68,13 @@ Silencing::Silencing(const Script& script, const SourceText& source) {
 
 bool Silencing::silences(const Finding& finding) const {
     return std::ranges::any_of(comments_, [&](const Comment& comment) {
-        return comment.firstLine <= finding.line && finding.line <= comment.lastLine &&
-               (comment.rules.empty() || isAmong(finding.rule, comment.rules));
+        return comment.covers(finding.line) && (comment.rules.empty() || isAmong(finding.rule, comment.rules));
+    });
+}
+
+bool Silencing::names(const Finding& finding) const {
+    return std::ranges::any_of(comments_, [&](const Comment& comment) {
+        return comment.covers(finding.line) && isAmong(finding.rule, comment.rules);
     });
 }
 

@@ -16,12 +16,19 @@
 namespace npuwb {
 namespace {
 
-/// The bytes of the files that fixes change, by path.
+/// The bytes of the files that fixes or hand edits change, by path.
 std::map<std::string, std::string> changedFiles(const PortResult& result, const Decisions& decisions) {
     std::map<std::string, std::string> changed;
     for (const PortedFile& file : result.files) {
-        if (const std::vector<bool> applied = appliedFixes(result, file, decisions); isAmong(true, applied)) {
-            changed[file.path] = file.source.encode(portedText(file, applied).text);
+        if (!isChangedByPort(result, file, decisions)) {
+            continue;
+        }
+        try {
+            const std::string text = reviewedText(result, file, decisions).text;
+            changed[file.path] =
+                decisions.edits.contains(file.path) ? portedBytesOf(file, text) : file.source.encode(text);
+        } catch (const Error& error) {
+            throw Error::in(file.path, joinMessages({error.message(), msg("Nothing was written.")}));
         }
     }
     return changed;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "core/base/json.h"
@@ -8,17 +9,78 @@
 
 namespace npuwb {
 
-/// A fix or a finding, as the reports list them.
+/// Why an entry does not count.
+enum class Settled { No, Done, NotRelevant, Silenced, Excluded, ByEdit };
+
+/// A fix, a finding or a hand edit, as the window and the reports list them. It points into a `PortResult`.
 struct PortEntry {
     const Finding* finding = nullptr;
     const Rule* rule = nullptr;
     /// Null for a finding.
     const Fix* fix = nullptr;
     bool isApplied = false;
+    /// Null if it belongs to no analysed file.
+    const PortedFile* file = nullptr;
+    /// The same in the next analysis, while its code is.
+    std::string id;
+    /// The one that counts: an error for a fix that the port cannot do without, at most a warning in unreached code.
+    Level level = Level::Info;
+    bool isReached = true;
+    bool isUnreviewed = false;
+    /// A fix that is left out until the user accepts it.
+    bool isOffered = false;
+    /// A written tree needs it, though the review did not leave it out.
+    bool isMissingFix = false;
+    Settled settled = Settled::No;
+    std::string note;
+    std::shared_ptr<const HandEdit> edit;
+    /// Holds `finding` if the review made it, not the analysis.
+    std::shared_ptr<const Finding> ownFinding;
+
+    /// Whether it reports something that is still so.
+    bool isOpen() const;
+    bool isError() const { return level == Level::Error && isOpen(); }
+    bool takesDecision() const { return fix != nullptr && !fix->followsOthers; }
+    /// What decides whether the NPU is used at all cannot be marked away, nor can what the review itself found.
+    bool takesMark() const;
 };
 
+using PortEntries = std::vector<PortEntry>;
+
 /// Those of the project first, then by file and line. An import that no applied fix needs is left out.
-std::vector<PortEntry> listEntries(const PortResult& result, const Decisions& decisions);
+PortEntries listEntries(const PortResult& result, const Decisions& decisions);
+
+/// An entry for something that no analysis holds.
+PortEntry makeEntry(const Rule& rule, const PortedFile* file, Finding finding);
+
+/// Its line of the source; empty if it has none.
+std::string_view codeLineOf(const PortEntry& entry);
+
+/// The entries of each rule, in their order. What stops the project from running comes first, unreached code last.
+std::vector<PortEntries> groupByRule(const PortEntries& entries);
+
+/// "done", "not relevant" and so on.
+Message settledWords(Settled settled);
+
+struct PortCounts {
+    std::size_t filesAnalysed = 0;
+    std::size_t filesChanged = 0;
+    std::size_t lines = 0;
+    std::size_t applied = 0;
+    std::size_t edits = 0;
+    std::size_t unreviewed = 0;
+    std::size_t offered = 0;
+    std::size_t errors = 0;
+    /// The errors that have a fix, which is not applied.
+    std::size_t errorsWithFix = 0;
+    std::size_t warnings = 0;
+    std::size_t missingFixes = 0;
+    /// What the user has marked, silenced or excluded.
+    std::size_t setAside = 0;
+};
+
+PortCounts countEntries(const PortResult& result, const PortEntries& entries);
+PortCounts countPort(const PortResult& result, const Decisions& decisions);
 
 /// "file:line", "file", or empty.
 std::string placeOf(const Finding& finding);
@@ -38,5 +100,6 @@ Json toJson(const Rule& rule);
 
 /// It fails on an error that is left, and is suspect while review fixes await a decision.
 Assessment assessPort(const PortResult& result, const Decisions& decisions);
+Assessment assessEntries(const PortResult& result, const PortEntries& entries);
 
 }  // namespace npuwb

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "core/base/secrets.h"
 #include "core/base/strings.h"
 #include "core/base/version.h"
 #include "core/porting/output/entries.h"
@@ -11,35 +12,21 @@
 namespace npuwb {
 namespace {
 
-using Entries = std::vector<PortEntry>;
-
-/// The entries of each rule, the most serious rules first.
 template <typename Test>
-std::vector<Entries> groupByRule(const Entries& entries, const Test& isWanted) {
-    std::map<const Rule*, Entries> groups;
-    for (const PortEntry& entry : entries) {
-        if (isWanted(entry)) {
-            groups[entry.rule].push_back(entry);
-        }
-    }
-    std::vector<Entries> sorted;
-    for (auto& [rule, group] : groups) {
-        sorted.push_back(std::move(group));
-    }
-    std::ranges::stable_sort(sorted, std::greater(), [](const Entries& group) {
-        return std::pair(group.front().finding->level, group.front().rule->effect);
-    });
-    return sorted;
+std::vector<PortEntries> groupsWhere(const PortEntries& entries, const Test& isWanted) {
+    PortEntries wanted;
+    std::ranges::copy_if(entries, std::back_inserter(wanted), isWanted);
+    return groupByRule(wanted);
 }
 
-Table portedTable(const Entries& entries) {
+Table portedTable(const PortEntries& entries) {
     Table table{{{msg("Rule"), Align::Left},
                  {msg("Class"), Align::Left},
                  {msg("Applied")},
                  {msg("Not applied")},
                  {msg("Files")},
                  {msg("Effect"), Align::Left}}};
-    for (const Entries& group : groupByRule(entries, [](const PortEntry& entry) {
+    for (const PortEntries& group : groupsWhere(entries, [](const PortEntry& entry) {
              return entry.fix != nullptr && (entry.isApplied || !entry.rule->isLint);
          })) {
         const Rule& rule = *group.front().rule;
@@ -62,15 +49,16 @@ struct Remark {
 };
 
 /// Each sentence once, with all the places of which it is said.
-std::vector<Remark> remarksOf(const Entries& group, const Decisions& decisions) {
+std::vector<Remark> remarksOf(const PortEntries& group, const Decisions& decisions) {
     std::vector<Remark> remarks;
     std::map<std::string, std::size_t> indexOfText;
     for (const PortEntry& entry : group) {
         const Message state = entry.fix == nullptr ? Message()
-                              : !entry.isApplied   ? (entry.rule->isLint ? msg("(has a fix)") : msg("(not applied)"))
-                              : decisions.contains(entry.fix->id) ? msg("(accepted)")
-                              : entry.rule->isLint                ? msg("(fixed)")
-                                                                  : Message();
+                              : entry.isOffered    ? (entry.rule->isLint ? msg("(has a fix)") : msg("(fix offered)"))
+                              : !entry.isApplied   ? msg("(not applied)")
+                              : decisions.fixes.contains(entry.id) ? msg("(accepted)")
+                              : entry.rule->isLint                 ? msg("(fixed)")
+                                                                   : Message();
         const Message said = joinMessages({entry.finding->message, state});
         const auto [found, isNew] = indexOfText.try_emplace(said.text(), remarks.size());
         if (isNew) {
@@ -84,18 +72,19 @@ std::vector<Remark> remarksOf(const Entries& group, const Decisions& decisions) 
 }
 
 /// One box for a rule: what it means, then the first places.
-Callout calloutOf(const Entries& group, const Decisions& decisions) {
+Callout calloutOf(const PortEntries& group, const Decisions& decisions) {
     constexpr std::size_t mostListed = 8;
     const PortEntry& first = group.front();
-    const bool isPortingFix = first.fix != nullptr && !first.rule->isLint;
-    const Message kind = isPortingFix ? effectWords(first.rule->effect) : levelWord(first.finding->level);
+    const Level level = std::ranges::max(group, {}, &PortEntry::level).level;
+    const bool isPortingFix = first.fix != nullptr && !first.rule->isLint && !first.isError();
+    const Message kind = isPortingFix ? effectWords(first.rule->effect) : levelWord(level);
     Callout callout{
-        toneOf(first.finding->level),
+        toneOf(level),
         joinMessages({Message::verbatim(first.rule->id), kind,
                       first.finding->file.empty() ? msg("whole project")
                                                   : plural(group.size(), "{} place", "{} places", group.size())},
                      " · "),
-        {isPortingFix ? first.rule->caveat : first.rule->reason}};
+        {isPortingFix && !first.rule->caveat.empty() ? first.rule->caveat : first.rule->reason}};
     const std::vector<Remark> remarks = remarksOf(group, decisions);
     for (const Remark& remark : std::span(remarks).first(std::min(remarks.size(), mostListed))) {
         const Message places =
@@ -108,6 +97,49 @@ Callout calloutOf(const Entries& group, const Decisions& decisions) {
         callout.lines.push_back(msg("… and {} more.", remarks.size() - mostListed));
     }
     return callout;
+}
+
+template <typename Test>
+Blocks sectionOf(const Message& title, const PortEntries& entries, const Decisions& decisions, const Test& isWanted) {
+    Blocks blocks;
+    for (const PortEntries& group : groupsWhere(entries, isWanted)) {
+        blocks.emplace_back(calloutOf(group, decisions));
+        for (const PortEntry& entry : group) {
+            if (entry.edit && !entry.edit->added.empty()) {
+                blocks.emplace_back(
+                    Code{msg("Your text for {}", placeOf(*entry.finding)), maskSecrets(join(entry.edit->added, "\n"))});
+            }
+        }
+    }
+    if (!blocks.empty()) {
+        blocks.insert(blocks.begin(), Heading{title});
+    }
+    return blocks;
+}
+
+/// All of them, since the verdict rests on the user's word for each.
+Blocks setAsideSection(const PortEntries& entries) {
+    Blocks blocks;
+    for (const PortEntries& group :
+         groupsWhere(entries, [](const PortEntry& entry) { return entry.settled != Settled::No; })) {
+        Callout callout{Tone::Muted, Message::verbatim(group.front().rule->id)};
+        for (const PortEntry& entry : group) {
+            const Message state = entry.settled == Settled::Excluded
+                                      ? settledWords(entry.settled)
+                                      : joinMessages({levelWord(entry.level), settledWords(entry.settled)}, ", ");
+            callout.lines.push_back(
+                msg("• {} ({}): {}",
+                    entry.finding->file.empty() ? msg("whole project") : toArgument(placeOf(*entry.finding)), state,
+                    joinMessages({entry.finding->message, entry.note.empty() ? Message() : msg("Note: {}", entry.note)},
+                                 " · ")));
+        }
+        blocks.emplace_back(callout);
+    }
+    if (!blocks.empty()) {
+        blocks.insert(blocks.begin(), {Heading{msg("Set aside in the review")},
+                                       Paragraph{msg("These do not count for the verdict."), Tone::Muted}});
+    }
+    return blocks;
 }
 
 Table apiTable(const PortResult& result) {
@@ -152,35 +184,43 @@ FactList settingsOf(const PortResult& result, const PortCounts& counts) {
 
 }  // namespace
 
-Callout portHeadline(const PortResult& result, const Decisions& decisions) {
-    const PortCounts counts = countPort(result, decisions);
+Callout portHeadline(const PortResult& result, const PortEntries& entries) {
+    const PortCounts counts = countEntries(result, entries);
     const bool lintOnly = result.request.lintOnly;
-    const std::size_t applied = counts.safeApplied + counts.reviewApplied;
-    const std::size_t errors = counts.findings[static_cast<std::size_t>(Level::Error)];
-    const std::size_t warnings = counts.findings[static_cast<std::size_t>(Level::Warning)];
+    const std::size_t applied = counts.applied;
+    const std::size_t errors = counts.errors;
+    const std::size_t warnings = counts.warnings;
     std::vector<Message> parts;
     if (applied > 0) {
         parts.push_back(plural(applied, "{} fix in {}", "{} fixes in {}", formatCount(applied),
                                plural(counts.filesChanged, "{} file", "{} files", formatCount(counts.filesChanged))));
-    } else {
+    } else if (counts.edits == 0) {
         parts.push_back(lintOnly && errors + warnings == 0 ? msg("No error or warning") : msg("Nothing changes"));
+    }
+    if (counts.edits > 0) {
+        parts.push_back(plural(counts.edits, "{} hand edit", "{} hand edits", formatCount(counts.edits)));
     }
     if (counts.unreviewed > 0) {
         parts.push_back(msg("{} to review", formatCount(counts.unreviewed)));
     }
     if (errors > 0) {
-        parts.push_back(counts.offered > 0 ? plural(errors, "{} error", "{} errors", formatCount(errors))
-                                           : plural(errors, "{} error to mend by hand", "{} errors to mend by hand",
-                                                    formatCount(errors)));
+        parts.push_back(counts.errorsWithFix > 0 ? plural(errors, "{} error", "{} errors", formatCount(errors))
+                                                 : plural(errors, "{} error to mend by hand",
+                                                          "{} errors to mend by hand", formatCount(errors)));
     }
     if (lintOnly && warnings > 0) {
         parts.push_back(plural(warnings, "{} warning", "{} warnings", formatCount(warnings)));
     }
     if (counts.offered > 0) {
-        parts.push_back(
-            plural(counts.offered, "{} lint fix offered", "{} lint fixes offered", formatCount(counts.offered)));
+        parts.push_back(plural(counts.offered, "{} fix offered", "{} fixes offered", formatCount(counts.offered)));
     }
-    return {toneOf(assessPort(result, decisions).verdict()),
+    if (counts.missingFixes > 0) {
+        parts.push_back(msg("{} missing from the ported tree", formatCount(counts.missingFixes)));
+    }
+    if (counts.setAside > 0) {
+        parts.push_back(msg("{} set aside", formatCount(counts.setAside)));
+    }
+    return {toneOf(assessEntries(result, entries).verdict()),
             joinMessages(parts, " · "),
             {lintOnly ? msg("Only the lint rules ran; nothing is ported.")
                       : msg("The target is {}, since {}.", targetId(result.target), result.targetReason)}};
@@ -191,39 +231,53 @@ Message portNextStep(const PortResult& result, const Decisions& decisions) {
     if (counts.unreviewed > 0) {
         return msg("Accept or reject the fixes that may change behaviour.");
     }
+    if (counts.errorsWithFix > 0) {
+        return msg("Accept the fixes that are listed as errors, or make those changes by hand.");
+    }
     if (result.request.lintOnly) {
         return counts.filesChanged > 0 ? msg("Apply the fixes, and mend the other findings by hand.")
-               : counts.errors() > 0   ? msg("Mend the errors by hand, then analyse again.")
+               : counts.errors > 0     ? msg("Mend the errors by hand, then analyse again.")
                                        : msg("Run it on the NPU, and compare its predictions with the CPU's.");
     }
-    return counts.errors() > 0 ? msg("Apply the port, then mend its errors by hand.")
-                               : msg("Apply the port, run it on the NPU, and compare its predictions with the CPU's.");
+    return counts.errors > 0 ? msg("Apply the port, then mend its errors by hand.")
+                             : msg("Apply the port, run it on the NPU, and compare its predictions with the CPU's.");
 }
 
-Blocks portSummary(const PortResult& result, const Decisions& decisions) {
-    const Entries entries = listEntries(result, decisions);
-    Blocks blocks = {portHeadline(result, decisions), settingsOf(result, countPort(result, decisions))};
+Blocks portSummary(const PortResult& result, const Decisions& decisions, const PortedTree* tree) {
+    const PortEntries entries = listEntries(result, decisions, tree);
+    Blocks blocks = {portHeadline(result, entries), settingsOf(result, countEntries(result, entries))};
+    if (tree != nullptr) {
+        blocks.emplace_back(Paragraph{
+            msg("The findings and their lines are those of the ported tree {} as it is now.", fileName(tree->folder))});
+    }
+    const auto addSection = [&](const Message& title, const auto& isWanted) {
+        append(blocks, sectionOf(title, entries, decisions, [&](const PortEntry& entry) {
+                   return entry.settled == Settled::No && entry.isReached && !entry.isError() && isWanted(entry);
+               }));
+    };
+    const auto isPortingFix = [](const PortEntry& entry) { return entry.fix != nullptr && !entry.rule->isLint; };
+    const auto isPortingFinding = [](const PortEntry& entry) {
+        return entry.fix == nullptr && !entry.rule->isLint && !entry.edit;
+    };
+    append(blocks, sectionOf(msg("What stops it from running on the NPU"), entries, decisions, &PortEntry::isError));
+    append(blocks, setAsideSection(entries));
     if (const Table ported = portedTable(entries); !ported.rows.empty()) {
         append(blocks, {Heading{result.request.lintOnly ? msg("What was fixed") : msg("What was ported")}, ported});
     }
-    const auto addSection = [&](const Message& title, const auto& isWanted) {
-        const std::vector<Entries> groups = groupByRule(entries, isWanted);
-        if (!groups.empty()) {
-            blocks.emplace_back(Heading{title});
-        }
-        for (const Entries& group : groups) {
-            blocks.emplace_back(calloutOf(group, decisions));
-        }
-    };
-    const auto isPortingFinding = [](const PortEntry& entry) { return entry.fix == nullptr && !entry.rule->isLint; };
-    addSection(msg("What needs review"), [](const PortEntry& entry) {
-        return entry.fix != nullptr && entry.rule->kind == RuleClass::Review && !entry.rule->isLint;
+    addSection(msg("What needs review"), [&](const PortEntry& entry) {
+        return isPortingFix(entry) && !entry.isOffered &&
+               (entry.rule->kind == RuleClass::Review || entry.fix->isOffered);
     });
+    addSection(msg("Fixes that are offered"),
+               [&](const PortEntry& entry) { return isPortingFix(entry) && entry.isOffered; });
+    addSection(msg("What was edited by hand"), [](const PortEntry& entry) { return entry.edit != nullptr; });
     addSection(msg("What needs hand work"),
-               [&](const PortEntry& entry) { return isPortingFinding(entry) && entry.finding->level != Level::Info; });
+               [&](const PortEntry& entry) { return isPortingFinding(entry) && entry.level != Level::Info; });
     addSection(msg("What the lint found"), [](const PortEntry& entry) { return entry.rule->isLint; });
     addSection(msg("Advice"),
-               [&](const PortEntry& entry) { return isPortingFinding(entry) && entry.finding->level == Level::Info; });
+               [&](const PortEntry& entry) { return isPortingFinding(entry) && entry.level == Level::Info; });
+    append(blocks, sectionOf(msg("In code that no entry script reaches"), entries, decisions,
+                             [](const PortEntry& entry) { return !entry.isReached && entry.settled == Settled::No; }));
     if (const Table apis = apiTable(result); !apis.rows.empty()) {
         append(blocks,
                {Heading{msg("API support")}, Paragraph{msg("API support comes from {}.", result.apiSource)}, apis});
@@ -231,16 +285,16 @@ Blocks portSummary(const PortResult& result, const Decisions& decisions) {
     return blocks;
 }
 
-Document portReport(const PortResult& result, const Decisions& decisions) {
+Document portReport(const PortResult& result, const Decisions& decisions, const PortedTree* tree) {
     Document document{
         .title = result.request.lintOnly ? msg("Lint report") : msg("Porting report"),
         .subtitle = msg("Project {} · {} · NPU Workbench {}", fileName(absolutePath(result.request.input)),
                         fmt::format("{:%Y-%m-%d %H:%M %Z}", fmt::localtime(std::time(nullptr))), productVersion()),
-        .blocks = portSummary(result, decisions)};
+        .blocks = portSummary(result, decisions, tree)};
     append(document.blocks,
            {Heading{msg("Method")},
-            Paragraph{msg("The sources were read, not run. Names are matched through imports and aliases within each "
-                          "file, and only the bytes of a fix change. A safe fix keeps behaviour; a review fix may "
+            Paragraph{msg("The sources were read, not run. Names are matched through imports and aliases, "
+                          "and only the bytes of a fix change. A safe fix keeps behaviour; a review fix may "
                           "change it. This report does not show that the port runs on an NPU.")},
             Code{msg("To repeat this port, without the review's decisions"), commandLine(result.request)}});
     return document;

@@ -1,19 +1,20 @@
 #pragma once
 
-#include "core/porting/review.h"
+#include "core/porting/output/ported_tree.h"
 #include "core/report/document.h"
 
 namespace npuwb {
 
 /// One line on the state of the port, with the target and its reason below it.
-Callout portHeadline(const PortResult& result, const Decisions& decisions);
+Callout portHeadline(const PortResult& result, const PortEntries& entries);
 Message portNextStep(const PortResult& result, const Decisions& decisions);
 
-/// What was ported, what needs review, what needs hand work, and API support by status.
-Blocks portSummary(const PortResult& result, const Decisions& decisions);
+/// The errors, what was set aside, what was ported, what needs review or hand work, and API support by status. With a
+/// tree, the findings are those of that tree.
+Blocks portSummary(const PortResult& result, const Decisions& decisions, const PortedTree* tree = nullptr);
 
 /// The summary for the PDF.
-Document portReport(const PortResult& result, const Decisions& decisions);
+Document portReport(const PortResult& result, const Decisions& decisions, const PortedTree* tree = nullptr);
 
 /// A rule's example, put through the porter, so that it cannot go out of date.
 struct RuleExample {

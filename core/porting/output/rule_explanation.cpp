@@ -41,7 +41,7 @@ RuleExample exampleOf(const Rule& rule) {
         }
     }
     for (const PortEntry& entry : listEntries(result, {})) {
-        if (entry.rule == &rule) {
+        if (entry.rule == &rule && entry.settled == Settled::No) {
             example.reports.push_back(entry.finding->message);
         }
     }
@@ -65,6 +65,9 @@ Blocks explainRule(const Rule& rule) {
     if (rule.isLint) {
         facts.facts = {{msg("Level"), Message::verbatim(levelId(rule.level))},
                        {msg("To silence it"), Message::verbatim("# npuwb: ignore[" + rule.id + "]")}};
+    }
+    if (!rule.isLint && rule.check != nullptr) {
+        facts.facts.push_back({msg("To silence it"), Message::verbatim("# npuwb: ignore[" + rule.id + "]")});
     }
     if (!modes.empty()) {
         facts.facts.push_back({msg("Distribution"), listOf(modes)});

@@ -38,18 +38,18 @@ Table vendorApiTable(const PortResult& result) {
     return table;
 }
 
-std::string unsupportedCalls(const PortResult& result) {
+std::string unsupportedCalls(const PortResult& result, const PortEntries& entries) {
+    std::set<std::pair<const PortedFile*, std::size_t>> reported;
+    for (const PortEntry& entry : entries) {
+        if (entry.isOpen() && entry.isReached && isAnyOf(entry.rule->id, {"api-unsupported", "api-unanalysed"})) {
+            reported.emplace(entry.file, entry.finding->line);
+        }
+    }
     std::string lines;
     for (const PortedFile& file : result.files) {
-        std::set<std::size_t> reported;
-        for (const Finding& finding : file.findings) {
-            if (isAnyOf(finding.rule, {"api-unsupported", "api-unanalysed"})) {
-                reported.insert(finding.line);
-            }
-        }
         for (const ApiUse& use : file.apiUses) {
             if ((use.status == ApiStatus::Unsupported || use.status == ApiStatus::Analysing) &&
-                reported.contains(use.line)) {
+                reported.contains({&file, use.line})) {
                 lines += fmt::format("{}:{}, NPU Unsupport API: {}{}\n", file.path, use.line, use.name,
                                      use.advice.empty() ? "" : ", " + use.advice);
             }
@@ -62,24 +62,39 @@ std::string unsupportedCalls(const PortResult& result) {
 
 std::map<std::string, std::string> vendorReports(const PortResult& result, const Decisions& decisions) {
     std::string edits;
-    std::string failures = unsupportedCalls(result);
+    const PortEntries entries = listEntries(result, decisions);
+    std::string failures = unsupportedCalls(result, entries);
+    std::string unreached;
+    std::string setAside;
     std::string manualSteps = msg("API support comes from {}.", result.apiSource).text() + "\n";
-    for (const PortEntry& entry : listEntries(result, decisions)) {
+    for (const PortEntry& entry : entries) {
         const Finding& finding = *entry.finding;
         const std::string place = finding.file.empty() ? "." : placeOf(finding);
         const std::string what = finding.message.text() + " [" + finding.rule + "]";
         if (entry.isApplied) {
             edits += fmt::format("{} {}\n", place,
                                  joinMessages({Message::verbatim(what), effectWords(entry.rule->effect)}, ": ").text());
+        } else if (entry.settled != Settled::No) {
+            std::string note = entry.note.empty() ? "" : " " + entry.note;
+            std::ranges::replace_if(note, isBlank, ' ');
+            setAside += fmt::format("{} {}: {}{}\n", place, settledWords(entry.settled).text(), what, note);
         } else {
-            manualSteps += fmt::format("{} {}: {} {}\n", place,
-                                       (entry.fix != nullptr ? msg("not applied") : levelWord(finding.level)).text(),
-                                       what, entry.rule->reason.text());
+            const Message state = entry.isOffered        ? msg("fix offered")
+                                  : entry.fix != nullptr ? msg("not applied")
+                                                         : levelWord(entry.level);
+            (entry.isReached ? manualSteps : unreached) +=
+                fmt::format("{} {}: {} {}\n", place, state.text(), what, entry.rule->reason.text());
+            if (entry.edit) {
+                manualSteps += "    " + join(entry.edit->added, "\n    ") + "\n";
+            }
         }
-        if (finding.level == Level::Error && finding.rule != "api-unsupported") {
+        if (entry.isError() && finding.rule != "api-unsupported") {
             failures += fmt::format("{}, {}\n", place, what);
         }
     }
+    manualSteps += setAside.empty() ? "" : "\n" + msg("Set aside in the review").text() + "\n" + setAside;
+    manualSteps +=
+        unreached.empty() ? "" : "\n" + msg("In code that no entry script reaches").text() + "\n" + unreached;
     const ApiTally tally = tallyApis(result);
     std::map<std::string, std::string> files = {
         {"success_report.txt", edits},

@@ -41,7 +41,8 @@ std::vector<Rule> projectRules() {
         {.id = "distribution-incomplete",
          .level = Level::Warning,
          .modes = anyDistribution,
-         .reason = msg("Without this review fix the ranks do not train together. Accept it, port without --safe-only, "
+         .reason = msg("Without this review fix the ranks do not train together. Apply the fix at this line, port "
+                       "without --safe-only, "
                        "or make the edit by hand.")},
         {.id = "no-entry",
          .level = Level::Error,

@@ -12,7 +12,7 @@ Decisions rejecting(const PortResult& result, const std::string& rule) {
     Decisions decisions;
     for (const PortEntry& entry : listEntries(result, {})) {
         if (entry.fix != nullptr && entry.rule->id == rule) {
-            decisions[entry.fix->id] = FixDecision::Rejected;
+            decisions.fixes[entry.fix->id] = FixDecision::Rejected;
         }
     }
     return decisions;
@@ -73,7 +73,7 @@ TEST(Review, ImportsFollowTheFixesThatNeedThem) {
     const PortResult result = analyseText({.target = Target::Tf1}, "script.py", script);
     Decisions decisions = rejecting(result, "dropout-npu");
     EXPECT_THAT(portedBytes(result, "script.py", script, decisions), testing::StartsWith(importConfig));
-    decisions.merge(rejecting(result, "session-config"));
+    decisions.fixes.merge(rejecting(result, "session-config").fixes);
     EXPECT_EQ(portedBytes(result, "script.py", script, decisions), script);
 }
 

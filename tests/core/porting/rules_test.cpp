@@ -125,7 +125,7 @@ TEST(RuleFixtures, CompileInCPythonWhicheverFixesAreAccepted) {
             Decisions decisions;
             for (const PortEntry& listed : listEntries(result, {})) {
                 if (listed.fix != nullptr && round > 0 && random() % 2 == 0) {
-                    decisions[listed.fix->id] = FixDecision::Rejected;
+                    decisions.fixes[listed.fix->id] = FixDecision::Rejected;
                 }
             }
             inputs.push_back(entry.input);

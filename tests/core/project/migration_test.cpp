@@ -169,10 +169,10 @@ TEST_F(Migrations, ThePortFollowsTheDecisions) {
     constexpr std::string_view mark = "unreviewed:";
     for (const std::string& problem : assessed(WorkStep::Port).state.assessment.problems()) {
         if (problem.starts_with(mark)) {
-            project.decisions[problem.substr(mark.size())] = FixDecision::Accepted;
+            project.decisions.fixes[problem.substr(mark.size())] = FixDecision::Accepted;
         }
     }
-    EXPECT_THAT(project.decisions, Not(IsEmpty()));
+    EXPECT_THAT(project.decisions.fixes, Not(IsEmpty()));
     EXPECT_THAT(assessed(WorkStep::Port).state.assessment.problems(),
                 Not(Contains(testing::StartsWith("unreviewed:"))));
 }

@@ -66,8 +66,9 @@ TEST_F(ProjectVersionOne, HoldsTheHostAndThePort) {
                                          .safeOnly = true,
                                          .disabledRules = {"dropout-npu"},
                                          .enabledRules = {"launch-script"}}));
-    EXPECT_EQ(project.decisions, (Decisions{{"dropout-npu:model.py:0badcafe", FixDecision::Rejected},
-                                            {"gelu:model.py:12345678:2", FixDecision::Accepted}}));
+    EXPECT_EQ(project.decisions.fixes,
+              (std::map<std::string, FixDecision>{{"dropout-npu:model.py:0badcafe", FixDecision::Rejected},
+                                                  {"gelu:model.py:12345678:2", FixDecision::Accepted}}));
     EXPECT_EQ(project.portedTree, at("src_npu"));
     EXPECT_EQ(project.options, (OptionSettings{"mixed_float16",
                                                {{"deterministic", std::int64_t{1}},
@@ -202,7 +203,7 @@ TEST_F(ProjectFile, LinksInTheFolderAreKeptAndLinksToItAreNot) {
 TEST_F(ProjectFile, AnyFileNameComesBack) {
     Project project = withLogs({scratch.write("\xb2\xe2\xca\xd4.log", "a"), scratch.write("sample:x.log", "b"),
                                 scratch.write("a\\b \"c\"\n.log", "c")});
-    project.decisions["dropout-npu:\xb2\xe2.py:00000000"] = FixDecision::Rejected;
+    project.decisions.fixes["dropout-npu:\xb2\xe2.py:00000000"] = FixDecision::Rejected;
     saveProject(project, scratch.path("p.npuwb"));
     EXPECT_TRUE(isUtf8(readFile(scratch.path("p.npuwb"))));
     const Project loaded = loadProject(scratch.path("p.npuwb"));
@@ -296,7 +297,7 @@ TEST_F(ProjectFile, ADecisionSurvivesEditsAroundItAndAMove) {
     const PortResult first = analyseProject(*project.port);
     for (const Fix& fix : first.files.at(0).fixes) {
         if (!fix.followsOthers) {
-            project.decisions[fix.id] = FixDecision::Rejected;
+            project.decisions.fixes[fix.id] = FixDecision::Rejected;
         }
     }
     ASSERT_EQ(project.decisions.size(), 1);

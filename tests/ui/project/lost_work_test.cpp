@@ -141,9 +141,9 @@ TEST_F(LostWork, TypingInAPaneDecidesNothing) {
             press(Qt::Key_A);
         }
     }
-    EXPECT_THAT(held().decisions, IsEmpty());
+    EXPECT_THAT(held().decisions.fixes, IsEmpty());
     press(Qt::Key_R, Qt::AltModifier);
-    EXPECT_THAT(held().decisions, Not(IsEmpty()));
+    EXPECT_THAT(held().decisions.fixes, Not(IsEmpty()));
 }
 
 TEST_F(LostWork, TheSampleAsksBeforeItJoinsAProject) {

@@ -48,7 +48,7 @@ protected:
         return {.environment = "{\"snapshot\":{}}",
                 .logs = {gone("train.log")},
                 .port = PortRequest{.input = gone("model"), .safeOnly = true},
-                .decisions = {{"a-fix", FixDecision::Rejected}},
+                .decisions = {.fixes = {{"a-fix", FixDecision::Rejected}}},
                 .portedTree = gone("model_npu"),
                 .predictions =
                     CompareRequest{.reference = gone("cpu.npy"), .candidates = {{gone("npu.npy")}}, .tolerance = 0.5},
@@ -157,7 +157,6 @@ TEST_F(PageProject, DecisionsOutlastTheAbsenceOfTheirFixAndNoLoadIsRecent) {
     Project project = stored();
     ASSERT_EQ(project.decisions.size(), 1);
     project.portedTree = scratch.path("model_npu");
-    const Message reviewed = page(WorkStep::Port).state().summary;
 
     QSignalSpy recents(&page(WorkStep::Port), &ui::Page::used);
     for (const std::string& text : {std::string("import tensorflow as tf\n"), "# A new line.\n" + source}) {
@@ -166,7 +165,7 @@ TEST_F(PageProject, DecisionsOutlastTheAbsenceOfTheirFixAndNoLoadIsRecent) {
         waitUntilIdle();
         EXPECT_TRUE(holdSameWork(stored(), project));
     }
-    EXPECT_EQ(page(WorkStep::Port).state().summary, reviewed);
+    EXPECT_THAT(column("fixes", "State"), Contains("rejected"));
     EXPECT_TRUE(recents.empty());
 }
 

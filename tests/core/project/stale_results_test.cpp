@@ -1,0 +1,112 @@
+#include "tests/core/project/earned_report.h"
+
+namespace npuwb::test {
+namespace {
+
+TEST_F(EarnedReport, ARunIsStaleOnceItsScriptWeightsOrSettingsChange) {
+    for (const char* name : {"p/src/config.yaml", "p/src/w/model.h5", "p/src/out.json", "p/src/train.log"}) {
+        scratch.write(name, "1");
+    }
+    sweep(right);
+    for (const char* name : {"p/src/out.json", "p/src/train.log", "p/src/new.json"}) {
+        scratch.write(name, "2");
+    }
+    EXPECT_TRUE(passes());
+    for (const char* name : {"p/src/train.py", "p/src/config.yaml", "p/src/w/model.h5"}) {
+        const std::string before = readFile(scratch.path(name));
+        scratch.write(name, before + "\n");
+        EXPECT_EQ(stateOf(WorkStep::Runs).verdict(), Verdict::Suspect) << name;
+        EXPECT_EQ(stateOf(WorkStep::Predictions).verdict(), Verdict::Suspect) << name;
+        EXPECT_THAT(text(), HasSubstr("is stale. Changed since: " + fileName(name)));
+        scratch.write(name, before);
+        EXPECT_TRUE(passes());
+    }
+    scratch.write("p/src/train.py", code + "# a comment\n");
+    accept(WorkStep::Runs);
+    EXPECT_EQ(standing(WorkStep::Runs), Standing::Accepted);
+    scratch.write("p/src/train.py", code + "f = None\n");
+    EXPECT_EQ(standing(WorkStep::Runs), Standing::Lapsed);
+}
+
+TEST_F(EarnedReport, ARunRecordsWeightsInItsArgumentsAndCountsNamesThatItCannotSave) {
+    scratch.write("p/src/\xb2\xe2.json", "{}");
+    const std::string result = scratch.write("p/out.json", "[]");
+    const RunRecord run = loadRun(
+        addRun(planSweep({.script = script, .arguments = {"--weights=" + model, result}, .result = result})).folder);
+    scratch.write("p/out.json", "[1]");
+    EXPECT_THAT(assessFreshness(run, {}).gaps, IsEmpty());
+    EXPECT_THAT(assessFreshness(run, {}).leftOut, ElementsAre("changes-of:1-more-files"));
+    scratch.write("p/model.h5", "other weights");
+    EXPECT_THAT(findSourceChanges(run, {}).changed, ElementsAre(model));
+}
+
+TEST_F(EarnedReport, ACopiedProjectIsJudgedByItsOwnFiles) {
+    sweep(right);
+    saveAndLoad();
+    std::filesystem::copy(scratch.path("p"), scratch.path("copy"), std::filesystem::copy_options::recursive);
+    project = loadProject(scratch.path("copy/model.npuwb"));
+    scratch.write("p/src/train.py", "");
+    EXPECT_TRUE(passes());
+    scratch.write("copy/src/train.py", "");
+    EXPECT_FALSE(passes());
+}
+
+TEST_F(EarnedReport, ARunWithoutRecordsIsJudgedByDates) {
+    RunRecord run = preview();
+    run.sources.reset();
+    run.startedAt = std::chrono::system_clock::now() + std::chrono::hours(1);
+    saveRun(run);
+    EXPECT_TRUE(passes());
+    run.startedAt -= std::chrono::hours(2);
+    saveRun(run);
+    EXPECT_THAT(text(), HasSubstr("Changed since: model.h5"));
+}
+
+TEST_F(EarnedReport, GivenResultsAreStaleOnceTheCodeChanges) {
+    predict(right);
+    port("mixed_float16");
+    saveAndLoad();
+    scratch.write("p/src/train.py", code + "rate = 2\n");
+    EXPECT_EQ(stateOf(WorkStep::Predictions).verdict(), Verdict::Suspect);
+    std::filesystem::last_write_time(scratch.path("p/npu.json"),
+                                     std::filesystem::last_write_time(script) + std::chrono::seconds(5));
+    EXPECT_TRUE(passes());
+}
+
+TEST_F(EarnedReport, AnEditOfThePortedTreeMakesGivenResultsStaleWhateverTheReferencesDate) {
+    predict(right, std::nullopt);
+    port(std::nullopt);
+    project.portedTree = parentFolder(scratch.write("p/npu/train.py", code));
+    saveAndLoad();
+    EXPECT_EQ(stateOf(WorkStep::Predictions).verdict(), Verdict::Pass);
+    const std::string edited = scratch.write("p/npu/train.py", code + "rate = 2\n");
+    std::filesystem::last_write_time(scratch.path("p/cpu.json"),
+                                     std::filesystem::last_write_time(edited) + std::chrono::seconds(5));
+    EXPECT_EQ(stateOf(WorkStep::Predictions).verdict(), Verdict::Suspect);
+}
+
+TEST_F(EarnedReport, ScriptsOfOneNameInTwoFoldersAreJudgedApart) {
+    sweep(allNan);
+    const std::string first = std::exchange(script, scratch.write("p/other/train.py", code));
+    sweep(right);
+    EXPECT_EQ(stateOf(WorkStep::Runs).verdict(), Verdict::Fail);
+    script = first;
+    sweep(right);
+    EXPECT_TRUE(passes());
+    scratch.write("p/other/train.py", code + "rate = 2\n");
+    EXPECT_EQ(stateOf(WorkStep::Runs).verdict(), Verdict::Suspect);
+}
+
+TEST_F(EarnedReport, ThePortedTreeMustBeTheOneThatWasSwept) {
+    sweep(right);
+    port("mixed_float16");
+    const auto problemsWith = [&](const std::string& ported) {
+        project.portedTree = parentFolder(scratch.write("p/npu/train.py", ported));
+        return stateOf(WorkStep::Port).assessment.problems();
+    };
+    EXPECT_THAT(problemsWith(code), Not(Contains("unswept:train.py")));
+    EXPECT_THAT(problemsWith(code + "rate = 2\n"), Contains("unswept:train.py"));
+}
+
+}  // namespace
+}  // namespace npuwb::test
