@@ -73,12 +73,12 @@ Value acceptedValue(std::map<WorkStep, Acceptance>* member) {
 
 Value marksValue(std::map<std::string, FindingMark>* member) {
     return mapValue(
-        member, {{"as", "done|not_relevant!"}, {"note", "text!"}},
+        member, {{"as", "done|not_relevant"}, {"note", "text!"}},
         [](const std::string& id, const FindingMark& mark) {
             return SavedEntry(id, Json{{"as", mark.isDone ? "done" : "not_relevant"}, {"note", mark.note}});
         },
         [](const std::string& id, const Json& json) {
-            const FindingMark mark{json.at("as") == "done", json.at("note")};
+            const FindingMark mark{json.value("as", Json()) == "done", json.at("note")};
             if (trimmed(mark.note).empty()) {
                 throw Error(msg("The note for {} is blank. Say why the finding needs no more work.", inQuotes(id)));
             }

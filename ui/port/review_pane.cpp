@@ -233,8 +233,9 @@ void ReviewPane::fillList() {
             table.rows.push_back(reviewRow(items_[i], decisions));
         }
         if (isFolded) {
-            table.rows.back()[2] = {.text = msg("{} places", end - first),
-                                    .hint = msg("Select this row to list them.")};
+            table.rows.back()[2] = {
+                .text = plural(static_cast<std::size_t>(end - first), "{} place", "{} places", end - first),
+                .hint = msg("Select this row to list them.")};
         }
         first = end;
     }

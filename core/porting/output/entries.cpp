@@ -91,8 +91,9 @@ bool neverStartsAdapter(const PortResult& result, const Decisions& decisions, co
                 (entry.file->isEntry || entry.takesDecision())) ||
                entry.rule->id == "already-ported";
     };
+    const bool isSwitchedOff = std::ranges::any_of(result.request.disabledRules, startsAdapter);
     const auto isHeldBack = [&](const PortedFile& file) {
-        return (file.isEntry && decisions.excluded.contains(file.path)) ||
+        return (file.isEntry && (isSwitchedOff || decisions.excluded.contains(file.path))) ||
                std::ranges::any_of(file.silenced, startsAdapter, &Finding::rule);
     };
     return !result.request.lintOnly && std::ranges::any_of(result.files, isHeldBack) &&

@@ -116,7 +116,7 @@ PortEntries listEntries(const PortResult& port, const Decisions& decisions, cons
     PortEntries entries = missingParts(port, decisions, tree);
     std::map<RuleInFile, std::vector<const PortEntry*>> leftOut;
     for (const PortEntry& entry : planned) {
-        if (entry.isApplied || (entry.edit && entry.isError())) {
+        if (entry.isApplied || (entry.edit && entry.isError()) || entry.rule == &reviewRules().npuNotUsed) {
             entries.push_back(entry);
         } else if (entry.fix != nullptr) {
             leftOut[{entry.rule, entry.finding->file}].push_back(&entry);
@@ -137,7 +137,9 @@ PortEntries listEntries(const PortResult& port, const Decisions& decisions, cons
                                .message = msg("The ported tree still needs this fix: {}", fix.message),
                                .column = fix.column});
             entry.isMissingFix = true;
-        } else if (entry.rule->id == "already-ported" || entry.rule->id == "launch-script-kept") {
+        } else if (isAnyOf(entry.rule->id, {"already-ported", "launch-script-kept"}) ||
+                   (entry.rule == &reviewRules().npuNotUsed &&
+                    std::ranges::count(planned, entry.rule, &PortEntry::rule) > 0)) {
             continue;
         }
         entries.push_back(std::move(entry));

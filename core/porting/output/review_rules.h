@@ -18,8 +18,8 @@ struct ReviewRules {
                       .reason = msg("No fix or edit is applied to this file, and its findings do not count.")};
     Rule npuNotUsed{.id = "npu-not-used",
                     .level = Level::Error,
-                    .reason = msg("The port would run on the CPU. Include an entry script again, or take out the "
-                                  "comment that silences its start-up fix.")};
+                    .reason = msg("The port would run on the CPU. The start-up fix of an entry script must not be "
+                                  "excluded, silenced or switched off.")};
     Rule treeIncomplete{.id = "tree-incomplete",
                         .level = Level::Error,
                         .reason = msg("Put back what is missing, or apply the port again. If a file was taken out on "

@@ -127,7 +127,7 @@ TEST_F(HandWork, WrappedRowsStaySideBySide) {
     openProject({{"net.py", "import tensorflow as tf\n" +
                                 repeated("x = tf.nn.dropout(" + repeated("x + ", 30) + "x, 0.9)\n", 3)}});
     const int height = pane("afterPane")->rectOf(0).height();
-    trigger("wrapLines");
+    press(Qt::Key_Z, Qt::AltModifier);
     const std::size_t last = pane("afterPane")->lines().size() - 1;
     EXPECT_TRUE(waitUntil([&] { return pane("afterPane")->rectOf(last).height() > height; }));
     for (std::size_t line = 0; line <= last; ++line) {
