@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "core/base/line_wrap.h"
 #include "core/base/strings.h"
 #include "ui/code/colours.h"
 #include "ui/theme/theme.h"
@@ -105,12 +106,15 @@ void CodeEditor::setWrapped(bool wrapped) {
 }
 
 void CodeEditor::showFindings(const std::vector<Finding>& findings) {
+    // Scintilla does not wrap a note. The margin and the line's indentation take some of the room.
+    const int columns = std::max(30, viewport()->width() / QFontMetrics(codeFont()).horizontalAdvance('m') - 20);
     std::map<std::size_t, std::pair<Level, std::vector<std::string>>> notes;
     for (const Finding& finding : findings) {
         if (finding.line != 0) {
             auto& [level, lines] = notes[std::min(finding.line, static_cast<std::size_t>(ask(SCI_GETLINECOUNT))) - 1];
             level = std::max(level, finding.level);
-            lines.push_back(finding.rule + ": " + finding.message.text());
+            lines.push_back(
+                wrapLines(finding.rule + ": " + finding.message.text(), 0, static_cast<std::size_t>(columns)));
         }
     }
     ask(SCI_ANNOTATIONCLEARALL);

@@ -110,6 +110,7 @@ Blocks explainItem(const PortEntry& item, const Decisions& decisions) {
         blocks.emplace_back(Callout{rule.effect == Effect::None ? Tone::Warning : Tone::Bad,
                                     rule.effect == Effect::DropsData         ? msg("This drops data")
                                     : rule.effect == Effect::ChangesNumerics ? msg("This changes numerics")
+                                    : rule.kind == RuleClass::Safe           ? msg("To check")
                                                                              : msg("This may change behaviour"),
                                     rule.caveat.empty() ? std::vector<Message>() : std::vector{rule.caveat}});
     }

@@ -160,13 +160,14 @@ void ReviewPane::showResult() {
         code_->setCurrentWidget(diff_);
     }
     loadItems();
-    const auto waiting = std::ranges::find_if(items_, &PortEntry::isUnreviewed);
+    const auto start = std::ranges::max_element(
+        items_, {}, [](const PortEntry& item) { return std::pair(item.isUnreviewed, item.file != nullptr); });
     if (const auto same = itemWithId(id)) {
         select(same);
     } else if (std::ranges::count(result_->files, path, &PortedFile::path) > 0) {
         chooseFile(path);
     } else if (!items_.empty()) {
-        select(waiting == items_.end() ? 0 : indexOf(&*waiting));
+        select(indexOf(&*start));
     } else {
         showFile(result_->files.empty() ? nullptr : &result_->files.front());
         select(std::nullopt);

@@ -191,6 +191,11 @@ Callout portHeadline(const PortResult& result, const PortEntries& entries) {
     const std::size_t errors = counts.errors;
     const std::size_t warnings = counts.warnings;
     std::vector<Message> parts;
+    if (errors > 0) {
+        parts.push_back(counts.errorsWithFix > 0 ? plural(errors, "{} error", "{} errors", formatCount(errors))
+                                                 : plural(errors, "{} error to mend by hand",
+                                                          "{} errors to mend by hand", formatCount(errors)));
+    }
     if (applied > 0) {
         parts.push_back(plural(applied, "{} fix in {}", "{} fixes in {}", formatCount(applied),
                                plural(counts.filesChanged, "{} file", "{} files", formatCount(counts.filesChanged))));
@@ -202,11 +207,6 @@ Callout portHeadline(const PortResult& result, const PortEntries& entries) {
     }
     if (counts.unreviewed > 0) {
         parts.push_back(msg("{} to review", formatCount(counts.unreviewed)));
-    }
-    if (errors > 0) {
-        parts.push_back(counts.errorsWithFix > 0 ? plural(errors, "{} error", "{} errors", formatCount(errors))
-                                                 : plural(errors, "{} error to mend by hand",
-                                                          "{} errors to mend by hand", formatCount(errors)));
     }
     if (lintOnly && warnings > 0) {
         parts.push_back(plural(warnings, "{} warning", "{} warnings", formatCount(warnings)));
