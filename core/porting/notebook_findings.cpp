@@ -85,6 +85,7 @@ void placeInCells(PortedFile& file) {
     };
     std::ranges::for_each(file.findings, place);
     std::ranges::for_each(file.unreached, place);
+    std::ranges::for_each(file.silenced, place);
     std::ranges::for_each(file.fixes, place, &Fix::finding);
 }
 

@@ -129,6 +129,7 @@ void RuleContext::runRules() {
         runChecks(true);
         settleLint(*this, file_.findings);
     }
+    silencePortingRules(*this, file_);
     file_.fixes = settleFixes(script, source(), fixes_);
     placeHeaders(*this, file_.fixes);
     setUnreachedApart();

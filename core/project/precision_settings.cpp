@@ -257,7 +257,7 @@ std::vector<PrecisionSettings> settingsOfPort(const PortResult& port, const Deci
     SettingsReader reader(port.request.input);
     for (const PortedFile& file : port.files) {
         job.throwIfCancelled();
-        const std::string text = portedText(file, appliedFixes(port, file, decisions)).text;
+        const std::string text = reviewedText(port, file, decisions).text;
         reader.read(file.path, file.source.notebook() == nullptr ? text : file.source.encode(text));
     }
     // C++ is taken to have the settings that the port was asked to write.

@@ -84,15 +84,20 @@ const std::string& SourceText::code() const {
 }
 
 std::string SourceText::encode(std::string_view text) const {
-    const std::string whole = notebook_ ? notebook_->withScript(text) : std::string(text);
+    const std::string json = notebook_ ? notebook_->withScript(text) : "";
+    text = notebook_ ? std::string_view(json) : text;
+    std::string bytes(encoding_.mark);
     if (encoding_.isUtf8()) {
-        return std::string(encoding_.mark) + whole;
+        return bytes.append(text);
     }
-    const std::optional<std::string> converted = convertText(whole, "UTF-8", encoding_.name);
-    if (!converted) {
-        throw Error(msg("The text has a character that the file's encoding, {}, cannot hold.", encoding_.name));
+    std::string_view rest = text;
+    if (!TextConverter("UTF-8", encoding_.name).convert(rest, bytes) || !rest.empty()) {
+        throw Error(
+            msg("Line {} has a character that the file's encoding, {}, cannot hold. Take it out, or write it as "
+                "an escape.",
+                SourceText(std::string(text)).lineOf(text.size() - rest.size()), encoding_.name));
     }
-    return std::string(encoding_.mark) + *converted;
+    return bytes;
 }
 
 std::pair<std::size_t, std::size_t> SourceText::cellOf(std::size_t line) const {

@@ -135,7 +135,7 @@ TEST(RuleFixtures, CompileInCPythonWhicheverFixesAreAccepted) {
             Decisions decisions;
             for (const PortEntry& listed : listEntries(result, {})) {
                 if (listed.fix != nullptr && round > 0 && random() % 2 == 0) {
-                    decisions[listed.fix->id] = FixDecision::Rejected;
+                    decisions.fixes[listed.fix->id] = FixDecision::Rejected;
                 }
             }
             inputs.push_back(entry.input);
@@ -203,6 +203,12 @@ TEST(PortedCode, OfTheSampleAndOfEveryTestScriptPassesTheLint) {
                     << project << " " << targetId(target) << " " << mode.value_or("");
             }
         }
+    }
+}
+
+TEST(Rules, NoneIsSafeAndHasAnEffect) {
+    for (const Rule& rule : allRules()) {
+        EXPECT_TRUE(rule.kind != RuleClass::Safe || rule.effect == Effect::None) << rule.id;
     }
 }
 
