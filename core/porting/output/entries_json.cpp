@@ -20,6 +20,9 @@ Json entryJson(const PortEntry& entry) {
                  {"message", finding.message.text()},
                  {"id", entry.id},
                  {"reached", entry.isReached}};
+    if (finding.cell > 0) {
+        json.update({{"cell", finding.cell}, {"cell_line", finding.cellLine}});
+    }
     if (entry.fix != nullptr) {
         json.update(
             {{"applied", entry.isApplied}, {"offered", entry.isOffered}, {"effect", effectJson(entry.rule->effect)}});
