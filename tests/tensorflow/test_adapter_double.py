@@ -12,7 +12,7 @@ class AdapterDouble(unittest.TestCase):
         arguments = [environments.HERE / "double/strictness.py", *suites]
         with tempfile.TemporaryDirectory() as folder:
             result = environments.run_python(environments.prefix(environment), arguments, Path(folder))
-        self.assertRegex(result.stderr, r"Ran [1-9]\d* tests .*\n\nOK\n")
+        self.assertRegex(result.stderr, r"Ran [1-9]\d* tests? .*\n\nOK\n")
 
     def test_npu_bridge_is_strict(self):
         self.assert_strict("tf1", "GraphApi")

@@ -15,10 +15,12 @@ class AdapterNeeds(test_ported_scripts.PortTest):
     adapter_variables = TWO_RANKS
 
     def assert_weights_are_sent_before_the_first_update(self):
-        first_update = self.events.index(self.recorded("gradients_averaged")[0])
-        sent = [name for event in self.events[:first_update] for name in event.get("variables", [])]
-        self.assertEqual(sorted(name.split("/")[-1] for name in sent), ["bias:0", "kernel:0"])
-        self.assertEqual(self.events[first_update:].count(self.recorded("variables_broadcast")[-1]), 0)
+        names = [event["name"] for event in self.events]
+        before = self.events[: names.index("gradients_averaged")]
+        # The adapter's scope wrapper sends only Keras's counters, which have no layer in their names.
+        sent = [name.split("/")[-1] for event in before for name in event.get("variables", []) if "/" in name]
+        self.assertEqual(sent, ["kernel:0", "bias:0"])
+        self.assertNotIn("variables_broadcast", names[len(before) :])
 
     def loop_sizes(self):
         return [event["arguments"]["loop_size"] for event in self.recorded("set_npu_loop_size")]
