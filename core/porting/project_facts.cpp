@@ -102,7 +102,7 @@ void learnFromFile(const ParsedFile& parsed, ProjectSettings& settings) {
     const Script& script = *parsed.script;
     settings.usesTpuEstimator |= script.uses({"tf.estimator.tpu.TPUEstimator", "tf.contrib.tpu.TPUEstimator"});
     settings.addsLossesInCalls |= !script.methodCalls("add_loss").empty() || contains(text, "activity_regularizer");
-    if (std::ranges::count(path, '/') == (fileName(path) == "__init__.py" ? 1 : 0)) {
+    if (path.ends_with(".py") && std::ranges::count(path, '/') == (fileName(path) == "__init__.py" ? 1 : 0)) {
         settings.ownModules.insert(moduleNameOf(path));
     }
     if (mentionsAdapter(text) || contains(text, "_iteration_per_loop")) {
@@ -186,6 +186,7 @@ std::vector<Finding> findGapsInPort(const PortResult& result) {
             if (request.safeOnly && fix.rule->kind == RuleClass::Review && !fix.rule->modes.empty()) {
                 findings.push_back(makeFinding("distribution-incomplete", file.path, file.source.lineOf(fix.code.begin),
                                                msg("{} is left out unless it is accepted", fix.rule->id)));
+                std::tie(findings.back().cell, findings.back().cellLine) = file.source.cellOf(findings.back().line);
             }
         }
     }
@@ -197,13 +198,14 @@ std::vector<Finding> findGapsInPort(const PortResult& result) {
 }
 
 std::optional<std::string> likeliestTrainingScript(const std::vector<PortedFile>& files) {
-    const auto rank = [](const PortedFile& file) {
+    const auto canLaunch = [](const PortedFile& file) { return file.isEntry && file.source.notebook() == nullptr; };
+    const auto rank = [&](const PortedFile& file) {
         const std::vector<std::string> words = wordsOf(fileName(file.path));
-        return std::tuple(file.isEntry, !isAmong("test", words), isAmong("train", words),
+        return std::tuple(canLaunch(file), !isAmong("test", words), isAmong("train", words),
                           isAmong("main", words) || isAmong("run", words), -std::ranges::count(file.path, '/'));
     };
     const auto best = std::ranges::max_element(files, {}, rank);
-    return best != files.end() && best->isEntry ? std::optional(best->path) : std::nullopt;
+    return best != files.end() && canLaunch(*best) ? std::optional(best->path) : std::nullopt;
 }
 
 }  // namespace npuwb

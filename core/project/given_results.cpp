@@ -3,6 +3,7 @@
 #include "core/io/files.h"
 #include "core/porting/port.h"
 #include "core/porting/project_tree.h"
+#include "core/porting/source_reading.h"
 #include "core/project/run_history.h"
 
 namespace npuwb {
@@ -40,7 +41,7 @@ void addResultsOlderThan(const std::string& sources, const Project& project, con
     }
     std::int64_t edited = 0;
     for (const TreeEntry& entry : walkProject(sources, job).entries) {
-        if (languageOfPath(entry.path) != SourceLanguage::Other) {
+        if (languageOfFile(sources, entry) != SourceLanguage::Other) {
             edited = std::max(edited, stampOf(sources + "/" + entry.path).modifiedNanoseconds);
         }
     }

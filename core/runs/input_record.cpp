@@ -12,6 +12,7 @@
 #include "core/io/sha256.h"
 #include "core/porting/dependency_files.h"
 #include "core/porting/project_tree.h"
+#include "core/porting/source_reading.h"
 
 namespace npuwb {
 namespace fs = std::filesystem;
@@ -83,7 +84,7 @@ std::vector<Member> membersOf(const std::string& folder, PathRole role, const Jo
     const ProjectTree tree = walkProject(folder, job);
     for (const TreeEntry& entry : tree.entries) {
         if (entry.kind == TreeEntry::Kind::File &&
-            (languageOfPath(entry.path) != SourceLanguage::Other || isDependencyFile(entry.path))) {
+            (languageOfFile(folder, entry) != SourceLanguage::Other || isDependencyFile(entry.path))) {
             members.push_back({entry.path, entry.size});
         }
     }

@@ -99,6 +99,11 @@ bool isUnpacking(Node target) {
     return target.isAnyOf({"pattern_list", "tuple_pattern", "list_pattern"});
 }
 
+Node callTaking(Node expression) {
+    const Node list = (expression.parent().is("keyword_argument") ? expression.parent() : expression).parent();
+    return list.is("argument_list") && list.parent().is("call") ? list.parent() : Node();
+}
+
 Node assignmentTargetOf(Node expression) {
     while (expression.parent().isAnyOf({"parenthesized_expression", "conditional_expression"})) {
         expression = expression.parent();

@@ -33,6 +33,8 @@ bool isSelfAttribute(Node node);
 /// The `a, b` of `a, b = pair`.
 bool isUnpacking(Node target);
 
+/// The call that has an expression as an argument.
+Node callTaking(Node expression);
 /// The variable or attribute that an expression's value is assigned to.
 Node assignmentTargetOf(Node expression);
 

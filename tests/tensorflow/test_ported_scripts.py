@@ -171,6 +171,15 @@ class Tf2(PortTest):
         self.assertEqual(self.opened_device()["options"], {"precision_mode_v2": "mixed_float16"})
         self.assertTrue(self.opened_device()["tf32"], "the mode must leave TensorFlow's default alone")
 
+    def test_eager_calls_across_files_become_graphs_that_are_kept(self):
+        self.assert_same_results("eager_project", "tf2")
+        self.assertEqual(self.recorded("eager_model_call"), [])
+        runs = {event["function"]: (event["compiled"], event["calls"]) for event in self.recorded("function")}
+        self.assertEqual((runs["step"], runs["saliency"]), ((1, 3), (1, 1)))
+        # Two calls in the loop, and eight of other lengths, which soon share one graph.
+        self.assertEqual(runs["function"][1], 10)
+        self.assertLessEqual(runs["function"][0], 4)
+
     def test_strategy_leaves_the_script_s_callback_list_alone(self):
         self.assert_same_results("eager_strategy", "tf2", "-d", "tf_strategy")
         self.assertEqual(self.opened_device()["options"], {})

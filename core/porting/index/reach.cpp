@@ -156,7 +156,9 @@ void Reach::describeParts(std::size_t file) {
         std::ranges::copy(partsNamedBy({.modules = {file}}), std::back_inserter(parts_[partOf(node)].leadsTo));
     };
     for (const Reference& reference : script->references()) {
-        if (const Traits traits = traitsOfName(reference); traits.flags != 0) {
+        // What an earlier port wrote does not make a file a script.
+        if (const Traits traits = traitsOfName(reference);
+            traits.flags != 0 && !topLevelStatementOf(reference.node).field("name").text().starts_with("with_npu_")) {
             parts_[partOf(reference.node)].traits.flags |= traits.flags;
         }
         if (reference.isUnder({"fire.Fire", "sys.modules"})) {

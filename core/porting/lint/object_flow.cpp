@@ -120,11 +120,6 @@ std::vector<Node> exitsOf(const RuleContext& context, Node made, Names parts) {
     return exits;
 }
 
-Node callTaking(Node expression) {
-    const Node list = (expression.parent().is("keyword_argument") ? expression.parent() : expression).parent();
-    return list.is("argument_list") && list.parent().is("call") ? list.parent() : Node();
-}
-
 bool isForeignChange(const RuleContext& context, Node exit) {
     const Node call = callTaking(exit);
     if (!call || isWithin(context.script.calleeOf(call), {"tf", "npu"}) || call.firstChild().text() == "print" ||

@@ -32,9 +32,6 @@ std::vector<MemberAssignment> memberAssignments(const RuleContext& context);
 /// Setting or reading a member is none, unless the member is one of `parts` and itself leaves.
 std::vector<Node> exitsOf(const RuleContext& context, Node made, Names parts = {});
 
-/// The call that takes an expression as an argument; null if none does.
-Node callTaking(Node expression);
-
 /// Whether an exit hands the object to a function that is not in this file, nor TensorFlow's or the adapter's, in a way
 /// that suggests it is changed there: `tune(config)` or `config = tune(config)`.
 bool isForeignChange(const RuleContext& context, Node exit);

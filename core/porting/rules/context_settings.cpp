@@ -5,6 +5,7 @@
 #include "core/porting/header_place.h"
 #include "core/porting/rules/families.h"
 #include "core/porting/rules/helper_functions.h"
+#include "core/porting/rules/imported_switches.h"
 #include "core/porting/rules/npu_config.h"
 
 namespace npuwb::rules {
@@ -33,27 +34,6 @@ std::optional<SettingKind> settingKindOf(const Reference& reference) {
     return isReset ? std::optional(SettingKind::ResetByOpen) : std::nullopt;
 }
 
-/// Whether code runs on no condition when its file is the script.
-bool alwaysRuns(const RuleContext& context, Node code, int depth = 0) {
-    constexpr int deepest = 4;
-    const Node guard = findMainGuard(context.script.module());
-    for (Node outer = code.parent(); outer; outer = outer.parent()) {
-        if (outer.is("function_definition")) {
-            return depth < deepest && std::ranges::any_of(context.tracer.usesOf(outer), [&](Node use) {
-                       const bool isRun =
-                           use.role() == "function" || isArgumentOf(context, use, {"absl.app.run", "tf.app.run"});
-                       return context.script.module().contains(use) && isRun && alwaysRuns(context, use, depth + 1);
-                   });
-        }
-        if (outer != guard && outer.isAnyOf({"if_statement", "else_clause", "elif_clause", "for_statement",
-                                             "while_statement", "except_clause", "lambda", "boolean_operator",
-                                             "conditional_expression", "match_statement"})) {
-            return false;
-        }
-    }
-    return true;
-}
-
 std::vector<ContextSetting> settingsLike(const RuleContext& context, const ContextSetting& setting) {
     std::vector<ContextSetting> all = findContextSettings(context);
     std::erase_if(all, [&](const ContextSetting& other) {
@@ -74,15 +54,14 @@ bool canMoveAboveOpening(const RuleContext& context, const ContextSetting& setti
            alwaysRuns(context, setting.call.node());
 }
 
-/// Removes the call, and writes `module` and `rest` as a statement above open().
-void moveAboveOpening(RuleContext& context, FixBuilder& fix, const ContextSetting& setting, OpeningPlace opening,
-                      const std::string& module, const std::string& rest) {
+/// Writes `module` and `rest` as a statement above open().
+void writeAboveOpening(RuleContext& context, FixBuilder& fix, OpeningPlace opening, const std::string& module,
+                       const std::string& rest) {
     // The module must be imported above that place, not only above the call.
     const TextRange code =
         std::exchange(fix.fix.code, opening.statement ? opening.statement.range() : headerPlace(context));
     std::vector<std::string> lines = {fix.standardModule(module) + rest};
     fix.fix.code = code;
-    fix.removeCall(setting.call);
     if (!opening.statement) {
         return fix.addHeader(HeaderLine::Stage::Options, lines.front());
     }
@@ -124,15 +103,45 @@ bool leaveTf32ToMode(RuleContext& context, const ContextSetting& setting) {
     return true;
 }
 
+/// An entry script answers for the TF32 switches of its modules, unless it or the mode sets the switch.
+void settleImportedTf32(RuleContext& context, OpeningPlace opening) {
+    std::vector<ImportedSwitch> switches = findImportedSwitches(context);
+    const auto valueOf = [&](const ImportedSwitch& entry) {
+        return constantOf(context, ContextSetting{Call(entry.call), SettingKind::ReadByOpen}.value());
+    };
+    std::erase_if(switches, [&](const ImportedSwitch& entry) {
+        return opening.statement && !enclosingFunction(entry.call) &&
+               entry.import.range().end <= opening.statement.range().begin;
+    });
+    if (std::ranges::all_of(switches, [&](const ImportedSwitch& entry) { return valueOf(entry).is("true"); })) {
+        return;
+    }
+    const Message why =
+        msg("open() has read the TF32 switch before {} sets it.", context.placeOf(switches.front().call));
+    if ((opening.statement || opening.isAdded) && std::ranges::any_of(switches, &ImportedSwitch::alwaysRuns) &&
+        std::ranges::all_of(switches, [&](const ImportedSwitch& entry) { return valueOf(entry).is("false"); })) {
+        FixBuilder& fix = context.fix(switches.front().import, joinMessages({why, msg("Set it above open() too.")}));
+        writeAboveOpening(context, fix, opening, "tensorflow",
+                          ".config.experimental.enable_tensor_float_32_execution(False)");
+    } else if (opening.statement || opening.isAdded) {
+        context.reportAs("context-settings-manual", switches.front().import, why);
+    }
+}
+
 void portContextSettings(RuleContext& context) {
     const std::vector<ContextSetting> all = findContextSettings(context);
-    if (all.empty()) {
+    if (all.empty() && !context.isEntry()) {
         return;
     }
     // The lint judges a file that opens the device by itself.
     const bool opensItself = static_cast<bool>(findAdapterStart(context));
     const OpeningPlace opening{.isAdded = context.isEntry() && context.settings.isOn("device-open") &&
                                           !findImportThatOpens(context)};
+    const bool modeSetsSwitch = context.settings.mode != nullptr && context.settings.mode->hf32;
+    if (context.isEntry() && !modeSetsSwitch &&
+        std::ranges::count(all, SettingKind::ReadByOpen, &ContextSetting::kind) == 0) {
+        settleImportedTf32(context, {.statement = statementOf(findAdapterStart(context)), .isAdded = opening.isAdded});
+    }
     for (const ContextSetting& setting : all) {
         if ((setting.kind == SettingKind::ReadByOpen && leaveTf32ToMode(context, setting)) || opensItself) {
             continue;
@@ -141,7 +150,7 @@ void portContextSettings(RuleContext& context) {
             settleThreads(context, setting, opening);
         } else if (setting.kind == SettingKind::Devices) {
             settleDevices(context, setting);
-        } else if (setting.kind == SettingKind::ReadByOpen) {
+        } else if (setting.kind == SettingKind::ReadByOpen && (context.isEntry() || !context.isImported())) {
             settleLateTf32(context, setting, opening);
         }
     }
@@ -167,8 +176,8 @@ void settleThreads(RuleContext& context, const ContextSetting& setting, OpeningP
     if (canMoveAboveOpening(context, setting, opening)) {
         FixBuilder& fix =
             context.fix(setting.call.node(), joinMessages({why, msg("Set {} above open() instead.", variable)}));
-        return moveAboveOpening(
-            context, fix, setting, opening, "os",
+        return writeAboveOpening(
+            context, fix.removeCall(setting.call), opening, "os",
             ".environ[\"" + variable + "\"] = \"" + std::string(soleValueOf(context, setting)) + '"');
     }
     context
@@ -200,8 +209,8 @@ void settleLateTf32(RuleContext& context, const ContextSetting& setting, Opening
                              joinMessages({why, msg("Move it above open() in the entry script.")}));
     }
     FixBuilder& fix = context.fix(setting.call.node(), joinMessages({why, msg("Move it above open().")}));
-    moveAboveOpening(context, fix, setting, opening, "tensorflow",
-                     ".config.experimental.enable_tensor_float_32_execution(" + value + ")");
+    writeAboveOpening(context, fix.removeCall(setting.call), opening, "tensorflow",
+                      ".config.experimental.enable_tensor_float_32_execution(" + value + ")");
 }
 
 void settleResetSetting(RuleContext& context, const ContextSetting& setting, Node next) {

@@ -3,6 +3,8 @@
 
 #include "core/porting/graph_tracing.h"
 #include "core/porting/rules/families.h"
+#include "core/porting/rules/helper_functions.h"
+#include "core/porting/tracing_obstacles.h"
 
 namespace npuwb::rules {
 namespace {
@@ -10,31 +12,20 @@ namespace {
 constexpr std::string_view graphCaller = "call_as_graph";
 
 /// Shapes are relaxed only for a functional model, whose layers are known to take sizes that are not fixed.
-std::string graphCallerText(const std::string& name, const std::string& tensorFlow) {
+std::string graphCallerText(const std::string& tensorFlow) {
     return fmt::format(
-        "\n\ndef {0}(model, *args, **kwargs):\n"
+        "(model, *args, **kwargs):\n"
         "\t\"\"\"Call a model as a graph, which is kept. An eager call would run on the CPU.\"\"\"\n"
-        "\tis_symbolic = any(hasattr(value, \"_keras_history\") for value in {1}.nest.flatten([args, kwargs]))\n"
-        "\tif is_symbolic or not {1}.executing_eagerly() or not isinstance(model, {1}.Module):\n"
+        "\tis_symbolic = any(hasattr(value, \"_keras_history\") for value in {0}.nest.flatten([args, kwargs]))\n"
+        "\tif is_symbolic or not {0}.executing_eagerly() or not isinstance(model, {0}.Module):\n"
         "\t\treturn model(*args, **kwargs)\n"
         "\tgraphs = vars(model).setdefault(\"npu_graphs\", {{}})\n"
         "\ttrainable = getattr(model, \"trainable\", True)\n"
         "\tif trainable not in graphs:\n"
         "\t\tis_functional = bool(getattr(model, \"inputs\", None))\n"
-        "\t\tgraphs[trainable] = {1}.function(model, experimental_relax_shapes=is_functional)\n"
-        "\treturn graphs[trainable](*args, **kwargs)\n\n",
-        name, tensorFlow);
-}
-
-std::string defineGraphCaller(const RuleContext& context, FixBuilder& fix) {
-    for (const Binding* binding : context.script.names().globalBindingsOf(graphCaller)) {
-        if (contains(binding->value.text(), "npu_graphs")) {
-            return std::string(graphCaller);
-        }
-    }
-    std::string name = fix.freshName(std::string(graphCaller));
-    fix.addHeader(HeaderLine::Stage::Helpers, graphCallerText(name, fix.tensorFlow()));
-    return name;
+        "\t\tgraphs[trainable] = {0}.function(model, experimental_relax_shapes=is_functional)\n"
+        "\treturn graphs[trainable](*args, **kwargs)",
+        tensorFlow);
 }
 
 bool hasBase(const RuleContext& context, Node definition, Names names) {
@@ -185,7 +176,7 @@ void wrapModelCall(RuleContext& context, const Call& call, Node model) {
         FixBuilder& fix = context.fix(call.node(), msg("Call the model {} as a graph", inQuotes(model.text())));
         const std::size_t bracket = call.list().range().begin;
         const bool endsLine = context.source().lineEnd(bracket) == bracket + 1;
-        fix.wrap(call.node(), defineGraphCaller(context, fix) + "(", "")
+        fix.wrap(call.node(), defineHelper(context, fix, graphCaller, graphCallerText(fix.tensorFlow())) + "(", "")
             .replace(TextRange{bracket, bracket + 1}, endsLine ? "," : ", ");
     }
 }
@@ -198,9 +189,8 @@ void wrapModelCalls(RuleContext& context) {
         const Node callee = withoutParentheses(node.firstChild());
         const Node model =
             isAnyOf(callee.field("attribute").text(), {"call", "__call__"}) ? callee.firstChild() : callee;
-        if (mayBeModel(context, model) && !enclosingFunction(node).field("name").text().starts_with(graphCaller) &&
-            mayRunEagerly(context.tracer, node) && !isInWrappedStep(context, node) &&
-            !buildsModel(context.tracer, Call(node))) {
+        if (mayBeModel(context, model) && !isInHelper(node, graphCaller) && mayRunEagerly(context.tracer, node) &&
+            !isInWrappedStep(context, node) && !buildsModel(context.tracer, Call(node))) {
             wrapModelCall(context, Call(node), model);
         }
     }

@@ -13,7 +13,11 @@ std::string defineHelper(const RuleContext& context, FixBuilder& fix, std::strin
 }
 
 bool isInHelper(Node code, std::string_view name) {
-    return topLevelStatementOf(code).field("name").text().starts_with(name);
+    Node function = enclosingFunction(code);
+    while (function && !function.field("name").text().starts_with(name)) {
+        function = enclosingFunction(function);
+    }
+    return static_cast<bool>(function);
 }
 
 bool isCallOfHelper(Node call, std::string_view name) {

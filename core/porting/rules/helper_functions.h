@@ -5,7 +5,7 @@
 // Python that fixes write into a script, where the adapter has no function for the job.
 namespace npuwb::rules {
 
-/// Defines a function at the top of the file, unless an earlier port did, and returns its name. `rest` is what follows
+/// Defines a function below the imports, unless an earlier port did, and returns its name. `rest` is what follows
 /// the name, indented with tabs.
 std::string defineHelper(const RuleContext& context, FixBuilder& fix, std::string_view name, const std::string& rest);
 bool isInHelper(Node code, std::string_view name);

@@ -17,8 +17,10 @@ void findUnusualImports(RuleContext& context) {
         const bool isTensorFlow = isAnyOf(entry.path, {"tensorflow", "tensorflow.compat.v1", "tensorflow.compat.v2"});
         const bool isHorovod = isAnyOf(entry.path, {"horovod.tensorflow", "horovod.tensorflow.keras", "horovod.keras"});
         if (entry.name.empty() && isWithin(entry.path, {"tensorflow", "horovod"})) {
-            context.report(entry.statement,
-                           msg("What the star import of {} brings is neither ported nor checked", entry.path));
+            context.report(
+                entry.statement,
+                msg("Of what the star import of {} brings, only Keras models, optimizers and a few layers are followed",
+                    entry.path));
         } else if ((isTensorFlow && entry.name != "tf") || (isHorovod && entry.name != "hvd")) {
             context.report(entry.statement, msg("{} is imported as {}", entry.path, entry.name));
         }
@@ -84,8 +86,8 @@ std::vector<Rule> libraryFindings() {
          .example = "from keras import layers\n",
          .check = [](RuleContext& context) { reportImports(context, {"keras"}); }},
         {.id = "import-style",
-         .reason = msg("Aliases are followed here, but the vendor's own report misses them. Star imports cannot be "
-                       "followed: import those names one by one."),
+         .reason = msg("Aliases are followed here, but the vendor's own report misses them. For a star import of "
+                       "TensorFlow, import the names one by one."),
          .example = "from tensorflow.keras.layers import *\n",
          .check = findUnusualImports},
         {.id = "multiprocessing-fork",

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "core/porting/graph_tracing.h"
 #include "core/porting/rules/families.h"
 #include "core/porting/rules/graph_loops.h"
 #include "core/porting/rules/helper_functions.h"
@@ -41,20 +42,11 @@ Node functionGivenTo(const RuleContext& context, Node call) {
     return function ? context.tracer.definitionOf(function->value) : Node();
 }
 
-bool hasGraphDecorator(const RuleContext& context, Node function) {
-    return function.parent().is("decorated_definition") &&
-           std::ranges::any_of(function.parent().children(), [&](Node decorator) {
-               const Node name = decorator.is("decorator") ? decorator.firstChild() : Node();
-               return isAnyOf(context.script.nameOf(name.is("call") ? name.firstChild() : name),
-                              {"tf.function", "npu.npu_compat_function"});
-           });
-}
-
 class LoopFinder {
 public:
     explicit LoopFinder(const RuleContext& context) : context_(context) {
         for (const Node function : context.script.module().all("function_definition")) {
-            if (hasGraphDecorator(context, function)) {
+            if (isDecoratedAsGraph(context.tracer, function)) {
                 addOwn(function, function);
             }
         }
@@ -115,11 +107,11 @@ private:
 
     Node graphFunctionCalledBy(const Call& call) const {
         if (const Node function = context_.tracer.definitionOf(call.callee())) {
-            return hasGraphDecorator(context_, function) ? function : Node();
+            return isDecoratedAsGraph(context_.tracer, function) ? function : Node();
         }
         if (const auto method = loopingMethods_.find(call.callee().field("attribute").text());
             method != loopingMethods_.end() && loopingMethods_.count(method->first) == 1 &&
-            hasGraphDecorator(context_, method->second)) {
+            isDecoratedAsGraph(context_.tracer, method->second)) {
             return method->second;
         }
         if (own_.empty() || context_.script.referenceAt(call.callee()) != nullptr) {

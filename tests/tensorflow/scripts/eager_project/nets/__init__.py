@@ -1,0 +1,1 @@
+from .small import Scorer, build  # noqa: F401

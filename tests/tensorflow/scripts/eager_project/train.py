@@ -1,0 +1,31 @@
+"""Calls a model from another file eagerly: in a plain step, in a loop of its own, and on NumPy's float64."""
+
+import json
+
+import numpy as np
+import tensorflow as tf
+from nets import Scorer, build
+
+model = build()
+optimizer = tf.keras.optimizers.SGD(0.1, momentum=0.5)
+
+
+def step(rows):
+    with tf.GradientTape() as tape:
+        loss = tf.reduce_mean(tf.square(model(rows, training=True)[1]))
+    optimizer.apply_gradients(zip(tape.gradient(loss, model.trainable_variables), model.trainable_variables))
+    return loss
+
+
+losses = [float(step(tf.ones((2, 4, 2)) * number)) for number in range(1, 4)]
+for _ in range(2):
+    with tf.GradientTape() as tape:
+        loss = tf.reduce_mean(model(tf.ones((2, 4, 2)))[1])
+    optimizer.apply_gradients(zip(tape.gradient(loss, model.trainable_variables), model.trainable_variables))
+    losses.append(float(loss))
+
+scorer = Scorer(model)
+scores = [scorer.score(np.ones((1, length, 2))) for length in range(1, 9)]
+saliency = scorer.saliency(tf.ones((1, 1, 2))).numpy().ravel().tolist()
+model.save("saved")
+print(json.dumps({"losses": losses, "scores": scores, "saliency": saliency}))
