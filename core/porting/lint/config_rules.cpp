@@ -70,7 +70,7 @@ Node findRebinding(const RuleContext& context, const BuiltConfig& config) {
 /// A session copies its config, so one that was opened before the optimizer was added does not count.
 bool reachesNothing(const RuleContext& context, const BuiltConfig& config) {
     const auto comesTooEarly = [&](Node exit) {
-        return isAnyOf(context.script.calleeOf(lint::callTaking(exit)), {"tf.Session", "tf.InteractiveSession"}) &&
+        return isAnyOf(context.script.calleeOf(callTaking(exit)), {"tf.Session", "tf.InteractiveSession"}) &&
                exit.index() < config.addition.index() && !exit.enclosing({"for_statement", "while_statement"}) &&
                enclosingFunction(exit) == enclosingFunction(config.addition);
     };

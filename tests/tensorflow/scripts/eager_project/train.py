@@ -13,7 +13,8 @@ optimizer = tf.keras.optimizers.SGD(0.1, momentum=0.5)
 def step(rows):
     with tf.GradientTape() as tape:
         loss = tf.reduce_mean(tf.square(model(rows, training=True)[1]))
-    optimizer.apply_gradients(zip(tape.gradient(loss, model.trainable_variables), model.trainable_variables))
+    gradients = tape.gradient(loss, model.trainable_variables)
+    optimizer.apply_gradients(zip(gradients, model.trainable_variables))  # noqa: B905
     return loss
 
 
@@ -21,7 +22,8 @@ losses = [float(step(tf.ones((2, 4, 2)) * number)) for number in range(1, 4)]
 for _ in range(2):
     with tf.GradientTape() as tape:
         loss = tf.reduce_mean(model(tf.ones((2, 4, 2)))[1])
-    optimizer.apply_gradients(zip(tape.gradient(loss, model.trainable_variables), model.trainable_variables))
+    gradients = tape.gradient(loss, model.trainable_variables)
+    optimizer.apply_gradients(zip(gradients, model.trainable_variables))  # noqa: B905
     losses.append(float(loss))
 
 scorer = Scorer(model)
