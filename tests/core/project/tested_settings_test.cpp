@@ -50,7 +50,7 @@ TEST_F(EarnedReport, TheWrittenTreeCountsAsItIsNow) {
             scratch.write("p/npu/train.py",
                           "import npu_device as npu\n# npu.global_options().precision_mode = 'force_fp16'\n"
                           "npu.global_options().precision_mode = " +
-                              value + "\n"));
+                              value + "\nnpu.open().as_default()\n" + code));
         return passes();
     };
     EXPECT_TRUE(write("'allow_mix_precision'"));
