@@ -78,7 +78,7 @@ TEST_F(WrittenTree, KeepsTheReviewsWordAndMissesAFixThatWasUndone) {
 }
 
 TEST_F(WrittenTree, TheProjectFileKeepsTheReviewAndNoSecret) {
-    analyse("    password = 'neighbour-Zq81x'\n    size = 1\n");
+    analyse("    password = 'neighbour-Zq81x'\n    size = tf.ones(1)\n");
     const PortedFile& file = result.files.front();
     project.decisions =
         withEditedText(result, file, {.marks = {{"a", {true, "Checked"}}}, .excluded = {{"util.py", ""}}},
