@@ -26,11 +26,15 @@ bool isEndlessRepeat(const Tracer& tracer, const Call& call) {
            (Script::of(call.node()).calleeOf(applied).ends_with(".shuffle_and_repeat") && hasNoCount(Call(applied), 1));
 }
 
-/// Whether code, or a function that it calls, updates weights.
+/// Whether code, or a function that it calls, always updates weights.
 bool updatesWeights(const Tracer& tracer, Node code) {
     std::vector<Node> reached = {code};
     for (std::size_t next = 0; next < std::min<std::size_t>(reached.size(), 50); ++next) {
         for (const Node call : reached[next].all("call")) {
+            // A loop that trains only on a condition may evaluate too.
+            if (reached[next].contains(call.enclosing({"if_statement", "conditional_expression"}))) {
+                continue;
+            }
             if (isAnyOf(methodOf(call), {"apply_gradients", "minimize", "train_on_batch"})) {
                 return true;
             }
@@ -40,6 +44,23 @@ bool updatesWeights(const Tracer& tracer, Node code) {
         }
     }
     return false;
+}
+
+/// Also through the parameters that it is passed to.
+bool isLoopOrLambdaVariable(const Tracer& tracer, Node name, int depth = 0) {
+    return std::ranges::any_of(Script::of(name).names().bindingsReaching(name), [&](const Binding* binding) {
+        const Node owner = binding->kind == Binding::Kind::Parameter ? binding->value.parent().parent() : Node();
+        const auto passesOne = [&](Node use) {
+            const Call call(use.role() == "function" ? use.parent() : Node());
+            return std::ranges::any_of(call.arguments(), [&](const Argument& argument) {
+                return Tracer::parameterTaking(argument, call, owner) == binding->node &&
+                       argument.value.is("identifier") && isLoopOrLambdaVariable(tracer, argument.value, depth + 1);
+            });
+        };
+        return owner.is("lambda") || statementOf(binding->node).is("for_statement") ||
+               binding->node.enclosing({"for_in_clause"}) ||
+               (owner && depth < 3 && std::ranges::any_of(tracer.usesOf(owner), passesOne));
+    });
 }
 
 /// An expression whose value is the dataset, or gives it: a function that returns it, an iterator over it.
@@ -53,7 +74,7 @@ struct Carrier {
 
 class DataFollower {
 public:
-    DataFollower(const ProjectIndex& index, const Tracer& tracer) : index_(index), tracer_(tracer) {}
+    explicit DataFollower(const Tracer& tracer) : index_(tracer.index()), tracer_(tracer) {}
 
     DataUse follow(Node dataset) {
         add({dataset});
@@ -89,7 +110,10 @@ private:
             leave(enclosingFunction(node), slot);
         } else if (node.role() == "object") {
             const std::string_view method = parent.field("attribute").text();
-            const bool keepsIt = keepsDataset(method) || method == "get_next" || method.ends_with("_iterator");
+            // Batches that are taken apart again hold rows that the model would otherwise see.
+            const bool keepsIt =
+                (keepsDataset(method) && !isAnyOf(method, {"unbatch", "flat_map", "interleave", "apply"})) ||
+                method == "get_next" || method.ends_with("_iterator");
             isLost_ |= !keepsIt;
             if (keepsIt) {
                 add({parent});
@@ -129,6 +153,8 @@ private:
                 add({use, slot});
             }
         }
+        isLost_ |=
+            !enclosingFunction(bound) && index_.isImported(index_.fileOf(bound)) && index_.mayBeUsedUnseen(bound);
         for (const Node use : index_.usesOf(bound)) {
             add({use, slot});
         }
@@ -138,7 +164,7 @@ private:
     void readAttribute(Node target, std::optional<std::size_t> slot) {
         const std::span<const Node> reads = index_.attributesNamed(target.field("attribute").text());
         for (const Node use : reads.first(std::min(reads.size(), mostPlacesFollowed))) {
-            if (use.role() != "left" && !isUnpacking(use.parent())) {
+            if (!isAssignedTo(use)) {
                 add({use, slot});
             }
         }
@@ -147,8 +173,10 @@ private:
 
     void leave(Node function, std::optional<std::size_t> slot) {
         const std::span<const Node> uses = index_.usesOf(function);
-        isLost_ |= uses.empty() || uses.size() > mostPlacesFollowed ||
-                   (classOfMethod(function) && index_.hasUntracedUse(function.field("name").text()));
+        isLost_ |=
+            uses.empty() || uses.size() > mostPlacesFollowed ||
+            (classOfMethod(function) ? index_.hasUntracedUse(function.field("name").text())
+                                     : !enclosingFunction(function) && index_.mayBeUsedUnseen(function.field("name")));
         for (const Node use : uses.first(std::min(uses.size(), mostPlacesFollowed))) {
             add({use, slot});
         }
@@ -226,8 +254,8 @@ bool repeatsWithoutEnd(const Tracer& tracer, Node dataset) {
     return !seen.empty();
 }
 
-DataUse findDataUse(const ProjectIndex& index, const Tracer& tracer, Node dataset) {
-    return DataFollower(index, tracer).follow(dataset);
+DataUse findDataUse(const Tracer& tracer, Node dataset) {
+    return DataFollower(tracer).follow(dataset);
 }
 
 ShardPurpose purposeOfShard(const Tracer& tracer, const Call& shard) {
@@ -246,6 +274,12 @@ ShardPurpose purposeOfShard(const Tracer& tracer, const Call& shard) {
     };
     if (mentions({"fold", "split", "val", "valid", "validation", "test", "eval"})) {
         return ShardPurpose::Split;
+    }
+    // One process that takes each slice in turn, or for each of its towers.
+    if (std::ranges::any_of(index->value.all("identifier"), [&](Node name) {
+            return name.role() != "attribute" && isLoopOrLambdaVariable(tracer, name);
+        })) {
+        return ShardPurpose::Unknown;
     }
     return mentions({"worker", "task", "rank", "host", "replica", "pipeline", "gpu", "node", "process", "device"})
                ? ShardPurpose::Ranks

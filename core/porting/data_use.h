@@ -16,7 +16,7 @@ struct DataUse {
 };
 
 /// Follows a dataset forwards, through every variable, result and argument that carries it.
-DataUse findDataUse(const ProjectIndex& index, const Tracer& tracer, Node dataset);
+DataUse findDataUse(const Tracer& tracer, Node dataset);
 
 enum class ShardPurpose { Ranks, Split, Unknown };
 

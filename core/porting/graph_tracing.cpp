@@ -14,20 +14,29 @@ bool makesGraph(Node callee) {
 }
 
 /// Keras traces these methods, or they run as part of a model call that is judged where it stands.
-bool isKerasHook(Node function) {
-    return isAnyOf(function.field("name").text(), {"call", "build", "train_step", "test_step", "predict_step"}) &&
-           std::ranges::any_of(classOfMethod(function).field("superclasses").children(), [](Node base) {
-               return base.text() != "object" && !base.text().ends_with("ABC") && !base.is("keyword_argument");
+bool isKerasHook(const Tracer& tracer, Node function) {
+    const std::string_view name = function.field("name").text();
+    if (!classOfMethod(function) || !isAnyOf(name, {"call", "build", "train_step", "test_step", "predict_step"})) {
+        return false;
+    }
+    const auto isCalledByHand = [](Node use) { return use.firstChild().firstChild().text() != "super"; };
+    const auto isOfLibrary = [&](Node base) {
+        return tracer.index().linkAt(base) == nullptr && base.isAnyOf({"identifier", "attribute"}) &&
+               base.text() != "object" && !base.text().ends_with("ABC");
+    };
+    return (name == "call" || std::ranges::none_of(tracer.usesOf(function), isCalledByHand)) &&
+           std::ranges::any_of(tracer.index().lineageOf(classOfMethod(function)), [&](Node ancestor) {
+               return std::ranges::any_of(ancestor.field("superclasses").children(), isOfLibrary);
            });
 }
 
-bool isHandedToGraph(Node function) {
+bool isHandedToGraph(const Tracer& tracer, Node function) {
     const Node call = callTaking(function);
     const Node callee = call.firstChild();
-    return call && (makesGraph(callee) || makesGraph(callee.field("function")) ||
-                    keepsDataset(callee.field("attribute").text()) ||
-                    isWithin(Script::of(call).nameOf(callee), {"tf.keras.layers", "tf.estimator"}) ||
-                    callee.field("attribute").text() == "compile");
+    const std::string_view method = callee.field("attribute").text();
+    return call && (makesGraph(callee) || makesGraph(callee.field("function")) || method == "compile" ||
+                    (keepsDataset(method) && tracer.kindOf(callee.firstChild()) == ObjectKind::Dataset) ||
+                    isWithin(Script::of(call).nameOf(callee), {"tf.keras.layers", "tf.estimator"}));
 }
 
 /// As in `step = tf.function(step)`, after which the name stands for the graph.
@@ -91,21 +100,30 @@ bool mayRunEagerly(const Tracer& tracer, Node code) {
         if (!function || seen.size() > mostFunctionsFollowed) {
             return true;
         }
-        if (!seen.insert(function).second || isKerasHook(function) || isDecoratedAsGraph(tracer, function) ||
-            isHandedToGraph(function)) {
+        if (!seen.insert(function).second || isKerasHook(tracer, function) || isDecoratedAsGraph(tracer, function) ||
+            isHandedToGraph(tracer, function)) {
             continue;
         }
         const std::vector<Node> uses = tracer.usesOf(function);
         if (uses.empty()) {
             pending.push_back(function);
         } else if (std::ranges::none_of(uses, replacesItselfByGraph)) {
-            std::ranges::copy_if(uses, std::back_inserter(pending), std::not_fn(isHandedToGraph));
+            std::ranges::copy_if(uses, std::back_inserter(pending),
+                                 [&](Node use) { return !isHandedToGraph(tracer, use); });
         }
     }
     return false;
 }
 
-bool callsAsGraph(const ProjectIndex& index, const Tracer& tracer, Node definition) {
+bool derivesFrom(const ProjectIndex& index, Node definition, Names names) {
+    return std::ranges::any_of(index.lineageOf(definition), [&](Node ancestor) {
+        return std::ranges::any_of(ancestor.field("superclasses").children(),
+                                   [&](Node base) { return isWithin(Script::of(base).nameOf(base), names); });
+    });
+}
+
+bool callsAsGraph(const Tracer& tracer, Node definition) {
+    const ProjectIndex& index = tracer.index();
     for (const Node ancestor : index.lineageOf(definition)) {
         for (const std::string_view name : {"__call__", "call"}) {
             if (const std::span<const Node> methods = index.membersOf(ancestor, name); !methods.empty()) {
@@ -117,12 +135,12 @@ bool callsAsGraph(const ProjectIndex& index, const Tracer& tracer, Node definiti
 }
 
 bool buildsModel(const Tracer& tracer, const Call& call) {
-    const auto isSymbolic = [](Node node) {
+    const auto isSymbolic = [&](Node node) {
         const std::string_view callee = Script::of(node).calleeOf(node);
         return (callee.starts_with("tf.keras.") && callee.ends_with(".Input")) ||
-               (node.is("attribute") && !isSelfAttribute(node) && Script::of(node).nameOf(node).empty() &&
-                isAnyOf(node.field("attribute").text(), {"input", "inputs", "output", "outputs"}) &&
-                !contains(lowerCase(node.firstChild().text()), "args"));
+               (isAnyOf(node.field("attribute").text(), {"input", "inputs", "output", "outputs"}) &&
+                (tracer.kindOf(node.firstChild()) == ObjectKind::KerasModel ||
+                 contains(node.firstChild().text(), "layer") || contains(node.firstChild().text(), "model")));
     };
     const Node scope =
         enclosingFunction(call.node()) ? enclosingFunction(call.node()) : Script::of(call.node()).module();
@@ -130,8 +148,8 @@ bool buildsModel(const Tracer& tracer, const Call& call) {
         return makesFunctionalModel(other) &&
                isComputedFrom(tracer, other.field("arguments"), [&](Node node) { return node == call.node(); });
     };
-    return makesFunctionalModel(call.callee()) || isComputedFrom(tracer, call.list(), isSymbolic) ||
-           std::ranges::any_of(scope.all("call"), takesResult);
+    return (makesFunctionalModel(call.callee()) && call.node().parent().is("return_statement")) ||
+           isComputedFrom(tracer, call.list(), isSymbolic) || std::ranges::any_of(scope.all("call"), takesResult);
 }
 
 }  // namespace npuwb

@@ -30,8 +30,11 @@ Node placeAbove(const RuleContext& context, const Import& entry) {
     while (statement.parent().is("block")) {
         const Node outer = statementOf(statement.parent());
         const std::string_view above = outer.text().substr(0, entry.item.range().begin - outer.range().begin);
-        const bool staysInside = outer.isAnyOf({"function_definition", "decorated_definition"}) || isMainGuard(outer) ||
-                                 contains(above, "environ");
+        const bool staysInside =
+            outer.isAnyOf({"function_definition", "decorated_definition"}) || isMainGuard(outer) ||
+            contains(above, "environ") || std::ranges::any_of(outer.all("call"), [&](Node call) {
+                return call < entry.item && context.settings.reach->ofCall(call).hasAny(Traits::SetsEnvironment);
+            });
         if (staysInside && isFirstOnLine(context.source(), statement)) {
             break;
         }
@@ -56,7 +59,8 @@ Node firstCodeOf(Node module) {
 std::vector<Node> importPlaces(const RuleContext& context) {
     std::vector<Node> places;
     for (const Import& entry : context.script.names().imports()) {
-        if (context.settings.reach->ofImport(entry).hasAny(Traits::ImportsFramework)) {
+        const bool neverRuns = entry.statement.parent().parent().field("condition").text().ends_with("TYPE_CHECKING");
+        if (!neverRuns && context.settings.reach->ofImport(entry).hasAny(Traits::ImportsFramework)) {
             places.push_back(placeAbove(context, entry));
         }
     }
@@ -160,7 +164,8 @@ std::size_t helperOffset(const RuleContext& context, Node place, const std::vect
 
 bool needsMainGuard(const RuleContext& context, Node statement) {
     const bool mayBeLoadedByName = context.settings.reach->ofProject().hasAny(Traits::ImportsByName) &&
-                                   context.path().ends_with(".py") && !findMainGuard(context.script.module());
+                                   context.path().ends_with(".py") && !findMainGuard(context.script.module()) &&
+                                   !context.settings.reach->isConsoleScript(context.fileNumber());
     const Node outermost = topLevelStatementOf(statement);
     return (context.isImported() || mayBeLoadedByName) && (outermost == statement || !isMainGuard(outermost));
 }

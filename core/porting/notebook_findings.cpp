@@ -48,6 +48,16 @@ std::pair<std::string_view, Message> judgeCommand(const std::string& command) {
     return {};
 }
 
+/// Whether TensorFlow code stays unported because of a command.
+bool hidesTensorFlow(std::string_view rule, std::string_view script, TextRange command) {
+    if (rule == "notebook-run") {
+        return contains(script, "tf.") && !contains(script, "import tensorflow");
+    }
+    const std::string_view cell =
+        script.substr(command.begin, script.find("\n# In cell ", command.begin) - command.begin);
+    return rule == "notebook-cell-not-ported" && (contains(cell, "tensorflow") || contains(cell, "keras"));
+}
+
 }  // namespace
 
 std::vector<Finding> findInNotebook(const PortedFile& notebook) {
@@ -60,6 +70,8 @@ std::vector<Finding> findInNotebook(const PortedFile& notebook) {
     for (const TextRange& command : source.notebook()->commands()) {
         if (auto [rule, what] = judgeCommand(commandAt(notebook, command)); !rule.empty()) {
             findings.push_back(makeFinding(rule, notebook.path, source.lineOf(command.begin), std::move(what)));
+            findings.back().level =
+                hidesTensorFlow(rule, source.text(), command) ? Level::Error : findings.back().level;
         }
     }
     return findings;

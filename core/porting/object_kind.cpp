@@ -20,6 +20,9 @@ bool makesKerasModel(std::string_view name, std::string_view last) {
     if (name.starts_with("tf.keras.applications.")) {
         return last.front() >= 'A' && last.front() <= 'Z';
     }
+    if (name.starts_with("transformers.TF")) {
+        return last == "from_pretrained" || last.starts_with("TF");
+    }
     return name.starts_with("tf.keras.") &&
            (isAnyOf(last, {"Model", "Sequential", "load_model", "clone_model", "multi_gpu_model"}) ||
             last.starts_with("model_from_"));

@@ -26,19 +26,23 @@ bool worksAtTopLevel(const Script& script, std::size_t file, const ProjectSettin
         const bool trains = isAnyOf(call.firstChild().field("attribute").text(),
                                     {"fit", "fit_generator", "train", "train_and_evaluate"});
         // A module that builds a model for others to import is not a script.
-        return trains || (!isImported && (call.firstChild().text().ends_with("app.run") ||
-                                          settings.reach->ofCall(call).hasAny(Traits::RunsModel)));
+        return trains ||
+               (!isImported && (call.firstChild().text().ends_with("app.run") ||
+                                settings.reach->ofCall(call).hasAny(Traits::RunsModel | Traits::ImportsByName)));
     });
 }
 
 bool runsModel(const ParsedFile& parsed, std::size_t file, const ProjectSettings& settings) {
     const Traits run = settings.reach->ofRun(file);
-    if (findMainGuard(parsed.script->module())) {
-        return run.hasAny(Traits::RunsModel | Traits::UsesModelParts) ||
-               (run.hasAny(Traits::ImportsByName) && settings.reach->ofProject().hasAny(Traits::RunsModel) &&
-                !parsed.script->imports({"torch", "mxnet", "jax", "paddle", "setuptools", "distutils"}));
+    const bool mayLoadModel = run.hasAny(Traits::ImportsByName) &&
+                              settings.reach->ofProject().hasAny(Traits::RunsModel) &&
+                              !parsed.script->imports({"torch", "mxnet", "jax", "paddle", "setuptools", "distutils"});
+    if (findMainGuard(parsed.script->module()) || settings.reach->isConsoleScript(file) ||
+        isAnyOf(fileName(parsed.file.path), {"wsgi.py", "asgi.py", "__main__.py"})) {
+        return run.hasAny(Traits::RunsModel | Traits::UsesModelParts) || mayLoadModel;
     }
-    return run.hasAny(Traits::RunsModel) && fileName(parsed.file.path) != "__init__.py" &&
+    return (run.hasAny(Traits::RunsModel) || mayLoadModel) &&
+           !isAnyOf(fileName(parsed.file.path), {"__init__.py", "conf.py"}) &&
            worksAtTopLevel(*parsed.script, file, settings);
 }
 

@@ -93,7 +93,16 @@ Script::Script(std::string_view text) : SyntaxTree(text, SourceLanguage::Python)
     }
 }
 
-void Script::findReferences(const Synonyms& synonyms) {
+std::optional<std::string> Script::resolve(Node expression) const {
+    std::optional<std::string> name = names_.resolve(expression);
+    for (auto synonym = synonyms_.begin(); name && synonym != synonyms_.end(); ++synonym) {
+        replacePrefix(*name, synonym->first, synonym->second);
+    }
+    return name;
+}
+
+void Script::findReferences(Synonyms synonyms) {
+    synonyms_ = std::move(synonyms);
     callsByName_.clear();
     referenceByNode_.clear();
     references_.clear();
@@ -103,10 +112,7 @@ void Script::findReferences(const Synonyms& synonyms) {
         while (withParentheses(node).role() == "object") {
             node = withParentheses(node).parent();
         }
-        if (std::optional<std::string> name = names_.resolve(node)) {
-            for (const auto& [start, meaning] : synonyms) {
-                replacePrefix(*name, start, meaning);
-            }
+        if (std::optional<std::string> name = resolve(node)) {
             if (Reference reference{node, std::move(*name)}; canonicalise(reference, hasAdapterStar)) {
                 references_.push_back(std::move(reference));
             }

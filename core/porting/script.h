@@ -48,7 +48,9 @@ public:
     const std::vector<Reference>& references() const { return references_; }
     /// By the start of a dotted name, what it stands for: "common.tf" for "tensorflow".
     using Synonyms = std::map<std::string, std::string>;
-    void findReferences(const Synonyms& synonyms);
+    void findReferences(Synonyms synonyms);
+    /// As `PythonNames::resolve`, and through the synonyms.
+    std::optional<std::string> resolve(Node expression) const;
     /// This and the next two also take a node of another script.
     const Reference* referenceAt(Node expression) const;
     /// Empty for an expression that is no reference.
@@ -65,6 +67,7 @@ public:
 
 private:
     PythonNames names_;
+    Synonyms synonyms_;
     std::vector<Reference> references_;
     std::unordered_map<std::uint32_t, std::size_t> referenceByNode_;
     std::multimap<std::string_view, Node> callsByName_;

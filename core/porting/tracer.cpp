@@ -122,6 +122,10 @@ Tracer::Sources Tracer::itemsOf(Node container, std::optional<std::size_t> place
         const std::vector<Node> parts = origin.children();
         if (origin.isAnyOf({"list_comprehension", "dictionary_comprehension"})) {
             items.push_back(parts[0].is("pair") ? parts[0].field("value") : parts[0]);
+        } else if (origin.is("call") && origin.firstChild().field("attribute").text() == "values") {
+            for (const Node table : originsOf(Call(origin).receiver())) {
+                addAll(items, table.isAnyOf({"dictionary", "dictionary_comprehension"}) ? itemsOf(table) : Sources(1));
+            }
         } else if (!origin.isAnyOf({"list", "tuple", "expression_list", "dictionary"})) {
             items.emplace_back();
         } else if (place && !origin.is("dictionary") && !parts.empty()) {
@@ -143,11 +147,22 @@ Tracer::Sources Tracer::itemsOf(Node container, std::optional<std::size_t> place
     return items.empty() ? std::vector{Node()} : items;
 }
 
+Tracer::Sources Tracer::itemsOfPairs(Node pairs, std::size_t place) const {
+    const Call call(pairs);
+    const std::string_view maker = call.receiver() ? call.callee().field("attribute").text() : call.callee().text();
+    const std::optional<Argument> listed = call.find(maker == "zip" ? place : 0, "");
+    return maker == "items" && place == 1                                       ? itemsOf(call.receiver())
+           : listed && (maker == "zip" || (maker == "enumerate" && place == 1)) ? itemsOf(listed->value)
+                                                                                : std::vector{Node()};
+}
+
 Tracer::Sources Tracer::valuesAssignedTo(Node target) const {
     const Node pattern = isUnpacking(target.parent()) ? target.parent() : target;
     const Node owner = pattern.parent();
-    if (pattern.role() == "left" && pattern == target && owner.isAnyOf({"for_statement", "for_in_clause"})) {
-        return itemsOf(owner.field("right"));
+    const std::vector<Node> targets = pattern.children();
+    const auto place = static_cast<std::size_t>(std::ranges::find(targets, target) - targets.begin());
+    if (pattern.role() == "left" && owner.isAnyOf({"for_statement", "for_in_clause"})) {
+        return pattern == target ? itemsOf(owner.field("right")) : itemsOfPairs(owner.field("right"), place);
     }
     if (pattern.role() != "left" || !owner.is("assignment")) {
         return {Node()};
@@ -159,10 +174,7 @@ Tracer::Sources Tracer::valuesAssignedTo(Node target) const {
     if (pattern == target) {
         return {value};
     }
-    const std::vector<Node> targets = pattern.children();
-    return pattern.all("list_splat_pattern").empty()
-               ? itemsOf(value, static_cast<std::size_t>(std::ranges::find(targets, target) - targets.begin()))
-               : std::vector{Node()};
+    return pattern.all("list_splat_pattern").empty() ? itemsOf(value, place) : std::vector{Node()};
 }
 
 Tracer::Sources Tracer::sourcesOfName(Node name) const {

@@ -16,6 +16,8 @@ public:
     /// With `onlyIn`, it stops at the edge of that file: for rules that edit what they find.
     explicit Tracer(const ProjectIndex& index, const Script* onlyIn = nullptr) : index_(index), onlyIn_(onlyIn) {}
 
+    const ProjectIndex& index() const { return index_; }
+
     /// Known only if every path that can be followed agrees.
     ObjectKind kindOf(Node expression) const;
     /// The expressions and definitions that a value may come from, followed as far as they lead. A null one is unknown.
@@ -43,6 +45,8 @@ private:
     Sources valuesAssignedTo(Node target) const;
     /// Of a list, tuple or dictionary: the one at `place`, or all.
     Sources itemsOf(Node container, std::optional<std::size_t> place = std::nullopt) const;
+    /// What a loop over `items()`, `enumerate` or `zip` gives at one place of its target.
+    Sources itemsOfPairs(Node pairs, std::size_t place) const;
     std::vector<Node> classesOfOrigin(Node origin) const;
     /// Nothing while the answer depends on itself, as in `data = data.map(f)` in a loop.
     std::optional<ObjectKind> trace(Node expression, int depth) const;

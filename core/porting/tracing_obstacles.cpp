@@ -4,44 +4,12 @@
 
 #include "core/base/strings.h"
 #include "core/porting/graph_tracing.h"
+#include "core/porting/python_state.h"
 
 namespace npuwb {
 namespace {
 
 constexpr std::size_t mostFunctionsSearched = 200;
-
-bool isInLoop(Node node) {
-    const Node loop = node.enclosing({"for_statement", "while_statement", "function_definition"});
-    return loop && !loop.is("function_definition");
-}
-
-/// Whether a value is a Python number or text that changes from call to call.
-bool changesEachCall(const Tracer& tracer, Node value) {
-    if (value.is("binary_operator")) {
-        return std::ranges::any_of(value.children(), [&](Node side) { return changesEachCall(tracer, side); }) &&
-               std::ranges::all_of(value.children(), [&](Node side) {
-                   return side.isAnyOf({"integer", "float", "identifier", "binary_operator"});
-               });
-    }
-    if (!value.is("identifier")) {
-        return false;
-    }
-    const PythonNames& names = Script::of(value).names();
-    const auto counts = [](const Binding* binding) {
-        const Node loop = statementOf(binding->node);
-        const std::string_view source = loop.field("right").firstChild().text();
-        return loop.is("for_statement") &&
-               (isAnyOf(source, {"range", "trange"}) || contains(loop.field("right").text(), "tqdm(range(") ||
-                (source == "enumerate" && loop.field("left").firstChild() == binding->node));
-    };
-    const std::vector<Node> origins = tracer.originsOf(value);
-    return std::ranges::any_of(names.bindingsReaching(value), counts) ||
-           (std::ranges::any_of(origins,
-                                [](Node origin) {
-                                    return origin.isAnyOf({"integer", "float"});
-                                }) &&
-            std::ranges::any_of(names.usesOf(value.text()), [](Node use) { return use.role() == "left"; }));
-}
 
 /// Whether a value comes from NumPy, with nothing on the way that makes it float32 or a tensor.
 bool mayBeWideArray(const Tracer& tracer, Node value) {
@@ -56,11 +24,12 @@ bool mayBeWideArray(const Tracer& tracer, Node value) {
 
 class ObstacleSearch {
 public:
-    ObstacleSearch(const ProjectIndex& index, const Tracer& tracer) : index_(index), tracer_(tracer) {}
+    ObstacleSearch(const Tracer& tracer, std::vector<Node> calls)
+        : index_(tracer.index()), tracer_(tracer), state_(tracer, std::move(calls)) {}
 
     void checkArguments(const Call& call) {
         for (const Argument& argument : call.arguments()) {
-            if (changesEachCall(tracer_, argument.value)) {
+            if (state_.changesEachCall(argument.value)) {
                 block(argument.value, msg("{} is a Python number that changes, so each call would be traced again",
                                           inQuotes(argument.value.text())));
             }
@@ -91,9 +60,40 @@ public:
             enter(origin.isAnyOf({"function_definition", "lambda"}) ? origin : Node());
         }
         for (const Node owner : tracer_.classesOf(callee)) {
-            for (const Node ancestor : index_.lineageOf(owner)) {
-                for (const std::string_view name : {"call", "__call__"}) {
-                    std::ranges::for_each(index_.membersOf(ancestor, name), [&](Node method) { enter(method); });
+            enterClass(owner);
+        }
+    }
+
+    /// The project's own layers that the code around a Sequential, functional or loaded model names.
+    void enterLayersOf(Node model) {
+        std::vector<Node> scopes;
+        for (const Node origin : tracer_.originsOf(model)) {
+            if (origin && isWithin(Script::of(origin).calleeOf(origin), {"tf.keras"})) {
+                scopes.push_back(enclosingFunction(origin) ? enclosingFunction(origin) : Script::of(origin).module());
+            }
+        }
+        for (std::size_t next = 0; next < std::min(scopes.size(), mostFunctionsSearched); ++next) {
+            const Node scope = scopes[next];
+            for (const ProjectIndex::Link& link : index_.linksIn(index_.fileOf(scope))) {
+                const Node named = link.bindings.empty() ? Node() : link.bindings.front()->value;
+                if (scope.is("module") ? link.use.enclosing({"function_definition", "class_definition"}) != Node()
+                                       : !scope.contains(link.use)) {
+                    continue;
+                }
+                if (named.is("class_definition") && derivesFrom(index_, named, {"tf.keras.layers"})) {
+                    enterClass(named);
+                } else if (named.is("function_definition") && !scope.is("module") && !isAmong(named, scopes)) {
+                    scopes.push_back(named);
+                }
+            }
+        }
+    }
+
+    void enterClass(Node definition) {
+        for (const Node ancestor : index_.lineageOf(definition)) {
+            for (const std::string_view name : {"call", "__call__"}) {
+                for (const Node member : index_.membersOf(ancestor, name)) {
+                    enter(member.is("function_definition") ? member : Node());
                 }
             }
         }
@@ -108,13 +108,13 @@ public:
     /// A step is traced once for the whole run, so what it reads must stay the same object.
     void checkStep(Node function) {
         const Script& script = Script::of(function);
-        for (const Node name : function.field("body").all("identifier")) {
-            const auto isOutside = [&](const Binding* binding) { return !function.contains(binding->node); };
-            const std::vector<const Binding*> bindings = name.role() == "attribute" || name.role() == "name"
-                                                             ? std::vector<const Binding*>()
-                                                             : script.names().bindingsReaching(name);
-            if (!bindings.empty() && std::ranges::all_of(bindings, isOutside) && isRebound(name, bindings)) {
-                block(name, msg("{} gets a new value later, which the graph would not see", inQuotes(name.text())));
+        if (const Node late =
+                contains(function.text(), "trainable") ? state_.findLateAssignment("trainable") : Node()) {
+            blockChanging(late);
+        }
+        for (const Node hole : function.all("interpolation")) {
+            if (readsResult(hole, function)) {
+                blockNeedingValues(hole.parent());
             }
         }
         for (const Node call : function.all("call")) {
@@ -123,9 +123,14 @@ public:
                 block(call, msg("{} makes variables at each call", inQuotes(call.firstChild().text())));
             }
             const Node callee = call.firstChild();
-            if (callee.is("identifier") && tracer_.kindOf(callee) == ObjectKind::KerasModel &&
-                !classOfMethod(function) && isOneOfSeveral(callee)) {
-                block(callee, msg("{} is not always the same model", inQuotes(callee.text())));
+            const std::string_view method = callee.field("attribute").text();
+            const bool updates = isAnyOf(method, {"apply_gradients", "minimize"});
+            if (const Node object = updates ? callee.firstChild() : callee;
+                (updates || tracer_.kindOf(object) == ObjectKind::KerasModel) && isOneOfSeveral(object, function)) {
+                block(object, msg("{} is not the same object in every call", inQuotes(object.text())));
+            }
+            if ((method == "format" || callee.text() == "str") && readsResult(call.field("arguments"), function)) {
+                blockNeedingValues(callee);
             }
         }
         for (const Node loop : function.all("for_statement")) {
@@ -149,34 +154,44 @@ public:
 private:
     void block(Node code, Message reason) { found_ = found_ ? found_ : TracingObstacle{code, std::move(reason)}; }
 
-    static bool isRebound(Node name, const std::vector<const Binding*>& bindings) {
-        const auto isAssigned = [](const Binding* binding) { return binding->kind == Binding::Kind::Value; };
-        const auto isOnlyOnce = [&](const Binding* binding) {
-            // Of `if a: x = 1` and `else: x = 2`, one runs.
-            return !isInLoop(binding->node) && !statementOf(binding->node).is("for_statement") &&
-                   (bindings.size() == 1 || !isAssigned(binding) || binding->offset < name.range().begin);
-        };
-        return !std::ranges::all_of(bindings, isOnlyOnce) ||
-               std::ranges::any_of(Script::of(name).names().usesOf(name.text()),
-                                   [](Node use) { return use.role() == "left"; });
+    void blockChanging(Node code) {
+        block(code, msg("{} gets a new value later, which the graph would not see", inQuotes(code.text())));
     }
 
-    bool isOneOfSeveral(Node model) const {
-        const std::vector<const Binding*> bindings = Script::of(model).names().bindingsReaching(model);
+    void blockNeedingValues(Node code) {
+        block(code, msg("{} needs the values, which a graph does not have while it is traced", inQuotes(code.text())));
+    }
+
+    /// A graph may make variables, such as an optimizer's, only in its first call.
+    bool isOneOfSeveral(Node object, Node function) const {
+        const std::vector<const Binding*> bindings = object.is("identifier")
+                                                         ? Script::of(object).names().bindingsReaching(object)
+                                                         : std::vector<const Binding*>();
         if (bindings.empty() || bindings.front()->kind != Binding::Kind::Parameter ||
-            bindings.front()->node.enclosing({"function_definition"}) != enclosingFunction(model)) {
+            enclosingFunction(bindings.front()->node) != function) {
             return false;
         }
-        // A graph may make variables, such as an optimizer's, only in its first call.
-        const std::vector<Node> uses = tracer_.usesOf(enclosingFunction(model));
-        return uses.size() != 1 ||
-               std::ranges::any_of(uses[0].parent().field("arguments").all("identifier"), [&](Node given) {
-                   const std::vector<const Binding*> own = Script::of(given).names().bindingsReaching(given);
-                   return tracer_.kindOf(given) == ObjectKind::KerasModel &&
-                          std::ranges::any_of(own, [](const Binding* binding) {
-                              return isInLoop(binding->node) || binding->kind == Binding::Kind::Parameter;
-                          });
-               });
+        const std::vector<Node> origins = tracer_.originsOf(object);
+        const auto isMadeAgain = [&](Node origin) {
+            const std::vector<Node> uses = tracer_.usesOf(enclosingFunction(origin));
+            return isInLoop(origin) || uses.size() > 1 || std::ranges::any_of(uses, isInLoop);
+        };
+        return origins.size() != 1 || isMadeAgain(origins.front());
+    }
+
+    /// Whether an expression reads the values of something that the function has computed.
+    static bool readsResult(Node expression, Node function) {
+        return std::ranges::any_of(expression.all("identifier"), [&](Node name) {
+            const bool asksForForm =
+                isAnyOf(name.parent().field("attribute").text(), {"shape", "get_shape", "dtype"}) ||
+                isAnyOf(callTaking(name).firstChild().text(), {"len", "isinstance"}) || name.nextSibling().is("none");
+            return name.role() != "attribute" && name.role() != "name" && !asksForForm &&
+                   std::ranges::any_of(Script::of(name).names().bindingsReaching(name), [&](const Binding* binding) {
+                       return binding->kind == Binding::Kind::Value && function.contains(binding->node) &&
+                              !binding->value.all("call").empty() && !contains(binding->value.text(), "shape") &&
+                              !binding->value.text().starts_with("len(");
+                   });
+        });
     }
 
     /// Whether an expression reads a parameter or local variable for more than its shape.
@@ -205,19 +220,21 @@ private:
                 });
         if (isAnyOf(method, {"numpy", "tolist", "item", "predict", "train_on_batch", "fit", "evaluate", "get_weights",
                              "set_weights", "save_weights", "save", "astype"})) {
-            block(call.node(), msg("{} needs the values, which a graph does not have while it is traced", quoted));
+            blockNeedingValues(call.callee());
         } else if (isWithin(name,
                             {"numpy.random", "random", "time", "logging", "absl.logging", "matplotlib", "wandb"}) ||
                    isAnyOf(call.callee().text(), {"print", "open"}) || isWithin(method, {"info", "debug", "write"}) ||
-                   (isAnyOf(method, {"append", "extend", "pop", "sample"}) && !isOwnList && name.empty() &&
-                    call.receiver().isAnyOf({"identifier", "attribute"}))) {
+                   (isAnyOf(method, {"append", "extend", "insert", "add", "put", "update", "setdefault", "pop",
+                                     "remove", "clear", "sample", "set_description", "set_postfix"}) &&
+                    !isOwnList && name.empty() && call.receiver().isAnyOf({"identifier", "attribute"}))) {
             block(call.node(), msg("{} would run only once", quoted));
         } else if ((isWithin(name, {"numpy", "scipy", "sklearn", "cv2"}) ||
                     isAnyOf(call.callee().text(), {"float", "int"})) &&
                    readsTensor(call.list(), function)) {
-            block(call.node(), msg("{} needs the values, which a graph does not have while it is traced", quoted));
+            blockNeedingValues(call.callee());
         } else if (!isWithin(name, {"tf"})) {
             enterCallee(call.callee());
+            enterLayersOf(call.callee());
         }
     }
 
@@ -227,8 +244,7 @@ private:
         }
         for (const std::string_view kind : {"assignment", "augmented_assignment"}) {
             for (const Node assignment : function.all(kind)) {
-                const Node left = assignment.firstChild();
-                for (const Node target : isUnpacking(left) ? left.children() : std::vector{left}) {
+                for (const Node target : targetsOf(assignment)) {
                     if (target.is("attribute") || (target.is("subscript") && !isLocal(target.firstChild(), function))) {
                         block(target, msg("{} would be set only once", inQuotes(target.text())));
                     }
@@ -240,27 +256,29 @@ private:
                 block(statement, msg("{} would run only once", inQuotes(statement.text())));
             }
         }
-        const auto isSetAgain = [](Node member) {
-            return member.parent().is("augmented_assignment") || (member.is("attribute") && isInLoop(member));
-        };
-        for (const Node attribute : function.all("attribute")) {
-            if (isSelfAttribute(attribute) && std::ranges::any_of(tracer_.membersNamedBy(attribute), isSetAgain)) {
-                block(attribute,
-                      msg("{} gets a new value later, which the graph would not see", inQuotes(attribute.text())));
+        // A graph runs both branches while it is traced, so neither may leave the function.
+        for (const Node branch : function.all("if_statement")) {
+            const bool leaves = !branch.all("return_statement").empty() || !branch.all("raise_statement").empty();
+            if (leaves && readsResult(branch.field("condition"), function)) {
+                blockNeedingValues(branch.field("condition"));
             }
+        }
+        if (const Node read = state_.findChangingRead(function)) {
+            blockChanging(read);
         }
     }
 
     const ProjectIndex& index_;
     const Tracer& tracer_;
+    PythonState state_;
     std::vector<Node> functions_;
     std::optional<TracingObstacle> found_;
 };
 
 }  // namespace
 
-std::optional<TracingObstacle> findObstacleInStep(const ProjectIndex& index, const Tracer& tracer, Node function) {
-    ObstacleSearch search(index, tracer);
+std::optional<TracingObstacle> findObstacleInStep(const Tracer& tracer, Node function) {
+    ObstacleSearch search(tracer, tracer.usesOf(function));
     search.checkStep(function);
     for (const Node use : tracer.usesOf(function)) {
         if (use.role() == "function") {
@@ -272,11 +290,11 @@ std::optional<TracingObstacle> findObstacleInStep(const ProjectIndex& index, con
     return search.finish();
 }
 
-std::optional<TracingObstacle> findObstacleInModelCall(const ProjectIndex& index, const Tracer& tracer,
-                                                       const Call& call) {
-    ObstacleSearch search(index, tracer);
+std::optional<TracingObstacle> findObstacleInModelCall(const Tracer& tracer, const Call& call) {
+    ObstacleSearch search(tracer, {call.node()});
     search.checkArguments(call);
     search.enterCallee(call.callee());
+    search.enterLayersOf(call.callee());
     return search.finish();
 }
 

@@ -13,9 +13,8 @@ struct TracingObstacle {
 };
 
 /// Looks into a function and into the project's code that it calls.
-std::optional<TracingObstacle> findObstacleInStep(const ProjectIndex& index, const Tracer& tracer, Node function);
+std::optional<TracingObstacle> findObstacleInStep(const Tracer& tracer, Node function);
 /// Looks at a call's arguments, and into the `call` methods of the model and its layers.
-std::optional<TracingObstacle> findObstacleInModelCall(const ProjectIndex& index, const Tracer& tracer,
-                                                       const Call& call);
+std::optional<TracingObstacle> findObstacleInModelCall(const Tracer& tracer, const Call& call);
 
 }  // namespace npuwb

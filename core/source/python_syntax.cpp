@@ -99,6 +99,16 @@ bool isUnpacking(Node target) {
     return target.isAnyOf({"pattern_list", "tuple_pattern", "list_pattern"});
 }
 
+std::vector<Node> targetsOf(Node assignment) {
+    const Node left = assignment.firstChild();
+    return isUnpacking(left) ? left.children() : std::vector{left};
+}
+
+bool isAssignedTo(Node expression) {
+    return isUnpacking(expression.parent()) ||
+           (expression.role() == "left" && expression.parent().isAnyOf({"assignment", "augmented_assignment"}));
+}
+
 Node callTaking(Node expression) {
     const Node list = (expression.parent().is("keyword_argument") ? expression.parent() : expression).parent();
     return list.is("argument_list") && list.parent().is("call") ? list.parent() : Node();

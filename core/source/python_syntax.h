@@ -33,6 +33,9 @@ bool isSelfAttribute(Node node);
 /// The `a, b` of `a, b = pair`.
 bool isUnpacking(Node target);
 
+/// What an assignment, plain or augmented, assigns to.
+std::vector<Node> targetsOf(Node assignment);
+bool isAssignedTo(Node expression);
 /// The call that has an expression as an argument.
 Node callTaking(Node expression);
 /// The variable or attribute that an expression's value is assigned to.

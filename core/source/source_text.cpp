@@ -38,7 +38,7 @@ bool isNotebookPath(std::string_view path) {
 
 bool hasPythonShebang(std::string_view bytes) {
     static const RE2 shebang(R"(\A(?:\xEF\xBB\xBF)?#![ \t]*(?:\S*/)?(?:env[ \t]+(?:(?:-\S+|\w+=\S*)[ \t]+)*)?)"
-                             R"(python[\d.]*(?:\s|\z))",
+                             R"(i?python[\d.]*(?:\s|\z))",
                              RE2::Latin1);
     return RE2::PartialMatch({bytes.data(), bytes.size()}, shebang);
 }

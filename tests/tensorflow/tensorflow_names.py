@@ -16,7 +16,8 @@ import environments
 FACTS = environments.HERE.parents[1] / "resources/facts/tensorflow_names.json"
 SOURCE = (
     "Written by tests/tensorflow/tensorflow_names.py from TensorFlow 1.14.0 and 2.6.0, and from the names in the "
-    "vendor's list for 1.15. A name covers all below it."
+    "vendor's list for 1.15. The list of later names is kept in this file, and holds only common ones. "
+    "A name covers all below it."
 )
 # Prints each public name with a number that its aliases share.
 LISTER = """
@@ -81,6 +82,7 @@ def main(workbook):
     new, compatible = names_in("tf2")
     facts = {"source": SOURCE, **lacking_in_tf2(old, new, compatible)}
     facts["added"] = lacking_in_tf1(old, new, compatible, workbook)
+    facts["later"] = json.loads(FACTS.read_text())["later"]
     FACTS.write_text(json.dumps(facts, indent=1) + "\n")
 
 

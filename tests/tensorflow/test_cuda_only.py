@@ -61,3 +61,4 @@ class MissingNames(unittest.TestCase):
         self.assertIn("tf.contrib", facts["removed"])
         self.assertIn("tf.data.AUTOTUNE", facts["added"])
         self.assertEqual([name for name in facts["added"] if name in old or name not in new | compatible], [])
+        self.assertEqual([name for name in facts["later"] if name in new | compatible], [])

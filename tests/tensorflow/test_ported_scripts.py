@@ -177,8 +177,8 @@ class Tf2(PortTest):
         runs = {event["function"]: (event["compiled"], event["calls"]) for event in self.recorded("function")}
         self.assertEqual((runs["step"], runs["saliency"]), ((1, 3), (1, 1)))
         # Two calls in the loop, and eight of other lengths, which soon share one graph.
-        self.assertEqual(runs["function"][1], 10)
-        self.assertLessEqual(runs["function"][0], 4)
+        self.assertEqual(runs["model_call"][1], 10)
+        self.assertLessEqual(runs["model_call"][0], 4)
 
     def test_strategy_leaves_the_script_s_callback_list_alone(self):
         self.assert_same_results("eager_strategy", "tf2", "-d", "tf_strategy")

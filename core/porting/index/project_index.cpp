@@ -65,12 +65,14 @@ ProjectIndex::ProjectIndex(std::vector<IndexedFile> files, std::string projectNa
             for (const Binding* binding : link.bindings) {
                 uses_[binding->kind == Binding::Kind::Definition ? binding->value : binding->node].push_back(link.use);
             }
+            handedOn_.insert(link.modules.begin(), link.modules.end());
         }
         if (files_[file].script != nullptr) {
             addClasses(*files_[file].script);
         }
     }
     addAttributes();
+    addUnlinkedNames();
     addTracedUses();
 }
 
@@ -83,6 +85,31 @@ void ProjectIndex::addAttributes() {
             }
         }
     }
+}
+
+void ProjectIndex::addUnlinkedNames() {
+    std::vector<std::set<std::string_view>> found(files_.size());
+    parallelFor(files_.size(), [&](std::size_t file) {
+        const Script* script = files_[file].script;
+        for (const Node use : script == nullptr ? std::span<const Node>() : script->names().uses()) {
+            if (use.role() != "object" && linkAt(use) == nullptr && script->names().resolve(use)) {
+                found[file].insert(use.text());
+            }
+        }
+        for (const Node use : script == nullptr ? std::span<const Node>() : script->module().all("attribute")) {
+            if (use.role() != "object" && !isSelfAttribute(use) && linkAt(use) == nullptr &&
+                !isWithin(script->nameOf(use), {"tf"})) {
+                found[file].insert(use.field("attribute").text());
+            }
+        }
+    });
+    for (const auto& names : found) {
+        unlinkedNames_.insert(names.begin(), names.end());
+    }
+}
+
+bool ProjectIndex::mayBeUsedUnseen(Node name) const {
+    return unlinkedNames_.contains(name.text()) || handedOn_.contains(fileOf(name));
 }
 
 std::span<const Node> ProjectIndex::attributesNamed(std::string_view name) const {
@@ -222,7 +249,7 @@ void ProjectIndex::link(std::size_t file) {
     }
     std::ranges::sort(links_[file], {}, &Link::use);
     if (!synonyms.empty()) {
-        script->findReferences(synonyms);
+        script->findReferences(std::move(synonyms));
     }
 }
 
@@ -252,15 +279,13 @@ void ProjectIndex::addClasses(const Script& script) {
     for (const std::string_view kind : {"assignment", "augmented_assignment"}) {
         for (const Node assignment : script.module().all(kind)) {
             const Node owner = assignment.enclosing({"class_definition"});
-            if (!owner) {
-                continue;
-            }
-            const Node left = assignment.firstChild();
-            for (const Node target : isUnpacking(left) ? left.children() : std::vector{left}) {
-                if (isSelfAttribute(target)) {
-                    members_[{owner, target.field("attribute").text()}].push_back(target);
+            for (const Node target : targetsOf(assignment)) {
+                if (target.is("attribute")) {
                     attributes_[target.field("attribute").text()];
-                } else if (target.is("identifier") && statementOf(target).parent().parent() == owner) {
+                }
+                if (owner && isSelfAttribute(target)) {
+                    members_[{owner, target.field("attribute").text()}].push_back(target);
+                } else if (owner && target.is("identifier") && statementOf(target).parent().parent() == owner) {
                     members_[{owner, target.text()}].push_back(target);
                 }
             }

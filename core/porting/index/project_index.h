@@ -47,7 +47,10 @@ public:
     /// Whether a method of this name is used on an object that could not be traced.
     bool hasUntracedUse(std::string_view method) const { return untracedMethods_.contains(method); }
 
-    /// Every `object.name` of the project, if some class assigns to that name.
+    /// Whether code may get at a function or variable of a module in a way that `usesOf` does not show.
+    bool mayBeUsedUnseen(Node name) const;
+
+    /// Every `object.name` of the project, if some code assigns to that name.
     std::span<const Node> attributesNamed(std::string_view name) const;
 
     /// The class itself, then its base classes in the project.
@@ -66,6 +69,7 @@ private:
     void link(std::size_t file);
     void addClasses(const Script& script);
     void addAttributes();
+    void addUnlinkedNames();
     /// Those of methods, and calls of functions that were handed on or returned.
     void addTracedUses();
 
@@ -80,6 +84,10 @@ private:
     std::map<std::string_view, std::vector<Node>> attributes_;
     std::unordered_set<std::string_view> methodNames_;
     std::unordered_set<std::string_view> untracedMethods_;
+    /// The names that are used somewhere without being linked to a definition or a local variable.
+    std::unordered_set<std::string_view> unlinkedNames_;
+    /// The files that are used as a value, such as an argument of `getattr`.
+    std::set<std::size_t> handedOn_;
 };
 
 }  // namespace npuwb

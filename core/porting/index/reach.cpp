@@ -4,6 +4,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/strings.h"
+#include "core/io/files.h"
 #include "core/porting/object_kind.h"
 
 namespace npuwb {
@@ -26,22 +27,23 @@ bool marksModel(const Reference& reference) {
     if (reference.isUnder({"tf"})) {
         return (made != ObjectKind::Unknown && made != ObjectKind::Dataset) || last.ends_with("Session") ||
                last.ends_with("SessionCreator") ||
-               reference.isUnder({"tf.function", "tf.GradientTape", "tf.keras.optimizers", "tf.keras.backend.function",
-                                  "tf.estimator.train_and_evaluate", "tf.saved_model.load", "tf.contrib.slim.learning",
-                                  "tf.contrib.slim.evaluation", "tf.contrib.predictor", "tf.contrib.training.train"});
+               reference.isUnder({"tf.function", "tf.GradientTape", "tf.Module", "tf.keras.applications",
+                                  "tf.keras.optimizers", "tf.keras.backend.function", "tf.estimator.train_and_evaluate",
+                                  "tf.saved_model.load", "tf.contrib.slim.learning", "tf.contrib.slim.evaluation",
+                                  "tf.contrib.predictor", "tf.contrib.training.train"});
     }
     // Libraries that build or run their models themselves.
-    return reference.isUnder({"hvd.init", "keras.models", "keras.applications", "keras.Model", "keras.Sequential",
+    return made == ObjectKind::Estimator ||
+           reference.isUnder({"hvd.init", "keras.models", "keras.applications", "keras.Model", "keras.Sequential",
                               "tensorflow_hub", "tflearn", "tf_slim.learning", "tf_slim.evaluation", "tensorlayer",
                               "tensorpack", "tf_agents", "bert4keras", "keras_bert"}) ||
            (reference.isUnder({"transformers"}) && contains(reference.name, ".TF"));
 }
 
 bool isModelPart(const Reference& reference) {
-    return reference.isUnder({"tf.Variable", "tf.get_variable", "tf.Module", "tf.nn", "tf.matmul", "tf.layers",
-                              "tf.keras.layers", "tf.estimator", "tf.import_graph_def", "tf.contrib.slim",
-                              "tf.contrib.learn", "keras.layers", "hvd", "tensorflow_probability", "tf_slim",
-                              "sonnet"});
+    return reference.isUnder({"tf.Variable", "tf.get_variable", "tf.nn", "tf.matmul", "tf.layers", "tf.keras.layers",
+                              "tf.estimator", "tf.import_graph_def", "tf.contrib.slim", "tf.contrib.learn",
+                              "keras.layers", "hvd", "tensorflow_probability", "tf_slim", "sonnet"});
 }
 
 bool changesEnvironment(const Reference& reference) {
@@ -98,13 +100,40 @@ Reach::Reach(const ProjectIndex& index) : index_(index) {
     }
     parts_.resize(count);
     parallelFor(files_.size(), [&](std::size_t file) { describeParts(file); });
+    addConsoleScripts();
     spreadTraits();
 }
 
+void Reach::addConsoleScripts() {
+    for (std::size_t file = 0; file < files_.size(); ++file) {
+        const IndexedFile& setup = index_.files()[file];
+        if (setup.script == nullptr || fileName(setup.path) != "setup.py") {
+            continue;
+        }
+        for (const Node string : setup.script->module().all("string")) {
+            // As in "name = package.module:function".
+            const std::string text = stringValue(string).value_or("");
+            const std::size_t start = text.find('=') + 1;
+            const std::size_t colon = text.find(':', start);
+            const std::vector<std::size_t> loaded =
+                start == 0 || colon == std::string::npos
+                    ? std::vector<std::size_t>()
+                    : index_.filesLoadedBy(file, trimmed(std::string_view(text).substr(start, colon - start)));
+            if (!loaded.empty()) {
+                files_[loaded.back()].isConsoleScript = true;
+                addDefinitionsOf(loaded.back(), parts_[files_[loaded.back()].first + 1].leadsTo);
+            }
+        }
+    }
+}
+
 std::size_t Reach::partOf(Node node) const {
-    const auto& [first, definitions] = files_[index_.fileOf(node)];
+    const std::size_t first = files_[index_.fileOf(node)].first;
+    const std::vector<Node>& definitions = files_[index_.fileOf(node)].definitions;
     const auto after = std::ranges::upper_bound(definitions, node);
-    if (after != definitions.begin() && std::prev(after)->contains(node)) {
+    // A call in the body of a class runs when the class is defined.
+    if (after != definitions.begin() && std::prev(after)->contains(node) &&
+        !(node.role() == "function" && !node.enclosing({"function_definition", "lambda", "decorator"}))) {
         return first + 1 + static_cast<std::size_t>(after - definitions.begin());
     }
     const Node statement = topLevelStatementOf(node);
@@ -177,7 +206,7 @@ void Reach::describeParts(std::size_t file) {
         if (mayBeRegistered(*script, definition)) {
             parts_[top].leadsTo.push_back(partOf(definition));
         }
-        // `app.run()` and a package's console scripts find it by its name.
+        // `app.run()` finds it by its name.
         if ((definition.is("decorated_definition") ? definition.field("definition") : definition)
                 .field("name")
                 .text() == "main") {
@@ -246,8 +275,13 @@ void Reach::startFrom(const std::vector<std::size_t>& entryScripts) {
         part.isReached = false;
     }
     std::vector<std::size_t> pending;
-    std::ranges::transform(entryScripts, std::back_inserter(pending),
-                           [&](std::size_t file) { return files_[file].first + 1; });
+    for (const std::size_t file : entryScripts) {
+        pending.push_back(files_[file].first + 1);
+        // The user has named it, and the code does not show how it is run.
+        if (!ofRun(file).hasAny(Traits::Computes)) {
+            addDefinitionsOf(file, pending);
+        }
+    }
     while (!pending.empty()) {
         Part& part = parts_[pending.back()];
         pending.pop_back();

@@ -35,6 +35,8 @@ public:
 
     /// Of running a file as a script.
     Traits ofRun(std::size_t file) const;
+    /// Whether `setup.py` installs one of the file's functions as a command.
+    bool isConsoleScript(std::size_t file) const { return files_[file].isConsoleScript; }
     Traits ofImport(const Import& entry) const;
     /// Of the names in a call, without its file's imports.
     Traits ofCall(Node call) const;
@@ -57,11 +59,13 @@ private:
         /// The top-level code; the guard follows, then the definitions.
         std::size_t first = 0;
         std::vector<Node> definitions;
+        bool isConsoleScript = false;
     };
     std::size_t partOf(Node node) const;
     std::vector<std::size_t> partsNamedBy(const ProjectIndex::Link& link) const;
     void addDefinitionsOf(std::size_t file, std::vector<std::size_t>& parts) const;
     void describeParts(std::size_t file);
+    void addConsoleScripts();
     void spreadTraits();
 
     const ProjectIndex& index_;

@@ -97,8 +97,9 @@ bool leaveTf32ToMode(RuleContext& context, const ContextSetting& setting) {
     if (!constantOf(context, setting.value()).is(mode.hf32.value_or(false) ? "true" : "false")) {
         context.fix(setting.call.node(), msg("Remove the call, since the mode {} sets this switch", mode.name))
             .removeCall(setting.call);
-        context.reportAs("precision-mode-manual", setting.call.node(),
-                         msg("The script's TF32 switch may contradict the mode {}, which wins", mode.name));
+        context.report(setting.call.node(),
+                       msg("The script's TF32 switch may contradict the mode {}, which wins", mode.name),
+                       Level::Warning);
     }
     return true;
 }

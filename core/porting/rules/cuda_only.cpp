@@ -166,7 +166,7 @@ std::vector<Rule> cudaOnlyRules() {
          .reason = msg("CuDNN layers run only on an NVIDIA GPU, and Keras converts them only from HDF5. Save the model "
                        "as .h5 with the original code, and load that file.")},
         {.id = "cudnn-checkpoint",
-         .level = Level::Warning,
+         .level = Level::Error,
          .reason = msg("The project has CuDNN layers, and the standard layers may not get their weights here, with no "
                        "error. Save the weights as .h5 with the original code, and load that file without by_name."),
          .example = "model = tf.keras.Sequential([tf.keras.layers.CuDNNLSTM(64)])\nmodel.load_weights(\"ckpt-10\")\n",

@@ -65,7 +65,7 @@ void replaceAttributeUses(RuleContext& context) {
     for (const Node attribute : context.script.module().all("attribute")) {
         const Node name = attribute.field("attribute");
         const std::string layer = name.text().starts_with(cudnnPrefix)
-                                      ? standardLayerFor(context.script.names().resolve(attribute).value_or(""))
+                                      ? standardLayerFor(context.script.resolve(attribute).value_or(""))
                                       : "";
         const Node owner = attribute.field("object");
         if (layer.empty() || attribute.role() == "left") {
@@ -167,6 +167,7 @@ private:
             const std::string layer = standardLayerFor(entry.path);
             const std::string name =
                 entry.name == std::string(cudnnPrefix) + layer ? nameFor(fix, layer) : std::string(entry.name);
+            keepForOtherFiles(fix, entry, name, layer);
             std::set<Node>& items = unneeded[entry.statement];
             if (!entry.item.field("alias") && isImportedAlready(entry, layer)) {
                 items.insert(entry.item);
@@ -177,6 +178,27 @@ private:
         for (const auto& [statement, items] : unneeded) {
             removeImportItems(fix, statement, items);
         }
+    }
+
+    /// Another file may take the layer from this one, under its old name.
+    void keepForOtherFiles(FixBuilder& fix, const Import& entry, const std::string& name,
+                           const std::string& layer) const {
+        const auto mayTakeIt = [&](const IndexedFile& file) {
+            return file.script != &context_.script && file.script != nullptr &&
+                   !file.script->names().usesOf(entry.name).empty() &&
+                   std::ranges::none_of(file.script->names().allBindingsOf(entry.name),
+                                        [](const Binding* binding) { return isFrameworkModule(binding->imported); });
+        };
+        if (!context_.isImported() || std::ranges::none_of(context_.settings.index->files(), mayTakeIt)) {
+            return;
+        }
+        const SourceText& source = context_.source();
+        const std::size_t below = source.nextLineStart(entry.statement.range().end);
+        const std::string_view newline = source.newlineAt(entry.statement.range().begin);
+        fix.replace(TextRange{below, below},
+                    fmt::format("{}{}{} = {}.partial({}, {}){}", source.lineStart(below) == below ? "" : newline,
+                                source.indentationAt(entry.statement.range().begin), entry.name,
+                                fix.standardModule("functools"), name, cudnnArgumentsOf(layer), newline));
     }
 
     static void removeImportItems(FixBuilder& fix, Node statement, const std::set<Node>& unneeded) {
@@ -211,6 +233,14 @@ void replaceCudnnLayers(RuleContext& context) {
     if (contains(context.source().text(), cudnnPrefix)) {
         replaceAttributeUses(context);
         ImportedCudnnLayers(context).replace();
+        for (const Node call : context.script.module().all("call")) {
+            const std::optional<Argument> name =
+                call.firstChild().text() == "getattr" ? Call(call).find(1, "") : std::nullopt;
+            const auto isCudnn = [](Node origin) { return stringValue(origin).value_or("").starts_with(cudnnPrefix); };
+            if (name && std::ranges::any_of(context.tracer.originsOf(name->value), isCudnn)) {
+                reportClassUse(context, call);
+            }
+        }
     }
 }
 

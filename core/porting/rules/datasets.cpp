@@ -69,7 +69,7 @@ void checkBatching(RuleContext& context, const Batching& batching) {
     if (!batching.isOnDataset) {
         return keep(msg("This may be a dataset's batch, but the code does not show what it is called on"));
     }
-    const DataUse use = mayFix ? findDataUse(*context.settings.index, context.tracer, batching.output) : DataUse();
+    const DataUse use = mayFix ? findDataUse(context.tracer, batching.output) : DataUse();
     if (!mayFix) {
         keep(msg("The last batch may be short"));
     } else if (use.evaluation) {
@@ -182,8 +182,8 @@ std::vector<Rule> datasetRules() {
          .effect = Effect::DropsData,
          .modes = anyDistribution,
          .reason = msg("Each device must read its own slice of the data."),
-         .caveat =
-             msg("If this call split the data for another purpose, such as a validation set, that split is lost."),
+         .caveat = msg("The slices follow the ranks. Where the index does not name a worker, the fix is only offered, "
+                       "since the call may split the data for another purpose."),
          .example = "data = tf.data.TFRecordDataset(paths).shard(workers, worker)\n",
          .check = shardByRank},
         {.id = "variable-in-preprocessing",

@@ -12,56 +12,78 @@ namespace {
 constexpr std::string_view graphCaller = "call_as_graph";
 
 /// Shapes are relaxed only for a functional model, whose layers are known to take sizes that are not fixed.
-std::string graphCallerText(const std::string& tensorFlow) {
-    return fmt::format(
-        "(model, *args, **kwargs):\n"
-        "\t\"\"\"Call a model as a graph, which is kept. An eager call would run on the CPU.\"\"\"\n"
-        "\tis_symbolic = any(hasattr(value, \"_keras_history\") for value in {0}.nest.flatten([args, kwargs]))\n"
-        "\tif is_symbolic or not {0}.executing_eagerly() or not isinstance(model, {0}.Module):\n"
-        "\t\treturn model(*args, **kwargs)\n"
-        "\tgraphs = vars(model).setdefault(\"npu_graphs\", {{}})\n"
-        "\ttrainable = getattr(model, \"trainable\", True)\n"
-        "\tif trainable not in graphs:\n"
-        "\t\tis_functional = bool(getattr(model, \"inputs\", None))\n"
-        "\t\tgraphs[trainable] = {0}.function(model, experimental_relax_shapes=is_functional)\n"
-        "\treturn graphs[trainable](*args, **kwargs)",
-        tensorFlow);
+constexpr std::string_view graphCallerText = R"py((model, *args, **kwargs):
+	"""Call a Keras model as a graph, which is kept. An eager call would run on the CPU."""
+	flatten = {0}.nest.flatten
+	is_symbolic = any(hasattr(value, "_keras_history") for value in flatten((args, kwargs)))
+	if is_symbolic or not {0}.executing_eagerly() or not isinstance(model, {0}.keras.layers.Layer):
+		return model(*args, **kwargs)
+
+	# Keras hangs masks and logits on its tensors, and a graph would not pass them on.
+	def extras_of(values):
+		return [[getattr(value, name, None) for name in ("_keras_mask", "_keras_logits")] for value in flatten(values)]
+
+	def with_extras(values, extras):
+		for value, pair in zip(flatten(values), extras):
+			for name, extra in zip(("_keras_mask", "_keras_logits"), pair):
+				if extra is not None:
+					setattr(value, name, extra)
+		return values
+
+	def model_call(inputs, extras):
+		args, kwargs = with_extras(inputs, extras)
+		outputs = model(*args, **kwargs)
+		return outputs, extras_of(outputs)
+
+	graphs = vars(model).setdefault("npu_graphs", {{}})
+	frozen = tuple(id(layer) for layer in model._flatten_layers() if not layer.trainable)
+	if frozen not in graphs:
+		graphs[frozen] = {0}.function(model_call, experimental_relax_shapes=bool(getattr(model, "inputs", None)))
+	return with_extras(*graphs[frozen]((args, kwargs), extras_of((args, kwargs)))))py";
+
+bool isNamedAsModel(const RuleContext& context, Node callee) {
+    const std::string_view name = (callee.is("attribute") ? callee.field("attribute") : callee).text();
+    const bool isVerb = isAnyOf(name.substr(0, name.find('_')), {"get", "create", "build", "load", "save", "make"});
+    return (isAnyOf(name, {"model", "net", "network"}) || name.ends_with("_model") || name.ends_with("_net")) &&
+           !isVerb && !context.script.imports({"torch", "jax", "mxnet", "paddle"});
 }
 
-bool hasBase(const RuleContext& context, Node definition, Names names) {
-    return std::ranges::any_of(context.settings.index->lineageOf(definition), [&](Node ancestor) {
-        return std::ranges::any_of(ancestor.field("superclasses").children(),
-                                   [&](Node base) { return isAnyOf(context.script.nameOf(base), names); });
-    });
+/// As in a model's `encode` method, which its user calls in place of the model.
+bool isLayerOfModel(const RuleContext& context, Node callee) {
+    return isSelfAttribute(callee) && context.tracer.kindOf(callee.firstChild()) == ObjectKind::KerasModel &&
+           !context.tracer.usesOf(enclosingFunction(callee)).empty();
 }
 
 /// A likely name is enough for what cannot be traced, since the fix passes any other object through.
 bool mayBeModel(const RuleContext& context, Node callee) {
-    if (!callee.isAnyOf({"identifier", "attribute", "subscript", "call"}) ||
-        isWithin(context.script.nameOf(callee), {"tf"})) {
+    const Script& script = context.script;
+    const ProjectIndex& index = *context.settings.index;
+    if (!callee.isAnyOf({"identifier", "attribute", "subscript", "call"}) || isWithin(script.nameOf(callee), {"tf"})) {
         return false;
     }
-    const std::string_view name = (callee.is("attribute") ? callee.field("attribute") : callee).text();
-    const bool isNamedSo =
-        (isAnyOf(name, {"model", "net", "network"}) || name.ends_with("_model") || name.ends_with("_net")) &&
-        !name.starts_with("get_") && !name.starts_with("create_") && !name.starts_with("build_") &&
-        !name.starts_with("load_") && !name.starts_with("save_") && !name.starts_with("make_") &&
-        !context.script.imports({"torch", "jax", "mxnet", "paddle"});
-    return std::ranges::any_of(context.tracer.originsOf(callee), [&](Node origin) {
-        const std::vector<Node> classes = context.tracer.classesOf(origin);
-        if (!classes.empty()) {
+    const bool isNamedSo = isNamedAsModel(context, callee);
+    const auto isModel = [&](Node origin) {
+        const bool isKerasModel = context.tracer.kindOf(origin) == ObjectKind::KerasModel;
+        if (const std::vector<Node> classes = context.tracer.classesOf(origin); !classes.empty()) {
             return std::ranges::any_of(classes, [&](Node made) {
-                return (context.tracer.kindOf(origin) == ObjectKind::KerasModel ||
-                        hasBase(context, made, {"tf.Module"}) ||
-                        (isNamedSo && hasBase(context, made, {"tf.keras.layers.Layer"}))) &&
-                       !callsAsGraph(*context.settings.index, context.tracer, made);
+                return (isKerasModel || derivesFrom(index, made, {"tf.Module"}) ||
+                        (derivesFrom(index, made, {"tf.keras.layers"}) &&
+                         (isNamedSo || isLayerOfModel(context, callee)))) &&
+                       !callsAsGraph(context.tracer, made);
             });
         }
+        if (isWithin(script.calleeOf(origin), {"tf", "functools", "tensorflow_hub.load"})) {
+            return isKerasModel ||
+                   (isWithin(script.calleeOf(origin), {"tf.keras.layers"}) && isLayerOfModel(context, callee));
+        }
         const bool isUntraced =
-            !origin || (origin.isAnyOf({"call", "attribute", "subscript"}) && context.script.nameOf(origin).empty() &&
-                        !isWithin(context.script.calleeOf(origin), {"tf", "functools", "tensorflow_hub.load"}));
-        return context.tracer.kindOf(origin) == ObjectKind::KerasModel || (isNamedSo && isUntraced);
-    });
+            !origin || (origin.isAnyOf({"call", "attribute", "subscript"}) && script.nameOf(origin).empty());
+        // As in `getattr(networks, name)()`.
+        const bool isMadeByName = origin.is("call") && origin.firstChild().isAnyOf({"call", "subscript"}) &&
+                                  context.settings.reach->ofCall(origin.firstChild()).hasAny(Traits::BuildsKerasModel);
+        return isKerasModel || isMadeByName || (isNamedSo && isUntraced);
+    };
+    return std::ranges::any_of(context.tracer.originsOf(callee), isModel);
 }
 
 Message describe(const RuleContext& context, const TracingObstacle& obstacle) {
@@ -104,9 +126,9 @@ std::optional<TracingObstacle> findUseOfInside(const RuleContext& context, const
 std::variant<Node, Message> stepOf(const RuleContext& context, Node tape) {
     const Node function = enclosingFunction(tape);
     if (!function || tape.enclosing({"for_statement", "while_statement", "function_definition"}) != function) {
-        return msg("It is not a function of its own");
+        return msg("Move one step into a function of its own, and port again.");
     }
-    if (const auto obstacle = findObstacleInStep(*context.settings.index, context.tracer, function)) {
+    if (const auto obstacle = findObstacleInStep(context.tracer, function)) {
         return msg("It cannot be wrapped as it is: {}", describe(context, *obstacle));
     }
     return function;
@@ -139,15 +161,8 @@ void wrapSteps(RuleContext& context) {
                                     context.source().indentationAt(start)));
             continue;
         }
-        // The model's forward and backward pass are then a graph, or an error of their own.
-        const bool callsModel = std::ranges::any_of(statementOf(tape.node()).all("call"), [&](Node call) {
-            return call.firstChild().text() == graphCaller || mayBeModel(context, call.firstChild());
-        });
-        context.report(tape.node(),
-                       joinMessages({callsModel ? msg("The loss and the update of this step run on the CPU.")
-                                                : msg("This step runs on the CPU."),
-                                     std::get<Message>(step)}),
-                       callsModel ? Level::Warning : Level::Error);
+        context.report(tape.node(), joinMessages({msg("The loss and the update of this step run on the CPU."),
+                                                  std::get<Message>(step)}));
     }
 }
 
@@ -165,18 +180,25 @@ bool isInWrappedStep(RuleContext& context, Node code, int depth = 0) {
 
 void wrapModelCall(RuleContext& context, const Call& call, Node model) {
     std::optional<TracingObstacle> obstacle = findUseOfInside(context, call);
-    obstacle = obstacle ? obstacle : findObstacleInModelCall(*context.settings.index, context.tracer, call);
+    obstacle = obstacle ? obstacle : findObstacleInModelCall(context.tracer, call);
     const Message found = msg("The model {} is called outside tf.function.", inQuotes(model.text()));
+    // Keras converts its inputs and keeps its state in a known way; a tf.Module may do anything.
+    const bool isPlainModule = std::ranges::any_of(context.tracer.classesOf(model), [&](Node made) {
+        return derivesFrom(*context.settings.index, made, {"tf.Module"});
+    });
     if (obstacle) {
         context.report(call.node(),
                        joinMessages({found, msg("It cannot be wrapped as it is: {}", describe(context, *obstacle))}));
-    } else if (model != call.callee() || call.arguments().empty()) {
+    } else if (model != call.callee() || call.arguments().empty() || isPlainModule) {
         context.report(call.node(), found);
     } else {
         FixBuilder& fix = context.fix(call.node(), msg("Call the model {} as a graph", inQuotes(model.text())));
         const std::size_t bracket = call.list().range().begin;
         const bool endsLine = context.source().lineEnd(bracket) == bracket + 1;
-        fix.wrap(call.node(), defineHelper(context, fix, graphCaller, graphCallerText(fix.tensorFlow())) + "(", "")
+        fix.wrap(call.node(),
+                 defineHelper(context, fix, graphCaller, fmt::format(fmt::runtime(graphCallerText), fix.tensorFlow())) +
+                     "(",
+                 "")
             .replace(TextRange{bracket, bracket + 1}, endsLine ? "," : ", ");
     }
 }
@@ -189,6 +211,10 @@ void wrapModelCalls(RuleContext& context) {
         const Node callee = withoutParentheses(node.firstChild());
         const Node model =
             isAnyOf(callee.field("attribute").text(), {"call", "__call__"}) ? callee.firstChild() : callee;
+        if (const Node mapped = callee.text() == "map" ? node.field("arguments").firstChild() : Node();
+            mayBeModel(context, mapped) && mayRunEagerly(context.tracer, node)) {
+            context.report(node, msg("The model {} is called outside tf.function.", inQuotes(mapped.text())));
+        }
         if (mayBeModel(context, model) && !isInHelper(node, graphCaller) && mayRunEagerly(context.tracer, node) &&
             !isInWrappedStep(context, node) && !buildsModel(context.tracer, Call(node))) {
             wrapModelCall(context, Call(node), model);
@@ -197,16 +223,29 @@ void wrapModelCalls(RuleContext& context) {
 }
 
 void findEagerSwitches(RuleContext& context) {
-    for (const Call& call : context.script.methodCalls("compile")) {
-        if (const auto eager = call.find(Call::keywordOnly, "run_eagerly"); eager && eager->value.is("true")) {
-            context.report(eager->node, Message::verbatim(eager->node.text()));
+    const Script& script = context.script;
+    const auto check = [&](Node setting, Node value) {
+        if (value && constantOf(context, value).is("true")) {
+            context.report(setting, Message::verbatim(setting.text()));
+        }
+    };
+    for (const Node argument : script.module().all("keyword_argument")) {
+        const std::string_view keyword = argument.firstChild().text();
+        const Node callee = callTaking(argument.field("value")).firstChild();
+        const bool makesLayer = isWithin(script.nameOf(callee), {"tf.keras"}) || callee.text().ends_with(").__init__");
+        if ((keyword == "run_eagerly" && callee.text().ends_with("compile")) ||
+            (keyword == "dynamic" && makesLayer && !contains(callee.text(), "LossScale"))) {
+            check(argument, argument.field("value"));
+        }
+    }
+    for (const Node assignment : script.module().all("assignment")) {
+        if (assignment.firstChild().field("attribute").text() == "run_eagerly") {
+            check(assignment, assignment.field("right"));
         }
     }
     for (const Call& call :
-         context.script.callsTo({"tf.config.run_functions_eagerly", "tf.config.experimental_run_functions_eagerly"})) {
-        if (const auto eager = call.find(0, "run_eagerly"); eager && eager->value.is("true")) {
-            context.report(call.node(), Message::verbatim(call.node().text()));
-        }
+         script.callsTo({"tf.config.run_functions_eagerly", "tf.config.experimental_run_functions_eagerly"})) {
+        check(call.node(), call.find(0, "run_eagerly").value_or(Argument()).value);
     }
 }
 
@@ -231,8 +270,7 @@ std::vector<Rule> eagerCallRules() {
          .level = Level::Error,
          .targets = tf2,
          .reason = onlyGraphs,
-         .caveat = msg("The model's Python code runs only while it is traced. Layers that are added or changed after "
-                       "the first call are not seen."),
+         .caveat = msg("The model's Python code runs only while it is traced, for each new shape of its inputs."),
          .example = "model = tf.keras.models.load_model(path)\nscores = model(images)\n",
          .check =
              [](RuleContext& context) {

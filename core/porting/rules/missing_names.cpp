@@ -26,6 +26,7 @@ Message whyMissing(std::string_view path, Target target) {
     static const auto moved = facts.at("moved").get<NameSet>();
     static const auto removed = facts.at("removed").get<NameSet>();
     static const auto added = facts.at("added").get<NameSet>();
+    static const auto later = facts.at("later").get<NameSet>();
     if (!isWithin(path, {"tensorflow"})) {
         return {};
     }
@@ -33,6 +34,9 @@ Message whyMissing(std::string_view path, Target target) {
     const bool isV2 = isWithin(path, {"tensorflow.compat.v2"});
     const std::string name =
         "tf" + std::string(path.substr(std::string_view(isV1 || isV2 ? "tensorflow.compat.v1" : "tensorflow").size()));
+    if (const std::string missing = listedStartOf(name, later); !missing.empty()) {
+        return msg("{} is newer than TensorFlow 2.6", missing);
+    }
     if (target == Target::Tf1) {
         // What compat.v2 holds in 1.15 is not known.
         const std::string missing = isV2 ? "" : listedStartOf(name, added);
@@ -71,7 +75,8 @@ public:
         // `tf.Session = tf.compat.v1.Session` gives TensorFlow the name.
         NameSet supplied;
         for (const Reference& reference : context_.script.references()) {
-            const std::string path = reference.isUnder({"tf"}) ? names_.resolve(reference.node).value_or("") : "";
+            const std::string path =
+                reference.isUnder({"tf"}) ? context_.script.resolve(reference.node).value_or("") : "";
             if (reference.node.role() == "left" && reference.node.parent().is("assignment")) {
                 supplied.insert(path);
             } else if (Message why = whyMissing(path, context_.settings.target);

@@ -28,12 +28,62 @@ void openDevice(RuleContext& context) {
     fix.addHeader(Stage::Start, fix.adapterName("open") + "().as_default()");
 }
 
+/// What the start-up code cannot be put in the right order with.
+void checkStartOrder(RuleContext& context) {
+    if (!context.isEntry() || findAdapterStart(context) || findImportThatOpens(context)) {
+        return;
+    }
+    const ProjectIndex& index = *context.settings.index;
+    for (const Import& entry : context.script.names().imports()) {
+        const Traits traits = context.settings.reach->ofImport(entry);
+        const auto setsAdapterVariable = [&](std::size_t file) {
+            const std::string& text = index.files()[file].source->text();
+            return contains(text, "ASCEND_") || contains(text, "NPU_") || contains(text, "RANK_");
+        };
+        if (traits.hasAny(Traits::SetsEnvironment) && traits.hasAny(Traits::Computes) &&
+            std::ranges::any_of(index.filesLoadedBy(context.fileNumber(), entry.path), setsAdapterVariable)) {
+            context.report(entry.statement, msg("This module sets the adapter's variables, which must come before the "
+                                                "start, and uses TensorFlow, which must come after it"));
+        }
+    }
+    // With `python -m package`, the package's own code runs first.
+    const Import package{.item = context.script.module(), .path = "."};
+    if (fileName(context.path()) == "__main__.py" &&
+        context.settings.reach->ofImport(package).hasAny(Traits::RunsModel)) {
+        context.report(context.script.module(),
+                       msg("The package's __init__.py builds a model before this script can start the adapter"));
+    }
+}
+
+/// What the file itself does with the switch that tells the float32 modes apart.
+std::optional<bool> ownHf32Of(const RuleContext& context) {
+    std::optional<bool> isOn;
+    for (const Call& call : context.script.callsTo({"tf.config.experimental.enable_tensor_float_32_execution"})) {
+        isOn = !context.isGraphTarget() ? std::optional(!contains(call.list().text(), "False")) : std::nullopt;
+    }
+    for (const Node assignment : context.script.module().all("assignment")) {
+        if (context.isGraphTarget() && contains(assignment.firstChild().text(), "ENABLE_HF32_EXECUTION")) {
+            isOn = stringValue(assignment.field("right")) == "1";
+        }
+    }
+    return isOn;
+}
+
 void selectMode(RuleContext& context) {
     const PrecisionMode* mode = context.settings.mode;
     if (mode == nullptr) {
         return;
     }
-    if (const Node own = findOwnPrecisionSetting(context)) {
+    const Node own = findOwnPrecisionSetting(context);
+    // In TensorFlow 2 the switch is on by default, and the porter rewrites it unless the file has a mode of its own.
+    const std::optional<bool> hf32 = context.isGraphTarget() ? ownHf32Of(context)
+                                     : own                   ? std::optional(ownHf32Of(context).value_or(true))
+                                                             : std::nullopt;
+    if (mode->hf32 && hf32 && hf32 != mode->hf32) {
+        return context.reportAs("precision-mode-manual", own ? own : context.script.module(),
+                                msg("The script sets a precision mode of its own, so {} was not written", mode->name));
+    }
+    if (own) {
         const bool isSame = contains(statementOf(own).text(), '"' + mode->value + '"') ||
                             contains(statementOf(own).text(), '\'' + mode->value + '\'');
         if (!isSame) {
@@ -154,11 +204,17 @@ std::vector<Rule> startUpRules() {
          .exampleSetsPrecision = true,
          .check = selectMode},
         {.id = "precision-mode-manual",
-         .level = Level::Warning,
+         .level = Level::Error,
          .reason =
              msg("Change the script's own setting by hand. precision_mode and precision_mode_v2 must not both be set."),
          .example = "custom_op.parameter_map[\"precision_mode\"].s = b\"force_fp16\"\n",
          .exampleSetsPrecision = true},
+        {.id = "start-too-late",
+         .level = Level::Error,
+         .reason =
+             msg("The adapter starts after its variables are set, and before TensorFlow is used. Split the module "
+                 "so that the start-up code can stand between the two."),
+         .check = checkStartOrder},
         {.id = "already-ported",
          .reason = msg("The adapter's start-up code is present, so it was not added again."),
          .example = "from npu_bridge.npu_init import *\n",

@@ -95,7 +95,9 @@ TEST(ProjectIndex, DropsABatchOnlyIfEveryCallerTrains) {
     const PortRequest tf1{.target = Target::Tf1};
     EXPECT_THAT(PortedProject({{"data.py", data}, {"train.py", train}}, tf1)["data.py"], HasSubstr("drop_remainder"));
     for (const char* other : {"model.predict(data.rows())", "count(data.rows)", "for x in data.rows(): print(x)",
-                              "table['a'] = data.rows()", "len(list(data.rows()))"}) {
+                              "table['a'] = data.rows()", "len(list(data.rows()))", "table = {'a': data}",
+                              "load(name).rows()", "model.fit(data.rows().unbatch())",
+                              "for x in data.rows():\n    if training:\n        optimizer.minimize(x)"}) {
         const PortedProject project(
             {{"data.py", data}, {"train.py", train}, {"other.py", fmt::format("import data\n{}\n", other)}}, tf1);
         EXPECT_EQ(project["data.py"], data) << other;
@@ -133,6 +135,92 @@ TEST(EntryScripts, GiveKerasItsSessionBeforeAnImportBuildsAModel) {
                                  {"run.py", withTf + "from nets import model\n" + asMain + "model.predict(x)\n"}},
                                 {.target = Target::Tf1});
     EXPECT_THAT(project["run.py"], HasSubstr("close_session, npu_keras_sess)\nfrom nets import model"));
+}
+
+TEST(EntryScripts, IncludeConsoleScriptsAndThoseThatImportByName) {
+    const PortedProject project({{"setup.py", "setup(entry_points={'console_scripts': ['go = app.cli:run']})\n"},
+                                 {"app/cli.py", netModule + "def run():\n    Net()\n"},
+                                 {"load.py", "import importlib\nimportlib.import_module(name).Net().predict(x)\n"}});
+    EXPECT_THAT(entryScriptsOf(project.result), ElementsAre("app/cli.py", "load.py"));
+    EXPECT_THAT(project["app/cli.py"], HasSubstr("\nnpu.open()"));
+}
+
+TEST(EntryScripts, ThatCannotStartInTimeAreErrors) {
+    const PortedProject project(
+        {{"app/__init__.py", netModule + "class Shared:\n    model = Net()\n"},
+         {"app/__main__.py", "from . import Shared\nShared.model.predict(x)\n"},
+         {"config.py", withTf + "import os\nos.environ['ASCEND_DEVICE_ID'] = '1'\ntf.random.set_seed(0)\n"},
+         {"train.py", "import config\n" + netModule + "Net()\n"}});
+    EXPECT_THAT(project.listed(&PortedFile::findings),
+                testing::IsSupersetOf({"app/__main__.py:1 start-too-late", "train.py:1 start-too-late"}));
+}
+
+TEST(ProjectIndex, ReplacesCudnnLayersThatComeFromAnotherFile) {
+    const PortedProject project({{"common.py", withTf + "from tensorflow.compat.v1.keras.layers import CuDNNGRU\n"},
+                                 {"run.py",
+                                  "from common import tf, CuDNNGRU\n"
+                                  "tf.keras.Sequential([CuDNNGRU(2), tf.keras.layers.CuDNNLSTM(2)])\ntf.contrib.x\n"}});
+    EXPECT_THAT(project["common.py"], HasSubstr("import GRU\nCuDNNGRU = functools.partial(GRU, recurrent_activation"));
+    EXPECT_THAT(project["run.py"], HasSubstr("[CuDNNGRU(2), tf.keras.layers.LSTM(2, "));
+    EXPECT_THAT(project.listed(&PortedFile::findings), Contains("run.py:3 api-missing"));
+}
+
+TEST(EagerCalls, AStepIsNotWrappedIfAGraphWouldChangeIt) {
+    const auto script = [](std::string_view inStep, std::string_view inLoop) {
+        return fmt::format(
+            "{}model = tf.keras.Sequential()\nargs, table, rate = Args(), {{}}, 1.0\n"
+            "def scaled(x):\n    return rate * x\n"
+            "def step(x, weight, optimizer):\n    with tf.GradientTape() as tape:\n"
+            "        loss = tf.square(scaled(model(x))) * args.beta * table['beta']\n"
+            "    optimizer.apply_gradients(zip(tape.gradient(loss, model.trainable_variables), x))\n"
+            "    {}\noptimizer, weight = tf.keras.optimizers.SGD(), 1\n"
+            "for epoch in range(3):\n    {}\n    step(x, weight, optimizer)\n",
+            withTf, inStep, inLoop);
+    };
+    const PortRequest tf2{.target = Target::Tf2};
+    EXPECT_THAT(port(script("return loss", "pass"), tf2), HasSubstr("@tf.function"));
+    for (const char* inStep : {"history.insert(0, loss)", "if loss < 0:\n        raise ValueError",
+                               "return f'{loss:.3f}'", "if tf.math.is_nan(loss):\n        return None"}) {
+        EXPECT_THAT(port(script(inStep, "pass"), tf2), Not(HasSubstr("@tf.function"))) << inStep;
+    }
+    for (const char* inLoop :
+         {"args.beta = epoch", "table['beta'] = epoch", "rate = epoch", "weight = min(1, epoch / 9)",
+          "model.layers[0].trainable = True", "optimizer = tf.keras.optimizers.Adam()"}) {
+        EXPECT_THAT(port(script("return loss", inLoop), tf2),
+                    testing::AllOf(Not(HasSubstr("@tf.function")), HasSubstr("call_as_graph(model, x)")))
+            << inLoop;
+    }
+}
+
+TEST(EagerCalls, AModelIsNotWrappedIfAGraphWouldChangeIt) {
+    const std::string net = withTf +
+                            "class Net(tf.keras.Model):\n    def heat(self, t):\n        self.t = t\n"
+                            "    def call(self, x):\n        return x / self.t\nmodel = Net()\n";
+    const std::string noise = withTf +
+                              "import random\nclass Noise(tf.keras.layers.Layer):\n    def call(self, x):\n"
+                              "        return x + random.random()\nmodel = tf.keras.Sequential([Noise()])\n";
+    EXPECT_THAT(port(net + "model.heat(2)\nmodel(x)\n", {.target = Target::Tf2}), HasSubstr("call_as_graph"));
+    for (const std::string& text : {net + "for t in ts:\n    model.heat(t)\n    model(x)\n",
+                                    net + "for t in ts:\n    model.t = t\n    model(x)\n", noise + "model(x)\n"}) {
+        const PortedProject project({{"run.py", text}});
+        EXPECT_THAT(project["run.py"], Not(HasSubstr("call_as_graph"))) << text;
+        EXPECT_THAT(project.listed(&PortedFile::findings), ElementsAre(testing::EndsWith("eager-model-call"))) << text;
+    }
+}
+
+TEST(EagerCalls, AreFoundHoweverTheModelIsReached) {
+    for (const char* use :
+         {"for name, first in {'a': Net()}.items():\n    first(x)", "first = Net()\nfirst(batch.inputs)",
+          "first = Net()\npool.map(lambda x: first(x), rows)",
+          "first = getattr(tf.keras.applications, name)()\nfirst(x)",
+          "import transformers\nfirst = transformers.TFBertModel.from_pretrained(name)\nfirst(x)",
+          "first = Net()\nclass Base: pass\nclass Own(Base):\n    def test_step(self):\n        first(x)",
+          "class Coder(tf.keras.Model):\n    def __init__(self):\n        self.first = tf.keras.layers.Dense(1)\n"
+          "    def encode(self, x):\n        return self.first(x)\nCoder().encode(x)"}) {
+        EXPECT_THAT(port(netModule + use + "\n", {.target = Target::Tf2}),
+                    testing::ContainsRegex("call_as_graph\\((self\\.)?first, "))
+            << use;
+    }
 }
 
 TEST(Reach, SetsApartWhatNoEntryScriptRuns) {

@@ -215,9 +215,9 @@ TEST(Rules, NoneIsSafeAndHasAnEffect) {
 TEST(Rules, EachHaveFixturesAndAnExampleThatFires) {
     // These need a workbook or a folder, or fire on every run; project_test.cpp and lint_test.cpp cover them.
     const std::set<std::string> coveredElsewhere = {
-        "api-unlisted",       "file-not-ported",  "not-copied",     "baseline-first", "distribution-incomplete",
-        "launch-script-kept", "file-not-read",    "file-not-fixed", "cuda-source",    "cudnn-model-file",
-        "cudnn-weights-file", "cudnn-savedmodel", "model-not-read"};
+        "api-unlisted",       "file-not-ported",    "not-copied",       "baseline-first", "distribution-incomplete",
+        "launch-script-kept", "file-not-read",      "file-not-fixed",   "start-too-late", "cuda-source",
+        "cudnn-model-file",   "cudnn-weights-file", "cudnn-savedmodel", "model-not-read"};
     const std::vector<FixtureCase> cases = allCases();
     for (const Rule& rule : allRules()) {
         SCOPED_TRACE(rule.id);

@@ -30,4 +30,12 @@ scorer = Scorer(model)
 scores = [scorer.score(np.ones((1, length, 2))) for length in range(1, 9)]
 saliency = scorer.saliency(tf.ones((1, 1, 2))).numpy().ravel().tolist()
 model.save("saved")
+
+steep = tf.keras.Sequential([tf.keras.layers.Dense(2, "softmax", kernel_initializer="identity")])
+losses.append(float(tf.keras.losses.sparse_categorical_crossentropy([0], steep(tf.constant([[0.0, 90.0]])))))
+masking = tf.keras.Sequential([tf.keras.layers.Masking()])
+pooling = tf.keras.Sequential([tf.keras.layers.GlobalAveragePooling1D(), tf.keras.layers.BatchNormalization()])
+for is_trainable in (True, False):
+    pooling.layers[-1].trainable = is_trainable
+    losses.append(float(pooling(masking(tf.constant([[[4.0], [0.0]]])), training=True)))
 print(json.dumps({"losses": losses, "scores": scores, "saliency": saliency}))
