@@ -105,7 +105,9 @@ void learnFromFile(const ParsedFile& parsed, ProjectSettings& settings) {
     }
     const Script& script = *parsed.script;
     settings.usesTpuEstimator |= script.uses({"tf.estimator.tpu.TPUEstimator", "tf.contrib.tpu.TPUEstimator"});
-    settings.addsLossesInCalls |= !script.methodCalls("add_loss").empty() || contains(text, "activity_regularizer");
+    if (!settings.lintOnly && (!script.methodCalls("add_loss").empty() || contains(text, "activity_regularizer"))) {
+        settings.filesAddingLosses.push_back(&script);
+    }
     if (path.ends_with(".py") && std::ranges::count(path, '/') == (fileName(path) == "__init__.py" ? 1 : 0)) {
         settings.ownModules.insert(moduleNameOf(path));
     }

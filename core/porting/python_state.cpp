@@ -46,11 +46,25 @@ bool PythonState::mayRunLater(Node code, int depth) const {
     if (isAnyOf(name, {"__init__", "build"})) {
         return false;
     }
-    const auto comesBefore = [&](Node call) {
-        return call.tree() == code.tree() && enclosingFunction(call) == function && call < code;
+    const auto isInSameFile = [&](Node call) { return call.tree() == code.tree(); };
+    if (!calls_.empty() && !tracer_.index().isImported(tracer_.index().fileOf(code)) &&
+        std::ranges::none_of(calls_, isInSameFile)) {
+        return false;
+    }
+    std::vector<Node> beside;
+    std::ranges::copy_if(calls_, std::back_inserter(beside),
+                         [&](Node call) { return isInSameFile(call) && enclosingFunction(call) == function; });
+    const auto sharesLoop = [&](Node call) {
+        Node loop = call.enclosing({"for_statement", "while_statement"});
+        while (loop && !loop.contains(code)) {
+            loop = loop.enclosing({"for_statement", "while_statement"});
+        }
+        return static_cast<bool>(loop);
     };
+    const bool comesBetween = !beside.empty() && std::ranges::min(beside) < code && code < std::ranges::max(beside);
     // Keras calls a callback's `on_` methods while it trains.
-    if (isInLoop(code) || name.starts_with("on_") || std::ranges::any_of(calls_, comesBefore)) {
+    if (comesBetween || std::ranges::any_of(beside, sharesLoop) || (beside.empty() && isInLoop(code)) ||
+        name.starts_with("on_")) {
         return true;
     }
     const std::span<const Node> uses = tracer_.index().usesOf(function);
@@ -70,7 +84,8 @@ bool PythonState::isChangingName(Node name, Node function) const {
     const PythonNames& names = Script::of(name).names();
     const std::vector<const Binding*> bindings = names.bindingsReaching(name);
     const auto isOwn = [&](const Binding* binding) { return function.contains(binding->node); };
-    if (bindings.empty() || std::ranges::any_of(bindings, isOwn)) {
+    if (bindings.empty() || std::ranges::any_of(bindings, isOwn) ||
+        isFrameworkModule(names.resolve(name).value_or(""))) {
         return false;
     }
     // The variables of a function around it are made anew together with the inner function.

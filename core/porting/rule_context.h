@@ -37,8 +37,8 @@ struct ProjectSettings {
     bool importsAdapter = false;
     bool appliesLoop = false;
     bool usesTpuEstimator = false;
-    /// A layer or model calls `add_loss`, or has an activity regularizer.
-    bool addsLossesInCalls = false;
+    /// Those in which a layer or model calls `add_loss`, or has an activity regularizer. Empty for the lint.
+    std::vector<const Script*> filesAddingLosses;
 
     bool isOn(std::string_view rule) const;
 };

@@ -221,9 +221,9 @@ private:
         if (isAnyOf(method, {"numpy", "tolist", "item", "predict", "train_on_batch", "fit", "evaluate", "get_weights",
                              "set_weights", "save_weights", "save", "astype"})) {
             blockNeedingValues(call.callee());
-        } else if (isWithin(name,
-                            {"numpy.random", "random", "time", "logging", "absl.logging", "matplotlib", "wandb"}) ||
-                   isAnyOf(call.callee().text(), {"print", "open"}) || isWithin(method, {"info", "debug", "write"}) ||
+        } else if (isWithin(name, {"numpy.random", "random", "time", "matplotlib", "wandb"}) ||
+                   isAnyOf(call.callee().text(), {"print", "open"}) || method == "write" ||
+                   (isAnyOf(method, {"info", "debug"}) && readsResult(call.list(), function)) ||
                    (isAnyOf(method, {"append", "extend", "insert", "add", "put", "update", "setdefault", "pop",
                                      "remove", "clear", "sample", "set_description", "set_postfix"}) &&
                     !isOwnList && name.empty() && call.receiver().isAnyOf({"identifier", "attribute"}))) {
@@ -238,6 +238,16 @@ private:
         }
     }
 
+    /// Outside the function, or in its next call.
+    bool isReadElsewhere(Node target, Node function) const {
+        const std::span<const Node> named = index_.attributesNamed(target.field("attribute").text());
+        return !isSelfAttribute(target) || target.parent().is("augmented_assignment") ||
+               named.size() > mostFunctionsSearched || std::ranges::any_of(named, [&](Node other) {
+                   return !isAssignedTo(other) &&
+                          (!function.contains(other) || other.range().begin < statementOf(target).range().end);
+               });
+    }
+
     void checkBody(Node function) {
         for (const Node call : function.field("body").all("call")) {
             checkCall(Call(call), function);
@@ -245,7 +255,8 @@ private:
         for (const std::string_view kind : {"assignment", "augmented_assignment"}) {
             for (const Node assignment : function.all(kind)) {
                 for (const Node target : targetsOf(assignment)) {
-                    if (target.is("attribute") || (target.is("subscript") && !isLocal(target.firstChild(), function))) {
+                    if ((target.is("attribute") && isReadElsewhere(target, function)) ||
+                        (target.is("subscript") && !isLocal(target.firstChild(), function))) {
                         block(target, msg("{} would be set only once", inQuotes(target.text())));
                     }
                 }
@@ -291,7 +302,13 @@ std::optional<TracingObstacle> findObstacleInStep(const Tracer& tracer, Node fun
 }
 
 std::optional<TracingObstacle> findObstacleInModelCall(const Tracer& tracer, const Call& call) {
-    ObstacleSearch search(tracer, {call.node()});
+    // All calls of one model share its graph.
+    std::vector<Node> calls;
+    std::ranges::copy_if(Script::of(call.node()).module().all("call"), std::back_inserter(calls), [&](Node other) {
+        return other.firstChild().text() == call.node().firstChild().text() &&
+               tracer.originsOf(other.firstChild()) == tracer.originsOf(call.node().firstChild());
+    });
+    ObstacleSearch search(tracer, std::move(calls));
     search.checkArguments(call);
     search.enterCallee(call.callee());
     search.enterLayersOf(call.callee());

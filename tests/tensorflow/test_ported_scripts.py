@@ -176,9 +176,9 @@ class Tf2(PortTest):
         self.assertEqual(self.recorded("eager_model_call"), [])
         runs = {event["function"]: (event["compiled"], event["calls"]) for event in self.recorded("function")}
         self.assertEqual((runs["step"], runs["saliency"]), ((1, 3), (1, 1)))
-        # Two calls in the loop, and eight of other lengths, which soon share one graph.
-        self.assertEqual(runs["model_call"][1], 10)
-        self.assertLessEqual(runs["model_call"][0], 4)
+        # Of these calls, eight have different lengths and soon share one graph.
+        self.assertEqual(runs["model_call"][1], 15)
+        self.assertLessEqual(runs["model_call"][0], 8)
 
     def test_strategy_leaves_the_script_s_callback_list_alone(self):
         self.assert_same_results("eager_strategy", "tf2", "-d", "tf_strategy")

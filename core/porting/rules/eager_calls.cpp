@@ -101,6 +101,14 @@ Node tapeAround(const RuleContext& context, Node code) {
     return {};
 }
 
+/// Whether this file, or one that others import, has a layer whose losses belong to one call.
+bool addsLossesInCalls(const RuleContext& context) {
+    const ProjectIndex& index = *context.settings.index;
+    return std::ranges::any_of(context.settings.filesAddingLosses, [&](const Script* script) {
+        return script == &context.script || index.isImported(index.fileOf(script->module()));
+    });
+}
+
 /// What the code around a call takes from inside the model, which a graph keeps to itself.
 std::optional<TracingObstacle> findUseOfInside(const RuleContext& context, const Call& call) {
     const Node scope = enclosingFunction(call.node()) ? enclosingFunction(call.node()) : context.script.module();
@@ -115,7 +123,7 @@ std::optional<TracingObstacle> findUseOfInside(const RuleContext& context, const
         }
     }
     for (const Node attribute : scope.all("attribute")) {
-        if (context.settings.addsLossesInCalls && attribute.text() == std::string(call.callee().text()) + ".losses") {
+        if (attribute.text() == std::string(call.callee().text()) + ".losses" && addsLossesInCalls(context)) {
             return TracingObstacle{attribute, msg("the losses that it adds are read after the call")};
         }
     }
@@ -161,8 +169,8 @@ void wrapSteps(RuleContext& context) {
                                     context.source().indentationAt(start)));
             continue;
         }
-        context.report(tape.node(), joinMessages({msg("The loss and the update of this step run on the CPU."),
-                                                  std::get<Message>(step)}));
+        context.report(tape.node(),
+                       joinMessages({msg("This gradient step is not inside tf.function."), std::get<Message>(step)}));
     }
 }
 

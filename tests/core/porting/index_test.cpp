@@ -199,6 +199,8 @@ TEST(EagerCalls, AModelIsNotWrappedIfAGraphWouldChangeIt) {
     const std::string noise = withTf +
                               "import random\nclass Noise(tf.keras.layers.Layer):\n    def call(self, x):\n"
                               "        return x + random.random()\nmodel = tf.keras.Sequential([Noise()])\n";
+    EXPECT_THAT(port(net + "model(x)\nmodel.heat(2)\nmodel(x)\n", {.target = Target::Tf2}),
+                Not(HasSubstr("call_as_graph")));
     EXPECT_THAT(port(net + "model.heat(2)\nmodel(x)\n", {.target = Target::Tf2}), HasSubstr("call_as_graph"));
     for (const std::string& text : {net + "for t in ts:\n    model.heat(t)\n    model(x)\n",
                                     net + "for t in ts:\n    model.t = t\n    model(x)\n", noise + "model(x)\n"}) {
