@@ -9,6 +9,7 @@
 #include "core/porting/project_tree.h"
 #include "core/source/ipython.h"
 #include "core/source/notebook.h"
+#include "core/source/python_compiling.h"
 
 namespace npuwb {
 namespace {
@@ -24,7 +25,7 @@ bool startsWithPythonShebang(const std::string& path) {
     }
 }
 
-Finding syntaxErrorAt(const PortedFile& file, std::size_t offset) {
+Finding syntaxErrorAt(const PortedFile& file, std::size_t offset, const Message& cause = {}) {
     const SourceText& source = file.source;
     const std::string_view line =
         std::string_view(source.text())
@@ -32,7 +33,7 @@ Finding syntaxErrorAt(const PortedFile& file, std::size_t offset) {
     Finding finding =
         makeFinding("syntax-error", file.path, source.lineOf(offset),
                     joinMessages({msg("A syntax error at column {}: {}", columnOf(source, offset), inQuotes(line)),
-                                  isUtf8(source.text()) ? Message() : encodingAdvice()}));
+                                  cause, isUtf8(source.text()) ? Message() : encodingAdvice()}));
     finding.column = columnOf(source, offset);
     return finding;
 }
@@ -92,6 +93,11 @@ std::unique_ptr<ParsedFile> parseFile(const std::string& path, std::string_view 
     parsed->script = std::make_unique<Script>(file.source.code());
     if (const std::optional<std::size_t> offset = firstSyntaxError(parsed->script->tree())) {
         file.findings.push_back(syntaxErrorAt(file, *offset));
+        parsed->script.reset();
+    } else if (const auto error = file.source.notebook() == nullptr
+                                      ? firstCompileError(parsed->script->tree(), file.source.code())
+                                      : std::nullopt) {
+        file.findings.push_back(syntaxErrorAt(file, error->offset, error->cause));
         parsed->script.reset();
     } else if (file.source.notebook() != nullptr && !parsed->script->module().firstChild()) {
         // With no Python in it, no cell could take a new line.

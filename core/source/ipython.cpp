@@ -6,6 +6,7 @@
 
 #include "core/base/strings.h"
 #include "core/source/python_brackets.h"
+#include "core/source/python_compiling.h"
 
 // The forms are those of IPython/core/inputtransformer2.py.
 namespace npuwb {
@@ -147,7 +148,11 @@ PythonOfCell pythonOfCell(std::string_view cell) {
     for (std::size_t at = hideCellMagics(python, cell); at < cell.size();) {
         at = cell.find_first_not_of(" \t\r\n", hideInStatement(python, cell, at));
     }
-    python.errorOffset = firstSyntaxError(SyntaxTree(python.code, SourceLanguage::Python));
+    const SyntaxTree tree(python.code, SourceLanguage::Python);
+    python.errorOffset = firstSyntaxError(tree);
+    if (const auto error = python.errorOffset ? std::nullopt : firstCompileError(tree, python.code, true)) {
+        python.errorOffset = error->offset;
+    }
     if (python.errorOffset && isBareMagic(cell)) {
         python = {std::string(cell)};
         hideCommand(python, cell, cell.find_first_not_of(" \t\r\n"), false);

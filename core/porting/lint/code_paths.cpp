@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "core/source/python_syntax.h"
+
 namespace npuwb::lint {
 namespace {
 
@@ -46,6 +48,20 @@ bool areAlternatives(Node first, Node second) {
         first = first.parent();
     }
     return first.isAnyOf({"if_statement", "conditional_expression"});
+}
+
+bool runsAfter(Node later, Node earlier) {
+    if (enclosingFunction(later) != enclosingFunction(earlier) || later.range().begin < earlier.range().end ||
+        areAlternatives(later, earlier)) {
+        return false;
+    }
+    for (Node block = earlier.enclosing({"block"}); block && !block.contains(later);
+         block = block.enclosing({"block"})) {
+        if (block.children().back().isAnyOf({"return_statement", "raise_statement"})) {
+            return false;
+        }
+    }
+    return areOnOnePath(later, earlier) || statementOf(later).parent().contains(earlier);
 }
 
 }  // namespace npuwb::lint

@@ -11,4 +11,7 @@ bool areOnOnePath(Node first, Node second);
 /// Whether they stand in different arms of one `if`.
 bool areAlternatives(Node first, Node second);
 
+/// Whether, in one function, `later` runs after `earlier` whenever both run, and both can.
+bool runsAfter(Node later, Node earlier);
+
 }  // namespace npuwb::lint

@@ -1,11 +1,14 @@
 #include "core/porting/lint/code_paths.h"
 #include "core/porting/lint/lint_rules.h"
+#include "core/porting/lint/open_order.h"
 #include "core/porting/rules/context_settings.h"
 #include "core/porting/rules/families.h"
 #include "core/porting/rules/helper_functions.h"
 
 namespace npuwb::rules {
 namespace {
+
+using lint::runsAfter;
 
 /// These nodes, and the calls in this file of the functions that hold them.
 std::vector<Node> withCallers(const RuleContext& context, std::vector<Node> nodes) {
@@ -19,21 +22,6 @@ std::vector<Node> withCallers(const RuleContext& context, std::vector<Node> node
         }
     }
     return nodes;
-}
-
-/// Whether, in one function, `later` runs after `earlier` whenever both run, and both can.
-bool runsAfter(Node later, Node earlier) {
-    if (enclosingFunction(later) != enclosingFunction(earlier) || later.range().begin < earlier.range().end ||
-        lint::areAlternatives(later, earlier)) {
-        return false;
-    }
-    for (Node block = earlier.enclosing({"block"}); block && !block.contains(later);
-         block = block.enclosing({"block"})) {
-        if (block.children().back().isAnyOf({"return_statement", "raise_statement"})) {
-            return false;
-        }
-    }
-    return lint::areOnOnePath(later, earlier) || statementOf(later).parent().contains(earlier);
 }
 
 /// The part of an assignment's target that is the object of global options.
@@ -218,11 +206,16 @@ std::vector<Rule> deviceLintRules() {
          .check = findMisplacedSettings},
         {.id = "device-not-default",
          .kind = RuleClass::Review,
-         .level = Level::Warning,
+         .level = Level::Error,
          .reason = msg("open() only returns a handle. Operations go to the NPU once as_default() is called on it."),
          .caveat = msg("The script's operations now run on the NPU."),
          .example = "import npu_device\n\nnpu_device.open()\n",
          .check = findDeviceNotDefault},
+        {.id = "open-misplaced",
+         .level = Level::Error,
+         .reason = msg("Only what runs after open() goes to the NPU. Call it at the start of the script."),
+         .example = "import npu_device\n\nif False:\n    npu_device.open().as_default()\n",
+         .check = lint::findMisplacedOpen},
     };
 }
 

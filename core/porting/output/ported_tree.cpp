@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/strings.h"
 #include "core/porting/lint/lint_pass.h"
+#include "core/porting/output/lost_names.h"
 #include "core/porting/output/review_rules.h"
 #include "core/porting/port.h"
 
@@ -31,6 +32,15 @@ PortEntries missingParts(const PortResult& port, const Decisions& decisions, con
         } else if (isAnalysed && file.isEntry && !now->isEntry && !mentionsAdapter(now->source.text()) &&
                    mentionsAdapter(reviewedText(port, file, decisions).text)) {
             entries.push_back(treeFault(file.path, msg("This entry script has lost its ported code")));
+        }
+    }
+    for (const Finding& lost : tree.lostNames) {
+        if (!decisions.excluded.contains(lost.file)) {
+            const auto file = std::ranges::lower_bound(tree.analysis.files, lost.file, {}, &PortedFile::path);
+            PortEntry& entry = entries.emplace_back(makeEntry(reviewRules().nameUndefined, &*file, lost));
+            entry.id = lost.rule + ":" + placeOf(lost);
+            entry.settled =
+                contains(codeLineOf(entry), "npuwb: ignore[name-undefined]") ? Settled::Silenced : Settled::No;
         }
     }
     return entries;
@@ -99,6 +109,7 @@ std::shared_ptr<const PortedTree> analysePortedTree(const PortResult& port, cons
     }
     try {
         tree->analysis = analyseProject(request, job);
+        tree->lostNames = findLostNames(port, tree->analysis, job);
     } catch (const Error& error) {
         tree->failure = error.message();
     }

@@ -13,6 +13,7 @@ struct PortedTree {
     Message failure;
     /// The sources of the project that it lacks.
     std::vector<std::string> missing;
+    std::vector<Finding> lostNames;
 };
 
 /// Analyses the folder with the options of `port`. A folder that is gone is a `failure`. Throws `Cancelled`.

@@ -211,6 +211,12 @@ Callout portHeadline(const PortResult& result, const PortEntries& entries) {
     if (lintOnly && warnings > 0) {
         parts.push_back(plural(warnings, "{} warning", "{} warnings", formatCount(warnings)));
     }
+    const auto ofLint = static_cast<std::size_t>(std::ranges::count_if(entries, [](const PortEntry& entry) {
+        return entry.rule->isLint && entry.isOpen() && entry.isReached && entry.level == Level::Warning;
+    }));
+    if (!lintOnly && ofLint > 0) {
+        parts.push_back(plural(ofLint, "{} lint warning", "{} lint warnings", formatCount(ofLint)));
+    }
     if (counts.offered > 0) {
         parts.push_back(plural(counts.offered, "{} fix offered", "{} fixes offered", formatCount(counts.offered)));
     }

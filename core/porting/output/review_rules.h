@@ -24,6 +24,10 @@ struct ReviewRules {
                         .level = Level::Error,
                         .reason = msg("Put back what is missing, or apply the port again. If a file was taken out on "
                                       "purpose, exclude it in the review.")};
+    Rule nameUndefined{.id = "name-undefined",
+                       .level = Level::Error,
+                       .reason = msg("The ported tree uses a name that it does not have, and the sources had no such "
+                                     "fault. Correct the name, or put back its import or definition.")};
 };
 
 inline const ReviewRules& reviewRules() {

@@ -141,6 +141,28 @@ TEST_F(PortReview, TextThatTheFileCannotHoldIsRefusedAndKept) {
     EXPECT_THAT(errorOf([&] { portPatch(result, decisions); }), HasSubstr("coding line"));
 }
 
+TEST_F(PortReview, AnEditOfANotebookGoesIntoItsCellUnlessAHeadingIsDamaged) {
+    scratch.write("in/train.ipynb", R"json({"nbformat": 4, "metadata": {}, "cells": [
+        {"cell_type": "code", "source": ["import tensorflow as tf\n", "b = 1"]},
+        {"cell_type": "code", "source": ["%%time\n", "  c = 1"]},
+        {"cell_type": "code", "source": ["tf.Session().run(b)"]}]})json");
+    result = analyseProject({.input = scratch.path("in"), .target = Target::Tf1});
+    const auto editNotebook = [&](const std::string& old, const std::string& with) {
+        const PortedFile& notebook = result.files.front();
+        decisions = withEditedText(result, notebook, decisions,
+                                   withReplaced(reviewedText(result, notebook, decisions).text, old, with));
+    };
+    const auto write = [&] { return writePort(result, decisions, {scratch.path("out"), scratch.path("out")}).tree; };
+    editNotebook("run(b)", "run(b)\nprint(\"é\")");
+    EXPECT_THAT(errors(), IsEmpty());
+    EXPECT_EQ(Json::parse(readFile(write() + "/train.ipynb")).at("cells").at(2).at("source").back(), "print(\"é\")");
+    editNotebook("b = 1", "b = 1\n  d = 2");
+    EXPECT_THAT(errors(), Contains("syntax-error"));
+    editNotebook("# In cell 3", "# In cel 3");
+    EXPECT_THAT(errors(), Contains("edit-not-writable"));
+    EXPECT_THAT(errorOf(write), AllOf(HasSubstr("train.ipynb"), HasSubstr("# In cell 3"), HasSubstr("keep them")));
+}
+
 TEST_F(PortReview, AMarkIsShownAndLapsesWithItsCode) {
     analyse(withDouble);
     markEvery("unsupported-dtype");

@@ -3,6 +3,7 @@
 #include "core/porting/output/apply.h"
 #include "core/porting/output/entries.h"
 #include "core/porting/port.h"
+#include "core/porting/step.h"
 #include "core/project/migration.h"
 #include "core/project/project_file.h"
 #include "tests/support/fixtures.h"
@@ -59,6 +60,55 @@ TEST_F(WrittenTree, FailsOnceItIsBroken) {
     EXPECT_THAT(problems(), Contains("tree-incomplete:util.py"));
     std::filesystem::remove_all(project.portedTree);
     EXPECT_THAT(problems(), ElementsAre("tree-incomplete:"));
+}
+
+TEST_F(WrittenTree, FailsIfTheDeviceIsNotInUseWhenTheModelRuns) {
+    analyse("    tf.keras.Sequential().fit(util.size)\n");
+    write();
+    const std::string ported = readFile(project.portedTree + "/train.py");
+    changeTree(".as_default()", "");
+    EXPECT_THAT(problems(), Contains("device-not-default:train.py"));
+    changeTree("npu.open()", "def start(): npu.open().as_default()");
+    EXPECT_THAT(problems(), Contains("open-misplaced:train.py"));
+    writeFile(project.portedTree + "/train.py", ported + "    npu.open().as_default()\n");
+    changeTree("npu.open().as_default()", "pass");
+    EXPECT_THAT(problems(), Contains("open-misplaced:train.py"));
+}
+
+TEST_F(WrittenTree, CountsItsLintWarningsInTheHeadline) {
+    analyse("    tf.Session().run(tf.ones(1))\n", Target::Tf1);
+    write();
+    writeFile(project.portedTree + "/train.py",
+              readFile(project.portedTree + "/train.py") + "    from npu_bridge.npu_init import *\n    util.size\n");
+    const auto tree = analysePortedTree(result, project.portedTree);
+    EXPECT_THAT(portState(result, {}, tree.get()).summary.text(), HasSubstr("1 lint warning"));
+}
+
+TEST_F(WrittenTree, FailsOnANameThatWasLost) {
+    analyse("    print(tf.ones([util.size]), never_bound)\n");
+    write();
+    const std::string ported = readFile(project.portedTree + "/train.py");
+    const auto problemsWith = [&](const std::string& lines) {
+        writeFile(project.portedTree + "/train.py", ported + lines);
+        return problems();
+    };
+    for (const char* lines :
+         {"call_as_graph(1)\n", "npu.set_loop_size(8)\n", "npu.distribute.allreduce(1)\n", "from util import width\n",
+          "from util import *\nprint(width)\n", "from numpy import *\nnpu_config_proto()\n"}) {
+        EXPECT_THAT(problemsWith(lines), Contains("name-undefined:train.py")) << lines;
+    }
+    for (const char* lines :
+         {"print(len(__file__))\n", "from util import *\nprint(size)\n", "util.width = 1\n",
+          "from numpy import *\nprint(pi)\n", "globals()['a'] = 1\nprint(a)\n",
+          "try:\n    unicode\nexcept NameError:\n    pass\n", "print(a)  # npuwb: ignore[name-undefined]\n", ""}) {
+        EXPECT_THAT(problemsWith(lines), IsEmpty()) << lines;
+    }
+    writeFile(project.portedTree + "/util.py", "");
+    EXPECT_THAT(problems(), ElementsAre("name-undefined:train.py"));
+    writeFile(project.portedTree + "/util.py", "def __getattr__(name):\n    return 2\n");
+    EXPECT_THAT(problems(), IsEmpty());
+    writeFile(project.portedTree + "/util.py", "from numpy import *\n");
+    EXPECT_THAT(problems(), ElementsAre("name-undefined:train.py"));
 }
 
 TEST_F(WrittenTree, KeepsTheReviewsWordAndMissesAFixThatWasUndone) {
