@@ -42,10 +42,10 @@ TEST_F(LintCommand, JudgesTheOptionsOfCpp) {
 
 TEST_F(LintCommand, PrintsOneLineForEachFindingAndFailsOnlyOnAnError) {
     scratch.write("p/b.py", star + "名字 = npu_ops.dropout(x, 0.5, is_training=True)\n");
-    scratch.write("p/a.py", "import npu_device\nnpu_device.open()\n");
+    scratch.write("p/a.py", "import util\n" + star + "util.load()\n");
     const CommandResult all = lint({"p", "p/b.py"});
     EXPECT_EQ(all.status, 1);
-    EXPECT_THAT(all.output, testing::MatchesRegex("p/a.py:2:1: warning device-not-default [^\n]+\n"
+    EXPECT_THAT(all.output, testing::MatchesRegex("p/a.py:2:1: warning star-import-shadows [^\n]+\n"
                                                   "p/b.py:2:30: error api-bad-argument [^\n]+is_training[^\n]+\n"));
     EXPECT_EQ(lint({"p/a.py"}).status, 0);
     EXPECT_EQ(lint({"p", "--disable", "api-bad-argument"}).status, 0);
@@ -56,7 +56,7 @@ TEST_F(LintCommand, GivesTheFixInJsonAndWritesNothingUnasked) {
     const std::string text = "import npu_device\nnpu_device.open()\n";
     const std::string path = scratch.write("a.py", text);
     const Json finding = Json::parse(lint({"a.py", "--json"}).output).at("findings").at(0);
-    EXPECT_EQ(finding.at("level"), "warning");
+    EXPECT_EQ(finding.at("level"), "error");
     EXPECT_EQ(finding.at("fix").at("edits"), Json::parse(R"json([{"line": 2, "column": 18, "end_line": 2,
                                                                   "end_column": 18, "text": ".as_default()"}])json"));
     EXPECT_EQ(readFile(path), text);
@@ -144,9 +144,9 @@ TEST_F(LintCommand, RefusesWhatItCannotCheck) {
 }
 
 TEST_F(LintCommand, ListsAndExplainsItsRules) {
-    EXPECT_EQ(Json::parse(lint({"--rules", "--json"}).output).at("rules").size(), 30);
+    EXPECT_EQ(Json::parse(lint({"--rules", "--json"}).output).at("rules").size(), 31);
     EXPECT_THAT(lint({"--explain", "device-not-default"}).output,
-                AllOf(HasSubstr("warning"), HasSubstr("npu_device.open().as_default()")));
+                AllOf(HasSubstr("error"), HasSubstr("npu_device.open().as_default()")));
 }
 
 TEST_F(LintCommand, APortSaysEachThingOnce) {
