@@ -58,3 +58,13 @@ class AdapterNeeds(test_ported_scripts.PortTest):
         self.events = json.loads(record.read_text())
         self.assertEqual(self.recorded("NPURunConfig")[0]["arguments"]["insert_op_file"], {"type": "bytes"})
         self.assert_called("NPUEstimator")
+
+    def test_frozen_weights_are_sent_and_the_optimizer_keeps_its_settings(self):
+        environment = environments.prefix("tf2")
+        ported = self.port(SCRIPTS / "eager_frozen", "tf2", *DISTRIBUTED_FLOAT16)
+        record = self.folder / "record.json"
+        variables = {"PYTHONPATH": HERE / "double", "NPUWB_ADAPTER_RECORD": record, **TWO_RANKS}
+        environments.run_python(environment, [ported / "train.py"], self.folder / "run", **variables)
+        self.events = json.loads(record.read_text())
+        sent = {name for event in self.recorded("variables_broadcast") for name in event["variables"]}
+        self.assertLessEqual({"frozen/kernel:0", "norm/gamma:0", "norm/moving_mean:0"}, sent)

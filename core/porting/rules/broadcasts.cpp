@@ -18,9 +18,16 @@ constexpr std::string_view broadcastingText = R"py((optimizer):
 	@tf.autograph.experimental.do_not_convert
 	def broadcast_and_apply(grads_and_vars, *args, **kwargs):
 		pairs = list(grads_and_vars)
+		weights, graph = [weight for _, weight in pairs], tf.compat.v1.get_default_graph()
+		# The step also reads frozen weights and statistics. All ranks capture them in the same order.
+		while hasattr(graph, "outer_graph"):
+			read = {{id(weight.handle): weight for weight in graph._watched_variables if weight.dtype.is_floating}}
+			weights += [read[id(handle)] for handle in graph.external_captures if id(handle) in read]
+			graph = graph.outer_graph
 		# Outside the graph that is being traced, so it runs once, and before that graph does.
 		with tf.init_scope():
-			fresh = [weight for _, weight in pairs if weight.ref() not in sent and weight.is_initialized()]
+			unsent = {{weight.ref(): weight for weight in weights if weight.ref() not in sent}}
+			fresh = [weight for weight in unsent.values() if weight.is_initialized()]
 			if fresh:
 				tf.function(lambda: {}(fresh)).get_concrete_function()()
 				sent.update(weight.ref() for weight in fresh)
@@ -100,6 +107,42 @@ bool initialisesVariables(const RuleContext& context, Node fetches) {
     });
 }
 
+bool updatesVariables(const RuleContext& context, Node fetches, int depth = 0) {
+    constexpr int deepest = 4;
+    const auto updates = [&](Node part) { return updatesVariables(context, part, depth + 1); };
+    return depth < deepest && std::ranges::any_of(context.tracer.originsOf(fetches), [&](Node origin) {
+               if (!origin.is("call")) {
+                   return origin.isAnyOf({"list", "tuple", "dictionary", "pair"}) &&
+                          std::ranges::any_of(origin.children(), updates);
+               }
+               return isAnyOf(origin.firstChild().field("attribute").text(), {"minimize", "apply_gradients"}) ||
+                      makesStepInLibrary(context, origin) ||
+                      (context.script.calleeOf(origin) == "tf.group" &&
+                       std::ranges::any_of(Call(origin).arguments(), updates, &Argument::value));
+           });
+}
+
+/// What a session runs, in whichever file.
+struct SessionWork {
+    bool initialises = false;
+    bool updates = false;
+    bool broadcasts = false;
+};
+
+SessionWork workOf(const RuleContext& context, Node session) {
+    SessionWork work;
+    for (const Call& run : methodCallsInProject(context, "run")) {
+        const auto fetches = run.find(0, "fetches");
+        if (fetches && isAmong(session, context.tracer.originsOf(run.receiver()))) {
+            work.initialises |= initialisesVariables(context, fetches->value);
+            work.updates |= updatesVariables(context, fetches->value);
+            work.broadcasts |= contains(lowerCase(fetches->value.text()), "broadcast") &&
+                               Script::of(run.node()).uses({"npu.broadcast", "hvd.broadcast_global_variables"});
+        }
+    }
+    return work;
+}
+
 /// Broadcasts after each `session.run(initialiser)`, and returns whether there was one.
 bool broadcastAfterInitialising(RuleContext& context, Node session) {
     bool isFound = false;
@@ -134,25 +177,27 @@ void findUnbroadcastSessions(RuleContext& context) {
         return;
     }
     const bool updates = !script.methodCalls("minimize").empty() || !script.methodCalls("apply_gradients").empty();
-    if (updates || !script.callsTo({"tf.global_variables_initializer", "tf.initialize_all_variables"}).empty()) {
-        for (const Call& call : script.callsTo({"tf.Session", "tf.InteractiveSession"})) {
-            // A session that does not train may be opened by one rank alone, which would wait for the others.
-            if (!flowsInto(context, call.node(), {"tf.keras.backend.set_session"}) &&
-                !(updates && broadcastAfterInitialising(context, call.node()))) {
-                context.report(call.node(), msg("Nothing broadcasts the variables in this session"));
-            }
+    const bool initialises =
+        !script.callsTo({"tf.global_variables_initializer", "tf.initialize_all_variables"}).empty();
+    for (const Call& call : script.callsTo({"tf.Session", "tf.InteractiveSession"})) {
+        const SessionWork work = workOf(context, call.node());
+        const bool trains = updates || work.updates;
+        // A session that does not train may be opened by one rank alone, which would wait for the others.
+        if ((trains || initialises || work.initialises) && !work.broadcasts &&
+            !flowsInto(context, call.node(), {"tf.keras.backend.set_session"}) &&
+            !(trains && broadcastAfterInitialising(context, call.node()))) {
+            context.report(call.node(), msg("Nothing broadcasts the variables in this session"));
         }
     }
     if (script.uses({"hvd.BroadcastGlobalVariablesHook", "npu.NPUBroadcastGlobalVariablesHook"})) {
         return;
     }
     std::vector<Call> others = methodCallsOn(context, ObjectKind::KerasModel, "train_on_batch");
-    if (updates) {
-        std::ranges::copy(methodCallsOn(context, ObjectKind::Supervisor, "managed_session"),
-                          std::back_inserter(others));
-        std::ranges::copy(script.callsTo({"tf.train.MonitoredSession", "tf.train.SingularMonitoredSession"}),
-                          std::back_inserter(others));
-    }
+    std::vector<Call> sessions = methodCallsOn(context, ObjectKind::Supervisor, "managed_session");
+    std::ranges::copy(script.callsTo({"tf.train.MonitoredSession", "tf.train.SingularMonitoredSession"}),
+                      std::back_inserter(sessions));
+    std::ranges::copy_if(sessions, std::back_inserter(others),
+                         [&](const Call& call) { return updates || workOf(context, call.node()).updates; });
     for (const Call& call : others) {
         context.report(call.node(), msg("Nothing broadcasts the variables before this call"));
     }

@@ -63,13 +63,27 @@ void findUnsupportedSettings(RuleContext& context) {
     }
 }
 
+bool setsJobId(const Script& script) {
+    const auto isSetByName = [](Node name) {
+        const Node parent = name.parent();
+        const std::string_view callee = parent.is("argument_list") ? parent.parent().firstChild().text() : "";
+        return stringValue(name) == "JOB_ID" &&
+               ((parent.is("subscript") && parent.role() == "left") || name.role() == "key" ||
+                callee.ends_with("setdefault") || callee.ends_with("putenv"));
+    };
+    return std::ranges::any_of(script.module().all("string"), isSetByName) ||
+           std::ranges::any_of(script.methodCalls("update"),
+                               [](const Call& call) { return call.find(Call::keywordOnly, "JOB_ID").has_value(); });
+}
+
 }  // namespace
 
 void supplyJobId(RuleContext& context, const Message& what) {
-    if (contains(context.source().text(), "JOB_ID")) {
+    const std::vector<Call> calls = context.script.callsTo({"npu.NPUEstimator", "npu.model_to_npu_estimator"});
+    if (calls.empty() || setsJobId(context.script)) {
         return;
     }
-    for (const Call& call : context.script.callsTo({"npu.NPUEstimator", "npu.model_to_npu_estimator"})) {
+    for (const Call& call : calls) {
         FixBuilder& fix = context.fix(call.node(), what);
         fix.insertBefore(statementOf(call.node()),
                          {fix.standardModule("os") + R"(.environ.setdefault("JOB_ID", "job1"))"});

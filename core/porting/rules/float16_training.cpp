@@ -13,9 +13,23 @@ constexpr std::string_view lossScaleText = R"py((optimizer):
 	"""Scale the loss, so that small gradients do not become 0 in float16."""
 	import tensorflow as tf
 
+	# It answers for the inner optimizer too, but saves only the keys that Keras can load.
+	class Config(dict):
+		def __missing__(self, key):
+			return self["inner_optimizer"]["config"][key]
+
+		def get(self, key, default=None):
+			return super().get(key, self["inner_optimizer"]["config"].get(key, default))
+
 	# With the name of Keras's class, a saved model also loads without this function.
 	class LossScaleOptimizer({}):
-		pass
+		def get_config(self):
+			return Config(super().get_config())
+
+		def __getattr__(self, name):
+			if name.startswith("_"):
+				raise AttributeError(name)
+			return getattr(self.inner_optimizer, name)
 
 	is_scaled = isinstance(optimizer, tf.keras.mixed_precision.LossScaleOptimizer)
 	return optimizer if is_scaled else LossScaleOptimizer(tf.keras.optimizers.get(optimizer)))py";
@@ -94,7 +108,29 @@ public:
         fix->wrap(gradient, optimizer + ".get_unscaled_gradients(");
         fix->addArgument(Call(gradient),
                          fmt::format("output_gradients={}.get_scaled_loss({}.ones_like({}))", optimizer,
-                                     tensorflowName(*fix), Call(gradient).arguments().front().value.text()));
+                                     fix->tensorFlow(), Call(gradient).arguments().front().value.text()));
+    }
+
+    /// Training whose optimizer a library makes or applies.
+    void findTrainingInLibraries() {
+        const auto isGivenScaling = [&](const Call& call) {
+            return std::ranges::any_of(call.arguments(), [&](const Argument& one) { return isScaled(one.value); });
+        };
+        for (const Call& call : kerasTrainingCalls(context_)) {
+            if (trainsWithSavedOptimizer(context_, call)) {
+                reportMissing(call);
+            }
+        }
+        for (const auto& [training, estimator] : trainedCannedEstimators(context_)) {
+            if (!isGivenScaling(estimator)) {
+                reportMissing(training);
+            }
+        }
+        for (const Node call : script_.module().all("call")) {
+            if (makesStepInLibrary(context_, call) && !isGivenScaling(Call(call))) {
+                reportMissing(Call(call));
+            }
+        }
     }
 
 private:
@@ -180,15 +216,6 @@ private:
         return isUsable ? calls.front().node() : Node();
     }
 
-    std::string tensorflowName(FixBuilder& fix) const {
-        for (const Import& entry : script_.names().imports()) {
-            if (entry.path == "tensorflow" && !entry.name.empty() && entry.statement.parent().is("module")) {
-                return std::string(entry.name);
-            }
-        }
-        return fix.standardModule("tensorflow");
-    }
-
     std::string helperName(FixBuilder& fix) const {
         return defineHelper(context_, fix, lossScaleFunction,
                             fmt::format(fmt::runtime(lossScaleText), fix.adapterName("NpuLossScaleOptimizer")));
@@ -219,19 +246,52 @@ private:
     std::map<Node, FixBuilder*> wrapped_;
 };
 
-/// Not SciPy's `minimize`, and not an optimizer class that calls its own base.
-bool isOptimizerCall(const RuleContext& context, const Call& call) {
-    return context.script.nameOf(call.callee()).empty() && call.receiver().text() != "self" &&
-           call.receiver().field("function").text() != "super" &&
-           enclosingFunction(call.node()).field("name").text() != "apply_gradients";
+/// Scaling by hand needs a wrapped optimizer and both of its halves, in every mode.
+void findHalfScaledSteps(RuleContext& context) {
+    const auto isPlain = [&](Node origin) {
+        return isWithin(context.script.calleeOf(origin), {"tf.keras.optimizers", "tf.optimizers"});
+    };
+    for (const auto& [method, partner] : {std::pair("get_scaled_loss", "get_unscaled_gradients"),
+                                          std::pair("get_unscaled_gradients", "get_scaled_loss")}) {
+        for (const Call& call : context.script.methodCalls(method)) {
+            const Node function = enclosingFunction(call.node());
+            const std::string_view scope = (function ? function : context.script.module()).text();
+            const std::vector<Node> origins = context.tracer.originsOf(call.receiver());
+            const bool isWholeStep = contains(scope, ".gradient(") && contains(scope, "apply_gradients(") &&
+                                     contains(scope, "GradientTape") && call.callee().text().ends_with("_loss");
+            const bool hasPartner =
+                isWholeStep ? contains(scope, partner) : !methodCallsInProject(context, partner).empty();
+            // A script that asks the optimizer for its scale may do the other half itself.
+            if (!hasPartner && !contains(scope, ".loss_scale")) {
+                context.reportAs("loss-scale-missing", call.node(), msg("{} is called without {}", method, partner));
+            } else if (!origins.empty() && std::ranges::all_of(origins, isPlain) &&
+                       !call.node().enclosing({"if_statement", "conditional_expression"})) {
+                context.reportAs("loss-scale-missing", call.node(),
+                                 msg("{} is called on an optimizer that does not scale the loss", method));
+            }
+        }
+    }
+}
+
+bool isTrainedInProject(const RuleContext& context, Node model) {
+    const std::vector<Node> origins = context.tracer.originsOf(model);
+    const auto trainsIt = [&](const Call& call) {
+        return std::ranges::any_of(context.tracer.originsOf(call.receiver()),
+                                   [&](Node origin) { return origin && isAmong(origin, origins); });
+    };
+    return std::ranges::any_of(Names{"fit", "fit_generator", "train_on_batch"}, [&](std::string_view method) {
+        return std::ranges::any_of(methodCallsInProject(context, method), trainsIt);
+    });
 }
 
 void scaleFloat16Training(RuleContext& context) {
+    findHalfScaledSteps(context);
     const PrecisionMode* mode = float16Mode(context.settings);
-    if (mode == nullptr || !context.script.imports({"tensorflow", "keras"})) {
+    if (mode == nullptr || !context.settings.reach->ofRun(context.fileNumber()).hasAny(Traits::ImportsFramework)) {
         return;
     }
     LossScaler scaler(context, *mode);
+    scaler.findTrainingInLibraries();
     for (const Call& call : context.script.methodCalls("apply_gradients")) {
         if (isOptimizerCall(context, call)) {
             scaler.scaleApply(call);
@@ -242,12 +302,14 @@ void scaleFloat16Training(RuleContext& context) {
             scaler.scaleMinimize(call);
         }
     }
-    if (context.isImported() || !kerasTrainingCalls(context).empty() || !context.script.methodCalls("fit").empty()) {
-        for (const Call& call : context.script.methodCalls("compile")) {
-            if (context.tracer.kindOf(call.receiver()) == ObjectKind::KerasModel ||
-                (call.find(Call::keywordOnly, "optimizer") && isOptimizerCall(context, call))) {
-                scaler.scaleCompile(call);
-            }
+    const bool mayTrain = context.isImported() || !kerasTrainingCalls(context).empty() ||
+                          !context.script.methodCalls("fit").empty() ||
+                          context.script.uses({"tf.keras.estimator.model_to_estimator", "npu.model_to_npu_estimator"});
+    for (const Call& call : context.script.methodCalls("compile")) {
+        const bool isOfModel = context.tracer.kindOf(call.receiver()) == ObjectKind::KerasModel ||
+                               (call.find(Call::keywordOnly, "optimizer") && isOptimizerCall(context, call));
+        if (isOfModel && (mayTrain || isTrainedInProject(context, call.receiver()))) {
+            scaler.scaleCompile(call);
         }
     }
 }
@@ -259,6 +321,7 @@ std::vector<Rule> float16TrainingRules() {
     return {
         {.id = "loss-scale-add",
          .kind = RuleClass::Review,
+         .level = Level::Error,
          .effect = Effect::ChangesNumerics,
          .targets = {Target::Tf2, Target::Tf1, Target::CompatV1},
          .reason = msg("In float16, small gradients become 0 unless the loss is scaled."),
@@ -268,7 +331,7 @@ std::vector<Rule> float16TrainingRules() {
          .exampleOptions = float16,
          .check = scaleFloat16Training},
         {.id = "loss-scale-missing",
-         .level = Level::Warning,
+         .level = Level::Error,
          .reason = msg("In float16, small gradients become 0. Scale the loss by hand, with NpuLossScaleOptimizer in "
                        "TensorFlow 2 or NPULossScaleOptimizer in TensorFlow 1, or train in another mode."),
          .example = "optimizer.apply_gradients(zip(tf.gradients(loss, weights), weights))\n",

@@ -224,6 +224,10 @@ bool hasRightSize(const RuleContext& context, const LoopSite& site, const std::v
     return last != settings.rend() ? isRight(*last) : std::ranges::any_of(settings, isRight);
 }
 
+bool isSizeSetAbove(const RuleContext& context, const LoopSite& site) {
+    return context.script.calleeOf(statementBefore(statementOf(site.call)).firstChild()) == "npu.set_npu_loop_size";
+}
+
 void followKerasSteps(RuleContext& context, const LoopSite& site) {
     const Call call(site.call);
     const Node statement = site.call.parent();
@@ -234,7 +238,7 @@ void followKerasSteps(RuleContext& context, const LoopSite& site) {
     FixBuilder& fix = context.fix(site.call, msg("Keep the loop size equal to steps_per_execution"));
     const std::string setter = fix.adapterName("set_npu_loop_size");
     std::vector<std::string> lines;
-    if (!site.count.empty()) {
+    if (!site.count.empty() && !isSizeSetAbove(context, site)) {
         // Keras takes None for 1.
         const bool isNumber = site.stepsPerExecution.is("integer") ||
                               hasNumberAsDefault(context, site.stepsPerExecution) ||
@@ -268,7 +272,12 @@ void setLoopSizes(RuleContext& context) {
     std::vector<LoopSite> sites = finder.findCalls();
     findCompileSites(context, sites);
     const std::vector<SizeSetting> settings = findSizeSettings(context);
-    const auto isRight = [&](const LoopSite& site) { return hasRightSize(context, site, sites, settings); };
+    // A fixed size misses Keras's shorter last run, so it does not replace the helper.
+    const bool hasHelper = !context.script.names().allBindingsOf(followFunction).empty();
+    const auto isRight = [&](const LoopSite& site) {
+        return !(site.stepsPerExecution && (hasHelper || isSizeSetAbove(context, site))) &&
+               hasRightSize(context, site, sites, settings);
+    };
     const auto isFollowed = [](const LoopSite& site) {
         return isCallOfHelper(statementBefore(statementOf(site.call)).firstChild(), followFunction);
     };
@@ -276,8 +285,7 @@ void setLoopSizes(RuleContext& context) {
     const bool areAllRight =
         std::ranges::all_of(sites, [&](const LoopSite& site) { return isFollowed(site) || isRight(site); });
     for (const LoopSite& site : sites) {
-        const Node before = statementBefore(statementOf(site.call)).firstChild();
-        const bool hasOwn = context.script.calleeOf(before) == "npu.set_npu_loop_size" && isRight(site);
+        const bool hasOwn = isSizeSetAbove(context, site) && isRight(site);
         if (areAllRight || hasOwn || isFollowed(site)) {
             continue;
         }

@@ -19,4 +19,17 @@ std::vector<Node> optimizersToAverage(const RuleContext& context);
 /// The calls that train a Keras model.
 std::vector<Call> kerasTrainingCalls(const RuleContext& context);
 
+/// Whether the model of such a call may train with the optimizer that `load_model` gave it.
+bool trainsWithSavedOptimizer(const RuleContext& context, const Call& training);
+
+/// Not SciPy's `minimize`, and not an optimizer class that calls its own base.
+bool isOptimizerCall(const RuleContext& context, const Call& call);
+/// Whether this call has a library, such as slim, make the training step.
+bool makesStepInLibrary(const RuleContext& context, Node call);
+/// The Estimators with a model and an optimizer of TensorFlow's own that this file trains, by the call that trains.
+std::vector<std::pair<Call, Call>> trainedCannedEstimators(const RuleContext& context);
+
+/// Calls of a method of that name in all files.
+std::vector<Call> methodCallsInProject(const RuleContext& context, std::string_view method);
+
 }  // namespace npuwb::rules

@@ -1,3 +1,4 @@
+#include "core/porting/header_place.h"
 #include "core/porting/rules/families.h"
 #include "core/porting/rules/helper_functions.h"
 #include "core/porting/rules/optimizers.h"
@@ -34,20 +35,39 @@ bool isStockKerasOptimizer(std::string_view name) {
     return isAnyOf(lowerCase(name), {"sgd", "rmsprop", "adam", "ftrl", "adagrad", "adadelta", "adamax", "nadam"});
 }
 
-/// Whether this call makes an optimizer that is wrapped where it is made.
-bool isWrappedAtBirth(const RuleContext& context, Node call) {
-    const std::string_view name = context.script.calleeOf(call);
+bool isWrappableClass(const RuleContext& context, Node callee) {
+    const std::string_view name = context.script.nameOf(callee);
     const std::string_view last = name.substr(name.rfind('.') + 1);
     if (context.isGraphTarget()) {
         return isWithin(name, {"tf.train", "tf.contrib.opt"}) && last.ends_with("Optimizer") &&
                !contains(last, "LossScale") &&
                !isAnyOf(last, {"Optimizer", "SyncReplicasOptimizer", "MovingAverageOptimizer"});
     }
-    if (name != "tf.keras.optimizers.get") {
-        return isWithin(name, {"tf.keras.optimizers", "tf.optimizers"}) && isStockKerasOptimizer(last);
+    if (callee.is("call") && callee.firstChild().text() == "getattr") {
+        return isAnyOf(context.script.nameOf(callee.field("arguments").firstChild()),
+                       {"tf.keras.optimizers", "tf.optimizers"});
     }
-    const std::optional<Argument> identifier = Call(call).find(0, "identifier");
-    return identifier && isStockKerasOptimizer(stringValue(identifier->value).value_or(""));
+    return isWithin(name, {"tf.keras.optimizers", "tf.optimizers"}) && isStockKerasOptimizer(last);
+}
+
+/// Whether this call makes an optimizer that is wrapped where it is made.
+bool isWrappedAtBirth(const RuleContext& context, Node call) {
+    if (!call.is("call")) {
+        return false;
+    }
+    if (!context.isGraphTarget() && context.script.calleeOf(call) == "tf.keras.optimizers.get") {
+        const std::optional<Argument> identifier = Call(call).find(0, "identifier");
+        return identifier && isStockKerasOptimizer(stringValue(identifier->value).value_or(""));
+    }
+    const std::vector<Node> classes = context.tracer.originsOf(call.firstChild());
+    return !classes.empty() &&
+           std::ranges::all_of(classes, [&](Node callee) { return isWrappableClass(context, callee); });
+}
+
+std::vector<Node> optimizersScaledBy(const RuleContext& context, Node call) {
+    return scalesLoss(context, call) && !Call(call).arguments().empty()
+               ? context.tracer.originsOf(Call(call).arguments().front().value)
+               : std::vector<Node>();
 }
 
 /// The loss scaling that always wraps an optimizer, or else the optimizer. Keras checks for overflow before it calls
@@ -61,6 +81,20 @@ Node withItsLossScaling(const RuleContext& context, Node optimizer) {
             !call.parent().is("conditional_expression") && !Call(call).arguments().empty() &&
             isAmong(optimizer, context.tracer.originsOf(Call(call).arguments().front().value))) {
             return call;
+        }
+    }
+    for (const IndexedFile& file : context.settings.index->files()) {
+        if (file.script == nullptr) {
+            continue;
+        }
+        for (const Reference& reference : file.script->references()) {
+            if (reference.name.ends_with("LossScaleOptimizer") &&
+                isAmong(optimizer, optimizersScaledBy(context, reference.call()))) {
+                const Node branch = reference.call().enclosing({"if_statement", "conditional_expression"});
+                if (!branch || branch == findMainGuard(file.script->module())) {
+                    return reference.call();
+                }
+            }
         }
     }
     return optimizer;
@@ -93,11 +127,8 @@ void averageOptimizers(RuleContext& context) {
 /// Training that goes past every optimizer which the script makes.
 void findUnwrappedTraining(RuleContext& context) {
     const Script& script = context.script;
-    if (script.uses({"npu.all_reduce"})) {
-        return;
-    }
-    for (const Call& call : script.methodCalls("compile").empty() ? kerasTrainingCalls(context) : std::vector<Call>()) {
-        if (comesFromCallOf(context, call.receiver(), {"tf.keras.models.load_model"})) {
+    for (const Call& call : kerasTrainingCalls(context)) {
+        if (trainsWithSavedOptimizer(context, call)) {
             context.report(call.node(), msg("This model trains with the optimizer that was saved with it"));
         }
     }
@@ -108,8 +139,75 @@ void findUnwrappedTraining(RuleContext& context) {
     }
 }
 
-void findOtherOptimizers(RuleContext& context) {
-    findUnwrappedTraining(context);
+/// Whether the optimizer from this origin averages its gradients once the fixes are applied.
+bool willAverage(const RuleContext& context, Node origin, int depth = 0) {
+    constexpr int deepest = 3;
+    if (averagesGradients(context, origin) || (origin.is("call") && isArgumentOf(context, origin, optimizerWrappers))) {
+        return true;
+    }
+    if (isWrappedAtBirth(context, origin)) {
+        return depth > 0 || withItsLossScaling(context, origin) == origin;
+    }
+    // A model's own optimizer is judged where the model is compiled.
+    if (origin.field("attribute").text() == "optimizer") {
+        return context.tracer.kindOf(origin.firstChild()) == ObjectKind::KerasModel;
+    }
+    const std::vector<Node> inner = depth < deepest ? optimizersScaledBy(context, origin) : std::vector<Node>();
+    return !inner.empty() && std::ranges::all_of(inner, [&](Node one) { return willAverage(context, one, depth + 1); });
+}
+
+void findUnaveragedUses(RuleContext& context, const std::vector<Node>& reported) {
+    const auto isSettled = [&](Node origin) {
+        return willAverage(context, origin) || isAmong(origin, reported) || isInHelper(origin, lossScaleFunction) ||
+               (origin && isAveraged(context, origin));
+    };
+    const auto check = [&](Node optimizer) {
+        if (!std::ranges::all_of(context.tracer.originsOf(optimizer), isSettled)) {
+            context.report(optimizer, Message::verbatim(optimizer.text()));
+        }
+    };
+    const bool isGraph = context.isGraphTarget();
+    const bool usesTensorFlow = context.settings.reach->ofRun(context.fileNumber()).hasAny(Traits::ImportsFramework);
+    // In graph mode the wrapper averages where the gradients are computed.
+    for (const char* method : {"minimize", isGraph ? "compute_gradients" : "apply_gradients"}) {
+        for (const Call& call : context.script.methodCalls(method)) {
+            if (usesTensorFlow && isOptimizerCall(context, call) && !isInHelper(call.node(), "with_npu_")) {
+                check(call.receiver());
+            }
+        }
+    }
+    const std::vector<Node> wrapped = optimizersToAverage(context);
+    for (const Call& call : context.script.methodCalls("compile")) {
+        const bool isModel = context.tracer.kindOf(call.receiver()) == ObjectKind::KerasModel;
+        const auto optimizer = call.find(isModel ? 0 : Call::keywordOnly, "optimizer");
+        if (optimizer && !optimizer->value.is("none") && (isModel || isOptimizerCall(context, call)) &&
+            !isAmong(optimizer->value, wrapped)) {
+            check(optimizer->value);
+        }
+    }
+    const auto reportUnlessGivenOne = [&](Node place, const Call& maker) {
+        const auto isAveraging = [&](const Argument& argument) {
+            return std::ranges::any_of(context.tracer.originsOf(argument.value), [&](Node origin) {
+                return isSettled(origin.is("lambda") ? origin.field("body") : origin);
+            });
+        };
+        if (std::ranges::none_of(maker.arguments(), isAveraging)) {
+            context.report(place, Message::verbatim(maker.callee().text()));
+        }
+    };
+    for (const auto& [training, estimator] : trainedCannedEstimators(context)) {
+        reportUnlessGivenOne(training.node(), estimator);
+    }
+    for (const Node call : context.script.module().all("call")) {
+        if (makesStepInLibrary(context, call)) {
+            reportUnlessGivenOne(call, Call(call));
+        }
+    }
+}
+
+/// Reports the Keras optimizers that no fix wraps, and returns the calls that make them.
+std::vector<Node> reportUnwrappableOptimizers(RuleContext& context) {
+    std::vector<Node> reported;
     reportReferences(context, [&](const Reference& reference) {
         const std::string_view last = reference.lastPart();
         const bool isClass = last.front() >= 'A' && last.front() <= 'Z' && !contains(reference.name, ".schedules.") &&
@@ -117,9 +215,13 @@ void findOtherOptimizers(RuleContext& context) {
         const bool isOptimizer =
             (isClass && (contains(reference.name, ".optimizers.") || last.ends_with("Optimizer"))) ||
             reference.name == "tf.keras.optimizers.get";
-        return reference.call() && isOptimizer && !reference.isUnder({"npu", "hvd", "torch"}) &&
-               !isWrappedAtBirth(context, reference.call()) && !isAveraged(context, reference.call()) &&
-               !isInHelper(reference.node, lossScaleFunction);
+        const bool isLeft = reference.call() && isOptimizer && !reference.isUnder({"npu", "hvd", "torch"}) &&
+                            !isWrappedAtBirth(context, reference.call()) && !isAveraged(context, reference.call()) &&
+                            !isInHelper(reference.node, lossScaleFunction);
+        if (isLeft) {
+            reported.push_back(reference.call());
+        }
+        return isLeft;
     });
     for (const Node call : context.script.module().all("call")) {
         const Node definition = context.tracer.definitionOf(call.firstChild());
@@ -130,17 +232,18 @@ void findOtherOptimizers(RuleContext& context) {
         if (std::ranges::any_of(definition.field("superclasses").children(), isOptimizerBase) &&
             !isAveraged(context, call)) {
             context.report(call, Message::verbatim(call.firstChild().text()));
+            reported.push_back(call);
         }
     }
-    for (const Call& call : methodCallsOn(context, ObjectKind::KerasModel, "compile")) {
-        const std::optional<Argument> optimizer = call.find(0, "optimizer");
-        const auto isUnknown = [](Node origin) {
-            return stringValue(origin) ? !isStockKerasOptimizer(*stringValue(origin)) : !origin.is("call");
-        };
-        if (optimizer && !averagesGradients(context, optimizer->value) &&
-            std::ranges::any_of(context.tracer.originsOf(optimizer->value), isUnknown)) {
-            context.report(optimizer->node, Message::verbatim(optimizer->value.text()));
-        }
+    return reported;
+}
+
+void findOtherOptimizers(RuleContext& context) {
+    const std::vector<Node> reported =
+        context.isGraphTarget() ? std::vector<Node>() : reportUnwrappableOptimizers(context);
+    if (!context.script.uses({"npu.all_reduce", "npu.allreduce"})) {
+        findUnwrappedTraining(context);
+        findUnaveragedUses(context, reported);
     }
 }
 
@@ -246,11 +349,14 @@ bool scalesLoss(const RuleContext& context, Node call) {
 
 std::vector<Node> optimizersToAverage(const RuleContext& context) {
     std::vector<Node> optimizers;
-    for (const Reference& reference : context.script.references()) {
-        if (reference.call() && isWrappedAtBirth(context, reference.call()) && !isAveraged(context, reference.call())) {
-            if (const Node whole = withItsLossScaling(context, reference.call()); !isAmong(whole, optimizers)) {
-                optimizers.push_back(whole);
-            }
+    const auto isBorn = [&](Node call) { return isWrappedAtBirth(context, call); };
+    for (const Node call : context.script.module().all("call")) {
+        // Loss scaling on a condition is wrapped as well as what it scales, so that all ranks see the same overflow.
+        const bool isWanted =
+            isBorn(call) ? withItsLossScaling(context, call) == call
+                         : !context.isGraphTarget() && std::ranges::any_of(optimizersScaledBy(context, call), isBorn);
+        if (isWanted && !flowsInto(context, call, optimizerWrappers)) {
+            optimizers.push_back(call);
         }
     }
     const auto isWrapped = [&](Node origin) {
@@ -277,19 +383,12 @@ std::vector<Node> optimizersToAverage(const RuleContext& context) {
     return optimizers;
 }
 
-std::vector<Call> kerasTrainingCalls(const RuleContext& context) {
-    std::vector<Call> calls;
-    for (const std::string_view method : {"fit", "fit_generator", "train_on_batch"}) {
-        std::ranges::copy(methodCallsOn(context, ObjectKind::KerasModel, method), std::back_inserter(calls));
-    }
-    return calls;
-}
-
 std::vector<Rule> strategyRules() {
     const Message sameStart = msg("All ranks must start from the same values.");
     return {
         {.id = "strategy-replace",
          .kind = RuleClass::Review,
+         .level = Level::Error,
          .targets = graph,
          .modes = tfStrategy,
          .reason = msg("Each NPU gets a process of its own."),
@@ -298,20 +397,23 @@ std::vector<Rule> strategyRules() {
          .check = replaceStrategies},
         {.id = "strategy-optimizer",
          .kind = RuleClass::Safe,
+         .level = Level::Error,
          .modes = tfStrategy,
          .reason = msg("The wrapper averages the gradients of all ranks."),
          .example = "optimizer = tf.train.AdamOptimizer(0.01)\n",
          .check = averageOptimizers},
         {.id = "optimizer-manual",
          .level = Level::Error,
-         .targets = tf2,
+         .targets = {Target::Tf2, Target::Tf1, Target::CompatV1},
          .modes = tfStrategy,
-         .reason = msg("Nothing averages this optimizer's gradients. Call npu.distribute.all_reduce on them, and "
-                       "npu.distribute.broadcast on the variables."),
+         .reason = msg("Nothing is shown to average this optimizer's gradients. In TensorFlow 2, call "
+                       "npu.distribute.all_reduce on them, and npu.distribute.broadcast on the variables. In graph "
+                       "mode, wrap it in npu_distributed_optimizer_wrapper. Compile a loaded model again."),
          .example = "import tensorflow_addons as tfa\n\noptimizer = tfa.optimizers.LAMB()\n",
          .check = findOtherOptimizers},
         {.id = "strategy-hooks",
          .kind = RuleClass::Safe,
+         .level = Level::Error,
          .targets = graph,
          .modes = tfStrategy,
          .reason = sameStart,
@@ -319,6 +421,7 @@ std::vector<Rule> strategyRules() {
          .check = addHooks},
         {.id = "strategy-callbacks",
          .kind = RuleClass::Safe,
+         .level = Level::Error,
          .modes = tfStrategy,
          .reason = sameStart,
          .example = "model = tf.keras.Sequential()\nmodel.fit(data)\n",

@@ -71,6 +71,30 @@ TEST_F(Project, LeavesTheOpeningToAModuleThatDoesIt) {
     EXPECT_THAT(readFile(tree + "/model.py"), HasSubstr("deterministic = 1\nnpu_device.open()"));
 }
 
+TEST_F(Project, BroadcastsInASessionWhoseStepIsMadeInAnotherFile) {
+    request.target = Target::Tf1;
+    request.distributed = Distributed::TfStrategy;
+    add("model.py",
+        "import tensorflow as tf\ndef build():\n"
+        "    return tf.train.AdamOptimizer().minimize(loss), tf.global_variables_initializer()\n");
+    add("train.py",
+        "import tensorflow as tf\nimport model\nstep, init = model.build()\n"
+        "with tf.Session() as sess:\n    sess.run(init)\n    sess.run([step])\n");
+    EXPECT_THAT(readFile(write().tree + "/train.py"), HasSubstr("sess.run(npu_broadcast_variables(0))"));
+}
+
+TEST_F(Project, AveragesOutsideLossScalingThatIsInAnotherFile) {
+    request.target = Target::Tf2;
+    request.distributed = Distributed::TfStrategy;
+    add("model.py", "import tensorflow as tf\ndef make():\n    return tf.keras.optimizers.Adam()\n");
+    add("train.py",
+        "import tensorflow as tf\nimport model\n"
+        "tf.keras.Sequential().compile(tf.keras.mixed_precision.LossScaleOptimizer(model.make()))\n");
+    const std::string tree = write().tree;
+    EXPECT_THAT(readFile(tree + "/model.py"), Not(HasSubstr("wrapper")));
+    EXPECT_THAT(readFile(tree + "/train.py"), HasSubstr("wrapper(npu.train.optimizer.NpuLossScaleOptimizer("));
+}
+
 TEST_F(Project, FollowsKerasThroughImports) {
     request.target = Target::Tf1;
     add("model.py", "import tensorflow as tf\ndef run():\n    tf.keras.Sequential().fit(1)\n");
