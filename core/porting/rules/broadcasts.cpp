@@ -26,11 +26,11 @@ constexpr std::string_view broadcastingText = R"py((optimizer):
 			graph = graph.outer_graph
 		# Outside the graph that is being traced, so it runs once, and before that graph does.
 		with tf.init_scope():
-			unsent = {{weight.ref(): weight for weight in weights if weight.ref() not in sent}}
+			unsent = {{weight._unique_id: weight for weight in weights if weight._unique_id not in sent}}
 			fresh = [weight for weight in unsent.values() if weight.is_initialized()]
 			if fresh:
 				tf.function(lambda: {}(fresh)).get_concrete_function()()
-				sent.update(weight.ref() for weight in fresh)
+				sent.update(weight._unique_id for weight in fresh)
 		return apply_gradients(pairs, *args, **kwargs)
 
 	optimizer.apply_gradients = broadcast_and_apply
