@@ -10,12 +10,31 @@ const std::vector<Rule>& allRules() {
     static const std::vector<Rule> all = [] {
         using namespace rules;
         std::vector<Rule> list;
-        for (const auto family :
-             {startUpRules,         adapterOptionRules,  sessionRules,   estimatorRules,      datasetRules,
-              modelRules,           lossScaleRules,      deviceRules,    contextSettingRules, loopSizeRules,
-              float16TrainingRules, strategyRules,       broadcastRules, horovodRules,        distributionFindings,
-              eagerCallRules,       eagerFindings,       graphFindings,  libraryFindings,     cudnnLayerRules,
-              cudaOnlyRules,        missingNameFindings, apiFindings,    projectRules}) {
+        for (const auto family : {startUpRules,
+                                  adapterOptionRules,
+                                  sessionRules,
+                                  estimatorRules,
+                                  datasetRules,
+                                  modelRules,
+                                  lossScaleRules,
+                                  deviceRules,
+                                  contextSettingRules,
+                                  loopSizeRules,
+                                  float16TrainingRules,
+                                  strategyRules,
+                                  gradientAveragingRules,
+                                  broadcastRules,
+                                  horovodRules,
+                                  distributionFindings,
+                                  eagerCallRules,
+                                  eagerFindings,
+                                  graphFindings,
+                                  libraryFindings,
+                                  cudnnLayerRules,
+                                  cudaOnlyRules,
+                                  missingNameFindings,
+                                  apiFindings,
+                                  projectRules}) {
             std::ranges::move(family(), std::back_inserter(list));
         }
         for (const auto family : {optionLintRules, configLintRules, importLintRules, callLintRules, deviceLintRules}) {

@@ -29,7 +29,7 @@ Decisions sampleDecisions(const PortRequest& request) {
     Decisions decisions;
     for (const PortedFile& file : result.files) {
         for (const Fix& fix : file.fixes) {
-            if (const auto decided = byRule.find(fix.rule->id); decided != byRule.end()) {
+            if (const auto decided = byRule.find(fix.rule->id); decided != byRule.end() && !fix.isOffered) {
                 decisions.fixes[fix.id] = decided->second;
             }
         }

@@ -114,10 +114,13 @@ void ReviewPane::enableActions() {
 void ReviewPane::decide(Scope scope, FixDecision decision) {
     std::vector<const Fix*> fixes;
     for (const PortEntry& item : items_) {
-        if (item.takesDecision() && (scope == Scope::Fix    ? &item == currentItem()
-                                     : scope == Scope::Rule ? item.rule == currentItem()->rule
-                                     : scope == Scope::File ? item.file == file_
-                                                            : item.isUnreviewed)) {
+        // An offered fix may lose data, so it is accepted only by itself.
+        const bool needsOwnDecision = item.isOffered && !item.rule->isLint && decision == FixDecision::Accepted;
+        if (item.takesDecision() && (scope == Scope::Fix || !needsOwnDecision) &&
+            (scope == Scope::Fix    ? &item == currentItem()
+             : scope == Scope::Rule ? item.rule == currentItem()->rule
+             : scope == Scope::File ? item.file == file_
+                                    : item.isUnreviewed)) {
             fixes.push_back(item.fix);
         }
     }

@@ -31,6 +31,8 @@ public:
     /// The files that an import in `file` runs.
     std::vector<std::size_t> filesLoadedBy(std::size_t file, std::string_view importPath) const;
     bool isImported(std::size_t file) const { return isImported_[file]; }
+    /// The file's own script and those that imports join to it, in either direction: the nearest 200.
+    std::vector<const Script*> scriptsNear(std::size_t file) const;
 
     /// A name or attribute that stands for functions, classes, another file's variables, or modules as values.
     struct Link {
@@ -60,6 +62,9 @@ public:
     std::span<const Node> membersOf(Node definition, std::string_view name) const;
 
 private:
+    /// Bounds the work for one question, so that the cost of a project grows with its size alone.
+    static constexpr std::size_t mostModulesVisited = 200;
+
     struct Symbol;
     using Visited = std::set<std::pair<const Module*, std::string_view>>;
     void lookUpPath(std::size_t file, std::string_view path, Symbol& symbol, Visited& visited) const;
@@ -77,6 +82,8 @@ private:
     ModuleMap modules_;
     std::unordered_map<const SyntaxTree*, std::size_t> fileByTree_;
     std::vector<bool> isImported_;
+    /// For each file, those that it imports and those that import it.
+    std::vector<std::vector<std::size_t>> neighbours_;
     std::vector<std::vector<Link>> links_;
     std::map<Node, std::vector<Node>> uses_;
     std::map<Node, std::vector<Node>> subclasses_;

@@ -27,6 +27,7 @@ std::vector<Rule> contextSettingRules();
 std::vector<Rule> loopSizeRules();
 std::vector<Rule> float16TrainingRules();
 std::vector<Rule> strategyRules();
+std::vector<Rule> gradientAveragingRules();
 std::vector<Rule> broadcastRules();
 std::vector<Rule> horovodRules();
 std::vector<Rule> distributionFindings();

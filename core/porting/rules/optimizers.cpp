@@ -6,10 +6,8 @@ namespace npuwb::rules {
 
 std::vector<Call> methodCallsInProject(const RuleContext& context, std::string_view method) {
     std::vector<Call> calls;
-    for (const IndexedFile& file : context.settings.index->files()) {
-        if (file.script != nullptr) {
-            std::ranges::copy(file.script->methodCalls(method), std::back_inserter(calls));
-        }
+    for (const Script* script : context.settings.index->scriptsNear(context.fileNumber())) {
+        std::ranges::copy(script->methodCalls(method), std::back_inserter(calls));
     }
     return calls;
 }

@@ -29,7 +29,7 @@ bool makesStepInLibrary(const RuleContext& context, Node call);
 /// The Estimators with a model and an optimizer of TensorFlow's own that this file trains, by the call that trains.
 std::vector<std::pair<Call, Call>> trainedCannedEstimators(const RuleContext& context);
 
-/// Calls of a method of that name in all files.
+/// Calls of a method of that name in this file and in those that imports join to it.
 std::vector<Call> methodCallsInProject(const RuleContext& context, std::string_view method);
 
 }  // namespace npuwb::rules
