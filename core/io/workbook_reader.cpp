@@ -3,6 +3,7 @@
 #include <pugixml.hpp>
 
 #include <algorithm>
+#include <deque>
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
@@ -24,8 +25,9 @@ public:
             return document;
         }
         count(member->size);
-        const std::string xml = archive_.unpack(*member, {})->slice(0, member->size);
-        if (!document.load_buffer(xml.data(), xml.size())) {
+        // The document points into the text, and keeps each cell's value in the cell's own node.
+        std::string& xml = texts_.emplace_back(archive_.unpack(*member, {})->slice(0, member->size));
+        if (!document.load_buffer_inplace(xml.data(), xml.size(), pugi::parse_default | pugi::parse_embed_pcdata)) {
             throw Error::in(name_, msg("its part {} is damaged. Copy the workbook again.", part));
         }
         return document;
@@ -44,6 +46,7 @@ public:
 private:
     std::string name_;
     ZipArchive archive_;
+    std::deque<std::string> texts_;
     std::uint64_t unpacked_ = 0;
 };
 

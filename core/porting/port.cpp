@@ -1,8 +1,10 @@
 #include "core/porting/port.h"
 
+#include <atomic>
 #include <filesystem>
 #include <future>
 #include <mutex>
+#include <numeric>
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
@@ -211,7 +213,13 @@ PortResult analyseProject(const PortRequest& request, const Job& job) {
     }
     ParsedFiles files(sources.size());
     Progress progress(job, msg("Parsing the sources"), sources.size());
-    parallelFor(sources.size(), [&](std::size_t index) {
+    // The largest go first, so that no thread is left alone with one at the end.
+    std::vector<std::size_t> order(sources.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater(), [&](std::size_t index) { return sources[index]->size; });
+    std::atomic<std::size_t> next = 0;
+    parallelFor(sources.size(), [&](std::size_t /*turn*/) {
+        const std::size_t index = order[next++];
         files[index] = readAndParse(request, *sources[index], job);
         progress.advance(1);
     });
