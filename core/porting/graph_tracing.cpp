@@ -1,6 +1,7 @@
 #include "core/porting/graph_tracing.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "core/base/strings.h"
 
@@ -16,7 +17,8 @@ bool makesGraph(Node callee) {
 /// Keras traces these methods, or they run as part of a model call that is judged where it stands.
 bool isKerasHook(const Tracer& tracer, Node function) {
     const std::string_view name = function.field("name").text();
-    if (!classOfMethod(function) || !isAnyOf(name, {"call", "build", "train_step", "test_step", "predict_step"})) {
+    if (!classOfMethod(function) ||
+        !isAnyOf(name, {"call", "__call__", "build", "train_step", "test_step", "predict_step"})) {
         return false;
     }
     const auto isCalledByHand = [](Node use) { return use.firstChild().firstChild().text() != "super"; };
@@ -24,7 +26,7 @@ bool isKerasHook(const Tracer& tracer, Node function) {
         return tracer.index().linkAt(base) == nullptr && base.isAnyOf({"identifier", "attribute"}) &&
                base.text() != "object" && !base.text().ends_with("ABC");
     };
-    return (name == "call" || std::ranges::none_of(tracer.usesOf(function), isCalledByHand)) &&
+    return (contains(name, "call") || std::ranges::none_of(tracer.usesOf(function), isCalledByHand)) &&
            std::ranges::any_of(tracer.index().lineageOf(classOfMethod(function)), [&](Node ancestor) {
                return std::ranges::any_of(ancestor.field("superclasses").children(), isOfLibrary);
            });
@@ -45,22 +47,7 @@ bool replacesItselfByGraph(Node use) {
     return call && makesGraph(call.firstChild()) && assignmentTargetOf(call).text() == use.text();
 }
 
-bool makesFunctionalModel(Node call) {
-    const std::string_view name = Script::of(call).calleeOf(call);
-    return name.starts_with("tf.keras.") && name.ends_with(".Model");
-}
-
-}  // namespace
-
-bool isDecoratedAsGraph(const Tracer& tracer, Node function) {
-    return function.parent().is("decorated_definition") &&
-           std::ranges::any_of(function.parent().children(), [&](Node decorator) {
-               const Node value = decorator.is("decorator") ? decorator.firstChild() : Node();
-               const Node name = value.is("call") ? value.firstChild() : value;
-               return makesGraph(name) || std::ranges::any_of(tracer.definitionOf(name).all("attribute"), makesGraph);
-           });
-}
-
+/// Whether any expression from which `value` is computed passes the test.
 bool isComputedFrom(const Tracer& tracer, Node value, const std::function<bool(Node)>& passes) {
     constexpr std::size_t mostVisited = 2000;
     std::set<Node> seen;
@@ -90,6 +77,22 @@ bool isComputedFrom(const Tracer& tracer, Node value, const std::function<bool(N
         }
     }
     return false;
+}
+
+bool makesFunctionalModel(Node call) {
+    const std::string_view name = Script::of(call).calleeOf(call);
+    return name.starts_with("tf.keras.") && name.ends_with(".Model");
+}
+
+}  // namespace
+
+bool isDecoratedAsGraph(const Tracer& tracer, Node function) {
+    return function.parent().is("decorated_definition") &&
+           std::ranges::any_of(function.parent().children(), [&](Node decorator) {
+               const Node value = decorator.is("decorator") ? decorator.firstChild() : Node();
+               const Node name = value.is("call") ? value.firstChild() : value;
+               return makesGraph(name) || std::ranges::any_of(tracer.definitionOf(name).all("attribute"), makesGraph);
+           });
 }
 
 bool mayRunEagerly(const Tracer& tracer, Node code) {

@@ -1,8 +1,6 @@
 // Which code runs eagerly, and which in a graph.
 #pragma once
 
-#include <functional>
-
 #include "core/porting/tracer.h"
 
 namespace npuwb {
@@ -19,8 +17,5 @@ bool callsAsGraph(const Tracer& tracer, Node definition);
 
 /// Whether a call of a model gets symbolic inputs, and so only builds a larger model.
 bool buildsModel(const Tracer& tracer, const Call& call);
-
-/// Whether any expression from which `value` is computed passes the test.
-bool isComputedFrom(const Tracer& tracer, Node value, const std::function<bool(Node)>& passes);
 
 }  // namespace npuwb

@@ -150,8 +150,9 @@ void portFiles(PortResult& result, ParsedFiles& files, const std::vector<std::st
     const PortRequest& request = result.request;
     const ProjectIndex index = indexFiles(files, request.input);
     Reach reach(index);
-    std::tie(result.target, result.targetReason) =
-        request.target ? std::pair(*request.target, msg("it was asked for")) : detectTarget(files, request.distributed);
+    reach.startFrom(markEntryScripts(files, entryScripts, {.index = &index, .reach = &reach}));
+    std::tie(result.target, result.targetReason) = request.target ? std::pair(*request.target, msg("it was asked for"))
+                                                                  : detectTarget(files, reach, request.distributed);
     checkDistribution(result.target, request.distributed);
     const ApiSupport support = loadApiSupport(result, std::move(givenWorkbook));
     ProjectSettings settings = settingsFor(result);
@@ -162,7 +163,6 @@ void portFiles(PortResult& result, ParsedFiles& files, const std::vector<std::st
     for (const auto& parsed : files) {
         learnFromFile(*parsed, settings);
     }
-    reach.startFrom(markEntryScripts(files, entryScripts, settings));
     std::ranges::move(findInWholeProject(files, settings), std::back_inserter(result.findings));
 
     Progress progress(job, msg("Applying the rules"), files.size());
@@ -255,9 +255,9 @@ PortResult lintFiles(const PortRequest& request, const std::vector<std::string>&
         }
         progress.advance(1);
     });
-    result.target = settings.target = detectTarget(files, Distributed::None).first;
     const ProjectIndex index = indexFiles(files, request.input);
     const Reach reach(index);
+    result.target = settings.target = detectTarget(files, reach, Distributed::None).first;
     settings.index = &index;
     settings.reach = &reach;
     parallelFor(judged.size(), [&](std::size_t file) {

@@ -74,10 +74,14 @@ bool shardsData(const ParsedFile& parsed, const Tracer& tracer) {
 
 }  // namespace
 
-std::pair<Target, Message> detectTarget(const ParsedFiles& files, Distributed distributed) {
+std::pair<Target, Message> detectTarget(const ParsedFiles& files, const Reach& reach, Distributed distributed) {
     std::vector<TargetHint> hints;
-    for (const auto& parsed : files) {
+    for (std::size_t number = 0; number < files.size(); ++number) {
+        const ParsedFile* parsed = files[number].get();
         const PortedFile& file = parsed->file;
+        if (parsed->script && !reach.isReached(number)) {
+            continue;
+        }
         if (const auto hint = parsed->script ? hintOf(*parsed->script, file.path) : std::nullopt) {
             hints.push_back(*hint);
         }

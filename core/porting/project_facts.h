@@ -20,8 +20,8 @@ struct ParsedFile {
 };
 using ParsedFiles = std::vector<std::unique_ptr<ParsedFile>>;
 
-/// The target, and why.
-std::pair<Target, Message> detectTarget(const ParsedFiles& files, Distributed distributed);
+/// The target, and why. Code that no entry script reaches has no say.
+std::pair<Target, Message> detectTarget(const ParsedFiles& files, const Reach& reach, Distributed distributed);
 
 /// Adds what one file tells about its project.
 void learnFromFile(const ParsedFile& parsed, ProjectSettings& settings);

@@ -29,6 +29,7 @@ const std::vector<Rule>& allRules() {
                                   eagerCallRules,
                                   eagerFindings,
                                   graphFindings,
+                                  gpuCheckFindings,
                                   libraryFindings,
                                   cudnnLayerRules,
                                   cudaOnlyRules,

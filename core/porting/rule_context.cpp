@@ -30,7 +30,10 @@ RuleContext::RuleContext(const Script& parsed, PortedFile& file, const ProjectSe
 Message RuleContext::placeOf(Node code) const {
     const IndexedFile& file = settings.index->files()[settings.index->fileOf(code)];
     const std::size_t line = file.source->lineOf(code.range().begin);
-    return file.script == &script ? msg("line {}", line) : Message::verbatim(fmt::format("{}:{}", file.path, line));
+    Finding place{.line = line};
+    std::tie(place.cell, place.cellLine) = file.source->cellOf(line);
+    return file.script == &script && place.cell == 0 ? msg("line {}", line)
+                                                     : Message::verbatim(file.path + ":" + lineLabelOf(place));
 }
 
 bool RuleContext::isVersion2(Node callee) const {

@@ -11,15 +11,39 @@ namespace {
 
 constexpr std::size_t mostFunctionsSearched = 200;
 
-/// Whether a value comes from NumPy, with nothing on the way that makes it float32 or a tensor.
+/// Unless the code shows that it is a constant, a tensor or float32, any value may be.
 bool mayBeWideArray(const Tracer& tracer, Node value) {
-    const auto isFrom = [&](Names packages) {
-        return isComputedFrom(tracer, value,
-                              [&](Node node) { return isWithin(Script::of(node).calleeOf(node), packages); });
-    };
-    return isFrom({"numpy", "pandas", "sklearn"}) && !isFrom({"tf"}) && !isComputedFrom(tracer, value, [](Node node) {
-               return node.is("call") && contains(node.text(), "float32");
-           });
+    std::set<Node> seen;
+    for (std::vector<Node> pending = {value}; !pending.empty() && seen.size() < mostFunctionsSearched;) {
+        const Node node = pending.back();
+        pending.pop_back();
+        if (!node || !seen.insert(node).second) {
+            continue;
+        }
+        const std::string_view callee = Script::of(node).calleeOf(node);
+        const bool isTensor =
+            isWithin(callee, {"tf", "tensorflow_datasets"}) && !isWithin(callee, {"tf.keras.datasets"});
+        if (isTensor || (node.is("call") && contains(node.text(), "float32")) ||
+            tracer.kindOf(node) == ObjectKind::Dataset) {
+            return false;
+        }
+        // NumPy makes float64 of anything.
+        if (isWithin(callee, {"numpy"}) || node.firstChild().field("attribute").text() == "numpy") {
+            continue;
+        }
+        std::ranges::copy(tracer.originsOf(node), std::back_inserter(pending));
+        std::ranges::copy_if(
+            node.isAnyOf({"function_definition", "class_definition"}) ? std::vector<Node>() : node.children(),
+            std::back_inserter(pending), [](Node part) { return part.role() != "attribute" && part.role() != "name"; });
+        for (const Binding* binding :
+             node.is("identifier") ? Script::of(node).names().bindingsReaching(node) : std::vector<const Binding*>()) {
+            const Node statement = statementOf(binding->node);
+            pending.push_back((statement.is("for_statement") ? statement : statement.firstChild()).field("right"));
+        }
+    }
+    return std::ranges::any_of(tracer.originsOf(value), [](Node origin) {
+        return !origin.isAnyOf({"integer", "float", "true", "false", "string", "none"});
+    });
 }
 
 class ObstacleSearch {
@@ -47,7 +71,8 @@ public:
                         (callee && !isWithin(Script::of(use).nameOf(callee), {"tf.keras", "tf.cast", "tf.one_hot"}) &&
                          (Script::of(use).referenceAt(callee) != nullptr || tracer_.definitionOf(callee))));
             };
-            if (parameter && std::ranges::any_of(Script::of(function).names().usesOf(parameter.text()), isOperand) &&
+            if (parameter && tracer_.classesOf(argument.value).empty() &&
+                std::ranges::any_of(Script::of(function).names().usesOf(parameter.text()), isOperand) &&
                 mayBeWideArray(tracer_, argument.value)) {
                 block(argument.value, msg("{} may be a NumPy array of float64, which a graph does not convert",
                                           inQuotes(argument.value.text())));

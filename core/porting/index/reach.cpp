@@ -202,6 +202,19 @@ void Reach::describeParts(std::size_t file) {
             parts_[partOf(call)].traits.flags |= Traits::ImportsByName;
         }
     }
+    for (const Call& fit : script->methodCalls("fit")) {
+        // A Keras model from any library.
+        if (std::ranges::any_of(script->methodCalls("compile"),
+                                [&](const Call& other) { return other.receiver().text() == fit.receiver().text(); })) {
+            parts_[partOf(fit.node())].traits.flags |= Traits::RunsModel | Traits::Computes;
+        }
+    }
+    for (const Node table : script->module().all("dictionary")) {
+        // A function that reads a table of the module may take any model from it.
+        for (const Node use : script->names().usesOf(partOf(table) == top ? assignmentTargetOf(table).text() : "")) {
+            parts_[partOf(use)].leadsTo.push_back(top);
+        }
+    }
     for (const Node definition : files_[file].definitions) {
         if (mayBeRegistered(*script, definition)) {
             parts_[top].leadsTo.push_back(partOf(definition));

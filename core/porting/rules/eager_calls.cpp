@@ -48,6 +48,19 @@ bool isNamedAsModel(const RuleContext& context, Node callee) {
            !isVerb && !context.script.imports({"torch", "jax", "mxnet", "paddle"});
 }
 
+/// As in `for layer in model.layers:`.
+bool runsOverLayers(const RuleContext& context, Node callee) {
+    return callee.is("identifier") &&
+           std::ranges::any_of(Script::of(callee).names().bindingsReaching(callee), [&](const Binding* binding) {
+               const Node loop = statementOf(binding->node);
+               return loop.is("for_statement") &&
+                      std::ranges::any_of(loop.field("right").all("attribute"), [&](Node list) {
+                          return list.field("attribute").text() == "layers" &&
+                                 context.tracer.kindOf(list.firstChild()) == ObjectKind::KerasModel;
+                      });
+           });
+}
+
 /// As in a model's `encode` method, which its user calls in place of the model.
 bool isLayerOfModel(const RuleContext& context, Node callee) {
     return isSelfAttribute(callee) && context.tracer.kindOf(callee.firstChild()) == ObjectKind::KerasModel &&
@@ -61,7 +74,7 @@ bool mayBeModel(const RuleContext& context, Node callee) {
     if (!callee.isAnyOf({"identifier", "attribute", "subscript", "call"}) || isWithin(script.nameOf(callee), {"tf"})) {
         return false;
     }
-    const bool isNamedSo = isNamedAsModel(context, callee);
+    const bool isNamedSo = isNamedAsModel(context, callee) || runsOverLayers(context, callee);
     const auto isModel = [&](Node origin) {
         const bool isKerasModel = context.tracer.kindOf(origin) == ObjectKind::KerasModel;
         if (const std::vector<Node> classes = context.tracer.classesOf(origin); !classes.empty()) {
@@ -197,7 +210,9 @@ void wrapModelCall(RuleContext& context, const Call& call, Node model) {
     if (obstacle) {
         context.report(call.node(),
                        joinMessages({found, msg("It cannot be wrapped as it is: {}", describe(context, *obstacle))}));
-    } else if (model != call.callee() || call.arguments().empty() || isPlainModule) {
+    } else if (isPlainModule) {
+        context.report(call.node(), joinMessages({found, msg("Decorate its __call__ method with tf.function.")}));
+    } else if (model != call.callee() || call.arguments().empty()) {
         context.report(call.node(), found);
     } else {
         FixBuilder& fix = context.fix(call.node(), msg("Call the model {} as a graph", inQuotes(model.text())));

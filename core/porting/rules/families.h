@@ -34,6 +34,7 @@ std::vector<Rule> distributionFindings();
 std::vector<Rule> eagerCallRules();
 std::vector<Rule> eagerFindings();
 std::vector<Rule> graphFindings();
+std::vector<Rule> gpuCheckFindings();
 std::vector<Rule> libraryFindings();
 std::vector<Rule> cudnnLayerRules();
 std::vector<Rule> cudaOnlyRules();

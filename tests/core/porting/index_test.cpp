@@ -145,6 +145,38 @@ TEST(EntryScripts, IncludeConsoleScriptsAndThoseThatImportByName) {
     EXPECT_THAT(project["app/cli.py"], HasSubstr("\nnpu.open()"));
 }
 
+TEST(EntryScripts, IncludeThoseWithAModelFromATableOrAnotherLibrary) {
+    const PortedProject project(
+        {{"nets.py", netModule + "ZOO = {'a': Net}\ndef get(name):\n    return ZOO[name]()\n"},
+         {"infer.py", "import nets\nprint(nets.get('a')(x))\n"},
+         {"unet.py", "import segmentation_models as sm\nmodel = sm.Unet()\nmodel.compile('adam')\nmodel.fit(x)\n"}});
+    EXPECT_THAT(entryScriptsOf(project.result), ElementsAre("infer.py", "unet.py"));
+}
+
+TEST(Reach, CodeThatNothingRunsDoesNotChooseTheTarget) {
+    const PortedProject project({{"train.py", netModule + "Net()\n"}, {"old.py", withTf + "slim = tf.contrib.slim\n"}},
+                                {});
+    EXPECT_EQ(project.result.target, Target::Tf2);
+}
+
+TEST(EagerCalls, AStepThatComputesWithAnArgumentIsWrappedOnlyIfThatIsNotFloat64) {
+    const auto isWrapped = [](std::string_view caller) {
+        return contains(port(fmt::format("{}import numpy as np\ndef step(y):\n    with tf.GradientTape() as tape:\n"
+                                         "        return weight - y\n{}\n    step(y)\n",
+                                         withTf, caller),
+                             {.target = Target::Tf2}),
+                        "@tf.function");
+    };
+    for (const char* caller : {"for x, y in tf.data.Dataset.zip(pair).batch(2):", "for y in [tf.ones(2)]:",
+                               "data = np.ones(2).astype('float32')\nfor y in data:"}) {
+        EXPECT_TRUE(isWrapped(caller)) << caller;
+    }
+    for (const char* caller : {"for y in frame.values:", "for y in np.array(tf.ones(2)):",
+                               "(x, _), _ = tf.keras.datasets.mnist.load_data()\nfor y in x / 255.0:"}) {
+        EXPECT_FALSE(isWrapped(caller)) << caller;
+    }
+}
+
 TEST(EntryScripts, ThatCannotStartInTimeAreErrors) {
     const PortedProject project(
         {{"app/__init__.py", netModule + "class Shared:\n    model = Net()\n"},
@@ -212,7 +244,8 @@ TEST(EagerCalls, AModelIsNotWrappedIfAGraphWouldChangeIt) {
 
 TEST(EagerCalls, AreFoundHoweverTheModelIsReached) {
     for (const char* use :
-         {"for name, first in {'a': Net()}.items():\n    first(x)", "first = Net()\nfirst(batch.inputs)",
+         {"whole = Net()\nfor first in whole.layers[:2]:\n    first(x)",
+          "for name, first in {'a': Net()}.items():\n    first(x)", "first = Net()\nfirst(batch.inputs)",
           "first = Net()\npool.map(lambda x: first(x), rows)",
           "first = getattr(tf.keras.applications, name)()\nfirst(x)",
           "import transformers\nfirst = transformers.TFBertModel.from_pretrained(name)\nfirst(x)",
