@@ -150,7 +150,11 @@ void portFiles(PortResult& result, ParsedFiles& files, const std::vector<std::st
     const PortRequest& request = result.request;
     const ProjectIndex index = indexFiles(files, request.input);
     Reach reach(index);
-    reach.startFrom(markEntryScripts(files, entryScripts, {.index = &index, .reach = &reach}));
+    const std::vector<std::size_t> entries = markEntryScripts(files, entryScripts, {.index = &index, .reach = &reach});
+    // The lint judges every file that it is given.
+    if (!request.lintOnly) {
+        reach.startFrom(entries);
+    }
     std::tie(result.target, result.targetReason) = request.target ? std::pair(*request.target, msg("it was asked for"))
                                                                   : detectTarget(files, reach, request.distributed);
     checkDistribution(result.target, request.distributed);

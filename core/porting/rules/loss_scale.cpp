@@ -104,6 +104,15 @@ void portOptimizer(RuleContext& context) {
                              msg("{} is not a loss-scale manager", inQuotes(scale->value.text())));
             continue;
         }
+        // The manager has a finding that says why.
+        const auto staysTensorFlows = [&](Node manager) {
+            return isWithin(context.script.calleeOf(manager), {"tf"}) &&
+                   std::ranges::none_of(context.fixes(),
+                                        [&](const FixBuilder& other) { return other.fix.code == manager.range(); });
+        };
+        if (std::ranges::any_of(managers, staysTensorFlows)) {
+            continue;
+        }
         FixBuilder& fix = context.fix(call.node(), msg("Call {} instead", "NPULossScaleOptimizer"));
         fix.replace(call.callee(), fix.adapterName("NPULossScaleOptimizer"));
         renameKeyword(fix, scale, "loss_scale_manager");

@@ -96,9 +96,10 @@ TEST_F(HandWork, MarksAndExclusionsReachThePdf) {
 }
 
 TEST_F(HandWork, ADecisionMovesOnAndLongGroupsAreOneRow) {
-    openProject({{"a.py", dropout},
-                 {"b.py", dropout},
-                 {"c.py", "import tensorflow as tf\n" + repeated("x = tf.ones([1], tf.float64)\n", 6)}});
+    openProject(
+        {{"a.py", dropout},
+         {"b.py", dropout},
+         {"c.py", "import tensorflow as tf\n" + repeated("x = tf.ones([1], tf.float64)\n", 6) + "tf.Session()\n"}});
     EXPECT_EQ(column("fixes", "Place").at(0), "6 places");
     EXPECT_EQ(label("diffTitle"), "a.py");
     click("acceptFix");

@@ -18,5 +18,5 @@ for name in scales:
         session.run(tf.global_variables_initializer())
         for _ in range(5):
             session.run(step)
-        results[name] = [float(value) for value in session.run([weight, scales[name]()])]
+        results[name] = [float(session.run(weight))]
 print(json.dumps(results))
