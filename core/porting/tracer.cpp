@@ -10,17 +10,12 @@ namespace npuwb {
 namespace {
 
 // These bound the work for one question, so that the cost of a project grows with its size alone.
-constexpr int deepestTrace = 200;
 constexpr int deepestNesting = 12;
 constexpr int mostSteps = 2000;
 constexpr std::size_t mostUses = 200;
 
 void addAll(std::vector<Node>& nodes, std::span<const Node> more) {
     nodes.insert(nodes.end(), more.begin(), more.end());
-}
-
-bool isSelfParameter(Node name) {
-    return name.text() == "self" && name.parent().is("parameters");
 }
 
 bool hasDecorator(Node function, std::string_view name) {
@@ -147,12 +142,17 @@ Tracer::Sources Tracer::itemsOf(Node container, std::optional<std::size_t> place
     return items.empty() ? std::vector{Node()} : items;
 }
 
+Tracer::Sources Tracer::itemsInLoopOver(Node container) const {
+    const auto isTable = [](Node origin) { return origin.isAnyOf({"dictionary", "dictionary_comprehension"}); };
+    return std::ranges::any_of(originsOf(container), isTable) ? Sources(1) : itemsOf(container);
+}
+
 Tracer::Sources Tracer::itemsOfPairs(Node pairs, std::size_t place) const {
     const Call call(pairs);
     const std::string_view maker = call.receiver() ? call.callee().field("attribute").text() : call.callee().text();
     const std::optional<Argument> listed = call.find(maker == "zip" ? place : 0, "");
     return maker == "items" && place == 1                                       ? itemsOf(call.receiver())
-           : listed && (maker == "zip" || (maker == "enumerate" && place == 1)) ? itemsOf(listed->value)
+           : listed && (maker == "zip" || (maker == "enumerate" && place == 1)) ? itemsInLoopOver(listed->value)
                                                                                 : std::vector{Node()};
 }
 
@@ -162,7 +162,7 @@ Tracer::Sources Tracer::valuesAssignedTo(Node target) const {
     const std::vector<Node> targets = pattern.children();
     const auto place = static_cast<std::size_t>(std::ranges::find(targets, target) - targets.begin());
     if (pattern.role() == "left" && owner.isAnyOf({"for_statement", "for_in_clause"})) {
-        return pattern == target ? itemsOf(owner.field("right")) : itemsOfPairs(owner.field("right"), place);
+        return pattern == target ? itemsInLoopOver(owner.field("right")) : itemsOfPairs(owner.field("right"), place);
     }
     if (pattern.role() != "left" || !owner.is("assignment")) {
         return {Node()};
@@ -326,72 +326,6 @@ std::vector<Node> Tracer::originsOf(Node expression) const {
     }
     --nesting_;
     return origins_[expression] = origins;
-}
-
-ObjectKind Tracer::kindOf(Node expression) const {
-    return trace(expression, 0).value_or(ObjectKind::Unknown);
-}
-
-std::optional<ObjectKind> Tracer::trace(Node expression, int depth) const {
-    if (!expression || depth > deepestTrace) {
-        return ObjectKind::Unknown;
-    }
-    if (const auto [known, isNew] = kinds_.try_emplace(expression); !isNew) {
-        return known->second;
-    }
-    std::optional<ObjectKind> kind;
-    if (const auto sources = sourcesOf(expression)) {
-        for (auto source = sources->begin(); source != sources->end() && kind != ObjectKind::Unknown; ++source) {
-            const std::optional<ObjectKind> other = trace(*source, depth + 1);
-            kind = !other || !kind || kind == other ? (other ? other : kind) : ObjectKind::Unknown;
-        }
-    } else if (expression.is("call")) {
-        kind = kindOfCall(Call(expression), depth);
-    } else {
-        kind = isSelfParameter(expression) ? kindOfClass(expression.enclosing({"class_definition"}))
-               : expression.is("type")     ? kindMadeBy(Script::of(expression).nameOf(expression.firstChild()))
-                                           : ObjectKind::Unknown;
-    }
-    // An answer that waited for an outer one is asked again later, when that is known.
-    if (kind) {
-        kinds_[expression] = kind;
-    } else if (depth < 8) {
-        kinds_.erase(expression);
-    }
-    return kind;
-}
-
-std::optional<ObjectKind> Tracer::kindOfCall(const Call& call, int depth) const {
-    const Script& script = Script::of(call.node());
-    if (script.nameOf(call.callee()) == "npu.npu_broadcast_scope_wrapper" && !call.arguments().empty()) {
-        return ObjectKind::Strategy;
-    }
-    if (const ObjectKind named = kindMadeBy(script.nameOf(call.callee())); named != ObjectKind::Unknown) {
-        return named;
-    }
-    std::set<ObjectKind> made;
-    for (const Node callee : originsOf(call.callee())) {
-        made.insert(callee.is("class_definition") ? kindOfClass(callee) : kindMadeBy(script.nameOf(callee)));
-    }
-    if (made.size() == 1 && *made.begin() != ObjectKind::Unknown) {
-        return *made.begin();
-    }
-    if (!keepsDataset(call.callee().field("attribute").text())) {
-        return ObjectKind::Unknown;
-    }
-    const std::optional<ObjectKind> receiver = trace(call.receiver(), depth + 1);
-    return !receiver || receiver == ObjectKind::Dataset ? receiver : ObjectKind::Unknown;
-}
-
-ObjectKind Tracer::kindOfClass(Node definition) const {
-    for (const Node ancestor : index_.lineageOf(definition)) {
-        for (const Node base : ancestor.field("superclasses").children()) {
-            if (const ObjectKind kind = kindMadeBy(Script::of(base).nameOf(base)); kind != ObjectKind::Unknown) {
-                return kind;
-            }
-        }
-    }
-    return ObjectKind::Unknown;
 }
 
 }  // namespace npuwb

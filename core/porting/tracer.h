@@ -45,6 +45,8 @@ private:
     Sources valuesAssignedTo(Node target) const;
     /// Of a list, tuple or dictionary: the one at `place`, or all.
     Sources itemsOf(Node container, std::optional<std::size_t> place = std::nullopt) const;
+    /// What a loop over it gives, which for a dictionary is its keys.
+    Sources itemsInLoopOver(Node container) const;
     /// What a loop over `items()`, `enumerate` or `zip` gives at one place of its target.
     Sources itemsOfPairs(Node pairs, std::size_t place) const;
     std::vector<Node> classesOfOrigin(Node origin) const;

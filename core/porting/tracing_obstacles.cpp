@@ -67,7 +67,8 @@ public:
             const auto isOperand = [&](Node use) {
                 const Node callee = callTaking(use).firstChild();
                 return function.contains(use) &&
-                       (use.parent().isAnyOf({"binary_operator", "comparison_operator", "subscript"}) ||
+                       (use.parent().isAnyOf({"binary_operator", "comparison_operator"}) ||
+                        (use.role() == "value" && use.parent().is("subscript")) ||
                         (callee && !isWithin(Script::of(use).nameOf(callee), {"tf.keras", "tf.cast", "tf.one_hot"}) &&
                          (Script::of(use).referenceAt(callee) != nullptr || tracer_.definitionOf(callee))));
             };

@@ -91,6 +91,10 @@ Node classOfMethod(Node function) {
     return function.is("function_definition") && owner.is("class_definition") ? owner : Node();
 }
 
+bool isSelfParameter(Node name) {
+    return name.text() == "self" && name.parent().is("parameters");
+}
+
 bool isSelfAttribute(Node node) {
     return node.is("attribute") && node.firstChild().text() == "self";
 }

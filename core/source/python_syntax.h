@@ -29,6 +29,7 @@ Node findMainGuard(Node module);
 Node nodeAt(Node module, std::size_t offset);
 /// Null for a function that is not a method.
 Node classOfMethod(Node function);
+bool isSelfParameter(Node name);
 bool isSelfAttribute(Node node);
 /// The `a, b` of `a, b = pair`.
 bool isUnpacking(Node target);

@@ -72,7 +72,7 @@ TEST_F(PortCommand, DecidesByRuleOrIdAndFromAProject) {
 
 TEST_F(PortCommand, ListsReviewFixesApartAndWritesOnlyThePatchInADryRun) {
     scratch.write("in/train.py", "import tensorflow as tf\ntrain = tf.data.Dataset.range(9).repeat().batch(2)\n");
-    const CommandResult done = port({"-i", "in", "--dry-run", "--patch", "npu.patch"});
+    const CommandResult done = port({"-i", "in", "--target", "tf1", "--dry-run", "--patch", "npu.patch"});
     EXPECT_EQ(done.status, 1);
     EXPECT_THAT(done.output, AllOf(HasSubstr("What needs review"), HasSubstr("train.py:2"), HasSubstr("no-entry")));
     EXPECT_THAT(listFolder(scratch.path()), ElementsAre(scratch.path("in"), scratch.path("npu.patch")));

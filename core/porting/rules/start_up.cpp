@@ -84,8 +84,10 @@ void selectMode(RuleContext& context) {
                                 msg("The script sets a precision mode of its own, so {} was not written", mode->name));
     }
     if (own) {
-        const bool isSame = contains(statementOf(own).text(), '"' + mode->value + '"') ||
-                            contains(statementOf(own).text(), '\'' + mode->value + '\'');
+        const bool isSame = std::ranges::any_of(statementOf(own).all("string"), [&](Node string) {
+            const std::string value = stringValue(string).value_or("");
+            return value == mode->value || findPrecisionMode(value) == mode;
+        });
         if (!isSame) {
             context.reportAs("precision-mode-manual", own,
                              msg("The script sets a precision mode of its own, so {} was not written", mode->name));

@@ -28,7 +28,7 @@ for _ in range(2):
 
 scorer = Scorer(model)
 scores = [scorer.score(np.ones((1, length, 2))) for length in range(1, 9)]
-saliency = scorer.saliency(tf.ones((1, 1, 2))).numpy().ravel().tolist()
+saliency = scorer.saliency(tf.ones((1, 1, 2)), np.argmax([1])).numpy().ravel().tolist()
 model.save("saved")
 
 steep = tf.keras.Sequential([tf.keras.layers.Dense(2, "softmax", kernel_initializer="identity")])

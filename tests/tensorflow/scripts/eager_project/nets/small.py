@@ -16,7 +16,8 @@ class Scorer:
     def score(self, rows):
         return float(self.network(rows, training=False)[1].numpy().sum())
 
-    def saliency(self, rows):
+    def saliency(self, rows, column):
         with tf.GradientTape() as tape:
             hidden, scores = self.network(rows)
-        return tape.gradient(scores, hidden)
+            chosen = scores[:, :, column]
+        return tape.gradient(chosen, hidden)
