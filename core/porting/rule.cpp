@@ -35,6 +35,7 @@ const std::vector<Rule>& allRules() {
                                   cudaOnlyRules,
                                   missingNameFindings,
                                   apiFindings,
+                                  notebookRules,
                                   projectRules}) {
             std::ranges::move(family(), std::back_inserter(list));
         }

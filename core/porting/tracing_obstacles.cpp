@@ -237,26 +237,25 @@ private:
     void checkCall(const Call& call, Node function) {
         const std::string_view name = Script::of(function).nameOf(call.callee());
         const std::string_view method = call.callee().field("attribute").text();
-        const Message quoted = Message::verbatim(inQuotes(call.callee().text()));
         const bool isOwnList =
             call.receiver().is("identifier") &&
             std::ranges::any_of(
                 Script::of(function).names().bindingsReaching(call.receiver()), [&](const Binding* binding) {
                     return binding->kind != Binding::Kind::Parameter && function.contains(binding->node);
                 });
-        if (isAnyOf(method, {"numpy", "tolist", "item", "predict", "train_on_batch", "fit", "evaluate", "get_weights",
-                             "set_weights", "save_weights", "save", "astype"})) {
-            blockNeedingValues(call.callee());
-        } else if (isWithin(name, {"numpy.random", "random", "time", "matplotlib", "wandb"}) ||
-                   isAnyOf(call.callee().text(), {"print", "open"}) || method == "write" ||
-                   (isAnyOf(method, {"info", "debug"}) && readsResult(call.list(), function)) ||
-                   (isAnyOf(method, {"append", "extend", "insert", "add", "put", "update", "setdefault", "pop",
-                                     "remove", "clear", "sample", "set_description", "set_postfix"}) &&
-                    !isOwnList && name.empty() && call.receiver().isAnyOf({"identifier", "attribute"}))) {
-            block(call.node(), msg("{} would run only once", quoted));
-        } else if ((isWithin(name, {"numpy", "scipy", "sklearn", "cv2"}) ||
-                    isAnyOf(call.callee().text(), {"float", "int"})) &&
-                   readsTensor(call.list(), function)) {
+        const bool converts =
+            isWithin(name, {"numpy", "scipy", "sklearn", "cv2"}) || isAnyOf(call.callee().text(), {"float", "int"});
+        const bool changesContainer =
+            isAnyOf(method, {"append", "extend", "insert", "add", "put", "update", "setdefault", "pop", "remove",
+                             "clear", "sample", "set_description", "set_postfix"}) &&
+            !isOwnList && name.empty() && call.receiver().isAnyOf({"identifier", "attribute"});
+        if (isWithin(name, {"numpy.random", "random", "time", "matplotlib", "wandb"}) || changesContainer ||
+            isAnyOf(call.callee().text(), {"print", "open"}) || method == "write" ||
+            (isAnyOf(method, {"info", "debug"}) && readsResult(call.list(), function))) {
+            block(call.node(), msg("{} would run only once", inQuotes(call.callee().text())));
+        } else if (isAnyOf(method, {"numpy", "tolist", "item", "predict", "train_on_batch", "fit", "evaluate",
+                                    "get_weights", "set_weights", "save_weights", "save", "astype"}) ||
+                   (converts && readsTensor(call.list(), function))) {
             blockNeedingValues(call.callee());
         } else if (!isWithin(name, {"tf"})) {
             enterCallee(call.callee());

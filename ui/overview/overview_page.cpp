@@ -163,12 +163,12 @@ void OverviewPage::refresh() {
     settings_->setVisible(!checks.tested.empty());
     const Outlook outlook = outlookOf(states, project_.accepted());
     const bool isNeutral = outlook.tone <= Tone::Info;
-    stepToDo_ = outlook.step;
+    nextStep_ = outlook.step;
     setRole(outlook_, isNeutral ? "info" : std::string(iconNameOf(outlook.tone)).c_str());
     outlookIcon_->setIcon(isNeutral ? icon("checklist", Tone::Info) : icon(iconNameOf(outlook.tone), outlook.tone));
     outlookTitle_->setText(toQt(outlook.title));
     nextStep_->setText(say("Next: {}", outlook.nextStep));
-    goOn_->setText(stepToDo_ ? say("Go to {}", project_.steps().at(*stepToDo_)->info().title.toStdString())
+    goOn_->setText(nextStep_ ? say("Go to {}", project_.steps().at(*stepToDo_)->info().title.toStdString())
                              : exportAction()->iconText());
     goOn_->setIconText(goOn_->text());
 }
@@ -182,8 +182,8 @@ void OverviewPage::orderFocus() {
 }
 
 void OverviewPage::goOn() {
-    if (stepToDo_) {
-        Q_EMIT pageChosen(project_.steps().at(*stepToDo_));
+    if (nextStep_) {
+        Q_EMIT pageChosen(project_.steps().at(*nextStep_));
     } else {
         exportAction()->trigger();
     }

@@ -28,7 +28,7 @@ struct SetupRequest {
     std::string python;
 };
 
-enum class SetupStepState { Unknown, ToDo, Done, NotNeeded };
+enum class SetupStepState { Unknown, Pending, Done, NotNeeded };
 
 struct SetupStep {
     std::string id;
@@ -48,7 +48,7 @@ struct SetupStep {
     /// What the state rests on.
     Message evidence;
 
-    bool isLeft() const { return state == SetupStepState::Unknown || state == SetupStepState::ToDo; }
+    bool isLeft() const { return state == SetupStepState::Unknown || state == SetupStepState::Pending; }
 };
 
 /// A variable at the top of the script.

@@ -36,7 +36,7 @@ void judgeSetupStep(SetupStep& step, const EnvResult& checks) {
             continue;
         }
         if (check.status == CheckStatus::Fail || (check.status == CheckStatus::Warn && !step.acceptsWarning)) {
-            step.state = SetupStepState::ToDo;
+            step.state = SetupStepState::Pending;
             step.evidence = msg("{}: {}", check.title, check.found);
             return;
         }
@@ -47,7 +47,7 @@ void judgeSetupStep(SetupStep& step, const EnvResult& checks) {
         }
     }
     if (skipped != nullptr) {
-        step.state = SetupStepState::ToDo;
+        step.state = SetupStepState::Pending;
         step.evidence = msg("{}: {}", skipped->title, skipped->found);
     } else if (anyPassed) {
         step.state = SetupStepState::Done;
@@ -83,16 +83,16 @@ std::string setupProbe(const SetupPlan& plan) {
 
 void takeSetupAnswer(SetupStep& step, std::string_view answer) {
     if (answer == "interrupted") {
-        step.state = SetupStepState::ToDo;
+        step.state = SetupStepState::Pending;
         step.evidence = msg("It was started and has not finished.");
-    } else if (step.state == SetupStepState::ToDo && !step.servesBuild && step.id != "tf-install") {
+    } else if (step.state == SetupStepState::Pending && !step.servesBuild && step.id != "tf-install") {
         // The checks found a fault, and say more about it.
         return;
     } else if (answer == "done") {
         step.state = SetupStepState::Done;
         step.evidence = msg("The script's test holds on the host.");
-    } else if (step.state != SetupStepState::ToDo) {
-        step.state = SetupStepState::ToDo;
+    } else if (step.state != SetupStepState::Pending) {
+        step.state = SetupStepState::Pending;
         step.evidence = msg("The script's test does not hold on the host.");
     }
 }
@@ -136,7 +136,7 @@ void tickFromChecks(SetupPlan& plan, const EnvResult& checks) {
         if (step.id == "cann" || isSameInterpreter) {
             judgeSetupStep(step, checks);
         } else if (step.id == "verify") {
-            step.state = SetupStepState::ToDo;
+            step.state = SetupStepState::Pending;
         }
         if (step.state == SetupStepState::Unknown) {
             step.evidence = msg("Only the host itself can tell.");

@@ -16,7 +16,7 @@ StepLook lookOfStep(SetupStepState state) {
     switch (state) {
     case SetupStepState::Done: return {"done", msg("Done"), Tone::Good};
     case SetupStepState::NotNeeded: return {"not-needed", msg("Not needed"), Tone::Good};
-    case SetupStepState::ToDo: return {"to-do", msg("To do"), Tone::Warning};
+    case SetupStepState::Pending: return {"to-do", msg("To do"), Tone::Warning};
     default: return {"unknown", msg("Not checked"), Tone::Muted};
     }
 }

@@ -40,6 +40,7 @@ std::vector<Rule> cudnnLayerRules();
 std::vector<Rule> cudaOnlyRules();
 std::vector<Rule> missingNameFindings();
 std::vector<Rule> apiFindings();
+std::vector<Rule> notebookRules();
 std::vector<Rule> projectRules();
 
 /// Runs after the rules, whichever are on, since the reports list every call. What a rule rewrote gets no finding.

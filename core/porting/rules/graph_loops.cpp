@@ -135,14 +135,16 @@ private:
             return {};
         }
         std::string text(expression.text());
-        for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
-            const std::string spelled = spell(*part, depth);
+        // From the end, so that the places of the others stay.
+        std::ranges::reverse(parts);
+        for (const Node part : parts) {
+            const std::string spelled = spell(part, depth);
             if (spelled.empty()) {
                 return {};
             }
-            const bool needsParentheses = spelled != part->text() && !expression.is("call") &&
-                                          spelled.find_first_of("+-*/%") != std::string::npos;
-            text.replace(part->range().begin - expression.range().begin, part->text().size(),
+            const bool needsParentheses =
+                spelled != part.text() && !expression.is("call") && spelled.find_first_of("+-*/%") != std::string::npos;
+            text.replace(part.range().begin - expression.range().begin, part.text().size(),
                          needsParentheses ? "(" + spelled + ")" : spelled);
         }
         return text;

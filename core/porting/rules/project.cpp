@@ -22,30 +22,6 @@ std::vector<Rule> projectRules() {
         {.id = "not-copied",
          .reason = msg("Version control data, virtual environments, caches and special files are left out of the "
                        "ported tree. What a link leads to outside the project is copied, but not ported.")},
-        {.id = "notebook-command",
-         .level = Level::Warning,
-         .reason = msg("This magic or shell command does not suit an NPU host. Remove it from the notebook."),
-         .example = R"({"cells": [{"cell_type": "code", "source": "!pip install tensorflow-gpu"}]})"
-                    "\n",
-         .exampleFile = "train.ipynb"},
-        {.id = "notebook-cell-not-ported",
-         .level = Level::Warning,
-         .reason = msg("The notebook's kernel does not run this code, so it is not ported. If it uses TensorFlow, move "
-                       "it into a .py file of the project, and port again."),
-         .example = R"({"cells": [{"cell_type": "code", "source": "%%writefile model.py\nimport tensorflow"}]})"
-                    "\n",
-         .exampleFile = "train.ipynb"},
-        {.id = "notebook-run",
-         .reason = msg("The file that %run starts is ported on its own. The names that it gives the notebook are not "
-                       "followed, so import TensorFlow in the notebook too."),
-         .example = R"({"cells": [{"cell_type": "code", "source": "%run model.py"}]})"
-                    "\n",
-         .exampleFile = "train.ipynb"},
-        {.id = "notebook-not-python",
-         .reason = msg("Only Python notebooks are ported. This one is copied as it is."),
-         .example = R"({"cells": [], "metadata": {"kernelspec": {"language": "R"}}})"
-                    "\n",
-         .exampleFile = "plots.ipynb"},
         {.id = "star-args",
          .level = Level::Warning,
          .reason = msg("Adding the argument could pass it twice. Make the edit by hand."),

@@ -45,7 +45,7 @@ TEST_F(SetupProgress, KeepsAnInterpreterThatHasTheRightTensorFlow) {
     set("protobuf-version", CheckStatus::Warn);
     const SetupPlan made = ticked();
     EXPECT_EQ(made.request.python, "/opt/tf/bin/python");
-    EXPECT_EQ(stepsIn(made, SetupStepState::ToDo), "runtime-deps verify");
+    EXPECT_EQ(stepsIn(made, SetupStepState::Pending), "runtime-deps verify");
     EXPECT_THAT(stepsIn(made, SetupStepState::NotNeeded),
                 AllOf(HasSubstr("hdf5"), HasSubstr("bazel"), HasSubstr("configure")));
     EXPECT_THAT(made.warnings.at(0).text(), HasSubstr("changes the packages of /opt/tf/bin/python"));
@@ -58,7 +58,7 @@ TEST_F(SetupProgress, LeavesAnotherInterpreterAloneUnlessItWasNamed) {
     EXPECT_EQ(stepsIn(ticked(), SetupStepState::Done), "cann");
     checks.host.python = checks.setup.python;
     EXPECT_EQ(ticked().request.python, "/opt/tf/bin/python");
-    EXPECT_EQ(stepsIn(ticked(), SetupStepState::ToDo), "bazel tf-install verify");
+    EXPECT_EQ(stepsIn(ticked(), SetupStepState::Pending), "bazel tf-install verify");
 }
 
 TEST_F(SetupProgress, KnowsItsOwnEnvironmentAndAnotherArchitecture) {
@@ -83,7 +83,7 @@ TEST_F(SetupProgress, AsksTheHostAboutTheBuildAndChangesNothing) {
                                             " PATH=" + shellWord(environment.at("PATH"))}));
     EXPECT_EQ(stepsIn(made, SetupStepState::Done),
               "cann python hdf5 build-deps bazel tf-source nsync-patch nsync-pin configure");
-    EXPECT_EQ(stepsIn(made, SetupStepState::ToDo), "build tf-install runtime-deps adapter cann-deps verify");
+    EXPECT_EQ(stepsIn(made, SetupStepState::Pending), "build tf-install runtime-deps adapter cann-deps verify");
     EXPECT_THAT(made.steps.at(9).evidence.text(), HasSubstr("has not finished"));
     EXPECT_EQ(shell(list).output, before);
 }
