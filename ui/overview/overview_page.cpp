@@ -163,13 +163,13 @@ void OverviewPage::refresh() {
     settings_->setVisible(!checks.tested.empty());
     const Outlook outlook = outlookOf(states, project_.accepted());
     const bool isNeutral = outlook.tone <= Tone::Info;
-    nextStep_ = outlook.step;
+    stepToOpen_ = outlook.step;
     setRole(outlook_, isNeutral ? "info" : std::string(iconNameOf(outlook.tone)).c_str());
     outlookIcon_->setIcon(isNeutral ? icon("checklist", Tone::Info) : icon(iconNameOf(outlook.tone), outlook.tone));
     outlookTitle_->setText(toQt(outlook.title));
     nextStep_->setText(say("Next: {}", outlook.nextStep));
-    goOn_->setText(nextStep_ ? say("Go to {}", project_.steps().at(*stepToDo_)->info().title.toStdString())
-                             : exportAction()->iconText());
+    goOn_->setText(stepToOpen_ ? say("Go to {}", project_.steps().at(*stepToOpen_)->info().title.toStdString())
+                               : exportAction()->iconText());
     goOn_->setIconText(goOn_->text());
 }
 
@@ -182,8 +182,8 @@ void OverviewPage::orderFocus() {
 }
 
 void OverviewPage::goOn() {
-    if (nextStep_) {
-        Q_EMIT pageChosen(project_.steps().at(*nextStep_));
+    if (stepToOpen_) {
+        Q_EMIT pageChosen(project_.steps().at(*stepToOpen_));
     } else {
         exportAction()->trigger();
     }

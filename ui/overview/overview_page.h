@@ -55,7 +55,7 @@ private:
     QLabel* nextStep_;
     ElidedLabel* settings_;
     /// Missing when only the report is left.
-    std::optional<WorkStep> nextStep_;
+    std::optional<WorkStep> stepToOpen_;
     std::vector<StepRow*> rows_;
 };
 

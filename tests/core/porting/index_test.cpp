@@ -243,15 +243,16 @@ TEST(EagerCalls, AModelIsNotWrappedIfAGraphWouldChangeIt) {
 }
 
 TEST(EagerCalls, AreFoundHoweverTheModelIsReached) {
+    const char* coder =
+        "class Coder(tf.keras.Model):\n    def __init__(self):\n        self.first = tf.keras.layers.Dense(1)\n"
+        "    def encode(self, x):\n        return self.first(x)\nCoder().encode(x)";
     for (const char* use :
          {"whole = Net()\nfor first in whole.layers[:2]:\n    first(x)",
           "for name, first in {'a': Net()}.items():\n    first(x)", "first = Net()\nfirst(batch.inputs)",
           "first = Net()\npool.map(lambda x: first(x), rows)",
           "first = getattr(tf.keras.applications, name)()\nfirst(x)",
           "import transformers\nfirst = transformers.TFBertModel.from_pretrained(name)\nfirst(x)",
-          "first = Net()\nclass Base: pass\nclass Own(Base):\n    def test_step(self):\n        first(x)",
-          "class Coder(tf.keras.Model):\n    def __init__(self):\n        self.first = tf.keras.layers.Dense(1)\n"
-          "    def encode(self, x):\n        return self.first(x)\nCoder().encode(x)"}) {
+          "first = Net()\nclass Base: pass\nclass Own(Base):\n    def test_step(self):\n        first(x)", coder}) {
         EXPECT_THAT(port(netModule + use + "\n", {.target = Target::Tf2}),
                     testing::ContainsRegex("call_as_graph\\((self\\.)?first, "))
             << use;
