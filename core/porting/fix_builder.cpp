@@ -18,10 +18,6 @@ std::int64_t openingOrder(TextRange wrapped) {
     return (std::int64_t{1} << 40) - static_cast<std::int64_t>(wrapped.end);
 }
 
-bool startsLine(const SourceText& source, std::size_t offset) {
-    return source.lineStart(offset) + source.indentationAt(offset).size() == offset;
-}
-
 }  // namespace
 
 Fix makeFix(const Rule& rule, const PortedFile& file, TextRange code, Message change) {
@@ -67,7 +63,7 @@ FixBuilder& FixBuilder::addArgument(const Call& call, std::string text) {
     }
     const TextRange last = call.arguments().back().node.range();
     // It gets a line of its own only where the last argument has one.
-    if (!startsLine(source_, last.begin)) {
+    if (!source_.startsLine(last.begin)) {
         return insert(last.end, ", " + text, argumentOrder);
     }
     const std::string newLine = std::string(source_.newlineAt(last.begin)).append(source_.indentationAt(last.begin));
@@ -94,7 +90,7 @@ FixBuilder& FixBuilder::setArgument(const Call& call, std::size_t position, std:
 
 FixBuilder& FixBuilder::insertBefore(Node statement, const std::vector<std::string>& statements, int order) {
     std::size_t offset = statement.range().begin;
-    if (!startsLine(source_, offset)) {
+    if (!source_.startsLine(offset)) {
         return add({{offset, offset}, join(statements, "; ") + "; ", order});
     }
     const std::string indentation(source_.indentationAt(offset));
@@ -105,7 +101,7 @@ FixBuilder& FixBuilder::insertBefore(Node statement, const std::vector<std::stri
     for (auto comment = std::ranges::lower_bound(comments, offset, {}, &TextRange::begin);
          comment != comments.begin();) {
         --comment;
-        if (source_.nextLineStart(comment->begin) != offset || !startsLine(source_, comment->begin) ||
+        if (source_.nextLineStart(comment->begin) != offset || !source_.startsLine(comment->begin) ||
             source_.lineOf(comment->begin) <= 2) {
             break;
         }

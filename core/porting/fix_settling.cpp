@@ -41,8 +41,7 @@ Node statementStartingLine(Node module, const SourceText& source, std::size_t of
             node = node.nextSibling();
             continue;
         }
-        const bool startsLine = source.lineStart(range.begin) + source.indentationAt(range.begin).size() == range.begin;
-        found = node.parent().isAnyOf({"block", "module"}) && startsLine ? node : found;
+        found = node.parent().isAnyOf({"block", "module"}) && source.startsLine(range.begin) ? node : found;
         node = range.begin < offset || node.is("block") ? node.firstChild() : Node();
     }
     return found;

@@ -145,8 +145,7 @@ bool buildsModel(const Tracer& tracer, const Call& call) {
                 (tracer.kindOf(node.firstChild()) == ObjectKind::KerasModel ||
                  contains(node.firstChild().text(), "layer") || contains(node.firstChild().text(), "model")));
     };
-    const Node scope =
-        enclosingFunction(call.node()) ? enclosingFunction(call.node()) : Script::of(call.node()).module();
+    const Node scope = functionOrModuleOf(call.node());
     const auto takesResult = [&](Node other) {
         return makesFunctionalModel(other) &&
                isComputedFrom(tracer, other.field("arguments"), [&](Node node) { return node == call.node(); });

@@ -19,11 +19,6 @@ bool isImportStatement(Node statement) {
     return statement.isAnyOf({"import_statement", "import_from_statement"});
 }
 
-bool isFirstOnLine(const SourceText& source, Node statement) {
-    const std::size_t start = statement.range().begin;
-    return source.lineStart(start) + source.indentationAt(start).size() == start;
-}
-
 /// Out of a `try` or `if`, unless that is the main guard or changes the environment first.
 Node placeAbove(const RuleContext& context, const Import& entry) {
     Node statement = entry.statement;
@@ -35,7 +30,7 @@ Node placeAbove(const RuleContext& context, const Import& entry) {
             contains(above, "environ") || std::ranges::any_of(outer.all("call"), [&](Node call) {
                 return call < entry.item && context.settings.reach->ofCall(call).hasAny(Traits::SetsEnvironment);
             });
-        if (staysInside && isFirstOnLine(context.source(), statement)) {
+        if (staysInside && context.source().startsLine(statement.range().begin)) {
             break;
         }
         statement = outer;
@@ -44,7 +39,7 @@ Node placeAbove(const RuleContext& context, const Import& entry) {
     const Traits traits = context.settings.reach->ofImport(entry);
     const bool goesBelow = traits.hasAny(Traits::SetsEnvironment) && !traits.hasAny(Traits::Computes);
     const Node below = statement.nextSibling();
-    return goesBelow && below && isFirstOnLine(context.source(), below) ? below : statement;
+    return goesBelow && below && context.source().startsLine(below.range().begin) ? below : statement;
 }
 
 Node firstCodeOf(Node module) {
@@ -141,7 +136,7 @@ Node placeServing(const RuleContext& context, TextRange code, const std::vector<
         return *found;
     }
     Node statement = places.empty() ? Node() : statementOf(node);
-    while (statement.parent().is("block") && !isFirstOnLine(context.source(), statement)) {
+    while (statement.parent().is("block") && !context.source().startsLine(statement.range().begin)) {
         statement = statementOf(statement.parent());
     }
     return statement ? statement : starts.front();

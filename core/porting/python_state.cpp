@@ -10,10 +10,6 @@ namespace {
 constexpr std::size_t mostPlacesChecked = 200;
 constexpr int deepestCaller = 3;
 
-std::string_view lastNameOf(Node expression) {
-    return (expression.is("attribute") ? expression.field("attribute") : expression).text();
-}
-
 bool countsLoop(const Binding* binding) {
     const Node loop = statementOf(binding->node);
     const std::string_view source = loop.field("right").firstChild().text();

@@ -95,7 +95,7 @@ public:
         std::vector<Node> scopes;
         for (const Node origin : tracer_.originsOf(model)) {
             if (origin && isWithin(Script::of(origin).calleeOf(origin), {"tf.keras"})) {
-                scopes.push_back(enclosingFunction(origin) ? enclosingFunction(origin) : Script::of(origin).module());
+                scopes.push_back(functionOrModuleOf(origin));
             }
         }
         for (std::size_t next = 0; next < std::min(scopes.size(), mostFunctionsSearched); ++next) {

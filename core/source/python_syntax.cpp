@@ -36,6 +36,14 @@ Node enclosingFunction(Node node) {
     return node.enclosing({"function_definition"});
 }
 
+Node functionOrModuleOf(Node node) {
+    return node.enclosing({"function_definition", "module"});
+}
+
+std::string_view lastNameOf(Node expression) {
+    return (expression.is("attribute") ? expression.field("attribute") : expression).text();
+}
+
 std::optional<std::string> stringValue(Node expression) {
     expression = withoutParentheses(expression);
     if (!expression.isAnyOf({"string", "concatenated_string"})) {

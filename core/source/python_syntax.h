@@ -16,6 +16,10 @@ Node withParentheses(Node expression);
 Node statementOf(Node node);
 Node topLevelStatementOf(Node node);
 Node enclosingFunction(Node node);
+/// The function that holds a node, or else its module.
+Node functionOrModuleOf(Node node);
+/// The `c` of `a.b.c`, and of `c`.
+std::string_view lastNameOf(Node expression);
 
 /// The text between the quotes, with escapes and placeholders as written. Nothing for anything but a string.
 std::optional<std::string> stringValue(Node expression);

@@ -54,6 +54,8 @@ public:
     std::size_t nextLineStart(std::size_t offset) const;
     std::size_t lineCount() const;
     std::string_view indentationAt(std::size_t offset) const;
+    /// Whether only indentation stands before an offset on its line.
+    bool startsLine(std::size_t offset) const { return lineStart(offset) + indentationAt(offset).size() == offset; }
     /// That of this line, or of the nearest one above that has one.
     std::string_view newlineAt(std::size_t offset) const;
 

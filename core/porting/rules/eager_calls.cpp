@@ -42,7 +42,7 @@ constexpr std::string_view graphCallerText = R"py((model, *args, **kwargs):
 	return with_extras(*graphs[frozen]((args, kwargs), extras_of((args, kwargs)))))py";
 
 bool isNamedAsModel(const RuleContext& context, Node callee) {
-    const std::string_view name = (callee.is("attribute") ? callee.field("attribute") : callee).text();
+    const std::string_view name = lastNameOf(callee);
     const bool isVerb = isAnyOf(name.substr(0, name.find('_')), {"get", "create", "build", "load", "save", "make"});
     return (isAnyOf(name, {"model", "net", "network"}) || name.ends_with("_model") || name.ends_with("_net")) &&
            !isVerb && !context.script.imports({"torch", "jax", "mxnet", "paddle"});
@@ -124,7 +124,7 @@ bool addsLossesInCalls(const RuleContext& context) {
 
 /// What the code around a call takes from inside the model, which a graph keeps to itself.
 std::optional<TracingObstacle> findUseOfInside(const RuleContext& context, const Call& call) {
-    const Node scope = enclosingFunction(call.node()) ? enclosingFunction(call.node()) : context.script.module();
+    const Node scope = functionOrModuleOf(call.node());
     const std::span<const Node> results = assignmentTargetOf(call.node()).all("identifier");
     for (const Node other : tapeAround(context, call.node()) ? scope.all("call") : std::span<const Node>()) {
         const auto sources = isAnyOf(other.firstChild().field("attribute").text(), {"gradient", "jacobian"})

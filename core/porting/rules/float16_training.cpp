@@ -93,7 +93,7 @@ public:
             }
             return;
         }
-        const Node scope = enclosingFunction(call.node()) ? enclosingFunction(call.node()) : script_.module();
+        const Node scope = functionOrModuleOf(call.node());
         const std::string optimizer(call.receiver().text());
         if (contains(scope.text(), optimizer + ".get_unscaled_gradients") ||
             (isScaled(call.receiver()) && contains(context_.source().text(), "get_scaled_loss"))) {
