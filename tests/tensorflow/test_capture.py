@@ -14,7 +14,8 @@ from environments import HERE, prefix, run, run_python
 from ssh_server import SshServer
 
 sys.path.insert(0, str(HERE.parent / "dumps"))
-from make_dumps import Tensor, dump_bytes
+from make_dumps import dump_bytes
+from synthetic_network import Tensor
 
 BUILDERS = shlex.quote(str(HERE / "make_models.py"))
 DENSE = "--model dense.h5 --input dense_x.npy"

@@ -6,27 +6,28 @@ from pathlib import Path
 import make_dumps as dumps
 import numpy as np
 from sample_graph import GRAPH_NAME, read_trace
+from synthetic_network import Fault, Network, Operator, Tensor
 
 STEP_FOLDER = Path("20231114221320", "0", GRAPH_NAME, "1", "0")
 
 
 def network_of(nodes):
     """Adds the casts and changes of layout that a compiler would."""
-    net = dumps.Network(dumps.Fault("none", "", 1))
+    net = Network(Fault("none", "", 1))
     tensors = {}
     for node in nodes:
         if node.exact.dtype != np.float32:
             continue  # An axis, which becomes an attribute.
         if node.type == "Data":
-            fed = net.source("Data", dumps.Tensor(node.name, node.exact, node.exact, "ND", "ND"))
+            fed = net.source("Data", Tensor(node.name, node.exact, node.exact, "ND", "ND"))
             tensors[node.name] = net.convert(fed, "ND")
             continue
         is_matrix = node.type == "MatMul" or node.name.endswith("/kernel")
         layout = "FRACTAL_NZ" if is_matrix else "ND"
         inputs = [tensors[name] for name in node.inputs if name in tensors]
         inputs = [x if x.layout == layout else net.convert(x, layout) for x in inputs]
-        tensors[node.name] = dumps.Tensor(node.name, node.exact, node.narrow.astype(np.float16), layout, "ND")
-        net.operators.append(dumps.Operator(node.type, inputs, tensors[node.name]))
+        tensors[node.name] = Tensor(node.name, node.exact, node.narrow.astype(np.float16), layout, "ND")
+        net.operators.append(Operator(node.type, inputs, tensors[node.name]))
         net.reference[node.name] = node.exact
     return net
 
