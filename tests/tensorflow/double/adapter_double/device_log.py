@@ -62,12 +62,12 @@ def open_device(engine_options, is_current):
 
 def _divide(operations, fed, fetch_count):
     """Writes the partitioner's lines, and gives the size of the one cluster that is offloaded."""
-    needed, todo = set(), list(operations)
-    while todo:
-        operation = todo.pop()
+    needed, pending = set(), list(operations)
+    while pending:
+        operation = pending.pop()
         if operation not in needed and operation.name not in fed:
             needed.add(operation)
-            todo += [tensor.op for tensor in operation.inputs] + list(operation.control_inputs)
+            pending += [tensor.op for tensor in operation.inputs] + list(operation.control_inputs)
     # A node that the device lacks cuts the graph: what follows it is another cluster.
     stage = {}
     for operation in sorted(needed, key=lambda operation: operation._id):
