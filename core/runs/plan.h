@@ -44,6 +44,13 @@ struct Upload {
     bool isSourceTree = false;
 };
 
+/// What is known of the host when a run starts.
+struct RunTarget {
+    /// Empty if it is not known.
+    std::string chip;
+    bool isThisMachine = true;
+};
+
 struct RunPlan {
     /// "sweep", "preview", "capture" and so on.
     std::string kind;
@@ -58,8 +65,8 @@ struct RunPlan {
     /// More files for `$NPUWB_FILES`, by name.
     std::map<std::string, std::string> files;
     std::vector<RunStep> steps;
-    /// If set, gives the plan that is started, with the same uploads. The chip's name is empty if it is not known.
-    std::function<RunPlan(const std::string& chip)> forChip;
+    /// If set, gives the plan that is started, with the same uploads.
+    std::function<RunPlan(const RunTarget&)> forTarget;
     /// Files of this machine that went into the plan without being uploaded.
     std::vector<std::string> settingsFiles;
 };

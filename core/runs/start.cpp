@@ -178,8 +178,8 @@ RunRecord startRun(Host& host, const RunPlan& plan, const std::optional<std::str
     const HostFacts facts = probeInterpreter(host, job);
     UploadList list = listing.get();
     requireUsableHost(facts);
-    const std::string chip = plan.forChip ? chipNameOf(host, job) : "";
-    const RunPlan fitted = plan.forChip ? plan.forChip(chip) : plan;
+    const std::string chip = plan.forTarget ? chipNameOf(host, job) : "";
+    const RunPlan fitted = plan.forTarget ? plan.forTarget({chip, host.spec().isThisMachine()}) : plan;
     const std::string cache = facts.probe("system").value("home") + "/.cache/npu-workbench";
     RunRecord run{.kind = fitted.kind,
                   .title = fitted.title,

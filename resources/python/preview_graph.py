@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, Callable, Iterator
+from typing import Any, Callable, Iterable, Iterator
 
-from npuwb_base import tf
+from npuwb_base import UserError, listed, tf
 
 Filter = Callable[[Any], Any]
 FLOAT32 = tf.float32.as_datatype_enum
@@ -81,6 +81,26 @@ def name_within(caller: str, name: str) -> str:
         if name.startswith("/".join(parts[start:]) + "/"):
             return "/".join([*parts[:start], name])
     return "/".join([*parts, name])
+
+
+def named_operators(names: Iterable[str], operators: list[Operator]) -> set[Operator]:
+    """An operator's whole name means that operator alone. Any other name is a scope, and means all within it."""
+    chosen = set()
+    for name in names:
+        scope = name.rstrip("/") + "/"
+        found = [operator for operator in operators if operator.name == name]
+        found = found or [operator for operator in operators if (operator.name + "/").startswith(scope)]
+        if not found:
+            known = listed(operator.name for operator in operators)
+            raise UserError("The model has no operator or scope {} to keep. Its operators are: {}.", name, known)
+        chosen.update(found)
+    return chosen
+
+
+def mark_kept(operators: Iterable[Operator]) -> None:
+    """The graph engine reads this attribute as an integer, and ignores a boolean."""
+    for operator in operators:
+        operator.node.attr["_keep_dtype"].i = 1
 
 
 class EditableGraph:

@@ -210,7 +210,7 @@ RunPlan planSweep(const SweepRequest& request) {
     RunPlan plan = sweepOnChip(settled, "");
     // Without --mode, the command suits whichever host it is given.
     plan.command = planOf(settled, plan.title).command;
-    plan.forChip = [settled](const std::string& chip) { return sweepOnChip(settled, chip); };
+    plan.forTarget = [settled](const RunTarget& target) { return sweepOnChip(settled, target.chip); };
     return plan;
 }
 
