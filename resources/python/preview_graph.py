@@ -8,6 +8,8 @@ from typing import Any, Callable, Iterable, Iterator
 from npuwb_base import UserError, listed, tf
 
 Filter = Callable[[Any], Any]
+# It gets an operator's first output, that of its twin, and its inputs. It returns the first of those.
+Observer = Callable[..., Any]
 FLOAT32 = tf.float32.as_datatype_enum
 
 
@@ -166,34 +168,55 @@ class EditableGraph:
             any(dtype.is_floating or dtype.is_complex for dtype in types),
         )
 
-    def _add_filter(self, body: Body, source: str, function: Filter) -> str:
+    def _add_filter(self, body: Body, sources: list[str], function: Observer) -> str:
         # One node without constants, so it is valid in any loop frame and any function.
         with self._owner.as_default():
-            template = tf.numpy_function(function, [self._argument], tf.float32, name="npuwb_filter")
+            template = tf.numpy_function(function, [self._argument] * len(sources), tf.float32, name="npuwb_filter")
         node = body.nodes.add()
         node.CopyFrom(template.op.node_def)
         node.op = "PyFuncStateless"
-        node.input[0] = source
+        node.input[:] = sources
         return str(node.name + (":0" if body.results is None else ":output:0"))
+
+    def _redirect(self, key: str, readers: list[Any], replaced: dict[str, str]) -> None:
+        body = self._bodies[key]
+        for node in readers:
+            node.input[:] = [replaced.get(tensor_name(reference), reference) for reference in node.input]
+        for result, reference in list((body.results or {}).items()):
+            body.results[result] = replaced.get(reference, reference)
+        # XLA cannot call Python.
+        for holder in list(body.nodes) + ([self._functions[key]] if key else []):
+            if "_XlaMustCompile" in holder.attr:
+                del holder.attr["_XlaMustCompile"]
+        if not key:
+            self.replaced = replaced
 
     def insert(self, on_inputs: dict[tuple[Operator, int], Filter], on_outputs: dict[Operator, Filter]) -> None:
         for key, body in self._bodies.items():
-            consumers = list(body.nodes)
+            readers = list(body.nodes)
             replaced = {
-                output: self._add_filter(body, output, on_outputs[operator])
+                output: self._add_filter(body, [output], on_outputs[operator])
                 for operator in body.operators
                 if operator in on_outputs
                 for output in operator.outputs
             }
-            for node in consumers:
-                node.input[:] = [replaced.get(tensor_name(reference), reference) for reference in node.input]
-            for result, reference in list((body.results or {}).items()):
-                body.results[result] = replaced.get(reference, reference)
-            # XLA cannot call Python.
-            for holder in consumers + ([self._functions[key]] if key else []):
-                if "_XlaMustCompile" in holder.attr:
-                    del holder.attr["_XlaMustCompile"]
-            if not key:
-                self.replaced = replaced
+            self._redirect(key, readers, replaced)
         for (operator, index), function in on_inputs.items():
-            operator.node.input[index] = self._add_filter(operator.body, operator.node.input[index], function)
+            operator.node.input[index] = self._add_filter(operator.body, [operator.node.input[index]], function)
+
+    def add_twins(self, observers: dict[Operator, Observer], on_inputs: Filter) -> None:
+        """Each of these operators gets a copy, which reads its inputs through the filter."""
+        for key, body in self._bodies.items():
+            readers = list(body.nodes)
+            replaced = {}
+            for operator in filter(observers.__contains__, body.operators):
+                twin = body.nodes.add()
+                twin.CopyFrom(operator.node)
+                twin.name += "_npuwb_twin"
+                inputs = [twin.input[index] for index in operator.inputs]
+                for index in operator.inputs:
+                    twin.input[index] = self._add_filter(body, [twin.input[index]], on_inputs)
+                output = operator.outputs[0]
+                sources = [output, twin.name + output[len(operator.node.name) :], *inputs]
+                replaced[output] = self._add_filter(body, sources, observers[operator])
+            self._redirect(key, readers, replaced)

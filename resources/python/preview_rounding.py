@@ -1,5 +1,7 @@
 """Rounds float32 arrays to narrower formats: to nearest, ties to even. The result is float32 again."""
 
+from __future__ import annotations
+
 from typing import Any
 
 from npuwb_base import np
@@ -9,7 +11,8 @@ Array = Any
 FLOAT16_MAX = 65504.0
 FLOAT16_LEAST_NORMAL = 2.0**-14
 FLOAT32_FRACTION_BITS = 23
-BFLOAT16_FRACTION_BITS = 7
+FRACTION_BITS = {"float16": 10, "bfloat16": 7}
+ROUNDS_TO_INFINITY = 65520.0
 
 
 def to_fraction_bits(values: Array, bits: int) -> Array:
@@ -39,6 +42,12 @@ def to_float16(values: Array, clips: bool) -> Array:
         result -= shift
         result[result > FLOAT16_MAX] = FLOAT16_MAX if clips else np.inf
     return np.copysign(result, flat, out=result).reshape(np.shape(values))
+
+
+def to_format(values: Array, name: str, chip: dict[str, Any]) -> Array:
+    if name == "float16":
+        return to_float16(values, chip["clips"])
+    return to_fraction_bits(values, chip["hf32_bits"] if name == "hf32" else FRACTION_BITS[name])
 
 
 def largest_finite(values: Array) -> float:
