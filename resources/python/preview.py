@@ -13,9 +13,9 @@ from collections import Counter, defaultdict
 from typing import Any
 
 import npuwb_model
-from npuwb_base import UserError, listed, reason_of, tf, write_json
+from npuwb_base import UserError, reason_of, tf, write_json
 from npuwb_model import Model, normal_name
-from preview_graph import EditableGraph, Filter, Operator, tensor_name
+from preview_graph import EditableGraph, Filter, Operator, named_operators, tensor_name
 from preview_rounding import (
     BFLOAT16_FRACTION_BITS,
     FLOAT16_LEAST_NORMAL,
@@ -24,7 +24,7 @@ from preview_rounding import (
     to_float16,
     to_fraction_bits,
 )
-from preview_rules import Rules, is_within
+from preview_rules import Rules
 
 # Other inputs may well give values four times as large.
 NEAR_FLOAT16_MAX = FLOAT16_MAX / 4
@@ -81,10 +81,11 @@ def observe(model: Model, graph: EditableGraph, rules: Rules) -> tuple[dict[str,
     return outputs, findings
 
 
-def emulate(model: Model, rules: Rules, mode: dict[str, Any], chip: dict[str, Any], entry: dict[str, Any]) -> Any:
+def emulate(model: Model, rules: Rules, mode: dict[str, Any], settings: dict[str, Any], entry: dict[str, Any]) -> Any:
     """The outputs. It fills in the mode's entry of the summary, also if the run fails."""
     graph = EditableGraph(model.graph_def, normal_name)
-    formats = rules.formats(graph.operators, mode)
+    chip = settings["chip"]
+    formats = rules.formats(graph.operators, mode, kept_operators(graph, rules, settings))
     overflowed = set()
 
     def rounder(operator: Operator, name: str) -> Filter:
@@ -113,11 +114,8 @@ def emulate(model: Model, rules: Rules, mode: dict[str, Any], chip: dict[str, An
         entry["overflowed"] = [operator.name for operator in graph.operators if operator in overflowed]
 
 
-def require_known_scopes(scopes: list[str], operators: list[Operator]) -> None:
-    for scope in scopes:
-        if not any(is_within(operator.name, scope) for operator in operators):
-            names = listed(operator.name for operator in operators)
-            raise UserError("The model has no operator or scope {} to keep. Its operators are: {}.", scope, names)
+def kept_operators(graph: EditableGraph, rules: Rules, settings: dict[str, Any]) -> set[Operator]:
+    return named_operators(settings["keep"], list(filter(rules.is_emulated, graph.operators)))
 
 
 def main() -> None:
@@ -139,7 +137,7 @@ def main() -> None:
     npuwb_model.write_notes(model, arguments.out)
     graph = EditableGraph(model.graph_def, normal_name)
     emulated = list(filter(rules.is_emulated, graph.operators))
-    require_known_scopes(settings["keep"], emulated)
+    kept_operators(graph, rules, settings)
 
     print("Running the float32 reference")
     reference = npuwb_model.run(model)
@@ -161,7 +159,7 @@ def main() -> None:
         print(f"Emulating {mode['name']} on CPU")
         entry = {"name": mode["name"], "rewritten": 0, "overflowed": [], "unpaired": [], "error": ""}
         try:
-            outputs = unrounded if mode["rule"] == "none" else emulate(model, rules, mode, settings["chip"], entry)
+            outputs = unrounded if mode["rule"] == "none" else emulate(model, rules, mode, settings, entry)
         except (UserError, tf.errors.OpError) as error:
             entry["error"] = reason_of(error)
         else:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Callable, Iterable, Iterator
 
 from npuwb_base import UserError, listed, tf
+from preview_flow import Flow, Step, functions_of
 
 Filter = Callable[[Any], Any]
 FLOAT32 = tf.float32.as_datatype_enum
@@ -32,6 +33,12 @@ class Operator:
     # The float32 outputs, as the body refers to them.
     outputs: list[str]
     has_other_floats: bool
+    # It has no state, and changes no variable.
+    is_pure: bool
+    # Its place in the spread of 16 bits under a mixed mode.
+    step: Step = field(default_factory=Step)
+    # The positions of the float32 inputs that may not depend on the model's inputs.
+    constants: set[int] = field(default_factory=set)
 
 
 def tensor_name(reference: str) -> str:
@@ -120,20 +127,18 @@ class EditableGraph:
         with self._owner.as_default():
             self._argument = tf.compat.v1.placeholder(tf.float32)
         self._visit("", Body(self.graph_def.node), "")
+        Flow(self._bodies, self._functions).link()
 
     def _visit(self, key: str, body: Body, caller: str) -> None:
         self._bodies[key] = body
         earlier: dict[str, Operator] = {}
         for node in in_running_order(body.nodes):
             name = name_within(caller, self._normalise(node.name))
-            called = [node.op]
             if node.op not in self._functions:
                 earlier[node.name] = self._describe(node, body, name, earlier)
                 body.operators.append(earlier[node.name])
                 self.operators.append(earlier[node.name])
-            for attribute in sorted(node.attr):
-                called += [function.name for function in [node.attr[attribute].func, *node.attr[attribute].list.func]]
-            for callee in called:
+            for callee in [node.op, *functions_of(node)]:
                 if callee in self._functions and callee not in self._bodies:
                     function = self._functions[callee]
                     scope = name.rpartition("/")[0] if node.op.endswith("PartitionedCall") else name
@@ -164,6 +169,7 @@ class EditableGraph:
                 if is_data(argument, dtype)
             ],
             any(dtype.is_floating or dtype.is_complex for dtype in types),
+            not definition.is_stateful and not any(argument.is_ref for argument in definition.input_arg),
         )
 
     def _add_filter(self, body: Body, source: str, function: Filter) -> str:

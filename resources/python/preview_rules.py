@@ -1,93 +1,135 @@
-"""Decides which format each operator runs in under a precision mode. The lists are in facts/emulation.json."""
+"""Decides which format each operator runs in under a precision mode, as CANN's graph engine does."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
+import copy
+import dataclasses
+from typing import Any, Collection, Iterable
 
+from npuwb_base import tf
+from preview_flow import Step
 from preview_graph import Operator
+from preview_lists import load_lists
+
+LOWERING_RULES = ("matrix", "matrix_inputs", "mixed", "all")
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Formats:
     inputs: str
     # None for float32.
     outputs: str | None = None
 
 
-def is_within(name: str, scope: str) -> bool:
-    return (name + "/").startswith(scope.rstrip("/") + "/")
-
-
 class Rules:
     def __init__(self, settings: dict[str, Any], is_tensorflow_1: bool) -> None:
         self._kinds = {op: kind for kind, ops in settings["operators"].items() for op in ops}
         self._has_hf32 = settings["chip"]["hf32_bits"] > 0
-        self._mixlist = settings["mixlist"]
-        self._keep = settings["keep"]
         self._is_tensorflow_1 = is_tensorflow_1
+        self._lists = load_lists(settings)
+        # The kind and the colour of each type met so far.
+        self._known: dict[str, tuple[str, str]] = {}
+
+    def with_mixlist(self, content: dict[str, Any]) -> Rules:
+        """The same rules with this modify_mixlist file in place of any other."""
+        rules = copy.copy(self)
+        rules._lists = dataclasses.replace(self._lists, mixlist=content)
+        rules._known = {}
+        return rules
+
+    def mixlist_for(self, tensorflow_types: Iterable[str]) -> dict[str, Any]:
+        """The content of a modify_mixlist file that makes these types black."""
+        return self._lists.mixlist_for(tensorflow_types)
+
+    def lists_used(self) -> dict[str, Any]:
+        return {"source": "host" if self._lists.files else "built-in", "files": self._lists.files}
+
+    def _kind_and_colour(self, operator: Operator) -> tuple[str, str]:
+        op = operator.node.op
+        # An Einsum of one tensor is a transposition or a sum.
+        op = "Sum" if op == "Einsum" and len(operator.inputs) == 1 else op
+        if op not in self._known:
+            kind = self._kinds.get(op, "computing" if self._lists.knows(op) and operator.is_pure else "unknown")
+            colour = "gray" if kind == "passing" else self._lists.colour(op)
+            self._known[op] = "computing" if kind == "moving" and colour == "white" else kind, colour
+        return self._known[op]
 
     def kind(self, operator: Operator) -> str:
-        kind: str = self._kinds.get(operator.node.op, "unknown")
-        # An Einsum of one tensor is a transposition or a sum.
-        return "following" if kind == "product" and len(operator.inputs) == 1 else kind
+        return self._kind_and_colour(operator)[0]
+
+    def mixed_list(self, operator: Operator) -> str:
+        return self._kind_and_colour(operator)[1]
 
     def is_matrix(self, operator: Operator) -> bool:
         return self.kind(operator) in ("product", "convolution")
 
     def is_emulated(self, operator: Operator) -> bool:
-        return self.kind(operator) not in ("moving", "unknown") and bool(operator.inputs)
+        return bool(operator.inputs) and self.kind(operator) in ("product", "convolution", "computing")
 
     def is_left_out(self, operator: Operator) -> bool:
         """It computes with floating-point numbers, and no mode changes it here."""
-        if self.kind(operator) == "moving" or self.is_emulated(operator):
+        if self.kind(operator) in ("moving", "passing") or self.is_emulated(operator):
             return False
         return bool(operator.inputs) or operator.has_other_floats
-
-    def built_in_list(self, operator: Operator) -> str:
-        return "white" if self.is_matrix(operator) else "black" if self.kind(operator) == "blocked" else "gray"
-
-    def mixed_list(self, operator: Operator) -> str:
-        if any(is_within(operator.name, scope) for scope in self._keep):
-            return "black"
-        for colour in ("black", "white"):
-            if operator.node.op in self._mixlist[colour + "-list"]["to-add"]:
-                return colour
-        colour = self.built_in_list(operator)
-        is_removed = colour != "gray" and operator.node.op in self._mixlist[colour + "-list"]["to-remove"]
-        return "gray" if is_removed else colour
 
     def _by_default_switch(self, operator: Operator) -> Formats | None:
         """Left alone, the HF32 switch covers convolutions in TensorFlow 1, and all matrix operators in 2."""
         is_covered = self.kind(operator) == "convolution" if self._is_tensorflow_1 else self.is_matrix(operator)
         return Formats("hf32") if self._has_hf32 and is_covered else None
 
-    def _mixed(self, operators: list[Operator], narrow: str) -> dict[Operator, Formats | None]:
-        narrowed = set()
-        formats = {}
-        for operator in operators:
-            follows = any(source in narrowed for source in operator.inputs.values())
-            if self.is_emulated(operator):
-                colour = self.mixed_list(operator)
-                follows = colour == "white" or (colour == "gray" and follows)
-                formats[operator] = Formats(narrow, narrow) if follows else self._by_default_switch(operator)
-            if follows and self.kind(operator) != "unknown":
-                narrowed.add(operator)
-        return formats
+    def _starts_16_bits(self, operator: Operator, narrow: str) -> bool:
+        """Under a mixed mode, whatever comes before it."""
+        node = operator.node
+        if node.op == "Cast":
+            # A gray operator looks through a Cast that widens the mode's own format.
+            is_widening = node.attr["SrcT"].type == tf.as_dtype(narrow).as_datatype_enum and bool(operator.outputs)
+            return is_widening and self._lists.colour("Cast") != "black"
+        colour = self.mixed_list(operator)
+        if colour == "gray" and narrow == "float16":
+            return self.is_emulated(operator) and self._lists.lacks_float32(node.op)
+        return colour == "white" and bool(operator.inputs)
 
-    def formats(self, operators: list[Operator], mode: dict[str, Any]) -> dict[Operator, Formats]:
-        """Only the operators that the mode changes."""
+    def _lowered_when_mixed(self, operators: list[Operator], narrow: str, kept: Collection[Operator]) -> set[Operator]:
+        """Spreads 16 bits from the white operators along the gray ones. An operator that no list has may be known
+        to CANN by another name, so it hands 16 bits on too."""
+        owners = {operator.step: operator for operator in operators}
+        waiting = [operator.step for operator in operators if self._starts_16_bits(operator, narrow)]
+        reached: set[Step] = set(waiting)
+        while waiting:
+            step = waiting.pop()
+            owner = owners.get(step)
+            if owner is not None and owner in kept and self.kind(owner) != "passing":
+                continue
+            for follower in step.followers:
+                if follower not in reached and (follower not in owners or self.mixed_list(owners[follower]) != "black"):
+                    reached.add(follower)
+                    waiting.append(follower)
+        return {operator for operator in operators if operator.step in reached and self.is_emulated(operator)}
+
+    def lowered(self, operators: list[Operator], mode: dict[str, Any], kept: Collection[Operator]) -> set[Operator]:
+        """Those that the mode would put in 16 bits if they had no mark themselves, given the marks of all others."""
+        rule = mode["rule"]
+        if rule == "mixed":
+            return self._lowered_when_mixed(operators, mode["format"], set(kept))
+        return {
+            operator
+            for operator in (filter(self.is_emulated, operators) if rule in LOWERING_RULES else [])
+            if rule == "all"
+            or self.is_matrix(operator)
+            or (rule == "matrix" and self._lists.lacks_float32(operator.node.op))
+        }
+
+    def formats(
+        self, operators: list[Operator], mode: dict[str, Any], kept: Collection[Operator]
+    ) -> dict[Operator, Formats]:
+        """Only the operators that the mode changes, in running order."""
         rule, narrow = mode["rule"], mode.get("format", "")
-        matrix = [operator for operator in operators if self.is_emulated(operator) and self.is_matrix(operator)]
+        lowered = self.lowered(operators, mode, kept).difference(kept)
+        narrowed = Formats(narrow, None if rule == "matrix_inputs" else narrow)
         chosen: dict[Operator, Formats | None] = {}
-        if rule == "hf32":
-            chosen = dict.fromkeys(matrix, Formats("hf32"))
-        elif rule == "origin":
-            chosen = {operator: self._by_default_switch(operator) for operator in matrix}
-        elif rule in ("matrix", "matrix_inputs"):
-            chosen = dict.fromkeys(matrix, Formats(narrow, narrow if rule == "matrix" else None))
-        elif rule == "all":
-            chosen = dict.fromkeys(filter(self.is_emulated, operators), Formats(narrow, narrow))
-        elif rule == "mixed":
-            chosen = self._mixed(operators, narrow)
+        for operator in operators if rule != "none" else []:
+            if operator in lowered:
+                chosen[operator] = narrowed
+            elif operator.inputs and self.is_matrix(operator):
+                chosen[operator] = Formats("hf32") if rule == "hf32" else self._by_default_switch(operator)
         return {operator: formats for operator, formats in chosen.items() if formats}
