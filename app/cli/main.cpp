@@ -66,12 +66,13 @@ ExitStatus run(int argc, char** argv) {
         {"--threads", fromOneUp(&threads), "N", msg("Use at most this many cores; results do not depend on it")},
     };
     std::vector<Subcommand> subcommands = {
-        envSubcommand(),       setupSubcommand(),        devicesSubcommand(),     portSubcommand(),
-        configSubcommand(),    lintSubcommand(),         diffSubcommand(),        apiSubcommand(),
-        compareSubcommand(),   lossSubcommand(),         doctorSubcommand(),      dumpsSubcommand(),
-        previewSubcommand(),   captureSubcommand(),      sweepSubcommand(),       runsSubcommand(),
-        graphSubcommand(),     profileSubcommand(),      fusionCasesSubcommand(), fusionFlagsSubcommand(),
-        fusionRunSubcommand(), fusionReportSubcommand(), projectSubcommand(),     reportSubcommand()};
+        envSubcommand(),         setupSubcommand(),     devicesSubcommand(),      portSubcommand(),
+        configSubcommand(),      lintSubcommand(),      diffSubcommand(),         apiSubcommand(),
+        compareSubcommand(),     lossSubcommand(),      doctorSubcommand(),       dumpsSubcommand(),
+        previewSubcommand(),     tuneSubcommand(),      captureSubcommand(),      sweepSubcommand(),
+        runsSubcommand(),        graphSubcommand(),     profileSubcommand(),      fusionCasesSubcommand(),
+        fusionFlagsSubcommand(), fusionRunSubcommand(), fusionReportSubcommand(), projectSubcommand(),
+        reportSubcommand()};
     const Interface interface = {subcommands, common};
     subcommands.insert(subcommands.end(), {completionSubcommand(interface), manualSubcommand(interface)});
 

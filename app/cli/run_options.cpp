@@ -7,6 +7,8 @@
 #include "core/base/secrets.h"
 #include "core/base/strings.h"
 #include "core/base/unicode.h"
+#include "core/host/process.h"
+#include "core/io/files.h"
 #include "core/project/run_kinds.h"
 #include "core/runs/log_secrets.h"
 #include "core/runs/report.h"
@@ -25,6 +27,16 @@ void printLog(const std::string& step, std::string_view text, const std::vector<
     }
 }
 
+void followInBackground(const RunRecord& run) {
+    std::string program = realPath("/proc/self/exe");
+    // In the archive for servers, that is only the loader.
+    if (constexpr std::string_view loader = "lib/loader/npuwb"; program.ends_with(loader)) {
+        program = program.substr(0, program.size() - loader.size()) + "bin/npuwb";
+    }
+    runProcess({.arguments = {"bash", "-c", R"(setsid -f "$@" </dev/null &>/dev/null)", "bash", program, "runs",
+                              "--quiet", run.folder}});
+}
+
 }  // namespace
 
 Options RunOutput::options() {
@@ -41,6 +53,7 @@ RunRecord RunOutput::follow(Host& host, const RunRecord& run, Console& console) 
     } catch (const Cancelled&) {
         console.remark(msg("Ending the run's processes"));
         cancelRun(host, run.folder);
+        console.remark(msg("To see what the run had found so far: {}", "npuwb runs " + shellWord(run.folder)));
         throw;
     } catch (const HostError& error) {
         throw Error(joinMessages(
@@ -80,6 +93,9 @@ ExitStatus RunStarter::run(const RunPlan& plan, Console& console) const {
     if (!detaches_) {
         const RunRecord ended = output_.follow(*host, started, console);
         return printOutcome(assessRun(ended, console.job()), &ended, console);
+    }
+    if (plan.needsFollower) {
+        followInBackground(started);
     }
     Blocks blocks = fileNotes(started);
     blocks.emplace_back(

@@ -3,6 +3,7 @@
 #include "core/runs/capture/capture.h"
 #include "core/runs/preview/preview.h"
 #include "core/runs/sweep/sweep.h"
+#include "core/runs/tune/tune.h"
 
 namespace npuwb::cli {
 namespace {
@@ -31,6 +32,15 @@ Subcommand previewSubcommand() {
                          "  npuwb preview --model model.h5 --input x.npy --python ~/tf2/bin/python --pdf preview.pdf\n"
                          "  npuwb preview --builder net.py:build --input x.npz --chip 910 --modes force_fp16\n"
                          "  npuwb preview --model saved_model --input x.npy --blocklist ops_info.json\n");
+}
+
+Subcommand tuneSubcommand() {
+    return runSubcommand(
+        planTune, msg("Find the cheapest operators to keep in float32, so that a 16-bit mode passes"),
+
+        "  npuwb tune --model model.h5 --input x.npy --python ~/tf2/bin/python -o tuned --pdf tuned.pdf\n"
+        "  npuwb tune --script predict.py --record predict --criterion 'changed=0' --host npu\n"
+        "  npuwb port src -o src_npu --tuned tuned\n");
 }
 
 Subcommand captureSubcommand() {

@@ -26,6 +26,7 @@ Subcommand configSubcommand();
 Subcommand lintSubcommand();
 Subcommand diffSubcommand();
 Subcommand previewSubcommand();
+Subcommand tuneSubcommand();
 Subcommand captureSubcommand();
 Subcommand runsSubcommand();
 Subcommand graphSubcommand();

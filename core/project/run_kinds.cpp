@@ -10,6 +10,7 @@
 #include "core/runs/preview/preview.h"
 #include "core/runs/report.h"
 #include "core/runs/sweep/sweep.h"
+#include "core/runs/tune/tune.h"
 
 namespace npuwb {
 namespace {
@@ -33,6 +34,7 @@ const RunKind* findRunKind(const RunRecord& run) {
     static const std::vector<RunKind> kinds = {
         {msg("Sweep"), planSweep, assessSweep},
         {msg("Preview"), planPreview, assessPreview},
+        {msg("Tuning"), planTune, assessTune},
         {msg("Capture"), planCapture, assessCapture},
         {msg("Fusion run"), planFusionRun, assessFusionRun},
     };

@@ -18,6 +18,7 @@
 #include "core/runs/host_scripts.h"
 #include "core/runs/log_secrets.h"
 #include "core/runs/runner.h"
+#include "core/runs/tune/judge.h"
 
 namespace npuwb {
 namespace {
@@ -65,6 +66,9 @@ public:
         if (run_.host.isThisMachine()) {
             run_.workFolder = run_.folder;
         }
+        if (run_.kind == TuneRequest::command) {
+            judge_.emplace();
+        }
     }
 
     RunRecord follow() {
@@ -73,7 +77,7 @@ public:
              pause = std::min(pause + 20ms, 500ms)) {
             try {
                 if (!advance()) {
-                    pauseFor(pause);
+                    judge_ ? judge_->answerNext(host_, run_, job_) : pauseFor(pause);
                 }
                 lastAnswer = std::chrono::steady_clock::now();
             } catch (const HostError& error) {
@@ -140,7 +144,7 @@ private:
             appendLog(step.name, offsets[i], more);
             hasMoreLog |= count >= 4 * mebibyte;
             if (step.outcome == StepOutcome::Running) {
-                announce(msg("Running {} on {}", step.name, hostLabel(run_.host)));
+                announce(judge_ ? judge_->stage() : msg("Running {} on {}", step.name, hostLabel(run_.host)));
             }
         }
         tellLogs(false);
@@ -228,6 +232,7 @@ private:
     const Job& job_;
     /// For each step, the bytes of its log that the watcher has had.
     std::vector<std::uint64_t> told_;
+    std::optional<TrialJudge> judge_;
 };
 
 }  // namespace

@@ -69,6 +69,8 @@ struct RunPlan {
     std::function<RunPlan(const RunTarget&)> forTarget;
     /// Files of this machine that went into the plan without being uploaded.
     std::vector<std::string> settingsFiles;
+    /// Its steps wait for answers that `followRun` gives.
+    bool needsFollower = false;
 };
 
 /// A path with this prefix is on the host, and is used where it lies.

@@ -110,6 +110,20 @@ Table stepTable(const RunRecord& run) {
     return table;
 }
 
+std::vector<Message> explainLog(const RunRecord& run, const std::string& log) {
+    if (stampOf(log).size == 0) {
+        return {};
+    }
+    std::vector<Message> lines = {msg("Its last words: {}", lastLogLine(log))};
+    try {
+        std::ranges::copy(adviceOnLog(run, log), std::back_inserter(lines));
+    } catch (const Error& error) {
+        lines.push_back(error.message());
+    }
+    lines.push_back(msg("The log is {}", log));
+    return lines;
+}
+
 std::optional<Callout> explainFailure(const RunRecord& run, const StepRecord& step) {
     if (step.outcome == StepOutcome::Stopped) {
         return Callout{Tone::Warning, run.state == RunState::Cancelled
@@ -125,17 +139,7 @@ std::optional<Callout> explainFailure(const RunRecord& run, const StepRecord& st
                         ? msg("{} was stopped at its time limit, after {}", step.name, describeDuration(step.seconds))
                     : step.status > signalBase ? msg("{} was ended by signal {}", step.name, step.status - signalBase)
                                                : msg("{} failed with status {}", step.name, step.status)};
-    const std::string log = run.logOf(step.name);
-    if (stampOf(log).size == 0) {
-        return callout;
-    }
-    callout.lines.push_back(msg("Its last words: {}", lastLogLine(log)));
-    try {
-        std::ranges::copy(adviceOnLog(run, log), std::back_inserter(callout.lines));
-    } catch (const Error& error) {
-        callout.lines.push_back(error.message());
-    }
-    callout.lines.push_back(msg("The log is {}", log));
+    callout.lines = explainLog(run, run.logOf(step.name));
     return callout;
 }
 

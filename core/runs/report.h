@@ -14,6 +14,8 @@ Message describeDuration(double seconds);
 FactList runFacts(const RunRecord& run);
 /// A row for each step: name, outcome and time.
 Table stepTable(const RunRecord& run);
+/// The end of the log of a process that failed, and what the log doctor makes of it.
+std::vector<Message> explainLog(const RunRecord& run, const std::string& log);
 /// How a step failed, with what the log doctor makes of its log. Nothing for one that succeeded or was skipped.
 std::optional<Callout> explainFailure(const RunRecord& run, const StepRecord& step);
 /// A step ended because it could not import TensorFlow. Only the end of each log is read.

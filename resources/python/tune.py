@@ -29,6 +29,9 @@ def search(bench: Bench, start: Names, results: Results, most_trials: int) -> No
     outcome = Search(bench, most_trials).run(start)
     if outcome.kept is None:
         results.drop_best()
+    elif outcome.kept != results.best:
+        # The search remembered an earlier trial, whose files have been replaced since.
+        bench.passes(outcome.kept, on_all_inputs=True)
     # Unless the device simply agrees with the emulation.
     if outcome.kept != start or not start:
         results.summary["reached_limit"] = outcome.reached_limit
@@ -39,9 +42,16 @@ def try_mixlist(bench: EmulationBench, results: Results) -> None:
     subject = bench.subject
     if results.best and subject.mode["rule"] == "mixed":
         content = subject.rules.mixlist_for(sorted(set(map(subject.type_of, results.best))))
-        formats = subject.rules.with_mixlist(content).formats(subject.emulator.operators, subject.mode, ())
+        rules, operators = subject.rules.with_mixlist(content), subject.emulator.operators
+        formats = rules.formats(operators, subject.mode, ())
+        still_lowered = {operator.name for operator in rules.lowered(operators, subject.mode, ())}
         answer, _ = bench.referee.judge(bench.emulate(formats, subject.model.feeds), on_all_inputs=True)
-        results.add_mixlist(content, subject.share_in_16_bits(formats), answer)
+        results.add_mixlist(
+            content,
+            share_16_bit=subject.share_in_16_bits(formats),
+            more_operators=len(subject.lowered(results.best) - results.best - still_lowered),
+            passes=answer.passes,
+        )
 
 
 def try_other_modes(bench: EmulationBench, results: Results, modes: list[dict[str, Any]]) -> None:
@@ -92,7 +102,7 @@ def main() -> None:
     subject = Subject(model, rules, settings["modes"][0], settings["chip"])
     facts = {
         "mode": subject.mode["name"],
-        "chip": settings["chip_id"],
+        "chip": settings["chip"]["id"],
         "lists": rules.lists_used(),
         "checks_device": bool(settings["device"]),
         "operators": len(subject.emulator.emulated),

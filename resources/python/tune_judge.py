@@ -28,6 +28,7 @@ class Answer:
     error: float | None = None
     # Other marks cannot change the answer: the files cannot be compared, or the NPU did not compute them.
     is_final: bool = False
+    problem: str = ""
 
 
 def replace_json(path: str, content: object) -> None:

@@ -81,15 +81,16 @@ class Results:
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(self._folder / name)
 
-    def add_mixlist(self, content: dict[str, Any], share: float, answer: Answer) -> None:
+    def add_mixlist(self, content: dict[str, Any], **figures: object) -> None:
         replace_json(str(self._folder / MIXLIST), content)
-        self.summary["mixlist"] = {"content": content, "share_16_bit": share, "passes": answer.passes}
+        self.summary["mixlist"] = {"content": content, **figures}
         self.save()
 
     def add_trial(self, place: str, kept: Names, on_all_inputs: bool, answer: Answer, question: dict[str, Any]) -> None:
         is_first = all(trial["on"] != place for trial in self.summary["trials"])
         trial = {"on": place, "kept": len(kept), "all_inputs": on_all_inputs}
         self.summary["trials"].append({**trial, "passes": answer.passes, "error": answer.error})
+        self.summary["problem"] = answer.problem
         first, best = SAVED_TRIALS[place]
         if question and is_first:
             self._keep_candidate(first, question)

@@ -1,21 +1,24 @@
 #include "core/runs/tune/settings.h"
 
-#include "core/base/error.h"
-#include "core/io/files.h"
-#include "core/io/json_file.h"
-#include "core/runs/record.h"
+#include "core/runs/tune/result.h"
 
 namespace npuwb {
 
 TunedSettings readTunedSettings(const std::string& folder) {
-    const std::string path = loadRun(folder).outputOf("tune") + "/tune.json";
-    const Json summary = pathExists(path) ? parseJson(*openFile(path)) : Json::object();
-    if (!summary.contains("kept") || summary.at("kept").is_null()) {
-        throw Error::in(folder, msg("it holds no tuned settings. Name the folder of a run of npuwb tune that passed."));
+    const RunRecord run = loadRun(folder);
+    if (run.kind != TuneRequest::command) {
+        throw Error::in(folder, msg("it is not a run of npuwb tune. Name the folder of one."));
     }
-    TunedSettings settings{.mode = summary.at("mode"), .chip = summary.at("chip")};
-    for (const Json& kept : summary.at("kept")) {
-        settings.kept.push_back(kept.at("name"));
+    if (run.state == RunState::Running) {
+        throw Error::in(folder, msg("the search has not ended. Rejoin it with npuwb runs, or cancel it."));
+    }
+    const std::optional<TuneSummary> summary = readTuneSummary(run);
+    if (!summary || !summary->kept || summary->isFloat32() || summary->hasFailedOnDevice) {
+        throw Error::in(folder, msg("the search found no settings that pass. Open it with npuwb runs to see why."));
+    }
+    TunedSettings settings{.mode = summary->mode, .chip = summary->chip.id};
+    for (const KeptOperator& kept : *summary->kept) {
+        settings.kept.push_back(kept.name);
     }
     return settings;
 }

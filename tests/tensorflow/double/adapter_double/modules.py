@@ -126,13 +126,17 @@ def _require_tensorflow(package, major):
 
 def install_bridge():
     _require_tensorflow("npu_bridge", 1)
+    from . import synthetic_precision
+
     _install_graph_api("npu_bridge")
+    synthetic_precision.watch_imports()
 
 
 def install_device():
     _require_tensorflow("npu_device", 2)
-    from . import eager_api
+    from . import eager_api, synthetic_precision
 
+    synthetic_precision.watch_imports()
     apis = [api for api in catalogue.APIS if api["package"] == "npu_device"]
     homes = {}
     for api in apis:

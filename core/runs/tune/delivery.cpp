@@ -1,0 +1,42 @@
+#include "core/runs/tune/delivery.h"
+
+#include "core/base/strings.h"
+
+namespace npuwb {
+namespace {
+
+Blocks mixlistBlocks(const TunedMixlist& mixlist, double shareByName) {
+    const std::string share = formatNumber(mixlist.share, NumberStyle::Percent);
+    const Message cost =
+        !mixlist.passes      ? msg("Here the list does not pass on the emulation, so use one of the other forms.")
+        : mixlist.share == 0 ? msg("Here it takes all matrix work out of 16 bits, so use one of the other forms.")
+                             : msg("It passes on the emulation, with {} of the matrix work in 16 bits against {}, and "
+                                   "{} operators in float32 that need not be.",
+                                   share, formatNumber(shareByName, NumberStyle::Percent), mixlist.moreOperators);
+    return {Paragraph{joinMessages({msg("{} is a file for the adapter's modify_mixlist. It needs no code, but keeps "
+                                        "every operator of these types.",
+                                        tunedMixlistFile),
+                                    cost})},
+            Code{Message::verbatim(tunedMixlistFile), toText(mixlist.content, -1)}};
+}
+
+}  // namespace
+
+Blocks deliveryBlocks(const TuneResult& result, const TuneSummary& summary) {
+    const PrecisionMode& mode = precisionMode(summary.mode);
+    Blocks blocks = {
+        Heading{msg("How to use it")},
+        Code{msg("To put the mode and these operators into the ported code"),
+             "npuwb port SOURCE -o PORTED --tuned " + shellWord(result.run.folder)},
+        Code{msg("Or copy npu_keep_dtype.py and npu_keep_dtype.json beside your script, set {} to {}, and begin with",
+                 mode.option, mode.value),
+             "import npu_keep_dtype\nnpu_keep_dtype.install()"},
+        Paragraph{msg("{} is the frozen graph with these operators marked. It needs only the mode.", tunedGraphFile)}};
+    if (summary.mixlist) {
+        append(blocks, mixlistBlocks(*summary.mixlist, summary.share));
+    }
+    blocks.emplace_back(Paragraph{msg("The files are in {}", result.folder()), Tone::Muted});
+    return blocks;
+}
+
+}  // namespace npuwb
