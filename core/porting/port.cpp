@@ -97,6 +97,7 @@ ProjectSettings settingsFor(const PortResult& result) {
                              .distributed = request.distributed,
                              .mode = request.mode ? &precisionMode(*request.mode) : nullptr,
                              .options = &request.options};
+    settings.folder = request.input;
     settings.lintOnly = request.lintOnly;
     for (const Rule& rule : allRules()) {
         const bool fitsPort = (rule.targets.empty() || isAmong(settings.target, rule.targets)) &&

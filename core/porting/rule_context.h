@@ -32,6 +32,8 @@ struct ProjectSettings {
     const Reach* reach = nullptr;
     /// Its top-level modules and packages, which hide installed ones of the same name.
     std::set<std::string, std::less<>> ownModules;
+    /// Empty for a text that has no files beside it.
+    std::string folder;
     bool lintOnly = false;
     /// Whether any of its files does.
     bool importsAdapter = false;

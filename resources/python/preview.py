@@ -15,6 +15,7 @@ from typing import Any
 import npuwb_model
 from npuwb_base import UserError, reason_of, tf, write_json
 from npuwb_model import Model, normal_name
+from preview_advice import range_summary
 from preview_graph import EditableGraph, Filter, Operator, named_operators, tensor_name
 from preview_rounding import (
     BFLOAT16_FRACTION_BITS,
@@ -25,6 +26,7 @@ from preview_rounding import (
     to_fraction_bits,
 )
 from preview_rules import Rules
+from preview_weights import weight_events
 
 # Other inputs may well give values four times as large.
 NEAR_FLOAT16_MAX = FLOAT16_MAX / 4
@@ -37,7 +39,7 @@ def run_edited(model: Model, graph: EditableGraph) -> dict[str, Any]:
     return npuwb_model.run(dataclasses.replace(model, fetches=fetches), graph.graph_def)
 
 
-def range_finding(peaks: dict[int, float]) -> dict[str, Any] | None:
+def range_finding(peaks: dict[int, float], constants: set[int]) -> dict[str, Any] | None:
     """`peaks` has the largest magnitude of each input, and of the output."""
     place = max(peaks, key=lambda place: peaks[place])
     if peaks[place] > NEAR_FLOAT16_MAX:
@@ -46,11 +48,13 @@ def range_finding(peaks: dict[int, float]) -> dict[str, Any] | None:
         tiny = [place for place, peak in peaks.items() if 0 < peak < FLOAT16_LEAST_NORMAL]
         if not tiny:
             return None
-        kind, place = "underflows", tiny[0]
-    return {"kind": kind, "tensor": "output" if place == OUTPUT else "input", "peak": peaks[place]}
+        kind, place = "underflows", min(tiny, key=constants.__contains__)
+    tensor = "output" if place == OUTPUT else "input"
+    is_constant = place in constants or constants >= set(peaks) - {OUTPUT}
+    return {"kind": kind, "tensor": tensor, "peak": peaks[place], "constant": is_constant}
 
 
-def observe(model: Model, graph: EditableGraph, rules: Rules) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+def observe(model: Model, graph: EditableGraph, rules: Rules) -> tuple[dict[str, Any], dict[Operator, dict[str, Any]]]:
     """Runs with every filter in place but no rounding. Gives the outputs, and what fits float16 badly."""
     seen: dict[Operator, dict[int, list[float]]] = defaultdict(dict)
 
@@ -72,12 +76,11 @@ def observe(model: Model, graph: EditableGraph, rules: Rules) -> tuple[dict[str,
         {operator: recorder(operator, OUTPUT) for operator in emulated},
     )
     outputs = run_edited(model, graph)
-    findings = []
+    findings = {}
     for operator in emulated:
-        finding = range_finding({place: max(peaks) for place, peaks in seen[operator].items()})
+        finding = range_finding({place: max(peaks) for place, peaks in seen[operator].items()}, operator.constants)
         if finding:
-            is_blocked = rules.mixed_list(operator) == "black"
-            findings.append({"name": operator.name, "type": operator.node.op, "blocked": is_blocked, **finding})
+            findings[operator] = finding
     return outputs, findings
 
 
@@ -130,30 +133,31 @@ def main() -> None:
     rules = Rules(settings, tf.__version__.startswith("1."))
 
     print("Loading the model")
-    model = npuwb_model.load(arguments)
+    with weight_events(bool(arguments.builder and not arguments.model)) as events:
+        model = npuwb_model.load(arguments)
     if "emulated" in model.fetches:
         # That key is the label of an emulated file.
         model.fetches[npuwb_model.plain_key("emulated", model.fetches)] = model.fetches.pop("emulated")
     npuwb_model.write_notes(model, arguments.out)
     graph = EditableGraph(model.graph_def, normal_name)
     emulated = list(filter(rules.is_emulated, graph.operators))
-    kept_operators(graph, rules, settings)
+    kept = kept_operators(graph, rules, settings)
 
     print("Running the float32 reference")
     reference = npuwb_model.run(model)
     npuwb_model.save_outputs(os.path.join(arguments.out, "reference.npz"), reference)
     print("Measuring the range of each operator")
-    unrounded, ranges = observe(model, graph, rules)
-    listed_types = {op for parts in settings["mixlist"].values() for ops in parts.values() for op in ops}
+    unrounded, findings = observe(model, graph, rules)
     summary: dict[str, Any] = {
         "emulated": True,
         "emulated_operators": len(emulated),
         "unemulated": Counter(operator.node.op for operator in graph.operators if rules.is_left_out(operator)),
-        "unused_types": sorted(listed_types - {operator.node.op for operator in emulated}),
-        "ranges": ranges,
+        "lists": rules.lists_used(),
+        "untrained": events == {"drawn"},
+        **range_summary(rules, graph.operators, kept, findings, settings["mixlist"]),
         "modes": [],
     }
-    del graph, emulated
+    del graph, emulated, kept, findings
 
     for mode in settings["modes"]:
         print(f"Emulating {mode['name']} on CPU")

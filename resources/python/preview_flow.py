@@ -20,6 +20,8 @@ LOOPS = {"StatelessWhile", "While"}
 BRANCHES = {"Case", "If", "StatelessCase", "StatelessIf"}
 CALLS = {"PartitionedCall", "StatefulPartitionedCall"}
 CONTAINERS = ("TensorArray", "TensorList")
+# These may hand on a container.
+CARRIERS = {"Enter", "Exit", "Identity", "NextIteration", "Switch"}
 
 
 @dataclass(eq=False, repr=False)
@@ -121,16 +123,21 @@ class Flow:
             for step in leading(operator, steps):
                 step.followers.append(operator.step)
         for operator in sources:
-            if not operator.outputs and not operator.node.op.startswith(CONTAINERS):
+            if not (operator.outputs or holds_any(operator) or operator.node.op in CARRIERS):
                 operator.step.followers.clear()
+
+
+def holds_any(operator: Operator) -> bool:
+    """Its output may be any of its inputs, or hold any of them."""
+    return bool(operator.node.op == "Merge" or operator.node.op.startswith(CONTAINERS))
 
 
 def leading(operator: Operator, steps: list[Step]) -> Iterator[Step]:
     """Of the makers of its inputs, those whose format it may take."""
-    if operator.node.op == "Merge" or operator.node.op.startswith(CONTAINERS):
+    if holds_any(operator):
         yield from steps
         return
-    for index in operator.inputs:
+    for index in [0] if operator.node.op in CARRIERS else list(operator.inputs):
         yield steps[index]
         if steps[index].varies:
             return

@@ -24,6 +24,7 @@ class Formats:
 class Rules:
     def __init__(self, settings: dict[str, Any], is_tensorflow_1: bool) -> None:
         self._kinds = {op: kind for kind, ops in settings["operators"].items() for op in ops}
+        self._chip = settings["chip"].get("id", "")
         self._has_hf32 = settings["chip"]["hf32_bits"] > 0
         self._is_tensorflow_1 = is_tensorflow_1
         self._lists = load_lists(settings)
@@ -42,12 +43,16 @@ class Rules:
         return self._lists.mixlist_for(tensorflow_types)
 
     def lists_used(self) -> dict[str, Any]:
-        return {"source": "host" if self._lists.files else "built-in", "files": self._lists.files}
+        """With the chip family that they were used for."""
+        return {"source": "host" if self._lists.files else "built-in", "files": self._lists.files, "chip": self._chip}
+
+    def type_of(self, operator: Operator) -> str:
+        """An Einsum of one tensor is a transposition or a sum."""
+        op: str = operator.node.op
+        return "Sum" if op == "Einsum" and len(operator.inputs) == 1 else op
 
     def _kind_and_colour(self, operator: Operator) -> tuple[str, str]:
-        op = operator.node.op
-        # An Einsum of one tensor is a transposition or a sum.
-        op = "Sum" if op == "Einsum" and len(operator.inputs) == 1 else op
+        op = self.type_of(operator)
         if op not in self._known:
             kind = self._kinds.get(op, "computing" if self._lists.knows(op) and operator.is_pure else "unknown")
             colour = "gray" if kind == "passing" else self._lists.colour(op)

@@ -54,7 +54,7 @@ MaybeDiagnosis saturated(const Symptoms& symptoms) {
         msg("The candidate is ±65504 where the reference is larger, in {}. An overflow was clipped instead of giving "
             "Inf.",
             rowsOf(symptoms, clipped)),
-        msg("Run in origin or mixed_bfloat16, or keep the last operators in float32 with keep_dtype_scope.")};
+        msg("Run in origin or mixed_bfloat16, or let npuwb tune find the operators to keep in float32.")};
 }
 
 /// The value of each side, if all its finite values are that one.
@@ -230,7 +230,7 @@ MaybeDiagnosis sixteenBitGrid(const Symptoms& symptoms) {
                          msg("The errors are only those of that rounding, but the reference varies by little more than "
                              "one step of {}.",
                              format),
-                         msg("Keep the last operators in float32 with keep_dtype_scope.")};
+                         msg("Keep the last operators in float32. npuwb tune finds and marks them.")};
     }
     const bool explains =
         !isClose(symptoms.metrics, symptoms.tolerance) && isClose(symptoms.metrics, toleranceTier(format).tolerance);
@@ -241,8 +241,8 @@ MaybeDiagnosis sixteenBitGrid(const Symptoms& symptoms) {
                      explains ? msg("The errors are normal for {}: if that is intended, judge the run at that format's "
                                     "tolerance. If not, set precision_mode_v2 to origin.",
                                     format)
-                              : msg("In a 16-bit mode this is expected. For a float32 output, keep the last operator's "
-                                    "type with keep_dtype_scope.")};
+                              : msg("In a 16-bit mode this is expected. For a float32 output, keep the last operator "
+                                    "in float32. npuwb preview --keep shows the effect.")};
 }
 
 MaybeDiagnosis hf32Level(const Symptoms& symptoms) {

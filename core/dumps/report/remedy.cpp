@@ -1,5 +1,6 @@
 #include "core/dumps/report/remedy.h"
 
+#include "core/adapter/mixlist.h"
 #include "core/adapter/option_code.h"
 #include "core/base/strings.h"
 
@@ -17,21 +18,41 @@ std::string dumpSettingsCode(const OptionValues& values) {
     return join(global, "\n") + "\n" + join(session, "\n");
 }
 
+bool hasMatrixType(const std::vector<std::string>& types) {
+    return std::ranges::any_of(
+        types, [](const std::string& type) { return contains(type, "MatMul") || contains(type, "Conv"); });
+}
+
+/// The list is read after fusion, so it needs the fused type as well as those of the members.
+std::vector<std::string> blocklistTypesOf(const ComparedOperator& op) {
+    std::vector<std::string> types = op.originTypes;
+    types.push_back(op.type);
+    return cannTypesOf(types);
+}
+
 DumpRemedy blocklistRemedy(const std::vector<std::string>& types) {
     const Json list = {{"black-list", {{"to-add", types}}}};
     return {"blocklist",
-            msg("In a mixed-precision mode, keep {} in float32: save this as ops_info.json, and name that file in the "
-                "option modify_mixlist. It holds for every operator of that type.",
-                listOf(types)),
+            joinMessages(
+                {msg("In a mixed-precision mode, keep {} in float32: save this as ops_info.json, and name that file in "
+                     "the option modify_mixlist. It holds for every operator of that type.",
+                     listOf(types)),
+                 hasMatrixType(types) ? msg("With a matrix type in the list, most of the speed of 16 bits is lost.")
+                                      : Message()}),
             toText(list, -1)};
 }
 
-DumpRemedy scopeRemedy(const ComparedOperator& op) {
-    const std::vector<std::string> nodes = op.originNames.empty() ? std::vector{op.name} : op.originNames;
+DumpRemedy keepRemedy(const ComparedOperator& op) {
+    const std::string model = " --model MODEL --input INPUTS";
+    std::string preview = "npuwb preview" + model;
+    for (const std::string& node : op.originNames.empty() ? std::vector{op.name} : op.originNames) {
+        preview += shellOption("--keep", node);
+    }
     return {"keep_dtype_scope",
-            msg("Or keep only this place in its original precision. In TensorFlow 1 the scope is "
-                "npu_scope.keep_dtype_scope()."),
-            "with npu.keep_dtype_scope():\n    ...  # the code that makes " + join(nodes, ", ")};
+            msg("To keep only single operators in float32, put your model and its inputs into these commands. The "
+                "first emulates keeping this one. The second finds all that need it, and writes the code that marks "
+                "them."),
+            preview + "\nnpuwb tune" + model};
 }
 
 DumpRemedy layerRemedy(const DumpResult& result, std::size_t op) {
@@ -53,13 +74,6 @@ bool computesInLowPrecision(const ComparedOperator& op) {
     });
 }
 
-std::vector<std::string> distinctTypes(const std::vector<std::string>& types) {
-    std::vector<std::string> distinct;
-    std::ranges::copy_if(types, std::back_inserter(distinct),
-                         [&](const std::string& type) { return !isAmong(type, distinct); });
-    return distinct;
-}
-
 std::vector<DumpRemedy> remediesForOperator(const DumpResult& result, std::size_t index) {
     const ComparedOperator& op = result.operators[index];
     const bool mayBeInput = result.cause->kind == CauseKind::Growth && (op.hasUncheckedInputs || op.followsGap);
@@ -75,9 +89,9 @@ std::vector<DumpRemedy> remediesForOperator(const DumpResult& result, std::size_
             {"inserted", msg("The compiler inserted this conversion for the operator that follows it. Keep that one "
                              "in float32, or try the mode mixed_bfloat16, which has float32's range.")});
     } else if (computesInLowPrecision(op)) {
-        remedies.push_back(
-            blocklistRemedy(op.originTypes.empty() ? std::vector{op.type} : distinctTypes(op.originTypes)));
-        remedies.push_back(scopeRemedy(op));
+        const std::vector<std::string> types = blocklistTypesOf(op);
+        remedies.push_back(blocklistRemedy(types));
+        remedies.insert(hasMatrixType(types) ? remedies.end() - 1 : remedies.end(), keepRemedy(op));
     } else if (result.cause->kind == CauseKind::Overflow) {
         remedies.push_back(
             {"bad_argument",
@@ -99,20 +113,20 @@ std::vector<DumpRemedy> remediesForOperator(const DumpResult& result, std::size_
     return remedies;
 }
 
-/// Where the error grows most, the likeliest first.
+/// Where the error grows most. Matrix types are left out, since they would switch 16 bits off.
 std::vector<std::string> driftingTypes(const DumpResult& result) {
     std::vector<const ComparedOperator*> growing;
     for (const ComparedOperator& op : result.operators) {
-        if (!op.isInserted && op.growth > 1.0 && computesInLowPrecision(op)) {
+        if (!op.isInserted && op.growth > 1.0 && computesInLowPrecision(op) && !hasMatrixType(blocklistTypesOf(op))) {
             growing.push_back(&op);
         }
     }
     std::ranges::stable_sort(growing, std::greater(), [](const ComparedOperator* op) { return *op->growth; });
     std::vector<std::string> types;
     for (std::size_t i = 0; i < std::min<std::size_t>(growing.size(), 5); ++i) {
-        types.push_back(growing[i]->type);
+        std::ranges::copy(blocklistTypesOf(*growing[i]), std::back_inserter(types));
     }
-    return distinctTypes(types);
+    return cannTypesOf(types);
 }
 
 }  // namespace
@@ -127,6 +141,12 @@ std::vector<DumpRemedy> dumpRemedies(const DumpResult& result) {
                                  "at fault stands out; if none does, the drift is only rounding.")}};
         if (const std::vector<std::string> types = driftingTypes(result); !types.empty()) {
             remedies.push_back(blocklistRemedy(types));
+        }
+        if (std::ranges::any_of(result.operators, computesInLowPrecision)) {
+            remedies.push_back(
+                {"tune",
+                 msg("To find the operators that need float32, put your model and its inputs into this command."),
+                 "npuwb tune --model MODEL --input INPUTS"});
         }
         return remedies;
     }

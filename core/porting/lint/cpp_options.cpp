@@ -179,6 +179,7 @@ void lintCppSource(PortedFile& file, const ProjectSettings& settings) {
                 lint::findNameFaults(set, faults);
                 lint::findValueFaults(set, faults);
                 lint::findCombinationFaults(set, faults);
+                lint::findMixlistFileFaults(set, settings.folder, file.path, faults);
                 withdrawSharedFixes(set, faults);
             }
         }

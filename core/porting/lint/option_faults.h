@@ -21,6 +21,13 @@ void findNameFaults(const OptionSet& set, std::vector<OptionFault>& faults);
 void findValueFaults(const OptionSet& set, std::vector<OptionFault>& faults);
 void findCombinationFaults(const OptionSet& set, std::vector<OptionFault>& faults);
 
+constexpr std::string_view mixlistRule = "mixlist-entry";
+/// In the files that modify_mixlist names. `script` is relative to the folder `project`, which may be empty.
+void findMixlistFileFaults(const OptionSet& set, const std::string& project, const std::string& script,
+                           std::vector<OptionFault>& faults);
+/// In the Python dictionaries from which a script writes such a file.
+void findMixlistLiteralFaults(Node module, std::vector<OptionFault>& faults);
+
 /// Whether a set has an option, under its session key.
 bool setsOption(const OptionSet& set, std::string_view key);
 

@@ -65,6 +65,22 @@ void findProfilingLeftOff(RuleContext& context) {
     }
 }
 
+void findIdleMixlistEntries(RuleContext& context) {
+    std::vector<OptionFault> faults;
+    lint::findMixlistLiteralFaults(context.script.module(), faults);
+    if (contains(context.source().text(), "modify_mixlist")) {
+        for (const lint::OptionSet& set : lint::findOptionSets(context)) {
+            lint::findMixlistFileFaults(set, context.settings.folder, context.path(), faults);
+        }
+    }
+    std::set<std::uint32_t> reported;
+    for (const OptionFault& fault : faults) {
+        if (reported.insert(fault.place.index()).second) {
+            context.report(fault.place, fault.message, fault.level.value_or(Level::Warning));
+        }
+    }
+}
+
 std::string sessionExample(std::string_view settings) {
     return "config = tf.ConfigProto()\n"
            "npu = config.graph_options.rewrite_options.custom_optimizers.add()\n"
@@ -144,6 +160,14 @@ std::vector<Rule> optionValueRules() {
              [](RuleContext& context) {
                  reportOptionFaults(context, "profiling-options-json", lint::findValueFaults);
              }},
+        {.id = std::string(lint::mixlistRule),
+         .level = Level::Warning,
+         .reason = msg("A modify_mixlist file needs CANN's names for operator types, which often differ from "
+                       "TensorFlow's. CANN ignores any other name without a message."),
+         .example = "import json\n" + globalExample(R"(with open("ops_info.json", "w") as file:
+    json.dump({"black-list": {"to-add": ["Softmax"]}}, file)
+options.modify_mixlist = "ops_info.json")"),
+         .check = findIdleMixlistEntries},
     };
 }
 

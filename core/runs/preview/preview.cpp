@@ -1,14 +1,18 @@
 #include "core/runs/preview/preview.h"
 
+#include <fnmatch.h>
+
+#include "core/adapter/mixlist.h"
 #include "core/adapter/precision_modes.h"
 #include "core/base/error.h"
 #include "core/base/strings.h"
-#include "core/io/json_file.h"
-#include "core/io/text_decoding.h"
+#include "core/io/files.h"
 #include "core/runs/preview/result.h"
 
 namespace npuwb {
 namespace {
+
+constexpr const char* previewSettingsFile = "npuwb_preview.json";
 
 const Json& emulationFacts() {
     static const Json facts = loadFacts("emulation.json");
@@ -25,38 +29,64 @@ const Json& emulationOf(std::string_view mode) {
                     listOf(previewModes())));
 }
 
-/// Both lists with both of their parts, whichever the file has.
-Json readMixlist(const std::string& path) {
-    const Json noChanges = {{"to-add", Json::array()}, {"to-remove", Json::array()}};
-    Json lists = {{"black-list", noChanges}, {"white-list", noChanges}};
-    if (path.empty()) {
-        return lists;
-    }
+Json readBlocklist(const std::string& path) {
     if (path.starts_with(onHostPrefix)) {
         throw Error::in(path, msg("a blocklist is read on this machine. Copy it here."));
     }
-    const auto misshapen = [&](std::string_view place) {
-        return Error::in(path, msg("{} does not fit a mixed-precision list. Write it as {}.", inQuotes(place),
-                                   R"({"black-list": {"to-add": ["MatMul"]}})"));
-    };
-    const Bytes text = decodeText(openFile(path), {});
-    const Json given = text ? parseJson(*text) : Json();
-    if (!given.is_object()) {
-        throw misshapen(toText(given, -1));
-    }
-    for (const auto& [list, parts] : given.items()) {
-        if (!lists.contains(list) || !parts.is_object()) {
-            throw misshapen(list);
-        }
-        for (const auto& [part, types] : parts.items()) {
-            if (!noChanges.contains(part) || !types.is_array() ||
-                !std::all_of(types.begin(), types.end(), [](const Json& type) { return type.is_string(); })) {
-                throw misshapen(join({list, part}, "."));
-            }
-            lists[list][part] = types;
+    return path.empty() ? Json::object() : readMixlist(path);
+}
+
+bool namesChip(const Json& entry, const std::string& chip) {
+    return std::ranges::any_of(entry.at("names"), [&](const Json& pattern) {
+        return ::fnmatch(pattern.get<std::string>().c_str(), chip.c_str(), 0) == 0;
+    });
+}
+
+/// Where CANN keeps the family's lists, with the folder of the host's own chip first.
+std::vector<std::string> listFoldersOf(const ChipFamily& chip, const RunTarget& target) {
+    std::vector<std::string> folders;
+    for (const Json& family : emulationFacts().at("chips")) {
+        if (family.at("id") == chip.id) {
+            family.at("folders").get_to(folders);
         }
     }
-    return lists;
+    for (const Json& own : emulationFacts().at("own_folders")) {
+        if (namesChip(own, target.chip)) {
+            std::ranges::stable_partition(folders, [&](const std::string& name) { return own.at("folder") == name; });
+        }
+    }
+    return folders;
+}
+
+/// The content of the script's settings file.
+std::string previewSettings(const PreviewRequest& request, const Json& mixlist, const RunTarget& target) {
+    const ChipFamily& chip = chipFamilyOf(request.chip, target);
+    std::vector<std::string> modes;
+    std::vector<Message> lacking;
+    bool isAnyMixed = false;
+    bool isAnyLowering = false;
+    for (const std::string& mode : requestedModes(request)) {
+        if (const Message why = whyChipLacks(chip, mode); !why.empty()) {
+            lacking.push_back(why);
+            continue;
+        }
+        modes.push_back(mode);
+        isAnyMixed |= isMixedMode(mode);
+        isAnyLowering |= emulationOf(mode).contains("format");
+    }
+    if (modes.empty()) {
+        throw Error(msg("{} Choose another mode or chip family.", joinMessages(lacking)));
+    }
+    if (!isAnyMixed && !request.blocklist.empty()) {
+        throw Error(msg("A blocklist applies only to the mixed modes. Add mixed_float16."));
+    }
+    if (!isAnyLowering && !request.keep.empty()) {
+        throw Error(msg("Kept operators matter only in a mode that uses 16 bits. Add one, such as mixed_float16."));
+    }
+    Json settings = emulationSettings(chip, modes, target);
+    settings["mixlist"] = mixlist;
+    settings["keep"] = request.keep;
+    return toText(settings, -1);
 }
 
 }  // namespace
@@ -82,6 +112,15 @@ const ChipFamily& chipFamily(std::string_view id) {
         known.push_back(chip.id + " = " + chip.name);
     }
     throw Error(msg("There is no chip family {}. Choose among {}.", inQuotes(id), join(known, "; ")));
+}
+
+const ChipFamily& chipFamilyOf(std::string_view requested, const RunTarget& target) {
+    for (const Json& family : emulationFacts().at("chips")) {
+        if (requested.empty() && namesChip(family, target.chip)) {
+            return chipFamily(family.at("id").get<std::string>());
+        }
+    }
+    return chipFamily(requested);
 }
 
 const std::vector<std::string>& previewModes() {
@@ -112,6 +151,38 @@ Message whyChipLacks(const ChipFamily& chip, std::string_view mode) {
     return {};
 }
 
+bool isMixedMode(std::string_view mode) {
+    return isAmong(mode, previewModes()) && emulationOf(mode).at("rule") == "mixed";
+}
+
+Json emulationSettings(const ChipFamily& chip, const std::vector<std::string>& modes, const RunTarget& target) {
+    Json emulations = Json::array();
+    for (const std::string& mode : modes) {
+        emulations.push_back(emulationOf(mode));
+    }
+    return {{"chip",
+             {{"id", chip.id},
+              {"hf32_bits", chip.hf32FractionBits},
+              {"clips", chip.clipsOverflow},
+              {"folders", listFoldersOf(chip, target)}}},
+            {"modes", emulations},
+            {"operators", emulationFacts().at("operators")},
+            {"cann", cannOperatorFacts()}};
+}
+
+Message describeLists(const Json& listsUsed) {
+    if (!listsUsed.is_object()) {
+        return msg("An earlier approximation of CANN's lists");
+    }
+    if (const auto files = listsUsed.value("files", std::vector<std::string>()); !files.empty()) {
+        return msg("The host's own, in {}", parentFolder(files.front()));
+    }
+    const ChipFamily& chip = chipFamily(listsUsed.value("chip", ""));
+    return &chip == &chipFamilies().front()
+               ? msg("Built in: CANN's lists for the Ascend 910B")
+               : msg("Built in: CANN's lists for the Ascend 910B. Those for {} may differ", chip.name);
+}
+
 std::vector<std::string> requestedModes(const PreviewRequest& request) {
     std::vector<std::string> names;
     for (const std::string& spelling : request.modes.empty() ? defaultPreviewModes() : request.modes) {
@@ -124,44 +195,22 @@ std::vector<std::string> requestedModes(const PreviewRequest& request) {
 
 Options optionsOf(PreviewRequest& request) {
     return optionsOf(request.model) +
-           Options{{"--modes", listValue(&request.modes), "A,B",
+           Options{{"--modes,--mode", listValue(&request.modes), "A,B",
                     msg("The precision modes; by default {}", listOf(defaultPreviewModes())), "modes"},
-                   {"--chip", &request.chip, "FAMILY", msg("The chip family: a2 (the default, also A3), 910 or 950"),
-                    "chip"},
+                   {"--chip", &request.chip, "FAMILY",
+                    msg("The chip family: a2 (also A3), 910 or 950; by default the host's, or else a2"), "chip"},
                    {"--blocklist", pathValue(&request.blocklist), "FILE",
                     msg("A modify_mixlist file to apply to the mixed modes"), "blocklist"},
-                   {"--keep", &request.keep, "NAME", msg("An operator or scope that the mixed modes keep in float32"),
-                    "keep"}} +
+                   {"--keep", &request.keep, "NAME",
+                    msg("An operator or scope that stays in float32 in the 16-bit modes"), "keep"}} +
            optionsOf(request.judging) + optionsOf(request.options);
 }
 
 RunPlan planPreview(const PreviewRequest& request) {
-    const ChipFamily& chip = chipFamily(request.chip);
     request.judging.requireUsable();
-    Json modes = Json::array();
-    std::vector<Message> lacking;
-    bool isAnyMixed = false;
-    for (const std::string& mode : requestedModes(request)) {
-        if (const Message why = whyChipLacks(chip, mode); !why.empty()) {
-            lacking.push_back(why);
-            continue;
-        }
-        modes.push_back(emulationOf(mode));
-        isAnyMixed |= modes.back().at("rule") == "mixed";
-    }
-    if (modes.empty()) {
-        throw Error(msg("{} Choose another mode or chip family.", joinMessages(lacking)));
-    }
-    if (!isAnyMixed && (!request.blocklist.empty() || !request.keep.empty())) {
-        throw Error(msg("A blocklist and kept operators apply only to the mixed modes. Add mixed_float16."));
-    }
+    const Json mixlist = readBlocklist(request.blocklist);
     RunPlan plan = planOf(request, modelTitle(request.model));
-    plan.files["npuwb_preview.json"] =
-        toText({{"chip", {{"hf32_bits", chip.hf32FractionBits}, {"clips", chip.clipsOverflow}}},
-                {"modes", modes},
-                {"operators", emulationFacts().at("operators")},
-                {"mixlist", readMixlist(request.blocklist)},
-                {"keep", request.keep}});
+    plan.files[previewSettingsFile] = previewSettings(request, mixlist, {});
     if (!request.blocklist.empty()) {
         plan.settingsFiles = {storedPath(request.blocklist)};
     }
@@ -171,6 +220,11 @@ RunPlan planPreview(const PreviewRequest& request) {
                                     R"( --settings "$NPUWB_FILES/npuwb_preview.json")" +
                                     arguments,
                           .environment = {{"CUDA_VISIBLE_DEVICES", "-1"}, {"TF_CPP_MIN_LOG_LEVEL", "2"}}});
+    plan.forTarget = [request, mixlist, plan](const RunTarget& target) {
+        RunPlan fitted = plan;
+        fitted.files[previewSettingsFile] = previewSettings(request, mixlist, target);
+        return fitted;
+    };
     return plan;
 }
 

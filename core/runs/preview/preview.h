@@ -24,6 +24,8 @@ struct ChipFamily {
 const std::vector<ChipFamily>& chipFamilies();
 /// Throws `Error` for another id.
 const ChipFamily& chipFamily(std::string_view id);
+/// The one that the user asked for, else that of the host's chip, else the default.
+const ChipFamily& chipFamilyOf(std::string_view requested, const RunTarget& target);
 
 /// The ids of the precision modes that can be emulated.
 const std::vector<std::string>& previewModes();
@@ -32,6 +34,11 @@ std::vector<std::string> defaultPreviewModes();
 /// Why the chip cannot run this one of `previewModes`; empty if it can.
 Message whyChipLacks(const ChipFamily& chip, std::string_view mode);
 
+/// All that `Rules` of `preview_rules.py` needs, and "modes". Those are among `previewModes`.
+Json emulationSettings(const ChipFamily& chip, const std::vector<std::string>& modes, const RunTarget& target);
+/// Which mixed-precision lists a script used, given what `Rules.lists_used` returned.
+Message describeLists(const Json& listsUsed);
+
 struct PreviewRequest {
     static constexpr std::string_view command = "preview";
 
@@ -39,11 +46,11 @@ struct PreviewRequest {
     RunOptions options;
     /// Any spelling of a precision mode. Empty for `defaultPreviewModes`.
     std::vector<std::string> modes;
-    /// The id of a chip family. Empty for the default.
+    /// The id of a chip family. Empty for the host's, or else the default.
     std::string chip;
     /// A file as for `modify_mixlist`, which moves operator types between the lists of the mixed modes.
     std::string blocklist;
-    /// Operators or whole scopes that stay in float32 in the mixed modes, as under `keep_dtype_scope`.
+    /// Operators or whole scopes that stay in float32 in every mode that lowers, as with `_keep_dtype`.
     std::vector<std::string> keep;
     RunJudging judging;
 

@@ -32,9 +32,7 @@ Callout previewHeadline(const PreviewResult& result) {
     if (!passing.empty()) {
         callout.lines.push_back(msg("Modes within their tolerance: {}.", listOf(passing)));
     }
-    if (!result.modes.empty() && result.emulatedOperators == 0) {
-        callout.lines.push_back(whyNothingIsEmulated());
-    }
+    std::ranges::copy(result.doubts(), std::back_inserter(callout.lines));
     for (const std::string& mode : result.lackingModes) {
         callout.lines.push_back(whyChipLacks(result.chip, mode));
     }
@@ -77,12 +75,9 @@ Blocks previewVerdicts(const PreviewResult& result) {
             msg("Some outputs were not compared"),
             {msg("These are empty, or change their shape with the mode: {}.", listOf(result.unpairedOutputs))}});
     }
-    if (!result.unusedTypes.empty()) {
+    if (!result.blocklistWarnings.empty()) {
         blocks.emplace_back(
-            Callout{Tone::Warning,
-                    msg("Part of the blocklist has no effect here"),
-                    {msg("The preview emulates no operator of these TensorFlow types in this model: {}.",
-                         listOf(result.unusedTypes))}});
+            Callout{Tone::Warning, msg("Part of the blocklist has no effect here"), result.blocklistWarnings});
     }
     return blocks;
 }
@@ -95,26 +90,21 @@ Cell rangeCell(RangeFinding::Kind kind) {
     return cell;
 }
 
-Blocks blocklistAdvice(const PreviewResult& result) {
-    const Json blocklist = result.blocklist();
-    if (blocklist.is_null()) {
-        return {Paragraph{msg("The mixed modes keep these operators in float32 already, by our lists.")}};
+Blocks previewAdvice(const PreviewResult& result) {
+    const std::string command = result.tuneCommand();
+    if (command.empty()) {
+        return {};
     }
-    Blocks blocks = {
-        Heading{msg("Blocklist for mixed precision"), 2},
-        Paragraph{msg("Save this as ops_info.json and set the adapter's modify_mixlist to its path. To see its effect "
-                      "first, preview again with it as the blocklist (--blocklist). It keeps every operator of these "
-                      "types in float32; CANN may know a type by another name.")},
-        Code{Message::verbatim("ops_info.json"), toText(blocklist, -1)}};
-    std::vector<std::string> flags;
-    for (const RangeFinding& finding : result.ranges) {
-        if (!finding.isBlocked) {
-            flags.push_back("--keep " + shellWord(finding.name));
-        }
-    }
-    if (flags.size() <= mostRangeRows) {
-        blocks.emplace_back(
-            Code{msg("To preview keeping only these operators, as keep_dtype_scope() does"), join(flags, " \\\n")});
+    Blocks blocks = {Heading{msg("What to do next")},
+                     Paragraph{msg("This command searches for the cheapest set of operators to keep in float32 so "
+                                   "that the mode passes. It also writes the code that marks them.")},
+                     Code{{}, command}};
+    if (const Json blocklist = result.blocklist(); !blocklist.is_null()) {
+        append(blocks,
+               {Paragraph{msg("A blocklist is coarser, since it holds for every operator of a type. This one covers "
+                              "the values that float16 cannot hold in mixed_float16. Save it as ops_info.json, check "
+                              "it with --blocklist, and set the adapter's modify_mixlist to its path.")},
+                Code{Message::verbatim("ops_info.json"), toText(blocklist, -1)}});
     }
     return blocks;
 }
@@ -127,7 +117,7 @@ Blocks previewRanges(const PreviewResult& result) {
         return blocks;
     }
     std::vector<RangeFinding> shown = result.ranges;
-    std::ranges::stable_sort(shown, {}, &RangeFinding::kind);
+    std::ranges::stable_sort(shown, {}, [](const RangeFinding& one) { return std::pair(one.kind, one.isConstant); });
     shown.resize(std::min(shown.size(), mostRangeRows));
     Table table{{{msg("Operator"), Align::Left},
                  {msg("Type"), Align::Left},
@@ -136,7 +126,10 @@ Blocks previewRanges(const PreviewResult& result) {
                  {msg("Largest value")}}};
     for (const RangeFinding& finding : shown) {
         table.rows.push_back({Cell::verbatim(finding.name), Cell::verbatim(finding.type), rangeCell(finding.kind),
-                              Cell::of(finding.isOutput ? msg("Output") : msg("Input")), Cell::number(finding.peak)});
+                              Cell::of(finding.isConstant ? msg("Constant")
+                                       : finding.isOutput ? msg("Output")
+                                                          : msg("Input")),
+                              Cell::number(finding.peak)});
     }
     append(blocks,
            {Paragraph{msg("Measured in float32 on these inputs. A tensor exceeds the range above 65504, "
@@ -148,7 +141,6 @@ Blocks previewRanges(const PreviewResult& result) {
             msg("These are the first {} of {} operators. The JSON lists all.", shown.size(), result.ranges.size()),
             Tone::Muted});
     }
-    append(blocks, blocklistAdvice(result));
     return blocks;
 }
 
@@ -159,6 +151,7 @@ Blocks previewCoverage(const PreviewResult& result) {
         types.push_back(join({type, " × ", formatCount(count)}, ""));
     }
     FactList list{{{msg("Chip family"), Message::verbatim(result.chip.name)},
+                   {msg("Mixed-precision lists"), describeLists(result.lists)},
                    {msg("Float16 overflow"), result.chip.clipsOverflow ? msg("Clipped to ±65504") : msg("Becomes Inf")},
                    {msg("Operators emulated"), Message::verbatim(formatCount(result.emulatedOperators))},
                    {msg("Left unemulated"),
@@ -169,11 +162,11 @@ Blocks previewCoverage(const PreviewResult& result) {
     if (!result.request.keep.empty()) {
         list.facts.push_back({msg("Kept in float32"), listOf(result.request.keep)});
     }
-    return {Heading{msg("What was emulated")}, list,
-            Paragraph{msg("Operators compute in float32 between rounded inputs and outputs. The mixed-precision lists "
-                          "are our approximation of CANN's. A device also fuses operators, sums in another order and "
-                          "approximates functions, which the preview does not show."),
-                      Tone::Muted}};
+    return {
+        Heading{msg("What was emulated")}, list,
+        Paragraph{msg("Operators compute in float32 between rounded inputs and outputs. A device also fuses operators, "
+                      "sums in another order and approximates functions, which the preview does not show."),
+                  Tone::Muted}};
 }
 
 std::vector<Comparison> worstEmulatedFirst(const CompareResult& compared) {
@@ -212,6 +205,7 @@ Blocks previewErrors(const CompareResult& compared) {
 
 Blocks previewBlocks(const PreviewResult& result) {
     Blocks blocks = previewVerdicts(result);
+    append(blocks, previewAdvice(result));
     if (result.compared) {
         append(blocks, previewErrors(*result.compared));
     }

@@ -1,12 +1,13 @@
 #include "core/runs/preview/result.h"
 
-#include <set>
-
 #include "core/accuracy/compare.h"
 #include "core/accuracy/report/json.h"
+#include "core/adapter/mixlist.h"
 #include "core/base/error.h"
 #include "core/base/strings.h"
 #include "core/io/json_file.h"
+#include "core/runs/report.h"
+#include "core/runs/tune/tune.h"
 
 namespace npuwb {
 namespace {
@@ -22,7 +23,25 @@ RangeFinding rangeFindingFromJson(const Json& json) {
                                               : RangeFinding::Kind::Underflows,
             .peak = json.at("peak"),
             .isOutput = json.at("tensor") == "output",
-            .isBlocked = json.at("blocked")};
+            .isBlocked = json.at("blocked"),
+            .isConstant = json.value("constant", false)};
+}
+
+std::vector<Message> blocklistWarningsOf(const Json& summary) {
+    std::vector<Message> texts;
+    auto unused = summary.at("unused_types").get<std::set<std::string>>();
+    if (const Json mixlist = summary.value("mixlist", Json()); whyMixlistIsRefused(mixlist).empty()) {
+        for (const MixlistWarning& warning :
+             mixlistWarnings(mixlist, summary.at("types").get<std::set<std::string>>())) {
+            texts.push_back(warning.text);
+            unused.erase(warning.type);
+        }
+    }
+    if (!unused.empty()) {
+        texts.push_back(msg("The preview emulates no operator of these types in this model: {}.",
+                            listOf({unused.begin(), unused.end()})));
+    }
+    return texts;
 }
 
 void readPreviewSummary(const std::string& path, PreviewResult& result) {
@@ -30,7 +49,10 @@ void readPreviewSummary(const std::string& path, PreviewResult& result) {
     try {
         result.emulatedOperators = summary.at("emulated_operators");
         result.unemulated = summary.at("unemulated").get<std::map<std::string, std::size_t>>();
-        result.unusedTypes = summary.at("unused_types").get<std::vector<std::string>>();
+        result.lists = summary.value("lists", Json());
+        result.blocklistWarnings = blocklistWarningsOf(summary);
+        result.advisedBlocklist = summary.value("advised_blocklist", Json());
+        result.isUntrained = summary.value("untrained", false);
         for (const Json& finding : summary.at("ranges")) {
             result.ranges.push_back(rangeFindingFromJson(finding));
         }
@@ -50,8 +72,23 @@ void readPreviewSummary(const std::string& path, PreviewResult& result) {
 
 }  // namespace
 
-Message whyNothingIsEmulated() {
-    return msg("The model has no float32 operator that can be emulated, so every mode gave the reference's values.");
+std::vector<Message> PreviewResult::doubts() const {
+    std::vector<Message> reasons;
+    if (!modes.empty() && emulatedOperators == 0) {
+        reasons.push_back(
+            msg("The model has no float32 operator that can be emulated, so every mode gave the reference's values."));
+    }
+    if (isUntrained) {
+        reasons.push_back(
+            msg("The builder left random weights, and trained weights give other ranges and errors. Give "
+                "them with --model, or load them in the builder."));
+    }
+    if (lists.is_null() && std::ranges::any_of(modes, isMixedMode, &EmulatedMode::name)) {
+        reasons.push_back(
+            msg("This run kept operators in float32 that CANN's mixed modes put in 16 bits, so it may "
+                "have missed an overflow. Run the preview again."));
+    }
+    return reasons;
 }
 
 Assessment PreviewResult::assessment() const {
@@ -66,8 +103,8 @@ Assessment PreviewResult::assessment() const {
             assessment.checks.push_back({"has-result", mode, Verdict::Fail});
         }
     }
-    if (!modes.empty() && emulatedOperators == 0) {
-        assessment.gaps.push_back({"", whyNothingIsEmulated()});
+    for (const Message& doubt : doubts()) {
+        assessment.gaps.push_back({"", doubt});
     }
     if (!unpairedOutputs.empty()) {
         assessment.gaps.push_back(
@@ -86,19 +123,33 @@ std::size_t PreviewResult::unemulatedCount() const {
     return total;
 }
 
+bool PreviewResult::misses(std::string_view name) const {
+    const auto mode = std::ranges::find(modes, name, &EmulatedMode::name);
+    return mode != modes.end() && verdictOf(*mode) != Verdict::Pass &&
+           (mode->error.empty() || !mode->overflowed.empty());
+}
+
 Json PreviewResult::blocklist() const {
-    std::set<std::string> types;
-    for (const RangeFinding& finding : ranges) {
-        if (!finding.isBlocked) {
-            types.insert(finding.type);
-        }
+    return misses("mixed_float16") ? advisedBlocklist : Json();
+}
+
+std::string PreviewResult::tuneCommand() const {
+    const auto mode = std::ranges::find_if(tunableModes(), [&](const std::string& name) { return misses(name); });
+    if (mode == tunableModes().end()) {
+        return {};
     }
-    return types.empty() ? Json() : Json{{"black-list", {{"to-add", types}}}};
+    RunRecord search = run;
+    search.command = commandLine(TuneRequest{.model = request.model,
+                                             .options = request.options,
+                                             .mode = *mode,
+                                             .chip = request.chip,
+                                             .judging = request.judging});
+    return maskedCommandLine(search);
 }
 
 PreviewResult readPreview(const RunRecord& run, const Job& job) {
     PreviewResult result{.run = run, .request = requestOf<PreviewRequest>(run)};
-    result.chip = chipFamily(result.request.chip);
+    result.chip = chipFamilyOf(result.request.chip, {run.versions.contains("chip") ? run.versions.at("chip") : ""});
     result.lackingModes = requestedModes(result.request);
     std::erase_if(result.lackingModes,
                   [&](const std::string& mode) { return whyChipLacks(result.chip, mode).empty(); });
@@ -146,9 +197,19 @@ Json toJson(const PreviewResult& result) {
                           {"kind", rangeKindIds.at(static_cast<std::size_t>(finding.kind))},
                           {"tensor", finding.isOutput ? "output" : "input"},
                           {"peak", finding.peak},
+                          {"constant", finding.isConstant},
                           {"blocked", finding.isBlocked}});
     }
+    Json lists = result.lists.is_object() ? result.lists : Json{{"source", "approximation"}};
+    lists["description"] = describeLists(result.lists).text();
+    Json warnings = Json::array();
+    for (const Message& warning : result.blocklistWarnings) {
+        warnings.push_back(warning.text());
+    }
+    const std::string tune = result.tuneCommand();
     json["preview"] = {{"chip", result.chip.id},
+                       {"lists", result.modes.empty() ? Json() : lists},
+                       {"untrained_weights", result.isUntrained},
                        {"modes", modes},
                        {"lacking_modes", result.lackingModes},
                        {"emulated_operators", result.emulatedOperators},
@@ -156,7 +217,9 @@ Json toJson(const PreviewResult& result) {
                        {"unemulated_types", result.unemulated},
                        {"unpaired_outputs", result.unpairedOutputs},
                        {"ranges", ranges},
-                       {"blocklist", result.blocklist()}};
+                       {"blocklist", result.blocklist()},
+                       {"blocklist_warnings", warnings},
+                       {"tune_command", tune.empty() ? Json() : Json(tune)}};
     return json;
 }
 

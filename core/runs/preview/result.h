@@ -11,6 +11,8 @@ constexpr std::string_view previewStep = "preview";
 /// By their main names, each once.
 std::vector<std::string> requestedModes(const PreviewRequest& request);
 
+bool isMixedMode(std::string_view mode);
+
 struct EmulatedMode {
     std::string name;
     /// The operators that it rounds.
@@ -31,8 +33,10 @@ struct RangeFinding {
     /// The largest magnitude of the tensor concerned.
     double peak = 0;
     bool isOutput = false;
-    /// The mixed modes keep it in float32 anyway.
+    /// Under mixed_float16 it stays in float32 anyway.
     bool isBlocked = false;
+    /// The tensor does not depend on the inputs.
+    bool isConstant = false;
 };
 
 struct PreviewResult {
@@ -48,8 +52,14 @@ struct PreviewResult {
     std::map<std::string, std::size_t> unemulated;
     /// In running order.
     std::vector<RangeFinding> ranges;
-    /// Those of the user's blocklist that the model has no operator of.
-    std::vector<std::string> unusedTypes;
+    /// What `Rules.lists_used` returned. Null for a run that had only an approximation of CANN's lists.
+    Json lists;
+    /// About the entries of the user's blocklist that have no effect.
+    std::vector<Message> blocklistWarnings;
+    /// The user's blocklist with the types that float16 cannot hold. Null if there are none, or no list can help.
+    Json advisedBlocklist;
+    /// The builder drew random weights, and loaded no others.
+    bool isUntrained = false;
     /// Outputs that are empty, or whose shape a mode changes. They make the preview suspect.
     std::vector<std::string> unpairedOutputs;
 
@@ -57,12 +67,16 @@ struct PreviewResult {
     Verdict verdict() const { return assessment().verdict(); }
     /// The worst of its outputs.
     Verdict verdictOf(const EmulatedMode& mode) const { return assessMode(compared, mode.name).verdict(); }
+    /// That mode was emulated, and did not pass.
+    bool misses(std::string_view name) const;
     std::size_t unemulatedCount() const;
-    /// For `modify_mixlist`; null if no operator needs it.
+    /// Why a pass of every mode would not be one of the model.
+    std::vector<Message> doubts() const;
+    /// For `modify_mixlist`; null unless mixed_float16 needs it.
     Json blocklist() const;
+    /// The search for the most useful 16-bit mode that does not pass; empty if there is none.
+    std::string tuneCommand() const;
 };
-
-Message whyNothingIsEmulated();
 
 PreviewResult readPreview(const RunRecord& run, const Job& job);
 Json toJson(const PreviewResult& result);

@@ -91,7 +91,7 @@ protected:
         put(run.outputOf("preview") + "/reference.npz", arrays);
         put(run.outputOf("preview") + "/mixed_float16.npz", arrays);
         put(run.outputOf("preview") + "/preview.json",
-            R"({"emulated_operators": 2, "unemulated": {}, "unused_types": [], "ranges": [], "modes":
+            R"({"emulated_operators": 2, "unemulated": {}, "unused_types": [], "ranges": [], "lists": {}, "modes":
                 [{"name": "mixed_float16", "rewritten": 2, "overflowed": [], "error": "", "unpaired": []}]})");
         return run;
     }
