@@ -96,6 +96,7 @@ class DeviceBench(JudgedBench):
 
     def _run(self, kept: Names, feeds: Feeds) -> dict[str, Any] | None:
         if not os.path.exists("check.log"):
+            print("Checking the result on the device")
             has_run = self._start(kept, feeds[:1], "check.log", is_check=True)
             self._results.note_device_check(has_run)
             if not has_run:
@@ -105,5 +106,6 @@ class DeviceBench(JudgedBench):
         with np.load(CANDIDATE) as saved:
             # A lone number is saved with an axis.
             return {
-                name: saved[name].shape[: None if np.ndim(array) else 0] for name, array in self.subject.reference.items()
+                name: saved[name].shape[: None if np.ndim(array) else 0]
+                for name, array in self.subject.reference.items()
             }

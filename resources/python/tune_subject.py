@@ -93,7 +93,7 @@ class Subject:
                     "type": self.type_of(name),
                     "reason": found[cause].reason if found else REASONS[-1],
                     "at": cause,
-                    "peak": found[cause].peak if found else None,
+                    "size": found[cause].size if found else None,
                     "followers": len(followers),
                 }
             )

@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 import threading
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from npuwb_base import np
@@ -16,7 +16,14 @@ from npuwb_graph import reach
 from npuwb_model import Model, normal_name
 from preview_emulator import EditedModel
 from preview_graph import EditableGraph, Observer, Operator
-from preview_rounding import FRACTION_BITS, ROUNDS_TO_INFINITY, largest_finite, to_format, to_fraction_bits
+from preview_rounding import (
+    FLOAT16_LEAST_NORMAL,
+    FRACTION_BITS,
+    ROUNDS_TO_INFINITY,
+    largest_finite,
+    to_format,
+    to_fraction_bits,
+)
 from preview_rules import Rules
 from tune_gradients import Gradients
 from tune_inputs import Feed, Feeds, with_rows
@@ -39,7 +46,8 @@ class Errors:
 @dataclass
 class Measurement:
     work: float = 0.0
-    peak: float = 0.0
+    # The largest magnitude of each of its tensors.
+    peaks: dict[int, float] = field(default_factory=dict)
     values: int = 0
     squares: float = 0.0
     has_gradient: bool = False
@@ -59,7 +67,8 @@ class Finding:
     harm: float
     reason: str
     own_error: float
-    peak: float
+    # The largest magnitude of the tensor that shows the reason.
+    size: float | None
 
 
 def matrix_work(node: Any, inputs: list[Any], output: Any) -> float:
@@ -133,7 +142,8 @@ class Survey:
             is_matrix = self._rules.is_matrix(operator)
             sizes = [array.size for array in (output, *inputs)]
             measurement.work += matrix_work(operator.node, inputs, output) if is_matrix else max(sizes)
-            measurement.peak = max(measurement.peak, *map(largest_finite, (output, *inputs)))
+            for place, array in enumerate((output, *inputs)):
+                measurement.peaks[place] = max(measurement.peaks.get(place, 0.0), largest_finite(array))
             measurement.values += output.size
             measurement.squares += _squares(np.where(is_finite, output, 0))
 
@@ -173,11 +183,14 @@ class Survey:
 
     def _own_finding(self, measurement: Measurement) -> Finding:
         harm, own = self._harm(measurement, measurement.rounded), measurement.own_error(measurement.rounded)
+        peaks = list(filter(None, measurement.peaks.values())) or [0.0]
         if harm > 2 * self._harm(measurement, measurement.shortened):
-            reason = "overflow" if measurement.peak >= ROUNDS_TO_INFINITY else "underflow"
-        else:
-            reason = "cancellation" if own > FAR_LARGER * 2.0 ** -(FRACTION_BITS[self._format] + 1) else "accumulation"
-        return Finding(harm, reason, own, measurement.peak)
+            if max(peaks) >= ROUNDS_TO_INFINITY:
+                return Finding(harm, "overflow", own, max(peaks))
+            return Finding(harm, "underflow", own, min(peaks) if min(peaks) < FLOAT16_LEAST_NORMAL else None)
+        if own > FAR_LARGER * 2.0 ** -(FRACTION_BITS[self._format] + 1):
+            return Finding(harm, "cancellation", own, max(peaks))
+        return Finding(harm, "accumulation", own, None)
 
     def _large_sources(self, operator: Operator) -> list[Operator]:
         """The operators before a cancellation that carry the large values, and so lose the digits."""
@@ -200,6 +213,6 @@ class Survey:
             for source in self._large_sources(operator) if cause.reason == "cancellation" else ():
                 old = found[source]
                 harm = old.harm if self._measurements[source].has_gradient else max(old.harm, cause.harm)
-                reason = min(old.reason, cause.reason, key=REASONS.index) if harm * FAR_LARGER > cause.harm else old.reason
-                found[source] = Finding(harm, reason, old.own_error, old.peak)
+                is_part = old.reason == "accumulation" and harm * FAR_LARGER > cause.harm
+                found[source] = replace(cause if is_part else old, harm=harm, own_error=old.own_error)
         return {operator.name: found[operator] for operator in sorted(found, key=lambda one: found[one].harm)}

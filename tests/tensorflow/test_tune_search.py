@@ -15,8 +15,8 @@ class Chain(Bench):
 
     def __init__(self, errors, harms=None, later_errors=None):
         self.names = [f"op{number}" for number in range(len(errors))]
-        self.errors = dict(zip(self.names, errors))
-        self.harms = dict(zip(self.names, harms or errors))
+        self.errors = dict(zip(self.names, errors, strict=True))
+        self.harms = dict(zip(self.names, harms or errors, strict=True))
         # Of the inputs that are held back.
         self.later_errors = later_errors or {}
         self.unused = 2

@@ -5,14 +5,13 @@
 namespace npuwb {
 namespace {
 
-Blocks mixlistBlocks(const TunedMixlist& mixlist, double shareByName) {
-    const std::string share = formatNumber(mixlist.share, NumberStyle::Percent);
-    const Message cost =
-        !mixlist.passes      ? msg("Here the list does not pass on the emulation, so use one of the other forms.")
-        : mixlist.share == 0 ? msg("Here it takes all matrix work out of 16 bits, so use one of the other forms.")
-                             : msg("It passes on the emulation, with {} of the matrix work in 16 bits against {}, and "
-                                   "{} operators in float32 that need not be.",
-                                   share, formatNumber(shareByName, NumberStyle::Percent), mixlist.moreOperators);
+Blocks mixlistBlocks(const TunedMixlist& mixlist) {
+    const Message cost = !mixlist.passes ? msg("Here it does not pass on the emulation, so use one of the other forms.")
+                         : mixlist.share == 0
+                             ? msg("Here it takes all matrix work out of 16 bits, so use one of the other forms.")
+                             : msg("It passes on the emulation. Further operators in float32: {}. Matrix work left in "
+                                   "16 bits: {}.",
+                                   mixlist.moreOperators, formatNumber(mixlist.share, NumberStyle::Percent));
     return {Paragraph{joinMessages({msg("{} is a file for the adapter's modify_mixlist. It needs no code, but keeps "
                                         "every operator of these types.",
                                         tunedMixlistFile),
@@ -33,7 +32,7 @@ Blocks deliveryBlocks(const TuneResult& result, const TuneSummary& summary) {
              "import npu_keep_dtype\nnpu_keep_dtype.install()"},
         Paragraph{msg("{} is the frozen graph with these operators marked. It needs only the mode.", tunedGraphFile)}};
     if (summary.mixlist) {
-        append(blocks, mixlistBlocks(*summary.mixlist, summary.share));
+        append(blocks, mixlistBlocks(*summary.mixlist));
     }
     blocks.emplace_back(Paragraph{msg("The files are in {}", result.folder()), Tone::Muted});
     return blocks;

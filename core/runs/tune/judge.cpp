@@ -11,7 +11,7 @@ namespace {
 constexpr std::chrono::seconds questionLimit{60};
 
 std::string searchFolder(const RunRecord& run) {
-    return join({run.workFolder, ".work/cwd", tuneStep}, "/");
+    return run.workFolder + "/.work/cwd/" + std::string(tuneStep);
 }
 
 std::string inSearchFolder(const RunRecord& run) {

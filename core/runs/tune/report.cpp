@@ -121,13 +121,13 @@ Blocks keptOperatorBlocks(const std::vector<KeptOperator>& kept) {
     Table table{{{msg("Operator"), Align::Left},
                  {msg("Type"), Align::Left},
                  {msg("Reason"), Align::Left},
-                 {msg("Largest value")},
+                 {msg("Size of the values")},
                  {msg("Followers"), Align::Right, msg("The operators after it that return to float32 with it")}}};
     std::set<KeepReason> reasons;
     for (const KeptOperator& one : kept) {
         Cell reason = Cell::of(reasonWord(one.reason));
         reason.hint = msg("Measured at {}", one.causeAt);
-        table.rows.push_back({Cell::verbatim(one.name), Cell::verbatim(one.type), reason, Cell::number(one.peak),
+        table.rows.push_back({Cell::verbatim(one.name), Cell::verbatim(one.type), reason, Cell::number(one.size),
                               Cell::count(one.followers)});
         reasons.insert(one.reason);
     }
@@ -138,8 +138,8 @@ Blocks keptOperatorBlocks(const std::vector<KeptOperator>& kept) {
 }
 
 ChartData trialChart(const std::vector<Trial>& trials) {
-    LineSeries all{.name = msg("Trial that does not pass"), .style = 4, .stroke = LineSeries::Stroke::Dots};
-    LineSeries passing{.name = msg("Trial that passes"), .style = 2, .stroke = LineSeries::Stroke::Dots};
+    LineSeries failing{.name = msg("Trial that does not pass"), .style = 4, .stroke = LineSeries::Stroke::Dots};
+    LineSeries passing{.name = msg("Trial that passes"), .style = 0, .stroke = LineSeries::Stroke::Dots};
     LineSeries best{.name = msg("Best set so far"), .style = 0};
     Lines lines{.isLogarithmic = true, .levels = {{msg("Limit"), 1}}};
     bool hasPassed = false;
@@ -152,17 +152,17 @@ ChartData trialChart(const std::vector<Trial>& trials) {
             lines.bands.push_back({number - 0.5, static_cast<double>(trials.size()) + 0.5, msg("On the device")});
         }
         hasPassed = trial.passes || (hasPassed && !startsDevice);
-        LineSeries& dots = trial.passes ? passing : all;
+        LineSeries& dots = trial.passes ? passing : failing;
         dots.x.push_back(number);
         dots.y.push_back(error);
         const bool isBest = trial.passes || index == 0 || startsDevice || (!hasPassed && !(best.y.back() < error));
         best.x.push_back(number);
         best.y.push_back(isBest ? error : best.y.back());
     }
-    lines.series = {best, all, passing};
+    lines.series = {best, failing, passing};
     std::erase_if(lines.series, [](const LineSeries& series) { return series.x.empty(); });
     lines.xSpan = {0.5, static_cast<double>(trials.size()) + 0.5};
-    return {.title = msg("Error, trial by trial"),
+    return {.title = msg("Error by trial. After a pass, the search tries to release operators"),
             .xTitle = msg("Trial"),
             .yTitle = msg("Error over its limit"),
             .lines = lines};
@@ -200,7 +200,7 @@ std::optional<ChartData> beforeAndAfter(const TuneResult& result, const CompareR
         series.name = index == 0              ? msg("Before (emulated)")
                       : result.isFromDevice() ? msg("After (device)")
                                               : msg("After (emulated)");
-        series.style = index == 0 ? 4 : 2;
+        series.style = index == 0 ? 4 : 0;
     }
     return chart;
 }

@@ -25,7 +25,7 @@ std::vector<KeptOperator> keptFromJson(const Json& list) {
     for (const Json& one : list) {
         kept.push_back({one.at("name"), one.at("type"),
                         enumFromId<KeepReason>(one.at("reason").get<std::string>(), keepReasonIds), one.at("at"),
-                        numberIfAny(one.at("peak")), one.at("followers")});
+                        numberIfAny(one.at("size")), one.at("followers")});
     }
     return kept;
 }
@@ -111,7 +111,7 @@ Json deliveredToJson(const TuneResult& result) {
     Json files = Json::array();
     for (const std::string_view name : {tunedGraphFile, tunedMixlistFile, std::string_view("npu_keep_dtype.py"),
                                         std::string_view("npu_keep_dtype.json")}) {
-        if (const std::string path = join({result.folder(), name}, "/"); pathExists(path)) {
+        if (const std::string path = join({result.folder(), std::string(name)}, "/"); pathExists(path)) {
             files.push_back(path);
         }
     }

@@ -13,8 +13,8 @@ struct KeptOperator {
     KeepReason reason = KeepReason::Accumulation;
     /// Where the reason was measured: this operator, or one that follows it into float32.
     std::string causeAt;
-    /// The largest magnitude there.
-    std::optional<double> peak;
+    /// How large the values there are, if that is the reason.
+    std::optional<double> size;
     std::size_t followers = 0;
 };
 
