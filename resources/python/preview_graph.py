@@ -11,6 +11,7 @@ from preview_flow import Flow, Step, functions_of
 Filter = Callable[[Any], Any]
 # It gets an operator's first output, that of its twin, and its inputs. It returns the first of those.
 Observer = Callable[..., Any]
+KEEP_ATTRIBUTE = "_keep_dtype"
 FLOAT32 = tf.float32.as_datatype_enum
 
 
@@ -37,6 +38,8 @@ class Operator:
     has_other_floats: bool
     # It has no state, and changes no variable.
     is_pure: bool
+    # The graph came with a mark that keeps it in float32.
+    is_marked: bool
     # Its place in the spread of 16 bits under a mixed mode.
     step: Step = field(default_factory=Step)
     # The positions of the float32 inputs that may not depend on the model's inputs.
@@ -109,7 +112,7 @@ def named_operators(names: Iterable[str], operators: list[Operator]) -> set[Oper
 def mark_kept(operators: Iterable[Operator]) -> None:
     """The graph engine reads this attribute as an integer, and ignores a boolean."""
     for operator in operators:
-        operator.node.attr["_keep_dtype"].i = 1
+        operator.node.attr[KEEP_ATTRIBUTE].i = 1
 
 
 class EditableGraph:
@@ -172,6 +175,7 @@ class EditableGraph:
             ],
             any(dtype.is_floating or dtype.is_complex for dtype in types),
             not definition.is_stateful and not any(argument.is_ref for argument in definition.input_arg),
+            KEEP_ATTRIBUTE in node.attr and node.attr[KEEP_ATTRIBUTE].i == 1,
         )
 
     def _add_filter(self, body: Body, sources: list[str], function: Observer) -> str:

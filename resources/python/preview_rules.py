@@ -114,15 +114,17 @@ class Rules:
     def lowered(self, operators: list[Operator], mode: dict[str, Any], kept: Collection[Operator]) -> set[Operator]:
         """Those that the mode would put in 16 bits if they had no mark themselves, given the marks of all others."""
         rule = mode["rule"]
+        # A graph may come with marks, as a tuned one does.
+        marked = {operator for operator in operators if operator.is_marked}
         if rule == "mixed":
-            return self._lowered_when_mixed(operators, mode["format"], set(kept))
+            return self._lowered_when_mixed(operators, mode["format"], marked.union(kept)) - marked
         return {
             operator
             for operator in (filter(self.is_emulated, operators) if rule in LOWERING_RULES else [])
             if rule == "all"
             or self.is_matrix(operator)
             or (rule == "matrix" and self._lists.lacks_float32(operator.node.op))
-        }
+        } - marked
 
     def formats(
         self, operators: list[Operator], mode: dict[str, Any], kept: Collection[Operator]

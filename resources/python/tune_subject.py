@@ -81,6 +81,7 @@ class Subject:
         for name in filter(kept.__contains__, self.computing):
             followers = self.lowered(kept - {name}) - lowered - kept
             found = {one: self._findings[one] for one in sorted({name, *followers}) if one in self._findings}
+            found = {one: finding for one, finding in found.items() if one == name or not finding.seems_harmless}
             least = TELLING_HARM * max((finding.harm for finding in found.values()), default=0.0)
             cause = min(
                 (one for one in found if found[one].harm >= least),

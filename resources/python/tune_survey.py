@@ -69,6 +69,8 @@ class Finding:
     own_error: float
     # The largest magnitude of the tensor that shows the reason.
     size: float | None
+    # It overflows only where the outputs seem not to care, as in an attention mask.
+    seems_harmless: bool = False
 
 
 def matrix_work(node: Any, inputs: list[Any], output: Any) -> float:
@@ -134,7 +136,7 @@ class Survey:
         errors.own += _squares(difference)
         slope = self._slopes.get(self._tensors.get(operator, ""))
         if slope is not None and slope.size == difference.size and slope.size and np.isfinite(slope).all():
-            effects = (difference.ravel() * slope.ravel()).reshape(len(difference), -1)
+            effects = np.where(slope.ravel() == 0, 0, difference.ravel() * slope.ravel()).reshape(len(difference), -1)
             # The first is right for independent errors, and the second also for those that one weight causes.
             errors.at_outputs += (_squares(effects) + _squares(effects.sum(1))) / 2
             measurement.has_gradient = True
@@ -184,6 +186,8 @@ class Survey:
     def _own_finding(self, measurement: Measurement) -> Finding:
         harm, own = self._harm(measurement, measurement.rounded), measurement.own_error(measurement.rounded)
         peaks = list(filter(None, measurement.peaks.values())) or [0.0]
+        if math.isinf(own) and not math.isinf(harm):
+            return Finding(own, "overflow", own, max(peaks), seems_harmless=True)
         if harm > 2 * self._harm(measurement, measurement.shortened):
             if max(peaks) >= ROUNDS_TO_INFINITY:
                 return Finding(harm, "overflow", own, max(peaks))
