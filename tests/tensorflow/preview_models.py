@@ -13,6 +13,21 @@ def overflowing():
     return tf.keras.Model(start, value)
 
 
+def normalised():
+    """Dense, RMS normalisation, Dense. On inputs from 0 to 255 the squares leave float16's range."""
+    start = tf.keras.Input([16])
+    hidden = layers.Dense(8, kernel_initializer=tf.initializers.Constant(0.25))(start)
+    scaled = layers.Lambda(lambda h: h / tf.sqrt(tf.reduce_mean(tf.square(h), -1, True) + 1e-12), name="rms")(hidden)
+    spread = tf.initializers.Constant([[(row + 1) * (column - 1.5) / 8 for column in range(4)] for row in range(8)])
+    return tf.keras.Model(start, layers.Dense(4, kernel_initializer=spread)(scaled))
+
+
+def cancelling():
+    """Float16 loses a small input beside 3,000, and nothing overflows."""
+    start = tf.keras.Input([4])
+    return tf.keras.Model(start, layers.Lambda(lambda x: tf.matmul(x, tf.eye(4)) + 3000.0 - 3000.0)(start))
+
+
 def products():
     """Each output but the last is the input times one, by another operator."""
 

@@ -73,6 +73,14 @@ class Rounding(unittest.TestCase):
             self.assertEqual(wrong[:5], [], form)
 
 
+class Rules(unittest.TestCase):
+    def test_hold_in_both_versions_of_tensorflow(self):
+        for name in ("tf1", "tf2"):
+            with self.subTest(name), tempfile.TemporaryDirectory() as folder:
+                done = run_python(prefix(name), [HERE / "preview_rule_cases.py"], Path(folder), PYTHONPATH=SCRIPTS)
+                self.assertRegex(done.stderr, r"Ran \d\d tests.*\s+OK")
+
+
 class Preview(unittest.TestCase):
     @classmethod
     def npuwb(cls, *arguments):
@@ -102,7 +110,13 @@ class Preview(unittest.TestCase):
         for name in ("make_models.py", "preview_models.py"):
             (cls.folder / "source").mkdir(exist_ok=True)
             (cls.folder / "source" / name).write_text((HERE / name).read_text())
-        (cls.folder / "list.json").write_text('{"black-list": {"to-add": ["MatMul", "Matmul"]}}\r\n', "utf-16")
+        lists = {
+            "list": {"black-list": {"to-add": ["MatMulV2", "Matmul", "Erf"]}},
+            "dropped": {"black-list": {"to-add": ["MatMul"]}, "gray-list": {"to-add": ["MatMulV2"]}},
+            "square": {"black-list": {"to-add": ["Square"]}},
+        }
+        for name, content in lists.items():
+            (cls.folder / f"{name}.json").write_text(json.dumps(content) + "\r\n", "utf-16")
         modes = "--modes allow_fp32,allow_hf32,mixed_float16,force_fp16"
         usual, own = "source/make_models.py:", "source/preview_models.py:"
         previews = {
@@ -114,12 +128,19 @@ class Preview(unittest.TestCase):
             "products950": (own + "products", [1, 1], "--chip 950 --modes allow_hf32", PROBE),
             "overflow": (own + "overflowing", [2, 4], "--modes mixed_float16,force_fp32,mixed_bfloat16", 1),
             "blocked": (own + "overflowing", [2, 4], "--modes mixed_float16 --blocklist list.json", 1),
-            "clipped": (own + "overflowing", [2, 4], "--chip 910 --keep model/wide --keep model/narrow", 1),
+            "dropped": (own + "overflowing", [2, 4], "--mode mixed_float16 --blocklist dropped.json", 1),
+            "rms": (own + "normalised", [2, 16], "--mode mixed_float16 --tol 0.02", 255),
+            "rms_blocked": (own + "normalised", [2, 16], "--mode mixed_float16 --blocklist square.json", 255),
+            "cancelling": (own + "cancelling", [8, 4], "--modes allow_hf32,force_fp16"),
+            "clipped": (own + "overflowing", [2, 4], "--chip 910 --keep model/narrow", 1),
         }
         with ThreadPoolExecutor(2) as pool:
             futures = {"old": pool.submit(cls.from_checkpoint)}
             futures |= {name: pool.submit(cls.from_builder, name, *rest) for name, rest in previews.items()}
         cls.results = {name: future.result() for name, future in futures.items()}
+
+    def text_of(self, name):
+        return " ".join(self.npuwb("runs", name).stdout.split())
 
     def differences(self, name, mode):
         return {one["key"]: one["max_diff"] for one in self.results[name]["comparisons"] if one["mode"] == mode}
@@ -133,10 +154,15 @@ class Preview(unittest.TestCase):
             with self.subTest(name):
                 self.assertEqual(list(self.differences(name, "allow_fp32").values()), [0])
                 self.assertTrue(0 < max(self.differences(name, "allow_hf32").values()) < 1e-2)
-                self.assertEqual(self.results[name]["verdict"], "pass")
+                self.assertEqual(set(by_mode(self.results[name], "verdict").values()), {"pass"})
+
+    def test_random_weights_are_no_pass_of_the_model(self):
+        self.assertEqual([self.results[name]["verdict"] for name in ("dense", "old")], ["suspect", "pass"])
+        self.assertTrue(self.results["dense"]["preview"]["untrained_weights"])
+        self.assertIn("The builder left random weights", self.text_of("dense"))
 
     def test_counts_the_operators_that_it_rewrites(self):
-        expected = {"dense": [0, 2, 5, 6], "conv": [0, 3, 8, 9], "lstm": [0, 3, 15, 15], "old": [0, 3, 1, 12]}
+        expected = {"dense": [0, 2, 6, 6], "conv": [0, 3, 9, 9], "lstm": [0, 3, 15, 15], "old": [0, 3, 1, 12]}
         for name, counts in expected.items():
             with self.subTest(name):
                 self.assertEqual(list(by_mode(self.results[name], "rewritten").values()), counts)
@@ -167,18 +193,37 @@ class Preview(unittest.TestCase):
             list(by_mode(result, "overflowed").values()), [["model/wide/MatMul"], ["model/narrow/MatMul"], []]
         )
 
-    def test_the_blocklist_cures_the_overflow(self):
-        self.assertEqual(self.results["overflow"]["preview"]["blocklist"], {"black-list": {"to-add": ["MatMul"]}})
-        self.assertEqual(self.results["blocked"]["verdict"], "pass")
-        self.assertIn("in this model: Matmul.", " ".join(self.npuwb("runs", "blocked").stdout.split()))
+    def test_a_normalisation_overflows_by_the_lists_of_cann(self):
+        preview = self.results["rms"]["preview"]
+        self.assertEqual(self.results["rms"]["verdict"], "fail")
+        self.assertEqual(preview["modes"][0]["overflowed"], ["model/rms/Square"])
+        self.assertEqual(preview["lists"]["source"], "built-in")
+        self.assertEqual(preview["blocklist"], json.loads((self.folder / "square.json").read_text("utf-16")))
+        self.assertRegex(preview["tune_command"], r"^npuwb tune --builder .*normalised --input .*--tol 0.02 .*--python")
+        self.assertIn("CANN's lists for the Ascend 910B", self.text_of("rms"))
+
+    def test_the_blocklist_cures_the_overflow_and_a_pass_gets_no_advice(self):
+        result = self.results["rms_blocked"]
+        self.assertEqual(result["verdict"], "pass")
+        self.assertEqual([result["preview"][key] for key in ("blocklist", "tune_command")], [None, None])
+
+    def test_advises_the_search_where_no_blocklist_would_do(self):
+        for name, mode in (("overflow", "mixed_float16"), ("cancelling", "force_fp16")):
+            self.assertIsNone(self.results[name]["preview"]["blocklist"])
+            self.assertIn("--mode " + mode, self.results[name]["preview"]["tune_command"])
+
+    def test_a_blocklist_is_read_with_the_names_of_cann(self):
+        self.assertEqual([self.results[name]["verdict"] for name in ("blocked", "dropped")], ["pass", "fail"])
+        self.assertRegex(self.text_of("blocked"), r'"Matmul". Did you mean MatMul, MatMulV2.* in this model: Erf\.')
+        self.assertIn("to-remove of white-list", self.text_of("dropped"))
 
     def test_the_first_910_clips_and_lacks_two_modes(self):
         result = self.results["clipped"]
         self.assertEqual(result["preview"]["lacking_modes"], ["allow_hf32", "mixed_bfloat16"])
-        self.assertEqual(by_mode(result, "rewritten")["mixed_float16"], 2)
-        self.assertEqual(by_mode(result, "overflowed")["mixed_float16"], [])
+        self.assertEqual(list(by_mode(result, "rewritten").values()), [3, 3, 3])
         self.assertEqual(by_mode(result, "overflowed")["force_fp16"], ["model/wide/MatMul"])
         self.assertTrue(0 < max(self.differences("clipped", "force_fp16").values()) < 1e-6)
+        self.assertIn("Those for Ascend 910 (910A) may differ", result["preview"]["lists"]["description"])
 
     def test_everything_says_that_it_is_emulated(self):
         self.assertEqual({one["emulated"] for result in self.results.values() for one in result["comparisons"]}, {True})
@@ -194,7 +239,8 @@ class Preview(unittest.TestCase):
             ("--chip 310", "no chip family"),
             ("--chip 910 --modes allow_hf32", "has no HF32"),
             ("--modes allow_fp32_to_bf16", "cannot be emulated"),
-            ("--modes fp16 --keep a", "only to the mixed modes"),
+            ("--modes origin --keep a", "only in a mode that uses 16 bits"),
+            ("--modes fp16 --blocklist list.json", "only to the mixed modes"),
             ("--blocklist bad.json", "black-list.add"),
         ]:
             with self.subTest(flags):

@@ -13,11 +13,11 @@ MODEL_FILES = ("classifier.pb", "readings.npy")
 STARTED_AT = 1767610800
 
 
-def preview(npuwb, python, work, chip, modes):
-    run = work / f"run-{chip}"
+def preview(npuwb, python, work, chip, modes, *more):
+    run = work / f"run-{chip}-{modes}"
     model, readings = MODEL_FILES
     flags = ["--model", model, "--input", readings, "--chip", chip, "--modes", modes, "--python", python]
-    if subprocess.run([npuwb, "preview", *flags, "-q", "-o", run], cwd=work).returncode > 1:
+    if subprocess.run([npuwb, "preview", *flags, *more, "-q", "-o", run], cwd=work).returncode > 1:
         sys.exit("The preview could not run.")
     return run
 
@@ -43,12 +43,13 @@ def write(npuwb, python, work, samples):
     """Returns the folder of the run's outputs."""
     run = preview(npuwb, python, work, "a2", "allow_fp32,allow_hf32,mixed_float16,force_fp16")
     clipped = preview(npuwb, python, work, "910", "force_fp16")
+    kept = preview(npuwb, python, work, "a2", "mixed_float16", "--keep", "classifier/power/Square")
     outputs = run / "preview/out"
     for source, name in [
         (outputs / "reference.npz", "cpu_pred_scores"),
         (outputs / "allow_fp32.npz", "emulated_fp32"),
         (outputs / "allow_hf32.npz", "emulated_hf32"),
-        (outputs / "mixed_float16.npz", "emulated_mixed_float16"),
+        (kept / "preview/out/mixed_float16.npz", "emulated_mixed_float16"),
         (outputs / "force_fp16.npz", "emulated_fp16_overflow"),
         (clipped / "preview/out/force_fp16.npz", "emulated_fp16_clipped"),
     ]:
