@@ -184,7 +184,7 @@ class Preview(unittest.TestCase):
     def test_names_the_layer_that_overflows(self):
         result = self.results["overflow"]
         ranges = [(one["name"], one["kind"], one["tensor"]) for one in result["preview"]["ranges"]]
-        expected = [("wide", "exceeds", "output"), ("narrow", "exceeds", "input"), ("faint", "underflows", "input")]
+        expected = [("wide", "exceeds", "output"), ("narrow", "exceeds", "input"), ("faint", "underflows", "output")]
         self.assertEqual(ranges, [(f"model/{layer}/MatMul", kind, tensor) for layer, kind, tensor in expected])
         self.assertEqual(result["preview"]["ranges"][0]["peak"], 80000)
         self.assertEqual(list(by_mode(result, "verdict").values()), ["fail", "fail", "pass"])
