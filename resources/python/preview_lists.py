@@ -54,7 +54,7 @@ class Lists:
 
     def mixlist_for(self, tensorflow_types: Iterable[str]) -> dict[str, Any]:
         """Adding to the black list is enough for a white type too."""
-        types = set()
+        types: set[str] = set()
         for name in tensorflow_types:
             types.update(self.variants(name), self.names.get(name, {}).get("related", []))
         return {"black-list": {"to-add": sorted(types)}}

@@ -14,7 +14,7 @@ STARTED_AT = 1767610800
 
 
 def preview(npuwb, python, work, chip, modes, *more):
-    run = work / f"run-{chip}-{modes}"
+    run = work / ("run-kept" if more else f"run-{chip}")
     model, readings = MODEL_FILES
     flags = ["--model", model, "--input", readings, "--chip", chip, "--modes", modes, "--python", python]
     if subprocess.run([npuwb, "preview", *flags, *more, "-q", "-o", run], cwd=work).returncode > 1:
