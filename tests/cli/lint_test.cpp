@@ -144,7 +144,7 @@ TEST_F(LintCommand, RefusesWhatItCannotCheck) {
 }
 
 TEST_F(LintCommand, ListsAndExplainsItsRules) {
-    EXPECT_EQ(Json::parse(lint({"--rules", "--json"}).output).at("rules").size(), 31);
+    EXPECT_EQ(Json::parse(lint({"--rules", "--json"}).output).at("rules").size(), 32);
     EXPECT_THAT(lint({"--explain", "device-not-default"}).output,
                 AllOf(HasSubstr("error"), HasSubstr("npu_device.open().as_default()")));
 }
