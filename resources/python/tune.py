@@ -41,7 +41,7 @@ def search(bench: Bench, start: Names, results: Results, most_trials: int) -> No
 def try_mixlist(bench: EmulationBench, results: Results) -> None:
     subject = bench.subject
     if results.best and subject.mode["rule"] == "mixed":
-        content = subject.rules.mixlist_for(sorted(set(map(subject.type_of, results.best))))
+        content = subject.rules.mixlist_for(subject.listed_types(results.best))
         rules, operators = subject.rules.with_mixlist(content), subject.emulator.operators
         formats = rules.formats(operators, subject.mode, ())
         still_lowered = {operator.name for operator in rules.lowered(operators, subject.mode, ())}

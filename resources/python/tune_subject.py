@@ -40,6 +40,9 @@ class Subject:
     def type_of(self, name: str) -> str:
         return str(self._named[name][0].node.op)
 
+    def listed_types(self, kept: Names) -> list[str]:
+        return sorted(set(map(self.rules.type_of, self._operators(kept))))
+
     def formats(self, kept: Names) -> dict[Operator, Formats]:
         return self.rules.formats(self.emulator.operators, self.mode, self._operators(kept))
 
