@@ -8,6 +8,7 @@
 #include "core/porting/output/entries.h"
 #include "core/porting/output/report.h"
 #include "core/project/project_file.h"
+#include "core/runs/tune/settings.h"
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -26,6 +27,7 @@ struct PortArguments {
     OutputPaths outputs;
     RuleHelp rules;
     std::optional<std::string> project;
+    std::optional<std::string> tuned;
     std::vector<std::string> accepted;
     std::vector<std::string> rejected;
     std::vector<std::string> excluded;
@@ -44,6 +46,18 @@ Project projectOf(const PortArguments& arguments) {
         throw Error::in(*arguments.project, msg("this project has no source folder. Give one with -i."));
     }
     return project;
+}
+
+PortRequest portRequestOf(const PortArguments& arguments, const Project& project) {
+    PortRequest request = project.port.value_or(PortRequest());
+    if (!arguments.tuned) {
+        return request;
+    }
+    // What is typed replaces what a project file has.
+    request.mode = arguments.request.mode;
+    request.kept = arguments.request.kept;
+    const TunedSettings settings = readTunedSettings(*arguments.tuned);
+    return withTunedSettings(request, settings.mode, settings.kept);
 }
 
 Decisions decisionsOf(const PortArguments& arguments, const PortResult& result, Decisions decisions) {
@@ -92,10 +106,12 @@ ExitStatus runPort(const PortArguments& arguments, Console& console) {
         return arguments.rules.print(false, console);
     }
     const Project project = projectOf(arguments);
-    const PortRequest request = project.port.value_or(PortRequest());
+    const PortRequest request = portRequestOf(arguments, project);
     std::vector<std::string> inputs = pathsOf(request);
-    if (arguments.project) {
-        inputs.push_back(*arguments.project);
+    for (const std::optional<std::string>& path : {arguments.project, arguments.tuned}) {
+        if (path) {
+            inputs.push_back(*path);
+        }
     }
     const PortDestination destination{arguments.tree, arguments.reports, arguments.files};
     if (!arguments.isDryRun) {
@@ -149,11 +165,14 @@ Subcommand portSubcommand() {
         .examples =
             "  npuwb port -i bert -o ported -m run_classifier.py\n"
             "  npuwb port -i project -d horovod --mode mixed_float16 --dry-run --patch npu.patch\n"
+            "  npuwb port -i project -o ported --tuned tune_run\n"
             "  npuwb port --project migration.npuwb --reject dropout-npu\n"
             "  npuwb port --explain batch-drop-remainder\n",
         .options =
             optionsOf(arguments->request) +
-            Options{{"-o,--output", &arguments->tree, "DIR",
+            Options{{"--tuned", &arguments->tuned, "RUN",
+                     msg("Write the mode and the kept operators of this tune run into the code")},
+                    {"-o,--output", &arguments->tree, "DIR",
                      msg("Where the ported tree goes; by default a new folder here")},
                     {"-r,--report", &arguments->reports, "DIR", msg("Where the report folder goes; by default here")},
                     {"--accept", listValue(&arguments->accepted), "RULE|ID",

@@ -12,6 +12,7 @@
 #include "core/porting/cuda_files.h"
 #include "core/porting/dependency_files.h"
 #include "core/porting/fix_settling.h"
+#include "core/porting/kept_operators.h"
 #include "core/porting/launch_script.h"
 #include "core/porting/lint/cpp_options.h"
 #include "core/porting/lint/lint_pass.h"
@@ -98,6 +99,8 @@ ProjectSettings settingsFor(const PortResult& result) {
                              .mode = request.mode ? &precisionMode(*request.mode) : nullptr,
                              .options = &request.options};
     settings.lintOnly = request.lintOnly;
+    settings.keepsOperators = !request.kept.empty() && foreignKeepFiles(result).empty();
+    settings.isPackage = std::ranges::count(result.tree, "__init__.py", &TreeEntry::path) > 0;
     for (const Rule& rule : allRules()) {
         const bool fitsPort = (rule.targets.empty() || isAmong(settings.target, rule.targets)) &&
                               (rule.modes.empty() || isAmong(settings.distributed, rule.modes));
@@ -189,6 +192,9 @@ void portFiles(PortResult& result, ParsedFiles& files, const std::vector<std::st
     if (settings.isOn("launch-script")) {
         addLaunchScript(result);
     }
+    if (settings.isOn("keep-dtype") && (request.isTuned || !request.kept.empty())) {
+        addKeepFiles(result, settings.isOn("keep-dtype-list"));
+    }
     std::erase_if(result.findings, [&](const Finding& finding) { return !settings.isOn(finding.rule); });
 }
 
@@ -207,7 +213,8 @@ PortResult analyseProject(const PortRequest& request, const Job& job) {
     ProjectTree tree = walkProject(request.input, job);
     std::vector<const TreeEntry*> sources;
     for (const TreeEntry& entry : tree.entries) {
-        const bool isFile = entry.kind == TreeEntry::Kind::File;
+        // An earlier port wrote that module, and it is copied as it is.
+        const bool isFile = entry.kind == TreeEntry::Kind::File && !isKeepModule(request.input + "/" + entry.path);
         if (isFile && (languageOfFile(request.input, entry) != SourceLanguage::Other || isDependencyFile(entry.path))) {
             sources.push_back(&entry);
         }

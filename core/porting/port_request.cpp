@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/adapter/precision_modes.h"
 #include "core/base/error.h"
 #include "core/base/strings.h"
 #include "core/io/sample_files.h"
@@ -64,8 +65,25 @@ Options optionsOf(PortRequest& request) {
         {"--mode", &request.mode, "MODE", msg("Write this precision mode's settings into the code"), "mode"},
         {"--option", optionValuesValue(&request.options), "KEY=VALUE", msg("Write this adapter option into the code"),
          "options"},
+        {"--keep", &request.kept, "NAME", msg("Have the code keep this operator or scope in float32"), "kept"},
+        savedAs("tuned", &request.isTuned),
         savedAs("lint_only", &request.lintOnly),
         {"-l,--list", pathValue(&request.workbook), "XLSX", msg("The vendor's API support workbook"), "workbook"}};
+}
+
+PortRequest withTunedSettings(PortRequest request, const std::string& mode, const std::vector<std::string>& kept) {
+    if (request.mode && &precisionMode(*request.mode) != &precisionMode(mode)) {
+        throw Error(msg("The operators were tuned for {}, not for {}. Leave the mode out, or tune again in that mode.",
+                        mode, *request.mode));
+    }
+    request.mode = mode;
+    request.isTuned = true;
+    for (const std::string& name : kept) {
+        if (!isAmong(name, request.kept)) {
+            request.kept.push_back(name);
+        }
+    }
+    return request;
 }
 
 void requireSoundOptions(const PortRequest& request) {

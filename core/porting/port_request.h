@@ -45,12 +45,19 @@ struct PortRequest {
     std::set<std::string> disabledRules;
     /// Rules that are off unless named here.
     std::set<std::string> enabledRules;
+    /// The operators that the ported code keeps in float32.
+    std::vector<std::string> kept;
+    /// `mode` and `kept` are the result of a search. They replace an earlier list, even if they keep nothing.
+    bool isTuned = false;
 
     bool operator==(const PortRequest&) const = default;
     bool isComplete() const { return !input.empty(); }
 };
 
 Options optionsOf(PortRequest& request);
+
+/// With the result of a search. Throws `Error` if the request has another mode.
+PortRequest withTunedSettings(PortRequest request, const std::string& mode, const std::vector<std::string>& kept);
 
 /// Throws `Error` for options that the adapter would refuse together.
 void requireSoundOptions(const PortRequest& request);

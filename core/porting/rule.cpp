@@ -10,33 +10,20 @@ const std::vector<Rule>& allRules() {
     static const std::vector<Rule> all = [] {
         using namespace rules;
         std::vector<Rule> list;
-        for (const auto family : {startUpRules,
-                                  adapterOptionRules,
-                                  sessionRules,
-                                  estimatorRules,
-                                  datasetRules,
-                                  modelRules,
-                                  lossScaleRules,
-                                  deviceRules,
-                                  contextSettingRules,
-                                  loopSizeRules,
-                                  float16TrainingRules,
-                                  strategyRules,
-                                  gradientAveragingRules,
-                                  broadcastRules,
-                                  horovodRules,
-                                  distributionFindings,
-                                  eagerCallRules,
-                                  eagerFindings,
-                                  graphFindings,
-                                  gpuCheckFindings,
-                                  libraryFindings,
-                                  cudnnLayerRules,
-                                  cudaOnlyRules,
-                                  missingNameFindings,
-                                  apiFindings,
-                                  notebookRules,
-                                  projectRules}) {
+        for (const auto family : {startUpRules,         adapterOptionRules,
+                                  keepDtypeRules,       sessionRules,
+                                  estimatorRules,       datasetRules,
+                                  modelRules,           lossScaleRules,
+                                  deviceRules,          contextSettingRules,
+                                  loopSizeRules,        float16TrainingRules,
+                                  strategyRules,        gradientAveragingRules,
+                                  broadcastRules,       horovodRules,
+                                  distributionFindings, eagerCallRules,
+                                  eagerFindings,        graphFindings,
+                                  gpuCheckFindings,     libraryFindings,
+                                  cudnnLayerRules,      cudaOnlyRules,
+                                  missingNameFindings,  apiFindings,
+                                  notebookRules,        projectRules}) {
             std::ranges::move(family(), std::back_inserter(list));
         }
         for (const auto family : {optionLintRules, configLintRules, importLintRules, callLintRules, deviceLintRules}) {

@@ -44,6 +44,7 @@ struct Rule {
     Distributed exampleDistribution = Distributed::None;
     bool exampleSetsPrecision = false;
     OptionValues exampleOptions;
+    std::vector<std::string> exampleKept;
     /// Null for a rule that another rule or the porter itself reports.
     void (*check)(RuleContext&) = nullptr;
 };

@@ -33,6 +33,10 @@ struct ProjectSettings {
     /// Its top-level modules and packages, which hide installed ones of the same name.
     std::set<std::string, std::less<>> ownModules;
     bool lintOnly = false;
+    /// Its entry scripts are to install the module that keeps operators in float32.
+    bool keepsOperators = false;
+    /// Its own folder has an `__init__.py`.
+    bool isPackage = false;
     /// Whether any of its files does.
     bool importsAdapter = false;
     bool appliesLoop = false;

@@ -11,6 +11,7 @@
 #include "core/project/host_checks.h"
 #include "core/project/project_inputs.h"
 #include "core/project/run_kinds.h"
+#include "core/project/run_settings.h"
 #include "core/runs/capture/capture.h"
 #include "core/runs/preview/preview.h"
 #include "core/runs/sweep/result.h"
@@ -21,12 +22,12 @@ namespace {
 
 /// Whether the run computed this result on a CPU.
 bool isFromCpu(const RunRecord& run, const std::string& path) {
-    return run.kind == runKindOf<PreviewRequest>() || run.kind == runKindOf<CaptureRequest>() ||
-           liesWithin(path, run.outputOf(sweepReferenceStep)) || liesWithin(path, run.outputOf(sweepRepeatStep));
+    return run.kind == runKindOf<CaptureRequest>() || liesWithin(path, run.outputOf(sweepReferenceStep)) ||
+           liesWithin(path, run.outputOf(sweepRepeatStep));
 }
 
 bool triesModes(const RunRecord& run) {
-    return run.kind == runKindOf<PreviewRequest>() || run.kind == runKindOf<SweepRequest>();
+    return run.kind == runKindOf<PreviewRequest>() || run.kind == runKindOf<SweepRequest>() || isTuneRun(run);
 }
 
 /// Parsing is costly, so only a file that holds the label's word is parsed.
@@ -145,13 +146,35 @@ private:
         }
     }
 
+    const RunOutcome& outcomeOf(const RunRecord& run) {
+        for (const PastRun& past : result_.history.runs) {
+            if (past.record.folder == run.folder && past.outcome) {
+                return *past.outcome;
+            }
+        }
+        if (!outcomes_.contains(run.folder)) {
+            outcomes_.emplace(run.folder, assessRun(run, job_));
+        }
+        return outcomes_.at(run.folder);
+    }
+
+    bool isEmulation(const RunRecord& run) {
+        return isTuneRun(run) ? outcomeOf(run).assessment.evidence != Evidence::Device
+                              : run.kind == runKindOf<PreviewRequest>();
+    }
+
+    /// A search also keeps its reference and other trials, which were not made with the settings that it found.
+    bool isSideResult(const RunRecord& run, const std::string& path) {
+        return isTuneRun(run) && std::ranges::count(outcomeOf(run).comparison.value_or(CompareRequest()).candidates,
+                                                    path, &CandidateRequest::path) == 0;
+    }
+
     void addTested(const RunRecord& run, const std::vector<std::string>& modes) {
         const std::optional<PrecisionSettings::Others> others = otherSettingsOf(run, job_);
         for (const std::string& mode : modes) {
             if (testedInRuns_.insert({run.folder, mode}).second) {
-                result_.tested.push_back({{.mode = mode, .others = others, .source = describeRun(run)},
-                                          run.kind == runKindOf<PreviewRequest>(),
-                                          {mode}});
+                result_.tested.push_back(
+                    {{.mode = mode, .others = others, .source = describeRun(run)}, isEmulation(run), {mode}});
             }
         }
     }
@@ -217,7 +240,7 @@ private:
         std::optional<RunRecord> run = runThatWrote(path);
         if (run) {
             addFreshness(step, *run);
-            if (isFromCpu(*run, path)) {
+            if (isFromCpu(*run, path) || isEmulation(*run) || isSideResult(*run, path)) {
                 result_.findings[step].stampAs(Evidence::Emulated, msg("Computed on CPU"));
             }
         }
@@ -236,7 +259,7 @@ private:
             if (run) {
                 checkProof(*run, candidate.path);
             }
-            if (run && mode != nullptr && triesModes(*run)) {
+            if (run && mode != nullptr && triesModes(*run) && !isSideResult(*run, candidate.path)) {
                 addTested(*run, {mode->name});
                 continue;
             }
@@ -275,6 +298,7 @@ private:
     CrossChecks result_;
     std::map<std::string, Assessment> freshness_;
     std::map<std::string, SweepResult> sweeps_;
+    std::map<std::string, RunOutcome> outcomes_;
     std::set<std::pair<WorkStep, std::string>> checkedRuns_;
     std::set<std::pair<std::string, std::string>> testedInRuns_;
 };

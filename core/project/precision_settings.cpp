@@ -7,17 +7,16 @@
 #include "core/base/strings.h"
 #include "core/io/json_file.h"
 #include "core/io/text_decoding.h"
+#include "core/porting/kept_operators.h"
 #include "core/porting/lint/option_sets.h"
 #include "core/porting/lone_script.h"
 #include "core/porting/project_tree.h"
 #include "core/porting/source_reading.h"
-#include "core/runs/preview/preview.h"
-#include "core/runs/sweep/sweep.h"
+#include "core/runs/input_record.h"
 
 namespace npuwb {
 namespace {
 
-constexpr const char* mixlistKey = "modify_mixlist";
 constexpr const char* keptScopesKey = "keep_dtype_scope";
 constexpr std::string_view hf32Variable = "ENABLE_HF32_EXECUTION";
 constexpr std::string_view hf32Switch = "enable_tensor_float_32_execution";
@@ -39,7 +38,8 @@ std::string mixlistEntries(const std::string& path) {
     return join({entries.begin(), entries.end()}, "\n");
 }
 
-/// A file that cannot be read here is known by its path alone. The program may start in any of `folders`.
+}  // namespace
+
 PrecisionSettings::Setting fileSetting(std::string_view key, const std::string& path, const Words& folders) {
     for (const std::string& folder : folders) {
         const std::string place = std::filesystem::path(folder) / path;
@@ -57,10 +57,21 @@ PrecisionSettings::Setting fileSetting(std::string_view key, const std::string& 
     return {path, "unread:" + path};
 }
 
+PrecisionSettings::Setting keptSetting(const Words& names) {
+    constexpr std::size_t mostShown = 12;
+    const std::set<std::string> sorted(names.begin(), names.end());
+    const Words each(sorted.begin(), sorted.end());
+    return {listOf(each, mostShown).text(), join(each, "\n")};
+}
+
+namespace {
+
 /// Gathers the settings of all files of a program.
 class SettingsReader {
 public:
-    explicit SettingsReader(std::string folder) : folder_(std::move(folder)) {}
+    /// `newTexts` stand in for files of the folder, by path.
+    explicit SettingsReader(std::string folder, std::map<std::string, std::string> newTexts = {})
+        : folder_(std::move(folder)), newTexts_(std::move(newTexts)) {}
 
     /// For a notebook, `text` is its JSON.
     void read(const std::string& path, const std::string& text) {
@@ -85,6 +96,11 @@ public:
             }
         }
         readCalls(script.context().script);
+        for (const Call& call : keepInstallCalls(script.context().script)) {
+            const std::string given(call.list().text());
+            merge(keptOperatorsKey,
+                  call.arguments().empty() ? keptListFor(path) : PrecisionSettings::Setting{given, given});
+        }
     }
 
     void read(const OptionSettings& options) {
@@ -117,7 +133,7 @@ public:
 private:
     static bool mayHoldSettings(std::string_view text) {
         const auto isNamed = [&](std::string_view word) { return contains(text, word); };
-        return isNamed(modeKeys.front()) || isNamed(keptScopesKey) || isNamed(hf32Variable) || isNamed(hf32Switch) ||
+        return isNamed(modeKeys.front()) || isNamed(keptOperatorsKey) || isNamed(hf32Variable) || isNamed(hf32Switch) ||
                std::ranges::any_of(settingsFileKeys, isNamed) || std::ranges::any_of(kernelChoiceKeys, isNamed);
     }
 
@@ -132,11 +148,37 @@ private:
             const PrecisionSettings::Setting setting = isLiteral && isAmong(key, settingsFileKeys)
                                                            ? fileSetting(key, value, {folder_, beside})
                                                            : PrecisionSettings::Setting{value, value};
-            PrecisionSettings::Setting& known = others_.try_emplace(key, setting).first->second;
-            if (!contains(known.content, setting.content) || known.content.empty() != setting.content.empty()) {
-                known = {known.shown + " | " + setting.shown, known.content + "|" + setting.content};
-            }
+            merge(key, setting);
         }
+    }
+
+    void merge(const std::string& key, const PrecisionSettings::Setting& setting) {
+        PrecisionSettings::Setting& known = others_.try_emplace(key, setting).first->second;
+        if (!isAmong(setting.content, split(known.content, '|')) && known.content != setting.content) {
+            known = {known.shown + " | " + setting.shown, known.content + "|" + setting.content};
+        }
+    }
+
+    std::string textOf(const std::string& path) const {
+        const std::string place = folder_ + "/" + path;
+        return newTexts_.contains(path)                ? newTexts_.at(path)
+               : pathExists(place) && !isFolder(place) ? readFile(place)
+                                                       : "";
+    }
+
+    /// That of the nearest module, in the script's folder or above it.
+    PrecisionSettings::Setting keptListFor(const std::string& script) const {
+        for (std::filesystem::path place = script; !place.empty();) {
+            place = place.parent_path();
+            if (textOf(place / keepModuleName).empty()) {
+                continue;
+            }
+            if (const std::optional<Words> names = namesInKeepList(textOf(place / keepListName))) {
+                return keptSetting(*names);
+            }
+            break;
+        }
+        return {keepListName, "unread"};
     }
 
     void addHf32(const Script& script, Node value) {
@@ -169,6 +211,7 @@ private:
     }
 
     std::string folder_;
+    std::map<std::string, std::string> newTexts_;
     std::set<std::string> modes_;
     bool isModeComputed_ = false;
     std::set<bool> hf32_;
@@ -176,26 +219,15 @@ private:
     PrecisionSettings::Others others_;
 };
 
-PrecisionSettings::Others otherSettingsOfPreview(const RunRecord& run) {
-    const auto request = requestOf<PreviewRequest>(run);
-    PrecisionSettings::Others others;
-    if (!request.blocklist.empty()) {
-        others[mixlistKey] = fileSetting(mixlistKey, placeOfSource(run, request.blocklist), {""});
-    }
-    // Which operators a scope holds shows only when the code runs, so their names are not compared.
-    if (!request.keep.empty()) {
-        others[keptScopesKey] = {join(request.keep, " "), keptScopesKey};
-    }
-    return others;
-}
-
 }  // namespace
 
 PrecisionSettings::Others PrecisionSettings::othersInEffect() const {
     Others inEffect = others.value_or(Others());
     std::erase_if(inEffect, [&](const auto& entry) {
-        const bool isForMixed = entry.first == mixlistKey || entry.first == keptScopesKey;
-        return entry.second.content.empty() || (isForMixed && !mode.empty() && !mode.starts_with("mixed_"));
+        const bool keepsFloat32 = entry.first == keptOperatorsKey || entry.first == keptScopesKey;
+        return entry.second.content.empty() ||
+               (entry.first == mixlistKey && !mode.empty() && !mode.starts_with("mixed_")) ||
+               (keepsFloat32 && isAnyOf(mode, {"origin", "allow_fp32", "allow_hf32"}));
     });
     return inEffect;
 }
@@ -254,7 +286,13 @@ std::vector<PrecisionSettings> settingsOfTree(const std::string& folder, const J
 }
 
 std::vector<PrecisionSettings> settingsOfPort(const PortResult& port, const Decisions& decisions, const Job& job) {
-    SettingsReader reader(port.request.input);
+    std::map<std::string, std::string> keepFiles;
+    for (const PortedFile& file : port.files) {
+        if (isAnyOf(file.path, {keepModuleName, keepListName})) {
+            keepFiles[file.path] = reviewedText(port, file, decisions).text;
+        }
+    }
+    SettingsReader reader(port.request.input, keepFiles);
     for (const PortedFile& file : port.files) {
         job.throwIfCancelled();
         const std::string text = reviewedText(port, file, decisions).text;
@@ -273,27 +311,19 @@ PrecisionSettings settingsOfOptions(const OptionSettings& options, const std::st
     return reader.settings().front();
 }
 
-std::optional<PrecisionSettings::Others> otherSettingsOf(const RunRecord& run, const Job& job) {
-    if (run.kind == runKindOf<PreviewRequest>()) {
-        return otherSettingsOfPreview(run);
-    }
-    const auto request = requestOf<SweepRequest>(run);
-    if (request.model.isGiven()) {
-        return PrecisionSettings::Others();
-    }
-    // A sweep replaces the script's mode, and keeps its other options.
-    const std::string tree = placeOfSource(run, request.ported);
-    return tree.starts_with('/') && isFolder(tree) ? settingsOfTree(tree, job).front().others : std::nullopt;
-}
-
 Json toJson(const PrecisionSettings& settings) {
     Json options = settings.others ? Json::object() : Json();
     for (const auto& [key, setting] : settings.othersInEffect()) {
         options[key] = setting.shown;
     }
+    Json kept = settings.others ? Json::array() : Json();
+    if (const PrecisionSettings::Others others = settings.othersInEffect(); others.contains(keptOperatorsKey)) {
+        kept = split(others.at(keptOperatorsKey).content, '\n');
+    }
     return {{"source", settings.source.text()},
             {"mode", settings.mode.empty() ? Json() : Json(settings.mode)},
             {"options", options},
+            {"kept", kept},
             {"text", settings.text().text()}};
 }
 

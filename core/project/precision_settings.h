@@ -35,6 +35,13 @@ struct PrecisionSettings {
     Message text() const;
 };
 
+constexpr const char* mixlistKey = "modify_mixlist";
+constexpr const char* keptOperatorsKey = "keep_dtype";
+
+/// A file that cannot be read here is known by its path alone. The program may start in any of `folders`.
+PrecisionSettings::Setting fileSetting(std::string_view key, const std::string& path, const Words& folders);
+PrecisionSettings::Setting keptSetting(const Words& names);
+
 /// The options that the two give other values, as far as both are known.
 std::vector<std::string> differingOptions(const PrecisionSettings& first, const PrecisionSettings& second);
 
@@ -44,8 +51,6 @@ std::vector<PrecisionSettings> settingsOfTree(const std::string& folder, const J
 std::vector<PrecisionSettings> settingsOfPort(const PortResult& port, const Decisions& decisions, const Job& job);
 /// Relative paths start at `folder`.
 PrecisionSettings settingsOfOptions(const OptionSettings& options, const std::string& folder);
-/// What a sweep or a preview had beside each of its modes.
-std::optional<PrecisionSettings::Others> otherSettingsOf(const RunRecord& run, const Job& job);
 
 Json toJson(const PrecisionSettings& settings);
 

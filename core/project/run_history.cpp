@@ -6,6 +6,7 @@
 #include "core/base/strings.h"
 #include "core/io/files.h"
 #include "core/project/run_kinds.h"
+#include "core/project/run_settings.h"
 #include "core/project/step.h"
 #include "core/runs/preview/preview.h"
 #include "core/runs/report.h"
@@ -17,8 +18,12 @@ namespace {
 constexpr std::size_t mostRunsListed = 12;
 
 /// A run closes only the problems of runs that prove no more than it does.
-int weightOf(const RunRecord& run) {
-    return run.kind == runKindOf<SweepRequest>() ? 2 : run.kind == runKindOf<PreviewRequest>() ? 1 : 0;
+int weightOf(const PastRun& run) {
+    const std::string& kind = run.record.kind;
+    if (isTuneRun(run.record)) {
+        return run.outcome && run.outcome->assessment.evidence == Evidence::Device ? 2 : 1;
+    }
+    return kind == runKindOf<SweepRequest>() ? 2 : kind == runKindOf<PreviewRequest>() ? 1 : 0;
 }
 
 /// Tells a model or a script from another of the same name. A new ported tree for the same original is no other.
@@ -73,7 +78,9 @@ public:
         if (run.record.state == RunState::Running || (!counts && index >= mostRunsListed)) {
             return;
         }
-        run.outcome = assessRun(run.record, job_);
+        if (!run.outcome) {
+            run.outcome = assessRun(run.record, job_);
+        }
         if (!counts || isVoid(run)) {
             return;
         }
@@ -104,14 +111,15 @@ private:
         }
         const RunRecord& run = history_.runs[index].record;
         const bool isOlder = index > *history_.lead;
-        if (weightOf(run) == 0) {
+        const int weight = weightOf(history_.runs[index]);
+        if (weight == 0) {
             return !isOlder && !seen_.contains({run.kind, modelOf(run)});
         }
         const Json modes = Json::parse(run.request).value("modes", Json::array());
         const bool isRepeated = !modes.empty() && std::all_of(modes.begin(), modes.end(), [&](const Json& mode) {
             return mode.is_string() && closed_[modelOf(run)].contains(mode.get<std::string>());
         });
-        return !isRepeated && (!isOlder || weightOf(run) == weightOf(history_.runs[*history_.lead].record));
+        return !isRepeated && (!isOlder || weight == weightOf(history_.runs[*history_.lead]));
     }
 
     Assessment openPartOf(const PastRun& run, bool isAfterLead) {
@@ -193,14 +201,18 @@ RunHistory assessHistory(const std::vector<std::string>& folders, const std::vec
                          const Job& job) {
     RunHistory history{.state = notStarted(WorkStep::Runs)};
     for (const std::string& folder : folders) {
-        history.runs.push_back({loadRun(folder)});
+        PastRun& run = history.runs.emplace_back(PastRun{loadRun(folder)});
+        // Only its outcome tells whether a device had a part in it.
+        if (isTuneRun(run.record) && run.record.state != RunState::Running) {
+            run.outcome = assessRun(run.record, job);
+        }
     }
     std::ranges::reverse(history.runs);
     // Opening an old run in the window lists it last, which does not make it the newest.
     std::ranges::stable_sort(history.runs, std::greater(), [](const PastRun& run) { return run.record.startedAt; });
     std::vector<std::size_t> order(history.runs.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater(), [&](std::size_t at) { return weightOf(history.runs[at].record); });
+    std::ranges::stable_sort(order, std::greater(), [&](std::size_t at) { return weightOf(history.runs[at]); });
     HistoryJudge judge(history, portedModes, job);
     for (const std::size_t index : order) {
         judge.take(index);
@@ -231,8 +243,8 @@ Blocks historyChapter(const RunHistory& history) {
     if (history.runs.size() > 1) {
         const Table table = historyTable(history);
         append(blocks, {Heading{msg("History")},
-                        Paragraph{msg("{} of {} runs, the newest first. Only a later sweep of the same model or script "
-                                      "closes a sweep's failure.",
+                        Paragraph{msg("{} of {} runs, the newest first. Only a later run of the same model or script "
+                                      "on a device closes a failure on a device.",
                                       table.rows.size(), history.runs.size()),
                                   Tone::Muted},
                         table});

@@ -26,7 +26,7 @@ struct PastRun {
 struct RunHistory {
     /// The newest first.
     std::vector<PastRun> runs;
-    /// The newest sweep with a verdict; without one the newest preview, and then any other.
+    /// The newest sweep or search on a device that has a verdict; without one the newest emulation, and then any other.
     std::optional<std::size_t> lead;
     StepState state;
 };

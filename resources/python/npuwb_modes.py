@@ -109,15 +109,16 @@ def _sessions_read_hf32(root: str) -> bool:
 
 
 class Mode:
-    def __init__(self, option: str, value: str, hf32: bool | None) -> None:
+    def __init__(self, option: str, value: str, hf32: bool | None, mixlist: str | None = None) -> None:
         self._option = option
         self._value = value
         self._hf32 = hf32
+        self._added = {"modify_mixlist": mixlist} if mixlist else {}
         self._is_open = False
         # The adapter refuses both options at once, and a mix list without a mixed mode. It finds a cached graph by
         # its name alone, and would run the one that another mode has compiled.
         self._overridden = ["precision_mode", "precision_mode_v2", "graph_compiler_cache_dir"]
-        self._overridden += [] if "mix" in value else ["modify_mixlist"]
+        self._overridden += [] if "mix" in value and not mixlist else ["modify_mixlist"]
 
     def enforce(self) -> None:
         # NPUEstimator raises without it.
@@ -160,6 +161,10 @@ class Mode:
                     stock_set(package.global_options(), option, value)
                 except ValueError:
                     _refuse(f"{option}={value}")
+                for name, given in self._added.items():
+                    if not hasattr(package.global_options(), name):
+                        _refuse(name)
+                    stock_set(package.global_options(), name, given)
                 if self._hf32 is not None:
                     tf = importlib.import_module("tensorflow")
                     tf.config.experimental.enable_tensor_float_32_execution(self._hf32)
@@ -183,7 +188,9 @@ class Mode:
         def start(*args: Any, **kwargs: Any) -> Any:
             given = inspect.signature(stock).bind(*args, **kwargs).arguments
             option, value = self._session_setting(root)
-            return stock(**{**{name: given[name] for name in given if name not in self._overridden}, option: value})
+            own = {name: given[name] for name in given if name not in self._overridden}
+            added = {name: path for name, path in self._added.items() if name in inspect.signature(stock).parameters}
+            return stock(**own, **added, **{option: value})
 
         module.npu_resource_init = start
 
@@ -209,6 +216,7 @@ class Mode:
                     say_once(f"npuwb: the script's own {name} is overridden")
                     del optimizer.parameter_map[name]
             option, value = self._session_setting(root)
-            optimizer.parameter_map[option].s = value.encode()
+            for name, text in {option: value, **self._added}.items():
+                optimizer.parameter_map[name].s = os.fsencode(text)
             self._announce(option, value)
         return config

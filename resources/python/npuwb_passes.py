@@ -8,8 +8,9 @@ import time
 from typing import Any, Callable, Iterator
 
 from npuwb_base import UserError, tf
-from npuwb_model import Model, join_batches, open_session, run_batch
+from npuwb_model import Model, join_batches, normal_name, open_session, run_batch
 from npuwb_watch import Watcher, tell_origins
+from preview_graph import EditableGraph, mark_kept, named_operators
 
 MOST_PASSES = 25
 ENOUGH_SECONDS = 1.0
@@ -66,6 +67,14 @@ def _through_device(model: Model) -> Iterator[Batch]:
         return {name: tensor.numpy() for name, tensor in outputs.items()}
 
     yield run
+
+
+def keep_in_float32(model: Model, names: list[str]) -> None:
+    """Marks that the graph already has stay."""
+    if names:
+        graph = EditableGraph(model.graph_def, normal_name)
+        mark_kept(named_operators(map(normal_name, names), graph.operators))
+        model.graph_def = graph.graph_def
 
 
 def _needs_another(times: list[float]) -> bool:

@@ -22,6 +22,7 @@ from pathlib import Path
 # Each step starts this twice, so our own modules are compiled only once. The user's trees get no __pycache__.
 sys.dont_write_bytecode = False
 import npuwb_copy  # noqa: E402
+import npuwb_imports  # noqa: E402
 import npuwb_modes  # noqa: E402
 import npuwb_origins  # noqa: E402
 import npuwb_record  # noqa: E402
@@ -45,6 +46,8 @@ def parse_step() -> argparse.Namespace:
     parser.add_argument("--option", help="the adapter option that selects the mode; without it, this is the reference")
     parser.add_argument("--value")
     parser.add_argument("--hf32", choices=["on", "off"])
+    parser.add_argument("--keep", type=Path, help="a list of operators to keep in float32, as npu_keep_dtype.json")
+    parser.add_argument("--mixlist", help="the absolute path for modify_mixlist")
     parser.add_argument("--pin", action="append", default=[], help="a variable that the script cannot change")
     parser.add_argument("--untimed", action="store_true")
     parser.add_argument("--needed", action="store_true", help="fail without a result, as later steps need it")
@@ -70,9 +73,21 @@ def parse_script(words: list[str]) -> argparse.Namespace:
 def hold_to_mode(step: argparse.Namespace) -> None:
     npuwb_modes.pin_variables(step.pin)
     if step.option:
-        npuwb_modes.Mode(step.option, step.value, step.hf32 and step.hf32 == "on").enforce()
+        npuwb_modes.Mode(step.option, step.value, step.hf32 and step.hf32 == "on", step.mixlist).enforce()
     else:
         npuwb_modes.forbid_adapters()
+
+
+def kept_names(step: argparse.Namespace) -> list[str]:
+    return list(json.loads(step.keep.read_text("utf-8"))["kept"]) if step.keep else []
+
+
+def keep_in_script(names: list[str]) -> None:
+    """A ported script then imports this copy of the module, so its own list gives way."""
+    if names:
+        import npu_keep_dtype
+
+        npuwb_imports.after_import("tensorflow", lambda _: npu_keep_dtype.install(names))
 
 
 def write_timing(
@@ -96,6 +111,7 @@ def sweep_model(step: argparse.Namespace, words: list[str]) -> None:
         npuwb_model.add_arguments(parser)
         model = npuwb_model.load(parser.parse_args(words))
         npuwb_model.write_notes(model, str(step.save_as.parent))
+        npuwb_passes.keep_in_float32(model, kept_names(step))
         outputs, times = npuwb_passes.measure(model, on_npu=bool(step.option), is_timed=not step.untimed)
         npuwb_model.save_outputs(str(step.save_as), outputs)
         write_timing(step, statistics.median(times or [0.0]), times)
@@ -116,6 +132,7 @@ def save_recording(step: argparse.Namespace, recorder: npuwb_record.Recorder, pr
 
 def become_script(step: argparse.Namespace, script: argparse.Namespace) -> None:
     hold_to_mode(step)
+    keep_in_script(kept_names(step))
     npuwb_result.note_files()
     watcher = npuwb_watch.Watcher(bool(step.option), os.environ.pop(SPOOL_VARIABLE, None))
     if script.record:

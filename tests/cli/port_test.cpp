@@ -1,6 +1,7 @@
 
 #include "core/porting/port_request.h"
 #include "tests/support/fixtures.h"
+#include "tests/support/tune_run.h"
 
 namespace npuwb::test {
 namespace {
@@ -120,6 +121,20 @@ TEST_F(PortCommand, RepeatsARequestFromItsCommandLine) {
     const CommandResult done = run("/bin/sh", {"-c", commandLine(request) + " --dry-run --json"},
                                    {{"PATH", parentFolder(findProgram("npuwb").value())}});
     EXPECT_EQ(fromJson<PortRequest>(Json::parse(done.output).at("request")), request);
+}
+
+TEST_F(PortCommand, WritesTunedSettingsAndRefusesAnotherMode) {
+    makeTuneRun(scratch, "run", {"head/Square"});
+    const std::string tree = Json::parse(port({"-i", "in", "--tuned", "run", "--json"}).output).at("output");
+    EXPECT_THAT(readFile(tree + "/train.py"), AllOf(HasSubstr("mixed_float16"), HasSubstr("npu_keep_dtype.install()")));
+    EXPECT_THAT(readFile(tree + "/npu_keep_dtype.json"), HasSubstr("head/Square"));
+    EXPECT_THAT(port({"-i", "in", "--tuned", "run", "--mode", "allow_mix_precision", "--dry-run"}).output,
+                HasSubstr("head/Square"));
+    EXPECT_THAT(port({"-i", "in", "--tuned", "run", "--mode", "force_fp16"}).errors,
+                HasSubstr("tuned for mixed_float16"));
+    EXPECT_EQ(port({"-i", "in", "--tuned", "run", "--option", "precision_mode=force_fp16"}).status, 2);
+    EXPECT_EQ(port({"-i", "in", "--tuned", "run", "--option", "precision_mode_v2=fp16"}).status, 2);
+    EXPECT_EQ(port({"-i", "in", "--tuned", "in"}).status, 2);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <QAction>
 #include <QBoxLayout>
 #include <QCheckBox>
+#include <QMenu>
 #include <QPainter>
 #include <QPushButton>
 
@@ -24,13 +25,15 @@ protected:
 
 }  // namespace
 
-PortInputs::PortInputs(PortSession& session, QAction* chooseProject, QAction* editOptions)
+PortInputs::PortInputs(PortSession& session, const Actions& actions)
     : session_(session),
       project_(new QPushButton),
       target_(new ComboBox),
       reason_(new SentenceLabel),
       distribution_(new ComboBox),
       mode_(new ComboBox),
+      tuned_(new QPushButton),
+      clearTuned_(actions.clearTuned),
       lintOnly_(new QCheckBox(say("Lint only"))) {
     lintOnly_->setObjectName("lintOnly");
     lintOnly_->setToolTip(say("For a project that is ported already: check its use of the adapter, and port nothing"));
@@ -51,6 +54,9 @@ PortInputs::PortInputs(PortSession& session, QAction* chooseProject, QAction* ed
         mode_->addItem(toQt(mode.name), toQt(mode.name));
         mode_->setItemData(mode_->count() - 1, toolTipOf(toQt(mode.summary)), Qt::ToolTipRole);
     }
+    tuned_->setObjectName("tuned");
+    tuned_->setMenu(new QMenu(tuned_));
+    tuned_->menu()->addActions({actions.chooseTuned, actions.clearTuned});
 
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(0, 0, 0, 0);
@@ -66,11 +72,12 @@ PortInputs::PortInputs(PortSession& session, QAction* chooseProject, QAction* ed
     row->addWidget(reason_, 1);
     addField(say("Distribution"), distribution_);
     addField(say("Precision"), mode_);
+    row->addWidget(tuned_);
     row->addSpacing(8);
     row->addWidget(lintOnly_);
-    row->addWidget(makeButton(editOptions));
+    row->addWidget(makeButton(actions.editOptions));
 
-    connect(project_, &QPushButton::clicked, chooseProject, &QAction::trigger);
+    connect(project_, &QPushButton::clicked, actions.chooseProject, &QAction::trigger);
     for (const ComboBox* box : {target_, distribution_, mode_}) {
         connect(box, &QComboBox::activated, this, &PortInputs::submit);
     }
@@ -94,6 +101,13 @@ void PortInputs::refresh() {
     for (ComboBox* box : {target_, distribution_, mode_}) {
         box->setEnabled(!request.lintOnly);
     }
+    mode_->setEnabled(!request.lintOnly && !request.isTuned);
+    clearTuned_->setEnabled(request.isTuned || !request.kept.empty());
+    tuned_->setEnabled(!request.lintOnly);
+    tuned_->setText(clearTuned_->isEnabled() ? say("{} kept", request.kept.size()) : say("Not tuned"));
+    tuned_->setToolTip(toolTipOf(request.kept.empty()
+                                     ? say("Write the mode and the kept operators of a tune run into the code")
+                                     : say("To be kept in float32: {}.", listOf(request.kept, 12))));
     distribution_->setCurrentIndex(distribution_->findData(toQt(distributedId(request.distributed))));
     mode_->setCurrentIndex(request.mode ? mode_->findData(toQt(precisionMode(*request.mode).name)) : 0);
 }

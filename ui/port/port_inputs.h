@@ -11,10 +11,17 @@ class ComboBox;
 class ElidedLabel;
 class PortSession;
 
-/// The project, target, distribution and precision mode, or lint only. A change analyses again at once.
+/// The project, target, distribution, precision mode and tuned settings, or lint only. A change analyses again at once.
 class PortInputs : public QWidget {
 public:
-    PortInputs(PortSession& session, QAction* chooseProject, QAction* editOptions);
+    struct Actions {
+        QAction* chooseProject;
+        QAction* editOptions;
+        QAction* chooseTuned;
+        QAction* clearTuned;
+    };
+
+    PortInputs(PortSession& session, const Actions& actions);
 
 private:
     void refresh();
@@ -26,6 +33,8 @@ private:
     ElidedLabel* reason_;
     ComboBox* distribution_;
     ComboBox* mode_;
+    QPushButton* tuned_;
+    QAction* clearTuned_;
     QCheckBox* lintOnly_;
 };
 

@@ -39,7 +39,7 @@ PortPage::PortPage(const ShellActions& shell)
     empty_->setText(say("Port a TensorFlow project"),
                     say("Drop the folder that holds its Python or C++ sources. You review each change beside the "
                         "original. Nothing is written before Apply, and then only to a new folder."));
-    inputs_ = new PortInputs(session_, actions_.project, actions_.options);
+    inputs_ = new PortInputs(session_, {actions_.project, actions_.options, actions_.chooseTuned, actions_.clearTuned});
     review_ = new ReviewPane(session_);
     summary_ = new BlocksView;
     QFrame* summaryCard = makeCard("card", 4);
@@ -116,6 +116,17 @@ void PortPage::createActions() {
             analyse(*request);
         }
     };
+    const auto chooseTuned = [this] {
+        if (const auto folder = askForFolder(this, say("Open a tune run"))) {
+            useTuneRun(*folder);
+        }
+    };
+    const auto clearTuned = [this] {
+        PortRequest request = session_.request();
+        request.kept.clear();
+        request.isTuned = false;
+        analyse(request);
+    };
     const auto closeComparison = [this] {
         comparer_->abandon();
         comparison_.reset();
@@ -125,6 +136,8 @@ void PortPage::createActions() {
         .project = decorated(makeAction(this, "openProject", say("Open project…"), chooseProject), "folder"),
         .options = decorated(makeAction(this, "portOptions", say("Options…"), editOptions), "options",
                              say("Entry scripts, rules and the API support workbook")),
+        .chooseTuned = makeAction(this, "chooseTuned", say("Use tuned settings…"), chooseTuned),
+        .clearTuned = makeAction(this, "clearTuned", say("Clear tuned settings"), clearTuned),
         .analyseAgain = makeAction(this, "analyseAgain", say("Analyse again"), [this] { analyse(session_.request()); }),
         .compare = decorated(
             makeAction(this, "compareSources", say("Compare two files or folders…"), [this] { chooseComparison(); }),
@@ -149,7 +162,7 @@ std::vector<QAction*> PortPage::commands() const {
         add(comparePane_->commands());
         add({actions_.swap, copyCommandAction(), actions_.closeComparison});
     } else if (session_.result()) {
-        all.push_back(actions_.options);
+        all.insert(all.end(), {actions_.options, actions_.chooseTuned, actions_.clearTuned});
         if (views_->currentWidget() == review_) {
             add(review_->commands());
         }
@@ -183,6 +196,7 @@ void PortPage::restoreFrom(const Project& project) {
     beginRestoring();
     comparison_.reset();
     options_ = {};
+    tuned_.reset();
     restored_ = project.port;
     writtenTree_ = project.portedTree;
     tree_.reset();
@@ -212,10 +226,14 @@ void PortPage::open(const std::vector<std::string>& paths) {
 }
 
 void PortPage::openProject(const std::string& folder) {
-    analyse(
-        isSameFile(folder, session_.request().input)
-            ? session_.request()
-            : PortRequest{.input = folder, .mode = options_.mode, .options = options_.values, .workbook = workbook_});
+    analyse(isSameFile(folder, session_.request().input) ? session_.request() : withChosenSettings({.input = folder}));
+}
+
+PortRequest PortPage::withChosenSettings(PortRequest request) const {
+    request.workbook = workbook_;
+    request.options = options_.values;
+    request.mode = tuned_ ? std::nullopt : options_.mode;
+    return tuned_ ? withTunedSettings(request, tuned_->mode, tuned_->kept) : request;
 }
 
 void PortPage::reopen(const RecentEntry& entry) {
@@ -235,11 +253,7 @@ void PortPage::reopen(const RecentEntry& entry) {
 
 void PortPage::loadSample() {
     try {
-        PortRequest request = samplePortRequest();
-        request.workbook = workbook_;
-        request.mode = options_.mode;
-        request.options = options_.values;
-        analyse(request);
+        analyse(withChosenSettings(samplePortRequest()));
     } catch (const Error& error) {
         showError(error);
     }
@@ -251,10 +265,31 @@ void PortPage::useOptions(const OptionSettings& settings) {
     if (request.input.empty()) {
         return jobBar()->showNote(say("The options will be written into the next project that you open."));
     }
-    request.mode = settings.mode;
+    const std::optional<std::string> earlierMode = std::exchange(request.mode, settings.mode);
     request.options = settings.values;
     request.lintOnly = false;
-    analyse(request);
+    try {
+        analyse(request.isTuned && earlierMode ? withTunedSettings(request, *earlierMode, {}) : request);
+    } catch (const Error& error) {
+        showError(error);
+    }
+}
+
+void PortPage::useTuneRun(const std::string& folder) {
+    try {
+        const TunedSettings settings = readTunedSettings(folder);
+        PortRequest request = session_.request();
+        if (request.input.empty()) {
+            tuned_ = settings;
+            return jobBar()->showNote(say("The tuned settings will be written into the next project that you open."));
+        }
+        request.mode.reset();
+        request.kept.clear();
+        request.lintOnly = false;
+        analyse(withTunedSettings(request, settings.mode, settings.kept));
+    } catch (const std::exception&) {
+        showError(Error::current());
+    }
 }
 
 void PortPage::reload() {
@@ -308,6 +343,7 @@ void PortPage::showResult() {
     } else {
         writtenHash_ = hashOfPort(*session_.result(), session_.decisions());
     }
+    tuned_.reset();
     followPortedText();
     checkTree();
     comparison_.reset();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/porting/output/ported_tree.h"
+#include "core/runs/tune/settings.h"
 #include "core/source/tree_diff.h"
 #include "ui/page/page.h"
 #include "ui/port/port_dialogs.h"
@@ -37,11 +38,15 @@ public:
 
     /// Has them written into the open project, and into those opened later.
     void useOptions(const OptionSettings& settings);
+    /// The same for the mode and the kept operators of a tune run, by its folder.
+    void useTuneRun(const std::string& folder);
 
 private:
     void createActions();
     void createHeader();
     void openProject(const std::string& folder);
+    /// For a project that is opened for the first time.
+    PortRequest withChosenSettings(PortRequest request) const;
     bool mayDropDecisions(const std::string& folder);
     void analyse(const PortRequest& request);
     void compare(const PathPair& paths);
@@ -60,6 +65,8 @@ private:
     std::shared_ptr<const TreeDiff> comparison_;
     std::optional<std::string> workbook_;
     OptionSettings options_;
+    /// Chosen while no project was open. They are for one model, so only the next project gets them.
+    std::optional<TunedSettings> tuned_;
     /// The tree that Apply wrote from the result and decisions as they are now.
     std::string writtenTree_;
     /// Of the text that Apply would write, when `writtenTree_` was set.
@@ -71,6 +78,8 @@ private:
     struct {
         QAction* project;
         QAction* options;
+        QAction* chooseTuned;
+        QAction* clearTuned;
         QAction* analyseAgain;
         QAction* compare;
         QAction* swap;

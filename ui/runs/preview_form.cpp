@@ -42,6 +42,7 @@ void addPreviewRows(FormRows& rows, FormValues& values) {
                   Browse::File});
     rows.addText({"keep", say("Keep"), say("Scopes that stay in float32"),
                   say("Operators or scopes that stay in float32 in the mixed modes, separated by semicolons.")});
+    addTunedRow(rows);
     addOptionRows(rows);
     addJudgingRows(rows);
     addFileRows(rows);
@@ -54,7 +55,8 @@ RunPlan planPreviewOfForm(const FormValues& values) {
                         .chip = values.text("chip"),
                         .blocklist = values.path("blocklist"),
                         .keep = values.list("keep"),
-                        .judging = judgingOf(values)});
+                        .judging = judgingOf(values),
+                        .tuned = values.path("tuned")});
 }
 
 void fillPreviewForm(FormValues& values, const Json& json) {
@@ -64,6 +66,7 @@ void fillPreviewForm(FormValues& values, const Json& json) {
     values.setText("chip", request.chip.empty() ? chipFamilies().front().id : request.chip);
     values.setText("blocklist", request.blocklist);
     values.setList("keep", request.keep);
+    values.setText("tuned", "");
     fillJudging(values, request.judging);
 }
 

@@ -59,6 +59,11 @@ void takeModelFiles(FormValues& values, const std::string& model, const std::vec
     values.set("subject", "model");
 }
 
+void addTunedRow(FormRows& rows) {
+    rows.addText({"tuned", say("Tuned"), say("The folder of a tune run"),
+                  say("Keeps the operators that this search chose in float32."), Browse::Folder});
+}
+
 void addOptionRows(FormRows& rows) {
     rows.addPair({"device", say("Device"), say("Default"), say("The logical device, for ASCEND_DEVICE_ID.")},
                  {"timeLimit", say("Time limit (s)"), say("None"), say("A step that takes longer is ended.")});

@@ -9,6 +9,7 @@
 
 #include "core/io/files.h"
 #include "core/project/run_kinds.h"
+#include "core/project/run_settings.h"
 #include "core/runs/report.h"
 #include "ui/charts/view.h"
 #include "ui/page/host_errors.h"
@@ -111,6 +112,8 @@ void RunView::createActions() {
         "operators");
     repeat_ = decorated(makeAction(this, "repeatRun", say("Repeat…"), [this] { Q_EMIT repeatWanted(); }), "redo",
                         say("Fill the form as it was for this run"));
+    applyInPort_ = decorated(
+        makeAction(this, "applyTuned", say("Apply in Port"), [this] { Q_EMIT portWanted(shownFolder_); }), "port");
     diagnose_ = decorated(
         makeAction(this, "diagnoseLog", say("Open in log doctor"), [this] { Q_EMIT diagnosisWanted(log_->file()); }),
         "checklist");
@@ -121,7 +124,7 @@ void RunView::createActions() {
 }
 
 std::vector<QAction*> RunView::commands() const {
-    return {cancel_, rejoin_, repeat_, nullptr, compare_, useAsReference_, diagnose_, openFolder_};
+    return {cancel_, rejoin_, repeat_, nullptr, compare_, useAsReference_, applyInPort_, diagnose_, openFolder_};
 }
 
 QLayout* RunView::createHeader() {
@@ -136,6 +139,7 @@ QLayout* RunView::createHeader() {
                   buttonWhileEnabled(cancel_),
                   buttonWhileEnabled(compare_, "primary"),
                   buttonWhileEnabled(useAsReference_, "primary"),
+                  buttonWhileEnabled(applyInPort_, "primary"),
                   buttonWhileEnabled(repeat_),
                   iconButtonFor(openFolder_, "folder")});
 }
@@ -166,6 +170,7 @@ void RunView::follow() {
     compare_->setEnabled(outcome != nullptr && outcome->comparison);
     useAsReference_->setEnabled(outcome != nullptr && !outcome->referenceFolder.empty());
     repeat_->setEnabled(session_.phase() == Phase::Ended);
+    applyInPort_->setEnabled(session_.phase() == Phase::Ended && run && hasTunedSettings(*run));
     openFolder_->setEnabled(run.has_value());
     session_.isActive() ? clock_.start() : clock_.stop();
     tabs_->setVisible(run.has_value());

@@ -88,6 +88,7 @@ void RunsPage::watch(RunTab* tab) {
     connect(tab->view(), &RunView::referenceWanted, this,
             [this, tab] { Q_EMIT referenceChosen(tab->session().outcome()->referenceFolder); });
     connect(tab->view(), &RunView::repeatWanted, this, [this, tab] { repeat(*tab); });
+    connect(tab->view(), &RunView::portWanted, this, &RunsPage::portWanted);
     connect(tab->view(), &RunView::diagnosisWanted, this, &RunsPage::diagnosisWanted);
 }
 

@@ -38,6 +38,7 @@ public:
 Q_SIGNALS:
     /// Unless `isAsked`, a run has just finished under the user's eyes.
     void comparisonReady(const npuwb::ui::RecentEntry& entry, bool isAsked);
+    void portWanted(const std::string& tuneRun);
     void referenceChosen(const std::string& folder);
     void diagnosisWanted(const std::string& log);
 

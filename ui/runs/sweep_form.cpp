@@ -41,6 +41,12 @@ void addSweepRows(FormRows& rows, FormValues& values) {
     rows.addText({"key", say("Key"), say("All"), say("The one array of the result to compare.")});
     rows.addText(
         {"excluded", say("Leave out"), say("No output"), say("Outputs that are not judged, separated by semicolons.")});
+    rows.addText({"blocklist", say("Blocklist"), say("The built-in lists"),
+                  say("A file as for modify_mixlist, which moves operator types between the lists of the mixed modes."),
+                  Browse::File});
+    rows.addText({"keep", say("Keep"), say("Scopes that stay in float32"),
+                  say("Operators or scopes that stay in float32, separated by semicolons.")});
+    addTunedRow(rows);
     addOptionRows(rows);
     addJudgingRows(rows);
     addFileRows(rows);
@@ -53,6 +59,9 @@ RunPlan planSweepOfForm(const FormValues& values) {
                          .check = values.isOn("check"),
                          .options = optionsOf(values)};
     request.excluded = values.list("excluded");
+    request.keep = values.list("keep");
+    request.blocklist = values.path("blocklist");
+    request.tuned = values.path("tuned");
     if (!values.text("key").empty()) {
         request.key = values.text("key");
     }
@@ -79,6 +88,9 @@ void fillSweepForm(FormValues& values, const Json& json) {
     values.setOn("referenceTwice", request.referenceTwice);
     values.setOn("check", request.check);
     values.setList("excluded", request.excluded);
+    values.setList("keep", request.keep);
+    values.setText("blocklist", request.blocklist);
+    values.setText("tuned", "");
     values.setText("key", request.key.value_or(""));
     fillJudging(values, request.judging);
 }

@@ -68,6 +68,10 @@ void PageStack::createPages(const WindowParts& parts) {
         port->useOptions(options);
         select(port);
     });
+    connect(runs_, &RunsPage::portWanted, this, [this, port](const std::string& tuneRun) {
+        port->useTuneRun(tuneRun);
+        select(port);
+    });
     connect(operators, &OperatorsPage::nodeWanted, this, [this](const std::string& graph, const std::string& node) {
         fusion_->showNode(graph, node);
         select(fusion_);

@@ -34,6 +34,10 @@ std::map<std::string, std::string> changedFiles(const PortResult& result, const 
     return changed;
 }
 
+bool isProgram(std::string_view text) {
+    return text.starts_with("#!");
+}
+
 /// A file that was only touched is as good as unchanged.
 void requireUnchanged(const PortResult& result) {
     std::vector<std::string> changed;
@@ -114,7 +118,7 @@ void fillTree(const StagedFolder& folder, const PortResult& result, const TreeCo
     });
     for (const PortedFile& file : result.files) {
         if (file.isNew && changed.contains(file.path)) {
-            folder.addFile(file.path, changed.at(file.path), {0755, group});
+            folder.addFile(file.path, changed.at(file.path), {isProgram(changed.at(file.path)) ? 0755U : 0644U, group});
         }
     }
 }
@@ -215,7 +219,8 @@ std::string portPatch(const PortResult& result, const Decisions& decisions) {
             continue;
         }
         const auto entry = std::ranges::lower_bound(result.tree, file.path, {}, &TreeEntry::path);
-        const bool isExecutable = file.isNew || (entry != result.tree.end() && (entry->permissions & 0100U) != 0);
+        const bool isExecutable = file.isNew ? isProgram(changed.at(file.path))
+                                             : entry != result.tree.end() && (entry->permissions & 0100U) != 0;
         patch += filePatch(file.path, file.source.encode(file.source.text()), changed.at(file.path), file.isNew,
                            isExecutable);
     }

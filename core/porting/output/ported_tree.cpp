@@ -100,8 +100,8 @@ std::shared_ptr<const PortedTree> analysePortedTree(const PortResult& port, cons
     request.input = folder;
     request.target = port.target;
     request.entryScripts.clear();
-    // The user may change the mode in the tree. The report then asks whether that mode was tested.
-    request.disabledRules.insert("precision-mode-manual");
+    // The user may change the mode and the kept operators in the tree. The report then asks whether those were tested.
+    request.disabledRules.insert({"precision-mode-manual", "keep-dtype-list"});
     for (const PortedFile& file : port.files) {
         if (!pathExists(folder + "/" + file.path)) {
             tree->missing.push_back(file.path);

@@ -172,6 +172,9 @@ FactList settingsOf(const PortResult& result, const PortCounts& counts) {
     if (request.mode && !request.lintOnly) {
         list.facts.push_back({msg("Precision mode"), Message::verbatim(*request.mode)});
     }
+    if (!request.kept.empty() && !request.lintOnly) {
+        list.facts.push_back({msg("Kept in float32"), listOf(request.kept, 40)});
+    }
     if (!request.options.empty()) {
         list.facts.push_back({msg("Adapter options"), Message::verbatim(join(optionWords(request.options), " "))});
     }

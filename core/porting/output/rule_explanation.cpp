@@ -16,6 +16,7 @@ RuleExample exampleOf(const Rule& rule) {
                         .lintOnly = rule.isLint,
                         .enabledRules = {rule.id}};
     request.options = rule.exampleOptions;
+    request.kept = rule.exampleKept;
     if (rule.exampleSetsPrecision) {
         request.mode = precisionModes().front().name;
     }
@@ -34,7 +35,7 @@ RuleExample exampleOf(const Rule& rule) {
             }
         }
         // A mode's settings stand beside the start-up code, whose fix does not depend on them.
-        if (isAmong(true, applied)) {
+        if (isAmong(true, applied) && (!file.isNew || example.after.empty())) {
             example.after =
                 portedText(file, request.mode || !request.options.empty() ? appliedFixes(result, file, {}) : applied)
                     .text;

@@ -17,6 +17,7 @@ inline const std::vector<Distributed> anyDistribution = {Distributed::Horovod, D
 
 std::vector<Rule> startUpRules();
 std::vector<Rule> adapterOptionRules();
+std::vector<Rule> keepDtypeRules();
 std::vector<Rule> sessionRules();
 std::vector<Rule> estimatorRules();
 std::vector<Rule> datasetRules();

@@ -6,6 +6,7 @@
 #include "core/io/json_file.h"
 #include "core/io/text_decoding.h"
 #include "core/runs/preview/result.h"
+#include "core/runs/tuned_request.h"
 
 namespace npuwb {
 namespace {
@@ -132,10 +133,13 @@ Options optionsOf(PreviewRequest& request) {
                     msg("A modify_mixlist file to apply to the mixed modes"), "blocklist"},
                    {"--keep", &request.keep, "NAME", msg("An operator or scope that the mixed modes keep in float32"),
                     "keep"}} +
-           optionsOf(request.judging) + optionsOf(request.options);
+           Options{tunedOption(&request.tuned)} + optionsOf(request.judging) + optionsOf(request.options);
 }
 
 RunPlan planPreview(const PreviewRequest& request) {
+    if (!request.tuned.empty()) {
+        return planPreview(withTunedSettings(request));
+    }
     const ChipFamily& chip = chipFamily(request.chip);
     request.judging.requireUsable();
     Json modes = Json::array();

@@ -46,6 +46,8 @@ struct PreviewRequest {
     /// Operators or whole scopes that stay in float32 in the mixed modes, as under `keep_dtype_scope`.
     std::vector<std::string> keep;
     RunJudging judging;
+    /// The folder of a tune run, whose settings are added when the run is planned.
+    std::string tuned;
 
     bool operator==(const PreviewRequest&) const = default;
 };

@@ -78,6 +78,7 @@ public:
     void read(std::string_view line) {
         ++lineNumber_;
         readMode(line);
+        readKeeping(line);
         try {
             readMarks(line);
         } catch (const Json::exception&) {
@@ -141,6 +142,16 @@ private:
             listsOptions_ = true;
         } else if (const auto option = afterPhrase(line, "engine_option")) {
             engineOptions_.emplace(*option);
+        }
+    }
+
+    void readKeeping(std::string_view line) {
+        if (afterPhrase(line, "keeping_begins")) {
+            evidence_.keepsOperators = true;
+        } else if (afterPhrase(line, "keeping_done")) {
+            evidence_.markedAllKept = true;
+        } else if (const auto name = afterPhrase(line, "kept_not_found")) {
+            evidence_.unmarked.insert(displayable(*name));
         }
     }
 

@@ -42,6 +42,10 @@ struct NpuEvidence {
     std::string lackingSetting;
     /// The script ended well without a result, and its step was failed for that.
     bool gaveNoResult = false;
+    /// The script had a list of operators to keep in float32, and whether it found them all.
+    bool keepsOperators = false;
+    bool markedAllKept = false;
+    std::set<std::string> unmarked;
     std::map<std::string, OutputOrigin> origins;
     std::size_t compiledGraphs = 0;
     /// Split between the NPU and the CPU.

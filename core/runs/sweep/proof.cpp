@@ -77,6 +77,20 @@ std::optional<Offload> offloadOf(const SweepResult& sweep, const SweepEntry& mod
     return sweep.check && mode.evidence.usesSession ? sweep.check->evidence.offload : std::nullopt;
 }
 
+std::optional<Callout> keptOperatorsGap(const SweepResult& sweep, const SweepEntry& mode) {
+    const NpuEvidence& evidence = mode.evidence;
+    const bool wasAsked = !sweep.request.keep.empty() && !sweep.request.model.isGiven();
+    if (mode.result.empty() || evidence.markedAllKept || (!wasAsked && !evidence.keepsOperators)) {
+        return std::nullopt;
+    }
+    return Callout{Tone::Warning,
+                   msg("Not all operators were kept in float32"),
+                   {evidence.unmarked.empty() ? msg("The script ended without saying that it had marked them.")
+                                              : msg("The script made no node of these names: {}.",
+                                                    listOf({evidence.unmarked.begin(), evidence.unmarked.end()})),
+                    msg("Tune the model that this script runs, or give its layers the same names.")}};
+}
+
 std::vector<Callout> proofGaps(const SweepResult& sweep, const SweepEntry& mode) {
     const NpuEvidence& evidence = mode.evidence;
     if (!evidence.lackingSetting.empty()) {

@@ -13,4 +13,7 @@ std::optional<Offload> offloadOf(const SweepResult& sweep, const SweepEntry& mod
 /// With less of a graph on the NPU, matching results say more of the CPU than of the mode.
 constexpr double leastOffloadedShare = 0.5;
 
+/// If the script was to keep operators in float32, and its log does not show that it marked them all.
+std::optional<Callout> keptOperatorsGap(const SweepResult& sweep, const SweepEntry& mode);
+
 }  // namespace npuwb

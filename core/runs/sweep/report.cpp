@@ -5,6 +5,7 @@
 #include "core/accuracy/report/tables.h"
 #include "core/accuracy/report/text.h"
 #include "core/base/version.h"
+#include "core/io/files.h"
 #include "core/runs/sweep/proof.h"
 #include "core/runs/sweep/result.h"
 
@@ -146,7 +147,11 @@ Blocks unprovenAdvice(const SweepResult& sweep) {
     Blocks blocks;
     std::set<std::string> said;
     for (const SweepEntry& mode : sweep.modes) {
-        for (const Callout& gap : mode.result.empty() ? std::vector<Callout>() : proofGaps(sweep, mode)) {
+        std::vector<Callout> gaps = mode.result.empty() ? std::vector<Callout>() : proofGaps(sweep, mode);
+        if (const std::optional<Callout> gap = keptOperatorsGap(sweep, mode)) {
+            gaps.push_back(*gap);
+        }
+        for (const Callout& gap : gaps) {
             if (said.insert(gap.title.text()).second) {
                 blocks.emplace_back(gap);
             }
@@ -200,6 +205,12 @@ Blocks sweepSummary(const SweepResult& sweep) {
     Blocks blocks = {sweepHeadline(sweep)};
     if (!sweep.reference.result.empty()) {
         append(blocks, {modeTable(sweep), Paragraph{whatTheTimeIncludes(sweep), Tone::Muted}});
+    }
+    if (!sweep.request.keep.empty()) {
+        blocks.emplace_back(Paragraph{msg("To be kept in float32: {}.", listOf(sweep.request.keep, 40))});
+    }
+    if (!sweep.request.blocklist.empty()) {
+        blocks.emplace_back(Paragraph{msg("The mixed modes had the blocklist {}.", fileName(sweep.request.blocklist))});
     }
     if (!sweep.chip().empty()) {
         blocks.emplace_back(Paragraph{msg("The host's chip is {}.", sweep.chip()), Tone::Muted});
@@ -283,6 +294,7 @@ Json sweptModeJson(const SweepResult& sweep, const SweepEntry& mode) {
                  {"compiled_graphs", evidence.compiledGraphs - split},
                  {"partly_compiled_graphs", evidence.partlyCompiledGraphs + split},
                  {"offload", offload ? Json{{"npu_nodes", offload->npuNodes}, {"nodes", offload->nodes}} : Json()},
+                 {"unmarked", evidence.markedAllKept ? std::set<std::string>() : evidence.unmarked},
                  {"origins", Json::object()}};
     for (const auto& [output, origin] : evidence.origins) {
         json["origins"][output] = originIds.at(static_cast<std::size_t>(origin));

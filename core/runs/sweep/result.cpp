@@ -178,6 +178,9 @@ Assessment SweepResult::assessmentOf(const SweepEntry& mode) const {
     for (const Callout& gap : proofGaps(*this, mode)) {
         assessment.gaps.push_back({"", gap.title});
     }
+    if (const std::optional<Callout> gap = keptOperatorsGap(*this, mode)) {
+        assessment.gaps.push_back({"", gap->title});
+    }
     if (const std::optional<Offload> offload = offloadOf(*this, mode)) {
         assessment.checks.push_back({"offloaded-share", "", suspectIf(offload->share() < leastOffloadedShare),
                                      offload->share(), leastOffloadedShare});

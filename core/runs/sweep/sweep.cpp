@@ -5,6 +5,8 @@
 #include "core/base/json.h"
 #include "core/io/files.h"
 #include "core/runs/sweep/log.h"
+#include "core/runs/sweep/settings_files.h"
+#include "core/runs/tuned_request.h"
 
 namespace npuwb {
 namespace {
@@ -87,6 +89,7 @@ RunStep sweepStep(RunPlan& plan, const SweepRequest& request, std::string_view n
             step.environment[sweepFacts().at("hf32_variable")] = *mode->hf32 ? "1" : "0";
         }
     }
+    step.script += settingsFileArguments(request, mode);
     if (name == sweepReferenceStep) {
         step.script += " --needed";
     }
@@ -131,6 +134,7 @@ RunPlan sweepOnChip(SweepRequest request, const std::string& chip) {
             msg("The chip {} cannot have {}. Choose from: {}.", chip, listOf(request.modes), listOf(ofChip.swept)));
     }
     RunPlan plan = planOf(request, request.model.isGiven() ? modelTitle(request.model) : fileName(request.script));
+    addSettingsFiles(request, modes, plan);
     plan.steps.push_back(sweepStep(plan, request, sweepReferenceStep, nullptr));
     if (request.referenceTwice) {
         plan.steps.push_back(sweepStep(plan, request, sweepRepeatStep, nullptr));
@@ -178,6 +182,10 @@ Options optionsOf(SweepRequest& request) {
            Options{
                {"--mode", listValue(&request.modes), "MODE,...",
                 msg("The precision modes; by default those that suit the host's chip"), "modes"},
+               {"--keep", &request.keep, "NAME", msg("An operator or scope to keep in float32"), "keep"},
+               {"--blocklist", pathValue(&request.blocklist), "FILE",
+                msg("A modify_mixlist file to apply to the mixed modes"), "blocklist"},
+               tunedOption(&request.tuned),
                {"--twice", &request.referenceTwice, "",
                 msg("Run the reference twice, to expose the model's randomness"), "reference_twice"},
                {"--no-check", &request.check, "", msg("Skip the run that lists the operators that fell back"), "check"},
@@ -188,6 +196,7 @@ Options optionsOf(SweepRequest& request) {
 
 SweepRequest settledSweep(SweepRequest request) {
     requireOneSubject(request);
+    request = withTunedSettings(request);
     if (!request.script.empty()) {
         settleTrees(request);
     }

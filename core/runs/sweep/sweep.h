@@ -43,6 +43,12 @@ struct SweepRequest {
     std::vector<std::string> excluded;
     RunJudging judging;
     RunOptions options;
+    /// Operators or whole scopes that stay in float32. They replace the list of a ported script.
+    std::vector<std::string> keep;
+    /// A file for `modify_mixlist` in the mixed modes. It replaces the script's own.
+    std::string blocklist;
+    /// The folder of a tune run, whose settings are added when the run is planned.
+    std::string tuned;
 
     bool operator==(const SweepRequest&) const = default;
 };
@@ -67,7 +73,7 @@ Options scriptOptions(Request& request, const Message& scriptHelp) {
 
 Options optionsOf(SweepRequest& request);
 
-/// With both trees, and each mode once by its main name. Throws as `planSweep` does.
+/// With both trees, the tuned settings, and each mode once by its main name. Throws as `planSweep` does.
 SweepRequest settledSweep(SweepRequest request);
 
 /// Throws `Error` for a request that is incomplete, or names a file of this machine that is missing.

@@ -35,6 +35,8 @@ FixtureCase parseHeader(const std::string& rule, std::string_view header) {
             entry.request.entryScripts = {entry.path};
         } else if (word.starts_with("option=")) {
             entry.request.options.merge(parseOptionValues({std::string(word.substr(7))}));
+        } else if (word.starts_with("keep=")) {
+            entry.request.kept.emplace_back(word.substr(5));
         } else if (word == "port" || word == "lint") {
             entry.request.lintOnly = word == "lint";
         } else if (word == "script") {
@@ -213,11 +215,12 @@ TEST(Rules, NoneIsSafeAndHasAnEffect) {
 }
 
 TEST(Rules, EachHaveFixturesAndAnExampleThatFires) {
-    // These need a workbook or a folder, or fire on every run; project_test.cpp and lint_test.cpp cover them.
+    // These need a workbook or a folder, or fire on every run; the other tests of this folder cover them.
     const std::set<std::string> coveredElsewhere = {
         "api-unlisted",       "file-not-ported",    "not-copied",       "baseline-first", "distribution-incomplete",
         "launch-script-kept", "file-not-read",      "file-not-fixed",   "start-too-late", "cuda-source",
-        "cudnn-model-file",   "cudnn-weights-file", "cudnn-savedmodel", "model-not-read"};
+        "cudnn-model-file",   "cudnn-weights-file", "cudnn-savedmodel", "model-not-read", "keep-dtype-list",
+        "keep-dtype-manual"};
     const std::vector<FixtureCase> cases = allCases();
     for (const Rule& rule : allRules()) {
         SCOPED_TRACE(rule.id);

@@ -1,4 +1,8 @@
+#include "core/porting/output/apply.h"
+#include "core/porting/port.h"
+#include "core/project/run_settings.h"
 #include "tests/core/project/earned_report.h"
+#include "tests/support/tune_run.h"
 
 namespace npuwb::test {
 namespace {
@@ -17,7 +21,7 @@ TEST_F(EarnedReport, ThePortNeedsTheBlocklistThatWasTested) {
     EXPECT_THAT(text(), HasSubstr("Changed since: ops.json"));
     port("mixed_float16");
     preview("", {"head"});
-    EXPECT_THAT(text(), HasSubstr("differ in keep_dtype_scope"));
+    EXPECT_THAT(text(), HasSubstr("differ in keep_dtype."));
     preview();
     EXPECT_TRUE(passes());
 }
@@ -64,6 +68,70 @@ TEST_F(EarnedReport, APreviewDoesNotFillInAModeBesideASweep) {
     preview();
     port("mixed_float16");
     EXPECT_THAT(stateOf(WorkStep::Port).nextStep.text(), HasSubstr("Emulated results do not count"));
+}
+
+TEST_F(EarnedReport, ThePortNeedsTheKeptOperatorsThatWereTested) {
+    preview("", {"m/b", "m/a"});
+    port("mixed_float16");
+    for (const Words& kept : {Words{"m/a"}, Words{"m/a", "m/b", "m/c"}, Words{"m/a", "m/b"}}) {
+        project.port->kept = kept;
+        EXPECT_EQ(passes(), kept.size() == 2);
+    }
+    saveAndLoad();
+    EXPECT_THAT(text(), HasSubstr("mixed_float16 + keep_dtype=m/a, m/b"));
+    project.portedTree = writePort(analyseProject(*project.port), {}, {scratch.path("o"), scratch.path("o")}).tree;
+    EXPECT_TRUE(passes());
+    put(project.portedTree + "/npu_keep_dtype.json", R"({"kept": ["m/a"]})");
+    EXPECT_FALSE(passes());
+    EXPECT_THAT(text(), HasSubstr("differ in keep_dtype."));
+    preview("", {"m/a"});
+    EXPECT_TRUE(passes());
+    std::string ported = readFile(project.portedTree + "/train.py");
+    put(project.portedTree + "/train.py", ported.insert(ported.find("npu_keep_dtype.install"), "# "));
+    EXPECT_EQ(assessed().crossChecks.ported.at(0).text().text(), "mixed_float16");
+}
+
+TEST_F(EarnedReport, ARunHasTheTunedSettingsEvenWhenTheirFolderIsGone) {
+    const std::string tuned = makeTuneRun(scratch, "tuned", {"m/b", "m/a"});
+    const auto keptIn = [](const RunRecord& run) {
+        return otherSettingsOf(run, {}).value().at(keptOperatorsKey).content;
+    };
+    EXPECT_EQ(keptIn(loadRun(tuned)), "m/a\nm/b");
+    const RunRecord previewed = addRun(planPreview({.model = {.model = model}, .keep = {"m/c"}, .tuned = tuned}));
+    const RunRecord swept = addRun(planSweep({.script = script, .result = "out.json", .tuned = tuned}));
+    std::filesystem::remove_all(tuned);
+    EXPECT_EQ(keptIn(previewed), "m/a\nm/b\nm/c");
+    EXPECT_EQ(requestOf<PreviewRequest>(previewed).chip, "910");
+    EXPECT_EQ(keptIn(swept), "m/a\nm/b");
+    EXPECT_THAT(requestOf<SweepRequest>(swept).modes, ElementsAre("mixed_float16"));
+    EXPECT_THAT(swept.request + previewed.request, Not(HasSubstr(tuned)));
+}
+
+TEST_F(EarnedReport, ASweptScriptMustHaveMarkedEveryKeptOperator) {
+    const std::string log = sweep(right).logOf("mixed_float16");
+    const std::string begun = readFile(log) + "npu_keep_dtype: operators to keep in float32: 2\n";
+    put(log, begun);
+    EXPECT_FALSE(passes());
+    put(log, begun + "npu_keep_dtype: no node was found for m/a\n");
+    EXPECT_FALSE(passes());
+    put(log, begun + "npu_keep_dtype: every operator is marked\n");
+    EXPECT_TRUE(passes());
+}
+
+TEST_F(EarnedReport, ASweepRefusesABlocklistThatTheDeviceWouldIgnore) {
+    const auto refusal = [this](const std::string& list, const std::string& mode = "mixed_float16") {
+        return errorOf([&] {
+            planSweep({.model = {.model = model}, .modes = {mode}, .blocklist = scratch.write("l.json", list)});
+        });
+    };
+    for (const std::string list : {"", "[]", R"({"blacklist": {}})", R"({"black-list": ["Exp"]})",
+                                   R"({"black-list": {"to-add": "Exp"}})", R"({"gray-list": {"to-add": [1]}})"}) {
+        EXPECT_THAT(refusal(list), HasSubstr("l.json")) << list;
+    }
+    EXPECT_EQ(refusal("\xEF\xBB\xBF"
+                      R"({"gray-list": {"to-add": ["Exp"], "to-remove": []}})"),
+              "no error");
+    EXPECT_THAT(refusal("{}", "force_fp16"), HasSubstr("only to the mixed modes"));
 }
 
 }  // namespace

@@ -100,7 +100,8 @@ TEST(CopiedCommands, OfAnalysesParseBackToTheSameRequest) {
                                 false,
                                 true,
                                 {"a", "b"},
-                                {"c"}});
+                                {"c"},
+                                {awkward}});
     expectRoundTrip(LintRequest{{oddPath, "b.py"}, {"a"}, Level::Error, true});
     expectRoundTrip(FusionFolders{oddPath, "/on", oddPath, 0.02});
 }
@@ -119,7 +120,9 @@ TEST(CopiedCommands, OfRunsParseBackToTheSameRequest) {
                                  awkward,
                                  {"time"},
                                  judging,
-                                 runOptions});
+                                 runOptions,
+                                 {awkward},
+                                 oddPath});
     expectRoundTrip(PreviewRequest{model, runOptions, {"fp16", "origin"}, "910", oddPath, {awkward}, judging});
     expectRoundTrip(CaptureRequest{model, runOptions, {"Conv*"}, {awkward}, false, true, std::uint64_t{5} << 40U});
     expectRoundTrip(FusionRunRequest{someCases,

@@ -1,4 +1,5 @@
 
+#include <QAbstractButton>
 #include <QApplication>
 #include <QCheckBox>
 #include <QClipboard>
@@ -13,6 +14,7 @@
 #include <QTreeWidget>
 
 #include "core/report/table_export.h"
+#include "tests/support/tune_run.h"
 #include "tests/ui/port/port_page_fixture.h"
 #include "ui/code/diff_panes.h"
 
@@ -234,6 +236,31 @@ TEST_F(PortPage, ComparesTwoFoldersWithFoldsSearchAndAUnifiedView) {
     EXPECT_EQ(label("diffTitle"), "util.py (added)");
     click("closeComparison");
     EXPECT_THAT(pageText(), HasSubstr("Port a TensorFlow project"));
+}
+
+TEST_F(PortPage, TakesAndClearsTunedSettings) {
+    openProject({{"run.py", session}});
+    answerFileDialog(makeTuneRun(scratch, "tuned", {"a/Square", "b/Sqrt"}));
+    trigger("chooseTuned");
+    waitUntilIdle();
+    EXPECT_EQ(find<QAbstractButton>("tuned")->text(), "2 kept");
+    EXPECT_THAT(window->currentPage()->command(), HasSubstr("--mode mixed_float16 --keep a/Square --keep b/Sqrt"));
+    applyInto("out");
+    EXPECT_THAT(readFile(listFolder(scratch.path("out")).at(1) + "/npu_keep_dtype.json"), HasSubstr("b/Sqrt"));
+    trigger("clearTuned");
+    waitUntilIdle();
+    EXPECT_THAT(window->currentPage()->command(), Not(HasSubstr("--keep")));
+    answerFileDialog(scratch.path("model"));
+    trigger("chooseTuned");
+    EXPECT_NE(errorText(), "");
+}
+
+TEST_F(PortPage, GetsTheSettingsOfATuneRunFromTheRunsPage) {
+    drop({makeTuneRun(scratch, "tuned", {"a/Square"})});
+    waitUntilIdle();
+    click("applyTuned");
+    openProject({{"run.py", session}});
+    EXPECT_EQ(find<QAbstractButton>("tuned")->text(), "1 kept");
 }
 
 }  // namespace

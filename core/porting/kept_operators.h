@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/porting/port_result.h"
+#include "core/porting/script.h"
+
+// The two files through which ported code keeps operators in float32: a module, and its list of names.
+namespace npuwb {
+
+constexpr const char* keepModuleName = "npu_keep_dtype.py";
+constexpr const char* keepListName = "npu_keep_dtype.json";
+
+std::string keepListText(const std::vector<std::string>& names);
+/// Sorted, and each once. Nothing if the text is not such a list.
+std::optional<std::vector<std::string>> namesInKeepList(std::string_view text);
+
+/// Whether the file is our module, of any version, and not a user's file of the same name.
+bool isKeepModule(const std::string& path);
+/// Those of the two files that the project has for another purpose.
+std::vector<std::string> foreignKeepFiles(const PortResult& result);
+
+std::vector<Call> keepInstallCalls(const Script& script);
+
+/// Adds the two files or replaces the list, or else reports why the request's operators cannot be kept.
+void addKeepFiles(PortResult& result, bool replacesList);
+
+}  // namespace npuwb

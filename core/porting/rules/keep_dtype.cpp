@@ -1,0 +1,58 @@
+#include <fmt/core.h>
+
+#include "core/porting/header_place.h"
+#include "core/porting/kept_operators.h"
+#include "core/porting/rules/families.h"
+
+namespace npuwb::rules {
+namespace {
+
+/// The module is at the top of the project. Python looks there only for a script that is there and runs as a file.
+std::string keepModuleSearchLine(const RuleContext& context, FixBuilder& fix) {
+    const auto depth = static_cast<std::size_t>(std::ranges::count(context.path(), '/'));
+    const bool isNotebook = context.source().notebook() != nullptr;
+    if (depth == 0 && (isNotebook || !context.settings.isPackage)) {
+        return {};
+    }
+    const std::string sys = fix.standardModule("sys");
+    const std::string pathlib = fix.standardModule("pathlib");
+    // A notebook has no __file__, and runs in its own folder.
+    return isNotebook
+               ? fmt::format("{}.path.append(str({}.Path.cwd().parents[{}]))\n", sys, pathlib, depth - 1)
+               : fmt::format("{}.path.append(str({}.Path(__file__).resolve().parents[{}]))\n", sys, pathlib, depth);
+}
+
+void installKeepModule(RuleContext& context) {
+    if (!context.settings.keepsOperators || !context.isEntry() || !keepInstallCalls(context.script).empty()) {
+        return;
+    }
+    FixBuilder& fix = context.fixAs("keep-dtype", headerPlace(context), msg("Keep the tuned operators in float32"));
+    fix.addHeader(HeaderLine::Stage::Options,
+                  keepModuleSearchLine(context, fix) + "import npu_keep_dtype\nnpu_keep_dtype.install()");
+}
+
+}  // namespace
+
+std::vector<Rule> keepDtypeRules() {
+    return {
+        {.id = "keep-dtype",
+         .kind = RuleClass::Safe,
+         .level = Level::Error,
+         .reason = msg("The operators that npuwb tune chose stay in float32 only if their nodes are marked. Each entry "
+                       "script installs npu_keep_dtype.py, which marks those that npu_keep_dtype.json names."),
+         .caveat = msg("Operators are found by name. A name that marks no node is printed when the script ends."),
+         .example = "import tensorflow as tf\n\nif __name__ == \"__main__\":\n    print(tf.nn.relu(x))\n",
+         .exampleKept = {"Relu"},
+         .check = installKeepModule},
+        {.id = "keep-dtype-list",
+         .kind = RuleClass::Safe,
+         .level = Level::Error,
+         .reason = msg("A project that was ported with other tuned settings gets the new list of operators.")},
+        {.id = "keep-dtype-manual",
+         .level = Level::Error,
+         .reason = msg("Rename the project's own file or name the entry script, and port again. C++ code can load the "
+                       "marked graph from the folder of the tune run instead.")},
+    };
+}
+
+}  // namespace npuwb::rules

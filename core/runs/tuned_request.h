@@ -1,0 +1,38 @@
+#pragma once
+
+#include <utility>
+
+#include "core/base/strings.h"
+#include "core/request/options.h"
+#include "core/runs/tune/settings.h"
+
+namespace npuwb {
+
+/// It is only typed. A run stores what that folder held, so that it does not depend on the folder later.
+inline Option tunedOption(std::string* folder) {
+    return {"--tuned", neverWritten(folder), "RUN",
+            msg("The folder of a tune run: keep its operators in float32, and by default use its mode")};
+}
+
+/// For a request with `tuned`, `modes` and `keep`. What was chosen beside the tuned settings stays. Throws `Error`.
+template <typename Request>
+Request withTunedSettings(Request request) {
+    if (request.tuned.empty()) {
+        return request;
+    }
+    const TunedSettings settings = readTunedSettings(std::exchange(request.tuned, {}));
+    if (request.modes.empty()) {
+        request.modes = {settings.mode};
+    }
+    for (const std::string& name : settings.kept) {
+        if (!isAmong(name, request.keep)) {
+            request.keep.push_back(name);
+        }
+    }
+    if constexpr (requires { request.chip; }) {
+        request.chip = request.chip.empty() ? settings.chip : request.chip;
+    }
+    return request;
+}
+
+}  // namespace npuwb
