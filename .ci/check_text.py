@@ -16,6 +16,7 @@ MATCHING_KEYS = {"after", "before", "device_proof", "keywords", "no_proof", "pat
 MATCHING_KEYS |= {"ended_by", "opened_by", "pattern_parts", "unless"}
 LOG_MARK_KEYS = {"all_nodes", "engine_starts", "function_compiled", "function_partly_compiled", "offloaded_nodes"}
 LOG_MARK_KEYS |= {"graph_begins", "graph_ends", "mode_refused", "mode_set", "no_result", "origins", "session_compiled"}
+LOG_MARK_KEYS |= {"keeping_begins", "keeping_done", "kept_not_found"}
 CITATION_KEYS = {"note", "operators_source", "source", "sources"}
 UNTRANSLATED_KEYS = CODE_KEYS | MATCHING_KEYS | LOG_MARK_KEYS | CITATION_KEYS
 

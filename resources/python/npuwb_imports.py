@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import importlib.util
+import os
 import sys
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any, Callable
 
 Change = Callable[[Any], None]
@@ -31,6 +32,10 @@ class _Finder:
         self._searching: set[str] = set()
 
     def find_spec(self, name: str, _path: Any = None, _target: Any = None) -> ModuleSpec | None:
+        if name == "npu_keep_dtype":
+            # A ported script may add the folder of its own copy, which has its list, to the path after ours.
+            ours = os.path.dirname(os.path.abspath(__file__))
+            return PathFinder.find_spec(name, [folder for folder in sys.path if os.path.abspath(folder) != ours])
         if name not in self.changes or name in self._searching:
             return None
         self._searching.add(name)

@@ -48,7 +48,7 @@ if "NPUWB_OUT" in os.environ:
 MARKED_GRAPH = """
 import numpy as np, tensorflow as tf
 with tf.Graph().as_default() as graph:
-    tf.tanh(tf.tanh(tf.tanh(tf.compat.v1.placeholder(tf.float32, [None, 2]), "own"), "plain"), "asked")
+    tf.square(tf.square(tf.square(tf.compat.v1.placeholder(tf.float32, [None, 2]), "own"), "plain"), "asked")
 graph_def = graph.as_graph_def()
 graph_def.node[1].attr["_keep_dtype"].i = 1
 open("m.pb", "wb").write(graph_def.SerializeToString())
