@@ -246,7 +246,7 @@ TEST_F(PortPage, TakesAndClearsTunedSettings) {
     EXPECT_EQ(find<QAbstractButton>("tuned")->text(), "2 kept");
     EXPECT_THAT(window->currentPage()->command(), HasSubstr("--mode mixed_float16 --keep a/Square --keep b/Sqrt"));
     applyInto("out");
-    EXPECT_THAT(readFile(listFolder(scratch.path("out")).at(1) + "/npu_keep_dtype.json"), HasSubstr("b/Sqrt"));
+    EXPECT_THAT(readFile(listFolder(scratch.path("out")).front() + "/npu_keep_dtype.json"), HasSubstr("b/Sqrt"));
     trigger("clearTuned");
     waitUntilIdle();
     EXPECT_THAT(window->currentPage()->command(), Not(HasSubstr("--keep")));
