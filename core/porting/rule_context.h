@@ -35,6 +35,10 @@ struct ProjectSettings {
     /// Empty for a text that has no files beside it.
     std::string folder;
     bool lintOnly = false;
+    /// Its entry scripts are to install the module that keeps operators in float32.
+    bool keepsOperators = false;
+    /// Its own folder has an `__init__.py`.
+    bool isPackage = false;
     /// Whether any of its files does.
     bool importsAdapter = false;
     bool appliesLoop = false;

@@ -8,6 +8,7 @@
 #include "core/base/strings.h"
 #include "core/io/files.h"
 #include "core/runs/preview/result.h"
+#include "core/runs/tuned_request.h"
 
 namespace npuwb {
 namespace {
@@ -203,10 +204,13 @@ Options optionsOf(PreviewRequest& request) {
                     msg("A modify_mixlist file to apply to the mixed modes"), "blocklist"},
                    {"--keep", &request.keep, "NAME",
                     msg("An operator or scope that stays in float32 in the 16-bit modes"), "keep"}} +
-           optionsOf(request.judging) + optionsOf(request.options);
+           Options{tunedOption(&request.tuned)} + optionsOf(request.judging) + optionsOf(request.options);
 }
 
 RunPlan planPreview(const PreviewRequest& request) {
+    if (!request.tuned.empty()) {
+        return planPreview(withTunedSettings(request));
+    }
     request.judging.requireUsable();
     const Json mixlist = readBlocklist(request.blocklist);
     RunPlan plan = planOf(request, modelTitle(request.model));

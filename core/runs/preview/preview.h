@@ -53,6 +53,8 @@ struct PreviewRequest {
     /// Operators or whole scopes that stay in float32 in every mode that lowers, as with `_keep_dtype`.
     std::vector<std::string> keep;
     RunJudging judging;
+    /// The folder of a tune run, whose settings are added when the run is planned.
+    std::string tuned;
 
     bool operator==(const PreviewRequest&) const = default;
 };
