@@ -39,6 +39,11 @@ SampleFiles sampleFiles(std::string_view name, const std::string& folder) {
             files.emplace(file.name.substr(prefix.size()),
                           file.name.ends_with("/run.json") ? withFolderFilledIn(bytes, folder) : bytes);
         }
+        // A search delivers its list of operators with this module.
+        if (file.name.starts_with(prefix) && file.name.ends_with("/npu_keep_dtype.json")) {
+            files.emplace(parentFolder(file.name.substr(prefix.size())) + "/npu_keep_dtype.py",
+                          resource("python/npu_keep_dtype.py"));
+        }
     }
     return files;
 }

@@ -7,6 +7,7 @@
 #include "core/io/sample_files.h"
 #include "core/logs/doctor.h"
 #include "core/porting/port.h"
+#include "core/runs/tune/settings.h"
 
 namespace npuwb {
 namespace {
@@ -14,9 +15,7 @@ namespace {
 ReportDetails sampleDetails() {
     return {.title = msg("Sample: a classifier of machine states").text(),
             .notes = msg("A small TensorFlow 1 model that tells a machine's state from its vibration is being moved to "
-                         "an Atlas A2 server. It squares its readings, which overflows under force_fp16, so it will "
-                         "run with allow_hf32. Nothing here is from a device: the numbers are emulated or trained on "
-                         "CPU, or made up.")
+                         "an Atlas A2 server. It squares its readings, which overflows in float16, so it will run with mixed_float16 and keep that one operator in float32. Nothing here is from a device: the numbers are emulated or trained on CPU, or made up.")
                          .text()};
 }
 
@@ -39,8 +38,7 @@ Decisions sampleDecisions(const PortRequest& request) {
 
 Acceptance sampleAcceptance(const CompareRequest& predictions) {
     const Assessment assessment = compare(predictions).assessment();
-    return {.reason = msg("force_fp16 will not be used. It overflows at classifier/power/Square, which the other modes "
-                          "keep in float32.")
+    return {.reason = msg("force_fp16 will not be used. It overflows at classifier/power/Square, which the tuned mixed_float16 keeps in float32.")
                           .text(),
             .date = "2026-01-05",
             .problems = assessment.problems(),
@@ -57,19 +55,21 @@ FusionInputs sampleFusion() {
 }  // namespace
 
 Project sampleProject() {
-    const PortRequest port = samplePortRequest();
+    const std::string runs = unpackSample("preview");
+    const TunedSettings tuned = readTunedSettings(runs + "/tuned");
+    const PortRequest port = withTunedSettings(samplePortRequest(), tuned.mode, tuned.kept);
     const CompareRequest predictions = sampleCompareRequest();
     return {.details = sampleDetails(),
             .environment = toText(toJson(loadSnapshot("sample:environment/snapshot.json")), -1),
             .logs = {std::string(sampleLogPath)},
             .port = port,
             .decisions = sampleDecisions(port),
-            .options = {.mode = "allow_hf32"},
+            .options = {.mode = tuned.mode},
             .predictions = predictions,
             .loss = sampleLossRequest(),
             .operators = sampleDumpRequest(),
             .fusion = sampleFusion(),
-            .runs = {unpackSample("preview") + "/run"},
+            .runs = {runs + "/run", runs + "/tuned"},
             .accepted = {{WorkStep::Predictions, sampleAcceptance(predictions)}}};
 }
 

@@ -30,13 +30,6 @@ const Json& emulationOf(std::string_view mode) {
                     listOf(previewModes())));
 }
 
-Json readBlocklist(const std::string& path) {
-    if (path.starts_with(onHostPrefix)) {
-        throw Error::in(path, msg("a blocklist is read on this machine. Copy it here."));
-    }
-    return path.empty() ? Json::object() : readMixlist(path);
-}
-
 bool namesChip(const Json& entry, const std::string& chip) {
     return std::ranges::any_of(entry.at("names"), [&](const Json& pattern) {
         return ::fnmatch(pattern.get<std::string>().c_str(), chip.c_str(), 0) == 0;
@@ -154,6 +147,13 @@ Message whyChipLacks(const ChipFamily& chip, std::string_view mode) {
 
 bool isMixedMode(std::string_view mode) {
     return isAmong(mode, previewModes()) && emulationOf(mode).at("rule") == "mixed";
+}
+
+Json readBlocklist(const std::string& path) {
+    if (path.starts_with(onHostPrefix)) {
+        throw Error::in(path, msg("a blocklist is read on this machine. Copy it here."));
+    }
+    return path.empty() ? Json::object() : readMixlist(path);
 }
 
 Json emulationSettings(const ChipFamily& chip, const std::vector<std::string>& modes, const RunTarget& target) {

@@ -34,6 +34,8 @@ std::vector<std::string> defaultPreviewModes();
 /// Why the chip cannot run this one of `previewModes`; empty if it can.
 Message whyChipLacks(const ChipFamily& chip, std::string_view mode);
 
+/// The content of a run's `modify_mixlist` file; empty without one. Throws `Error`.
+Json readBlocklist(const std::string& path);
 /// All that `Rules` of `preview_rules.py` needs, and "modes". Those are among `previewModes`.
 Json emulationSettings(const ChipFamily& chip, const std::vector<std::string>& modes, const RunTarget& target);
 /// Which mixed-precision lists a script used, given what `Rules.lists_used` returned.

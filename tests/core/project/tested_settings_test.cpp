@@ -107,6 +107,20 @@ TEST_F(EarnedReport, ARunHasTheTunedSettingsEvenWhenTheirFolderIsGone) {
     EXPECT_THAT(swept.request + previewed.request, Not(HasSubstr(tuned)));
 }
 
+TEST_F(EarnedReport, ATunedModeClosesAPreviewsFailureOnlyForCodeThatKeepsItsOperators) {
+    put(preview().outputOf("preview") + "/mixed_float16.npz", zipBytes({{"y.npy", npyBytes({3}, {1.5, 2.5, 9})}}));
+    port("mixed_float16");
+    EXPECT_EQ(stateOf(WorkStep::Runs).verdict(), Verdict::Fail);
+    writeTuneResult(addRun(planTune({.model = {.model = model}, .mode = "mixed_float16"})), {"m/a"});
+    EXPECT_EQ(stateOf(WorkStep::Runs).verdict(), Verdict::Pass);
+    EXPECT_FALSE(passes());
+    project.port->kept = {"m/a"};
+    EXPECT_TRUE(passes());
+    EXPECT_FALSE(passes({.steps = {WorkStep::Runs}}));
+    sweep(allNan);
+    EXPECT_FALSE(passes());
+}
+
 TEST_F(EarnedReport, ASweptScriptMustHaveMarkedEveryKeptOperator) {
     const std::string log = sweep(right).logOf("mixed_float16");
     const std::string begun = readFile(log) + "npu_keep_dtype: operators to keep in float32: 2\n";
