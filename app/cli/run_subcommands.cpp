@@ -29,6 +29,7 @@ Subcommand previewSubcommand() {
     return runSubcommand(planPreview, msg("Estimate each precision mode without an NPU, emulated on CPU"),
 
                          "  npuwb preview --model model.h5 --input x.npy --python ~/tf2/bin/python --pdf preview.pdf\n"
+                         "  npuwb preview --script predict.py --record predict -- --data test.csv\n"
                          "  npuwb preview --builder net.py:build --input x.npz --chip 910 --modes force_fp16\n"
                          "  npuwb preview --model saved_model --input x.npy --blocklist ops_info.json\n");
 }
@@ -38,6 +39,7 @@ Subcommand captureSubcommand() {
 
                          "  npuwb capture --model model.h5 --input image.npy --estimate\n"
                          "  npuwb capture --model saved_model --input image.npy --no-constants -o cpu_run\n"
+                         "  npuwb capture --script detect.py --record call -- --image street.jpg\n"
                          "  npuwb capture --builder net.py:build --model weights.h5 --input x.npy --include Conv2D\n");
 }
 

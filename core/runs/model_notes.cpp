@@ -1,19 +1,107 @@
-
+#include "core/base/number_format.h"
 #include "core/base/unicode.h"
 #include "core/io/files.h"
 #include "core/io/json_file.h"
 #include "core/runs/model_request.h"
 
 namespace npuwb {
+namespace {
 
-Blocks modelNotes(const std::string& outputFolder) {
+/// An empty object if the step wrote none.
+Json partOfModelFile(const std::string& outputFolder, const char* key) {
     const std::string path = outputFolder + "/model.json";
-    if (!pathExists(path)) {
+    return pathExists(path) ? parseJson(*openFile(path)).value(key, Json::object()) : Json::object();
+}
+
+Message describeRecordedModel(const Json& model) {
+    const std::size_t calls = model.value("calls", std::size_t{0});
+    return plural(calls, "{} ({} weights, {} call)", "{} ({} weights, {} calls)", displayable(model.value("name", "")),
+                  formatCount(model.value("weights", std::uint64_t{0})), formatCount(calls));
+}
+
+Message otherRecordedModels(const Json& recording) {
+    constexpr std::size_t mostListed = 12;
+    std::vector<Message> models;
+    for (const Json& model : recording.value("others", Json::array())) {
+        if (models.size() == mostListed) {
+            models.push_back(Message::verbatim("…"));
+            break;
+        }
+        models.push_back(msg("number {}, {}", model.value("number", 0), describeRecordedModel(model)));
+    }
+    return joinMessages(models, "; ");
+}
+
+std::vector<Assessment::Gap> recordingGaps(const Json& recording) {
+    std::vector<Assessment::Gap> gaps;
+    if (const Message others = otherRecordedModels(recording); !others.empty() && !recording.value("picked", false)) {
+        gaps.push_back({"",
+                        msg("The script calls other models too, which were not checked: {}. Run each model with "
+                            "--pick NUMBER.",
+                            others),
+                        "other-models"});
+    }
+    if (const std::size_t calls = recording.value("over_limit", std::size_t{0}); calls > 0) {
+        gaps.push_back({"",
+                        msg("The recording reached its limit of {}. Calls left out: {}. Give the script less data, or "
+                            "take the first calls with --calls N.",
+                            formatBytes(recording.value("limit_bytes", std::uint64_t{0})), formatCount(calls)),
+                        std::string(recordingCutShort)});
+    }
+    if (const std::size_t calls = recording.value("other_shapes", std::size_t{0}); calls > 0) {
+        gaps.push_back({"",
+                        msg("The model needs a graph of its own for each input shape, and the most common shape was "
+                            "taken. Calls left out: {}. Give the script inputs of one shape.",
+                            formatCount(calls)),
+                        "other-shapes"});
+    }
+    return gaps;
+}
+
+Blocks recordingNotes(const Json& recording) {
+    if (recording.empty()) {
         return {};
     }
-    const Json notes = parseJson(*openFile(path)).value("notes", Json::object());
+    const Json taken = recording.value("taken", Json::object());
+    std::vector<Message> sentences = {
+        msg("The model and its inputs were recorded from the script: {}.", describeRecordedModel(taken)),
+        msg("The frozen model gives the same results as the script on the calls that were taken: {}.",
+            formatCount(recording.value("batches", std::size_t{0})))};
+    const Message others = otherRecordedModels(recording);
+    if (!others.empty()) {
+        sentences.push_back(msg("It is model number {}.", taken.value("number", 0)));
+    }
+    if (!others.empty() && recording.value("picked", false)) {
+        sentences.push_back(msg("Your choice leaves out: {}.", others));
+    }
+    if (const std::size_t calls = recording.value("earlier_weights", std::size_t{0}); calls > 0) {
+        sentences.push_back(
+            msg("Its weights changed, and the last ones were taken. Earlier calls left out: {}.", formatCount(calls)));
+    }
+    if (const std::size_t calls = recording.value("training", std::size_t{0}); calls > 0) {
+        sentences.push_back(msg("Calls left out because they train or take gradients: {}.", formatCount(calls)));
+    }
+    Blocks blocks = {Paragraph{joinMessages(sentences)}};
+    Callout missing{Tone::Warning, msg("Only a part of the script's work was recorded")};
+    for (const Assessment::Gap& gap : recordingGaps(recording)) {
+        missing.lines.push_back(gap.what);
+    }
+    if (!missing.lines.empty()) {
+        blocks.emplace_back(std::move(missing));
+    }
+    return blocks;
+}
+
+}  // namespace
+
+std::vector<Assessment::Gap> modelGaps(const std::string& outputFolder) {
+    return recordingGaps(partOfModelFile(outputFolder, "recording"));
+}
+
+Blocks modelNotes(const std::string& outputFolder) {
+    const Json notes = partOfModelFile(outputFolder, "notes");
     const auto names = [&](const char* kind) { return listOf(notes.value(kind, std::vector<std::string>()), 5); };
-    Blocks blocks;
+    Blocks blocks = recordingNotes(partOfModelFile(outputFolder, "recording"));
     if (notes.contains("random")) {
         blocks.emplace_back(
             Callout{Tone::Warning,

@@ -30,7 +30,7 @@ ModelPath splitBuilder(const std::string& builder) {
 }
 
 /// The folder above the file's packages, or one a little higher that is plainly a project's top.
-std::string projectOfBuilder(const std::string& file) {
+std::string projectOfCode(const std::string& file) {
     std::string root = parentFolder(file);
     while (root.size() > 1 && pathExists(root + "/__init__.py")) {
         root = parentFolder(root);
@@ -48,19 +48,55 @@ std::string projectOfBuilder(const std::string& file) {
     return root;
 }
 
+/// Writes `flag` with the file and its `rest`, and "`flag`-project" with the project that is uploaded for it.
+std::string placeCode(const std::string& flag, const ModelPath& code, RunPlan& plan) {
+    if (code.path.starts_with(onHostPrefix) || !pathExists(code.path)) {
+        return join({" ", flag, "=", placeOnHost(plan, code.path), shellWord(code.rest)}, "");
+    }
+    const std::string path = absolutePath(code.path);
+    const std::string project = projectOfCode(path);
+    const std::string there = placeOnHost(plan, project, true);
+    return join(
+        {" ", flag, "=", there, shellWord(path.substr(project.size()) + code.rest), " ", flag, "-project=", there}, "");
+}
+
 std::string placeBuilder(const std::string& builder, RunPlan& plan) {
-    const auto [file, function] = splitBuilder(builder);
-    if (function.size() < 2) {
+    const ModelPath code = splitBuilder(builder);
+    if (code.rest.size() < 2) {
         throw Error(msg("--builder takes FILE.py:FUNCTION, not {}.", inQuotes(builder)));
     }
-    if (file.starts_with(onHostPrefix) || !pathExists(file)) {
-        return " --builder=" + placeOnHost(plan, file) + shellWord(function);
+    return placeCode("--builder", code, plan);
+}
+
+std::string placeCustomObjects(const std::string& file, RunPlan& plan) {
+    if (!file.ends_with(".py") || isFolder(file)) {
+        throw Error(msg("--custom-objects takes a Python file, not {}.", inQuotes(file)));
     }
-    const std::string path = absolutePath(file);
-    const std::string project = projectOfBuilder(path);
-    const std::string there = placeOnHost(plan, project, true);
-    return join({" --builder=", there, shellWord(path.substr(project.size()) + function), " --builder-project=", there},
-                "");
+    return placeCode("--custom-objects", {file, ""}, plan);
+}
+
+std::string recordingArguments(const ModelRequest& request, RunPlan& plan) {
+    RecordedScript recorded = request.recorded;
+    if (!request.model.empty() || !request.builder.empty()) {
+        throw Error(msg("Give either a model with its inputs, or a script with --script."));
+    }
+    if (request != ModelRequest{.outputs = request.outputs, .recorded = recorded}) {
+        throw Error(msg(
+            "--input, --feed, --batch, --signature, --tags and --custom-objects are for a model. A script makes its "
+            "own inputs; give its arguments after --."));
+    }
+    if (!recorded.record) {
+        throw Error(msg("Add --record, with the calls that run the model: predict, call, session or estimator."));
+    }
+    if (recorded.pick == 0U || recorded.mostCalls == 0U) {
+        throw Error(msg("--pick and --calls must be at least 1."));
+    }
+    std::string sameTree;
+    settleTrees(recorded.script, recorded.original, sameTree);
+    const std::string place = treeArguments(plan, recorded.original, recorded.script);
+    recorded.script.clear();
+    recorded.original.clear();
+    return place + argumentsOf(ModelRequest{.outputs = request.outputs, .recorded = recorded});
 }
 
 /// A checkpoint is several files with one prefix. Only those are uploaded, not the others of its folder.
@@ -93,7 +129,7 @@ std::string placeModelFile(const std::string& model, RunPlan& plan) {
 
 }  // namespace
 
-Options optionsOf(ModelRequest& request) {
+Options modelFileOptions(ModelRequest& request) {
     Value builder(&request.builder);
     builder.visitPaths = [&](const PathVisitor& visit) {
         ModelPath parts = splitBuilder(request.builder);
@@ -112,8 +148,9 @@ Options optionsOf(ModelRequest& request) {
         "model",
         {{"--model", pathValue(&request.model), "PATH",
           msg("A SavedModel, Keras .h5, frozen graph or checkpoint; or a builder's weights"), "model"},
-         {"--builder", builder, "FILE.py:FUNCTION", msg("A function that returns the model, as for custom layers"),
-          "builder"},
+         {"--builder", builder, "FILE.py:FUNCTION", msg("A function that returns the model"), "builder"},
+         {"--custom-objects", pathValue(&request.customObjects), "FILE",
+          msg("A Python file with the model's custom layers and functions"), "custom_objects"},
          {"--input", inputs, "[NAME=]FILE", msg("An .npy or .npz file for the model's inputs"), "inputs"},
          {"--output", &request.outputs, "NAME", msg("An output or operator to compute; by default the model's outputs"),
           "outputs"},
@@ -123,14 +160,39 @@ Options optionsOf(ModelRequest& request) {
          {"--tags", &request.tags, "TAG,...", msg("The SavedModel's graph, if it has several"), "tags"}});
 }
 
+Options optionsOf(ModelRequest& request) {
+    RecordedScript& recorded = request.recorded;
+    Options script = scriptOptions(recorded, msg("Instead of a model and inputs, a Python script that runs the model"));
+    if (!recorded.original.empty()) {
+        // A stored request must not depend on the working folder.
+        script.front().value.visitPaths = [&recorded](const PathVisitor& /*visit*/) {
+            recorded.script = scriptInTree(recorded.script, storedPath(recorded.original));
+        };
+    }
+    return modelFileOptions(request) +
+           savedUnder("model", script + Options{{"--pick", &recorded.pick, "N",
+                                                 msg("Which of the script's models; by default the largest"), "pick"},
+                                                {"--calls", &recorded.mostCalls, "N",
+                                                 msg("Take only the first N of its calls or batches"), "calls"}});
+}
+
 std::string modelTitle(const ModelRequest& request) {
+    if (const RecordedScript& recorded = request.recorded; !recorded.script.empty()) {
+        return fileName(recorded.script) + (recorded.pick ? " #" + std::to_string(*recorded.pick) : "");
+    }
     const ModelPath builder = splitBuilder(request.builder);
     return request.builder.empty() ? fileName(request.model) : fileName(builder.path) + builder.rest;
 }
 
 std::string modelArguments(const ModelRequest& request, RunPlan& plan) {
     if (!request.isGiven()) {
-        throw Error(msg("Give a model with --model or --builder."));
+        throw Error(msg("Give a model with --model or --builder, or a script with --script and --record."));
+    }
+    if (!request.recorded.script.empty()) {
+        return recordingArguments(request, plan);
+    }
+    if (request.recorded != RecordedScript()) {
+        throw Error(msg("--original, --record, --pick, --calls and arguments are for a script, not a model."));
     }
     if (request.batch == 0U) {
         throw Error(msg("--batch must be at least 1."));
@@ -142,6 +204,7 @@ std::string modelArguments(const ModelRequest& request, RunPlan& plan) {
     }
     std::string arguments = request.model.empty() ? "" : " --model=" + placeModelFile(request.model, plan);
     arguments += request.builder.empty() ? "" : placeBuilder(request.builder, plan);
+    arguments += request.customObjects.empty() ? "" : placeCustomObjects(request.customObjects, plan);
     for (const std::string& input : request.inputs) {
         const auto [path, name] = splitModelInput(input);
         arguments += join({" --input=", name.empty() ? "" : shellWord(name), placeOnHost(plan, path)}, "");

@@ -97,6 +97,9 @@ std::vector<std::string> pathsUnder(const Json& request, std::initializer_list<c
 /// Weights and settings outside its tree, which a script is given by their absolute paths.
 std::vector<std::string> sourcesInArguments(const Json& request) {
     std::vector<std::string> paths = pathsUnder(request, {"arguments"});
+    if (request.contains("model")) {
+        std::ranges::copy(pathsUnder(request.at("model"), {"arguments"}), std::back_inserter(paths));
+    }
     std::erase_if(paths, [&](const std::string& path) {
         return isFolder(path) || !TreeSources(parentFolder(path), request).has(path);
     });

@@ -1,4 +1,4 @@
-"""Builds a model by calling the user's function."""
+"""Imports the user's code for a model: a function that builds it, or its custom layers."""
 
 from __future__ import annotations
 
@@ -25,8 +25,10 @@ def import_file(path: str, project: str) -> Any:
     sys.path.append(beside)
     sys.argv = [path]
     sys.dont_write_bytecode = True
-    if name in sys.modules and getattr(sys.modules[name], "__file__", "") != path:
-        raise UserError("The builder's file has the name of the Python module {}. Rename it.", name)
+    if name in sys.modules and os.path.realpath(getattr(sys.modules[name], "__file__", "") or "") != os.path.realpath(
+        path
+    ):
+        raise UserError("{} has the name of the Python module {}. Rename it.", os.path.basename(path), name)
     return importlib.import_module(name)
 
 
@@ -42,7 +44,7 @@ def parse_call(text: str) -> tuple[str, list[Any], dict[str, Any]]:
     raise UserError("{} is not a function's name, or a call with plain values such as build(416, classes=80).", text)
 
 
-def as_users_code(work: Callable[[], Any], project: str) -> Any:
+def as_users_code(work: Callable[[], Any], path: str, project: str) -> Any:
     """In the project's folder. Its failure is shown with its traceback, which the user needs here."""
     start = os.getcwd()
     os.chdir(project or start)
@@ -52,7 +54,8 @@ def as_users_code(work: Callable[[], Any], project: str) -> Any:
         raise
     except Exception as error:
         traceback.print_exc()
-        raise UserError("The builder failed with {}: {}", type(error).__name__, reason_of(error)) from None
+        name = os.path.basename(path)
+        raise UserError("{} failed with {}: {}", name, type(error).__name__, reason_of(error)) from None
     finally:
         os.chdir(start)
 
@@ -64,7 +67,7 @@ def find_builder(builder: str, project: str) -> Callable[[], Any]:
     path = os.path.abspath(parts[1])
     project = project and os.path.abspath(project)
     name, arguments, keywords = parse_call(parts[2])
-    module = as_users_code(lambda: import_file(path, project), project)
+    module = as_users_code(lambda: import_file(path, project), path, project)
     function: Any = getattr(module, name, None)
     if not callable(function):
         own = [key for key, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__]
@@ -82,6 +85,30 @@ def find_builder(builder: str, project: str) -> Callable[[], Any]:
         random.seed(0)
         np.random.seed(0)
         tf.compat.v1.set_random_seed(0)
-        return as_users_code(lambda: function(*arguments, **keywords), project)
+        return as_users_code(lambda: function(*arguments, **keywords), path, project)
 
     return build
+
+
+def find_custom_objects(file: str, project: str) -> dict[str, Any]:
+    """The classes and functions that the file defines or imports, and the entries of its `custom_objects`."""
+    if not os.path.isfile(file):
+        raise UserError("{} does not exist.", file)
+    path = os.path.abspath(file)
+    project = project and os.path.abspath(project)
+    module = as_users_code(lambda: import_file(path, project), path, project)
+    if "absl.flags" in sys.modules:
+        sys.modules["absl.flags"].FLAGS.mark_as_parsed()
+    built_in = {*dir(tf.keras.layers), *dir(tf.keras.activations), *dir(tf.keras.initializers), *dir(tf.keras.models)}
+    objects = {
+        name: value
+        for name, value in vars(module).items()
+        # A Lambda layer looks its modules up here too.
+        if (callable(value) or inspect.ismodule(value))
+        # An import such as NumPy's tanh must not replace Keras's own.
+        and (name not in built_in or getattr(value, "__module__", "") == module.__name__)
+    }
+    for name in ("custom_objects", "CUSTOM_OBJECTS"):
+        named = getattr(module, name, None)
+        objects.update(named if isinstance(named, dict) else {})
+    return objects

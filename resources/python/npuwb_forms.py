@@ -11,7 +11,7 @@ import re
 from typing import Any, Iterator
 
 from npuwb_base import UserError, listed, reason_of, tf
-from npuwb_builder import find_builder
+from npuwb_builder import find_builder, find_custom_objects
 from npuwb_freeze import Frozen, choose_outputs, freeze_function, freeze_session, output_names, specs_for, trace
 from npuwb_graph import node_of
 from npuwb_inputs import Given
@@ -171,7 +171,8 @@ def open_keras(arguments: argparse.Namespace, given: list[Given]) -> Frozen:
             return tf.keras.models.load_model(arguments.model, compile=False)
         except (ValueError, TypeError, NameError) as error:
             raise UserError(
-                "Keras cannot rebuild {}: {} For custom layers or a file of weights, add --builder FILE.py:FUNCTION.",
+                "Keras cannot rebuild {}: {} Give the file that defines its custom layers with --custom-objects "
+                "FILE.py. For a file of weights, add --builder FILE.py:FUNCTION.",
                 os.path.basename(arguments.model),
                 reason_of(error),
             ) from None
@@ -240,8 +241,12 @@ def open_model(arguments: argparse.Namespace, given: list[Given]) -> tuple[str, 
     if not arguments.model and not arguments.builder:
         raise UserError("Give a model with --model or --builder.")
     form = "builder" if arguments.builder else form_of(arguments.model)
+    scope: Any = contextlib.nullcontext()
+    if arguments.custom_objects:
+        objects = find_custom_objects(arguments.custom_objects, arguments.custom_objects_project)
+        scope = tf.keras.utils.custom_object_scope(objects)
     try:
-        with text_attributes_as_bytes():
+        with text_attributes_as_bytes(), scope:
             return form, OPENERS[form](arguments, given)
     except (ValueError, OSError, LookupError, ImportError, RuntimeError, AssertionError, tf.errors.OpError) as error:
         name = os.path.basename(arguments.model or arguments.builder)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from typing import Any, Callable, Iterable
+from typing import Any, Callable, Iterable, TypeVar
 
+Item = TypeVar("Item")
 CALL_SCOPE = re.compile(r"(?:^|(?<=/))(?:Stateful)?PartitionedCall(?:_\d+)?/")
 RANDOM = re.compile(
     r"Random(?!Access|Dataset)\w*|\w*TruncatedNormal|Multinomial|\w+CandidateSampler|Stateful\w*Uniform\w*"
@@ -39,7 +40,7 @@ def selecting_inputs(node: Any) -> list[str]:
     return [tensor_of(name) for name in node.input[: SELECTING.get(re.sub(r"V\d+$", "", node.op), 0)]]
 
 
-def reach(starts: Iterable[str], following: Callable[[str], Iterable[str]]) -> set[str]:
+def reach(starts: Iterable[Item], following: Callable[[Item], Iterable[Item]]) -> set[Item]:
     found = set(starts)
     waiting = list(found)
     while waiting:

@@ -15,9 +15,11 @@ from typing import Any, Iterable
 
 from npuwb_base import UserError, exit_on_mistake, listed, np, reason_of, tf, write_json
 from npuwb_forms import open_model, plain_config
-from npuwb_freeze import Frozen
+from npuwb_freeze import Frozen, choose_outputs
+from npuwb_from_script import add_script_arguments, record_script
 from npuwb_graph import GraphIndex, is_random, node_of, normal_name, selecting_inputs, untaken_nodes
 from npuwb_inputs import Given, Slot, feed_value, fitted, match, read_arrays, split
+from npuwb_recording import Call, is_same_result
 
 __all__ = [
     "Model",
@@ -50,11 +52,16 @@ class Model:
     # Lists of names, by kind: "random", "selecting", "after_selection" and "before_selection" (both of outputs),
     # "by_order", "unused_arrays" and "initial_weights".
     notes: dict[str, list[str]] = field(default_factory=dict)
+    # For a model from a script: which was taken, and what was left out.
+    recording: dict[str, Any] = field(default_factory=dict)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     for flag in ("--model", "--builder", "--builder-project", "--signature", "--tags"):
         parser.add_argument(flag, default="")
+    for flag in ("--custom-objects", "--custom-objects-project"):
+        parser.add_argument(flag, default="")
+    add_script_arguments(parser)
     for flag in ("--input", "--output", "--feed"):
         parser.add_argument(flag, action="append", default=[])
     parser.add_argument("--batch", type=int)
@@ -158,17 +165,84 @@ def note_operators(model: Model) -> None:
                 model.notes["before_selection"].append(key)
 
 
+def pruned_model(form: str, frozen: Frozen, outputs: dict[str, str]) -> Model:
+    model = Model(form, frozen.graph_def, [], {})
+    for name, tensor in outputs.items():
+        model.fetches[plain_key(name, model.fetches)] = tensor
+    prune(model.graph_def, model.fetches.values())
+    return model
+
+
+def feeds_of(frozen: Frozen, calls: list[Call]) -> list[dict[str, Any]]:
+    """Without what the graph does not read, such as the labels of a data set."""
+    nodes = {node.name for node in frozen.graph_def.node}
+    read = {name: tensor for name, tensor in frozen.inputs.items() if node_of(tensor) in nodes}
+    return [{tensor: call.inputs[name] for name, tensor in read.items()} for call in calls]
+
+
+def first_mismatch(graph: Any, frozen: Frozen, calls: list[Call], config: Any) -> tuple[int, str] | None:
+    """The number of the call, and the output."""
+    with tf.compat.v1.Session(graph=graph, config=config) as session:
+        for number, (call, feed) in enumerate(zip(calls, feeds_of(frozen, calls)), 1):
+            try:
+                computed = session.run(frozen.outputs, feed)
+            except (ValueError, tf.errors.OpError) as error:
+                raise UserError("The model does not run outside its script: {}", reason_of(error)) from None
+            for name, recorded in call.results.items():
+                if not is_same_result(recorded, computed[name]):
+                    return number, name
+    return None
+
+
+def require_same_results(frozen: Frozen, calls: list[Call]) -> None:
+    """Otherwise the verdict would be about another model than the script's."""
+    index = GraphIndex(frozen.graph_def)
+    nodes = list(index.nodes.values())
+    nodes += index.called_by(nodes)
+    for node in nodes:
+        if "PyFunc" in node.op:
+            raise UserError("The model calls Python code at {}, so it cannot run outside its script.", node.name)
+    graph = import_graph(frozen.graph_def)
+    mismatch = first_mismatch(graph, frozen, calls, plain_config())
+    # The script may have had TensorFlow's graph optimisers on, whose last bits can decide a tie.
+    if mismatch and first_mismatch(graph, frozen, calls, tf.compat.v1.ConfigProto(device_count={"GPU": 0})):
+        drawn = [normal_name(node.name) for node in nodes if is_random(node)]
+        if drawn:
+            raise UserError(
+                "The model draws random numbers at {}, so it does not repeat the script's results. Call it for "
+                "inference, with dropout and sampling off.",
+                listed(drawn, 5),
+            )
+        raise UserError(
+            "The frozen model does not repeat what the script got in call {}, output {}. The model may keep a state "
+            "between calls, or decide in Python by its values. Save the model, and give it with --model.",
+            *mismatch,
+        )
+
+
+def load_from_script(arguments: argparse.Namespace) -> Model:
+    recording = record_script(arguments)
+    frozen = recording.frozen
+    prune(frozen.graph_def, frozen.outputs.values())
+    require_same_results(frozen, recording.calls)
+    outputs = choose_outputs(frozen.graph_def, frozen.outputs, arguments.output)
+    model = pruned_model("recorded_" + arguments.record, frozen, outputs)
+    model.feeds = feeds_of(frozen, recording.calls)
+    model.recording = recording.facts
+    note_operators(model)
+    return model
+
+
 def load(arguments: argparse.Namespace) -> Model:
+    if arguments.record:
+        return load_from_script(arguments)
     if arguments.batch is not None and arguments.batch < 1:
         raise UserError("--batch must be at least 1.")
     given = read_arrays(arguments.input)
     form, frozen = open_model(arguments, given)
     # The live model and the converter's graphs hold several copies of the weights, in reference cycles.
     gc.collect()
-    model = Model(form, frozen.graph_def, [], {})
-    for name, tensor in frozen.outputs.items():
-        model.fetches[plain_key(name, model.fetches)] = tensor
-    prune(model.graph_def, model.fetches.values())
+    model = pruned_model(form, frozen, frozen.outputs)
     bind(model, frozen, given, arguments)
     note_operators(model)
     model.notes["initial_weights"] = [] if arguments.model else [os.path.basename(arguments.builder)]
@@ -253,5 +327,6 @@ def write_notes(model: Model, folder: str) -> None:
         "outputs": model.fetches,
         "batches": len(model.feeds),
         "notes": {kind: names for kind, names in model.notes.items() if names},
+        "recording": model.recording,
     }
     write_json(os.path.join(folder, "model.json"), content)

@@ -1,7 +1,8 @@
-"""Records what a script's calls return, for scripts that write no result."""
+"""Finds a script's calls of its model, and records what they return for a sweep."""
 
 from __future__ import annotations
 
+import abc
 import contextlib
 import importlib
 import threading
@@ -13,7 +14,8 @@ from npuwb_imports import after_import
 from npuwb_watch import KERAS_ROOTS, MOST_BYTES, Watcher, leaves, wrap
 
 KINDS = ("predict", "call", "session", "estimator")
-_KERAS_MODULES = [f"{root}.engine.{name}" for root in KERAS_ROOTS for name in ("training", "training_v1")]
+PREDICTING = ("predict", "predict_on_batch", "predict_generator")
+KERAS_MODULES = [f"{root}.engine.{name}" for root in KERAS_ROOTS for name in ("training", "training_v1")]
 
 
 def _arrays(value: Any) -> dict[str, Any]:
@@ -30,7 +32,7 @@ def _arrays(value: Any) -> dict[str, Any]:
     return arrays
 
 
-def _is_compared_fetch(fetch: Any) -> bool:
+def is_compared_fetch(fetch: Any) -> bool:
     """Not so initialisers, summaries and step counters, of which a ported script runs others than its original."""
     if isinstance(fetch, str):
         return ":" in fetch
@@ -43,12 +45,72 @@ def _is_input(fetch: Any) -> bool:
     return hasattr(fetch, "op") and fetch.op.type.startswith(("IteratorGetNext", "QueueDequeue"))
 
 
+def callers_part(fetches: Any, structure: Any) -> Any:
+    """Of a run's fetches or its result. A MonitoredSession adds its hooks' fetches to the caller's."""
+    return structure["caller"] if isinstance(fetches, dict) and "caller" in fetches else structure
+
+
 class _Nesting(threading.local):
     depth = 0
     function: Any = None
 
 
-class Recorder:
+class CallHooks(abc.ABC):
+    """Puts a subclass's methods around the calls of one of `KINDS`, as the script imports their modules."""
+
+    def __init__(self, kind: str) -> None:
+        self._nesting = _Nesting()
+        if kind == "session":
+            after_import("tensorflow.python.client.session", self._watch_session)
+        elif kind == "estimator":
+            after_import("tensorflow_estimator.python.estimator.estimator", self._watch_estimator)
+        else:
+            for name in KERAS_MODULES:
+                after_import(name, self._watch_predict if kind == "predict" else self._watch_call)
+        if kind == "call":
+            after_import(
+                "tensorflow.python.eager.def_function",
+                lambda module: wrap(module.Function, "__call__", self._call_function),
+            )
+
+    @contextlib.contextmanager
+    def nested(self) -> Iterator[None]:
+        self._nesting.depth += 1
+        try:
+            yield
+        finally:
+            self._nesting.depth -= 1
+
+    def _watch_call(self, module: Any) -> None:
+        def unrecorded(call: Any, _args: Any, _kwargs: Any) -> Any:
+            with self.nested():
+                return call()
+
+        def around(call: Any, args: Any, kwargs: Any) -> Any:
+            is_symbolic = any(type(leaf).__name__ == "KerasTensor" for _, leaf in leaves([args[1:], kwargs]))
+            return (unrecorded if is_symbolic else self._call_model)(call, args, kwargs)
+
+        wrap(module.Model, "__call__", around)
+        for name in ("fit", "evaluate", "predict", "train_on_batch", "test_on_batch", "predict_on_batch", "save"):
+            wrap(module.Model, name, unrecorded)
+
+    @abc.abstractmethod
+    def _call_model(self, call: Any, args: Any, kwargs: Any) -> Any: ...
+
+    @abc.abstractmethod
+    def _call_function(self, call: Any, args: Any, kwargs: Any) -> Any: ...
+
+    @abc.abstractmethod
+    def _watch_predict(self, module: Any) -> None: ...
+
+    @abc.abstractmethod
+    def _watch_session(self, module: Any) -> None: ...
+
+    @abc.abstractmethod
+    def _watch_estimator(self, module: Any) -> None: ...
+
+
+class Recorder(CallHooks):
     def __init__(self, kind: str, watcher: Watcher) -> None:
         self._watcher = watcher
         self.durations: list[float] = []
@@ -57,17 +119,8 @@ class Recorder:
         # Calls that return the same things are joined along their first axis.
         self._series: dict[Any, list[dict[str, Any]]] = {}
         self._origins: dict[Any, set[int]] = {}
-        self._nesting = _Nesting()
         self._model_functions: Any = weakref.WeakSet()
-        if kind == "session":
-            after_import("tensorflow.python.client.session", self._watch_session)
-        elif kind == "estimator":
-            after_import("tensorflow_estimator.python.estimator.estimator", self._watch_estimator)
-        else:
-            for name in _KERAS_MODULES:
-                after_import(name, self._watch_predict if kind == "predict" else self._watch_call)
-        if kind == "call":
-            after_import("tensorflow.python.eager.def_function", self._watch_functions)
+        super().__init__(kind)
 
     def _outputs(self) -> Iterator[tuple[str, Any, str]]:
         """Each with its series, and its name there."""
@@ -101,77 +154,50 @@ class Recorder:
         if origin is not None:
             self._origins.setdefault(series, set()).add(origin)
 
-    @contextlib.contextmanager
-    def _nested(self) -> Iterator[None]:
-        self._nesting.depth += 1
-        try:
-            yield
-        finally:
-            self._nesting.depth -= 1
-
     def _record(self, source: Any, call: Any) -> Any:
         """Only the outermost call counts: a model's parts are often models too."""
         if self._nesting.depth:
             return call()
         start, mark = time.perf_counter(), self._watcher.mark()
-        with self._nested():
+        with self.nested():
             result = call()
         self._keep(source, _arrays(result), time.perf_counter() - start, self._watcher.origin_since(mark))
         return result
 
     def _watch_predict(self, module: Any) -> None:
-        for name in ("predict", "predict_on_batch", "predict_generator"):
+        for name in PREDICTING:
             wrap(module.Model, name, lambda call, args, _kwargs: self._record(args[0].name, call))
 
-    def _watch_call(self, module: Any) -> None:
-        def unrecorded(call: Any, _args: Any, _kwargs: Any) -> Any:
-            with self._nested():
-                return call()
+    def _call_model(self, call: Any, args: Any, _kwargs: Any) -> Any:
+        if self._nesting.function is not None and not self._nesting.depth:
+            self._model_functions.add(self._nesting.function)
+        return self._record(args[0].name, call)
 
-        def around(call: Any, args: Any, kwargs: Any) -> Any:
-            if any(type(leaf).__name__ == "KerasTensor" for _, leaf in leaves([args[1:], kwargs])):
-                return unrecorded(call, args, kwargs)
-            if self._nesting.function is not None and not self._nesting.depth:
-                self._model_functions.add(self._nesting.function)
-            return self._record(args[0].name, call)
-
-        wrap(module.Model, "__call__", around)
-        for name in ("fit", "evaluate", "predict", "train_on_batch", "test_on_batch", "predict_on_batch", "save"):
-            wrap(module.Model, name, unrecorded)
-
-    def _watch_functions(self, module: Any) -> None:
+    def _call_function(self, call: Any, args: Any, _kwargs: Any) -> Any:
         """Inside a tf.function a model has no values yet, so the function's own results stand for them."""
-
-        def around(call: Any, args: Any, _kwargs: Any) -> Any:
-            if self._nesting.depth or self._nesting.function is not None:
-                return call()
-            self._nesting.function = function = args[0]
-            start, mark = time.perf_counter(), self._watcher.mark()
-            try:
-                result = call()
-            finally:
-                self._nesting.function = None
-            if function in self._model_functions:
-                self._keep(function, _arrays(result), time.perf_counter() - start, self._watcher.origin_since(mark))
-            return result
-
-        wrap(module.Function, "__call__", around)
+        if self._nesting.depth or self._nesting.function is not None:
+            return call()
+        self._nesting.function = function = args[0]
+        start, mark = time.perf_counter(), self._watcher.mark()
+        try:
+            result = call()
+        finally:
+            self._nesting.function = None
+        if function in self._model_functions:
+            self._keep(function, _arrays(result), time.perf_counter() - start, self._watcher.origin_since(mark))
+        return result
 
     def _watch_session(self, module: Any) -> None:
         def around(call: Any, args: Any, kwargs: Any) -> Any:
             fetches = args[1] if len(args) > 1 else kwargs.get("fetches")
-            # A MonitoredSession adds its hooks' fetches to the caller's.
-            is_monitored = isinstance(fetches, dict) and "caller" in fetches
-            wanted = [leaf for _, leaf in leaves(fetches["caller"] if is_monitored else fetches)]
-            if not any(_is_compared_fetch(fetch) for fetch in wanted):
+            wanted = [leaf for _, leaf in leaves(callers_part(fetches, fetches))]
+            if not any(is_compared_fetch(fetch) for fetch in wanted):
                 return call()
             start, mark = time.perf_counter(), self._watcher.mark()
             result = call()
             origin = None if all(map(_is_input, wanted)) else self._watcher.origin_since(mark)
             source = tuple(getattr(fetch, "name", str(fetch)) for fetch in wanted)
-            self._keep(
-                source, _arrays(result["caller"] if is_monitored else result), time.perf_counter() - start, origin
-            )
+            self._keep(source, _arrays(callers_part(fetches, result)), time.perf_counter() - start, origin)
             return result
 
         wrap(module.BaseSession, "run", around)

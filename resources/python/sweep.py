@@ -11,26 +11,23 @@ import contextlib
 import importlib
 import json
 import os
-import runpy
 import shutil
 import statistics
-import subprocess
 import sys
 import time
 from pathlib import Path
 
 # Each step starts this twice, so our own modules are compiled only once. The user's trees get no __pycache__.
 sys.dont_write_bytecode = False
-import npuwb_copy  # noqa: E402
 import npuwb_modes  # noqa: E402
 import npuwb_origins  # noqa: E402
 import npuwb_record  # noqa: E402
 import npuwb_result  # noqa: E402
+import npuwb_script  # noqa: E402
 import npuwb_watch  # noqa: E402
 
 sys.dont_write_bytecode = True
 
-SIGNAL_BASE = 128
 FEWEST_TIMES = 5
 # The workbench looks for this in the log: see resources/facts/sweep.json.
 NO_RESULT = "npuwb: the script gave no result"
@@ -121,31 +118,13 @@ def become_script(step: argparse.Namespace, script: argparse.Namespace) -> None:
     if script.record:
         # Registered first, so it runs after the script's own exit handlers.
         atexit.register(save_recording, step, npuwb_record.Recorder(script.record, watcher), os.getpid())
-    sys.argv = [script.file, *script.arguments]
-    # Ours go last, so that they hide none of the project's modules.
-    sys.path[:] = [os.path.dirname(os.path.abspath(script.file)), *sys.path[1:], sys.path[0]]
-    runpy.run_path(script.file, run_name="__main__")
-
-
-def working_tree(script: argparse.Namespace) -> Path:
-    if not script.copy:
-        return Path(script.tree)
-    # .work/files/N/NAME is copied to .work/copies/files/N/NAME, which every step of that tree shares.
-    work = Path(os.environ["NPUWB_FILES"]).parent
-    copy = work / "copies" / script.tree.relative_to(work)
-    npuwb_copy.refresh(str(script.tree), str(copy))
-    return Path(copy)
+    npuwb_script.run_as_main(script.file, script.arguments)
 
 
 def run_script(script: argparse.Namespace, tree: Path, journal: str = "", result: str = "") -> int:
-    # In a folder of the user's, the script's files get the permissions that they usually do.
-    mask = int("077" if script.copy else os.environ["NPUWB_UMASK"], 8)
-    return subprocess.call(
-        [sys.executable, os.path.abspath(__file__), "--inner", *sys.argv[1:]],
-        cwd=tree,
-        env={**os.environ, npuwb_result.JOURNAL_VARIABLE: json.dumps([journal, result])},
-        preexec_fn=lambda: os.umask(mask),
-    )
+    words = [os.path.abspath(__file__), "--inner", *sys.argv[1:]]
+    variables = {npuwb_result.JOURNAL_VARIABLE: json.dumps([journal, result])}
+    return npuwb_script.call_in_tree(words, tree, script.copy, variables)
 
 
 def run_for_result(step: argparse.Namespace, script: argparse.Namespace, tree: Path) -> int:
@@ -191,7 +170,7 @@ def supervise_script(step: argparse.Namespace, script: argparse.Namespace) -> in
     """The script gets a process of its own, as its result is whole only once that has ended."""
     if not (script.tree / script.file).is_file():
         sys.exit(f"npuwb: {script.tree / script.file} does not exist. Check --script, --original and --ported.")
-    tree = working_tree(script)
+    tree = npuwb_script.working_tree(script.tree, script.copy)
     with contextlib.ExitStack() as guards:
         for pattern in DEBUG_FILES if not script.copy and os.environ.get("NPU_DEBUG") == "1" and step.option else ():
             guards.enter_context(npuwb_result.protected(str(tree.resolve() / pattern), owns_all=True))
@@ -201,7 +180,7 @@ def supervise_script(step: argparse.Namespace, script: argparse.Namespace) -> in
             status = run_script(script, tree)
     if status == 0 and step.needed and not any(state[1] for state in npuwb_result.files_at(str(step.save_as)).values()):
         sys.exit(NO_RESULT)
-    return status if status >= 0 else SIGNAL_BASE - status
+    return status
 
 
 def main() -> None:

@@ -15,8 +15,8 @@ std::string gibibytesOf(std::uint64_t bytes) {
     return fmt::format("{}", static_cast<double>(bytes) / bytesInGibibyte);
 }
 
-void addCaptureRows(FormRows& rows, FormValues& /*values*/) {
-    addModelRows(rows);
+void addCaptureRows(FormRows& rows, FormValues& values) {
+    addModelRows(rows, values);
     const QString patterns =
         say("Operator types, or parts of names in which * and ? are wildcards, separated by semicolons.");
     rows.addHeading(say("Operators"));
@@ -29,6 +29,9 @@ void addCaptureRows(FormRows& rows, FormValues& /*values*/) {
     rows.addHeading(say("Options"));
     rows.addText({"sizeLimit", say("Limit (GiB)"), toQt(gibibytesOf(defaultCaptureLimit)),
                   say("A larger capture is refused before anything is written.")});
+    rows.addText({"captureModes", say("NPU modes"), say("None, or mixed_float16"),
+                  say("The precision modes to give dump settings for, separated by semicolons. The reference stays "
+                      "float32.")});
     addOptionRows(rows);
     addFileRows(rows);
 }
@@ -38,7 +41,8 @@ CaptureRequest captureOfForm(const FormValues& values) {
                            .options = optionsOf(values),
                            .include = values.list("include"),
                            .exclude = values.list("exclude"),
-                           .withConstants = !values.isOn("skipConstants")};
+                           .withConstants = !values.isOn("skipConstants"),
+                           .modes = values.list("captureModes")};
     if (const std::string limit = values.text("sizeLimit"); !limit.empty()) {
         const double size = toQt(limit).toDouble();
         if (!(size > 0 && size < bytesInGibibyte)) {
@@ -60,6 +64,7 @@ void fillCaptureForm(FormValues& values, const Json& json) {
     fillModel(values, request.model);
     values.setList("include", request.include);
     values.setList("exclude", request.exclude);
+    values.setList("captureModes", request.modes);
     values.setOn("skipConstants", !request.withConstants);
     values.setText("sizeLimit", request.sizeLimit == defaultCaptureLimit ? "" : gibibytesOf(request.sizeLimit));
 }

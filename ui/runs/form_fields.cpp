@@ -114,7 +114,7 @@ FormRows::FormRows(FormValues& values) : values_(values), widget_(new QWidget), 
     grid_->setHorizontalSpacing(6);
     grid_->setVerticalSpacing(4);
     grid_->setColumnStretch(1, 1);
-    grid_->setColumnMinimumWidth(0, widget_->fontMetrics().averageCharWidth() * 11);
+    grid_->setColumnMinimumWidth(0, widget_->fontMetrics().averageCharWidth() * 14);
 }
 
 void FormRows::addHeading(const QString& text) {
@@ -233,7 +233,7 @@ void FormRows::addTicks(const QString& key, const std::vector<FieldChoice>& choi
     grid_->addLayout(boxes, grid_->rowCount(), 0, 1, 2);
 }
 
-void FormRows::showWhile(const QString& key, const QString& value, bool hasIt) {
+void FormRows::showWhile(const QString& key, const QString& value, bool hasIt) const {
     bindToValue(values_, key, widget_, [=, widget = widget_, &values = values_] {
         widget->setVisible((values.typed(key) == value) == hasIt);
     });

@@ -80,7 +80,7 @@ public:
     void addTicks(const QString& key, const std::vector<FieldChoice>& choices);
     void addWide(QWidget* widget);
     /// Shows these rows only while `key` has this value, or while it has not.
-    void showWhile(const QString& key, const QString& value, bool hasIt);
+    void showWhile(const QString& key, const QString& value, bool hasIt) const;
 
 private:
     void addLabel(const FieldSpec& field, QWidget* buddy, int row);

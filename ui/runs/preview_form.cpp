@@ -27,7 +27,7 @@ QLabel* makeChipRemark(FormValues& values) {
 }
 
 void addPreviewRows(FormRows& rows, FormValues& values) {
-    addModelRows(rows);
+    addModelRows(rows, values);
     addModeRows(rows, values, "previewModes", previewModes(), defaultPreviewModes());
     rows.addWide(makeChipRemark(values));
     rows.addHeading(say("Options"));

@@ -7,58 +7,6 @@
 
 namespace npuwb::ui {
 
-void addModelRows(FormRows& rows) {
-    rows.addText({"model", say("Model"), say("File, folder or host:PATH"),
-                  say("A SavedModel, a Keras .h5, a frozen graph, or a checkpoint with its .meta. With a builder, the "
-                      "weights to load. Write host:PATH for one that lies on the host."),
-                  Browse::FileOrFolder});
-    rows.addText({"builder", say("Builder"), say("file.py:function, if needed"),
-                  say("A function that returns the model, for one with custom layers. After browsing, add a colon and "
-                      "the function's name."),
-                  Browse::File});
-    rows.addText({"inputs", say("Inputs"), say("x.npy; mask=host:m.npy"),
-                  say("Files in .npy or .npz form, separated by semicolons. Write NAME=FILE where the model has "
-                      "several inputs."),
-                  Browse::Files});
-    rows.addText({"outputs", say("Outputs"), say("The model's own"), say("Tensor names, separated by semicolons.")});
-    rows.addPair({"feeds", say("Feeds"), say("NAME=VALUE"),
-                  say("Values for placeholders such as a training flag, separated by semicolons.")},
-                 {"batch", say("Batch"), say("All rows"), say("Rows of the inputs for each call.")});
-}
-
-ModelRequest modelOf(const FormValues& values) {
-    ModelRequest model{.model = values.path("model"),
-                       .builder = values.path("builder"),
-                       .inputs = values.list("inputs"),
-                       .outputs = values.list("outputs"),
-                       .feeds = values.list("feeds"),
-                       .batch = values.number("batch", say("Batch"), 1)};
-    if (!model.isGiven()) {
-        throw Error(msg("Give a model or a builder. You can drop a .h5, a .pb or a SavedModel on this window."));
-    }
-    std::ranges::transform(model.inputs, model.inputs.begin(), withHomeExpanded);
-    return model;
-}
-
-void fillModel(FormValues& values, const ModelRequest& model) {
-    values.setText("model", model.model);
-    values.setText("builder", model.builder);
-    values.setList("inputs", model.inputs);
-    values.setList("outputs", model.outputs);
-    values.setList("feeds", model.feeds);
-    values.setNumber("batch", model.batch);
-}
-
-void takeModelFiles(FormValues& values, const std::string& model, const std::vector<std::string>& inputs) {
-    if (!model.empty()) {
-        values.setText("model", model);
-    }
-    if (!inputs.empty()) {
-        values.setList("inputs", inputs);
-    }
-    values.set("subject", "model");
-}
-
 void addOptionRows(FormRows& rows) {
     rows.addPair({"device", say("Device"), say("Default"), say("The logical device, for ASCEND_DEVICE_ID.")},
                  {"timeLimit", say("Time limit (s)"), say("None"), say("A step that takes longer is ended.")});

@@ -27,10 +27,16 @@ struct RunForm {
 
 RunForm sweepForm();
 RunForm previewForm();
+RunForm tuneForm();
 RunForm captureForm();
 
 // The parts that the forms share.
-void addModelRows(FormRows& rows);
+/// A choice between the rows of a model with its inputs, and `script`.
+void addSubjectRows(FormRows& rows, FormValues& values, const FormRows& script);
+/// The same with the rows of a recorded script.
+void addModelRows(FormRows& rows, FormValues& values);
+/// Both throw `Error`. The first reads the model's rows, whichever is chosen.
+ModelRequest modelFileOf(const FormValues& values);
 ModelRequest modelOf(const FormValues& values);
 void fillModel(FormValues& values, const ModelRequest& model);
 /// What was dropped; either may be empty.

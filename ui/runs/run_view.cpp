@@ -10,6 +10,7 @@
 #include "core/io/files.h"
 #include "core/project/run_kinds.h"
 #include "core/runs/report.h"
+#include "core/runs/tune/offer.h"
 #include "ui/charts/view.h"
 #include "ui/page/host_errors.h"
 #include "ui/page/layouts.h"
@@ -58,6 +59,7 @@ std::size_t mostTellingStep(const std::vector<StepRecord>& steps) {
 Message runKindName(const std::string& kind) {
     return kind == "sweep"     ? msg("Sweep")
            : kind == "preview" ? msg("Preview")
+           : kind == "tune"    ? msg("Tune")
            : kind == "capture" ? msg("Capture")
            : kind == "fusion"  ? msg("Fusion run")
                                : Message::verbatim(kind);
@@ -111,6 +113,8 @@ void RunView::createActions() {
         "operators");
     repeat_ = decorated(makeAction(this, "repeatRun", say("Repeat…"), [this] { Q_EMIT repeatWanted(); }), "redo",
                         say("Fill the form as it was for this run"));
+    tune_ = decorated(makeAction(this, "tuneRun", say("Tune…"), [this] { Q_EMIT tuningWanted(); }), "options",
+                      say("Fill the Tune form, to find settings with which the failing mode passes"));
     diagnose_ = decorated(
         makeAction(this, "diagnoseLog", say("Open in log doctor"), [this] { Q_EMIT diagnosisWanted(log_->file()); }),
         "checklist");
@@ -121,7 +125,7 @@ void RunView::createActions() {
 }
 
 std::vector<QAction*> RunView::commands() const {
-    return {cancel_, rejoin_, repeat_, nullptr, compare_, useAsReference_, diagnose_, openFolder_};
+    return {cancel_, rejoin_, repeat_, tune_, nullptr, compare_, useAsReference_, diagnose_, openFolder_};
 }
 
 QLayout* RunView::createHeader() {
@@ -136,6 +140,7 @@ QLayout* RunView::createHeader() {
                   buttonWhileEnabled(cancel_),
                   buttonWhileEnabled(compare_, "primary"),
                   buttonWhileEnabled(useAsReference_, "primary"),
+                  buttonWhileEnabled(tune_),
                   buttonWhileEnabled(repeat_),
                   iconButtonFor(openFolder_, "folder")});
 }
@@ -166,6 +171,7 @@ void RunView::follow() {
     compare_->setEnabled(outcome != nullptr && outcome->comparison);
     useAsReference_->setEnabled(outcome != nullptr && !outcome->referenceFolder.empty());
     repeat_->setEnabled(session_.phase() == Phase::Ended);
+    tune_->setEnabled(run && outcome != nullptr && tuningFor(*run, outcome->assessment));
     openFolder_->setEnabled(run.has_value());
     session_.isActive() ? clock_.start() : clock_.stop();
     tabs_->setVisible(run.has_value());

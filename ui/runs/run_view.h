@@ -35,6 +35,7 @@ Q_SIGNALS:
     void comparisonWanted();
     void referenceWanted();
     void repeatWanted();
+    void tuningWanted();
     void diagnosisWanted(const std::string& log);
 
 private:
@@ -54,6 +55,7 @@ private:
     QAction* compare_ = nullptr;
     QAction* useAsReference_ = nullptr;
     QAction* repeat_ = nullptr;
+    QAction* tune_ = nullptr;
     QAction* diagnose_ = nullptr;
     QAction* openFolder_ = nullptr;
     QStackedLayout* pages_;

@@ -9,6 +9,7 @@
 #include "core/project/run_kinds.h"
 #include "core/project/sample_project.h"
 #include "core/runs/report.h"
+#include "core/runs/tune/offer.h"
 #include "ui/runs/run_tabs.h"
 #include "ui/runs/run_view.h"
 #include "ui/theme/text.h"
@@ -29,7 +30,7 @@ RunsPage::RunsPage(HostList& hosts, QSettings& settings)
     : TabbedPage(stepPageInfo(WorkStep::Runs,
                               say("Run your model in each precision mode, on an NPU or emulated on CPU."), "run")),
       values_(new FormValues(settings, this)) {
-    for (const RunForm& form : {sweepForm(), previewForm(), captureForm()}) {
+    for (const RunForm& form : {sweepForm(), previewForm(), tuneForm(), captureForm()}) {
         auto* tab = new FormTab(form, *values_, hosts, addRunner());
         forms_.push_back(tab);
         addTab(tab, form.kind.c_str(), toQt(runKindName(form.kind)));
@@ -87,6 +88,7 @@ void RunsPage::watch(RunTab* tab) {
     connect(tab->view(), &RunView::comparisonWanted, this, [this, tab] { handOver(*tab, true); });
     connect(tab->view(), &RunView::referenceWanted, this,
             [this, tab] { Q_EMIT referenceChosen(tab->session().outcome()->referenceFolder); });
+    connect(tab->view(), &RunView::tuningWanted, this, [this, tab] { tune(*tab); });
     connect(tab->view(), &RunView::repeatWanted, this, [this, tab] { repeat(*tab); });
     connect(tab->view(), &RunView::diagnosisWanted, this, &RunsPage::diagnosisWanted);
 }
@@ -99,17 +101,33 @@ void RunsPage::handOver(const RunTab& tab, bool isAsked) {
     }
 }
 
+void RunsPage::fillForm(const std::string& kind, const Json& request, const RunRecord& run) {
+    const auto form = std::ranges::find(forms_, kind, [](const FormTab* one) { return one->form().kind; });
+    if (form == forms_.end()) {
+        throw Error::in(run.folder, msg("this page has no form for such a run. Its command is under Details."));
+    }
+    (*form)->form().fill(*values_, request);
+    fillOptions(*values_, run.options);
+    clearError();
+    select(*form);
+}
+
+void RunsPage::tune(const RunTab& tab) {
+    const RunRecord run = tab.session().runAsOfNow();
+    try {
+        if (const std::optional<TuneRequest> request = tuningFor(run, tab.session().outcome()->assessment)) {
+            fillForm(runKindOf<TuneRequest>(), toJson(*request), run);
+            jobBar()->showNote(say("The form is filled in. Nothing runs until you press Start."));
+        }
+    } catch (const std::exception&) {
+        showError(Error::current());
+    }
+}
+
 void RunsPage::repeat(const RunTab& tab) {
     const RunRecord run = tab.session().runAsOfNow();
     try {
-        const auto form = std::ranges::find(forms_, run.kind, [](const FormTab* one) { return one->form().kind; });
-        if (form == forms_.end()) {
-            throw Error::in(run.folder, msg("this page has no form for such a run. Its command is under Details."));
-        }
-        (*form)->form().fill(*values_, parseJson(*bytesInMemory(run.folder, run.request)));
-        fillOptions(*values_, run.options);
-        clearError();
-        select(*form);
+        fillForm(run.kind, parseJson(*bytesInMemory(run.folder, run.request)), run);
         jobBar()->showNote(
             say("The form is as it was for that run, whose host was {}. Start repeats it on the host "
                 "that is chosen in the side bar.",

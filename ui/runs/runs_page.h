@@ -1,10 +1,12 @@
 #pragma once
 
+#include "core/base/json.h"
 #include "ui/page/tabbed_page.h"
 
 namespace npuwb {
 struct RunContent;
-}
+struct RunRecord;
+}  // namespace npuwb
 
 namespace npuwb::ui {
 
@@ -14,7 +16,7 @@ class HistoryTab;
 class HostList;
 class RunTab;
 
-/// Sweep, preview and capture on the chosen host, and the earlier runs. Only a form's own buttons start a run.
+/// Sweep, preview, tune and capture on the chosen host, and the earlier runs. Only a form's own buttons start a run.
 class RunsPage : public TabbedPage {
     Q_OBJECT
 
@@ -51,6 +53,9 @@ private:
     void watch(RunTab* tab);
     void handOver(const RunTab& tab, bool isAsked);
     void repeat(const RunTab& tab);
+    void tune(const RunTab& tab);
+    /// Shows the form of `kind`, filled with the request and the options of `run`. Throws `Error`.
+    void fillForm(const std::string& kind, const Json& request, const RunRecord& run);
 
     FormValues* values_;
     std::vector<FormTab*> forms_;

@@ -6,13 +6,17 @@
 
 namespace npuwb::ui {
 
-void addScriptRows(FormRows& rows, FormValues& values) {
+void addScriptFields(FormRows& rows) {
     rows.addText({"script", say("Script"), say("predict.py"),
                   say("A Python file, relative to the trees. Without trees, its folder is the tree."), Browse::File});
     rows.addText({"arguments", say("Arguments"), say("As in a shell")});
     rows.addText({"original", say("CPU tree"), say("The script's folder"),
                   say("The original project, which runs on the CPU. Write host:PATH for a folder of the host."),
                   Browse::Folder});
+}
+
+void addScriptRows(FormRows& rows, FormValues& values) {
+    addScriptFields(rows);
     rows.addText({"ported", say("NPU tree"), say("The same"),
                   say("The ported project, which runs on the NPU. Write host:PATH for a folder of the host."),
                   Browse::Folder});

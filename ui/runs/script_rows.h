@@ -2,22 +2,30 @@
 
 #include "core/base/error.h"
 #include "core/base/strings.h"
-#include "core/runs/sweep/sweep.h"
+#include "core/runs/script_request.h"
 #include "ui/runs/form_fields.h"
 
-// The user's script in a form. `Request` is a sweep's or a fusion run's, which name these fields alike.
+// The user's script in a form. Every `Request` that has one names its members alike.
 namespace npuwb::ui {
 
+/// The script, its arguments and its tree for the CPU.
+void addScriptFields(FormRows& rows);
+/// The same, with the tree for the NPU and what to compare.
 void addScriptRows(FormRows& rows, FormValues& values);
 
 /// Quotes and backslashes work as in a shell, and nothing is expanded. Throws `Error`.
 std::vector<std::string> splitScriptArguments(const std::string& line);
 
 template <typename Request>
-void readScriptRows(const FormValues& values, Request& request) {
+void readScriptFields(const FormValues& values, Request& request) {
     request.script = values.path("script");
     request.arguments = splitScriptArguments(values.text("arguments"));
     request.original = values.path("original");
+}
+
+template <typename Request>
+void readScriptRows(const FormValues& values, Request& request) {
+    readScriptFields(values, request);
     request.ported = values.path("ported");
     if (values.text("record") == "file") {
         request.result = values.text("result");
@@ -37,12 +45,17 @@ void requireCompleteScript(const Request& request) {
 }
 
 template <typename Request>
-void fillScriptRows(FormValues& values, const Request& request) {
+void fillScriptFields(FormValues& values, const Request& request) {
     std::vector<std::string> words = request.arguments;
     std::ranges::transform(words, words.begin(), shellWord);
     values.setText("script", request.script);
     values.setText("arguments", join(words, " "));
     values.setText("original", request.original);
+}
+
+template <typename Request>
+void fillScriptRows(FormValues& values, const Request& request) {
+    fillScriptFields(values, request);
     values.setText("ported", request.ported);
     values.setText("result", request.result);
     values.setText("record", request.record ? std::string(recordingId(*request.record)) : "file");

@@ -8,15 +8,9 @@ namespace npuwb::ui {
 namespace {
 
 void addSweepRows(FormRows& rows, FormValues& values) {
-    rows.addChoice({"subject", say("Run")}, {{"model", say("A model")}, {"script", say("A script")}});
-    FormRows model(values);
-    addModelRows(model);
-    rows.addWide(model.widget());
-    model.showWhile("subject", "script", false);
     FormRows script(values);
     addScriptRows(script, values);
-    rows.addWide(script.widget());
-    script.showWhile("subject", "script", true);
+    addSubjectRows(rows, values, script);
 
     // Ticks that the user has already changed stay in force.
     if (!values.has("sweepModeChoice") && values.has("sweepModes") &&
@@ -58,7 +52,7 @@ RunPlan planSweepOfForm(const FormValues& values) {
     }
     request.judging = judgingOf(values);
     if (values.text("subject") != "script") {
-        request.model = modelOf(values);
+        request.model = modelFileOf(values);
         return planSweep(request);
     }
     readScriptRows(values, request);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/adapter/precision_modes.h"
 #include "core/base/error.h"
 #include "core/base/number_parse.h"
 #include "core/base/strings.h"
@@ -20,7 +21,9 @@ Options optionsOf(CaptureRequest& request) {
                     msg("Leave out weights, and all else that does not depend on the inputs"), "with_constants"},
                    {"--estimate", &request.estimateOnly, "", msg("Only say how large the capture would be"),
                     "estimate_only"},
-                   {"--size-limit", limit, "SIZE", msg("Refuse a larger capture; by default 4G"), "size_limit"}} +
+                   {"--size-limit", limit, "SIZE", msg("Refuse a larger capture; by default 4G"), "size_limit"},
+                   {"--mode,--modes", listValue(&request.modes), "MODE,...",
+                    msg("The precision modes to give dump settings for; the reference stays float32"), "modes"}} +
            optionsOf(request.options);
 }
 
@@ -42,6 +45,8 @@ RunPlan planCapture(const CaptureRequest& request) {
     if (isAmong("", request.include) || isAmong("", request.exclude)) {
         throw Error(msg("A pattern is empty. Give an operator type, or a part of a name."));
     }
+    // An unknown mode is refused before the run, not after it.
+    std::ranges::for_each(request.modes, [](const std::string& mode) { static_cast<void>(precisionMode(mode)); });
     // The script takes these flags as they are.
     const std::string filters = argumentsOf(CaptureRequest{.include = request.include,
                                                            .exclude = request.exclude,

@@ -23,6 +23,8 @@ struct CaptureRequest {
     bool estimateOnly = false;
     /// In bytes. A larger capture is refused before anything is written.
     std::uint64_t sizeLimit = defaultCaptureLimit;
+    /// Those of the NPU runs that it gives dump settings for. The reference is float32 in every case.
+    std::vector<std::string> modes;
 
     bool operator==(const CaptureRequest&) const = default;
 };

@@ -1,6 +1,7 @@
 #include "core/runs/report.h"
 
 #include "core/adapter/option_code.h"
+#include "core/adapter/precision_modes.h"
 #include "core/base/error.h"
 #include "core/base/strings.h"
 #include "core/io/files.h"
@@ -125,18 +126,42 @@ Table largestCapturedTypes(const Json& result) {
 }
 
 /// Never narrowed by `dump_layer`: the device's names can differ, and a name that it lacks dumps nothing.
-OptionCode matchingDumpCode(const Json& model) {
+OptionCode matchingDumpCode(const Json& model, const std::string& mode) {
     const bool isVersionOne = model.at("tensorflow").get<std::string>().starts_with("1.");
-    const bool usesSession =
-        isVersionOne || isAnyOf(model.at("form").get<std::string>(), {"checkpoint", "frozen_graph"});
-    return writeOptionCode(optionPreset("dump").settings, usesSession ? OptionDialect::Session : OptionDialect::Global,
+    const bool usesSession = isVersionOne || isAnyOf(model.at("form").get<std::string>(),
+                                                     {"checkpoint", "frozen_graph", "recorded_session"});
+    OptionSettings settings = optionPreset("dump").settings;
+    if (!mode.empty()) {
+        settings.mode = precisionMode(mode).name;
+    }
+    const bool usesEstimator = model.at("form") == "recorded_estimator";
+    return writeOptionCode(settings,
+                           usesEstimator ? OptionDialect::RunConfig
+                           : usesSession ? OptionDialect::Session
+                                         : OptionDialect::Global,
                            isVersionOne ? AdapterPackage::Bridge : AdapterPackage::Device);
 }
 
-Blocks matchingRunBlocks(const OptionCode& code, const std::string& reference) {
+/// Also adds the settings to `json`.
+Blocks matchingRunBlocks(const Json& model, const Words& modes, const std::string& reference, Json& json) {
     Blocks blocks{Heading{msg("The matching NPU run")},
                   Paragraph{msg("Run the same weights on the same batch, in inference mode, with these settings.")}};
-    append(blocks, optionBlocks(code));
+    if (modes.empty()) {
+        append(blocks, optionBlocks(matchingDumpCode(model, "")));
+    } else {
+        blocks.emplace_back(Paragraph{msg("The reference is float32. The mode applies only to the NPU run.")});
+    }
+    json["npu_settings"] = toJson(matchingDumpCode(model, modes.empty() ? "" : modes.front()));
+    json["npu_settings_by_mode"] = Json::object();
+    for (const std::string& spelling : modes) {
+        const std::string& mode = precisionMode(spelling).name;
+        if (!json["npu_settings_by_mode"].contains(mode)) {
+            const OptionCode code = matchingDumpCode(model, mode);
+            json["npu_settings_by_mode"][mode] = toJson(code);
+            blocks.emplace_back(Heading{Message::verbatim(mode), 2});
+            append(blocks, optionBlocks(code));
+        }
+    }
     blocks.emplace_back(Heading{msg("Then compare"), 2});
     blocks.emplace_back(Code{{}, "npuwb dumps " + shellWord(reference) + " npu_dump"});
     return blocks;
@@ -158,6 +183,9 @@ void describeCapture(const RunRecord& run, const std::string& folder, RunOutcome
             {"",
              msg("The run lacked some of the project's files, or met an earlier result. Its own report names them.")});
     }
+    // Only the first call is captured, so later ones that were not recorded make no difference.
+    std::ranges::copy_if(modelGaps(folder), std::back_inserter(outcome.assessment.gaps),
+                         [](const Assessment::Gap& gap) { return gap.problem != recordingCutShort; });
     Blocks& blocks = outcome.blocks;
     blocks.emplace_back(captureHeadline(result, requestOf<CaptureRequest>(run), outcome.referenceFolder));
     append(blocks, captureWarnings(result, model));
@@ -171,10 +199,8 @@ void describeCapture(const RunRecord& run, const std::string& folder, RunOutcome
     json.erase("examples");
     json["model"] = model;
     if (isWritten) {
-        const OptionCode code = matchingDumpCode(model);
-        append(blocks, matchingRunBlocks(code, outcome.referenceFolder));
         json["reference_folder"] = outcome.referenceFolder;
-        json["npu_settings"] = toJson(code);
+        append(blocks, matchingRunBlocks(model, requestOf<CaptureRequest>(run).modes, outcome.referenceFolder, json));
     }
 }
 

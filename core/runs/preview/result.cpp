@@ -73,6 +73,7 @@ Assessment PreviewResult::assessment() const {
         assessment.gaps.push_back(
             {"", msg("These outputs are empty, or change their shape: {}.", listOf(unpairedOutputs))});
     }
+    std::ranges::copy(modelGaps(run.outputOf(previewStep)), std::back_inserter(assessment.gaps));
     assessment.leftOut = lackingModes;
     assessment.evidence = Evidence::Emulated;
     return assessment;

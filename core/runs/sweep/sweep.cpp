@@ -1,15 +1,12 @@
 #include "core/runs/sweep/sweep.h"
 
 #include "core/adapter/precision_modes.h"
-#include "core/base/enum_ids.h"
 #include "core/base/json.h"
 #include "core/io/files.h"
 #include "core/runs/sweep/log.h"
 
 namespace npuwb {
 namespace {
-
-constexpr std::array<std::string_view, 4> recordingIds = {"predict", "call", "session", "estimator"};
 
 using Variables = std::map<std::string, std::string>;
 
@@ -22,40 +19,14 @@ void requireOneSubject(const SweepRequest& request) {
             !request.arguments.empty()) {
             throw Error(msg("--original, --ported, --result, --record and arguments are for a script, not a model."));
         }
+    } else if (!request.model.customObjects.empty()) {
+        throw Error(msg("--custom-objects is for a model. A script loads its own."));
     } else if (request.model != ModelRequest()) {
         throw Error(msg("--input, --output, --feed and --batch are for a model. Give a script's arguments after --."));
     } else if (request.result.empty() != request.record.has_value()) {
         throw Error(
             msg("Give either --result, with the file that the script writes, or --record, with the calls to "
                 "record: predict, call, session or estimator."));
-    }
-}
-
-/// Fills in both trees, and makes the script's path relative to them.
-void settleTrees(SweepRequest& request) {
-    if (request.original.empty() && request.ported.empty()) {
-        const std::string path = storedPath(request.script);
-        const std::size_t start = path.starts_with(onHostPrefix) ? onHostPrefix.size() : 0;
-        const std::string folder = parentFolder(path.substr(start));
-        request.original = path.substr(0, start) + (folder.empty() ? "." : folder);
-        request.script = fileName(path.substr(start));
-    }
-    request.original = storedPath(request.original.empty() ? request.ported : request.original);
-    request.ported = request.ported.empty() ? request.original : storedPath(request.ported);
-    const std::string fromHere = absolutePath(request.script);
-    for (const std::string& tree : {request.original, request.ported}) {
-        if (fromHere.starts_with(tree + "/") && pathExists(fromHere) && !pathExists(tree + "/" + request.script)) {
-            request.script = fromHere.substr(tree.size() + 1);
-        }
-    }
-    if (request.script.starts_with('/') || request.script.starts_with(onHostPrefix)) {
-        throw Error::in(request.script, msg("it is in neither tree. Give the script's path inside the trees."));
-    }
-    for (const std::string& tree : {request.original, request.ported}) {
-        const std::string script = tree + "/" + request.script;
-        if (!tree.starts_with(onHostPrefix) && (!pathExists(script) || isFolder(script))) {
-            throw Error::in(script, msg("there is no such script. For a folder of the host, write host:PATH."));
-        }
     }
 }
 
@@ -109,9 +80,8 @@ RunStep sweepStep(RunPlan& plan, const SweepRequest& request, std::string_view n
         step.script += " model" + modelArguments(request.model, plan);
     } else {
         const std::string& tree = mode != nullptr ? request.ported : request.original;
-        step.script += " script --tree " + placeOnHost(plan, tree, true) +
-                       (tree.starts_with(onHostPrefix) ? "" : " --copy") + shellOption("--file", request.script) +
-                       whatToCompareFlag(request) + scriptWords(request);
+        step.script +=
+            " script" + treeArguments(plan, tree, request.script) + whatToCompareFlag(request) + scriptWords(request);
     }
     if (name == sweepCheckStep) {
         // At this level CANN's other parts write far more than the adapter, and none of it is needed.
@@ -146,17 +116,6 @@ RunPlan sweepOnChip(SweepRequest request, const std::string& chip) {
 
 }  // namespace
 
-std::string_view recordingId(Recording recording) {
-    return recordingIds.at(static_cast<std::size_t>(recording));
-}
-
-Recording recordingFromId(std::string_view id) {
-    if (!isAmong(id, recordingIds)) {
-        throw Error(msg("{} cannot be recorded. Use one of: {}.", inQuotes(id), "predict, call, session, estimator"));
-    }
-    return enumFromId<Recording>(id, recordingIds);
-}
-
 std::string sweepResultName(const SweepRequest& request, std::string_view step) {
     if (contains(request.result, "*")) {
         return std::string(step);
@@ -173,10 +132,10 @@ std::string savedResultOf(const SweepRequest& request, const std::string& folder
 }
 
 Options optionsOf(SweepRequest& request) {
-    return optionsOf(request.model) +
+    return modelFileOptions(request.model) +
            scriptOptions(request, msg("Instead of a model, a Python script inside the trees")) +
            Options{
-               {"--mode", listValue(&request.modes), "MODE,...",
+               {"--mode,--modes", listValue(&request.modes), "MODE,...",
                 msg("The precision modes; by default those that suit the host's chip"), "modes"},
                {"--twice", &request.referenceTwice, "",
                 msg("Run the reference twice, to expose the model's randomness"), "reference_twice"},
@@ -189,7 +148,7 @@ Options optionsOf(SweepRequest& request) {
 SweepRequest settledSweep(SweepRequest request) {
     requireOneSubject(request);
     if (!request.script.empty()) {
-        settleTrees(request);
+        settleTrees(request.script, request.original, request.ported);
     }
     if (!request.result.empty() && isAnyOf(fileName(request.result), {"", ".", "..", "/"})) {
         throw Error::in(request.result, msg("the result must be a file or a folder of its own. Give its name."));

@@ -6,14 +6,6 @@
 
 namespace npuwb {
 
-/// The calls whose outputs are recorded from a script that writes no result.
-enum class Recording { Predict, Call, Session, Estimator };
-
-/// "predict", "call", "session" or "estimator".
-std::string_view recordingId(Recording recording);
-/// Throws `Error` for another word.
-Recording recordingFromId(std::string_view id);
-
 /// A model or a script, to be run on the CPU and then in each precision mode.
 struct SweepRequest {
     static constexpr std::string_view command = "sweep";
@@ -46,24 +38,6 @@ struct SweepRequest {
 
     bool operator==(const SweepRequest&) const = default;
 };
-
-/// For a request with the members from `script` to `record`.
-template <typename Request>
-Options scriptOptions(Request& request, const Message& scriptHelp) {
-    const auto tree = [](std::string* member) { return pathValue(member, PathRole::Mention); };
-    const bool hasTrees = !request.original.empty() || !request.ported.empty();
-    return {
-        {"--script", hasTrees ? Value(&request.script) : tree(&request.script), "FILE", scriptHelp, "script"},
-        {"--arg", &request.arguments, "WORD", msg("One argument of the script, as in --arg=--fast"), "arguments"},
-        {"ARGUMENT", neverWritten(&request.arguments), "WORD", msg("The script's arguments, after --")},
-        {"--original", tree(&request.original), "[host:]DIR", msg("The tree for the CPU; by default the script's"),
-         "original"},
-        {"--ported", tree(&request.ported), "[host:]DIR", msg("The tree for the NPU; by default the same"), "ported"},
-        {"--result", &request.result, "PATH",
-         msg("The file or folder that the script writes, or a pattern such as 'out/*.json'"), "result"},
-        {"--record", optionalWordValue(&request.record, "text", recordingFromId, recordingId), "CALLS",
-         msg("Instead of a result, record the outputs of: predict, call, session or estimator"), "record"}};
-}
 
 Options optionsOf(SweepRequest& request);
 

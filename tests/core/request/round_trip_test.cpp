@@ -64,8 +64,14 @@ void expectRoundTrip(const Request& request) {
 const HostSpec wholeHost{"me@npu", oddPath, awkward, oddPath, oddPath, oddPath};
 const HostSpec connection{"me@npu", oddPath, awkward, oddPath};
 const RunOptions runOptions{0, std::chrono::seconds(60), {{awkward}, {"data=host:/data"}, {"logs", "a,b"}}};
-const ModelRequest model{oddPath, "/net.py:build", {"x=" + oddPath, "/y.npy"}, {awkward}, {"training=false"}, 8,
-                         awkward, "serve,gpu"};
+const ModelRequest modelFile{oddPath,   "/net.py:build",    {"x=" + oddPath, "/y.npy"},
+                             {awkward}, {"training=false"}, 8,
+                             awkward,   "serve,gpu",        oddPath};
+const ModelRequest model = [] {
+    ModelRequest whole = modelFile;
+    whole.recorded = {awkward, {"--fast", "", "[1,2]", "--", awkward}, oddPath, Recording::Estimator, 2, 30};
+    return whole;
+}();
 const Standards standards{{{"", OutputKind::Classes}, {"a=b", OutputKind::MultiLabel}},
                           {{"", 0.1}, {awkward, -1.0 / 3}},
                           {{"", Measure::Changed, "=", 0}, {"logits:0", Measure::Cosine, ">=", 0.1 + 0.2}}};
@@ -106,7 +112,7 @@ TEST(CopiedCommands, OfAnalysesParseBackToTheSameRequest) {
 }
 
 TEST(CopiedCommands, OfRunsParseBackToTheSameRequest) {
-    expectRoundTrip(SweepRequest{model,
+    expectRoundTrip(SweepRequest{modelFile,
                                  awkward,
                                  {"--fast", "", "[1,2]", "--", awkward},
                                  "host:src",
@@ -121,7 +127,8 @@ TEST(CopiedCommands, OfRunsParseBackToTheSameRequest) {
                                  judging,
                                  runOptions});
     expectRoundTrip(PreviewRequest{model, runOptions, {"fp16", "origin"}, "910", oddPath, {awkward}, judging});
-    expectRoundTrip(CaptureRequest{model, runOptions, {"Conv*"}, {awkward}, false, true, std::uint64_t{5} << 40U});
+    expectRoundTrip(CaptureRequest{
+        model, runOptions, {"Conv*"}, {awkward}, false, true, std::uint64_t{5} << 40U, {"fp16", "origin"}});
     expectRoundTrip(FusionRunRequest{someCases,
                                      awkward,
                                      {"", awkward},

@@ -71,7 +71,7 @@ TEST_F(RunsPage, FillsAllFormsFromADropAndKeepsThemWithoutRunning) {
     type("device", "3");
     restart();
     window->showPage("runs");
-    for (const char* tab : {"sweep", "preview", "capture"}) {
+    for (const char* tab : {"sweep", "preview", "tune", "capture"}) {
         window->currentPage()->showTab(tab);
         click("copyCommand");
         trigger("reload");
@@ -163,6 +163,76 @@ TEST_F(RunsPage, ExplainsAFailedScriptAndFillsTheFormToRepeatIt) {
     waitUntilIdle();
     EXPECT_EQ(window->currentPage()->info().id, "environment");
     EXPECT_THAT(pageText(), HasSubstr("npu_device"));
+}
+
+TEST_F(RunsPage, TakesARecordedScriptInEachFormAndFillsItToRepeat) {
+    window->hosts().choose(standIn("exit 1"));
+    window->currentPage()->showTab("preview");
+    find<QComboBox>("subject")->setCurrentIndex(1);
+    click("startRun");
+    EXPECT_THAT(errorText(), HasSubstr("Give the script to run"));
+    const std::string script = scratch.write("tree/predict.py", "");
+    type("script", QString::fromStdString(script));
+    type("arguments", "--name 'a b'");
+    type("pick", "2");
+    find<QComboBox>("recordedCalls")->setCurrentIndex(1);
+    for (const char* tab : {"tune", "capture", "preview"}) {
+        window->currentPage()->showTab(tab);
+        click("copyCommand");
+        EXPECT_THAT(QApplication::clipboard()->text().toStdString(),
+                    AllOf(HasSubstr(std::string("npuwb ") + tab), HasSubstr("--script " + shellWord(script)),
+                          HasSubstr("--arg=--name --arg 'a b' --record call --pick 2")));
+    }
+    click("startRun");
+    ASSERT_TRUE(shows("failed with status 1"));
+    EXPECT_THROW(find<QPushButton>("tuneRun"), std::runtime_error);
+    drop({model, input});
+    type("customObjects", QString::fromStdString(scratch.write("net/layers.py", "")));
+    click("copyCommand");
+    EXPECT_THAT(QApplication::clipboard()->text().toStdString(),
+                AllOf(HasSubstr("--custom-objects"), Not(HasSubstr("--script"))));
+    click("repeatRun");
+    click("copyCommand");
+    EXPECT_THAT(QApplication::clipboard()->text().toStdString(), HasSubstr(lastRun().command));
+}
+
+TEST_F(RunsPage, HasATuneFormThatSaysWhenItEmulates) {
+    window->currentPage()->showTab("tune");
+    EXPECT_THAT(pageText(), HasSubstr("With no NPU, the search is emulated on CPU"));
+    drop({model, input});
+    type("mostTrials", "0");
+    click("startRun");
+    EXPECT_THAT(errorText(), HasSubstr("Trial limit is"));
+    type("mostTrials", "25");
+    find<QComboBox>("tuneMode")->setCurrentIndex(1);
+    find<QComboBox>("tuneChip")->setCurrentIndex(3);
+    find<QCheckBox>("emulatesOnly")->click();
+    click("copyCommand");
+    EXPECT_THAT(QApplication::clipboard()->text().toStdString(),
+                HasSubstr("--mode mixed_bfloat16 --chip 950 --trials 25 --emulate-only"));
+}
+
+TEST_F(RunsPage, OffersToTuneTheFailingModeOfARecordedSweep) {
+    const auto scores = [&](const char* name, float last) {
+        return shellWord(scratch.write(name, zipBytes({{"y.npy", npyBytes({3}, {1, 2, last})}})));
+    };
+    window->hosts().choose(standIn("[[ $3 == *mixed_float16* ]] && cp " + scores("bad.npz", 9) + R"( "$3" || cp )" +
+                                   scores("good.npz", 3) + R"( "$3")"));
+    find<QComboBox>("subject")->setCurrentIndex(1);
+    type("script", QString::fromStdString(scratch.write("tree/predict.py", "")));
+    type("arguments", "--fast");
+    type("criteria", "max_diff<=0.5");
+    find<QComboBox>("record")->setCurrentIndex(3);
+    click("startRun");
+    ASSERT_TRUE(waitUntil([&] { return window->currentPage()->info().id == "accuracy"; }));
+    window->showPage("runs");
+    type("criteria", "");
+    click("tuneRun");
+    click("copyCommand");
+    EXPECT_THAT(QApplication::clipboard()->text().toStdString(),
+                AllOf(HasSubstr("npuwb tune --script predict.py --arg=--fast --original"),
+                      HasSubstr("--record session --mode mixed_float16"), HasSubstr("max_diff<=0.5")));
+    EXPECT_EQ(listRuns().size(), 1);
 }
 
 TEST_F(RunsPage, OpensAFinishedSweepInPredictionsUnlessThatLosesWork) {

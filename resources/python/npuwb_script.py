@@ -1,0 +1,44 @@
+"""Runs a user's script as Python itself would, in a process of its own and in a copy of its tree."""
+
+from __future__ import annotations
+
+import os
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import npuwb_copy
+
+SIGNAL_BASE = 128
+
+
+def copies_folder() -> Path:
+    """It is removed when the run ends."""
+    return Path(os.environ["NPUWB_FILES"]).parent / "copies"
+
+
+def working_tree(tree: Path, is_copied: bool) -> Path:
+    if not is_copied:
+        return tree
+    # .work/files/N/NAME is copied to .work/copies/files/N/NAME, which every step of that tree shares.
+    copy = copies_folder() / tree.relative_to(copies_folder().parent)
+    npuwb_copy.refresh(str(tree), str(copy))
+    return copy
+
+
+def call_in_tree(words: list[str], tree: Path, is_copied: bool, variables: dict[str, str]) -> int:
+    """Starts this interpreter with `words`. Gives its status as a shell would."""
+    # In a folder of the user's, the script's files get the permissions that they usually do.
+    mask = int("077" if is_copied else os.environ["NPUWB_UMASK"], 8)
+    status = subprocess.call(
+        [sys.executable, *words], cwd=tree, env={**os.environ, **variables}, preexec_fn=lambda: os.umask(mask)
+    )
+    return status if status >= 0 else SIGNAL_BASE - status
+
+
+def run_as_main(file: str, arguments: list[str]) -> None:
+    sys.argv = [file, *arguments]
+    # Ours go last, so that they hide none of the project's modules.
+    sys.path[:] = [os.path.dirname(os.path.abspath(file)), *sys.path[1:], sys.path[0]]
+    runpy.run_path(file, run_name="__main__")
