@@ -42,7 +42,10 @@ class Recording:
         with open(folder / "tensors", "wb") as file:
 
             def written(arrays: Arrays) -> dict[str, int]:
-                return {name: file.write(tf.make_tensor_proto(one).SerializeToString()) for name, one in arrays.items()}
+                return {
+                    name: file.write(tf.compat.v1.make_tensor_proto(one).SerializeToString())
+                    for name, one in arrays.items()
+                }
 
             sizes = [[written(call.inputs), written(call.results)] for call in self.calls]
         index = {"inputs": self.frozen.inputs, "outputs": self.frozen.outputs, "calls": sizes, "facts": self.facts}
@@ -57,7 +60,7 @@ class Recording:
     def read(folder: Path) -> Recording:
         index = json.loads((folder / "index.json").read_text("utf-8"))
         graph_def = tf.compat.v1.GraphDef.FromString((folder / "graph.pb").read_bytes())
-        message = type(tf.make_tensor_proto(0))
+        message = type(tf.compat.v1.make_tensor_proto(0))
         with open(folder / "tensors", "rb") as file:
 
             def arrays(sizes: dict[str, int]) -> Arrays:

@@ -49,6 +49,10 @@ class Layout:
     def __init__(self, arguments: Any) -> None:
         flat = tf.nest.flatten(arguments)
         self._nesting = tf.nest.map_structure(lambda _leaf: 0, arguments)
+        # As when Keras has traced its step for batches of any size.
+        self.has_open_batch = any(
+            isinstance(leaf, tf.Tensor) and not leaf.shape[:1].is_fully_defined() for leaf in flat
+        )
         self._counts = [len(_parts(leaf)) for leaf in flat]
         self._leaves = [
             tf.type_spec_from_value(leaf) if _is_composite(leaf) else None if _is_tensor(leaf) else leaf
@@ -152,16 +156,16 @@ def _of_commonest_shape(calls: list[Call]) -> list[Call]:
 
 
 def _freeze(
-    run: Callable[[Any], Any], layout: Layout, calls: list[Call], is_functional: bool
+    run: Callable[[Any], Any], layout: Layout, calls: list[Call], has_open_batch: bool
 ) -> tuple[Frozen, list[Call]]:
     def forward(*inputs: Any) -> Any:
         return result_tensors(run(layout.filled(inputs)))
 
-    def traced(calls: list[Call], has_open_batch: bool) -> Any:
-        return tf.function(forward).get_concrete_function(*_specs(calls, has_open_batch))
+    def traced(served: list[Call], is_open: bool) -> Any:
+        return tf.function(forward).get_concrete_function(*_specs(served, is_open))
 
     try:
-        function = traced(calls, is_functional)
+        function = traced(calls, has_open_batch)
     except Exception:
         # The model's code may need sizes that are known, and can then fail in any way.
         try:
@@ -186,7 +190,7 @@ def eager_callee(
     def freeze(calls: list[Call]) -> tuple[Frozen, list[Call]]:
         for variable, value in zip(variables, values):
             variable.assign(value)
-        return _freeze(run, layout, calls, bool(getattr(owner, "inputs", None)))
+        return _freeze(run, layout, calls, layout.has_open_batch or bool(getattr(owner, "inputs", None)))
 
     name = str(getattr(owner, "name", None) or getattr(owner, "__name__", "function"))
     return Callee(owner, signature, name, sum(array.size for array in arrays), fingerprint(arrays), loads, freeze)
