@@ -7,6 +7,7 @@ from collections import defaultdict
 from typing import Any, Callable, Iterable, TypeVar
 
 Item = TypeVar("Item")
+
 CALL_SCOPE = re.compile(r"(?:^|(?<=/))(?:Stateful)?PartitionedCall(?:_\d+)?/")
 RANDOM = re.compile(
     r"Random(?!Access|Dataset)\w*|\w*TruncatedNormal|Multinomial|\w+CandidateSampler|Stateful\w*Uniform\w*"
