@@ -99,7 +99,9 @@ def freeze_session(session: Any, inputs: dict[str, str], own: dict[str, str], wa
     outputs = choose_outputs(graph_def, own, wanted)
     if not tf.__version__.startswith("1."):
         ends = [node_of(tensor) for tensor in outputs.values()]
-        return Frozen(tf.compat.v1.graph_util.convert_variables_to_constants(session, graph_def, ends), inputs, outputs)
+        graph_def = tf.compat.v1.graph_util.convert_variables_to_constants(session, graph_def, ends)
+        repair_returned_reads(graph_def)
+        return Frozen(graph_def, inputs, outputs)
     index = GraphIndex(graph_def)
     needed = index.before(outputs.values())
     variables = [name for name in index.with_op("Variable", "VariableV2", "VarHandleOp") if name in needed]
@@ -108,6 +110,16 @@ def freeze_session(session: Any, inputs: dict[str, str], own: dict[str, str], wa
     for name, value in zip(variables, values):
         make_constant(index, name, value)
     return Frozen(graph_def, inputs, outputs)
+
+
+def repair_returned_reads(graph_def: Any) -> None:
+    """The converter makes each read of a variable an Identity, but a function that returns one keeps the old name."""
+    for function in graph_def.library.function:
+        renamed = {
+            f"{node.name}:value:0": f"{node.name}:output:0" for node in function.node_def if node.op == "Identity"
+        }
+        for key, source in list(function.ret.items()):
+            function.ret[key] = renamed.get(source, source)
 
 
 def read_variable(operation: Any) -> Any:

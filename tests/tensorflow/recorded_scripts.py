@@ -190,6 +190,16 @@ def iterator_session():
     return np.concatenate(results)
 
 
+def loop_and_condition():
+    with tf.Graph().as_default(), v1.Session() as session:
+        x, training = v1.placeholder(tf.float32, [None, 4]), v1.placeholder(tf.bool, [])
+        kernel = v1.get_variable("kernel", [4, 4])
+        _, y = tf.while_loop(lambda step, _: step < 3, lambda step, h: (step + 1, tf.tanh(h @ kernel)), (0, x))
+        y = v1.layers.batch_normalization(y, training=training)
+        session.run(v1.global_variables_initializer())
+        return session.run(y, {x: X, training: False})
+
+
 def python_inside():
     with tf.Graph().as_default(), v1.Session() as session:
         x = v1.placeholder(tf.float32, [None, 4])

@@ -47,6 +47,7 @@ for units in (3, 2):
 SESSIONS = {
     "fed_session": "session",
     "iterator_session": "session",
+    "loop_and_condition": "session",
     "python_inside": "session",
     "estimator": "estimator",
     "after_training": "predict",
@@ -111,6 +112,9 @@ class Recordings:
     def test_a_session_that_reads_an_iterator_loses_no_batch(self):
         self.taken("iterator_session", 3)
         self.assertEqual(len(self.first_output("iterator_session")), 10)
+
+    def test_variables_that_are_read_in_a_loop_or_a_condition(self):
+        self.taken("loop_and_condition", 1)
 
     def test_python_code_within_the_model_is_named(self):
         self.assertIn("calls Python code at PyFunc", self.mistake("python_inside"))
