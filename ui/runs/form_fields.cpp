@@ -114,7 +114,7 @@ FormRows::FormRows(FormValues& values) : values_(values), widget_(new QWidget), 
     grid_->setHorizontalSpacing(6);
     grid_->setVerticalSpacing(4);
     grid_->setColumnStretch(1, 1);
-    grid_->setColumnMinimumWidth(0, widget_->fontMetrics().averageCharWidth() * 14);
+    grid_->setColumnMinimumWidth(0, widget_->fontMetrics().averageCharWidth() * 12);
 }
 
 void FormRows::addHeading(const QString& text) {

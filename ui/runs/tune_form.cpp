@@ -15,7 +15,8 @@ void addTuneRows(FormRows& rows, FormValues& values) {
         modes.push_back({toQt(mode), toQt(mode), toQt(precisionMode(mode).summary)});
     }
     rows.addChoice({"tuneMode", say("Mode"), {}, say("The precision mode that should pass.")}, modes);
-    std::vector<FieldChoice> chips = {{"", say("The host's, or else {}", chipFamilies().front().name)}};
+    std::vector<FieldChoice> chips = {
+        {"", say("Automatic"), say("The host's, or else {}", chipFamilies().front().name)}};
     for (const ChipFamily& chip : chipFamilies()) {
         chips.push_back({toQt(chip.id), toQt(chip.name)});
     }
