@@ -11,6 +11,7 @@
 #include "core/project/run_kinds.h"
 #include "core/project/run_settings.h"
 #include "core/runs/report.h"
+#include "core/runs/tune/offer.h"
 #include "ui/charts/view.h"
 #include "ui/page/host_errors.h"
 #include "ui/page/layouts.h"
@@ -59,6 +60,7 @@ std::size_t mostTellingStep(const std::vector<StepRecord>& steps) {
 Message runKindName(const std::string& kind) {
     return kind == "sweep"     ? msg("Sweep")
            : kind == "preview" ? msg("Preview")
+           : kind == "tune"    ? msg("Tune")
            : kind == "capture" ? msg("Capture")
            : kind == "fusion"  ? msg("Fusion run")
                                : Message::verbatim(kind);
@@ -114,6 +116,8 @@ void RunView::createActions() {
                         say("Fill the form as it was for this run"));
     applyInPort_ = decorated(
         makeAction(this, "applyTuned", say("Apply in Port"), [this] { Q_EMIT portWanted(shownFolder_); }), "port");
+    tune_ = decorated(makeAction(this, "tuneRun", say("Tune…"), [this] { Q_EMIT tuningWanted(); }), "options",
+                      say("Fill the Tune form, to find settings with which the failing mode passes"));
     diagnose_ = decorated(
         makeAction(this, "diagnoseLog", say("Open in log doctor"), [this] { Q_EMIT diagnosisWanted(log_->file()); }),
         "checklist");
@@ -124,7 +128,7 @@ void RunView::createActions() {
 }
 
 std::vector<QAction*> RunView::commands() const {
-    return {cancel_, rejoin_, repeat_, nullptr, compare_, useAsReference_, applyInPort_, diagnose_, openFolder_};
+    return {cancel_, rejoin_, repeat_, tune_, nullptr, compare_, useAsReference_, applyInPort_, diagnose_, openFolder_};
 }
 
 QLayout* RunView::createHeader() {
@@ -140,6 +144,7 @@ QLayout* RunView::createHeader() {
                   buttonWhileEnabled(compare_, "primary"),
                   buttonWhileEnabled(useAsReference_, "primary"),
                   buttonWhileEnabled(applyInPort_, "primary"),
+                  buttonWhileEnabled(tune_),
                   buttonWhileEnabled(repeat_),
                   iconButtonFor(openFolder_, "folder")});
 }
@@ -171,6 +176,7 @@ void RunView::follow() {
     useAsReference_->setEnabled(outcome != nullptr && !outcome->referenceFolder.empty());
     repeat_->setEnabled(session_.phase() == Phase::Ended);
     applyInPort_->setEnabled(session_.phase() == Phase::Ended && run && hasTunedSettings(*run));
+    tune_->setEnabled(run && outcome != nullptr && tuningFor(*run, outcome->assessment));
     openFolder_->setEnabled(run.has_value());
     session_.isActive() ? clock_.start() : clock_.stop();
     tabs_->setVisible(run.has_value());

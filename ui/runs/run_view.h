@@ -36,6 +36,7 @@ Q_SIGNALS:
     void referenceWanted();
     void repeatWanted();
     void portWanted(const std::string& tuneRun);
+    void tuningWanted();
     void diagnosisWanted(const std::string& log);
 
 private:
@@ -56,6 +57,7 @@ private:
     QAction* useAsReference_ = nullptr;
     QAction* repeat_ = nullptr;
     QAction* applyInPort_ = nullptr;
+    QAction* tune_ = nullptr;
     QAction* diagnose_ = nullptr;
     QAction* openFolder_ = nullptr;
     QStackedLayout* pages_;
