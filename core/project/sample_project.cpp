@@ -7,16 +7,18 @@
 #include "core/io/sample_files.h"
 #include "core/logs/doctor.h"
 #include "core/porting/port.h"
-#include "core/runs/tune/settings.h"
 
 namespace npuwb {
 namespace {
 
 ReportDetails sampleDetails() {
-    return {.title = msg("Sample: a classifier of machine states").text(),
-            .notes = msg("A small TensorFlow 1 model that tells a machine's state from its vibration is being moved to "
-                         "an Atlas A2 server. It squares its readings, which overflows in float16, so it will run with mixed_float16 and keep that one operator in float32. Nothing here is from a device: the numbers are emulated or trained on CPU, or made up.")
-                         .text()};
+    return {
+        .title = msg("Sample: a classifier of machine states").text(),
+        .notes = msg("A small TensorFlow 1 model that tells a machine's state from its vibration is being moved to "
+                     "an Atlas A2 server. It will be trained with allow_hf32, and served with force_fp16. It squares "
+                     "its readings, which overflows in that mode until three operators are kept in float32. Nothing "
+                     "here is from a device: the numbers are emulated or trained on CPU, or made up.")
+                     .text()};
 }
 
 /// A review that is under way: one fix still awaits a decision.
@@ -38,7 +40,8 @@ Decisions sampleDecisions(const PortRequest& request) {
 
 Acceptance sampleAcceptance(const CompareRequest& predictions) {
     const Assessment assessment = compare(predictions).assessment();
-    return {.reason = msg("force_fp16 will not be used. It overflows at classifier/power/Square, which the tuned mixed_float16 keeps in float32.")
+    return {.reason = msg("force_fp16 overflows at classifier/power/Square. It will be used only with the tuned "
+                          "settings in Runs.")
                           .text(),
             .date = "2026-01-05",
             .problems = assessment.problems(),
@@ -55,16 +58,15 @@ FusionInputs sampleFusion() {
 }  // namespace
 
 Project sampleProject() {
-    const std::string runs = unpackSample("preview");
-    const TunedSettings tuned = readTunedSettings(runs + "/tuned");
-    const PortRequest port = withTunedSettings(samplePortRequest(), tuned.mode, tuned.kept);
+    const PortRequest port = samplePortRequest();
     const CompareRequest predictions = sampleCompareRequest();
+    const std::string runs = unpackSample("preview");
     return {.details = sampleDetails(),
             .environment = toText(toJson(loadSnapshot("sample:environment/snapshot.json")), -1),
             .logs = {std::string(sampleLogPath)},
             .port = port,
             .decisions = sampleDecisions(port),
-            .options = {.mode = tuned.mode},
+            .options = {.mode = "allow_hf32"},
             .predictions = predictions,
             .loss = sampleLossRequest(),
             .operators = sampleDumpRequest(),

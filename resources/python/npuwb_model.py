@@ -33,6 +33,7 @@ __all__ = [
     "normal_name",
     "open_session",
     "plain_config",
+    "plain_key",
     "run",
     "run_batch",
     "save_outputs",

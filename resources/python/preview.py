@@ -15,11 +15,10 @@ import npuwb_model
 from npuwb_base import UserError, reason_of, tf, write_json
 from npuwb_model import normal_name
 from preview_advice import range_summary
-from preview_emulator import OUTPUT, Emulator
+from preview_emulator import OUTPUT, Emulator, load_for_emulation
 from preview_graph import named_operators
 from preview_rounding import FLOAT16_LEAST_NORMAL, FLOAT16_MAX
 from preview_rules import Rules
-from preview_weights import weight_events
 
 # Other inputs may well give values four times as large.
 NEAR_FLOAT16_MAX = FLOAT16_MAX / 4
@@ -51,13 +50,7 @@ def main() -> None:
     settings["keep"] = [normal_name(scope) for scope in settings["keep"]]
     rules = Rules(settings, tf.__version__.startswith("1."))
 
-    print("Loading the model")
-    with weight_events(bool(arguments.builder and not arguments.model)) as events:
-        model = npuwb_model.load(arguments)
-    if "emulated" in model.fetches:
-        # That key is the label of an emulated file.
-        model.fetches[npuwb_model.plain_key("emulated", model.fetches)] = model.fetches.pop("emulated")
-    npuwb_model.write_notes(model, arguments.out)
+    model, is_untrained = load_for_emulation(arguments, arguments.out)
     emulator = Emulator(model, rules, settings["chip"])
     kept = named_operators(settings["keep"], emulator.emulated)
 
@@ -73,7 +66,7 @@ def main() -> None:
         "emulated_operators": len(emulator.emulated),
         "unemulated": Counter(operator.node.op for operator in emulator.operators if rules.is_left_out(operator)),
         "lists": rules.lists_used(),
-        "untrained": events == {"drawn"},
+        "untrained": is_untrained,
         **range_summary(rules, emulator.operators, kept, misfits, settings["mixlist"]),
         "modes": [],
     }

@@ -2,17 +2,31 @@
 
 from __future__ import annotations
 
+import argparse
 from typing import Any
 
-from npuwb_model import Model, import_graph, join_batches, normal_name, run_batch
 from npuwb_base import tf
 from npuwb_forms import plain_config
+from npuwb_model import Model, import_graph, join_batches, load, normal_name, plain_key, run_batch, write_notes
 from preview_graph import EditableGraph, Filter, Operator, tensor_name
 from preview_rounding import ROUNDS_TO_INFINITY, largest_finite, to_format
 from preview_rules import Formats, Rules
+from preview_weights import weight_events
 
 # The place of an operator's outputs, beside the numbers of its inputs.
 OUTPUT = -1
+
+
+def load_for_emulation(arguments: argparse.Namespace, folder: str) -> tuple[Model, bool]:
+    """Writes the model's notes into the folder. Also says whether a builder left random weights."""
+    print("Loading the model")
+    with weight_events(bool(arguments.builder and not arguments.model)) as events:
+        model = load(arguments)
+    if "emulated" in model.fetches:
+        # That key is the label of an emulated file.
+        model.fetches[plain_key("emulated", model.fetches)] = model.fetches.pop("emulated")
+    write_notes(model, folder)
+    return model, events == {"drawn"}
 
 
 class EditedModel:
@@ -44,7 +58,11 @@ class Emulator:
         self._roundings: dict[tuple[Operator, int], str] = {}
         self._peaks: dict[tuple[Operator, int], list[float]] = {}
         graph.insert(
-            {(operator, index): self._filter(operator, index) for operator in self.emulated for index in operator.inputs},
+            {
+                (operator, index): self._filter(operator, index)
+                for operator in self.emulated
+                for index in operator.inputs
+            },
             {operator: self._filter(operator, OUTPUT) for operator in self.emulated},
         )
         self._edited = EditedModel(model, graph)

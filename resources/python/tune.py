@@ -14,6 +14,7 @@ from typing import Any
 
 import npuwb_model
 from npuwb_base import tf
+from preview_emulator import load_for_emulation
 from preview_rules import Rules
 from tune_bench import DeviceBench, EmulationBench, Halt
 from tune_judge import Referee
@@ -95,15 +96,14 @@ def main() -> None:
     settings = json.loads(arguments.settings.read_text("utf-8"))
     rules = Rules(settings, tf.__version__.startswith("1."))
 
-    print("Loading the model")
-    model = npuwb_model.load(arguments)
-    npuwb_model.write_notes(model, str(arguments.out))
+    model, is_untrained = load_for_emulation(arguments, str(arguments.out))
     print("Running the float32 reference")
     subject = Subject(model, rules, settings["modes"][0], settings["chip"])
     facts = {
         "mode": subject.mode["name"],
         "chip": settings["chip"]["id"],
         "lists": rules.lists_used(),
+        "untrained": is_untrained,
         "checks_device": bool(settings["device"]),
         "operators": len(subject.emulator.emulated),
         "lowered_operators": len(subject.lowered(frozenset())),

@@ -26,7 +26,8 @@ def run_on_device(model: Model, device: dict[str, Any], is_check: bool, result: 
         [sys.executable, __file__, result], env=variables, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
     ) as process:
         # In a check run, CANN's other parts write far more than the adapter.
-        file.writelines(line for line in process.stdout or () if not line.startswith(b"[INFO] ") or b"TF_ADAPTER" in line)
+        lines = process.stdout or ()
+        file.writelines(line for line in lines if not line.startswith(b"[INFO] ") or b"TF_ADAPTER" in line)
     return process.returncode == 0
 
 

@@ -26,8 +26,14 @@ class Gradients:
         hidden = index.in_loops() | index.in_branches()
         tensors = [name for name in tensors if name.partition(":")[0] not in hidden]
         graph = import_graph(model.graph_def)
-        ends = [graph.as_graph_element(end) for name, end in model.fetches.items() if name not in model.notes["after_selection"]]
+        ends = [
+            graph.as_graph_element(end)
+            for name, end in model.fetches.items()
+            if name not in model.notes["after_selection"]
+        ]
         self._ends = [end for end in ends if end.dtype == tf.float32]
+        # TensorFlow 1 warns of its own gradients, which says nothing to the user.
+        tf.compat.v1.logging.set_verbosity(tf.compat.v1.logging.ERROR)
         with graph.as_default():
             self._probes = [tf.compat.v1.placeholder(tf.float32, end.shape) for end in self._ends]
             try:

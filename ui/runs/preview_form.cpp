@@ -31,17 +31,12 @@ void addPreviewRows(FormRows& rows, FormValues& values) {
     addModeRows(rows, values, "previewModes", previewModes(), defaultPreviewModes());
     rows.addWide(makeChipRemark(values));
     rows.addHeading(say("Options"));
-    std::vector<FieldChoice> chips;
-    for (const ChipFamily& chip : chipFamilies()) {
-        chips.push_back({toQt(chip.id), toQt(chip.name)});
-    }
-    rows.addChoice({"chip", say("Chip"), {}, say("Chips differ in HF32's precision and in what an overflow gives.")},
-                   chips);
+    addChipRow(rows, "chip");
     rows.addText({"blocklist", say("Blocklist"), say("The built-in lists"),
                   say("A file as for modify_mixlist, which moves operator types between the lists of the mixed modes."),
                   Browse::File});
     rows.addText({"keep", say("Keep"), say("Scopes that stay in float32"),
-                  say("Operators or scopes that stay in float32 in the mixed modes, separated by semicolons.")});
+                  say("Operators or scopes that stay in float32 in the 16-bit modes, separated by semicolons.")});
     addTunedRow(rows);
     addOptionRows(rows);
     addJudgingRows(rows);
@@ -63,7 +58,7 @@ void fillPreviewForm(FormValues& values, const Json& json) {
     const PreviewRequest request = fromJson<PreviewRequest>(json);
     fillModel(values, request.model);
     fillModes(values, "previewModes", request.modes.empty() ? defaultPreviewModes() : request.modes);
-    values.setText("chip", request.chip.empty() ? chipFamilies().front().id : request.chip);
+    values.setText("chip", request.chip.empty() ? "" : chipFamily(request.chip).id);
     values.setText("blocklist", request.blocklist);
     values.setList("keep", request.keep);
     values.setText("tuned", "");

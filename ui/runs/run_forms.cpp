@@ -3,9 +3,20 @@
 #include "core/adapter/precision_modes.h"
 #include "core/base/error.h"
 #include "core/base/strings.h"
+#include "core/runs/preview/preview.h"
 #include "ui/theme/text.h"
 
 namespace npuwb::ui {
+
+void addChipRow(FormRows& rows, const char* key) {
+    std::vector<FieldChoice> chips = {
+        {"", say("Automatic"), say("The host's, or else {}", chipFamilies().front().name)}};
+    for (const ChipFamily& chip : chipFamilies()) {
+        chips.push_back({toQt(chip.id), toQt(chip.name)});
+    }
+    rows.addChoice({key, say("Chip"), {}, say("Chips differ in HF32's precision and in what an overflow gives.")},
+                   chips);
+}
 
 void addTunedRow(FormRows& rows) {
     rows.addText({"tuned", say("Tuned"), say("The folder of a tune run"),

@@ -42,6 +42,7 @@ void fillModel(FormValues& values, const ModelRequest& model);
 /// What was dropped; either may be empty.
 void takeModelFiles(FormValues& values, const std::string& model, const std::vector<std::string>& inputs);
 
+void addChipRow(FormRows& rows, const char* key);
 void addTunedRow(FormRows& rows);
 void addOptionRows(FormRows& rows);
 void addFileRows(FormRows& rows);

@@ -15,13 +15,7 @@ void addTuneRows(FormRows& rows, FormValues& values) {
         modes.push_back({toQt(mode), toQt(mode), toQt(precisionMode(mode).summary)});
     }
     rows.addChoice({"tuneMode", say("Mode"), {}, say("The precision mode that should pass.")}, modes);
-    std::vector<FieldChoice> chips = {
-        {"", say("Automatic"), say("The host's, or else {}", chipFamilies().front().name)}};
-    for (const ChipFamily& chip : chipFamilies()) {
-        chips.push_back({toQt(chip.id), toQt(chip.name)});
-    }
-    rows.addChoice(
-        {"tuneChip", say("Chip"), {}, say("Chips differ in HF32's precision and in what an overflow gives.")}, chips);
+    addChipRow(rows, "tuneChip");
     rows.addText({"mostTrials", say("Trial limit"), QString::number(TuneRequest::defaultMostTrials),
                   say("The most runs of the model. At the limit, the search keeps its best result.")});
     rows.addSwitch({"emulatesOnly",

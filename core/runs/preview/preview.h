@@ -38,6 +38,7 @@ Message whyChipLacks(const ChipFamily& chip, std::string_view mode);
 Json readBlocklist(const std::string& path);
 /// All that `Rules` of `preview_rules.py` needs, and "modes". Those are among `previewModes`.
 Json emulationSettings(const ChipFamily& chip, const std::vector<std::string>& modes, const RunTarget& target);
+Message whyUntrainedCannotPass();
 /// Which mixed-precision lists a script used, given what `Rules.lists_used` returned.
 Message describeLists(const Json& listsUsed);
 

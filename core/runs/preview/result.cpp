@@ -7,7 +7,7 @@
 #include "core/base/strings.h"
 #include "core/io/json_file.h"
 #include "core/runs/report.h"
-#include "core/runs/tune/tune.h"
+#include "core/runs/tune/offer.h"
 
 namespace npuwb {
 namespace {
@@ -72,6 +72,12 @@ void readPreviewSummary(const std::string& path, PreviewResult& result) {
 
 }  // namespace
 
+Message whyUntrainedCannotPass() {
+    return msg(
+        "The builder left random weights, and trained weights give other ranges and errors. Give them with --model, or "
+        "load them in the builder.");
+}
+
 std::vector<Message> PreviewResult::doubts() const {
     std::vector<Message> reasons;
     if (!modes.empty() && emulatedOperators == 0) {
@@ -79,9 +85,7 @@ std::vector<Message> PreviewResult::doubts() const {
             msg("The model has no float32 operator that can be emulated, so every mode gave the reference's values."));
     }
     if (isUntrained) {
-        reasons.push_back(
-            msg("The builder left random weights, and trained weights give other ranges and errors. Give "
-                "them with --model, or load them in the builder."));
+        reasons.push_back(whyUntrainedCannotPass());
     }
     if (lists.is_null() && std::ranges::any_of(modes, isMixedMode, &EmulatedMode::name)) {
         reasons.push_back(
@@ -135,16 +139,12 @@ Json PreviewResult::blocklist() const {
 }
 
 std::string PreviewResult::tuneCommand() const {
-    const auto mode = std::ranges::find_if(tunableModes(), [&](const std::string& name) { return misses(name); });
-    if (mode == tunableModes().end()) {
+    const std::optional<TuneRequest> tune = tuningFor(run, assessment());
+    if (!tune) {
         return {};
     }
     RunRecord search = run;
-    search.command = commandLine(TuneRequest{.model = request.model,
-                                             .options = request.options,
-                                             .mode = *mode,
-                                             .chip = request.chip,
-                                             .judging = request.judging});
+    search.command = commandLine(*tune);
     return maskedCommandLine(search);
 }
 

@@ -9,9 +9,9 @@ namespace npuwb {
 std::optional<TuneRequest> tuningFor(const RunRecord& run, const Assessment& assessment) {
     const auto mode = std::ranges::find_if(tunableModes(), [&](const std::string& name) {
         return std::ranges::any_of(assessment.checks, [&](const Assessment::Check& check) {
-            // Keeping operators in float32 does not help a mode that crashed.
-            return check.subject == precisionMode(name).name && check.outcome == Verdict::Fail &&
-                   check.id != "has-result";
+            // Keeping operators in float32 does not help a sweep that crashed. An emulation crashes on a NaN.
+            return check.subject == precisionMode(name).name && check.outcome != Verdict::Pass &&
+                   (check.id != "has-result" || run.kind == runKindOf<PreviewRequest>());
         });
     });
     if (mode == tunableModes().end()) {

@@ -4,8 +4,8 @@
 
 namespace npuwb {
 
-/// The search that could fix a 16-bit mode whose comparison failed in this preview or sweep. Nothing for another run,
-/// or for a script whose calls were not recorded.
+/// The search that could fix a 16-bit mode whose comparison did not pass in this preview or sweep. Nothing for another
+/// run, or for a script whose calls were not recorded.
 std::optional<TuneRequest> tuningFor(const RunRecord& run, const Assessment& assessment);
 
 }  // namespace npuwb

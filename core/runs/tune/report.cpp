@@ -1,6 +1,7 @@
 #include "core/runs/report.h"
 
 #include <cmath>
+#include <set>
 
 #include "core/accuracy/compare.h"
 #include "core/accuracy/report/charts.h"
@@ -71,7 +72,8 @@ Callout tuneHeadline(const TuneResult& result) {
     if (const TriedMode* other = summary.bestOtherMode()) {
         callout.lines.push_back(msg("The fastest other mode that passes on the emulation is {}.", other->name));
     } else if (summary.isComplete && !summary.otherModes.empty()) {
-        callout.lines.push_back(msg("No other mode passes either, so two runs in float32 differ too."));
+        callout.lines.push_back(msg(
+            "No other mode passes either, not even float32. Check the criteria, and that the model is not random."));
     }
     std::ranges::copy(result.gaps(), std::back_inserter(callout.lines));
     for (const Assessment::Gap& gap : result.judged ? result.judged->assessment.gaps : std::vector<Assessment::Gap>()) {
@@ -113,7 +115,7 @@ Message reasonMeaning(KeepReason reason) {
     return std::array{msg("Overflow: a value is too large for 16 bits."),
                       msg("Underflow: a value is too small for 16 bits."),
                       msg("Cancellation: a small result depends on the last digits of large values."),
-                      msg("Accumulation: ordinary rounding errors add up, and this operator's weigh much.")}
+                      msg("Accumulation: ordinary rounding errors add up, and this operator adds much to them.")}
         .at(static_cast<std::size_t>(reason));
 }
 
@@ -121,19 +123,24 @@ Blocks keptOperatorBlocks(const std::vector<KeptOperator>& kept) {
     Table table{{{msg("Operator"), Align::Left},
                  {msg("Type"), Align::Left},
                  {msg("Reason"), Align::Left},
-                 {msg("Size of the values")},
-                 {msg("Followers"), Align::Right, msg("The operators after it that return to float32 with it")}}};
+                 {msg("Size of the values")}}};
+    const bool hasFollowers = std::ranges::any_of(kept, [](const KeptOperator& one) { return one.followers > 0; });
     std::set<KeepReason> reasons;
     for (const KeptOperator& one : kept) {
         Cell reason = Cell::of(reasonWord(one.reason));
         reason.hint = msg("Measured at {}", one.causeAt);
-        table.rows.push_back({Cell::verbatim(one.name), Cell::verbatim(one.type), reason, Cell::number(one.size),
-                              Cell::count(one.followers)});
+        table.rows.push_back({Cell::verbatim(one.name), Cell::verbatim(one.type), reason, Cell::number(one.size)});
+        if (hasFollowers) {
+            table.rows.back().push_back(Cell::count(one.followers));
+        }
         reasons.insert(one.reason);
     }
     std::vector<Message> legend;
     std::ranges::transform(reasons, std::back_inserter(legend), reasonMeaning);
-    legend.push_back(msg("Followers are the operators after it that return to float32 with it."));
+    if (hasFollowers) {
+        table.columns.push_back({msg("Followers")});
+        legend.push_back(msg("Followers are the operators after it that return to float32 with it."));
+    }
     return {Heading{msg("Kept in float32")}, table, Paragraph{joinMessages(legend), Tone::Muted}};
 }
 

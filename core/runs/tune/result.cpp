@@ -41,6 +41,7 @@ TuneSummary tuneSummaryFromJson(const Json& json) {
                         .isMinimal = json.at("minimal"),
                         .reachedLimit = json.value("reached_limit", false),
                         .isComplete = json.at("is_complete"),
+                        .isUntrained = json.value("untrained", false),
                         .checksDevice = json.at("checks_device"),
                         .lackingAdapter = json.value("lacking_adapter", ""),
                         .hasFailedOnDevice = !json.value("device_has_run", true),
@@ -77,10 +78,10 @@ Message whyNotCheckedOnUnusedInputs(const TuneSamples& samples) {
             "Each result failed on the inputs that were held back, until the search had used them all. Other inputs "
             "may need more operators, so tune with more inputs.");
     }
-    return samples.count > 1 ? msg("The inputs cannot be judged in parts, so none was held back to check the result. "
-                                   "Check it on other inputs, with npuwb preview --tuned.")
-                             : msg("There is only one sample, so none was held back to check the result. Give two or "
-                                   "more, as rows or with --batch.");
+    return samples.count > 1
+               ? msg("The inputs cannot be judged in parts, so none was held back to check the result. "
+                     "Check it on other inputs, with npuwb preview --tuned.")
+               : msg("There is only one sample, so none was held back to check the result. Give two or more.");
 }
 
 Json keptToJson(const TuneSummary& summary) {
@@ -154,6 +155,9 @@ std::vector<Message> TuneResult::gaps() const {
     } else if (!summary->kept->empty() && summary->samples.heldBack == 0) {
         gaps.push_back(whyNotCheckedOnUnusedInputs(summary->samples));
     }
+    if (summary->isUntrained) {
+        gaps.push_back(whyUntrainedCannotPass());
+    }
     if (summary->operators == 0) {
         gaps.push_back(msg("The model has no float32 operator that can be emulated."));
     }
@@ -186,6 +190,7 @@ Assessment TuneResult::assessment() const {
         }
         assessment.includeAsOne(own, summary->mode);
     }
+    std::ranges::copy(modelGaps(folder()), std::back_inserter(assessment.gaps));
     assessment.evidence = isFromDevice() ? Evidence::Device : Evidence::Emulated;
     assessment.stamp = isFromDevice() ? Message() : msg("Emulated on CPU, not checked against a device");
     return assessment;

@@ -71,6 +71,7 @@ struct TuneSummary {
     std::optional<TunedMixlist> mixlist;
     /// The fastest first. Only the last can have passed.
     std::vector<TriedMode> otherModes;
+    bool isUntrained = false;
     bool checksDevice = false;
     /// The adapter's package, if the host's interpreter lacks it.
     std::string lackingAdapter;

@@ -76,8 +76,8 @@ Options optionsOf(TuneRequest& request) {
     return optionsOf(request.model) +
            Options{{"--mode,--modes", &request.mode, "MODE",
                     msg("The precision mode to tune; by default {}", tunableModes().front()), "mode"},
-                   {"--chip", &request.chip, "FAMILY", msg("The chip family: a2 (the default, also A3), 910 or 950"),
-                    "chip"},
+                   {"--chip", &request.chip, "FAMILY",
+                    msg("The chip family: a2 (also A3), 910 or 950; by default the host's, or else a2"), "chip"},
                    {"--trials", &request.mostTrials, "COUNT",
                     msg("The most runs of the model; by default {}", TuneRequest::defaultMostTrials), "trials"},
                    {"--emulate-only", &request.emulatesOnly, "", msg("Do not check the result on the host's NPU"),

@@ -13,11 +13,10 @@ MODEL_FILES = ("classifier.pb", "readings.npy")
 STARTED_AT = 1767610800
 
 
-def start(npuwb, python, work, command, chip, modes):
-    run = work / f"{command}-{chip}"
+def start(npuwb, python, run, command, chip, modes):
     model, readings = MODEL_FILES
     flags = ["--model", model, "--input", readings, "--chip", chip, "--modes", modes, "--python", python]
-    if subprocess.run([npuwb, command, *flags, "-q", "-o", run], cwd=work).returncode > 1:
+    if subprocess.run([npuwb, command, *flags, "-q", "-o", run], cwd=run.parent).returncode > 1:
         sys.exit(f"npuwb {command} could not run.")
     return run
 
@@ -41,15 +40,15 @@ def without_this_machine(run, work, started_at):
 
 def write(npuwb, python, work, samples):
     """Returns the folder of the run's outputs."""
-    run = start(npuwb, python, work, "preview", "a2", "allow_fp32,allow_hf32,mixed_float16,force_fp16")
-    clipped = start(npuwb, python, work, "preview", "910", "force_fp16")
-    tuned = start(npuwb, python, work, "tune", "a2", "mixed_float16")
+    run = start(npuwb, python, work / "run", "preview", "a2", "allow_fp32,allow_hf32,mixed_float16,force_fp16")
+    clipped = start(npuwb, python, work / "clipped", "preview", "910", "force_fp16")
+    tuned = start(npuwb, python, work / "tuned", "tune", "a2", "force_fp16")
     outputs = run / "preview/out"
     for source, name in [
         (outputs / "reference.npz", "cpu_pred_scores"),
         (outputs / "allow_fp32.npz", "emulated_fp32"),
         (outputs / "allow_hf32.npz", "emulated_hf32"),
-        (tuned / "tune/out/tuned.npz", "emulated_mixed_float16"),
+        (outputs / "mixed_float16.npz", "emulated_mixed_float16"),
         (outputs / "force_fp16.npz", "emulated_fp16_overflow"),
         (clipped / "preview/out/force_fp16.npz", "emulated_fp16_clipped"),
     ]:
