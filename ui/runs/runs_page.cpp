@@ -7,6 +7,7 @@
 #include "core/project/project.h"
 #include "core/project/run_content.h"
 #include "core/project/run_kinds.h"
+#include "core/project/run_settings.h"
 #include "core/project/sample_project.h"
 #include "core/runs/report.h"
 #include "core/runs/tune/offer.h"
@@ -80,8 +81,9 @@ void RunsPage::watch(RunTab* tab) {
             follow(tab);
         }
         history_->refresh();
-        // A failure is explained here, so the user stays.
-        if (tab->isVisible() && hasRunGoneWell(tab->session().runAsOfNow())) {
+        // A failure is explained here, and so are tuned settings, so the user stays.
+        if (const RunRecord run = tab->session().runAsOfNow();
+            tab->isVisible() && hasRunGoneWell(run) && !isTuneRun(run)) {
             handOver(*tab, false);
         }
     });
@@ -226,9 +228,10 @@ void RunsPage::cancel() {
     if (!session.isActive() || !session.canCancel()) {
         return;
     }
-    if (askQuestion(
-            this, say("Cancel run"), say("End the run's processes on its host? The steps that have finished are kept."),
-            {{"endRun", say("End the run")}, {"keepRunning", say("Keep it running")}}, "keepRunning") == "endRun") {
+    if (askQuestion(this, say("Cancel run"),
+                    say("End the run's processes on its host? The results that it has so far are kept."),
+                    {{"endRun", say("End the run")}, {"keepRunning", say("Keep it running")}},
+                    "keepRunning") == "endRun") {
         session.cancel();
     }
 }
