@@ -92,16 +92,18 @@ Criterion parseCriterion(const std::string& text) {
     const std::string_view relation = rule.substr(start, end - start);
     std::string_view number = trimmed(rule.substr(end));
     const bool isPercentage = number.ends_with('%');
-    const std::optional<double> limit = parseNumber(trimmed(number.substr(0, number.size() - (isPercentage ? 1 : 0))));
+    number = trimmed(number.substr(0, number.size() - (isPercentage ? 1 : 0)));
+    const std::optional<double> limit = parseNumber(number);
     if (!isAmong(name, measureIds) || !isAnyOf(relation, {"<=", "<", ">=", ">", "=", "=="}) || !limit ||
         !std::isfinite(*limit) || (isPercentage && name == "changed")) {
         throw Error(msg(
             "{} is not a criterion. Write it in quotes, as 'max_diff<=0.03' or 'boxes:cosine>=0.999', with one of: {}.",
             inQuotes(text), join({measureIds.begin(), measureIds.end()}, ", ")));
     }
+    // 99.9 / 100 is a little over 0.999, which a share of 999 in 1,000 would then miss.
+    const double value = isPercentage ? parseNumber(std::string(number) + "e-2").value_or(*limit / 100) : *limit;
     Criterion criterion{colon == std::string::npos ? "" : std::string(trimmed(text.substr(0, colon))),
-                        enumFromId<Measure>(name, measureIds), relation == "==" ? "=" : std::string(relation),
-                        *limit / (isPercentage ? 100 : 1)};
+                        enumFromId<Measure>(name, measureIds), relation == "==" ? "=" : std::string(relation), value};
     requireMeaning(criterion, text);
     return criterion;
 }

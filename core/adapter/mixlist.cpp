@@ -137,7 +137,7 @@ std::optional<MixlistWarning> warningOfEntry(const std::string& type, const Move
         if (variantsLeftBehind(found->second, wanted, moves).empty()) {
             return std::nullopt;
         }
-        return MixlistWarning{type, msg("{} has no effect, because CANN gives this TensorFlow type another name. "
+        return MixlistWarning{type, msg("{} alone has no effect, because CANN gives this TensorFlow type another name. "
                                         "Write {}.",
                                         type, listOf(found->second.all))};
     }

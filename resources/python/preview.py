@@ -6,6 +6,7 @@ Writes reference.npz, MODE.npz and preview.json. NPU Workbench writes the settin
 from __future__ import annotations
 
 import argparse
+import contextlib
 import json
 import os
 from collections import Counter
@@ -52,7 +53,7 @@ def main() -> None:
 
     model, is_untrained = load_for_emulation(arguments, arguments.out)
     emulator = Emulator(model, rules, settings["chip"])
-    kept = named_operators(settings["keep"], emulator.emulated)
+    kept = named_operators(settings["keep"], emulator.roundable)
 
     print("Running the float32 reference")
     reference = npuwb_model.run(model)
@@ -86,9 +87,15 @@ def main() -> None:
             ]
             path = os.path.join(arguments.out, mode["name"] + ".npz")
             npuwb_model.save_outputs(path, outputs, is_emulated=True)
-        entry["overflowed"] = [one.name for one in emulator.emulated if one in emulator.overflowed and formats]
+        entry["overflowed"] = [one.name for one in emulator.roundable if one in emulator.overflowed and formats]
         summary["modes"].append(entry)
         write_json(os.path.join(arguments.out, "preview.json"), summary)
+        if mode["name"] == "mixed_float16" and summary["advised_blocklist"]:
+            # The workbench gives the advice only if this passes.
+            formats = rules.with_mixlist(summary["advised_blocklist"]).formats(emulator.operators, mode, kept)
+            with contextlib.suppress(UserError, tf.errors.OpError):
+                outputs = emulator.run(formats, model.feeds)
+                npuwb_model.save_outputs(os.path.join(arguments.out, "with_blocklist.npz"), outputs, is_emulated=True)
 
 
 if __name__ == "__main__":

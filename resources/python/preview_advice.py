@@ -40,7 +40,7 @@ def advised_blocklist(
     for operator, finding in findings.items():
         if operator not in lowered or not needs_float32(finding):
             continue
-        if rules.is_matrix(operator):
+        if rules.is_matrix(operator) or rules.cannot_be_kept(operator, "float16"):
             return None
         advised = merged(advised or mixlist, rules.mixlist_for([rules.type_of(operator)])["black-list"]["to-add"])
         lowered = rules.with_mixlist(advised).lowered(operators, MIXED_FLOAT16, kept) - kept

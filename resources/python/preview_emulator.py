@@ -52,6 +52,7 @@ class Emulator:
         graph = EditableGraph(model.graph_def, normal_name)
         self.operators = graph.operators
         self.emulated = list(filter(rules.is_emulated, graph.operators))
+        self.roundable = list(filter(rules.is_roundable, graph.operators))
         # Of the last run: the operators at which a finite value left float16's range.
         self.overflowed: set[Operator] = set()
         self._chip = chip
@@ -60,10 +61,10 @@ class Emulator:
         graph.insert(
             {
                 (operator, index): self._filter(operator, index)
-                for operator in self.emulated
+                for operator in self.roundable
                 for index in operator.inputs
             },
-            {operator: self._filter(operator, OUTPUT) for operator in self.emulated},
+            {operator: self._filter(operator, OUTPUT) for operator in self.roundable},
         )
         self._edited = EditedModel(model, graph)
 

@@ -71,6 +71,14 @@ class Rules:
     def is_emulated(self, operator: Operator) -> bool:
         return bool(operator.inputs) and self.kind(operator) in ("product", "convolution", "computing")
 
+    def is_roundable(self, operator: Operator) -> bool:
+        """One that only rearranges values loses nothing by following its input, but force_fp16 lowers it by itself."""
+        return self.is_emulated(operator) or (bool(operator.inputs) and self.kind(operator) == "moving")
+
+    def cannot_be_kept(self, operator: Operator, narrow: str) -> bool:
+        """It has no float32 kernel, so neither a mark nor a list takes it out of float16."""
+        return narrow == "float16" and self.is_emulated(operator) and self._lists.lacks_float32(operator.node.op)
+
     def is_left_out(self, operator: Operator) -> bool:
         """It computes with floating-point numbers, and no mode changes it here."""
         if self.kind(operator) in ("moving", "passing") or self.is_emulated(operator):
@@ -89,10 +97,7 @@ class Rules:
             # A gray operator looks through a Cast that widens the mode's own format.
             is_widening = node.attr["SrcT"].type == tf.as_dtype(narrow).as_datatype_enum and bool(operator.outputs)
             return is_widening and self._lists.colour("Cast") != "black"
-        colour = self.mixed_list(operator)
-        if colour == "gray" and narrow == "float16":
-            return self.is_emulated(operator) and self._lists.lacks_float32(node.op)
-        return colour == "white" and bool(operator.inputs)
+        return self.cannot_be_kept(operator, narrow) or (self.mixed_list(operator) == "white" and bool(operator.inputs))
 
     def _lowered_when_mixed(self, operators: list[Operator], narrow: str, kept: Collection[Operator]) -> set[Operator]:
         """Spreads 16 bits from the white operators along the gray ones. An operator that no list has may be known
@@ -113,25 +118,26 @@ class Rules:
 
     def lowered(self, operators: list[Operator], mode: dict[str, Any], kept: Collection[Operator]) -> set[Operator]:
         """Those that the mode would put in 16 bits if they had no mark themselves, given the marks of all others."""
-        rule = mode["rule"]
+        rule, narrow = mode["rule"], mode.get("format", "")
         # A graph may come with marks, as a tuned one does.
-        marked = {operator for operator in operators if operator.is_marked}
+        marked = self._holding([operator for operator in operators if operator.is_marked], narrow)
         if rule == "mixed":
-            return self._lowered_when_mixed(operators, mode["format"], marked.union(kept)) - marked
+            return self._lowered_when_mixed(operators, narrow, marked | self._holding(kept, narrow)) - marked
         return {
             operator
-            for operator in (filter(self.is_emulated, operators) if rule in LOWERING_RULES else [])
-            if rule == "all"
-            or self.is_matrix(operator)
-            or (rule == "matrix" and self._lists.lacks_float32(operator.node.op))
+            for operator in (filter(self.is_roundable, operators) if rule in LOWERING_RULES else [])
+            if rule == "all" or self.is_matrix(operator) or (rule == "matrix" and self.cannot_be_kept(operator, narrow))
         } - marked
+
+    def _holding(self, kept: Collection[Operator], narrow: str) -> set[Operator]:
+        return {operator for operator in kept if not self.cannot_be_kept(operator, narrow)}
 
     def formats(
         self, operators: list[Operator], mode: dict[str, Any], kept: Collection[Operator]
     ) -> dict[Operator, Formats]:
         """Only the operators that the mode changes, in running order."""
         rule, narrow = mode["rule"], mode.get("format", "")
-        lowered = self.lowered(operators, mode, kept).difference(kept)
+        lowered = self.lowered(operators, mode, kept) - self._holding(kept, narrow)
         narrowed = Formats(narrow, None if rule == "matrix_inputs" else narrow)
         chosen: dict[Operator, Formats | None] = {}
         for operator in operators if rule != "none" else []:

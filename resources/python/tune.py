@@ -83,7 +83,7 @@ def tune(subject: Subject, results: Results, settings: dict[str, Any]) -> None:
         else:
             results.summary["lacking_adapter"] = adapter
     try_mixlist(emulation, results)
-    if results.summary.get("share_16_bit", 0) < GOOD_SHARE:
+    if results.best is None or (results.best and results.summary["share_16_bit"] < GOOD_SHARE):
         try_other_modes(emulation, results, settings["modes"][1:])
 
 
@@ -103,6 +103,7 @@ def main() -> None:
         "mode": subject.mode["name"],
         "chip": settings["chip"]["id"],
         "lists": rules.lists_used(),
+        "has_matrix_work": subject.has_matrix_work(),
         "untrained": is_untrained,
         "checks_device": bool(settings["device"]),
         "operators": len(subject.emulator.emulated),

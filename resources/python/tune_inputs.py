@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any, Dict, List
+import hashlib
+from typing import Any, Dict, Iterator, List
 
 from npuwb_base import np, tf
 from npuwb_model import Model
@@ -15,6 +16,13 @@ HELD_BACK_ONE_IN = 4
 
 def _rows_of(feed: Feed) -> int:
     return next((len(array) for array in feed.values() if np.ndim(array)), 1)
+
+
+def _digest(feed: Feed) -> bytes:
+    digest = hashlib.sha256()
+    for array in map(np.asarray, feed.values()):
+        digest.update(repr(array.tolist()).encode() if array.dtype == object else array.tobytes())
+    return digest.digest()
 
 
 def has_free_rows(model: Model) -> bool:
@@ -45,12 +53,27 @@ class Inputs:
         self.by_rows = by_rows
         self.row_count = sum(map(_rows_of, feeds))
         self.count = self.row_count if by_rows else len(feeds)
+        # A sample that is repeated, as to fill a batch, checks nothing. So copies are held back together.
+        copies: dict[bytes, list[int]] = {}
+        for number, sample in enumerate(self._samples()):
+            copies.setdefault(_digest(sample), []).append(number)
+        distinct = list(copies.values())
         # Spread over all of them, since inputs are often sorted by class.
-        self.held_back = list(range(HELD_BACK_ONE_IN - 1, self.count, HELD_BACK_ONE_IN))
-        self.held_back = self.held_back or list(range(1, self.count))[-1:]
+        self._held = distinct[HELD_BACK_ONE_IN - 1 :: HELD_BACK_ONE_IN] or distinct[1:][-1:]
+
+    def _samples(self) -> Iterator[Feed]:
+        for feed in self.all:
+            yield from (with_rows(feed, [row]) for row in range(_rows_of(feed))) if self.by_rows else [feed]
+
+    @property
+    def held_back(self) -> list[int]:
+        return [number for numbers in self._held for number in numbers]
 
     def use_more(self) -> None:
-        self.held_back = self.held_back[1::2]
+        self._held = self._held[1::2]
+
+    def use_all(self) -> None:
+        self._held = []
 
     def used(self) -> list[int]:
         return sorted(set(range(self.count)).difference(self.held_back))

@@ -49,7 +49,7 @@ class Referee:
             self.inputs = Inputs(subject.model.feeds, by_rows)
             if not self.inputs.held_back or self._can_judge_apart():
                 return
-        self.inputs.held_back = []
+        self.inputs.use_all()
 
     def selection(self, on_all_inputs: bool) -> tuple[Feeds, list[int] | None]:
         return (self.inputs.all, None) if on_all_inputs else self.inputs.select(self.inputs.used())

@@ -27,6 +27,7 @@ class Results:
         self._subject, self._folder = subject, folder
         # The kept operators of the best trial so far.
         self.best: Names | None = None
+        self._emulated_best: Names = frozenset()
         # It also has the question of each trial in SAVED_TRIALS.
         self.summary: dict[str, Any] = {**facts, "trials": [], "kept": None, "minimal": False, "is_complete": False}
         save_outputs(str(folder / "reference.npz"), subject.reference)
@@ -59,11 +60,15 @@ class Results:
         self._copy(CANDIDATE, name + ".npz")
         self.summary[name] = question
 
-    def _adopt(self, kept: Names) -> None:
+    def _adopt(self, kept: Names, place: str) -> None:
         if kept == self.best:
             return
         self.best, self.summary["minimal"] = kept, False
         self.summary["kept"] = self._subject.describe(kept)
+        self._emulated_best = kept if place == "emulation" else self._emulated_best
+        for entry in self.summary["kept"]:
+            if entry["name"] not in self._emulated_best:
+                entry.update(reason="device", at=entry["name"], size=None)
         self.summary["share_16_bit"] = self._subject.share_in_16_bits(self._subject.formats(kept))
         Path(GRAPH).write_bytes(self._subject.marked_graph(kept).SerializeToString())
         replace_json(NAMES, {"kept": [entry["name"] for entry in self.summary["kept"]]})
@@ -88,7 +93,7 @@ class Results:
 
     def add_trial(self, place: str, kept: Names, on_all_inputs: bool, answer: Answer, question: dict[str, Any]) -> None:
         is_first = all(trial["on"] != place for trial in self.summary["trials"])
-        trial = {"on": place, "kept": len(kept), "all_inputs": on_all_inputs}
+        trial: dict[str, Any] = {"on": place, "kept": len(kept), "all_inputs": on_all_inputs}
         self.summary["trials"].append({**trial, "passes": answer.passes, "error": answer.error})
         self.summary["problem"] = answer.problem
         first, best = SAVED_TRIALS[place]
@@ -96,7 +101,7 @@ class Results:
             self._keep_candidate(first, question)
         if answer.passes:
             self._keep_candidate(best, question)
-            self._adopt(kept)
+            self._adopt(kept, place)
         elif kept == self.best and not answer.is_final:
             # It has failed on more inputs, or on the device.
             self.drop_best()

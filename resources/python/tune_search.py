@@ -78,7 +78,7 @@ class Search:
     def __init__(self, bench: Bench, most_trials: int) -> None:
         self._bench = bench
         self._trials_left = most_trials
-        self._saved_trials = min(MOST_SAVED_TRIALS, most_trials // 4)
+        self._saved_trials = min(MOST_SAVED_TRIALS, max(1, most_trials // 4))
         # By the marks, and by how many inputs were left out.
         self._known: dict[tuple[Names, int], bool] = {}
         self._costs: dict[str, float] = {}
@@ -177,13 +177,14 @@ class Search:
         kept = start
         try:
             while True:
-                if not self._passes(kept):
-                    additions = self._additions(kept)
-                    if additions is None:
-                        return Outcome(None)
+                additions = [] if self._passes(kept) else self._additions(kept)
+                if additions is not None:
                     kept = self._pruned(kept, additions)
-                if self._passes(kept, on_all_inputs=True):
-                    return self._minimal(kept)
+                    if self._passes(kept, on_all_inputs=True):
+                        return self._minimal(kept)
+                # A limit on a mean or a share can be met on all inputs, and yet not on a part of them.
+                elif not self._passes(kept.union(self._costs), on_all_inputs=True):
+                    return Outcome(None)
                 self._bench.use_more_inputs()
         except _OutOfTrials:
             return self._last_resort()

@@ -26,7 +26,7 @@ class Subject:
         # A function that is called in several places gives several operators one name.
         self._named: dict[str, list[Operator]] = defaultdict(list)
         for operator in self.emulator.operators:
-            if rules.is_emulated(operator) or (rules.is_left_out(operator) and operator.inputs):
+            if rules.is_roundable(operator) or (rules.is_left_out(operator) and operator.inputs):
                 self._named[operator.name].append(operator)
         # In running order.
         self.computing = list(self._named)
@@ -67,6 +67,9 @@ class Subject:
 
     def work(self) -> dict[str, float]:
         return self._survey.work()
+
+    def has_matrix_work(self) -> bool:
+        return any(map(self.rules.is_matrix, self.emulator.emulated))
 
     def share_in_16_bits(self, formats: dict[Operator, Formats]) -> float:
         """Of the matrix work or, in a model that has none, of all work."""

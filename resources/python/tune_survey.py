@@ -51,6 +51,8 @@ class Measurement:
     values: int = 0
     squares: float = 0.0
     has_gradient: bool = False
+    # The squares of what its results contribute to the model's outputs.
+    weight: float = 0.0
     rounded: Errors = field(default_factory=Errors)
     # With the format's digits, but without its limits on size.
     shortened: Errors = field(default_factory=Errors)
@@ -102,7 +104,7 @@ class Survey:
         self._rules, self._chip, self._format = rules, chip, mode["format"]
         self._formats = rules.formats(graph.operators, mode, ())
         self._operators = graph.operators
-        self._measurements = {one: Measurement() for one in graph.operators if rules.is_emulated(one) and one.outputs}
+        self._measurements = {one: Measurement() for one in graph.operators if rules.is_roundable(one) and one.outputs}
         self._tensors = {one: one.outputs[0] for one in self._measurements if one.body.results is None}
         self._gradients = Gradients(model, list(self._tensors.values()))
         self._slopes: dict[str, Any] = {}
@@ -140,6 +142,9 @@ class Survey:
             # The first is right for independent errors, and the second also for those that one weight causes.
             errors.at_outputs += (_squares(effects) + _squares(effects.sum(1))) / 2
             measurement.has_gradient = True
+            measurement.weight += (
+                _squares(np.where(is_finite, output, 0).ravel() * slope.ravel()) if self._limits_size else 0
+            )
         if self._limits_size:
             is_matrix = self._rules.is_matrix(operator)
             sizes = [array.size for array in (output, *inputs)]
@@ -156,7 +161,8 @@ class Survey:
         for limits_size in (True, False):
             self._limits_size = limits_size
             self._edited.run([feed])
-        held, self._slopes = sum(slope.size for slope in self._slopes.values()), {}
+        held = sum(int(slope.size) for slope in self._slopes.values())
+        self._slopes = {}
         return held
 
     def measure(self, feeds: Feeds, by_rows: bool) -> None:
@@ -192,7 +198,9 @@ class Survey:
             if max(peaks) >= ROUNDS_TO_INFINITY:
                 return Finding(harm, "overflow", own, max(peaks))
             return Finding(harm, "underflow", own, min(peaks) if min(peaks) < FLOAT16_LEAST_NORMAL else None)
-        if own > FAR_LARGER * 2.0 ** -(FRACTION_BITS[self._format] + 1):
+        # A few cancelled values vanish in a whole tensor's error, and show in their effect on the outputs.
+        felt = harm * math.sqrt(self._chunks / measurement.weight) if measurement.weight else 0.0
+        if max(own, felt) > FAR_LARGER * 2.0 ** -(FRACTION_BITS[self._format] + 1):
             return Finding(harm, "cancellation", own, max(peaks))
         return Finding(harm, "accumulation", own, None)
 

@@ -84,6 +84,20 @@ class GrayOperators(unittest.TestCase):
             },
         )
 
+    def test_nothing_keeps_an_operator_that_has_no_float32_kernel(self):
+        def pool(x, _):
+            tf.nn.avg_pool(x[None, ..., None], [1] * 4, [1] * 4, "SAME", name="probe")
+
+        self.assertTrue(is_narrow(pool, keep=["probe"]))
+        self.assertTrue(is_narrow(pool, black("AvgPool")))
+
+    def test_force_fp16_lowers_an_operator_that_only_rearranges_values(self):
+        def turn(x, _):
+            tf.transpose(x, name="probe")
+
+        self.assertTrue(is_narrow(turn, mode="force_fp16"))
+        self.assertFalse(is_narrow(turn, mode="force_fp16", keep=["probe"]))
+
     def test_stay_in_float32_after_a_float32_input(self):
         self.check(
             False,

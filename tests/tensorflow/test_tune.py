@@ -27,7 +27,7 @@ x = np.random.RandomState(0).normal(size=(32, 8)).astype("float32")
 np.save("x.npy", x)
 np.save("y.npy", model.predict(x).argmax(1))
 """
-# The loop's body has no gradient to go by. Only the last row, which is held back, overflows at "late".
+# The loop's body has no gradient to go by. Only the fourth row, which is held back, overflows at "late".
 GRAPH = """
 import numpy as np, tensorflow.compat.v1 as tf
 tf.disable_eager_execution()
@@ -43,6 +43,7 @@ tf.add(tf.tanh(dense(looped, "last"), name="squash"), tf.tanh(late), name="y")
 open("graph.pb", "wb").write(tf.get_default_graph().as_graph_def().SerializeToString())
 rows = random.normal(size=(16, 8)).astype("float32")
 np.save("calm.npy", rows)
+np.save("copies.npy", rows[[0] * 8])
 rows[3] *= 1000
 np.save("rough.npy", rows)
 """
@@ -106,6 +107,11 @@ class TuneTest(SweepCase):
         self.assertIn("An earlier result failed that check", self.text)
         self.assertEqual(self.marks("tf1"), dict.fromkeys(wanted, 1))
 
+    def test_copies_of_one_sample_check_nothing(self):
+        self.make("tf1", GRAPH)
+        tune = self.tune("tf1", *LOOP, "--input", "copies.npy")
+        self.assertEqual((tune["verdict"], tune["held_back"], len(tune["kept"])), ("suspect", 0, 1))
+
     def test_it_names_another_mode_if_nothing_short_of_float32_passes(self):
         self.make("tf1", GRAPH)
         tune = self.tune("tf1", *LOOP, "--input", "calm.npy", "--tol", "1e-7")
@@ -117,7 +123,7 @@ class TuneTest(SweepCase):
         self.make("tf1", GRAPH)
         self.adapter("NPUWB_ADAPTER_LOG=none NPUWB_ADAPTER_FAULTS=squash")
         tune = self.tune("tf1", *LOOP, "--input", "calm.npy", *self.server().flags)
-        self.assertEqual([kept["name"] for kept in tune["kept"]], ["squash"])
+        self.assertEqual([(kept["name"], kept["reason"]) for kept in tune["kept"]], [("squash", "device")])
         self.assertEqual((tune["verdict"], tune["on_device"], tune["minimal"]), ("pass", True, True))
         on_device = [trial["passes"] for trial in tune["history"] if trial["on"] == "device"]
         self.assertFalse(on_device[0])

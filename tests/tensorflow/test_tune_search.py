@@ -71,6 +71,11 @@ class SearchTest(unittest.TestCase):
         chain = Chain(with_faults(80, {10: 5}), later_errors={"op55": 3})
         self.assertEqual((Search(chain, 100).run(frozenset()).kept, chain.unused), ({"op10", "op55"}, 1))
 
+    def test_a_limit_that_only_all_inputs_can_meet_is_no_failure(self):
+        chain = Chain(with_faults(40, {10: 5}))
+        chain.holds = lambda kept, on_all_inputs: on_all_inputs and Chain.holds(chain, kept)
+        self.assertEqual(Search(chain, 100).run(frozenset()).kept, {"op10"})
+
     def test_it_says_when_nothing_passes(self):
         chain = Chain(with_faults(40, {}))
         chain.holds = lambda *_: False

@@ -99,12 +99,11 @@ Blocks previewAdvice(const PreviewResult& result) {
                      Paragraph{msg("This command searches for the cheapest set of operators to keep in float32 so "
                                    "that the mode passes. It also writes the code that marks them.")},
                      Code{{}, command}};
-    if (const Json blocklist = result.blocklist(); !blocklist.is_null()) {
-        append(blocks,
-               {Paragraph{msg("A blocklist is coarser, since it holds for every operator of a type. This one covers "
-                              "the values that float16 cannot hold in mixed_float16. Save it as ops_info.json, check "
-                              "it with --blocklist, and set the adapter's modify_mixlist to its path.")},
-                Code{Message::verbatim("ops_info.json"), toText(blocklist, -1)}});
+    if (const Json& blocklist = result.advisedBlocklist; !blocklist.is_null()) {
+        append(blocks, {Paragraph{msg("A blocklist is coarser, since it holds for every operator of a type. With this "
+                                      "one, mixed_float16 passes on the emulation. Save it as ops_info.json, and set "
+                                      "the adapter's modify_mixlist to its path.")},
+                        Code{Message::verbatim("ops_info.json"), toText(blocklist, -1)}});
     }
     return blocks;
 }

@@ -33,8 +33,11 @@ std::vector<Message> blocklistWarningsOf(const Json& summary) {
     if (const Json mixlist = summary.value("mixlist", Json()); whyMixlistIsRefused(mixlist).empty()) {
         for (const MixlistWarning& warning :
              mixlistWarnings(mixlist, summary.at("types").get<std::set<std::string>>())) {
-            texts.push_back(warning.text);
-            unused.erase(warning.type);
+            // A type that the built-in lists lack may be in the host's.
+            if (warning.isCertain || summary.value(Json::json_pointer("/lists/files"), Json::array()).empty()) {
+                texts.push_back(warning.text);
+                unused.erase(warning.type);
+            }
         }
     }
     if (!unused.empty()) {
@@ -68,6 +71,14 @@ void readPreviewSummary(const std::string& path, PreviewResult& result) {
     } catch (const Json::exception&) {
         throw Error::in(path, msg("this is not the summary of a preview. Run the preview again."));
     }
+}
+
+bool passesWithBlocklist(CompareRequest request, const std::string& outputs, const Job& job) try {
+    request.candidates = {{.path = outputs, .mode = "mixed_float16"}};
+    return pathExists(outputs) && compare(request, job).verdict() == Verdict::Pass;
+} catch (const Error&) {
+    // The list has changed the shape of an output.
+    return false;
 }
 
 }  // namespace
@@ -134,10 +145,6 @@ bool PreviewResult::misses(std::string_view name) const {
            (mode->error.empty() || !mode->overflowed.empty());
 }
 
-Json PreviewResult::blocklist() const {
-    return misses("mixed_float16") ? advisedBlocklist : Json();
-}
-
 std::string PreviewResult::tuneCommand() const {
     const std::optional<TuneRequest> tune = tuningFor(run, assessment());
     if (!tune) {
@@ -174,6 +181,9 @@ PreviewResult readPreview(const RunRecord& run, const Job& job) {
     }
     if (request.isComplete()) {
         result.compared = compare(request, job);
+    }
+    if (!result.misses("mixed_float16") || !passesWithBlocklist(request, folder + "with_blocklist.npz", job)) {
+        result.advisedBlocklist = {};
     }
     return result;
 }
@@ -218,7 +228,7 @@ Json toJson(const PreviewResult& result) {
                        {"unemulated_types", result.unemulated},
                        {"unpaired_outputs", result.unpairedOutputs},
                        {"ranges", ranges},
-                       {"blocklist", result.blocklist()},
+                       {"blocklist", result.advisedBlocklist},
                        {"blocklist_warnings", warnings},
                        {"tune_command", tune.empty() ? Json() : Json(tune)}};
     return json;

@@ -56,7 +56,7 @@ struct PreviewResult {
     Json lists;
     /// About the entries of the user's blocklist that have no effect.
     std::vector<Message> blocklistWarnings;
-    /// The user's blocklist with the types that float16 cannot hold. Null if there are none, or no list can help.
+    /// The user's blocklist with the types that float16 cannot hold. Null unless mixed_float16 passes only with it.
     Json advisedBlocklist;
     /// The builder drew random weights, and loaded no others.
     bool isUntrained = false;
@@ -72,8 +72,6 @@ struct PreviewResult {
     std::size_t unemulatedCount() const;
     /// Why a pass of every mode would not be one of the model.
     std::vector<Message> doubts() const;
-    /// For `modify_mixlist`; null unless mixed_float16 needs it.
-    Json blocklist() const;
     /// The search for the most useful 16-bit mode that does not pass; empty if there is none.
     std::string tuneCommand() const;
 };

@@ -41,11 +41,21 @@ Message tuneTitle(const TuneResult& result) {
 }
 
 std::vector<Message> describeSearch(const TuneSummary& summary, const std::vector<KeptOperator>& kept) {
+    const std::string share = formatNumber(summary.share, NumberStyle::Percent);
     std::vector<Message> lines = {
-        msg("{} of the matrix work stays in 16 bits.", formatNumber(summary.share, NumberStyle::Percent))};
+        summary.hasMatrixWork ? msg("{} of the matrix work stays in 16 bits.", share)
+                              : msg("The model has no matrix operator. {} of its work runs in 16 bits.", share)};
+    const auto onDevice = std::ranges::count(summary.trials, true, &Trial::isOnDevice);
+    if (onDevice > 1) {
+        lines.push_back(msg("The first trial on the device failed, so the search went on there."));
+    }
     if (!kept.empty() && summary.isMinimal) {
         lines.push_back(
-            msg("The set is minimal: releasing any one of them fails. It took {} trials.", summary.trials.size()));
+            onDevice == 1
+                ? msg("The set is minimal on the emulation: releasing any one of them fails there. It took {} trials.",
+                      summary.trials.size())
+                : msg("The set is minimal: releasing any one of them fails. It took {} trials.",
+                      summary.trials.size()));
     } else if (summary.reachedLimit) {
         lines.push_back(msg("The trial limit ended the search, so fewer operators may be enough. --trials raises it."));
     }
@@ -107,7 +117,7 @@ Blocks tuneProblems(const TuneResult& result) {
 }
 
 Message reasonWord(KeepReason reason) {
-    return std::array{msg("Overflow"), msg("Underflow"), msg("Cancellation"), msg("Accumulation")}.at(
+    return std::array{msg("Overflow"), msg("Underflow"), msg("Cancellation"), msg("Accumulation"), msg("Device")}.at(
         static_cast<std::size_t>(reason));
 }
 
@@ -115,7 +125,8 @@ Message reasonMeaning(KeepReason reason) {
     return std::array{msg("Overflow: a value is too large for 16 bits."),
                       msg("Underflow: a value is too small for 16 bits."),
                       msg("Cancellation: a small result depends on the last digits of large values."),
-                      msg("Accumulation: ordinary rounding errors add up, and this operator adds much to them.")}
+                      msg("Accumulation: ordinary rounding errors add up, and this operator adds much to them."),
+                      msg("Device: only the trials on the device showed that it is needed.")}
         .at(static_cast<std::size_t>(reason));
 }
 

@@ -10,7 +10,8 @@
 namespace npuwb {
 namespace {
 
-constexpr std::array<std::string_view, 4> keepReasonIds = {"overflow", "underflow", "cancellation", "accumulation"};
+constexpr std::array<std::string_view, 5> keepReasonIds = {"overflow", "underflow", "cancellation", "accumulation",
+                                                           "device"};
 
 std::optional<double> numberIfAny(const Json& json) {
     return json.is_null() ? std::nullopt : std::optional(json.get<double>());
@@ -38,6 +39,7 @@ TuneSummary tuneSummaryFromJson(const Json& json) {
                         .loweredOperators = json.at("lowered_operators"),
                         .unemulatedTypes = json.at("unemulated"),
                         .share = json.value("share_16_bit", 0.0),
+                        .hasMatrixWork = json.value("has_matrix_work", true),
                         .isMinimal = json.at("minimal"),
                         .reachedLimit = json.value("reached_limit", false),
                         .isComplete = json.at("is_complete"),
@@ -79,8 +81,8 @@ Message whyNotCheckedOnUnusedInputs(const TuneSamples& samples) {
             "may need more operators, so tune with more inputs.");
     }
     return samples.count > 1
-               ? msg("The inputs cannot be judged in parts, so none was held back to check the result. "
-                     "Check it on other inputs, with npuwb preview --tuned.")
+               ? msg("The inputs are copies of one sample, or cannot be judged in parts. So none was held back to "
+                     "check the result. Check it on other inputs, with npuwb preview --tuned.")
                : msg("There is only one sample, so none was held back to check the result. Give two or more.");
 }
 

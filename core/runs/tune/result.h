@@ -5,7 +5,7 @@
 
 namespace npuwb {
 
-enum class KeepReason { Overflow, Underflow, Cancellation, Accumulation };
+enum class KeepReason { Overflow, Underflow, Cancellation, Accumulation, Device };
 
 struct KeptOperator {
     std::string name;
@@ -63,8 +63,9 @@ struct TuneSummary {
     std::vector<Trial> trials;
     /// Missing if no trial passed, or the last such set failed a later check.
     std::optional<std::vector<KeptOperator>> kept;
-    /// Of the matrix work.
+    /// Of the matrix work or, if there is none, of all work.
     double share = 0;
+    bool hasMatrixWork = true;
     bool isMinimal = false;
     bool reachedLimit = false;
     bool isComplete = false;

@@ -315,5 +315,10 @@ TEST(DroppedFiles, FindTheirRolesByName) {
     EXPECT_THAT(withDroppedFiles(request, {"a.npy"}).paths(), ElementsAre("a.npy", "npu.npy"));
 }
 
+TEST(Criteria, APercentageIsTheSameLimitAsItsShare) {
+    EXPECT_TRUE(parseCriterion("top1>=99.9%").isMetBy(999.0 / 1000));
+    EXPECT_EQ(parseCriterion("top1 >= 5e1 %"), parseCriterion("top1>=0.5"));
+}
+
 }  // namespace
 }  // namespace npuwb::test
