@@ -176,8 +176,8 @@ class Search:
             return Outcome(start)
         kept = start
         try:
+            additions = self._additions(kept)
             while True:
-                additions = [] if self._passes(kept) else self._additions(kept)
                 if additions is not None:
                     kept = self._pruned(kept, additions)
                     if self._passes(kept, on_all_inputs=True):
@@ -186,5 +186,6 @@ class Search:
                 elif not self._passes(kept.union(self._costs), on_all_inputs=True):
                     return Outcome(None)
                 self._bench.use_more_inputs()
+                additions = [] if self._passes(kept) else self._additions(kept)
         except _OutOfTrials:
             return self._last_resort()

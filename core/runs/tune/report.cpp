@@ -86,8 +86,9 @@ Callout tuneHeadline(const TuneResult& result) {
             "No other mode passes either, not even float32. Check the criteria, and that the model is not random."));
     }
     std::ranges::copy(result.gaps(), std::back_inserter(callout.lines));
-    for (const Assessment::Gap& gap : result.judged ? result.judged->assessment.gaps : std::vector<Assessment::Gap>()) {
-        callout.lines.push_back(gap.what);
+    if (result.judged && summary.kept) {
+        std::ranges::transform(result.judged->assessment.gaps, std::back_inserter(callout.lines),
+                               &Assessment::Gap::what);
     }
     if (!summary.problem.empty()) {
         callout.lines.push_back(Message::verbatim(summary.problem));

@@ -77,8 +77,8 @@ TuneSummary tuneSummaryFromJson(const Json& json) {
 Message whyNotCheckedOnUnusedInputs(const TuneSamples& samples) {
     if (samples.firstHeldBack > 0) {
         return msg(
-            "Each result failed on the inputs that were held back, until the search had used them all. Other inputs "
-            "may need more operators, so tune with more inputs.");
+            "The search needed all inputs, so none was left to check its result. Other inputs may need more operators, "
+            "so tune with more inputs.");
     }
     return samples.count > 1
                ? msg("The inputs are copies of one sample, or cannot be judged in parts. So none was held back to "

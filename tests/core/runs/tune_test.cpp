@@ -27,7 +27,7 @@ protected:
 TEST_F(TuneRun, APassNeedsAWholeSearchAndInputsThatItDidNotUse) {
     EXPECT_EQ(verdictWith("{}"), Verdict::Pass);
     for (const auto& [changes, why] : std::initializer_list<std::pair<const char*, const char*>>{
-             {R"({"inputs": {"held_back": 0}})", "until the search had used them all"},
+             {R"({"inputs": {"held_back": 0}})", "needed all inputs"},
              {R"({"inputs": {"held_back": 0, "first_held_back": 0, "count": 1}})", "only one sample"},
              {R"({"is_complete": false})", "best result so far"},
              {R"({"checks_device": true})", "not confirmed on the device"},
