@@ -8,7 +8,7 @@
 #include "core/porting/output/entries.h"
 #include "core/porting/output/report.h"
 #include "core/project/project_file.h"
-#include "core/runs/tune/settings.h"
+#include "core/runs/tuned_request.h"
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -27,7 +27,7 @@ struct PortArguments {
     OutputPaths outputs;
     RuleHelp rules;
     std::optional<std::string> project;
-    std::optional<std::string> tuned;
+    std::vector<std::string> tuned;
     std::vector<std::string> accepted;
     std::vector<std::string> rejected;
     std::vector<std::string> excluded;
@@ -50,14 +50,14 @@ Project projectOf(const PortArguments& arguments) {
 
 PortRequest portRequestOf(const PortArguments& arguments, const Project& project) {
     PortRequest request = project.port.value_or(PortRequest());
-    if (!arguments.tuned) {
+    if (arguments.tuned.empty()) {
         return request;
     }
     // What is typed replaces what a project file has.
     request.mode = arguments.request.mode;
     request.kept = arguments.request.kept;
-    const TunedSettings settings = readTunedSettings(*arguments.tuned);
-    return withTunedSettings(request, settings.mode, settings.kept);
+    const TunedSettings settings = joinTunedSettings(arguments.tuned);
+    return withTunedSettings(request, settings.mode, settings.kept, settings.origin);
 }
 
 Decisions decisionsOf(const PortArguments& arguments, const PortResult& result, Decisions decisions) {
@@ -108,10 +108,9 @@ ExitStatus runPort(const PortArguments& arguments, Console& console) {
     const Project project = projectOf(arguments);
     const PortRequest request = portRequestOf(arguments, project);
     std::vector<std::string> inputs = pathsOf(request);
-    for (const std::optional<std::string>& path : {arguments.project, arguments.tuned}) {
-        if (path) {
-            inputs.push_back(*path);
-        }
+    inputs.insert(inputs.end(), arguments.tuned.begin(), arguments.tuned.end());
+    if (arguments.project) {
+        inputs.push_back(*arguments.project);
     }
     const PortDestination destination{arguments.tree, arguments.reports, arguments.files};
     if (!arguments.isDryRun) {

@@ -207,15 +207,19 @@ void placeHeaders(const RuleContext& context, std::vector<Fix>& fixes) {
     }
 }
 
+std::vector<Node> findStartPlaces(const RuleContext& context) {
+    return startPlaces(context, importPlaces(context));
+}
+
 TextRange headerPlace(const RuleContext& context) {
-    const std::size_t offset = offsetAbove(context, startPlaces(context, importPlaces(context)).front());
+    const std::size_t offset = offsetAbove(context, findStartPlaces(context).front());
     return {offset, offset};
 }
 
 Node findStartOfWork(const RuleContext& context, Names modules) {
     const Script& script = context.script;
     const Reach& reach = *context.settings.reach;
-    Node start = startPlaces(context, importPlaces(context)).front();
+    Node start = findStartPlaces(context).front();
     const std::size_t header = offsetAbove(context, start);
     // The weights of a model live in the session that Keras has when it is built.
     const auto bringsModel = [&](Node statement) {

@@ -8,6 +8,8 @@ namespace npuwb {
 /// Says where each fix's header lines go: above the statement that first imports TensorFlow, wherever that stands.
 /// The adapter imports TensorFlow too, so a higher place would skip the script's own settings.
 void placeHeaders(const RuleContext& context, std::vector<Fix>& fixes);
+/// The statements that they go above. A null one is the end of the file.
+std::vector<Node> findStartPlaces(const RuleContext& context);
 /// The first such place.
 TextRange headerPlace(const RuleContext& context);
 

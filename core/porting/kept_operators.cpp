@@ -90,8 +90,11 @@ std::vector<std::string> foreignKeepFiles(const PortResult& result) {
     return foreign;
 }
 
-std::vector<Call> keepInstallCalls(const Script& script) {
-    return script.callsTo({"npu_keep_dtype.install"});
+bool keepsAnyOperator(const PortResult& result) {
+    const PortRequest& request = result.request;
+    return !request.kept.empty() ||
+           (!request.isTuned && hasInTree(result, keepListName) &&
+            !namesInKeepList(textIfReadable(request.input + "/" + keepListName)).value_or(Words()).empty());
 }
 
 void addKeepFiles(PortResult& result, bool replacesList) {

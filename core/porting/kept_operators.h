@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "core/porting/port_result.h"
-#include "core/porting/script.h"
 
 // The two files through which ported code keeps operators in float32: a module, and its list of names.
 namespace npuwb {
@@ -22,7 +21,8 @@ bool isKeepModule(const std::string& path);
 /// Those of the two files that the project has for another purpose.
 std::vector<std::string> foreignKeepFiles(const PortResult& result);
 
-std::vector<Call> keepInstallCalls(const Script& script);
+/// By the request, or by the list of an earlier port.
+bool keepsAnyOperator(const PortResult& result);
 
 /// Adds the two files or replaces the list, or else reports why the request's operators cannot be kept.
 void addKeepFiles(PortResult& result, bool replacesList);

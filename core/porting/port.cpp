@@ -12,6 +12,7 @@
 #include "core/porting/cuda_files.h"
 #include "core/porting/dependency_files.h"
 #include "core/porting/fix_settling.h"
+#include "core/porting/kept_names.h"
 #include "core/porting/kept_operators.h"
 #include "core/porting/launch_script.h"
 #include "core/porting/lint/cpp_options.h"
@@ -118,7 +119,9 @@ ProjectSettings settingsFor(const PortResult& result) {
 void portFile(ParsedFile& parsed, const ProjectSettings& settings) {
     PortedFile& file = parsed.file;
     if (parsed.script) {
-        RuleContext(*parsed.script, file, settings).runRules();
+        RuleContext context(*parsed.script, file, settings);
+        context.runRules();
+        noteModelCode(context, file);
     }
     if (file.language == SourceLanguage::Cpp && !settings.lintOnly) {
         portCppSource(file, settings);
@@ -195,6 +198,9 @@ void portFiles(PortResult& result, ParsedFiles& files, const std::vector<std::st
     }
     if (settings.isOn("keep-dtype") && (request.isTuned || !request.kept.empty())) {
         addKeepFiles(result, settings.isOn("keep-dtype-list"));
+    }
+    if (!request.lintOnly && keepsAnyOperator(result)) {
+        protectKeptNames(result);
     }
     std::erase_if(result.findings, [&](const Finding& finding) { return !settings.isOn(finding.rule); });
 }

@@ -3,12 +3,23 @@
 #include <utility>
 
 #include "core/adapter/precision_modes.h"
+#include "core/base/enum_ids.h"
 #include "core/base/error.h"
 #include "core/base/strings.h"
 #include "core/io/sample_files.h"
 #include "core/porting/lint/lint.h"
 
 namespace npuwb {
+namespace {
+
+Value nameOriginValue(NameOrigin* origin) {
+    static constexpr std::array<std::string_view, 3> ids = {"script", "file", "builder"};
+    return wordValue(
+        origin, "script|file|builder", [](std::string_view id) { return enumFromId<NameOrigin>(id, ids); },
+        [](NameOrigin given) { return ids.at(static_cast<std::size_t>(given)); });
+}
+
+}  // namespace
 
 std::string_view targetId(Target target) {
     return target == Target::Tf1 ? "tf1" : target == Target::Tf2 ? "tf2" : "compat-v1";
@@ -67,17 +78,22 @@ Options optionsOf(PortRequest& request) {
          "options"},
         {"--keep", &request.kept, "NAME", msg("Have the code keep this operator or scope in float32"), "kept"},
         savedAs("tuned", &request.isTuned),
+        savedAs("tuned_on", nameOriginValue(&request.tunedOn)),
         savedAs("lint_only", &request.lintOnly),
         {"-l,--list", pathValue(&request.workbook), "XLSX", msg("The vendor's API support workbook"), "workbook"}};
 }
 
-PortRequest withTunedSettings(PortRequest request, const std::string& mode, const std::vector<std::string>& kept) {
+PortRequest withTunedSettings(PortRequest request, const std::string& mode, const std::vector<std::string>& kept,
+                              NameOrigin origin) {
     if (request.mode && &precisionMode(*request.mode) != &precisionMode(mode)) {
         throw Error(msg("The operators were tuned for {}, not for {}. Leave the mode out, or tune again in that mode.",
                         mode, *request.mode));
     }
     request.mode = mode;
     request.isTuned = true;
+    if (!kept.empty()) {
+        request.tunedOn = request.kept.empty() ? origin : std::max(request.tunedOn, origin);
+    }
     for (const std::string& name : kept) {
         if (!isAmong(name, request.kept)) {
             request.kept.push_back(name);

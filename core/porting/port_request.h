@@ -14,6 +14,8 @@ namespace npuwb {
 
 enum class Target { Tf1, Tf2, CompatV1 };
 enum class Distributed { None, Horovod, TfStrategy };
+/// What a run took its model from, and so the names of its operators. The later ones tell less of the project's code.
+enum class NameOrigin { Script, File, Builder };
 
 /// "tf1", "tf2", "compat-v1"; and "none", "horovod", "tf_strategy". The parsers throw `Error`.
 std::string_view targetId(Target target);
@@ -49,6 +51,7 @@ struct PortRequest {
     std::vector<std::string> kept;
     /// `mode` and `kept` are the result of a search. They replace an earlier list, even if they keep nothing.
     bool isTuned = false;
+    NameOrigin tunedOn = NameOrigin::Script;
 
     bool operator==(const PortRequest&) const = default;
     bool isComplete() const { return !input.empty(); }
@@ -57,7 +60,8 @@ struct PortRequest {
 Options optionsOf(PortRequest& request);
 
 /// With the result of a search. Throws `Error` if the request has another mode.
-PortRequest withTunedSettings(PortRequest request, const std::string& mode, const std::vector<std::string>& kept);
+PortRequest withTunedSettings(PortRequest request, const std::string& mode, const std::vector<std::string>& kept,
+                              NameOrigin origin = NameOrigin::Script);
 
 /// Throws `Error` for options that the adapter would refuse together.
 void requireSoundOptions(const PortRequest& request);

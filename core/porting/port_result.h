@@ -69,6 +69,10 @@ struct PortedFile {
     FileStamp stamp;
     bool isEntry = false;
     bool isNew = false;
+    /// Of its code that an entry script reaches. A model's file has the graph, not only the weights.
+    bool loadsModel = false;
+    bool restoresWeights = false;
+    bool hasAdapterOperators = false;
     /// Both in the order of their lines.
     std::vector<Fix> fixes;
     std::vector<Finding> findings;

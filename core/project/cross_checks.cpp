@@ -9,6 +9,8 @@
 #include "core/porting/port.h"
 #include "core/project/given_results.h"
 #include "core/project/host_checks.h"
+#include "core/project/kept_evidence.h"
+#include "core/project/left_out_models.h"
 #include "core/project/project_inputs.h"
 #include "core/project/run_kinds.h"
 #include "core/project/run_settings.h"
@@ -63,8 +65,9 @@ public:
         attempt(Operators, &CrossChecker::checkDumps);
         attempt(Fusion, &CrossChecker::checkFusionRun);
         attempt(Port, &CrossChecker::checkGivenResults);
-        std::ranges::copy(findUntested(result_.ported, result_.tested),
-                          std::back_inserter(result_.findings[portingStep()].gaps));
+        addGaps(portingStep(), findUntested(result_.ported, result_.tested));
+        addGaps(portingStep(), findUntestedModels(result_.ported, result_.tested));
+        addGaps(Runs, findUncheckedModels(result_.tested));
         for (const auto& [step, acceptance] : project_.accepted) {
             if (acceptance.inputs) {
                 result_.inputMarks[step] = presentInputMarks(project_, step, job_);
@@ -87,6 +90,10 @@ private:
         } catch (...) {
             result_.errors.emplace(step, Error::current().message());
         }
+    }
+
+    void addGaps(WorkStep step, const std::vector<Assessment::Gap>& gaps) {
+        std::ranges::copy(gaps, std::back_inserter(result_.findings[step].gaps));
     }
 
     void checkHost() {
@@ -169,13 +176,28 @@ private:
                                                     path, &CandidateRequest::path) == 0;
     }
 
-    void addTested(const RunRecord& run, const std::vector<std::string>& modes) {
+    Message doubtOnKeptNames(const RunRecord& run, const std::string& mode) {
+        if (!keptEvidence_) {
+            keptEvidence_.emplace(project_, *result_.port, job_);
+        }
+        return keptEvidence_->doubtOn(run, mode, freshnessOf(run).gaps.empty());
+    }
+
+    void addTested(const RunRecord& run, const std::vector<std::string>& modes, bool isStanding) {
         const std::optional<PrecisionSettings::Others> others = otherSettingsOf(run, job_);
         for (const std::string& mode : modes) {
-            if (testedInRuns_.insert({run.folder, mode}).second) {
-                result_.tested.push_back(
-                    {{.mode = mode, .others = others, .source = describeRun(run)}, isEmulation(run), {mode}});
+            if (!testedInRuns_.insert({run.folder, mode}).second) {
+                continue;
             }
+            TestedSettings one{{.mode = mode, .others = others, .source = describeRun(run)}, isEmulation(run), {mode}};
+            if (isStanding) {
+                one.standsFor = whatWasRun(run);
+                one.otherModels = modelsLeftOutBy(run);
+            }
+            if (result_.port && !one.keptNames().empty()) {
+                one.doubtOnNames = doubtOnKeptNames(run, mode);
+            }
+            result_.tested.push_back(std::move(one));
         }
     }
 
@@ -196,7 +218,7 @@ private:
         for (const PastRun& run : history.runs) {
             if (triesModes(run.record) && !run.standingModes.empty() &&
                 (&run == &lead || freshnessOf(run.record).gaps.empty())) {
-                addTested(run.record, run.standingModes);
+                addTested(run.record, run.standingModes, true);
             }
             if (run.isLastOfItsModel && !run.standingModes.empty()) {
                 addFreshness(WorkStep::Runs, run.record);
@@ -260,7 +282,7 @@ private:
                 checkProof(*run, candidate.path);
             }
             if (run && mode != nullptr && triesModes(*run) && !isSideResult(*run, candidate.path)) {
-                addTested(*run, {mode->name});
+                addTested(*run, {mode->name}, false);
                 continue;
             }
             const std::string name = mode != nullptr ? mode->name : "";
@@ -296,6 +318,7 @@ private:
     const Project& project_;
     Job job_;
     CrossChecks result_;
+    std::optional<KeptEvidence> keptEvidence_;
     std::map<std::string, Assessment> freshness_;
     std::map<std::string, SweepResult> sweeps_;
     std::map<std::string, RunOutcome> outcomes_;
@@ -320,10 +343,11 @@ StepState CrossChecks::applyTo(WorkStep step, StepState state) const {
         const Assessment& more = found->second;
         if (!more.gaps.empty() && state.verdict() == Verdict::Pass) {
             const std::string& subject = more.gaps.front().subject;
-            state.summary = subject == "stale"      ? msg("Suspect: the result is stale")
-                            : subject == "unproven" ? msg("Suspect: no proof that the NPU ran")
-                            : subject == "unswept"  ? msg("Suspect: this code was not swept")
-                                                    : msg("Suspect: these settings were not tested");
+            state.summary = subject == "stale"       ? msg("Suspect: the result is stale")
+                            : subject == "unproven"  ? msg("Suspect: no proof that the NPU ran")
+                            : subject == "unchecked" ? msg("Suspect: a model was not checked")
+                            : subject == "unswept"   ? msg("Suspect: this code was not swept")
+                                                     : msg("Suspect: these settings were not tested");
         }
         if (!more.gaps.empty() && state.verdict() != Verdict::Fail) {
             state.nextStep = more.gaps.front().what;

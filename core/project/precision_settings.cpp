@@ -7,6 +7,7 @@
 #include "core/base/strings.h"
 #include "core/io/json_file.h"
 #include "core/io/text_decoding.h"
+#include "core/porting/keep_install.h"
 #include "core/porting/kept_operators.h"
 #include "core/porting/lint/option_sets.h"
 #include "core/porting/lone_script.h"
@@ -96,7 +97,7 @@ public:
             }
         }
         readCalls(script.context().script);
-        for (const Call& call : keepInstallCalls(script.context().script)) {
+        for (const Call& call : keepInstallCalls(script.context())) {
             const std::string given(call.list().text());
             merge(keptOperatorsKey,
                   call.arguments().empty() ? keptListFor(path) : PrecisionSettings::Setting{given, given});
@@ -232,6 +233,16 @@ PrecisionSettings::Others PrecisionSettings::othersInEffect() const {
     return inEffect;
 }
 
+std::set<std::string> PrecisionSettings::keptNames() const {
+    std::set<std::string> names;
+    if (const Others inEffect = othersInEffect(); inEffect.contains(keptOperatorsKey)) {
+        for (const std::string_view name : split(inEffect.at(keptOperatorsKey).content, '\n')) {
+            names.emplace(name);
+        }
+    }
+    return names;
+}
+
 Message PrecisionSettings::text() const {
     std::vector<Message> parts = {isModeComputed  ? msg("a mode that is chosen at run time")
                                   : !mode.empty() ? Message::verbatim(mode)
@@ -316,14 +327,10 @@ Json toJson(const PrecisionSettings& settings) {
     for (const auto& [key, setting] : settings.othersInEffect()) {
         options[key] = setting.shown;
     }
-    Json kept = settings.others ? Json::array() : Json();
-    if (const PrecisionSettings::Others others = settings.othersInEffect(); others.contains(keptOperatorsKey)) {
-        kept = split(others.at(keptOperatorsKey).content, '\n');
-    }
     return {{"source", settings.source.text()},
             {"mode", settings.mode.empty() ? Json() : Json(settings.mode)},
             {"options", options},
-            {"kept", kept},
+            {"kept", settings.others ? Json(settings.keptNames()) : Json()},
             {"text", settings.text().text()}};
 }
 

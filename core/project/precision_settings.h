@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,8 @@ struct PrecisionSettings {
 
     /// Without the options that have no effect in its mode.
     Others othersInEffect() const;
+    /// The operators that stay in float32 in its mode.
+    std::set<std::string> keptNames() const;
     /// "mixed_float16, modify_mixlist=ops_info.json".
     Message text() const;
 };

@@ -7,6 +7,7 @@
 #include "core/io/files.h"
 #include "core/project/run_kinds.h"
 #include "core/project/run_settings.h"
+#include "core/project/run_subject.h"
 #include "core/project/step.h"
 #include "core/runs/preview/preview.h"
 #include "core/runs/report.h"
@@ -24,19 +25,6 @@ int weightOf(const PastRun& run) {
         return run.outcome && run.outcome->assessment.evidence == Evidence::Device ? 2 : 1;
     }
     return kind == runKindOf<SweepRequest>() ? 2 : kind == runKindOf<PreviewRequest>() ? 1 : 0;
-}
-
-/// Tells a model or a script from another of the same name. A new ported tree for the same original is no other.
-std::string whatWasRun(const RunRecord& run) {
-    const Json request = Json::parse(run.request).flatten();
-    for (const char* key : {"/original", "/ported", "/script", "/model/model", "/model/builder"}) {
-        if (const Json path = request.value(key, Json()); path.is_string() && !path.get<std::string>().empty()) {
-            const std::string place = placeOfSource(run, path.get<std::string>());
-            // A script that is given without trees has its folder as its tree.
-            return run.title + "\n" + (std::string_view(key) == "/script" ? parentFolder(place) : place);
-        }
-    }
-    return run.title;
 }
 
 std::string modeOfSubject(const std::string& subject) {
@@ -100,7 +88,7 @@ public:
     }
 
 private:
-    const std::string& modelOf(const RunRecord& run) {
+    const RunSubject& modelOf(const RunRecord& run) {
         const auto [model, isNew] = models_.try_emplace(&run);
         return isNew ? model->second = whatWasRun(run) : model->second;
     }
@@ -146,13 +134,13 @@ private:
         return open;
     }
 
-    std::map<const RunRecord*, std::string> models_;
+    std::map<const RunRecord*, RunSubject> models_;
     RunHistory& history_;
     const std::vector<std::string>& portedModes_;
     const Job& job_;
     /// The modes that have a result, by what was run.
-    std::map<std::string, std::set<std::string>> closed_;
-    std::set<std::pair<std::string, std::string>> seen_;
+    std::map<RunSubject, std::set<std::string>> closed_;
+    std::set<std::pair<std::string, RunSubject>> seen_;
 };
 
 Message describeOpenRun(const PastRun& run) {

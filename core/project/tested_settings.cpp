@@ -21,7 +21,19 @@ Message listSettings(const std::vector<Settings>& all) {
 }
 
 Message whyUntested(const PrecisionSettings& ported, const std::vector<TestedSettings>& tested, bool skipsEmulated) {
+    const auto fits = [&](const TestedSettings& one) { return isPartOf(one, ported) && !one.keptNames().empty(); };
     for (const TestedSettings& one : tested) {
+        if (fits(one) && !one.doubtOnNames.empty()) {
+            return one.doubtOnNames;
+        }
+    }
+    for (const TestedSettings& one : tested) {
+        if (one.mode == ported.mode && !one.others) {
+            return msg(
+                "The ported code has {}, but it is not known which operators “{}” kept. Sweep the ported script "
+                "with --tuned or --keep.",
+                ported.text(), one.source);
+        }
         if (one.mode == ported.mode) {
             return msg("The ported code has {}, but “{}” tested {}. They differ in {}. Give both the same settings.",
                        ported.text(), one.source, one.text(), listOf(differingOptions(ported, one)));
@@ -36,6 +48,25 @@ Message whyUntested(const PrecisionSettings& ported, const std::vector<TestedSet
                                : msg("Test it, or port with settings that were tested.")});
 }
 
+/// By one result, or by the standing results of several models together.
+bool isTested(const PrecisionSettings& ported, const std::vector<TestedSettings>& tested) {
+    const std::set<std::string> wanted = ported.keptNames();
+    std::set<std::string> joined;
+    for (const TestedSettings& one : tested) {
+        if (!isPartOf(one, ported) || !one.doubtOnNames.empty()) {
+            continue;
+        }
+        std::set<std::string> kept = one.keptNames();
+        if (kept == wanted) {
+            return true;
+        }
+        if (one.standsFor) {
+            joined.merge(kept);
+        }
+    }
+    return !joined.empty() && joined == wanted;
+}
+
 void addIfNew(const Message& message, std::vector<Message>& messages) {
     if (std::ranges::none_of(messages, [&](const Message& other) { return other.text() == message.text(); })) {
         messages.push_back(message);
@@ -43,6 +74,13 @@ void addIfNew(const Message& message, std::vector<Message>& messages) {
 }
 
 }  // namespace
+
+bool isPartOf(const TestedSettings& tested, const PrecisionSettings& ported) {
+    std::vector<std::string> differing = differingOptions(ported, tested);
+    std::erase(differing, keptOperatorsKey);
+    return tested.mode == ported.mode && differing.empty() &&
+           std::ranges::includes(ported.keptNames(), tested.keptNames());
+}
 
 std::vector<Assessment::Gap> findUntested(const std::vector<PrecisionSettings>& ported,
                                           const std::vector<TestedSettings>& tested) {
@@ -53,10 +91,7 @@ std::vector<Assessment::Gap> findUntested(const std::vector<PrecisionSettings>& 
     }
     std::vector<Assessment::Gap> gaps;
     for (const PrecisionSettings& settings : ported) {
-        const auto isSame = [&](const TestedSettings& one) {
-            return one.mode == settings.mode && differingOptions(settings, one).empty();
-        };
-        if (counted.empty() || std::ranges::any_of(counted, isSame)) {
+        if (counted.empty() || isTested(settings, counted)) {
             continue;
         }
         // An acceptance is for one difference, so the name stands for both sides.

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/project/precision_settings.h"
+#include "core/project/run_subject.h"
 #include "core/report/assessment.h"
 
 namespace npuwb {
@@ -12,7 +13,16 @@ struct TestedSettings : PrecisionSettings {
     bool isEmulated = false;
     /// What the problems of its result are named by: its mode as the user spelled it, or its file.
     std::vector<std::string> subjects;
+    /// Set if its run has the last word on that model or script in this mode.
+    std::optional<RunSubject> standsFor;
+    /// The numbers of the script's models that the run left out.
+    std::set<std::size_t> otherModels;
+    /// Why its kept names may mean other nodes in the ported code.
+    Message doubtOnNames;
 };
+
+/// It has the ported code's settings, but may keep fewer operators: the rest can belong to another model.
+bool isPartOf(const TestedSettings& tested, const PrecisionSettings& ported);
 
 /// A gap for each of the ported code's settings that no result was made with. None while nothing is tested.
 std::vector<Assessment::Gap> findUntested(const std::vector<PrecisionSettings>& ported,

@@ -9,10 +9,13 @@
 namespace npuwb {
 
 /// It is only typed. A run stores what that folder held, so that it does not depend on the folder later.
-inline Option tunedOption(std::string* folder) {
-    return {"--tuned", neverWritten(folder), "RUN",
+inline Option tunedOption(std::vector<std::string>* folders) {
+    return {"--tuned", neverWritten(folders), "RUN",
             msg("The folder of a tune run: keep its operators in float32, and by default use its mode")};
 }
+
+/// Of the runs for a script's several models: their one mode, and all their names. Throws `Error`.
+TunedSettings joinTunedSettings(const std::vector<std::string>& folders);
 
 /// For a request with `tuned`, `modes` and `keep`. What was chosen beside the tuned settings stays. Throws `Error`.
 template <typename Request>
@@ -20,7 +23,7 @@ Request withTunedSettings(Request request) {
     if (request.tuned.empty()) {
         return request;
     }
-    const TunedSettings settings = readTunedSettings(std::exchange(request.tuned, {}));
+    const TunedSettings settings = joinTunedSettings(std::exchange(request.tuned, {}));
     if (request.modes.empty()) {
         request.modes = {settings.mode};
     }

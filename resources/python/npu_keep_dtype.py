@@ -7,12 +7,14 @@ keep_dtype_scope() sets, on those nodes as they are made or imported. Python 3.7
 from __future__ import annotations
 
 import atexit
+import functools
 import importlib
 import inspect
 import json
 import os
 import re
 import sys
+import weakref
 from typing import Any, Iterator, Tuple
 
 ATTRIBUTE = "_keep_dtype"
@@ -30,6 +32,9 @@ Rank = Tuple[bool, int]
 _kept: dict[str, list[Name]] = {}
 _models_by_stem: dict[str, set[str]] = {}
 _unmarked: set[Name] = set()
+_keras_models: weakref.WeakSet[Any] = weakref.WeakSet()
+# The layers that kept names lead to, each with those names and their ends from that layer on.
+_layers: weakref.WeakKeyDictionary[Any, dict[Name, Name]] = weakref.WeakKeyDictionary()
 
 
 def install(names: list[str] | None = None) -> None:
@@ -49,6 +54,7 @@ def install(names: list[str] | None = None) -> None:
     _before(ops.Graph, "_add_op", lambda graph, op, *_: _mark_operation(graph, op))
     _before(importer, "_ProcessGraphDefParam", lambda graph_def, *_: _mark_graph_def(graph_def))
     _before(_tensorflow("saved_model.function_deserialization"), "load_function_def_library", _mark_saved_model)
+    _before(_tensorflow("training.tracking.base").Trackable, "_maybe_initialize_trackable", _note_model)
     _say(f"operators to keep in float32: {len(_unmarked)}")
     atexit.register(_say_unmarked)
 
@@ -128,15 +134,53 @@ def _is_reading_function() -> bool:
     return any(frame.f_code.co_name == "function_def_to_graph" for frame in _frames())
 
 
-def _keras_callers(kind: str) -> dict[str, Any]:
-    """The layers or models that are being called, by name, each with the frame of that call."""
+@functools.lru_cache(maxsize=None)
+def _is_keras(given: type, kind: str) -> bool:
+    """Each Keras package has classes of its own."""
+    return any(base.__name__ == kind and "keras" in base.__module__ for base in given.__mro__)
+
+
+def _keras_calls(kind: str) -> list[tuple[Any, Any]]:
+    """The layers or models that are being called, each with the frame of that call."""
     calls = ((frame.f_locals.get("self"), frame) for frame in _frames() if frame.f_code.co_name.endswith("__call__"))
-    return {
-        caller.name: frame
-        for caller, frame in calls
-        # Each Keras package has classes of its own.
-        if any(base.__name__ == kind and "keras" in base.__module__ for base in type(caller).__mro__)
-    }
+    return [(caller, frame) for caller, frame in calls if _is_keras(caller.__class__, kind)]
+
+
+def _keras_callers(kind: str) -> dict[str, Any]:
+    return {caller.name: frame for caller, frame in _keras_calls(kind)}
+
+
+def _note_model(made: Any) -> None:
+    """A new model may take the layers of an earlier one, which the script then drops."""
+    if _is_keras(made.__class__, "Model") and made not in _keras_models:
+        _find_layers()
+        _keras_models.add(made)
+
+
+def _layer_within(owner: Any, name: Name) -> tuple[Any, Name] | None:
+    for layer in getattr(owner, "layers", []):
+        scope = _split(layer.name)
+        if name[: len(scope)] == scope:
+            return _layer_within(layer, name[len(scope) :]) or (layer, name)
+    return None
+
+
+def _find_layers() -> None:
+    for model in list(_keras_models):
+        stem = _stem(getattr(model, "_name", ""))
+        for kept in (kept for same_end in _kept.values() for kept in same_end if _stem(kept[0]) == stem):
+            found = _layer_within(model, kept[1:])
+            if found:
+                _layers.setdefault(found[0], {})[kept] = found[1]
+
+
+def _is_in_shared_layer(kept: Name, name: Name, graph: Any) -> bool:
+    """A layer of the tuned model keeps its marks when another model, or the script itself, calls it."""
+    if not hasattr(graph, "_npu_found_layers"):
+        graph._npu_found_layers = True
+        _find_layers()
+    ends = (_layers.get(layer, {}).get(kept) for layer, _ in _keras_calls("Layer")) if _layers else ()
+    return any(end and name[-len(end) :] == end for end in ends)
 
 
 def _as_in_first_call(graph: Any, name: Name) -> Name:
@@ -189,12 +233,19 @@ def _outer_scopes(kept: Name, name: Name, graph: Any) -> int | None:
     return start if is_reused else None
 
 
+def _set_mark(op: Any) -> None:
+    op._set_attr(ATTRIBUTE, _tensorflow("framework.ops").attr_value_pb2.AttrValue(i=1))
+
+
 def _mark_operation(graph: Any, op: Any) -> None:
     if _is_sketch(graph):
         return
     top, name = _whole_name(graph, _split(op.name))
     for kept, start, is_scope in _candidates(name and _as_in_first_call(top, name)):
         outer = _outer_scopes(kept, start, top)
+        if outer is None and _is_in_shared_layer(kept, start, top) and not _is_reading_function():
+            _set_mark(op)
+            _note_marked(kept)
         if outer is None or _is_reading_function():
             continue
         marks: dict[Name, tuple[Rank, set[Any]]] = vars(top).setdefault("_npu_kept", {})
@@ -208,7 +259,7 @@ def _mark_operation(graph: Any, op: Any) -> None:
             # The script's own marks are never taken away.
             is_own = ATTRIBUTE in op.node_def.attr or ATTRIBUTE in graph._attr_scope_map
             if not is_own or any(op in ops for _, ops in marks.values()):
-                op._set_attr(ATTRIBUTE, _tensorflow("framework.ops").attr_value_pb2.AttrValue(i=1))
+                _set_mark(op)
                 marks[kept][1].add(op)
             _note_marked(kept)
 

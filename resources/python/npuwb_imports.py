@@ -35,15 +35,16 @@ class _Finder:
         if name == "npu_keep_dtype":
             # A ported script may add the folder of its own copy, which has its list, to the path after ours.
             ours = os.path.dirname(os.path.abspath(__file__))
-            return PathFinder.find_spec(name, [folder for folder in sys.path if os.path.abspath(folder) != ours])
-        if name not in self.changes or name in self._searching:
+            spec = PathFinder.find_spec(name, [folder for folder in sys.path if os.path.abspath(folder) != ours])
+        elif name not in self.changes or name in self._searching:
             return None
-        self._searching.add(name)
-        try:
-            spec = importlib.util.find_spec(name)
-        finally:
-            self._searching.discard(name)
-        if spec is not None:
+        else:
+            self._searching.add(name)
+            try:
+                spec = importlib.util.find_spec(name)
+            finally:
+                self._searching.discard(name)
+        if spec is not None and name in self.changes:
             spec.loader = _ChangingLoader(spec.loader, self.changes[name])  # type: ignore[assignment]
         return spec
 

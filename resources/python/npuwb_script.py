@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import os
 import runpy
 import subprocess
@@ -37,8 +38,24 @@ def call_in_tree(words: list[str], tree: Path, is_copied: bool, variables: dict[
     return status if status >= 0 else SIGNAL_BASE - status
 
 
+def _has_relative_import(file: str) -> bool:
+    try:
+        code = ast.parse(Path(file).read_bytes())
+    except (SyntaxError, ValueError):
+        # Python reports it when the script starts.
+        return False
+    return any(isinstance(node, ast.ImportFrom) and node.level for node in ast.walk(code))
+
+
 def run_as_main(file: str, arguments: list[str]) -> None:
+    """The working folder is the top of the tree. A script that is meant for `python -m` imports from there."""
     sys.argv = [file, *arguments]
+    ours, *standard = sys.path
+    top, beside, parts = os.getcwd(), os.path.dirname(os.path.abspath(file)), Path(file).with_suffix("").parts
     # Ours go last, so that they hide none of the project's modules.
-    sys.path[:] = [os.path.dirname(os.path.abspath(file)), *sys.path[1:], sys.path[0]]
-    runpy.run_path(file, run_name="__main__")
+    if len(parts) > 1 and not any("." in part for part in parts) and _has_relative_import(file):
+        sys.path[:] = [top, *standard, beside, ours]
+        runpy.run_module(".".join(parts), run_name="__main__", alter_sys=True)
+    else:
+        sys.path[:] = [beside, *standard, top, ours]
+        runpy.run_path(file, run_name="__main__")

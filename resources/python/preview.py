@@ -16,7 +16,7 @@ from npuwb_base import UserError, reason_of, tf, write_json
 from npuwb_model import normal_name
 from preview_advice import range_summary
 from preview_emulator import OUTPUT, Emulator, load_for_emulation
-from preview_graph import named_operators
+from preview_graph import Operator, named_operators
 from preview_rounding import FLOAT16_LEAST_NORMAL, FLOAT16_MAX
 from preview_rules import Rules
 
@@ -39,6 +39,17 @@ def range_finding(peaks: dict[int, float], constants: set[int]) -> dict[str, Any
     return {"kind": kind, "tensor": tensor, "peak": peaks[place], "constant": is_constant}
 
 
+def names_of_this_model(names: list[str], operators: list[Operator]) -> list[str]:
+    """A script's list holds the names of all its models."""
+    own = []
+    for name in names:
+        if any((operator.name + "/").startswith(name.rstrip("/") + "/") for operator in operators):
+            own.append(name)
+        else:
+            print(f"This model has no {name}, which is left to the script's other models")
+    return own
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     npuwb_model.add_arguments(parser)
@@ -52,6 +63,8 @@ def main() -> None:
 
     model, is_untrained = load_for_emulation(arguments, arguments.out)
     emulator = Emulator(model, rules, settings["chip"])
+    if model.recording.get("others"):
+        settings["keep"] = names_of_this_model(settings["keep"], emulator.emulated)
     kept = named_operators(settings["keep"], emulator.emulated)
 
     print("Running the float32 reference")

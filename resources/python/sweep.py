@@ -16,6 +16,7 @@ import statistics
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 # Each step starts this twice, so our own modules are compiled only once. The user's trees get no __pycache__.
 sys.dont_write_bytecode = False
@@ -30,8 +31,9 @@ import npuwb_watch  # noqa: E402
 sys.dont_write_bytecode = True
 
 FEWEST_TIMES = 5
-# The workbench looks for this in the log: see resources/facts/sweep.json.
+# The workbench looks for these two in the log: see resources/facts/sweep.json.
 NO_RESULT = "npuwb: the script gave no result"
+KEEPING_EXPECTED = "npuwb: the tree has operators to keep in float32"
 SPOOL_VARIABLE = "NPUWB_SPOOL"
 # With NPU_DEBUG=1, npu_device writes these into the working folder.
 DEBUG_FILES = ("dp_init_*.pbtxt", "dp_provider_*.pbtxt", "*_subgraph_*.pbtxt")
@@ -79,9 +81,27 @@ def kept_names(step: argparse.Namespace) -> list[str]:
     return list(json.loads(step.keep.read_text("utf-8"))["kept"]) if step.keep else []
 
 
-def keep_in_script(names: list[str]) -> None:
-    """A ported script then imports this copy of the module, so its own list gives way."""
-    if names:
+def names_of_tree(file: str) -> list[str] | None:
+    """From the nearest list, beside the script or above it. None if the tree has none."""
+    for folder in Path(file).parents:
+        with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+            return list(json.loads((folder / "npu_keep_dtype.json").read_text("utf-8-sig"))["kept"])
+    return None
+
+
+def keep_in_script(names: list[str], file: str) -> None:
+    """A tree with a list must install it by itself, as it must outside a sweep. Only the names are replaced."""
+
+    def replace_list(module: Any) -> None:
+        stock = module.install
+        module.install = lambda *_, **__: stock(names)
+
+    own = names_of_tree(file)
+    if own:
+        npuwb_modes.say(KEEPING_EXPECTED)
+    if names and own is not None:
+        npuwb_imports.after_import("npu_keep_dtype", replace_list)
+    elif names:
         import npu_keep_dtype
 
         npuwb_imports.after_import("tensorflow", lambda _: npu_keep_dtype.install(names))
@@ -129,7 +149,8 @@ def save_recording(step: argparse.Namespace, recorder: npuwb_record.Recorder, pr
 
 def become_script(step: argparse.Namespace, script: argparse.Namespace) -> None:
     hold_to_mode(step)
-    keep_in_script(kept_names(step))
+    if step.option:
+        keep_in_script(kept_names(step), script.file)
     npuwb_result.note_files()
     watcher = npuwb_watch.Watcher(bool(step.option), os.environ.pop(SPOOL_VARIABLE, None))
     if script.record:

@@ -137,5 +137,15 @@ TEST_F(PortCommand, WritesTunedSettingsAndRefusesAnotherMode) {
     EXPECT_EQ(port({"-i", "in", "--tuned", "in"}).status, 2);
 }
 
+TEST_F(PortCommand, JoinsTuneRunsOfOneModeAndWarnsOfNamesFromAFile) {
+    makeTuneRun(scratch, "a", {"a/Square", "Exp"});
+    makeTuneRun(scratch, "b", {"Exp", "b/Square"});
+    makeTuneRun(scratch, "c", {"Exp"}, "force_fp16");
+    const std::string output = port({"-i", "in", "--tuned", "a", "--tuned", "b", "--dry-run", "--json"}).output;
+    EXPECT_EQ(Json::parse(output).at("request").at("kept"), Json({"a/Square", "Exp", "b/Square"}));
+    EXPECT_THAT(port({"-i", "in", "--tuned", "a", "--dry-run"}).output, HasSubstr("keep-dtype-names"));
+    EXPECT_THAT(port({"-i", "in", "--tuned", "a", "--tuned", "c"}).errors, HasSubstr("in the same mode"));
+}
+
 }  // namespace
 }  // namespace npuwb::test

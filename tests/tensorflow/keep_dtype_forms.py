@@ -5,6 +5,7 @@ The kept names are taken from the frozen model, as a search takes them. The mark
 
 import argparse
 import contextlib
+import gc
 import io
 import unittest
 from unittest import mock
@@ -86,17 +87,21 @@ class Case(unittest.TestCase):
     def keeping(self, *names, unmarked=()):
         from tensorflow.python.framework import importer, ops
         from tensorflow.python.saved_model import function_deserialization as functions
+        from tensorflow.python.training.tracking.base import Trackable
 
         with contextlib.ExitStack() as undo:
             hooked = (
                 (ops.Graph, "_add_op"),
                 (importer, "_ProcessGraphDefParam"),
                 (functions, "load_function_def_library"),
+                (Trackable, "_maybe_initialize_trackable"),
             )
             for owner, name in hooked:
                 undo.enter_context(mock.patch.object(owner, name, getattr(owner, name)))
             undo.enter_context(mock.patch.multiple(npu_keep_dtype, _kept={}, _models_by_stem={}, _unmarked=set()))
             undo.enter_context(mock.patch("sys.__stderr__", io.StringIO()))
+            npu_keep_dtype._keras_models.clear()
+            npu_keep_dtype._layers.clear()
             npu_keep_dtype.install(list(names))
             yield
             self.assertEqual(npu_keep_dtype.unmarked(), list(unmarked))
@@ -151,6 +156,23 @@ class Eager(Case):
     def test_a_name_of_another_layer_is_not_taken_for_a_numbered_one(self):
         with self.keeping("dense_7/MatMul", "model/head_1/MatMul", unmarked=["dense_7/MatMul", "model/head_1/MatMul"]):
             self.assertEqual(marked(traced(twins())), [])
+
+    def test_a_layer_keeps_its_mark_in_every_model_that_shares_it(self):
+        with self.keeping("model/a/dense/MatMul"):
+            model = twins()
+            inner = model.get_layer("a")
+            self.assertEqual(marked(traced(inner)), ["a/dense/MatMul"])
+            self.assertEqual(marked(traced(model.get_layer("b"))), [])
+        with self.keeping("whole/norm/Square"):
+            x = keras.Input((4,))
+            model = keras.Model(x, Norm(name="last")(Norm(name="norm")(x)), name="whole")
+            model = keras.Model(model.input, model.layers[-2].output, name="part")
+            gc.collect()
+            self.assertEqual(marked(traced(model)), ["part/norm/Square"])
+            self.assertEqual(marked(traced(keras.Sequential([Norm(name="norm")], name="other"))), [])
+        with self.keeping("net/norm/Square"):
+            model = Subclassed()
+            self.assertEqual(marked(traced(model.norm)), ["norm/Square"])
 
     def test_a_scope(self):
         with self.keeping("net/norm"):

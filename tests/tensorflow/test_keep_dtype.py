@@ -26,6 +26,18 @@ with tf.Session() as session:
     np.save("y.npy", session.run(y, {x: np.arange(10, dtype="float32").reshape(5, 2) / 9}))
 print("marked:", [node.name for node in session.graph_def.node if "_keep_dtype" in node.attr])
 """
+SAVED = """
+import numpy as np, tensorflow as tf
+from tools.data import X
+
+if __name__ == "__main__":
+    model = tf.Module()
+    model.scale = tf.Variable(0.5)
+    model.f = tf.function(lambda x: tf.tanh(x * model.scale), input_signature=[tf.TensorSpec([None, 2])])
+    tf.saved_model.save(model, "saved")
+    loaded = tf.saved_model.load("saved")
+    np.save("y.npy", loaded.f(tf.constant(X)).numpy())
+"""
 CASES = {"tf1": (SESSION, "last", "first"), "tf2": (EAGER, "sequential/b/Tanh", "sequential/a/Tanh")}
 # Shows each graph that is imported, with the marks that it has.
 SHOW_MARKS = """
@@ -107,6 +119,30 @@ class KeepDtype(SweepCase):
         words = ["--script=tools/main.py", "--original", original, "--ported", ported, "--result=y.npy"]
         self.sweep("tf1", *words, "--no-check", "--mode=mixed_float16")
         self.assertEqual((self.report["verdict"], self.modes["mixed_float16"]["unmarked"]), ("suspect", ["no/such"]))
+
+    def test_a_sweep_tests_the_trees_own_call_in_a_module_that_loads_a_saved_model(self):
+        original, ported = self.port(SAVED, "Tanh")
+        for tree in (original, ported):
+            (tree / "tools/data.py").write_text("X = [[0.25, 0.5], [1.0, 2.0]]\n")
+        script = ported / "tools/main.py"
+        script.write_text(script.read_text().replace("npu_keep_dtype.install()\n", "") + "npu_keep_dtype.install()\n")
+        words = ["--script=tools/main.py", "--original", original, "--ported", ported, "--result=y.npy"]
+        self.sweep("tf2", *words, "--no-check", "--mode=mixed_float16", "--keep=Tanh")
+        mode = self.modes["mixed_float16"]
+        self.assertEqual((mode["verdict"], mode["proven"], mode["unmarked"]), ("suspect", True, ["Tanh"]))
+
+    def test_a_script_for_python_m_finds_its_package(self):
+        (self.folder / "app").mkdir()
+        (self.folder / "app/data.py").write_text("X = 7\n")
+        start = "import npuwb_script; npuwb_script.run_as_main('app/main.py', ['a'])"
+        for package in ("app", ""):
+            code = f"import sys\nfrom {package}.data import X\nprint(__name__, X, sys.argv[1:])\n"
+            (self.folder / "app/main.py").write_text(code)
+            (self.folder / "start").mkdir(exist_ok=True)
+            (self.folder / "start/start.py").write_text(start)
+            scripts = HERE.parents[1] / "resources/python"
+            done = run_python(prefix("tf2"), ["start/start.py"], self.folder, PYTHONPATH=scripts)
+            self.assertEqual(done.stdout, "__main__ 7 ['a']\n")
 
     def test_a_swept_model_gets_marks_beside_its_own(self):
         run_python(prefix("tf1"), ["-c", MARKED_GRAPH], self.folder)

@@ -215,7 +215,7 @@ class TensorFlow2(Recordings, unittest.TestCase):
         shown = " ".join(self.npuwb(f"preview {script} --modes force_fp16 -o both {words}", 1).split())
         self.assertIn("Suspect", shown)
         self.assertIn("not checked: number 2, net2 (6 weights, 1 call)", shown)
-        self.npuwb(f"preview {script} --modes force_fp16 --pick 2 -o picked {words}", 0)
+        self.npuwb(f"preview {script} --modes force_fp16 --pick 2 --keep of/net1 -o picked {words}", 0)
         result = json.loads(self.npuwb(f"capture {script} --pick 1 --mode mixed_float16 --json -o one {words}", 0))
         self.assertIn("mixed_float16", json.dumps(result["npu_settings"]))
         self.assertEqual(np.load(next(Path(result["reference_folder"]).glob("*BiasAdd.0.*"))).shape, (1, 3))

@@ -33,6 +33,7 @@ PortInputs::PortInputs(PortSession& session, const Actions& actions)
       distribution_(new ComboBox),
       mode_(new ComboBox),
       tuned_(new QPushButton),
+      addTuned_(actions.addTuned),
       clearTuned_(actions.clearTuned),
       lintOnly_(new QCheckBox(say("Lint only"))) {
     lintOnly_->setObjectName("lintOnly");
@@ -56,7 +57,7 @@ PortInputs::PortInputs(PortSession& session, const Actions& actions)
     }
     tuned_->setObjectName("tuned");
     tuned_->setMenu(new QMenu(tuned_));
-    tuned_->menu()->addActions({actions.chooseTuned, actions.clearTuned});
+    tuned_->menu()->addActions({actions.chooseTuned, actions.addTuned, actions.clearTuned});
 
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(0, 0, 0, 0);
@@ -102,6 +103,7 @@ void PortInputs::refresh() {
         box->setEnabled(!request.lintOnly);
     }
     mode_->setEnabled(!request.lintOnly && !request.isTuned);
+    addTuned_->setEnabled(request.isTuned);
     clearTuned_->setEnabled(request.isTuned || !request.kept.empty());
     tuned_->setEnabled(!request.lintOnly);
     tuned_->setText(clearTuned_->isEnabled() ? say("{} kept", request.kept.size()) : say("Not tuned"));

@@ -18,6 +18,7 @@ public:
         QAction* chooseProject;
         QAction* editOptions;
         QAction* chooseTuned;
+        QAction* addTuned;
         QAction* clearTuned;
     };
 
@@ -34,6 +35,7 @@ private:
     ComboBox* distribution_;
     ComboBox* mode_;
     QPushButton* tuned_;
+    QAction* addTuned_;
     QAction* clearTuned_;
     QCheckBox* lintOnly_;
 };

@@ -39,7 +39,8 @@ PortPage::PortPage(const ShellActions& shell)
     empty_->setText(say("Port a TensorFlow project"),
                     say("Drop the folder that holds its Python or C++ sources. You review each change beside the "
                         "original. Nothing is written before Apply, and then only to a new folder."));
-    inputs_ = new PortInputs(session_, {actions_.project, actions_.options, actions_.chooseTuned, actions_.clearTuned});
+    inputs_ = new PortInputs(
+        session_, {actions_.project, actions_.options, actions_.chooseTuned, actions_.addTuned, actions_.clearTuned});
     review_ = new ReviewPane(session_);
     summary_ = new BlocksView;
     QFrame* summaryCard = makeCard("card", 4);
@@ -121,10 +122,16 @@ void PortPage::createActions() {
             useTuneRun(*folder);
         }
     };
+    const auto addTuned = [this] {
+        if (const auto folder = askForFolder(this, say("Open a tune run"))) {
+            addTuneRun(*folder);
+        }
+    };
     const auto clearTuned = [this] {
         PortRequest request = session_.request();
         request.kept.clear();
         request.isTuned = false;
+        request.tunedOn = NameOrigin::Script;
         analyse(request);
     };
     const auto closeComparison = [this] {
@@ -137,6 +144,7 @@ void PortPage::createActions() {
         .options = decorated(makeAction(this, "portOptions", say("Options…"), editOptions), "options",
                              say("Entry scripts, rules and the API support workbook")),
         .chooseTuned = makeAction(this, "chooseTuned", say("Use tuned settings…"), chooseTuned),
+        .addTuned = makeAction(this, "addTuned", say("Add those of another model…"), addTuned),
         .clearTuned = makeAction(this, "clearTuned", say("Clear tuned settings"), clearTuned),
         .analyseAgain = makeAction(this, "analyseAgain", say("Analyse again"), [this] { analyse(session_.request()); }),
         .compare = decorated(
@@ -162,7 +170,7 @@ std::vector<QAction*> PortPage::commands() const {
         add(comparePane_->commands());
         add({actions_.swap, copyCommandAction(), actions_.closeComparison});
     } else if (session_.result()) {
-        all.insert(all.end(), {actions_.options, actions_.chooseTuned, actions_.clearTuned});
+        all.insert(all.end(), {actions_.options, actions_.chooseTuned, actions_.addTuned, actions_.clearTuned});
         if (views_->currentWidget() == review_) {
             add(review_->commands());
         }
@@ -233,7 +241,7 @@ PortRequest PortPage::withChosenSettings(PortRequest request) const {
     request.workbook = workbook_;
     request.options = options_.values;
     request.mode = tuned_ ? std::nullopt : options_.mode;
-    return tuned_ ? withTunedSettings(request, tuned_->mode, tuned_->kept) : request;
+    return tuned_ ? withTunedSettings(request, tuned_->mode, tuned_->kept, tuned_->origin) : request;
 }
 
 void PortPage::reopen(const RecentEntry& entry) {
@@ -286,7 +294,16 @@ void PortPage::useTuneRun(const std::string& folder) {
         request.mode.reset();
         request.kept.clear();
         request.lintOnly = false;
-        analyse(withTunedSettings(request, settings.mode, settings.kept));
+        analyse(withTunedSettings(request, settings.mode, settings.kept, settings.origin));
+    } catch (const std::exception&) {
+        showError(Error::current());
+    }
+}
+
+void PortPage::addTuneRun(const std::string& folder) {
+    try {
+        const TunedSettings settings = readTunedSettings(folder);
+        analyse(withTunedSettings(session_.request(), settings.mode, settings.kept, settings.origin));
     } catch (const std::exception&) {
         showError(Error::current());
     }

@@ -46,6 +46,7 @@ private:
     void createHeader();
     void openProject(const std::string& folder);
     /// For a project that is opened for the first time.
+    void addTuneRun(const std::string& folder);
     PortRequest withChosenSettings(PortRequest request) const;
     bool mayDropDecisions(const std::string& folder);
     void analyse(const PortRequest& request);
@@ -79,6 +80,7 @@ private:
         QAction* project;
         QAction* options;
         QAction* chooseTuned;
+        QAction* addTuned;
         QAction* clearTuned;
         QAction* analyseAgain;
         QAction* compare;

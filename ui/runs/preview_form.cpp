@@ -51,7 +51,7 @@ RunPlan planPreviewOfForm(const FormValues& values) {
                         .blocklist = values.path("blocklist"),
                         .keep = values.list("keep"),
                         .judging = judgingOf(values),
-                        .tuned = values.path("tuned")});
+                        .tuned = values.text("tuned").empty() ? Words() : Words{values.path("tuned")}});
 }
 
 void fillPreviewForm(FormValues& values, const Json& json) {

@@ -55,7 +55,7 @@ RunPlan planSweepOfForm(const FormValues& values) {
     request.excluded = values.list("excluded");
     request.keep = values.list("keep");
     request.blocklist = values.path("blocklist");
-    request.tuned = values.path("tuned");
+    request.tuned = values.text("tuned").empty() ? Words() : Words{values.path("tuned")};
     if (!values.text("key").empty()) {
         request.key = values.text("key");
     }

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "core/porting/header_place.h"
-#include "core/porting/kept_operators.h"
+#include "core/porting/keep_install.h"
 #include "core/porting/rules/families.h"
 
 namespace npuwb::rules {
@@ -23,10 +23,15 @@ std::string keepModuleSearchLine(const RuleContext& context, FixBuilder& fix) {
 }
 
 void installKeepModule(RuleContext& context) {
-    if (!context.settings.keepsOperators || !context.isEntry() || !keepInstallCalls(context.script).empty()) {
+    if (!context.settings.keepsOperators || !context.isEntry() || installsKeepModule(context)) {
         return;
     }
-    FixBuilder& fix = context.fixAs("keep-dtype", headerPlace(context), msg("Keep the tuned operators in float32"));
+    FixBuilder& fix =
+        context.fixAs("keep-dtype", headerPlace(context),
+                      context.script.callsTo({"npu_keep_dtype.install"}).empty()
+                          ? msg("Keep the tuned operators in float32")
+                          : msg("Call npu_keep_dtype.install() here. The script's own call may not run, or comes after "
+                                "the first graph"));
     fix.addHeader(HeaderLine::Stage::Options,
                   keepModuleSearchLine(context, fix) + "import npu_keep_dtype\nnpu_keep_dtype.install()");
 }
@@ -48,6 +53,10 @@ std::vector<Rule> keepDtypeRules() {
          .kind = RuleClass::Safe,
          .level = Level::Error,
          .reason = msg("A project that was ported with other tuned settings gets the new list of operators.")},
+        {.id = "keep-dtype-names",
+         .level = Level::Warning,
+         .reason = msg("TensorFlow numbers layers and nodes in the order in which code makes them. A name from another "
+                       "graph may mark the wrong node, with no error.")},
         {.id = "keep-dtype-manual",
          .level = Level::Error,
          .reason = msg("Rename the project's own file or name the entry script, and port again. C++ code can load the "

@@ -56,8 +56,8 @@ struct PreviewRequest {
     /// Operators or whole scopes that stay in float32 in every mode that lowers, as with `_keep_dtype`.
     std::vector<std::string> keep;
     RunJudging judging;
-    /// The folder of a tune run, whose settings are added when the run is planned.
-    std::string tuned;
+    /// The folders of tune runs, whose settings are added when the run is planned.
+    std::vector<std::string> tuned;
 
     bool operator==(const PreviewRequest&) const = default;
 };

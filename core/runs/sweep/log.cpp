@@ -146,8 +146,11 @@ private:
     }
 
     void readKeeping(std::string_view line) {
-        if (afterPhrase(line, "keeping_begins")) {
+        if (afterPhrase(line, "keeping_expected")) {
             evidence_.keepsOperators = true;
+        } else if (afterPhrase(line, "keeping_begins")) {
+            evidence_.keepsOperators = true;
+            evidence_.installedInTime |= graphs_.empty();
         } else if (afterPhrase(line, "keeping_done")) {
             evidence_.markedAllKept = true;
         } else if (const auto name = afterPhrase(line, "kept_not_found")) {

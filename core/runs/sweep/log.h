@@ -45,6 +45,8 @@ struct NpuEvidence {
     /// The script had a list of operators to keep in float32, and whether it found them all.
     bool keepsOperators = false;
     bool markedAllKept = false;
+    /// It began to mark them before its first graph ran.
+    bool installedInTime = false;
     std::set<std::string> unmarked;
     std::map<std::string, OutputOrigin> origins;
     std::size_t compiledGraphs = 0;

@@ -80,7 +80,17 @@ std::optional<Offload> offloadOf(const SweepResult& sweep, const SweepEntry& mod
 std::optional<Callout> keptOperatorsGap(const SweepResult& sweep, const SweepEntry& mode) {
     const NpuEvidence& evidence = mode.evidence;
     const bool wasAsked = !sweep.request.keep.empty() && !sweep.request.model.isGiven();
-    if (mode.result.empty() || evidence.markedAllKept || (!wasAsked && !evidence.keepsOperators)) {
+    if (mode.result.empty() || (!wasAsked && !evidence.keepsOperators)) {
+        return std::nullopt;
+    }
+    if (!evidence.installedInTime) {
+        return Callout{
+            Tone::Warning,
+            msg("Not all operators were kept in float32"),
+            {msg("The script did not call npu_keep_dtype.install() before its first graph ran. Call it above "
+                 "the import of TensorFlow.")}};
+    }
+    if (evidence.markedAllKept) {
         return std::nullopt;
     }
     return Callout{Tone::Warning,

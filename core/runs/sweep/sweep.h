@@ -39,8 +39,8 @@ struct SweepRequest {
     std::vector<std::string> keep;
     /// A file for `modify_mixlist` in the mixed modes. It replaces the script's own.
     std::string blocklist;
-    /// The folder of a tune run, whose settings are added when the run is planned.
-    std::string tuned;
+    /// The folders of tune runs, whose settings are added when the run is planned.
+    std::vector<std::string> tuned;
 
     bool operator==(const SweepRequest&) const = default;
 };

@@ -17,6 +17,10 @@ TunedSettings readTunedSettings(const std::string& folder) {
         throw Error::in(folder, msg("the search found no settings that pass. Open it with npuwb runs to see why."));
     }
     TunedSettings settings{.mode = summary->mode, .chip = summary->chip.id};
+    const ModelRequest model = requestOf<TuneRequest>(run).model;
+    if (!summary->kept->empty() && model.recorded.script.empty()) {
+        settings.origin = model.builder.empty() ? NameOrigin::File : NameOrigin::Builder;
+    }
     for (const KeptOperator& kept : *summary->kept) {
         settings.kept.push_back(kept.name);
     }

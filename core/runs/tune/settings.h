@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/base/job.h"
+#include "core/porting/port_request.h"
 
 namespace npuwb {
 
@@ -15,6 +16,7 @@ struct TunedSettings {
     std::vector<std::string> kept;
     /// The id of the chip family that was emulated.
     std::string chip;
+    NameOrigin origin = NameOrigin::Script;
 };
 
 /// From the folder of a run of `npuwb tune`. Throws `Error` for another folder, and if no trial passed.

@@ -87,6 +87,52 @@ TEST_F(KeptOperators, AreMissedWhenRejectedOrTakenOutOfTheTree) {
     EXPECT_THAT(errorsOf(result, tree), ElementsAre("keep-dtype"));
 }
 
+TEST_F(KeptOperators, NeedAnInstallThatSurelyRunsBeforeTheFirstGraph) {
+    const auto counts = [](const std::string& body) {
+        const PortResult result = analyseText({.kept = {"a"}}, "main.py",
+                                              "import npu_keep_dtype as k\nimport tensorflow as tf\n" + body +
+                                                  "\nif __name__ == '__main__':\n    tf.keras.Sequential().fit(x)\n");
+        return std::ranges::none_of(std::ranges::find(result.files, "main.py", &PortedFile::path)->fixes,
+                                    [](const Fix& fix) { return fix.rule->id == "keep-dtype"; });
+    };
+    for (const std::string body : {"k.install()", "if __name__ == '__main__':\n    k.install()",
+                                   "def start():\n    k.install()\nstart()", "def f():\n    tf.exp(x)\nk.install()"}) {
+        EXPECT_TRUE(counts(body)) << body;
+    }
+    for (const std::string body :
+         {"if False:\n    k.install()", "if on:\n    k.install()\n    import json", "on and k.install()",
+          "for a in b:\n    k.install()", "try:\n    pass\nexcept OSError:\n    k.install()", "f = lambda: k.install()",
+          "def start():\n    k.install()", "def start():\n    k.install()\nif on:\n    start()",
+          "y = tf.exp(x)\nk.install()", "def f():\n    tf.keras.Sequential().predict(x)\nf()\nk.install()",
+          "def start():\n    k.install()\ny = tf.exp(x)\nstart()"}) {
+        EXPECT_FALSE(counts(body)) << body;
+    }
+}
+
+TEST_F(KeptOperators, AreInstalledOnceWhereverTensorFlowIsImported) {
+    for (const std::string text :
+         {"def a():\n    import tensorflow as tf\n    tf.Session().run(x)\ndef b():\n    import tensorflow as tf\n"
+          "    tf.Session().run(y)\nif __name__ == '__main__':\n    a() if on else b()\n",
+          "import os\nif on:\n    os.environ['A'] = '1'\n    import tensorflow as tf\n    tf.Session().run(x)\n"}) {
+        scratch.write("in/main.py", text);
+        const std::string tree = write(tuned(project, {"a"}));
+        EXPECT_THAT(readFile(tree + "/main.py"), HasSubstr("install()"));
+        EXPECT_EQ(portPatch(tuned(tree, {"a"}), {}), "");
+    }
+}
+
+TEST_F(KeptOperators, AreNotRenumberedByAFixThatOnlyGainsSpeed) {
+    scratch.write("in/main.py", "import tensorflow as tf\n" + ruleById("gelu-npu").example +
+                                    "y = tf.layers.dropout(tf.nn.dropout(gelu(x), 0.5))\ntf.Session().run(y)\n");
+    const auto replaces = AnyOf(HasSubstr("npu_unary_ops"), HasSubstr("npu_ops"), HasSubstr("npu_convert_dropout"));
+    EXPECT_THAT(portPatch(tuned(project, {}), {}), replaces);
+    const std::string tree = write(tuned(project, {"a"}));
+    EXPECT_THAT(readFile(tree + "/main.py"), Not(replaces));
+    EXPECT_EQ(portPatch(analyseProject({.input = tree}), {}), "");
+    EXPECT_THAT(rulesIn(tuned(project, {"a"})), Not(Contains("keep-dtype-names")));
+    EXPECT_THAT(rulesIn(tuned(write(tuned(project, {})), {"a"})), Contains("keep-dtype-names"));
+}
+
 TEST_F(KeptOperators, ReachANotebookInASubfolder) {
     const Json cell = {
         {"cell_type", "code"}, {"metadata", Json::object()}, {"outputs", Json::array()}, {"source", {code}}};

@@ -220,7 +220,7 @@ TEST(Rules, EachHaveFixturesAndAnExampleThatFires) {
         "api-unlisted",       "file-not-ported",    "not-copied",       "baseline-first", "distribution-incomplete",
         "launch-script-kept", "file-not-read",      "file-not-fixed",   "start-too-late", "cuda-source",
         "cudnn-model-file",   "cudnn-weights-file", "cudnn-savedmodel", "model-not-read", "keep-dtype-list",
-        "keep-dtype-manual"};
+        "keep-dtype-manual",  "keep-dtype-names"};
     const std::vector<FixtureCase> cases = allCases();
     for (const Rule& rule : allRules()) {
         SCOPED_TRACE(rule.id);

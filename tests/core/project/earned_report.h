@@ -48,6 +48,8 @@ protected:
         project.port = {.input = parentFolder(script), .mode = mode, .options = options};
     }
 
+    void loadModelInCode() const { put(script, code + "    tf.keras.models.load_model('model.h5').predict(x)\n"); }
+
     RunRecord addRun(const RunPlan& plan) {
         RunRecord run{.folder = scratch.path("p/run" + std::to_string(project.runs.size())),
                       .kind = plan.kind,
@@ -69,7 +71,11 @@ protected:
     }
 
     RunRecord sweep(const std::string& values, const std::string& mode = "mixed_float16") {
-        const SweepRequest request{.script = script, .result = "out.json", .modes = {mode}, .check = false};
+        return sweep({.script = script, .result = "out.json", .modes = {mode}, .check = false}, values);
+    }
+
+    RunRecord sweep(const SweepRequest& request, const std::string& values) {
+        const std::string& mode = request.modes.front();
         RunRecord run = addRun(planSweep(request));
         put(savedResultOf(request, run.outputOf("cpu"), "cpu"), right);
         put(savedResultOf(request, run.outputOf(mode), mode), values);

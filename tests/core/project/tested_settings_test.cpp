@@ -71,6 +71,7 @@ TEST_F(EarnedReport, APreviewDoesNotFillInAModeBesideASweep) {
 }
 
 TEST_F(EarnedReport, ThePortNeedsTheKeptOperatorsThatWereTested) {
+    loadModelInCode();
     preview("", {"m/b", "m/a"});
     port("mixed_float16");
     for (const Words& kept : {Words{"m/a"}, Words{"m/a", "m/b", "m/c"}, Words{"m/a", "m/b"}}) {
@@ -97,8 +98,8 @@ TEST_F(EarnedReport, ARunHasTheTunedSettingsEvenWhenTheirFolderIsGone) {
         return otherSettingsOf(run, {}).value().at(keptOperatorsKey).content;
     };
     EXPECT_EQ(keptIn(loadRun(tuned)), "m/a\nm/b");
-    const RunRecord previewed = addRun(planPreview({.model = {.model = model}, .keep = {"m/c"}, .tuned = tuned}));
-    const RunRecord swept = addRun(planSweep({.script = script, .result = "out.json", .tuned = tuned}));
+    const RunRecord previewed = addRun(planPreview({.model = {.model = model}, .keep = {"m/c"}, .tuned = {tuned}}));
+    const RunRecord swept = addRun(planSweep({.script = script, .result = "out.json", .tuned = {tuned}}));
     std::filesystem::remove_all(tuned);
     EXPECT_EQ(keptIn(previewed), "m/a\nm/b\nm/c");
     EXPECT_EQ(requestOf<PreviewRequest>(previewed).chip, "910");
@@ -108,6 +109,7 @@ TEST_F(EarnedReport, ARunHasTheTunedSettingsEvenWhenTheirFolderIsGone) {
 }
 
 TEST_F(EarnedReport, ATunedModeClosesAPreviewsFailureOnlyForCodeThatKeepsItsOperators) {
+    loadModelInCode();
     put(preview().outputOf("preview") + "/mixed_float16.npz", zipBytes({{"y.npy", npyBytes({3}, {1.5, 2.5, 9})}}));
     port("mixed_float16");
     EXPECT_EQ(stateOf(WorkStep::Runs).verdict(), Verdict::Fail);
@@ -123,7 +125,15 @@ TEST_F(EarnedReport, ATunedModeClosesAPreviewsFailureOnlyForCodeThatKeepsItsOper
 
 TEST_F(EarnedReport, ASweptScriptMustHaveMarkedEveryKeptOperator) {
     const std::string log = sweep(right).logOf("mixed_float16");
-    const std::string begun = readFile(log) + "npu_keep_dtype: operators to keep in float32: 2\n";
+    const std::string ran = readFile(log);
+    const std::string installed = "npu_keep_dtype: operators to keep in float32: 2\n";
+    for (const std::string& wrong : {"npuwb: the tree has operators to keep in float32\n" + ran,
+                                     ran + installed + "npu_keep_dtype: every operator is marked\n"}) {
+        put(log, wrong);
+        EXPECT_FALSE(passes());
+        EXPECT_THAT(text(), HasSubstr("before its first graph ran"));
+    }
+    const std::string begun = installed + ran;
     put(log, begun);
     EXPECT_FALSE(passes());
     put(log, begun + "npu_keep_dtype: no node was found for m/a\n");

@@ -247,6 +247,10 @@ TEST_F(PortPage, TakesAndClearsTunedSettings) {
     EXPECT_THAT(window->currentPage()->command(), HasSubstr("--mode mixed_float16 --keep a/Square --keep b/Sqrt"));
     applyInto("out");
     EXPECT_THAT(readFile(listFolder(scratch.path("out")).front() + "/npu_keep_dtype.json"), HasSubstr("b/Sqrt"));
+    answerFileDialog(makeTuneRun(scratch, "second", {"c/Exp"}));
+    trigger("addTuned");
+    waitUntilIdle();
+    EXPECT_EQ(find<QAbstractButton>("tuned")->text(), "3 kept");
     trigger("clearTuned");
     waitUntilIdle();
     EXPECT_THAT(window->currentPage()->command(), Not(HasSubstr("--keep")));

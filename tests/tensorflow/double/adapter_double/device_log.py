@@ -51,11 +51,11 @@ def open_device(engine_options, is_current):
     _log("npu_device_register.cpp:101", f"Npu device instance {_DEVICE}NPU:0 created")
     stock, seen = execute.execute, set()
 
-    def run(name, *args, **kwargs):
-        if isinstance(name, str) and name.startswith("__") and is_current() and name not in seen:
-            seen.add(name)
-            _compile_function(name)
-        return stock(name, *args, **kwargs)
+    def run(op_name, *args, **kwargs):
+        if isinstance(op_name, str) and op_name.startswith("__") and is_current() and op_name not in seen:
+            seen.add(op_name)
+            _compile_function(op_name)
+        return stock(op_name, *args, **kwargs)
 
     execute.execute = run
 

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/porting/rule_context.h"
+
+// A call of npu_keep_dtype.install() counts only if it is sure to run, and runs before the first graph is made.
+namespace npuwb {
+
+std::vector<Call> keepInstallCalls(const RuleContext& context);
+/// Whether there is such a call for each place at which the script may first import TensorFlow.
+bool installsKeepModule(const RuleContext& context);
+
+}  // namespace npuwb

@@ -1,0 +1,143 @@
+#include "core/porting/kept_names.h"
+
+#include "core/base/strings.h"
+#include "core/porting/fix_settling.h"
+
+namespace npuwb {
+namespace {
+
+bool readsWholeModel(const Reference& reference) {
+    const std::string_view last = reference.lastPart();
+    return reference.isUnder({"tf", "keras", "tensorflow_hub"}) &&
+           (isAnyOf(last, {"load_model", "import_graph_def", "import_meta_graph", "model_from_json", "model_from_yaml",
+                           "load_from_saved_model", "from_saved_model"}) ||
+            (isAnyOf(last, {"load", "load_v2"}) && contains(reference.name, "saved_model")) ||
+            reference.name == "tensorflow_hub.load");
+}
+
+bool onlySpeedsUpModel(const Fix& fix) {
+    return isAnyOf(fix.rule->id, {"gelu-npu", "dropout-npu", "keras-dropout-import"});
+}
+
+bool changesModelNodes(const Fix& fix) {
+    // With a fixed batch size, code that computes shapes makes fewer nodes. For training data it is not only offered.
+    return onlySpeedsUpModel(fix) ||
+           isAnyOf(fix.rule->id, {"cudnn-layer", "cudnn-model-load", "cudnn-any-model-load"}) ||
+           (fix.rule->id == "batch-drop-remainder" && fix.isOffered);
+}
+
+/// Without what cannot change a model: blank lines, comments and the precision mode.
+std::vector<std::string_view> linesOfModelCode(std::string_view text) {
+    std::vector<std::string_view> lines;
+    for (const std::string_view line : split(text, '\n')) {
+        const std::string_view code = trimmed(line);
+        if (!code.empty() && !code.starts_with('#') && !contains(code, "precision_mode")) {
+            lines.push_back(code);
+        }
+    }
+    return lines;
+}
+
+}  // namespace
+
+void noteModelCode(const RuleContext& context, PortedFile& file) {
+    const Script& script = context.script;
+    const auto runs = [&](Node code) {
+        return context.settings.reach->isReached(context.fileNumber(), code.range().begin);
+    };
+    for (const Reference& reference : script.references()) {
+        if (runs(reference.node)) {
+            file.loadsModel |= readsWholeModel(reference);
+            file.restoresWeights |=
+                isAnyOf(reference.name, {"tf.estimator.Estimator", "tf.train.init_from_checkpoint"});
+            file.hasAdapterOperators |= isAnyOf(reference.name, {"npu.gelu", "npu.dropout"});
+        }
+    }
+    for (const std::string_view method : {"load_weights", "set_weights", "restore"}) {
+        file.restoresWeights |= std::ranges::any_of(script.methodCalls(method), runs, &Call::node);
+    }
+    for (const Import& entry : script.names().imports()) {
+        file.hasAdapterOperators |= entry.path.ends_with(".npu_convert_dropout") && runs(entry.statement);
+    }
+}
+
+bool takesNamesFromFile(const PortResult& code) {
+    return std::ranges::any_of(code.files, &PortedFile::loadsModel) &&
+           std::ranges::none_of(code.files,
+                                [](const PortedFile& file) { return file.restoresWeights && !file.loadsModel; });
+}
+
+Words filesWithReplacements(const PortResult& port, const Decisions& decisions) {
+    Words paths;
+    for (const PortedFile& file : port.files) {
+        const std::vector<bool> applied = appliedFixes(port, file, decisions);
+        bool has = file.hasAdapterOperators;
+        for (std::size_t index = 0; index < applied.size(); ++index) {
+            has |= applied[index] && changesModelNodes(file.fixes[index]);
+        }
+        if (has) {
+            paths.push_back(file.path);
+        }
+    }
+    return paths;
+}
+
+Words filesEditedByHand(const PortResult& port, const Decisions& decisions, const PortResult* tree) {
+    Words paths;
+    for (const PortedFile& file : port.files) {
+        if (file.language != SourceLanguage::Python || (!file.isEntry && file.apiUses.empty())) {
+            continue;
+        }
+        std::string now = reviewedText(port, file, decisions).text;
+        if (tree != nullptr) {
+            const auto written = std::ranges::lower_bound(tree->files, file.path, {}, &PortedFile::path);
+            now = written != tree->files.end() && written->path == file.path ? written->source.text() : "";
+        }
+        const std::string fixed = portedText(file, appliedFixes(port, file, decisions)).text;
+        if (linesOfModelCode(now) != linesOfModelCode(fixed)) {
+            paths.push_back(file.path);
+        }
+    }
+    return paths;
+}
+
+void protectKeptNames(PortResult& result) {
+    for (PortedFile& file : result.files) {
+        for (Fix& fix : file.fixes) {
+            if (onlySpeedsUpModel(fix)) {
+                fix.isOffered = true;
+                fix.finding.message = msg("{} (this can renumber the kept operators)", fix.finding.message);
+            }
+        }
+    }
+    const auto warn = [&](const Message& why) {
+        result.findings.push_back(makeFinding("keep-dtype-names", "", 0, why));
+    };
+    const NameOrigin origin = result.request.tunedOn;
+    if (const Words replaced = filesWithReplacements(result, {}); !replaced.empty()) {
+        warn(whyReplacementsRename(replaced));
+    } else if (origin == NameOrigin::Builder || (origin == NameOrigin::File && !takesNamesFromFile(result))) {
+        warn(whyOriginMayDiffer(origin));
+    }
+}
+
+Message whyOriginMayDiffer(NameOrigin origin) {
+    return joinMessages(
+        {origin == NameOrigin::File ? msg("The kept names come from a model file, but the code builds its model, so "
+                                          "they may mark other nodes.")
+         : origin == NameOrigin::Builder
+             ? msg("The kept names come from a builder, so they may mark other nodes in the code's own model.")
+             : msg("The kept names come from a script that is not in this project's sources, so they may mark other "
+                   "nodes."),
+         msg("Tune the project's own script with npuwb tune --script FILE --record CALLS, or sweep the ported "
+             "script.")});
+}
+
+Message whyReplacementsRename(const Words& files) {
+    return msg(
+        "Operators of the model are replaced in {}, so the kept names may mark other nodes. Only a sweep of the "
+        "ported script tests them.",
+        listOf(files, 4));
+}
+
+}  // namespace npuwb
