@@ -54,7 +54,7 @@ def install(names: list[str] | None = None) -> None:
     _before(ops.Graph, "_add_op", lambda graph, op, *_: _mark_operation(graph, op))
     _before(importer, "_ProcessGraphDefParam", lambda graph_def, *_: _mark_graph_def(graph_def))
     _before(_tensorflow("saved_model.function_deserialization"), "load_function_def_library", _mark_saved_model)
-    _before(_tensorflow("training.tracking.base").Trackable, "_maybe_initialize_trackable", _note_model)
+    _before(_tensorflow("training.tracking.graph_view").ObjectGraphView, "__init__", _note_model)
     _say(f"operators to keep in float32: {len(_unmarked)}")
     atexit.register(_say_unmarked)
 
@@ -150,9 +150,11 @@ def _keras_callers(kind: str) -> dict[str, Any]:
     return {caller.name: frame for caller, frame in _keras_calls(kind)}
 
 
-def _note_model(made: Any) -> None:
-    """A new model may take the layers of an earlier one, which the script then drops."""
-    if _is_keras(made.__class__, "Model") and made not in _keras_models:
+def _note_model(_view: Any, root: Any = None, *_: Any) -> None:
+    """Every model of any Keras package makes such a view of itself, for its checkpoints."""
+    made = root() if isinstance(root, weakref.ref) else None
+    if made is not None and _is_keras(made.__class__, "Model"):
+        # It may take the layers of an earlier model, which the script then drops.
         _find_layers()
         _keras_models.add(made)
 

@@ -87,14 +87,14 @@ class Case(unittest.TestCase):
     def keeping(self, *names, unmarked=()):
         from tensorflow.python.framework import importer, ops
         from tensorflow.python.saved_model import function_deserialization as functions
-        from tensorflow.python.training.tracking.base import Trackable
+        from tensorflow.python.training.tracking.graph_view import ObjectGraphView
 
         with contextlib.ExitStack() as undo:
             hooked = (
                 (ops.Graph, "_add_op"),
                 (importer, "_ProcessGraphDefParam"),
                 (functions, "load_function_def_library"),
-                (Trackable, "_maybe_initialize_trackable"),
+                (ObjectGraphView, "__init__"),
             )
             for owner, name in hooked:
                 undo.enter_context(mock.patch.object(owner, name, getattr(owner, name)))

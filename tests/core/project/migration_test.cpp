@@ -97,7 +97,7 @@ protected:
 
     void addSweep(const std::string& name, const std::string& values, RunState state = RunState::Finished) {
         const SweepRequest request{
-            .script = "/train.py", .result = "out.json", .modes = {"mixed_float16"}, .check = false};
+            .script = "/" + name + ".py", .result = "out.json", .modes = {"mixed_float16"}, .check = false};
         const RunRecord run{.folder = scratch.path(name),
                             .kind = "sweep",
                             .title = name,
