@@ -90,8 +90,11 @@ std::vector<std::string> foreignKeepFiles(const PortResult& result) {
     return foreign;
 }
 
-std::vector<Call> keepInstallCalls(const Script& script) {
-    return script.callsTo({"npu_keep_dtype.install"});
+bool keepsAnyOperator(const PortResult& result) {
+    const PortRequest& request = result.request;
+    return !request.kept.empty() ||
+           (!request.isTuned && hasInTree(result, keepListName) &&
+            !namesInKeepList(textIfReadable(request.input + "/" + keepListName)).value_or(Words()).empty());
 }
 
 void addKeepFiles(PortResult& result, bool replacesList) {
@@ -100,8 +103,10 @@ void addKeepFiles(PortResult& result, bool replacesList) {
         result.findings.push_back(makeFinding("keep-dtype-manual", "", 0, why));
     };
     if (const std::vector<std::string> foreign = foreignKeepFiles(result); !foreign.empty()) {
-        return kept.empty()
-                   ? void()
+        const bool isDamaged = foreign == Words{keepListName} && hasInTree(result, keepModuleName);
+        return kept.empty() ? void()
+               : isDamaged
+                   ? refuse(msg("{} is not a JSON list of names, so no operator is kept in float32", keepListName))
                    : refuse(msg("The project has its own {}, so no operator is kept in float32", listOf(foreign)));
     }
     if (hasInTree(result, keepListName) && replacesList) {

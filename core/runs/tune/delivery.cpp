@@ -26,7 +26,7 @@ Blocks deliveryBlocks(const TuneResult& result, const TuneSummary& summary) {
     Blocks blocks = {
         Heading{msg("How to use it")},
         Code{msg("To put the mode and these operators into the ported code"),
-             "npuwb port SOURCE -o PORTED --tuned " + shellWord(result.run.folder)},
+             "npuwb port -i SOURCE -o PORTED --tuned " + shellWord(result.run.folder)},
         Code{msg("Or copy npu_keep_dtype.py and npu_keep_dtype.json beside your script, set {} to {}, and begin with",
                  mode.option, mode.value),
              "import npu_keep_dtype\nnpu_keep_dtype.install()"},
