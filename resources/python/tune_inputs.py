@@ -14,7 +14,7 @@ Feeds = List[Feed]
 HELD_BACK_ONE_IN = 4
 
 
-def _rows_of(feed: Feed) -> int:
+def rows_of(feed: Feed) -> int:
     return next((len(array) for array in feed.values() if np.ndim(array)), 1)
 
 
@@ -34,7 +34,7 @@ def has_free_rows(model: Model) -> bool:
     }
     fixed = {tensor for tensor, shape in shapes.items() if shape.dims and shape.as_list()[0] is not None}
     return all(
-        len(array) == _rows_of(feed) and tensor not in fixed
+        len(array) == rows_of(feed) and tensor not in fixed
         for feed in model.feeds
         for tensor, array in feed.items()
         if np.ndim(array)
@@ -51,7 +51,7 @@ class Inputs:
     def __init__(self, feeds: Feeds, by_rows: bool) -> None:
         self.all = feeds
         self.by_rows = by_rows
-        self.row_count = sum(map(_rows_of, feeds))
+        self.row_count = sum(map(rows_of, feeds))
         self.count = self.row_count if by_rows else len(feeds)
         # A sample that is repeated, as to fill a batch, checks nothing. So copies are held back together.
         copies: dict[bytes, list[int]] = {}
@@ -63,7 +63,7 @@ class Inputs:
 
     def _samples(self) -> Iterator[Feed]:
         for feed in self.all:
-            yield from (with_rows(feed, [row]) for row in range(_rows_of(feed))) if self.by_rows else [feed]
+            yield from (with_rows(feed, [row]) for row in range(rows_of(feed))) if self.by_rows else [feed]
 
     @property
     def held_back(self) -> list[int]:
@@ -83,9 +83,9 @@ class Inputs:
         chosen = set(samples)
         feeds, numbers, start = [], [], 0
         for number, feed in enumerate(self.all):
-            rows = [row for row in range(_rows_of(feed)) if (start + row if self.by_rows else number) in chosen]
+            rows = [row for row in range(rows_of(feed)) if (start + row if self.by_rows else number) in chosen]
             if rows:
                 feeds.append(with_rows(feed, rows) if self.by_rows else feed)
                 numbers += [start + row for row in rows]
-            start += _rows_of(feed)
+            start += rows_of(feed)
         return feeds, numbers

@@ -18,6 +18,7 @@ GRAPH = "tuned_model.pb"
 MODULE = "npu_keep_dtype.py"
 NAMES = "npu_keep_dtype.json"
 MIXLIST = "ops_info.json"
+STAGED = ".staged"
 # For each place, the names under which the outputs of its first trial and of its best one are saved.
 SAVED_TRIALS = {"emulation": ("untuned", "tuned"), "device": ("device_first", "device")}
 
@@ -27,6 +28,8 @@ class Results:
         self._subject, self._folder = subject, folder
         # The kept operators of the best trial so far.
         self.best: Names | None = None
+        # Files of the working folder that `save` will publish.
+        self._staged: set[str] = set()
         self._emulated_best: Names = frozenset()
         # It also has the question of each trial in SAVED_TRIALS.
         self.summary: dict[str, Any] = {**facts, "trials": [], "kept": None, "minimal": False, "is_complete": False}
@@ -34,7 +37,11 @@ class Results:
         self.save()
 
     def save(self) -> None:
-        replace_json(str(self._folder / "tune.json"), self.summary)
+        """The files move in at once, just before the summary that describes them."""
+        replace_json("tune.json", self.summary)
+        for name in [*self._staged, "tune.json"]:
+            os.replace(name, self._folder / name.replace(STAGED, ""))
+        self._staged.clear()
 
     def trial_count(self) -> int:
         return len(self.summary["trials"])
@@ -50,7 +57,7 @@ class Results:
         self.save()
 
     def _copy(self, source: str, name: str) -> None:
-        os.replace(shutil.copyfile(source, f"{name}.part"), self._folder / name)
+        self._staged.add(shutil.copyfile(source, name + STAGED))
 
     def _keep_candidate(self, name: str, question: dict[str, Any]) -> None:
         if question["rows"] is not None:
@@ -73,8 +80,7 @@ class Results:
         Path(GRAPH).write_bytes(self._subject.marked_graph(kept).SerializeToString())
         replace_json(NAMES, {"kept": [entry["name"] for entry in self.summary["kept"]]})
         self._copy(str(Path(__file__).with_name(MODULE)), MODULE)
-        for name in (GRAPH, NAMES):
-            os.replace(name, self._folder / name)
+        self._staged.update((GRAPH, NAMES))
 
     def drop_best(self) -> None:
         self.best = self.summary["kept"] = None

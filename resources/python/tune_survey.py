@@ -11,7 +11,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from npuwb_base import np
+from npuwb_base import UserError, np, tf
 from npuwb_graph import reach
 from npuwb_model import Model, normal_name
 from preview_emulator import EditedModel
@@ -26,7 +26,7 @@ from preview_rounding import (
 )
 from preview_rules import Rules
 from tune_gradients import Gradients
-from tune_inputs import Feed, Feeds, with_rows
+from tune_inputs import Feed, Feeds, rows_of, with_rows
 
 # In the order in which they explain a failure best.
 REASONS = ("overflow", "underflow", "cancellation", "accumulation")
@@ -109,12 +109,14 @@ class Survey:
         self._gradients = Gradients(model, list(self._tensors.values()))
         self._slopes: dict[str, Any] = {}
         self._chunks = 0
-        self._limits_size = True
+        self._rounds = self._limits_size = True
         self._lock = threading.Lock()
         graph.add_twins({operator: self._observer(operator) for operator in self._measurements}, self._round)
         self._edited = EditedModel(model, graph)
 
     def _round(self, values: Any) -> Any:
+        if not self._rounds:
+            return values
         if self._limits_size:
             return to_format(values, self._format, self._chip)
         return to_fraction_bits(values, FRACTION_BITS[self._format])
@@ -134,7 +136,8 @@ class Survey:
         measurement = self._measurements[operator]
         errors = measurement.rounded if self._limits_size else measurement.shortened
         is_finite = np.isfinite(output)
-        difference = np.atleast_1d(np.where(is_finite, twin - output, 0))
+        # Rounding can change the length of a result, as that of NMS.
+        difference = np.atleast_1d(np.where(is_finite, twin - output if twin.shape == output.shape else output, 0))
         errors.own += _squares(difference)
         slope = self._slopes.get(self._tensors.get(operator, ""))
         if slope is not None and slope.size == difference.size and slope.size and np.isfinite(slope).all():
@@ -167,9 +170,18 @@ class Survey:
 
     def measure(self, feeds: Feeds, by_rows: bool) -> None:
         """Adds to what was measured before."""
+        try:
+            self._measure_in_chunks(feeds, by_rows)
+        except (UserError, tf.errors.OpError):
+            # A twin has refused its rounded inputs, as a matrix inverse can. The search must go by cost alone.
+            self._measurements = {operator: Measurement() for operator in self._measurements}
+            self._rounds = False
+            self._measure_in_chunks(feeds, by_rows)
+
+    def _measure_in_chunks(self, feeds: Feeds, by_rows: bool) -> None:
         step = 1
         for feed in feeds:
-            rows = max(len(array) if np.ndim(array) else 1 for array in feed.values()) if by_rows else 1
+            rows = rows_of(feed) if by_rows else 1
             start = 0
             while start < rows:
                 end = min(start + step, rows)

@@ -40,6 +40,9 @@ x = tf.placeholder(tf.float32, [None, 8], name="x")
 looped = tf.while_loop(lambda count, _: count < 2, step, [0, tf.tanh(x)], name="loop")[1]
 late = tf.sqrt(tf.square(dense(x, "wide"), name="late")) / 100
 tf.add(tf.tanh(dense(looped, "last"), name="squash"), tf.tanh(late), name="y")
+# In float16 the range gets longer, and the matrix is singular.
+awkward = tf.reduce_mean(tf.range(0.0, 2051.0)) * tf.reduce_sum(tf.linalg.cholesky([[1, 1], [1, 1.0001]])) / 1e4
+tf.add(looped, awkward, name="awkward")
 open("graph.pb", "wb").write(tf.get_default_graph().as_graph_def().SerializeToString())
 rows = random.normal(size=(16, 8)).astype("float32")
 np.save("calm.npy", rows)
@@ -107,10 +110,11 @@ class TuneTest(SweepCase):
         self.assertIn("An earlier result failed that check", self.text)
         self.assertEqual(self.marks("tf1"), dict.fromkeys(wanted, 1))
 
-    def test_copies_of_one_sample_check_nothing(self):
+    def test_awkward_operators_are_no_obstacle_but_copies_of_one_sample_check_nothing(self):
         self.make("tf1", GRAPH)
-        tune = self.tune("tf1", *LOOP, "--input", "copies.npy")
-        self.assertEqual((tune["verdict"], tune["held_back"], len(tune["kept"])), ("suspect", 0, 1))
+        tune = self.tune("tf1", "--model", "graph.pb", "--output", "awkward", "--input", "copies.npy")
+        self.assertEqual((tune["verdict"], tune["held_back"]), ("suspect", 0))
+        self.assertEqual([kept["name"].split("/")[0] for kept in tune["kept"]], ["loop", "Cholesky"])
 
     def test_it_names_another_mode_if_nothing_short_of_float32_passes(self):
         self.make("tf1", GRAPH)
