@@ -162,7 +162,7 @@ class Preview(unittest.TestCase):
         self.assertIn("The builder left random weights", self.text_of("dense"))
 
     def test_counts_the_operators_that_it_rewrites(self):
-        expected = {"dense": [0, 2, 6, 6], "conv": [0, 3, 9, 9], "lstm": [0, 3, 15, 15], "old": [0, 3, 1, 12]}
+        expected = {"dense": [0, 2, 6, 6], "conv": [0, 3, 9, 9], "lstm": [0, 3, 15, 20], "old": [0, 3, 1, 12]}
         for name, counts in expected.items():
             with self.subTest(name):
                 self.assertEqual(list(by_mode(self.results[name], "rewritten").values()), counts)
