@@ -95,8 +95,7 @@ Callout tuneHeadline(const TuneResult& result) {
     }
     callout.lines.push_back(
         result.isFromDevice()
-            ? msg("The NPU of {} computed the result. Reasons and shares come from the emulation.",
-                  hostLabel(result.run.host))
+            ? msg("The host's NPU computed the result. Reasons and shares come from the emulation.")
             : msg("This estimate for {} was emulated on CPU and has not been checked against a device.",
                   summary.chip.name));
     return callout;
