@@ -7,6 +7,7 @@
 
 #include "core/base/json.h"
 #include "core/project/acceptance.h"
+#include "core/project/comparisons.h"
 #include "core/project/cross_checks.h"
 #include "core/project/project_inputs.h"
 #include "core/report/document.h"
@@ -43,6 +44,8 @@ struct Migration {
     /// Something in it is emulated, synthetic or a sample.
     bool holdsUnrealData = false;
     CrossChecks crossChecks;
+    /// What the Accuracy step rests on.
+    std::vector<AssessedComparison> comparisons;
     /// For the caller to set.
     RequiredSteps required;
 };

@@ -58,6 +58,8 @@ struct Project {
     std::string portedTree;
     OptionSettings options;
     std::optional<CompareRequest> predictions;
+    /// The precision mode that the migration is to use; empty until one is chosen.
+    std::string chosenMode;
     std::optional<LossRequest> loss;
     std::optional<DumpRequest> operators;
     FusionInputs fusion;

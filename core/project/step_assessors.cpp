@@ -1,6 +1,7 @@
 #include "core/project/step_assessors.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/accuracy/compare.h"
 #include "core/accuracy/step.h"
@@ -109,6 +110,10 @@ std::optional<StepReport> assessPredictionsStep(StepContext& context) {
     CompareRequest request = hasOwn ? *own : context.lent->request;
     request.full = false;
     const CompareResult result = compare(request, context.job);
+    std::vector<std::size_t> all(result.candidates.size());
+    std::iota(all.begin(), all.end(), 0);
+    context.migration.comparisons = {
+        {"", std::make_shared<const CompareResult>(result), all, hasOwn ? Message() : Message(context.lent->run)}};
     StepState state = predictionsState(result);
     Blocks blocks = predictionsChapter(result);
     if (!hasOwn) {

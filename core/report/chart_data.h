@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "core/base/message.h"
@@ -93,6 +94,11 @@ struct HeatMap {
     /// `values[row * columns + column]`.
     std::vector<double> values;
     Message valueTitle;
+    /// The values are multiples of a limit, and those from 1 on stand out.
+    bool isOverLimit = false;
+    /// One for each row or column of cells, or none.
+    std::vector<std::string> rowNames;
+    std::vector<std::string> columnNames;
 };
 
 /// Named amounts as horizontal bars, from the top.
@@ -100,6 +106,7 @@ struct Bars {
     std::vector<Message> labels;
     /// Each has one count for each label.
     std::vector<ChartSeries> series;
+    std::vector<ChartMarker> markers;
 };
 
 /// Holds one of the kinds of chart.

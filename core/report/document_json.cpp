@@ -73,9 +73,10 @@ void fields(Is<Lines> auto& x, auto& f) {
 }
 void fields(Is<HeatMap> auto& x, auto& f) {
     f("columns", x.columns); f("rows", x.rows); f("x_extent", x.xExtent); f("y_extent", x.yExtent);
-    f("values", x.values); f("value_title", x.valueTitle);
+    f("values", x.values); f("value_title", x.valueTitle); f("is_over_limit", x.isOverLimit);
+    f("row_names", x.rowNames); f("column_names", x.columnNames);
 }
-void fields(Is<Bars> auto& x, auto& f) { f("labels", x.labels); f("series", x.series); }
+void fields(Is<Bars> auto& x, auto& f) { f("labels", x.labels); f("series", x.series); f("markers", x.markers); }
 void fields(Is<ChartData> auto& x, auto& f) {
     f("title", x.title); f("x_title", x.xTitle); f("y_title", x.yTitle);
     f("histogram", x.histogram); f("density", x.density); f("lines", x.lines); f("heat_map", x.heatMap);
@@ -219,6 +220,9 @@ void validate(const HeatMap& map) {
     // By division, since the product of two sizes from a file can overflow.
     require(map.columns == 0 ? cells == 0 : cells % map.columns == 0 && cells / map.columns == map.rows,
             "a heat map has the wrong size");
+    require((map.rowNames.empty() || map.rowNames.size() == map.rows) &&
+                (map.columnNames.empty() || map.columnNames.size() == map.columns),
+            "a heat map has the wrong number of names");
 }
 
 template <typename T>
