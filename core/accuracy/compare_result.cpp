@@ -62,19 +62,40 @@ Assessment CompareResult::assessmentOf(std::size_t candidate) const {
 
 Assessment CompareResult::assessment() const {
     Assessment assessment;
-    for (std::size_t candidate = 0; candidate < candidates.size(); ++candidate) {
-        const auto one = std::ranges::find(comparisons, candidate, &Comparison::candidate);
-        if (one == comparisons.end()) {
-            continue;
-        }
+    for (const Comparison* one : firstOfEachCandidate()) {
         // A mode names its candidate where it can, so that an acceptance outlasts a new file name.
-        const bool isNamedByFile =
-            one->modeSource == ModeSource::Default || std::ranges::any_of(comparisons, [&](const Comparison& other) {
-                return other.modeName == one->modeName && other.candidate != candidate;
-            });
-        addCandidate(*this, candidate, isNamedByFile ? one->name : one->modeName, assessment);
+        addCandidate(*this, one->candidate, labelOf(*one), assessment);
     }
     return assessment;
+}
+
+std::string CompareResult::labelOf(const Comparison& comparison) const {
+    const auto sharesMode = [&](const Comparison& other) {
+        return other.modeName == comparison.modeName && other.candidate != comparison.candidate;
+    };
+    return comparison.modeSource == ModeSource::Default || std::ranges::any_of(comparisons, sharesMode)
+               ? comparison.name
+               : comparison.modeName;
+}
+
+std::vector<const Comparison*> CompareResult::firstOfEachCandidate() const {
+    std::vector<const Comparison*> firsts;
+    for (const Comparison& one : comparisons) {
+        if (firsts.empty() || firsts.back()->candidate != one.candidate) {
+            firsts.push_back(&one);
+        }
+    }
+    return firsts;
+}
+
+std::vector<std::size_t> CompareResult::placesOfOutput(const Comparison& comparison) const {
+    std::vector<std::size_t> places;
+    for (std::size_t place = 0; place < comparisons.size(); ++place) {
+        if (!hasSeveralOutputs() || comparisons[place].output == comparison.output) {
+            places.push_back(place);
+        }
+    }
+    return places;
 }
 
 bool CompareResult::isEmulated() const {

@@ -105,6 +105,12 @@ struct CompareResult {
     const Comparison* recommended() const;
     /// The name of the candidate, with the output where there are several.
     std::string titleOf(const Comparison& comparison) const;
+    /// Its candidate's mode, where that is stated and no other candidate has it. Otherwise the candidate's name.
+    std::string labelOf(const Comparison& comparison) const;
+    /// The first of each candidate.
+    std::vector<const Comparison*> firstOfEachCandidate() const;
+    /// The places in `comparisons` of each candidate's result for the same output.
+    std::vector<std::size_t> placesOfOutput(const Comparison& comparison) const;
     /// The reference, the candidates, then the labels.
     std::vector<InputPointer> inputs() const;
 };

@@ -106,7 +106,11 @@ struct Bars {
     std::vector<Message> labels;
     /// Each has one count for each label.
     std::vector<ChartSeries> series;
+    /// Each series has a panel of its own, on one scale, and values may be negative or NaN.
+    bool areSideBySide = false;
+    /// For panels: lines across each, and the bars to point out, as `series * labels.size() + label`.
     std::vector<ChartMarker> markers;
+    std::vector<std::size_t> standingOut;
 };
 
 /// Holds one of the kinds of chart.

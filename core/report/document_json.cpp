@@ -76,7 +76,10 @@ void fields(Is<HeatMap> auto& x, auto& f) {
     f("values", x.values); f("value_title", x.valueTitle); f("is_over_limit", x.isOverLimit);
     f("row_names", x.rowNames); f("column_names", x.columnNames);
 }
-void fields(Is<Bars> auto& x, auto& f) { f("labels", x.labels); f("series", x.series); f("markers", x.markers); }
+void fields(Is<Bars> auto& x, auto& f) {
+    f("labels", x.labels); f("series", x.series); f("side_by_side", x.areSideBySide); f("markers", x.markers);
+    f("standing_out", x.standingOut);
+}
 void fields(Is<ChartData> auto& x, auto& f) {
     f("title", x.title); f("x_title", x.xTitle); f("y_title", x.yTitle);
     f("histogram", x.histogram); f("density", x.density); f("lines", x.lines); f("heat_map", x.heatMap);

@@ -64,8 +64,13 @@ struct RankedSlice {
 
     void add(const Element& element, bool failing) {
         if (!element.isFinite()) {
+            slice.worstElement =
+                slice.nonFiniteMismatches == 0 && (failing || !slice.maxDiff) ? element.index : slice.worstElement;
             slice.nonFiniteMismatches += failing ? 1 : 0;
             return;
+        }
+        if (slice.nonFiniteMismatches == 0 && std::abs(element.diff()) > slice.maxDiff.value_or(-1)) {
+            slice.worstElement = element.index;
         }
         slice.overLimit += failing ? 1 : 0;
         slice.maxDiff = std::max(slice.maxDiff.value_or(0), std::abs(element.diff()));

@@ -30,6 +30,8 @@ struct Slice {
     std::optional<double> cosine;
     std::size_t overLimit = 0;
     std::size_t nonFiniteMismatches = 0;
+    /// Its first NaN or Inf mismatch, or else the element of `maxDiff`.
+    std::size_t worstElement = 0;
 };
 
 /// The metrics that take further passes over the values.
