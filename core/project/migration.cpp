@@ -1,6 +1,7 @@
 #include "core/project/migration.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/base/strings.h"
 #include "core/project/step.h"
@@ -49,7 +50,10 @@ Migration assessMigration(const Project& project, const std::string& projectPath
     for (const bool areRuns : {true, false}) {
         for (AssessedStep& step : migration.steps) {
             if ((step.step == WorkStep::Runs) == areRuns) {
+                const bool othersHold = std::exchange(migration.holdsUnrealData, false);
                 assessStep(step, context);
+                step.holdsUnrealData = migration.holdsUnrealData;
+                migration.holdsUnrealData |= othersHold;
             }
         }
     }

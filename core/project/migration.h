@@ -21,6 +21,8 @@ struct AssessedStep {
     Message error;
     /// Its chapter of the full report. Empty without a result.
     std::function<Blocks(const Job&)> chapter;
+    /// Something in its chapter is emulated, synthetic or a sample, even if its verdict does not rest on that.
+    bool holdsUnrealData = false;
 };
 
 /// The steps that must be done.
@@ -48,6 +50,8 @@ struct Migration {
     std::vector<AssessedComparison> comparisons;
     /// For the caller to set.
     RequiredSteps required;
+    /// The port's changes that alter numerics, as diffs. Unset without a port.
+    std::function<Blocks(const Job&)> numericChanges;
 };
 
 /// Runs no user code and asks no host. A step that cannot be assessed does not stop the others.
@@ -91,7 +95,7 @@ Outlook outlookOf(const Migration& migration);
 
 Message migrationTitle(const Migration& migration);
 Document migrationDocument(const Migration& migration, const Job& job = {});
-Blocks migrationTerminalReport(const Migration& migration);
+Blocks migrationTerminalReport(const Migration& migration, const Job& job = {});
 Json toJson(const Migration& migration);
 
 }  // namespace npuwb

@@ -267,7 +267,7 @@ Document migrationDocument(const Migration& migration, const Job& job) {
     return document;
 }
 
-Blocks migrationTerminalReport(const Migration& migration) {
+Blocks migrationTerminalReport(const Migration& migration, const Job& /*job*/) {
     Blocks blocks = {Heading{migrationTitle(migration)}};
     if (migration.holdsUnrealData) {
         blocks.emplace_back(Paragraph{migrationStamp(migration), Tone::Warning});

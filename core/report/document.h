@@ -14,6 +14,10 @@ namespace npuwb {
 struct Heading {
     Message text;
     int level = 1;
+    /// Up to the next heading, nothing is emulated or synthetic, so no page needs the document's stamp for it.
+    bool needsNoStamp = false;
+    /// All that stands before it is fitted on the first page, and it starts the second.
+    bool endsFirstPage = false;
 };
 
 struct Paragraph {
@@ -40,6 +44,8 @@ struct FactList {
 struct Code {
     Message caption;
     std::string text;
+    /// Its lines start with "+", "-", " " or "@@".
+    bool isDiff = false;
 };
 
 /// Charts that stand side by side.
@@ -54,7 +60,7 @@ using Blocks = std::vector<Block>;
 struct Document {
     Message title;
     Message subtitle;
-    /// Printed on every page, such as "Emulated on CPU".
+    /// Such as "Emulated on CPU". It is on the first page, and on every other unless its headings need none.
     Message stamp;
     Blocks blocks;
 };

@@ -37,12 +37,14 @@ template <typename T, typename Wanted>
 concept Is = std::same_as<std::remove_const_t<T>, Wanted>;
 
 // clang-format off
-void fields(Is<Heading> auto& x, auto& f) { f("text", x.text); f("level", x.level); }
+void fields(Is<Heading> auto& x, auto& f) {
+    f("text", x.text); f("level", x.level); f("needs_no_stamp", x.needsNoStamp); f("ends_first_page", x.endsFirstPage);
+}
 void fields(Is<Paragraph> auto& x, auto& f) { f("text", x.text); f("tone", x.tone); }
 void fields(Is<Callout> auto& x, auto& f) { f("tone", x.tone); f("title", x.title); f("lines", x.lines); }
 void fields(Is<Fact> auto& x, auto& f) { f("name", x.name); f("value", x.value); }
 void fields(Is<FactList> auto& x, auto& f) { f("facts", x.facts); }
-void fields(Is<Code> auto& x, auto& f) { f("caption", x.caption); f("text", x.text); }
+void fields(Is<Code> auto& x, auto& f) { f("caption", x.caption); f("text", x.text); f("is_diff", x.isDiff); }
 void fields(Is<Column> auto& x, auto& f) { f("title", x.title); f("align", x.align); f("hint", x.hint); }
 void fields(Is<Table> auto& x, auto& f) { f("columns", x.columns); f("rows", x.rows); }
 void fields(Is<ChartRow> auto& x, auto& f) { f("charts", x.charts); }
