@@ -8,6 +8,7 @@
 #include "core/accuracy/compare_request.h"
 #include "core/adapter/option_settings.h"
 #include "core/dumps/compare/comparison.h"
+#include "core/environment/devices/kept_status.h"
 #include "core/fusion/report.h"
 #include "core/fusion/run.h"
 #include "core/host/host_spec.h"
@@ -50,6 +51,7 @@ struct Project {
     HostSpec host;
     /// The last checks, as `npuwb env --json` prints them, so that a report needs no host. Empty if none ran.
     std::string environment;
+    KeptStatus devices;
     /// For the log doctor.
     std::vector<std::string> logs;
     std::optional<PortRequest> port;

@@ -172,7 +172,9 @@ Json savedProject(Project project) {
 }  // namespace
 
 Options environmentKeys(Project& project) {
-    return savedUnder("host", optionsOf(project.host)) + Options{savedAs("logs", pathValue(&project.logs))};
+    return savedUnder("host", optionsOf(project.host)) + Options{savedAs("logs", pathValue(&project.logs))} +
+           savedUnder("devices", {savedAs("npu_smi", &project.devices.text), savedAs("host", &project.devices.host),
+                                  savedAs("file", &project.devices.file)});
 }
 
 Options portKeys(Project& project) {

@@ -71,6 +71,9 @@ std::optional<StepReport> assessEnvironmentStep(StepContext& context) {
         state = otherHostState(*checks, project.host);
         blocks = {Callout{Tone::Warning, state.summary, {state.nextStep}}};
     }
+    if (const Message kept = describeChips(project.devices); !kept.empty()) {
+        context.migration.chip = joinMessages({context.migration.chip, kept}, "; ");
+    }
     if (!project.logs.empty()) {
         const LogDiagnosis diagnosis = diagnoseLogs(project.logs, context.job);
         context.noteStamp(logStamp(diagnosis));
