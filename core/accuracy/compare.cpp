@@ -164,7 +164,7 @@ private:
             place ? &*std::ranges::find(previous_->comparisons, *place, &Comparison::candidate) : nullptr;
         const std::vector<OutputNature> natures =
             naturesOf(pairs.paired, request_, labels_ ? &*labels_ : nullptr, job_);
-        Comparison common{.candidate = index, .input = input, .name = name};
+        Comparison common{.candidate = index, .input = input, .referenceInput = result_.reference, .name = name};
         chooseMode(common, request_.candidates[index], request_.reference);
         for (std::size_t i = 0; i < pairs.paired.size(); ++i) {
             const PairedOutput& output = pairs.paired[i];

@@ -23,6 +23,7 @@ struct Comparison {
     /// Its place in the request's candidates.
     std::size_t candidate = 0;
     InputPointer input;
+    InputPointer referenceInput;
     /// Short, and different for different candidates.
     std::string name;
     /// The key; empty where neither side has one.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -113,6 +114,32 @@ struct Bars {
     std::vector<std::size_t> standingOut;
 };
 
+/// What a shade of a `Picture` stands for.
+struct PictureLabel {
+    int shade = 0;
+    Message name;
+};
+
+/// An image as cells of shades, to which the theme gives colours. `picture_shades.h` tells what the shades mean.
+struct Picture {
+    enum class Colouring { Grey, Rgb, Classes, Errors, Changes };
+
+    Colouring colouring = Colouring::Grey;
+    std::size_t columns = 0;
+    std::size_t rows = 0;
+    /// Row by row from the top: one for each cell, or three for `Rgb`.
+    std::vector<std::uint8_t> shades;
+    /// Its width over its height; 0 to fill the room that there is.
+    double aspect = 0;
+    /// The values at the ends of the scale; for `Errors`, as multiples of the limit.
+    double low = 0;
+    double high = 1;
+    /// The key of `Classes` and `Changes`.
+    std::vector<PictureLabel> labels;
+    /// A ring is drawn around it.
+    std::optional<std::size_t> markedCell;
+};
+
 /// Holds one of the kinds of chart.
 struct ChartData {
     Message title;
@@ -123,6 +150,7 @@ struct ChartData {
     std::optional<Lines> lines;
     std::optional<HeatMap> heatMap;
     std::optional<Bars> bars;
+    std::optional<Picture> picture;
 };
 
 }  // namespace npuwb

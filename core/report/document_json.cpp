@@ -9,6 +9,8 @@
 #include "core/base/secrets.h"
 #include "core/base/strings.h"
 #include "core/io/json_file.h"
+#include "core/io/packed_text.h"
+#include "core/report/picture_shades.h"
 
 // The names below are the file format. Empty fields are left out.
 namespace npuwb {
@@ -32,6 +34,11 @@ constexpr auto namesOf(NumberStyle /*unused*/) {
 constexpr auto namesOf(LineSeries::Stroke /*unused*/) {
     return std::to_array<std::string_view>({"line", "faint", "dots"});
 }
+constexpr auto namesOf(Picture::Colouring /*unused*/) {
+    return std::to_array<std::string_view>({"grey", "rgb", "classes", "errors", "changes"});
+}
+
+using Shades = decltype(Picture::shades);
 
 template <typename T, typename Wanted>
 concept Is = std::same_as<std::remove_const_t<T>, Wanted>;
@@ -82,10 +89,15 @@ void fields(Is<Bars> auto& x, auto& f) {
     f("labels", x.labels); f("series", x.series); f("side_by_side", x.areSideBySide); f("markers", x.markers);
     f("standing_out", x.standingOut);
 }
+void fields(Is<PictureLabel> auto& x, auto& f) { f("shade", x.shade); f("name", x.name); }
+void fields(Is<Picture> auto& x, auto& f) {
+    f("colouring", x.colouring); f("columns", x.columns); f("rows", x.rows); f("shades", x.shades);
+    f("aspect", x.aspect); f("low", x.low); f("high", x.high); f("labels", x.labels); f("marked_cell", x.markedCell);
+}
 void fields(Is<ChartData> auto& x, auto& f) {
     f("title", x.title); f("x_title", x.xTitle); f("y_title", x.yTitle);
     f("histogram", x.histogram); f("density", x.density); f("lines", x.lines); f("heat_map", x.heatMap);
-    f("bars", x.bars);
+    f("bars", x.bars); f("picture", x.picture);
 }
 void fields(Is<Document> auto& x, auto& f) {
     f("title", x.title); f("subtitle", x.subtitle); f("stamp", x.stamp); f("blocks", x.blocks);
@@ -110,6 +122,8 @@ Json write(const T& value) {
         return namesOf(value).at(static_cast<std::size_t>(value));
     } else if constexpr (std::is_integral_v<T> || Is<T, std::string>) {
         return value;
+    } else if constexpr (Is<T, Shades>) {
+        return packAsText(value);
     } else if constexpr (Optional<T>) {
         return value ? write(*value) : Json();
     } else if constexpr (List<T>) {
@@ -230,6 +244,17 @@ void validate(const HeatMap& map) {
             "a heat map has the wrong number of names");
 }
 
+void validate(const Picture& picture) {
+    const auto isSide = [](std::size_t cells) { return cells > 0 && cells <= largestPictureSide; };
+    const std::size_t cells = picture.columns * picture.rows;
+    require(isSide(picture.columns) && isSide(picture.rows) && picture.markedCell.value_or(0) < cells &&
+                picture.shades.size() == cells * shadesPerCell(picture),
+            "a picture has the wrong size");
+    const auto isShade = [](const PictureLabel& label) { return label.shade >= 0 && label.shade <= nonFiniteShade; };
+    require(std::isfinite(picture.aspect) && picture.aspect >= 0 && std::ranges::all_of(picture.labels, isShade),
+            "a picture is damaged");
+}
+
 template <typename T>
 void read(const Json& json, T& value) {
     if constexpr (Is<T, Message>) {
@@ -248,6 +273,10 @@ void read(const Json& json, T& value) {
         value = static_cast<T>(found - names.begin());
     } else if constexpr (std::is_integral_v<T> || Is<T, std::string>) {
         value = json.get<T>();
+    } else if constexpr (Is<T, Shades>) {
+        auto shades = unpackText(json.get<std::string>(), 3 * largestPictureSide * largestPictureSide);
+        require(shades.has_value(), "a picture is damaged");
+        value = std::move(*shades);
     } else if constexpr (Optional<T>) {
         read(json, value.emplace());
     } else if constexpr (List<T>) {

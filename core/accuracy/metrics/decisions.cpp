@@ -150,8 +150,7 @@ std::size_t DecisionReader::indexOf(std::size_t place) const {
 }
 
 double DecisionReader::scaleOf(double value) const {
-    // An error in a logit changes its probability by a share of that probability.
-    return nature_.isProbability ? std::clamp(5 * std::abs(value), 0.01, 1.0) : std::clamp(std::abs(value), 1.0, 1e30);
+    return decisionScale(value, nature_.isProbability);
 }
 
 void DecisionReader::add(const MeasuredBlock& measured, DecisionFigures& figures) const {

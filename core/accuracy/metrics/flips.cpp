@@ -1,5 +1,6 @@
 #include "core/accuracy/metrics/flips.h"
 
+#include <cmath>
 #include <map>
 
 namespace npuwb {
@@ -15,10 +16,29 @@ bool isClearer(const Flip& one, const Flip& other) {
     return std::pair(-one.margin / one.scale, one.index) < std::pair(-other.margin / other.scale, other.index);
 }
 
+bool isBeyondRounding(double margin, double scale, bool isProbability) {
+    return margin > (isProbability ? loosestRounding * scale : 1e30);
+}
+
 }  // namespace
 
+double decisionScale(double value, bool isProbability) {
+    // An error in a logit changes its probability by a share of that probability.
+    return isProbability ? std::clamp(5 * std::abs(value), 0.01, 1.0) : std::clamp(std::abs(value), 1.0, 1e30);
+}
+
+bool TieRule::isWithinNoise(double margin, double scale) const {
+    const double allowed = std::min(tolerance, loosestRounding) * (floor > 1 ? std::max(scale, floor) : scale);
+    return tolerance > 0 && margin <= std::clamp(noise, allowed / 10, allowed);
+}
+
+bool TieRule::isTie(double margin, double scale, bool isProbability) const {
+    return !isBeyondRounding(margin, scale, isProbability) &&
+           isWithinNoise(static_cast<float>(margin), static_cast<float>(std::min(scale, 1e30)));
+}
+
 void FlipTally::addFlip(const Flip& flip, bool isProbability) {
-    if (flip.margin > (isProbability ? loosestRounding * flip.scale : 1e30) || close_.size() == mostCloseFlips) {
+    if (isBeyondRounding(flip.margin, flip.scale, isProbability) || close_.size() == mostCloseFlips) {
         ++clear_;
     } else {
         close_.push_back(
@@ -51,31 +71,25 @@ void FlipTally::merge(const FlipTally& later) {
 }
 
 DecisionCounts FlipTally::judge(double tolerance, double floor) const {
-    const auto isWithin = [&](double noise, double margin, double scale) {
-        const double allowed = std::min(tolerance, loosestRounding) * (floor > 1 ? std::max(scale, floor) : scale);
-        return tolerance > 0 && margin <= std::clamp(noise, allowed / 10, allowed);
-    };
+    const TieRule wide{tolerance, floor, 3 * calmError_};
+    const TieRule narrow{tolerance, floor, 0};
     std::map<std::uint32_t, std::size_t> tiesToward;
     std::size_t wideTies = 0;
     std::size_t mostOneWay = 0;
     for (const CloseFlip& flip : close_) {
-        if (isWithin(3 * calmError_, flip.margin, flip.scale) && !isWithin(0, flip.margin, flip.scale)) {
+        if (wide.isWithinNoise(flip.margin, flip.scale) && !narrow.isWithinNoise(flip.margin, flip.scale)) {
             ++wideTies;
             mostOneWay = std::max(mostOneWay, ++tiesToward[flip.toward]);
         }
     }
     const bool isBiased = wideTies >= 12 && 200 * wideTies >= total_ && 10 * mostOneWay >= 9 * wideTies;
-    const auto isTie = [&](double margin, double scale) {
-        return isWithin(isBiased ? 0 : 3 * calmError_, margin, scale);
-    };
-    DecisionCounts decisions{.total = total_, .changes = clearest_};
+    DecisionCounts decisions{.total = total_, .changes = clearest_, .tieRule = isBiased ? narrow : wide};
     for (const CloseFlip& flip : close_) {
-        decisions.ties += isTie(flip.margin, flip.scale) ? 1 : 0;
+        decisions.ties += decisions.tieRule.isWithinNoise(flip.margin, flip.scale) ? 1 : 0;
     }
     decisions.changed = flips() - decisions.ties;
     for (Flip& flip : decisions.changes) {
-        flip.isTie = flip.margin <= 1e30 &&
-                     isTie(static_cast<float>(flip.margin), static_cast<float>(std::min(flip.scale, 1e30)));
+        flip.isTie = decisions.tieRule.isTie(flip.margin, flip.scale, false);
     }
     std::ranges::sort(decisions.changes, [](const Flip& one, const Flip& other) {
         return one.isTie != other.isTie ? other.isTie : isClearer(one, other);

@@ -26,6 +26,19 @@ struct Flip {
     bool isTie = false;
 };
 
+/// The most that rounding may move a value that decides, as a multiple of the tolerance.
+double decisionScale(double value, bool isProbability);
+
+/// Tells ties from changed decisions. The default one knows no ties.
+struct TieRule {
+    double tolerance = 0;
+    double floor = 1;
+    double noise = 0;
+
+    bool isWithinNoise(double margin, double scale) const;
+    bool isTie(double margin, double scale, bool isProbability) const;
+};
+
 struct DecisionCounts {
     std::size_t total = 0;
     /// Without the ties.
@@ -33,6 +46,7 @@ struct DecisionCounts {
     std::size_t ties = 0;
     /// The clearest thousand, in that order.
     std::vector<Flip> changes;
+    TieRule tieRule;
 };
 
 /// Collects flips. Which of them are ties depends on the tolerance, and is judged later.
