@@ -2,18 +2,11 @@
 
 #include "core/base/strings.h"
 #include "core/porting/fix_settling.h"
+#include "core/porting/model_paths.h"
+#include "core/porting/project_tree.h"
 
 namespace npuwb {
 namespace {
-
-bool readsWholeModel(const Reference& reference) {
-    const std::string_view last = reference.lastPart();
-    return reference.isUnder({"tf", "keras", "tensorflow_hub"}) &&
-           (isAnyOf(last, {"load_model", "import_graph_def", "import_meta_graph", "model_from_json", "model_from_yaml",
-                           "load_from_saved_model", "from_saved_model"}) ||
-            (isAnyOf(last, {"load", "load_v2"}) && contains(reference.name, "saved_model")) ||
-            reference.name == "tensorflow_hub.load");
-}
 
 bool onlySpeedsUpModel(const Fix& fix) {
     return isAnyOf(fix.rule->id, {"gelu-npu", "dropout-npu", "keras-dropout-import"});
@@ -41,6 +34,7 @@ std::vector<std::string_view> linesOfModelCode(std::string_view text) {
 }  // namespace
 
 void noteModelCode(const RuleContext& context, PortedFile& file) {
+    noteModelPaths(context, file);
     const Script& script = context.script;
     const auto runs = [&](Node code) {
         return context.settings.reach->isReached(context.fileNumber(), code.range().begin);

@@ -73,6 +73,11 @@ struct PortedFile {
     bool loadsModel = false;
     bool restoresWeights = false;
     bool hasAdapterOperators = false;
+    /// Of that code too: the paths that are written in the calls that load a model, whether such a call has a computed
+    /// one, and the other strings that may be a path.
+    std::vector<std::string> loadedPaths;
+    bool computesModelPath = false;
+    std::vector<std::string> otherPaths;
     /// Both in the order of their lines.
     std::vector<Fix> fixes;
     std::vector<Finding> findings;

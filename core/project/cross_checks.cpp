@@ -194,8 +194,9 @@ private:
                 one.standsFor = whatWasRun(run);
                 one.otherModels = modelsLeftOutBy(run);
             }
-            if (result_.port && !one.keptNames().empty()) {
-                one.doubtOnNames = doubtOnKeptNames(run, mode);
+            one.doubt = result_.port ? doubtOnHostTree(run) : Message();
+            if (result_.port && one.doubt.empty() && !one.keptNames().empty()) {
+                one.doubt = doubtOnKeptNames(run, mode);
             }
             result_.tested.push_back(std::move(one));
         }

@@ -1,14 +1,18 @@
 #pragma once
 
+#include "core/porting/output/ported_tree.h"
 #include "core/project/project.h"
 #include "core/project/run_subject.h"
 
 namespace npuwb {
 
+/// Why a sweep of a tree on the host is no test of the ported code, and what to run. Empty for any other run.
+Message doubtOnHostTree(const RunRecord& run);
+
 /// Tells whether a run's kept names mean the same nodes in the project's ported code.
 class KeptEvidence {
 public:
-    /// `project` must outlive it.
+    /// `project` and `port` must outlive it.
     KeptEvidence(const Project& project, const PortResult& port, const Job& job);
 
     /// Why they may not, and what to run. Empty if they do.
@@ -16,10 +20,13 @@ public:
 
 private:
     Message doubtOnSweep(const RunRecord& run, const std::string& mode) const;
+    Message doubtOnModelFile(const std::string& model) const;
 
     const Project& project_;
     Job job_;
-    bool takesNamesFromFile_ = false;
+    /// Null unless the port is written.
+    std::shared_ptr<const PortedTree> written_;
+    const PortResult& code_;
     Words replaced_;
     Words edited_;
 };

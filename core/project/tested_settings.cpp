@@ -21,10 +21,9 @@ Message listSettings(const std::vector<Settings>& all) {
 }
 
 Message whyUntested(const PrecisionSettings& ported, const std::vector<TestedSettings>& tested, bool skipsEmulated) {
-    const auto fits = [&](const TestedSettings& one) { return isPartOf(one, ported) && !one.keptNames().empty(); };
     for (const TestedSettings& one : tested) {
-        if (fits(one) && !one.doubtOnNames.empty()) {
-            return one.doubtOnNames;
+        if (isPartOf(one, ported) && !one.doubt.empty()) {
+            return one.doubt;
         }
     }
     for (const TestedSettings& one : tested) {
@@ -53,7 +52,7 @@ bool isTested(const PrecisionSettings& ported, const std::vector<TestedSettings>
     const std::set<std::string> wanted = ported.keptNames();
     std::set<std::string> joined;
     for (const TestedSettings& one : tested) {
-        if (!isPartOf(one, ported) || !one.doubtOnNames.empty()) {
+        if (!isPartOf(one, ported) || !one.doubt.empty()) {
             continue;
         }
         std::set<std::string> kept = one.keptNames();

@@ -17,8 +17,9 @@ struct TestedSettings : PrecisionSettings {
     std::optional<RunSubject> standsFor;
     /// The numbers of the script's models that the run left out.
     std::set<std::size_t> otherModels;
-    /// Why its kept names may mean other nodes in the ported code.
-    Message doubtOnNames;
+    /// Why it is no test of the ported code, although it has its settings: its kept names may mean other nodes, or the
+    /// code that it ran cannot be read.
+    Message doubt;
 };
 
 /// It has the ported code's settings, but may keep fewer operators: the rest can belong to another model.

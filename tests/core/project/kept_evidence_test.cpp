@@ -73,6 +73,53 @@ TEST_F(KeptNames, OfAFileCountOnlyForCodeThatLoadsAModel) {
     EXPECT_THAT(doubt(), HasSubstr("builds its model"));
 }
 
+TEST_F(KeptNames, OfAFileCountOnlyIfTheCodeNamesThatFile) {
+    portKeeping({"m/a"});
+    tune({.model = model}, {"m/a"});
+    scratch.write("p/src/copy.h5", "weights");
+    const std::vector<std::pair<std::string, bool>> cases = {
+        {"load_model('model.h5')", true},
+        {"load_model('../model.h5')", true},
+        {"load_model(filepath='" + model + "')", true},
+        {"load_model('copy.h5')", true},
+        {"load_model(os.path.join(folder, 'model.h5'))", true},
+        {"load_model('other.h5')", false},
+        {"load_model('old/model.h5')", false},
+        {"load_model('/server/model.h5')", false},
+        {"load_model('my_model.h5')", false},
+        {"load_model(path)", false},
+        {"load_model(path)  # model.h5", false},
+        {"load_model(path).save('model.h5')", false},
+        {"load_model(paths['model.h5'])", false},
+        {"load_model('other.h5'); keep = 'model.h5'", false},
+        {"load_model(OTHER); keep = 'model.h5'", false},
+        {"load_model('other.h5')\ndef unused():\n    tf.keras.models.load_model('model.h5')", false}};
+    for (const auto& [call, counts] : cases) {
+        put(script, "OTHER = 'other.h5'\n" + code + "    tf.keras.models." + call + "\n");
+        EXPECT_EQ(contains(doubt(), "nothing shows that the ported code loads"), !counts) << call;
+        EXPECT_EQ(passes(), counts) << call;
+    }
+    loadModelInCode();
+    scratch.write("p/src/model.h5", "another");
+    EXPECT_THAT(doubt(), HasSubstr("come from model.h5"));
+}
+
+TEST_F(KeptNames, OfAFileCountIfARunGaveItToTheProjectsScript) {
+    put(script, code + "    tf.keras.models.load_model(sys.argv[1])\n");
+    portKeeping({"m/a"});
+    const auto capture = [&](const std::string& path, const std::string& argument) {
+        ModelRequest subject = recorded(path);
+        subject.recorded.arguments = {argument};
+        addRun(planCapture({.model = subject}));
+    };
+    capture(script, "--model=" + scratch.write("p/other.h5", "another"));
+    capture(scratch.write("other/train.py", code), model);
+    tune({.model = model}, {"m/a"});
+    EXPECT_THAT(doubt(), HasSubstr("nothing shows"));
+    capture(script, "--model=" + model);
+    EXPECT_EQ(doubt(), "");
+}
+
 TEST_F(KeptNames, OfABuilderOrAnotherProjectDoNotCount) {
     loadModelInCode();
     portKeeping({"m/a"});
@@ -116,10 +163,19 @@ TEST_F(KeptNames, AreNotTestedByAResultWithUnknownOptions) {
     portKeeping({"m/a"});
     predict(right);
     EXPECT_THAT(doubt(), HasSubstr("not known which operators"));
-    project.predictions.reset();
-    sweepKeeping("host:src", "host:npu", {}, right);
-    EXPECT_THAT(doubt(), HasSubstr("not known which operators"));
-    sweepKeeping("host:src", "host:npu", {"m/a"}, right);
+}
+
+TEST_F(KeptNames, ASweepOfATreeOnTheHostIsNoTestOfThePortedCode) {
+    for (const Words& kept : {Words(), Words{"m/a"}}) {
+        project = {};
+        portKeeping(kept);
+        sweepKeeping("host:src", "host:npu", kept, right);
+        EXPECT_THAT(doubt(), AllOf(HasSubstr("host:npu"), HasSubstr("--ported")));
+        sweepKeeping(parentFolder(script), "host:npu", kept, right);
+        EXPECT_THAT(doubt(), HasSubstr("host:npu"));
+    }
+    writeTree();
+    sweepKeeping("host:src", project.portedTree, {}, right);
     EXPECT_EQ(doubt(), "");
 }
 
