@@ -8,6 +8,7 @@
 #include "core/base/error.h"
 #include "core/base/number_format.h"
 #include "core/base/strings.h"
+#include "core/project/comparisons.h"
 
 namespace npuwb {
 namespace {
@@ -27,6 +28,9 @@ Acceptance acceptProblems(const StepState& state, const std::string& reason, con
     if (state.verdict().value_or(Verdict::Pass) == Verdict::Pass) {
         throw Error(msg("This step has no problem to accept."));
     }
+    if (const Message unread = describeUnreadableComparisons(state.assessment); !unread.empty()) {
+        throw Error(msg("What cannot be read cannot be accepted. {}", unread));
+    }
     if (trimmed(reason).empty()) {
         throw Error(msg("Give a reason. The report prints it beside the verdict."));
     }
@@ -36,7 +40,8 @@ Acceptance acceptProblems(const StepState& state, const std::string& reason, con
             state.assessment.problems(),
             figuresOf(state.assessment),
             std::nullopt,
-            state.failingPortedModes};
+            state.failingPortedModes,
+            state.chosenMode};
 }
 
 std::vector<std::string> unacceptedProblems(const StepState& state, const Acceptance& acceptance) {
@@ -60,6 +65,11 @@ std::vector<WorseFigure> worseFigures(const StepState& state, const Acceptance& 
 std::vector<Message> whyLapsed(const StepState& state, const Acceptance& acceptance) {
     constexpr std::size_t mostFigures = 3;
     std::vector<Message> causes;
+    if (state.chosenMode != acceptance.chosenMode) {
+        causes.push_back(acceptance.chosenMode.empty()
+                             ? msg("It was given before {} became the chosen mode.", state.chosenMode)
+                             : msg("It was given while the chosen mode was {}.", acceptance.chosenMode));
+    }
     if (const std::vector<std::string> added = unacceptedProblems(state, acceptance); !added.empty()) {
         causes.push_back(msg("New since then: {}.", listOf(added, 6)));
     }

@@ -21,11 +21,13 @@ struct Acceptance {
     std::optional<std::vector<std::string>> inputs;
     /// Those of the failing modes that the ported code set then. "It will not be used" does not cover one that is.
     std::vector<std::string> portedModes;
+    /// The only mode that counted then; empty if all did.
+    std::string chosenMode;
 
     bool operator==(const Acceptance&) const = default;
 };
 
-/// Dated today. Throws `Error` for a blank reason, and for a step that has no problem.
+/// Dated today. Throws `Error` for a blank reason, and for a step that has no problem or cannot be read.
 Acceptance acceptProblems(const StepState& state, const std::string& reason, const std::string& by);
 
 enum class Standing {

@@ -7,6 +7,8 @@
 #include "core/base/strings.h"
 #include "core/io/bytes.h"
 #include "core/porting/port.h"
+#include "core/project/chosen_mode.h"
+#include "core/project/comparisons.h"
 #include "core/project/given_results.h"
 #include "core/project/host_checks.h"
 #include "core/project/kept_evidence.h"
@@ -54,19 +56,20 @@ class CrossChecker {
 public:
     CrossChecker(const Project& project, Job job) : project_(project), job_(std::move(job)) {
         job_.encoding = project.encoding;
+        result_.chosenMode = mainModeName(project.chosenMode);
     }
 
     CrossChecks run() {
         using enum WorkStep;
         attempt(Environment, &CrossChecker::checkHost);
         attempt(portingStep(), &CrossChecker::readPortedSettings);
+        attempt(Configure, &CrossChecker::readConfiguredMode);
         attempt(Runs, &CrossChecker::checkRuns);
         attempt(Predictions, &CrossChecker::checkPredictions);
         attempt(Operators, &CrossChecker::checkDumps);
         attempt(Fusion, &CrossChecker::checkFusionRun);
         attempt(Port, &CrossChecker::checkGivenResults);
-        addGaps(portingStep(), findUntested(result_.ported, result_.tested));
-        addGaps(portingStep(), findUntestedModels(result_.ported, result_.tested));
+        checkPortedSettings();
         addGaps(Runs, findUncheckedModels(result_.tested));
         for (const auto& [step, acceptance] : project_.accepted) {
             if (acceptance.inputs) {
@@ -78,7 +81,7 @@ public:
 
 private:
     bool hasPort() const { return project_.port && project_.port->isComplete(); }
-    bool hasPredictions() const { return project_.predictions && project_.predictions->isComplete(); }
+    bool hasPredictions() const { return hasCompleteComparison(project_); }
     /// Without a port, the options are copied into the code by hand.
     WorkStep portingStep() const { return hasPort() ? WorkStep::Port : WorkStep::Configure; }
 
@@ -116,7 +119,7 @@ private:
     }
 
     void readPortedSettings() {
-        if (!hasPredictions() && project_.runs.empty()) {
+        if (!hasPredictions() && project_.runs.empty() && result_.chosenMode.empty()) {
             return;
         }
         if (!hasPort()) {
@@ -134,6 +137,30 @@ private:
             addPorted(settingsOfTree(project_.portedTree, job_), Message::verbatim(fileName(project_.portedTree)));
         } else {
             addPorted(settingsOfPort(*result_.port, project_.decisions, job_), workStepTitle(WorkStep::Port));
+        }
+    }
+
+    void checkPortedSettings() {
+        const std::string& chosen = result_.chosenMode;
+        std::vector<PrecisionSettings> inChosenMode;
+        for (const PrecisionSettings& settings : result_.ported) {
+            if (chosen.empty() || settings.mode == chosen) {
+                inChosenMode.push_back(settings);
+            } else if (hasPort()) {
+                addGaps(WorkStep::Port, findOtherMode(settings.mode, msg("the ported code"), chosen));
+            }
+        }
+        // Beside a port, the options need not set a mode, but must not set another.
+        if (!hasPort() || project_.options.mode || !configuredMode_.empty()) {
+            addGaps(WorkStep::Configure, findOtherMode(configuredMode_, workStepTitle(WorkStep::Configure), chosen));
+        }
+        addGaps(portingStep(), findUntested(inChosenMode, result_.tested));
+        addGaps(portingStep(), findUntestedModels(inChosenMode, result_.tested));
+    }
+
+    void readConfiguredMode() {
+        if (!result_.chosenMode.empty()) {
+            configuredMode_ = settingsOfOptions(project_.options, "/").mode;
         }
     }
 
@@ -205,7 +232,7 @@ private:
     void checkRuns() {
         std::vector<std::string> modes;
         std::ranges::transform(result_.ported, std::back_inserter(modes), &PrecisionSettings::mode);
-        result_.history = assessHistory(project_.runs, isAmong("", modes) ? Words() : modes, job_);
+        result_.history = assessHistory(project_.runs, isAmong("", modes) ? Words() : modes, result_.chosenMode, job_);
         const RunHistory& history = result_.history;
         if (!history.lead) {
             return;
@@ -271,12 +298,24 @@ private:
     }
 
     void checkPredictions() {
-        if (!hasPredictions()) {
-            return;
+        for (const auto& [name, request] : project_.comparisons) {
+            try {
+                if (request.isComplete()) {
+                    checkComparison(request);
+                }
+            } catch (const Error& error) {
+                if (project_.comparisons.size() == 1) {
+                    throw;
+                }
+                addGaps(WorkStep::Predictions, {unreadableComparisonGap(name, error.message())});
+            }
         }
-        const CompareRequest& request = *project_.predictions;
-        for (const CandidateRequest& candidate : request.candidates) {
-            const PrecisionMode* mode = candidate.mode ? &precisionMode(*candidate.mode)
+    }
+
+    void checkComparison(const CompareRequest& request) {
+        for (const std::size_t place : countedCandidates(request, result_.chosenMode)) {
+            const CandidateRequest& candidate = request.candidates[place];
+            const PrecisionMode* mode = candidate.mode ? findPrecisionMode(*candidate.mode)
                                                        : guessPrecisionMode(candidate.path, request.reference);
             const std::optional<RunRecord> run = traceToRun(WorkStep::Predictions, candidate.path);
             if (run) {
@@ -319,6 +358,7 @@ private:
     const Project& project_;
     Job job_;
     CrossChecks result_;
+    std::string configuredMode_;
     std::optional<KeptEvidence> keptEvidence_;
     std::map<std::string, Assessment> freshness_;
     std::map<std::string, SweepResult> sweeps_;
@@ -344,11 +384,13 @@ StepState CrossChecks::applyTo(WorkStep step, StepState state) const {
         const Assessment& more = found->second;
         if (!more.gaps.empty() && state.verdict() == Verdict::Pass) {
             const std::string& subject = more.gaps.front().subject;
-            state.summary = subject == "stale"       ? msg("Suspect: the result is stale")
-                            : subject == "unproven"  ? msg("Suspect: no proof that the NPU ran")
-                            : subject == "unchecked" ? msg("Suspect: a model was not checked")
-                            : subject == "unswept"   ? msg("Suspect: this code was not swept")
-                                                     : msg("Suspect: these settings were not tested");
+            state.summary = subject == "stale"        ? msg("Suspect: the result is stale")
+                            : subject == "unproven"   ? msg("Suspect: no proof that the NPU ran")
+                            : subject == "unchecked"  ? msg("Suspect: a model was not checked")
+                            : subject == "unswept"    ? msg("Suspect: this code was not swept")
+                            : subject == "other-mode" ? msg("Suspect: the chosen mode is not set here")
+                            : subject.empty()         ? msg("Could not be assessed")
+                                                      : msg("Suspect: these settings were not tested");
         }
         if (!more.gaps.empty() && state.verdict() != Verdict::Fail) {
             state.nextStep = more.gaps.front().what;

@@ -22,6 +22,9 @@ struct CrossChecks {
     std::map<WorkStep, Message> errors;
     /// For the steps whose acceptance is bound to its inputs.
     std::map<WorkStep, std::vector<std::string>> inputMarks;
+    /// By its main name; empty if there is none.
+    std::string chosenMode;
+    /// Without the modes that were only tried.
     std::vector<TestedSettings> tested;
     std::vector<PrecisionSettings> ported;
     RunHistory history;

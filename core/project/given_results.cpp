@@ -4,6 +4,7 @@
 #include "core/porting/port.h"
 #include "core/porting/project_tree.h"
 #include "core/porting/source_reading.h"
+#include "core/project/chosen_mode.h"
 #include "core/project/run_history.h"
 
 namespace npuwb {
@@ -18,8 +19,10 @@ std::map<WorkStep, std::int64_t> datesOfGivenResults(const Project& project) {
             written[step] = std::min(written.try_emplace(step, date).first->second, date);
         }
     };
-    for (const CandidateRequest& candidate : project.predictions.value_or(CompareRequest()).candidates) {
-        note(WorkStep::Predictions, candidate.path);
+    for (const NamedComparison& comparison : project.comparisons) {
+        for (const std::size_t place : countedCandidates(comparison.request, project.chosenMode)) {
+            note(WorkStep::Predictions, comparison.request.candidates[place].path);
+        }
     }
     const LossRequest loss = project.loss.value_or(LossRequest());
     note(WorkStep::Loss, loss.candidate);

@@ -15,7 +15,9 @@ void assessStep(AssessedStep& step, StepContext& context) {
     try {
         context.job.throwIfCancelled();
         for (const InputProblem& problem : context.migration.inputProblems) {
-            if (problem.fault == InputFault::Missing && isAmong(step.step, problem.steps)) {
+            // Accuracy sees to its own, so that one comparison does not hide the others.
+            if (problem.fault == InputFault::Missing && isAmong(step.step, problem.steps) &&
+                step.step != WorkStep::Predictions) {
                 throw Error(describe(problem));
             }
         }
@@ -26,6 +28,7 @@ void assessStep(AssessedStep& step, StepContext& context) {
         if (std::optional<StepReport> report = definitionOf(step.step).assess(context)) {
             step.state = crossChecks.applyTo(step.step, std::move(report->state));
             step.chapter = std::move(report->chapter);
+            step.error = describeUnreadableComparisons(step.state.assessment);
         }
         context.noteStamp(step.state.stamp());
     } catch (const Cancelled&) {

@@ -17,7 +17,8 @@ namespace npuwb {
 struct AssessedStep {
     WorkStep step = WorkStep::Environment;
     StepState state;
-    /// Why it could not be assessed; empty if it could, or was not started.
+    /// Why it could not be assessed; empty if it could, or was not started. If only some of the comparisons could not
+    /// be read, the others still give a state and a chapter.
     Message error;
     /// Its chapter of the full report. Empty without a result.
     std::function<Blocks(const Job&)> chapter;
@@ -46,8 +47,10 @@ struct Migration {
     /// Something in it is emulated, synthetic or a sample.
     bool holdsUnrealData = false;
     CrossChecks crossChecks;
-    /// What the Accuracy step rests on.
+    /// What the Accuracy step rests on: those that have a result.
     std::vector<AssessedComparison> comparisons;
+    /// The same under their own names, and those without a result.
+    std::vector<ComparisonOutcome> comparisonOutcomes;
     /// For the caller to set.
     RequiredSteps required;
     /// The port's changes that alter numerics, as diffs. Unset without a port.

@@ -1,5 +1,7 @@
 #include <array>
 
+#include "core/base/strings.h"
+#include "core/project/chosen_mode.h"
 #include "core/project/migration.h"
 
 namespace npuwb {
@@ -18,6 +20,7 @@ Json assessedStepJson(const Migration& migration, const AssessedStep& step) {
          step.error.empty() ? standingIds.at(static_cast<std::size_t>(standingOf(migration, step.step))) : "error"},
         {"summary", step.state.summary.text()},
         {"next_step", step.state.nextStep.text()},
+        {"usable_modes", step.state.usableModes},
         {"label", textOrNull(step.state.stamp())},
         {"problems", step.state.assessment.problems()},
         {"assessment", toJson(step.state.assessment)},
@@ -45,6 +48,37 @@ Json assessedStepJson(const Migration& migration, const AssessedStep& step) {
     return json;
 }
 
+Json countedCandidatesJson(const CompareResult& result, const std::string& chosen) {
+    constexpr std::array sourceIds = {"stated", "file_name", "none"};
+    const std::vector<std::size_t> counted = countedCandidates(result.request, chosen);
+    Json candidates = Json::array();
+    for (const Comparison* one : result.firstOfEachCandidate()) {
+        candidates.push_back({{"path", result.request.candidates.at(one->candidate).path},
+                              {"mode", one->modeSource == ModeSource::Default ? Json() : Json(one->mode->name)},
+                              {"mode_source", sourceIds.at(static_cast<std::size_t>(one->modeSource))},
+                              {"verdict", verdictId(result.assessmentOf(one->candidate).verdict())},
+                              {"counted", isAmong(one->candidate, counted)}});
+    }
+    return candidates;
+}
+
+Json comparisonOutcomesJson(const Migration& migration) {
+    const std::string& chosen = migration.crossChecks.chosenMode;
+    const Message run = migration.comparisons.empty() ? Message() : migration.comparisons.front().run;
+    Json all = Json::array();
+    for (const ComparisonOutcome& one : migration.comparisonOutcomes) {
+        const StepState state = comparisonState(one, chosen);
+        all.push_back({{"name", one.name},
+                       {"verdict", one.result ? Json(verdictId(state.assessment.verdict())) : Json()},
+                       {"summary", state.summary.text()},
+                       {"error", textOrNull(one.error)},
+                       {"run", one.result ? textOrNull(run) : Json()},
+                       {"reference", one.result ? Json(one.result->request.reference) : Json()},
+                       {"candidates", one.result ? countedCandidatesJson(*one.result, chosen) : Json::array()}});
+    }
+    return all;
+}
+
 }  // namespace
 
 Json toJson(const Migration& migration) {
@@ -58,6 +92,8 @@ Json toJson(const Migration& migration) {
                   {{"title", outlook.title.text()},
                    {"step", outlook.step ? Json(workStepId(*outlook.step)) : Json()},
                    {"next_step", outlook.nextStep.text()}}},
+                 {"chosen_mode", textOrNull(Message::verbatim(migration.crossChecks.chosenMode))},
+                 {"comparisons", comparisonOutcomesJson(migration)},
                  {"settings", {{"ported", Json::array()}, {"tested", Json::array()}}},
                  {"steps", Json::array()},
                  {"input_problems", Json::array()}};

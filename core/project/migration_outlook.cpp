@@ -51,6 +51,9 @@ Outlook openOutlook(const Steps& steps, const std::vector<WorkStep>& open) {
                     first, steps.state(first).nextStep};
     if (steps.standing(first) == Standing::Lapsed) {
         outlook.nextStep = joinMessages({msg("Its acceptance has lapsed."), outlook.nextStep});
+    } else if (!steps.state(first).usableModes.empty()) {
+        // Choosing a mode that passes is less work than finding an operator. That is done in Accuracy.
+        outlook.step = WorkStep::Predictions;
     } else if (first == WorkStep::Predictions && fails && steps.standing(WorkStep::Operators) == Standing::NotDone) {
         outlook.step = WorkStep::Operators;
         outlook.nextStep =
@@ -115,7 +118,7 @@ Outlook outlookOf(const Migration& migration) {
     return {Tone::Bad,
             plural(unread.size(), "{} step could not be assessed: {}", "{} steps could not be assessed: {}",
                    unread.size(), stepTitles(unread)),
-            unread.front(), states.at(unread.front()).nextStep};
+            unread.front(), std::ranges::find(migration.steps, unread.front(), &AssessedStep::step)->error};
 }
 
 }  // namespace npuwb

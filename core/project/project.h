@@ -45,6 +45,16 @@ struct FusionInputs {
     std::optional<FusionRunRequest> form;
 };
 
+/// The name of a comparison that was given none.
+constexpr const char* mainComparison = "main";
+
+struct NamedComparison {
+    std::string name = mainComparison;
+    CompareRequest request;
+
+    bool operator==(const NamedComparison&) const = default;
+};
+
 /// All that a migration depends on, apart from the content of its inputs. In memory, its paths are absolute.
 struct Project {
     ReportDetails details;
@@ -59,7 +69,8 @@ struct Project {
     /// Where the port was last written.
     std::string portedTree;
     OptionSettings options;
-    std::optional<CompareRequest> predictions;
+    /// Each has its own name. The main one, if there is one, is the first.
+    std::vector<NamedComparison> comparisons;
     /// The precision mode that the migration is to use; empty until one is chosen.
     std::string chosenMode;
     std::optional<LossRequest> loss;

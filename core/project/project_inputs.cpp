@@ -77,12 +77,24 @@ Project withRecords(Project project, bool keepsKnown, const Job& job) {
     return project;
 }
 
+/// An acceptance says nothing of a named comparison in which it names no problem.
+Project withAcceptedComparisons(Project project) {
+    const auto acceptance = project.accepted.find(WorkStep::Predictions);
+    const Words problems = acceptance == project.accepted.end() ? Words() : acceptance->second.problems;
+    std::erase_if(project.comparisons, [&](const NamedComparison& one) {
+        return one.name != mainComparison && std::ranges::none_of(problems, [&](const std::string& problem) {
+                   return problem.starts_with(one.name + ":");
+               });
+    });
+    return project;
+}
+
 std::vector<std::string> inputMarks(const Project& project, WorkStep step,
                                     const std::function<std::string(const UsedInput&)>& digestOf) {
     // Without predictions of its own, Accuracy has those of a run.
-    const WorkStep reader = step == WorkStep::Predictions && !project.predictions ? WorkStep::Runs : step;
+    const WorkStep reader = step == WorkStep::Predictions && project.comparisons.empty() ? WorkStep::Runs : step;
     std::vector<std::string> marks;
-    forEachPath(project, [&](const std::string& path, PathUse use) {
+    forEachPath(withAcceptedComparisons(project), [&](const std::string& path, PathUse use) {
         const UsedInput input{path, use.role};
         if (use.step == reader && input.isRecorded()) {
             marks.push_back(digestOf(input));
@@ -243,8 +255,8 @@ Project withRelinkedInput(const Project& project, const std::string& oldPath, co
         throw Error::in(newPath,
                         msg("it holds none of the inputs that were in {}. Give the folder that does.", oldPath));
     }
-    if (project.predictions && relinked.predictions) {
-        keepGuessedModes(*project.predictions, *relinked.predictions);
+    for (std::size_t i = 0; i < project.comparisons.size(); ++i) {
+        keepGuessedModes(project.comparisons[i].request, relinked.comparisons.at(i).request);
     }
     return relinked;
 }

@@ -4,6 +4,8 @@
 #include "core/base/strings.h"
 #include "core/io/json_file.h"
 #include "core/io/text_decoding.h"
+#include "core/project/chosen_mode.h"
+#include "core/project/comparisons.h"
 #include "core/project/project_paths.h"
 #include "core/request/json_shape.h"
 
@@ -33,6 +35,56 @@ Value mapValue(Map* member, const Json& shape, Save saveEntry, Load loadEntry) {
 
 using SavedEntry = Json::object_t::value_type;
 
+Value chosenModeValue(std::string* member) {
+    const auto parse = [](const std::string& name) { return name.empty() ? name : precisionMode(name).name; };
+    return wordValue(member, "text", parse, mainModeName);
+}
+
+/// The main comparison has a key to itself, which is the only one that version 1 has. It is read first.
+Value mainComparisonValue(Project& project) {
+    std::optional<CompareRequest> none;
+    Value value;
+    value.shape = requestValue(&none).shape;
+    value.save = [&] {
+        const auto main = std::ranges::find(project.comparisons, mainComparison, &NamedComparison::name);
+        return main == project.comparisons.end() ? Json() : toJsonWithoutDefaults(main->request);
+    };
+    value.load = [&](const Json& json) { putComparison(project, "", fromJson<CompareRequest>(json)); };
+    return value;
+}
+
+Value namedComparisonsValue(Project& project) {
+    Json shape = {{"name", "text!"}};
+    shape.update(mainComparisonValue(project).shape);
+    Value value;
+    value.shape = Json::array({shape});
+    value.save = [&] {
+        Json all = Json::array();
+        for (const NamedComparison& one : project.comparisons) {
+            if (one.name != mainComparison) {
+                all.emplace_back(Json{{"name", one.name}}).update(toJsonWithoutDefaults(one.request));
+            }
+        }
+        return all;
+    };
+    value.load = [&](const Json& all) {
+        for (const Json& json : all) {
+            const std::string name = parseComparisonName(json.at("name").get<std::string>());
+            if (std::ranges::count(project.comparisons, name, &NamedComparison::name) > 0) {
+                throw Error(msg("There is already a comparison named {}. Give each its own name.", inQuotes(name)));
+            }
+            putComparison(project, name, fromJson<CompareRequest>(json));
+        }
+    };
+    // The main one's paths too.
+    value.visitPaths = [&](const PathVisitor& visit) {
+        for (NamedComparison& one : project.comparisons) {
+            visitPaths(optionsOf(one.request), visit);
+        }
+    };
+    return value;
+}
+
 Options optionsOfAcceptance(Acceptance& acceptance) {
     Value reason(&acceptance.reason);
     reason.shape = "text!";
@@ -50,7 +102,8 @@ Options optionsOfAcceptance(Acceptance& acceptance) {
             savedAs("problems", &acceptance.problems),
             savedAs("figures", figures),
             savedAs("inputs", inputs),
-            savedAs("ported_modes", &acceptance.portedModes)};
+            savedAs("ported_modes", &acceptance.portedModes),
+            savedAs("chosen_mode", chosenModeValue(&acceptance.chosenMode))};
 }
 
 Value acceptedValue(std::map<WorkStep, Acceptance>* member) {
@@ -206,7 +259,9 @@ Options configureKeys(Project& project) {
 }
 
 Options predictionsKeys(Project& project) {
-    return {savedAs("predictions", requestValue(&project.predictions))};
+    return {savedAs("chosen_mode", chosenModeValue(&project.chosenMode)),
+            savedAs("predictions", mainComparisonValue(project)),
+            savedAs("comparisons", namedComparisonsValue(project))};
 }
 
 Options fusionKeys(Project& project) {

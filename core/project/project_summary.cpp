@@ -91,6 +91,15 @@ FactList factsOf(const ProjectSummary& summary) {
     addKeys(msg("Excluded files"), project.decisions.excluded);
     add(msg("Text encoding"), project.encoding);
     add(msg("Ported tree"), project.portedTree);
+    add(msg("Chosen mode"), project.chosenMode);
+    for (const auto& [name, request] : project.comparisons) {
+        const std::size_t count = request.candidates.size();
+        list.facts.push_back(
+            {msg("Comparison “{}”", name), request.isComplete()
+                                               ? plural(count, "{} against {} candidate", "{} against {} candidates",
+                                                        fileName(request.reference), count)
+                                               : msg("it lacks its reference or a candidate")});
+    }
     add(msg("Precision mode"), project.options.mode.value_or(""));
     add(msg("Options"), join(optionWords(project.options.values), " "));
     for (const auto& [step, acceptance] : project.accepted) {

@@ -5,6 +5,7 @@
 
 #include "core/base/strings.h"
 #include "core/io/files.h"
+#include "core/project/chosen_mode.h"
 #include "core/project/run_kinds.h"
 #include "core/project/run_settings.h"
 #include "core/project/run_subject.h"
@@ -54,11 +55,34 @@ Message fileList(const std::vector<std::string>& paths) {
     return listOf(distinctNames(paths), 4);
 }
 
+/// `counted` is the part of the run that the chosen mode leaves.
+StepState leadStateInMode(const PastRun& lead, const Assessment& counted, const std::string& chosen) {
+    RunRecord record = lead.record;
+    const std::vector<std::string> tried = modesOnlyTried(*lead.outcome, chosen);
+    std::erase_if(record.steps, [&](const StepRecord& step) { return isAmong(step.name, tried); });
+    RunOutcome outcome = *lead.outcome;
+    outcome.assessment = counted;
+    StepState state = runState(record, outcome);
+    const Verdict verdict = state.assessment.verdict();
+    if (!tried.empty()) {
+        state.summary = verdict == Verdict::Pass
+                            ? msg("Pass: the chosen mode {} passes in “{}”", chosen, describeRun(record))
+                        : verdict == Verdict::Fail
+                            ? msg("Fail: the chosen mode {} does not pass in “{}”", chosen, describeRun(record))
+                            : msg("Suspect: “{}” does not confirm the chosen mode {}", describeRun(record), chosen);
+    }
+    if (verdict == Verdict::Suspect && !counted.gaps.empty() && !hasResultInMode(outcome, chosen)) {
+        state.nextStep = counted.gaps.back().what;
+    }
+    return state;
+}
+
 /// Takes the runs from the weightiest and newest down, and keeps what those before have not closed.
 class HistoryJudge {
 public:
-    HistoryJudge(RunHistory& history, const std::vector<std::string>& portedModes, const Job& job)
-        : history_(history), portedModes_(portedModes), job_(job) {}
+    HistoryJudge(RunHistory& history, const std::vector<std::string>& portedModes, const std::string& chosen,
+                 const Job& job)
+        : history_(history), portedModes_(portedModes), chosen_(chosen), job_(job) {}
 
     void take(std::size_t index) {
         PastRun& run = history_.runs[index];
@@ -74,20 +98,63 @@ public:
         }
         if (!history_.lead) {
             history_.lead = index;
-            history_.state = runState(run.record, *run.outcome);
         } else {
             run.open = openPartOf(run, index < *history_.lead);
         }
-        run.isLastOfItsModel = closed_[modelOf(run.record)].empty();
+        const std::set<std::string>& closed = closed_[modelOf(run.record)];
+        run.isLastOfItsModel = chosen_.empty() ? closed.empty() : !closed.contains(chosen_);
         for (const std::string& mode : modesWithResult(*run.outcome)) {
-            if (closed_[modelOf(run.record)].insert(mode).second) {
+            if (closed_[modelOf(run.record)].insert(mode).second && (chosen_.empty() || mode == chosen_)) {
                 run.standingModes.push_back(mode);
             }
         }
         seen_.insert({run.record.kind, modelOf(run.record)});
+        if (!chosen_.empty() && weightOf(run) > 0) {
+            modeRuns_.push_back(&run);
+        }
+    }
+
+    /// Once all are taken, and one of them leads.
+    void finish(PastRun& lead) {
+        Assessment ofLead = countedPartOf(lead);
+        std::set<RunSubject> lacking;
+        for (PastRun* run : modeRuns_) {
+            if (!hasChosenResult(*run, weightOf(lead)) && lacking.insert(modelOf(run->record)).second) {
+                (run == &lead ? ofLead : run->open)
+                    .gaps.push_back({chosen_,
+                                     msg("“{}” has no result in the chosen mode {}. Repeat the run with that mode, or "
+                                         "choose another.",
+                                         describeRun(run->record), chosen_),
+                                     chosen_ + ":no-result"});
+            }
+        }
+        history_.state =
+            isTakenWhole(lead) ? runState(lead.record, *lead.outcome) : leadStateInMode(lead, ofLead, chosen_);
+        history_.state.chosenMode = chosen_;
+        for (const PastRun* run : modeRuns_) {
+            for (const std::string& mode : run == &lead ? Words() : modesOnlyTried(*run->outcome, chosen_)) {
+                history_.state.assessment.leftOut.push_back(
+                    join({run->record.kind, run->record.title, triedName(mode)}, ":"));
+            }
+        }
     }
 
 private:
+    /// Captures and fusion runs do not try modes.
+    bool isTakenWhole(const PastRun& run) const { return chosen_.empty() || weightOf(run) == 0; }
+
+    Assessment countedPartOf(const PastRun& run) const {
+        return isTakenWhole(run) ? run.outcome->assessment : assessRunInMode(*run.outcome, chosen_);
+    }
+
+    /// For the run's model. An emulation cannot stand in for a device while the step's evidence is a device's.
+    bool hasChosenResult(const PastRun& run, int leadWeight) {
+        return std::ranges::any_of(modeRuns_, [&](const PastRun* other) {
+            return modelOf(other->record) == modelOf(run.record) && hasResultInMode(*other->outcome, chosen_) &&
+                   weightOf(*other) >= std::min(weightOf(run), leadWeight);
+        });
+    }
+
     const RunSubject& modelOf(const RunRecord& run) {
         const auto [model, isNew] = models_.try_emplace(&run);
         return isNew ? model->second = whatWasRun(run) : model->second;
@@ -107,7 +174,7 @@ private:
         const bool isRepeated = !modes.empty() && std::all_of(modes.begin(), modes.end(), [&](const Json& mode) {
             return mode.is_string() && closed_[modelOf(run)].contains(mode.get<std::string>());
         });
-        return !isRepeated && (!isOlder || weight == weightOf(history_.runs[*history_.lead]));
+        return !isRepeated && (!isOlder || weight >= weightOf(history_.runs[*history_.lead]));
     }
 
     Assessment openPartOf(const PastRun& run, bool isAfterLead) {
@@ -119,11 +186,18 @@ private:
         const bool triedModes = record.state != RunState::Cancelled &&
                                 (reference == nullptr || reference->outcome == StepOutcome::Succeeded);
         const auto isClosed = [&](const std::string& subject) {
+            if (!isTakenWhole(run)) {
+                // A problem of the whole run is also one of the chosen mode's result in it.
+                const bool hasLastWord = !closed.contains(chosen_) && runTriesMode(record, chosen_);
+                return modeOfRunSubject(subject).empty() ? !isLast && !(hasLastWord && triedModes)
+                                                         : closed.contains(chosen_);
+            }
             const std::string mode = modeOfSubject(subject);
             const bool isUnused = !closed.empty() && !portedModes_.empty() && !isAmong(mode, portedModes_);
             return mode.empty() ? !isLast : closed.contains(mode) || isUnused;
         };
-        Assessment open{run.outcome->assessment.checks, run.outcome->assessment.gaps};
+        Assessment counted = countedPartOf(run);
+        Assessment open{std::move(counted.checks), std::move(counted.gaps)};
         std::erase_if(open.checks, [&](const Assessment::Check& check) {
             return check.outcome == Verdict::Pass || isClosed(check.subject) || (saysNoResult(check) && !triedModes);
         });
@@ -137,7 +211,10 @@ private:
     std::map<const RunRecord*, RunSubject> models_;
     RunHistory& history_;
     const std::vector<std::string>& portedModes_;
+    const std::string& chosen_;
     const Job& job_;
+    /// The runs that count and try modes, while one is chosen.
+    std::vector<PastRun*> modeRuns_;
     /// The modes that have a result, by what was run.
     std::map<RunSubject, std::set<std::string>> closed_;
     std::set<std::pair<std::string, RunSubject>> seen_;
@@ -156,10 +233,34 @@ void addOpenRuns(RunHistory& history) {
         }
         if (run.open.verdict() > state.assessment.verdict()) {
             state.summary = describeOpenRun(run);
-            state.nextStep = msg("Correct the cause and repeat that run, or accept its problems.");
+            const bool lacksOnlyMode = run.open.problems() == Words{state.chosenMode + ":no-result"};
+            state.nextStep = lacksOnlyMode ? run.open.gaps.front().what
+                                           : msg("Correct the cause and repeat that run, or accept its problems.");
         }
         state.assessment.include(run.open, run.record.kind + ":" + run.record.title);
     }
+}
+
+/// The leading run passes in it, and no open problem of another run concerns it.
+bool runsPassInMode(const RunHistory& history, const PastRun& lead, const std::string& mode) {
+    const auto passes = [&](const Assessment& assessment) {
+        return assessRunInMode({.assessment = assessment}, mode).problems().empty();
+    };
+    return weightOf(lead) > 0 && hasResultInMode(*lead.outcome, mode) && passes(lead.outcome->assessment) &&
+           std::ranges::all_of(history.runs, passes, &PastRun::open);
+}
+
+/// The run's own verdict covers the modes that were only tried, so the step's takes its place.
+Blocks leadChapter(const PastRun& lead, const StepState& state) {
+    Blocks blocks = runChapter(lead.record, *lead.outcome);
+    const std::vector<std::string> tried = modesOnlyTried(*lead.outcome, state.chosenMode);
+    if (Callout* verdict = std::get_if<Callout>(&blocks.front());
+        verdict != nullptr && !tried.empty() && weightOf(lead) > 0) {
+        verdict->tone = toneOf(state.assessment.verdict());
+        verdict->title = state.summary;
+        verdict->lines.push_back(msg("Only tried, and so left out: {}.", listOf(tried)));
+    }
+    return blocks;
 }
 
 Table historyTable(const RunHistory& history) {
@@ -186,7 +287,7 @@ Table historyTable(const RunHistory& history) {
 }  // namespace
 
 RunHistory assessHistory(const std::vector<std::string>& folders, const std::vector<std::string>& portedModes,
-                         const Job& job) {
+                         const std::string& chosenMode, const Job& job) {
     RunHistory history{.state = notStarted(WorkStep::Runs)};
     for (const std::string& folder : folders) {
         PastRun& run = history.runs.emplace_back(PastRun{loadRun(folder)});
@@ -200,13 +301,20 @@ RunHistory assessHistory(const std::vector<std::string>& folders, const std::vec
     std::ranges::stable_sort(history.runs, std::greater(), [](const PastRun& run) { return run.record.startedAt; });
     std::vector<std::size_t> order(history.runs.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater(), [&](std::size_t at) { return weightOf(history.runs[at]); });
-    HistoryJudge judge(history, portedModes, job);
+    std::ranges::stable_sort(order, std::greater(), [&](std::size_t at) {
+        const PastRun& run = history.runs[at];
+        return std::pair(!chosenMode.empty() && runTriesMode(run.record, chosenMode), weightOf(run));
+    });
+    HistoryJudge judge(history, portedModes, chosenMode, job);
     for (const std::size_t index : order) {
         judge.take(index);
     }
     if (history.lead) {
+        PastRun& lead = history.runs[*history.lead];
+        judge.finish(lead);
         addOpenRuns(history);
+        suggestChoosingMode(history.state,
+                            [&](const std::string& mode) { return runsPassInMode(history, lead, mode); });
     } else if (!history.runs.empty()) {
         const RunRecord& newest = history.runs.front().record;
         history.state = newest.state == RunState::Running
@@ -225,8 +333,7 @@ Blocks historyChapter(const RunHistory& history) {
         }
     }
     if (history.lead) {
-        const PastRun& lead = history.runs[*history.lead];
-        append(blocks, runChapter(lead.record, *lead.outcome));
+        append(blocks, leadChapter(history.runs[*history.lead], history.state));
     }
     if (history.runs.size() > 1) {
         const Table table = historyTable(history);

@@ -27,14 +27,16 @@ struct RunHistory {
     /// The newest first.
     std::vector<PastRun> runs;
     /// The newest sweep or search on a device that has a verdict; without one the newest emulation, and then any other.
+    /// Runs that were asked for the chosen mode come before all others.
     std::optional<std::size_t> lead;
     StepState state;
 };
 
 /// Throws `Error` for a folder that cannot be read. `portedModes` are those that the ported code sets: once a model
-/// has been run again, its earlier failures in other modes do not count.
+/// has been run again, its earlier failures in other modes do not count. With a `chosenMode`, only that mode and the
+/// problems of whole runs count, and every model needs a result in it.
 RunHistory assessHistory(const std::vector<std::string>& folders, const std::vector<std::string>& portedModes,
-                         const Job& job);
+                         const std::string& chosenMode, const Job& job);
 Blocks historyChapter(const RunHistory& history);
 
 /// A gap if the run's script, model, inputs or settings have changed since, and what could not be checked for that.

@@ -1,12 +1,12 @@
 #include "core/project/sample_project.h"
 
-#include "core/accuracy/compare.h"
 #include "core/dumps/report/report.h"
 #include "core/environment/snapshot.h"
 #include "core/fusion/profile/pair.h"
 #include "core/io/sample_files.h"
 #include "core/logs/doctor.h"
 #include "core/porting/port.h"
+#include "core/project/comparisons.h"
 
 namespace npuwb {
 namespace {
@@ -15,7 +15,7 @@ ReportDetails sampleDetails() {
     return {
         .title = msg("Sample: a classifier of machine states").text(),
         .notes = msg("A small TensorFlow 1 model that tells a machine's state from its vibration is being moved to "
-                     "an Atlas A2 server. It will be trained with allow_hf32, and served with force_fp16. It squares "
+                     "an Atlas A2 server. Four modes were tried, and force_fp16 was chosen. The model squares "
                      "its readings, which overflows in that mode until three operators are kept in float32. Nothing "
                      "here is from a device: the numbers are emulated or trained on CPU, or made up.")
                      .text()};
@@ -38,14 +38,28 @@ Decisions sampleDecisions(const PortRequest& request) {
     return decisions;
 }
 
-Acceptance sampleAcceptance(const CompareRequest& predictions) {
-    const Assessment assessment = compare(predictions).assessment();
+constexpr const char* sampleMode = "force_fp16";
+
+/// With its modes stated, since a chosen mode does not rest on guesses.
+NamedComparison sampleComparison() {
+    CompareRequest request = sampleCompareRequest();
+    for (CandidateRequest& candidate : request.candidates) {
+        if (const PrecisionMode* mode = guessPrecisionMode(candidate.path, request.reference)) {
+            candidate.mode = mode->name;
+        }
+    }
+    return {.request = request};
+}
+
+Acceptance sampleAcceptance(const NamedComparison& comparison) {
+    const Assessment assessment = comparisonsState({readComparison(comparison, {})}, sampleMode).assessment;
     return {.reason = msg("force_fp16 overflows at classifier/power/Square. It will be used only with the tuned "
                           "settings in Runs.")
                           .text(),
             .date = "2026-01-05",
             .problems = assessment.problems(),
-            .figures = figuresOf(assessment)};
+            .figures = figuresOf(assessment),
+            .chosenMode = sampleMode};
 }
 
 FusionInputs sampleFusion() {
@@ -59,20 +73,21 @@ FusionInputs sampleFusion() {
 
 Project sampleProject() {
     const PortRequest port = samplePortRequest();
-    const CompareRequest predictions = sampleCompareRequest();
+    const NamedComparison comparison = sampleComparison();
     const std::string runs = unpackSample("preview");
     return {.details = sampleDetails(),
             .environment = toText(toJson(loadSnapshot("sample:environment/snapshot.json")), -1),
             .logs = {std::string(sampleLogPath)},
             .port = port,
             .decisions = sampleDecisions(port),
-            .options = {.mode = "allow_hf32"},
-            .predictions = predictions,
+            .options = {.mode = sampleMode},
+            .comparisons = {comparison},
+            .chosenMode = sampleMode,
             .loss = sampleLossRequest(),
             .operators = sampleDumpRequest(),
             .fusion = sampleFusion(),
             .runs = {runs + "/run", runs + "/tuned"},
-            .accepted = {{WorkStep::Predictions, sampleAcceptance(predictions)}}};
+            .accepted = {{WorkStep::Predictions, sampleAcceptance(comparison)}}};
 }
 
 }  // namespace npuwb

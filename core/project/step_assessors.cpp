@@ -1,10 +1,7 @@
 #include "core/project/step_assessors.h"
 
 #include <algorithm>
-#include <numeric>
 
-#include "core/accuracy/compare.h"
-#include "core/accuracy/step.h"
 #include "core/adapter/step.h"
 #include "core/base/strings.h"
 #include "core/environment/report.h"
@@ -13,6 +10,8 @@
 #include "core/logs/report.h"
 #include "core/porting/port.h"
 #include "core/porting/step.h"
+#include "core/project/chosen_mode.h"
+#include "core/project/comparisons_chapter.h"
 #include "core/project/host_checks.h"
 #include "core/project/run_kinds.h"
 #include "core/project/step.h"
@@ -55,6 +54,14 @@ void learnFrom(const RunRecord& run, const RunOutcome& outcome, StepContext& con
         !cann->second.empty()) {
         context.migration.cannVersion = msg("{} (from the run “{}”)", cann->second, describeRun(run));
     }
+}
+
+/// Empty if none of these is missing.
+Message describeMissingInput(const Migration& migration, const std::vector<std::string>& paths) {
+    const auto missing = std::ranges::find_if(migration.inputProblems, [&](const InputProblem& problem) {
+        return problem.fault == InputFault::Missing && isAmong(problem.path, paths);
+    });
+    return missing == migration.inputProblems.end() ? Message() : describe(*missing);
 }
 
 }  // namespace
@@ -105,26 +112,43 @@ std::optional<StepReport> assessConfigureStep(StepContext& context) {
 }
 
 std::optional<StepReport> assessPredictionsStep(StepContext& context) {
-    const std::optional<CompareRequest>& own = context.project().predictions;
-    const bool hasOwn = own && own->isComplete();
-    if (!hasOwn && !context.lent) {
+    Migration& migration = context.migration;
+    const StepContext::LentComparison* lent =
+        context.lent && !hasCompleteComparison(context.project()) ? &*context.lent : nullptr;
+    Project wanted{.comparisons = context.project().comparisons};
+    if (lent != nullptr) {
+        putComparison(wanted, "", lent->request);
+    }
+    std::vector<ComparisonOutcome>& outcomes = migration.comparisonOutcomes;
+    for (const NamedComparison& one : wanted.comparisons) {
+        const Message missing = describeMissingInput(migration, one.request.paths());
+        outcomes.push_back(missing.empty() ? readComparison(one, context.job)
+                                           : ComparisonOutcome{one.name, nullptr, missing});
+    }
+    const std::string& chosen = migration.crossChecks.chosenMode;
+    for (const ComparisonOutcome& one : outcomes) {
+        if (one.result) {
+            migration.comparisons.push_back({outcomes.size() == 1 ? "" : one.name, one.result,
+                                             countedCandidates(one.result->request, chosen),
+                                             lent != nullptr ? lent->run : Message()});
+            // The chapter lists the modes that were only tried, too.
+            migration.holdsUnrealData |= one.result->isEmulated();
+        }
+    }
+    if (migration.comparisons.empty()) {
+        const auto failed = std::ranges::find_if_not(outcomes, &Message::empty, &ComparisonOutcome::error);
+        if (failed != outcomes.end()) {
+            throw Error(failed->error);
+        }
         return std::nullopt;
     }
-    CompareRequest request = hasOwn ? *own : context.lent->request;
-    request.full = false;
-    const CompareResult result = compare(request, context.job);
-    std::vector<std::size_t> all(result.candidates.size());
-    std::iota(all.begin(), all.end(), 0);
-    context.migration.comparisons = {
-        {"", std::make_shared<const CompareResult>(result), all, hasOwn ? Message() : Message(context.lent->run)}};
-    StepState state = predictionsState(result);
-    Blocks blocks = predictionsChapter(result);
-    if (!hasOwn) {
+    StepState state = comparisonsState(outcomes, chosen);
+    Blocks blocks = comparisonsChapter(outcomes, state);
+    if (lent != nullptr) {
         if (state.stamp().empty()) {
-            state.assessment.stampAs(context.lent->ofRun.evidence, context.lent->ofRun.stamp);
+            state.assessment.stampAs(lent->ofRun.evidence, lent->ofRun.stamp);
         }
-        std::get<Callout>(blocks.front())
-            .lines.push_back(msg("These predictions are from the run “{}”.", context.lent->run));
+        std::get<Callout>(blocks.front()).lines.push_back(msg("These predictions are from the run “{}”.", lent->run));
     }
     return stepReport(state, std::move(blocks));
 }

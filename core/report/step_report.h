@@ -18,6 +18,10 @@ struct StepState {
     std::optional<std::vector<std::string>> inputMarks;
     /// The precision modes that the ported code sets, and whose results here do not pass.
     std::vector<std::string> failingPortedModes;
+    /// Set if only the results in this mode count.
+    std::string chosenMode;
+    /// While no mode is chosen: those that pass, although the step does not.
+    std::vector<std::string> usableModes;
 
     /// Missing until the step has a result.
     std::optional<Verdict> verdict() const { return assessment.verdictIfJudged(); }

@@ -14,8 +14,8 @@ namespace {
 class ReportCommand : public testing::Test {
 protected:
     void predict(const std::string& values) {
-        project.predictions = {.reference = scratch.write("cpu.json", "[1, 2, 3]"),
-                               .candidates = {{scratch.write("npu.json", values), "mixed_float16"}}};
+        project.comparisons = {{.request = {.reference = scratch.write("cpu.json", "[1, 2, 3]"),
+                                            .candidates = {{scratch.write("npu.json", values), "mixed_float16"}}}}};
     }
 
     /// From a folder without the window's program, so that the report is saved as JSON.

@@ -13,7 +13,6 @@
 #include "core/accuracy/report/document.h"
 #include "core/accuracy/report/tables.h"
 #include "core/accuracy/report/text.h"
-#include "core/accuracy/step.h"
 #include "core/project/project.h"
 #include "core/report/table_export.h"
 #include "ui/accuracy/comparison_actions.h"
@@ -22,6 +21,7 @@
 #include "ui/accuracy/histogram_panel.h"
 #include "ui/accuracy/inputs_bar.h"
 #include "ui/page/empty_state.h"
+#include "ui/page/layouts.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/error_banner.h"
@@ -49,8 +49,7 @@ std::size_t worstOf(const CompareResult& result) {
 }  // namespace
 
 AccuracyPage::AccuracyPage(const ShellActions& shell)
-    : AnalysisPage(WorkStep::Predictions, &Project::predictions,
-                   say("Compare the NPU's predictions in each precision mode with a CPU or GPU reference.")),
+    : ComparisonsPage(say("Compare the NPU's predictions in each precision mode with a CPU or GPU reference.")),
       summary_(new TableView),
       edits_(new ComparisonActions(session(), *summary_, this)),
       next_(makeAction(
@@ -66,6 +65,7 @@ AccuracyPage::AccuracyPage(const ShellActions& shell)
     views_ = new QStackedWidget;
     views_->addWidget(empty_);
     views_->addWidget(createResultView());
+    body()->addLayout(rowOf({comparisonPicker(), nullptr, modeChooser()}));
     body()->addWidget(views_, 1);
     connectParts();
     refresh();
@@ -104,10 +104,6 @@ void AccuracyPage::connectParts() {
     connect(histograms_, &HistogramPanel::binChosen, details_, &DetailTabs::listBin);
     connect(details_, &DetailTabs::binClosed, histograms_, &HistogramPanel::clearMark);
     connect(details_, &DetailTabs::detailsWanted, &session(), &ComparisonSession::setDetailsWanted);
-}
-
-StepState AccuracyPage::stateOf(const CompareResult& result) const {
-    return predictionsState(result);
 }
 
 CompareRequest AccuracyPage::withDropped(const CompareRequest& request, const std::vector<std::string>& paths) const {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "ui/accuracy/comparison_session.h"
-#include "ui/page/analysis_page.h"
+#include "ui/accuracy/comparisons_page.h"
 
 class QSplitter;
 class QStackedWidget;
@@ -16,7 +15,7 @@ class HistogramPanel;
 class TableView;
 
 /// Predictions: a reference against one candidate for each precision mode.
-class AccuracyPage : public AnalysisPage<ComparisonSession> {
+class AccuracyPage : public ComparisonsPage {
 public:
     explicit AccuracyPage(const ShellActions& shell);
 
@@ -27,7 +26,6 @@ public:
     std::vector<QAction*> commands() const override;
 
 protected:
-    StepState stateOf(const CompareResult& result) const override;
     CompareRequest withDropped(const CompareRequest& request, const std::vector<std::string>& paths) const override;
     QString recentTitleOf(const CompareResult& result) const override;
     void resizeEvent(QResizeEvent* event) override;

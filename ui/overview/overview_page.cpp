@@ -159,8 +159,11 @@ void OverviewPage::refresh() {
         row->showState(state, project_.acceptanceOf(row->step()));
     }
     const CrossChecks& checks = project_.crossChecker().checks();
-    settings_->setText(toQt(describeSettings(checks.ported, checks.tested)));
-    settings_->setVisible(!checks.tested.empty());
+    const Message settings =
+        joinMessages({checks.chosenMode.empty() ? Message() : msg("Chosen mode: {}.", checks.chosenMode),
+                      checks.tested.empty() ? Message() : describeSettings(checks.ported, checks.tested)});
+    settings_->setText(toQt(settings));
+    settings_->setVisible(!settings.empty());
     const Outlook outlook = outlookOf(states, project_.accepted());
     const bool isNeutral = outlook.tone <= Tone::Info;
     stepToOpen_ = outlook.step;

@@ -73,9 +73,9 @@ public:
         submit(request);
     }
 
-    /// Drops the result, and holds this request even if it fails.
-    void restore(const Request& request) {
-        shown_ = held_ = {request};
+    /// Drops the result for `earlier`, one of this request, and holds the request even if it fails.
+    void restore(const Request& request, const Pointer& earlier = nullptr) {
+        shown_ = held_ = {request, earlier};
         submit(held_.request);
         Q_EMIT changed();
     }

@@ -40,8 +40,8 @@ protected:
     }
 
     void predict(const std::string& values, const std::optional<std::string>& mode = "mixed_float16") {
-        project.predictions = {.reference = scratch.write("p/cpu.json", right),
-                               .candidates = {{scratch.write("p/npu.json", values), mode}}};
+        project.comparisons = {{.request = {.reference = scratch.write("p/cpu.json", right),
+                                            .candidates = {{scratch.write("p/npu.json", values), mode}}}}};
     }
 
     void port(const std::optional<std::string>& mode, const OptionValues& options = {}) {

@@ -40,7 +40,7 @@ TEST_F(EarnedReport, AnAcceptanceOfVersionOneIsBoundToItsInputsThroughUpdatesAnd
 
 TEST_F(EarnedReport, AcceptingAnUnusedModeDoesNotCoverPortingWithIt) {
     predict(right, "allow_hf32");
-    project.predictions->candidates.push_back({scratch.write("p/half.json", "[9, 9, 1]"), "fp16"});
+    project.comparisons.at(0).request.candidates.push_back({scratch.write("p/half.json", "[9, 9, 1]"), "fp16"});
     port("allow_hf32");
     accept(WorkStep::Predictions);
     EXPECT_TRUE(passes());
@@ -95,8 +95,9 @@ TEST_F(EarnedReport, FilesOfASweepWithoutProofDoNotPassAsPredictions) {
     const RunRecord run = sweep(right);
     const auto request = requestOf<SweepRequest>(run);
     project.runs.clear();
-    project.predictions = {.reference = savedResultOf(request, run.outputOf("cpu"), "cpu"),
-                           .candidates = {{savedResultOf(request, run.outputOf("mixed_float16"), "mixed_float16")}}};
+    project.comparisons = {
+        {.request = {.reference = savedResultOf(request, run.outputOf("cpu"), "cpu"),
+                     .candidates = {{savedResultOf(request, run.outputOf("mixed_float16"), "mixed_float16")}}}}};
     EXPECT_TRUE(passes());
     put(run.logOf("mixed_float16"), "");
     EXPECT_THAT(stateOf(WorkStep::Predictions).assessment.problems(), ElementsAre("unproven:mixed_float16"));
@@ -108,7 +109,8 @@ TEST_F(EarnedReport, EmulatedDataMeetsARequirementOnlyIfThatIsAllowed) {
     EXPECT_TRUE(isEmulated(WorkStep::Runs));
     EXPECT_TRUE(isEmulated(WorkStep::Predictions));
     project.runs.clear();
-    project.predictions = {.reference = folder + "/reference.npz", .candidates = {{folder + "/mixed_float16.npz"}}};
+    project.comparisons = {
+        {.request = {.reference = folder + "/reference.npz", .candidates = {{folder + "/mixed_float16.npz"}}}}};
     EXPECT_TRUE(isEmulated(WorkStep::Predictions));
     scratch.write("p/model.h5", "other weights");
     EXPECT_FALSE(passes());

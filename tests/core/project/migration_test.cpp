@@ -90,9 +90,9 @@ protected:
     }
 
     void predict(const std::string& exact, const std::string& mixed) {
-        project.predictions = {.reference = scratch.write("cpu.json", "[1, 2, 3]"),
-                               .candidates = {{scratch.write("a.json", exact), "allow_fp32"},
-                                              {scratch.write("b.json", mixed), "mixed_float16"}}};
+        project.comparisons = {{.request = {.reference = scratch.write("cpu.json", "[1, 2, 3]"),
+                                            .candidates = {{scratch.write("a.json", exact), "allow_fp32"},
+                                                           {scratch.write("b.json", mixed), "mixed_float16"}}}}};
     }
 
     void addSweep(const std::string& name, const std::string& values, RunState state = RunState::Finished) {

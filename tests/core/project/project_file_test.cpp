@@ -77,7 +77,7 @@ TEST_F(ProjectVersionOne, HoldsTheHostAndThePort) {
 }
 
 TEST_F(ProjectVersionOne, HoldsTheComparisons) {
-    EXPECT_EQ(project.predictions,
+    EXPECT_EQ(project.comparisons.at(0).request,
               (CompareRequest{.reference = at("out/cpu.npz"),
                               .candidates = {{at("out/npu.npz"), "fp16", 1.5, true}, {"sample:emulated_fp32.json"}},
                               .key = "logits",
@@ -277,7 +277,7 @@ TEST_F(ProjectFile, SavingKeepsTheModeAndAFailureKeepsTheFile) {
     saveProject({}, path);
     EXPECT_EQ(fs::status(path).permissions(), static_cast<fs::perms>(0666));
     const std::string before = readFile(path);
-    EXPECT_THAT(errorOf([&] { saveProject({.predictions = CompareRequest{.tolerance = -1}}, path); }),
+    EXPECT_THAT(errorOf([&] { saveProject({.comparisons = {{.request = {.tolerance = -1}}}}, path); }),
                 HasSubstr("not saved"));
     EXPECT_THAT(errorOf([&] { saveProject({.logs = {path}}, path); }), HasSubstr("one of the inputs"));
     EXPECT_THAT(errorOf([&] { saveProject({}, scratch.path("no/p.npuwb")); }), HasSubstr("cannot write"));

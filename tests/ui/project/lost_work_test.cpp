@@ -84,27 +84,27 @@ TEST_F(LostWork, ARemovedCandidateComesBackWithItsSettings) {
     open({cpu, npu, scratch.write("npu_mixed_float16.json", "[1, 2, 3.001]")});
     type("tolerance", "1");
     waitUntilIdle();
-    const CompareRequest before = held().predictions.value();
+    const CompareRequest before = held().comparisons.at(0).request;
     find<QWidget>("summary")->setFocus();
     pressAndWait(Qt::Key_Delete);
-    EXPECT_EQ(held().predictions->candidates.size(), 1);
+    EXPECT_EQ(held().comparisons.at(0).request.candidates.size(), 1);
     pressAndWait(Qt::Key_Z, Qt::ControlModifier);
-    EXPECT_EQ(held().predictions, before);
+    EXPECT_EQ(held().comparisons, (std::vector<NamedComparison>{{.request = before}}));
     pressAndWait(Qt::Key_Z, Qt::ControlModifier | Qt::ShiftModifier);
-    EXPECT_EQ(held().predictions->candidates.size(), 1);
+    EXPECT_EQ(held().comparisons.at(0).request.candidates.size(), 1);
 }
 
 TEST_F(LostWork, OpenInAccuracyCanBeUndone) {
     open({cpu, npu});
-    const CompareRequest before = held().predictions.value();
+    const CompareRequest before = held().comparisons.at(0).request;
     window->project().steps().at(WorkStep::Runs)->loadSample();
     window->showPage("runs");
     waitUntilIdle();
     click("openInPredictions");
     waitUntilIdle();
-    EXPECT_NE(held().predictions, before);
+    EXPECT_EQ(held().comparisons.size(), 2);
     pressAndWait(Qt::Key_Z, Qt::ControlModifier);
-    EXPECT_EQ(held().predictions, before);
+    EXPECT_EQ(held().comparisons, (std::vector<NamedComparison>{{.request = before}}));
 }
 
 TEST_F(LostWork, UndoDoesNotReachIntoTheLastProject) {
@@ -113,7 +113,7 @@ TEST_F(LostWork, UndoDoesNotReachIntoTheLastProject) {
     trigger("newProject");
     window->showPage("accuracy");
     pressAndWait(Qt::Key_Z, Qt::ControlModifier);
-    EXPECT_EQ(held().predictions, std::nullopt);
+    EXPECT_THAT(held().comparisons, IsEmpty());
 }
 
 TEST_F(LostWork, AnotherSourceFolderAsksAboutTheDecisions) {

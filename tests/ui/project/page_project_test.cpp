@@ -50,8 +50,8 @@ protected:
                 .port = PortRequest{.input = gone("model"), .safeOnly = true},
                 .decisions = {.fixes = {{"a-fix", FixDecision::Rejected}}},
                 .portedTree = gone("model_npu"),
-                .predictions =
-                    CompareRequest{.reference = gone("cpu.npy"), .candidates = {{gone("npu.npy")}}, .tolerance = 0.5},
+                .comparisons =
+                    {{.request = {.reference = gone("cpu.npy"), .candidates = {{gone("npu.npy")}}, .tolerance = 0.5}}},
                 .loss = LossRequest{.reference = gone("cpu.log"), .candidate = gone("npu.log"), .seeded = true},
                 .operators = DumpRequest{.npu = gone("dump")},
                 .fusion = {.run = gone("fusion"), .graphs = {gone("graphs")}, .profiles = {gone("profile")}},

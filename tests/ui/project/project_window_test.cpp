@@ -221,7 +221,7 @@ TEST_F(ProjectWindow, NoStepDropsWhatIsMissing) {
     const std::string gone = scratch.path("gone");
     const Project lost{.logs = {gone + "/train.log"},
                        .port = PortRequest{.input = gone + "/code"},
-                       .predictions = CompareRequest{gone + "/a.npy", {{gone + "/b.npy"}}},
+                       .comparisons = {{.request = {gone + "/a.npy", {{gone + "/b.npy"}}}}},
                        .loss = LossRequest{.reference = gone + "/a.log", .candidate = gone + "/b.log"},
                        .operators = DumpRequest{.reference = gone + "/reference", .npu = gone + "/dump"},
                        .fusion = {.run = gone + "/fusion", .graphs = {gone + "/g.txt"}, .profiles = {gone + "/p.csv"}},
@@ -311,7 +311,7 @@ TEST_F(ProjectWindow, OverviewSaysWhatWasTestedAndThatThePortHasOtherSettings) {
                                              "import tensorflow as tf\n"
                                              "if __name__ == '__main__':\n    tf.Session()\n");
     saveProject({.port = PortRequest{.input = parentFolder(script), .mode = "force_fp16"},
-                 .predictions = CompareRequest{.reference = cpu, .candidates = {{npu, "allow_hf32"}}}},
+                 .comparisons = {{.request = {.reference = cpu, .candidates = {{npu, "allow_hf32"}}}}}},
                 file);
     open({file});
     EXPECT_EQ(verdict(WorkStep::Port), Verdict::Pass);
@@ -401,7 +401,7 @@ TEST_F(ProjectWindow, TheSampleKeepsTheUsersWorkAndRememberedOptions) {
     answerQuestion("sampleBeside");
     trigger("loadSample");
     waitUntilIdle();
-    EXPECT_THAT(project().current().predictions->paths(), ElementsAre(cpu, npu));
+    EXPECT_THAT(project().current().comparisons.at(0).request.paths(), ElementsAre(cpu, npu));
     EXPECT_TRUE(verdict(WorkStep::Loss).has_value());
     EXPECT_THAT(pageText(), HasSubstr("Your work stays"));
 }
