@@ -16,6 +16,7 @@ struct CompareArguments {
     CompareRequest request;
     OutputPaths outputs;
     bool isSample = false;
+    std::optional<std::string> name;
 };
 
 ExitStatus runCompare(const CompareArguments& arguments, Console& console) {
@@ -31,6 +32,10 @@ ExitStatus runCompare(const CompareArguments& arguments, Console& console) {
     if (request.labelsKey && !request.labels) {
         throw Error(msg("--labels-key chooses an array in the file of --labels. Give that too."));
     }
+    if (arguments.name && !console.project()) {
+        throw Error(msg("--name names a comparison in a project. Give --project FILE too."));
+    }
+    console.recordAtEnd(comparisonEntry(arguments.name, request));
     console.claimOutputs(arguments.outputs, request.paths());
     const CompareResult result = compare(request, console.job());
     return console.finish({.assessment = result.assessment(),
@@ -56,12 +61,15 @@ Subcommand compareSubcommand() {
                 "  npuwb compare cpu_pred_scores.json npu_pred_scores.json\n"
                 "  npuwb compare cpu.npy allow_fp32=a.npy mixed_float16=b.npy --pdf report.pdf\n"
                 "  npuwb compare cpu.npz npu.npz --tol boxes=0.05 --exclude features\n"
-                "  npuwb compare 'cpu_*.json' 'npu_*.json' --criterion 'cosine>=0.999' --criterion changed=0\n",
+                "  npuwb compare 'cpu_*.json' 'npu_*.json' --criterion 'cosine>=0.999' --criterion changed=0\n"
+                "  npuwb compare cpu.npy mixed_float16=npu.npy --project model.npuwb --name 'Test set'\n",
             .options = Options{{"--sample", sample, "", msg("Compare the built-in sample, which is emulated on CPU")}} +
                        optionsOf(arguments->request) +
                        Options{arguments->outputs.pdfOption(),
                                {"--csv", &arguments->outputs.csv, "FILE",
-                                msg("Write the metrics as CSV, or as a workbook if FILE ends in .xlsx")}},
+                                msg("Write the metrics as CSV, or as a workbook if FILE ends in .xlsx")},
+                               {"--name", &arguments->name, "NAME",
+                                msg("With --project, the comparison to add or replace; by default main")}},
             .run = [arguments](Console& console) { return runCompare(*arguments, console); }};
 }
 

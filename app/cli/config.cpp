@@ -55,6 +55,7 @@ OptionSettings chosenSettings(const ConfigCommand& typed, Console& console) {
 }
 
 ExitStatus listOptions(const ConfigCommand& typed, Console& console) {
+    console.refuseProject(nothingToRecord("--list"));
     if (typed.settings != OptionSettings() || !typed.presets.empty()) {
         throw Error(msg("--list takes no options, mode or preset. Leave it out to get their code."));
     }
@@ -74,6 +75,7 @@ ExitStatus runConfig(const ConfigArguments& arguments, Console& console) {
     const OptionDialect dialect = arguments.typed.dialect.value_or(OptionDialect::Session);
     const AdapterPackage package = packageOf(arguments.typed, dialect);
     const OptionSettings settings = chosenSettings(arguments.typed, console);
+    console.recordAtEnd(optionsEntry(settings));
     const OptionCode code = writeOptionCode(settings, dialect, package);
     const auto json = [&] {
         Json all = {{"stack", stackIdOf(package)},

@@ -14,6 +14,7 @@
 #include "core/base/strings.h"
 #include "core/io/files.h"
 #include "core/project/pdf_export.h"
+#include "core/project/project_paths.h"
 #include "core/report/document_json.h"
 #include "core/report/document_text.h"
 
@@ -64,6 +65,10 @@ Console::Console(const GlobalOptions& options)
     if (takesEscapes(STDERR_FILENO)) {
         job_.onProgress = [this](const Message& stage, double done) { showProgress(stage, done); };
     }
+    if (options.project) {
+        project_ = openForRecording(*options.project, job_);
+        job_.encoding = options.encoding.value_or(project_->encoding);
+    }
 }
 
 Console::~Console() {
@@ -106,7 +111,63 @@ std::string Console::jsonText(Json result, int indent) const {
     return toText(masksSecrets_ ? withoutSecrets(std::move(json)) : std::move(json), indent) + "\n";
 }
 
+HostSpec Console::hostFor(const HostSpec& typed) const {
+    if (!project_) {
+        return typed;
+    }
+    if (typed != HostSpec()) {
+        return withLastingPaths(typed);
+    }
+    requireOwnHost(project_->host, *options_.project);
+    return project_->host;
+}
+
+void Console::refuseProject(const Message& why) const {
+    if (project_) {
+        throw Error(why);
+    }
+}
+
+void Console::recordAtEnd(const ProjectEntry& entry) {
+    if (project_) {
+        requireLastingInputs(entry.inputs);
+        entry_ = entry;
+    }
+}
+
+void Console::recordNow(const ProjectEntry& entry) {
+    if (project_) {
+        remark(record(entry));
+    }
+}
+
+Message Console::record(const ProjectEntry& entry) {
+    Message done = recordInProject(*options_.project, entry, options_.encoding, job_);
+    noteWritten("project", *options_.project);
+    return done;
+}
+
 ExitStatus Console::finish(const Presentation& result) {
+    // First, since a reader such as `head` may end this process while it prints.
+    Message recorded;
+    try {
+        recorded = entry_ ? record(*entry_) : Message();
+    } catch (const Error& error) {
+        present(result);
+        throw Error(joinMessages({msg("The result was not recorded."), error.message()}));
+    }
+    try {
+        present(result);
+    } catch (const Error& error) {
+        throw Error(joinMessages({error.message(), recorded}));
+    }
+    if (!recorded.empty()) {
+        remark(recorded);
+    }
+    return result.assessment.exitStatus();
+}
+
+void Console::present(const Presentation& result) {
     if (!wantsJson()) {
         result.text ? print(result.text()) : result.writePlainText();
     }
@@ -125,7 +186,6 @@ ExitStatus Console::finish(const Presentation& result) {
         }
         write(jsonText(std::move(json), 2));
     }
-    return result.assessment.exitStatus();
 }
 
 Json Console::withWritten(Json result) const {
@@ -163,7 +223,8 @@ std::optional<OutputFile> Console::claimOutput(const std::optional<std::string>&
     if (!path) {
         return std::nullopt;
     }
-    OutputFile file(*path, inputs);
+    OutputFile file =
+        OutputFile(*path, inputs).alsoSparing(project_ ? protectedPaths(*project_, *options_.project) : Words());
     if (path->empty() || isFolder(*path)) {
         throw Error::in(*path, msg("this is a folder, and a file is needed here."));
     }

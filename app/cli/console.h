@@ -8,6 +8,7 @@
 
 #include "core/base/job.h"
 #include "core/base/json.h"
+#include "core/project/project_entries.h"
 #include "core/report/assessment.h"
 #include "core/report/document.h"
 #include "core/report/output_file.h"
@@ -19,6 +20,8 @@ struct GlobalOptions {
     bool json = false;
     bool force = false;
     std::optional<std::string> encoding;
+    /// The file in which the analysis is recorded.
+    std::optional<std::string> project;
 };
 
 /// The files that a subcommand writes on request.
@@ -46,16 +49,28 @@ struct Presentation {
 /// Results go to stdout, without secrets; progress and remarks go to stderr.
 class Console {
 public:
+    /// Throws `Error` for a project in which nothing could be recorded.
     explicit Console(const GlobalOptions& options);
     ~Console();
 
-    /// The end of every subcommand: prints the result, writes the claimed files, and gives the exit status.
+    /// The end of every subcommand: records and prints the result, writes the claimed files, and gives the exit status.
     ExitStatus finish(const Presentation& result);
 
     bool wantsJson() const { return options_.json; }
     /// As `Job` takes it. For a project, it replaces the one that is saved.
     const std::optional<std::string>& givenEncoding() const { return options_.encoding; }
     const Job& job() const { return job_; }
+
+    /// That of --project, as it was at the start.
+    const std::optional<Project>& project() const { return project_; }
+    /// The typed host, or without one the project's. Throws `Error` for a project's host that the user has not typed.
+    HostSpec hostFor(const HostSpec& typed) const;
+    /// With --project, `finish` records it. Throws `Error` for inputs that a project cannot hold.
+    void recordAtEnd(const ProjectEntry& entry);
+    /// For a run, which goes on whatever becomes of this process.
+    void recordNow(const ProjectEntry& entry);
+    /// Throws `Error` with that reason if --project is given.
+    void refuseProject(const Message& why) const;
 
     /// For a command whose result is the user's own code, which must be exact.
     void showSourceAsItIs() { masksSecrets_ = false; }
@@ -71,8 +86,8 @@ public:
     /// Whether the user answers yes. Without a terminal to ask on, the answer is no.
     bool confirm(const Message& question);
 
-    /// Nothing without a path. Throws `Error`, before any work is done, if it would replace an input, is another output
-    /// too, lies in no folder, or exists without --force.
+    /// Nothing without a path. Throws `Error`, before any work is done, if it would replace an input or a part of the
+    /// project, is another output too, lies in no folder, or exists without --force.
     std::optional<OutputFile> claimOutput(const std::optional<std::string>& path,
                                           const std::vector<std::string>& inputs);
     /// The same for the files that `finish` writes.
@@ -85,11 +100,15 @@ public:
 private:
     void showProgress(const Message& stage, double done);
     void clearProgress();
+    Message record(const ProjectEntry& entry);
+    void present(const Presentation& result);
     void savePdf(const Document& document, const OutputFile& file);
 
     std::string jsonText(Json result, int indent) const;
 
     GlobalOptions options_;
+    std::optional<Project> project_;
+    std::optional<ProjectEntry> entry_;
     bool masksSecrets_ = true;
     /// By their real paths.
     std::vector<std::string> outputs_;

@@ -60,12 +60,13 @@ Bytes pipedSmiText(std::istream& stream, const std::string& name) {
     return bytesInMemory(name, std::move(text));
 }
 
-DeviceReading readDevicesOnce(const DevicesCommand& typed, const Job& job) {
+DeviceReading readDevicesOnce(const DevicesCommand& typed, const Console& console) {
+    const Job& job = console.job();
     if (typed.isSample) {
         return readingFromFile(std::string(sampleDevicesPath), job);
     }
     if (typed.from.empty()) {
-        return readDevices(*openHost(typed.host), job);
+        return readDevices(*openHost(console.hostFor(typed.host)), job);
     }
     return typed.from == "-" ? readingFromBytes(pipedSmiText(std::cin, msg("Standard input").text()), job)
                              : readingFromFile(typed.from, job);
@@ -96,10 +97,16 @@ ExitStatus watchDevices(const DevicesArguments& arguments, Console& console) {
 ExitStatus runDevices(const DevicesArguments& arguments, Console& console) {
     requireOneDeviceSource(arguments);
     if (arguments.watches) {
+        console.refuseProject(msg("A project holds one reading. Leave out --watch or --project."));
         return watchDevices(arguments, console);
     }
     console.claimOutputs(arguments.outputs, pathsOf(arguments.typed));
-    const DeviceReading reading = readDevicesOnce(arguments.typed, console.job());
+    const DeviceReading reading = readDevicesOnce(arguments.typed, console);
+    if (const std::optional<ProjectEntry> entry = devicesEntry(reading)) {
+        console.recordAtEnd(*entry);
+    } else if (console.project()) {
+        console.remark(msg("Nothing is recorded: a project keeps only the status of real chips."));
+    }
     DeviceHistory history;
     history.add(reading);
     const ExitStatus status = console.finish({.assessment = assessDevices(history),

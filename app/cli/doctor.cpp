@@ -30,10 +30,19 @@ LogDiagnosis diagnoseArguments(const DoctorCommand& typed, const Job& job) {
 }
 
 ExitStatus runDoctor(const DoctorArguments& arguments, Console& console) {
-    std::vector<std::string> inputs = pathsOf(arguments.typed);
-    inputs.push_back(arguments.typed.logs.empty() ? localCannLogFolder() : "");
+    const DoctorCommand& typed = arguments.typed;
+    if (typed.host != HostSpec()) {
+        console.refuseProject(
+            msg("A report asks no host, so a project holds only logs of this machine. Copy the logs "
+                "here, or leave out --project."));
+    }
+    console.recordAtEnd(logsEntry(typed.isSample       ? Words{std::string(sampleLogPath)}
+                                  : typed.logs.empty() ? Words{localCannLogFolder()}
+                                                       : typed.logs));
+    std::vector<std::string> inputs = pathsOf(typed);
+    inputs.push_back(typed.logs.empty() ? localCannLogFolder() : "");
     console.claimOutputs(arguments.outputs, inputs);
-    const LogDiagnosis diagnosis = diagnoseArguments(arguments.typed, console.job());
+    const LogDiagnosis diagnosis = diagnoseArguments(typed, console.job());
     const auto text = [&] {
         Blocks blocks(diagnosis.isSample ? 1 : 0, Paragraph{logStamp(diagnosis), Tone::Warning});
         append(blocks, logBlocks(diagnosis));

@@ -26,6 +26,7 @@ ExitStatus runDumps(const DumpArguments& arguments, Console& console) {
     if (arguments.outputs.csv && request.reference.empty()) {
         throw Error(msg("The CSV compares two sides. Give a reference too, or leave out --csv."));
     }
+    console.recordAtEnd(dumpsEntry(request));
     console.claimOutputs(arguments.outputs, {request.graph, request.npu, request.reference});
     const DumpResult result = compareDumps(request, console.job());
     return console.finish(

@@ -20,8 +20,12 @@ ExitStatus runEnv(const EnvArguments& arguments, Console& console) {
         throw Error(msg("Give either --sample or a host."));
     }
     console.claimOutputs(arguments.outputs, pathsOf(typed));
-    const HostSpec host = typed.isSample ? HostSpec{.snapshot = "sample:environment/snapshot.json"} : typed.host;
+    const HostSpec host =
+        typed.isSample ? HostSpec{.snapshot = "sample:environment/snapshot.json"} : console.hostFor(typed.host);
     const EnvResult result = checkEnvironment(*openHost(host), typed.request, cancelledByInterrupt(console.job()));
+    if (console.project()) {
+        console.recordAtEnd(checksEntry(result, typed.isSample ? std::nullopt : std::optional(host)));
+    }
     return console.finish({.assessment = result.assessment(),
                            .json = [&] { return toJson(result); },
                            .text = [&] { return terminalReport(result); },

@@ -17,7 +17,9 @@ ExitStatus runFusionCases(const FusionCasesArguments& arguments, Console& consol
     const std::string& folder = arguments.typed.folder;
     const std::vector<FusionCase> cases = chosenFusionCases(options);
     std::vector<std::string> paths;
-    if (!arguments.onlyLists) {
+    if (arguments.onlyLists) {
+        console.refuseProject(nothingToRecord("--list"));
+    } else {
         if (folder.empty()) {
             throw Error(msg("Give a folder for the scripts, as in: npuwb fusion cases my_cases"));
         }
@@ -27,6 +29,7 @@ ExitStatus runFusionCases(const FusionCasesArguments& arguments, Console& consol
                 console.claimOutput(path, {});
             }
         }
+        console.recordAtEnd(fusionCasesEntry(options));
         paths = writeFusionCases(folder, options, true);
         console.noteWritten("scripts", folder);
     }

@@ -10,6 +10,7 @@ namespace {
 
 ExitStatus runFusionFlags(const FusionFlagsCommand& typed, Console& console) {
     const FlagCheck check = checkFusionFlags(typed.flags.value_or(suggestedFusionFlags().text()), typed.chip);
+    console.recordAtEnd(fusionFlagsEntry(typed.flags.value_or(suggestedFusionFlags().text())));
     FusionEnvironment environment = typed.environment;
     environment.flags = check.flags;
     const auto countOf = [&](Level level) {

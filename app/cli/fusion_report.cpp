@@ -13,6 +13,7 @@ ExitStatus runFusionReport(const FusionReportArguments& arguments, Console& cons
     if (arguments.folders.off.empty() || arguments.folders.on.empty()) {
         throw Error(msg("Give the folders with fusion off and on, as in: npuwb fusion report off on"));
     }
+    console.recordAtEnd(fusionFoldersEntry(arguments.folders));
     console.claimOutputs(arguments.outputs, pathsOf(arguments.folders));
     return printOutcome(reportFusion(arguments.folders, console.job()), nullptr, console);
 }

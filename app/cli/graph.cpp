@@ -33,6 +33,7 @@ ExitStatus runGraph(const GraphArguments& arguments, Console& console) {
     if (path.empty()) {
         throw Error(msg("Give a ge_proto file or a dump folder, as in: npuwb graph ge_proto_00001_Build.txt"));
     }
+    console.recordAtEnd(graphEntry(path));
     const auto dumped = isFolder(path) ? listDumpedGraphs(path, console.job()) : std::vector<DumpedGraph>();
     const std::string file = dumped.empty() ? protoFileFor(path) : dumped.front().finalStage().path;
     console.claimOutputs(arguments.outputs, {path, file});

@@ -13,10 +13,14 @@ struct LintArguments {
 
 ExitStatus runLint(const LintArguments& arguments, Console& console) {
     if (arguments.rules.isAsked()) {
+        console.refuseProject(nothingToRecord("--explain, --rules"));
         return arguments.rules.print(true, console);
     }
     if (arguments.request.paths.empty()) {
         throw Error(msg("Give the files or folders to check, as in: npuwb lint my_project."));
+    }
+    if (console.project()) {
+        console.recordAtEnd(lintEntry(arguments.request, *console.project()));
     }
     console.showSourceAsItIs();
     const LintResult result = lintPaths(arguments.request, console.job());

@@ -21,6 +21,7 @@ ExitStatus runLoss(const LossArguments& arguments, Console& console) {
         request.reference = sampleLossRequest().reference;
         request.candidate = sampleLossRequest().candidate;
     }
+    console.recordAtEnd(lossEntry(request));
     console.claimOutputs(arguments.outputs, request.paths());
     const LossResult result = compareLoss(request, console.job());
     return console.finish({.assessment = result.assessment,

@@ -65,14 +65,36 @@ ExitStatus run(int argc, char** argv) {
          msg("The encoding of text files, such as GBK; by default UTF-8")},
         {"--threads", fromOneUp(&threads), "N", msg("Use at most this many cores; results do not depend on it")},
     };
-    std::vector<Subcommand> subcommands = {
-        envSubcommand(),         setupSubcommand(),     devicesSubcommand(),      portSubcommand(),
-        configSubcommand(),      lintSubcommand(),      diffSubcommand(),         apiSubcommand(),
-        compareSubcommand(),     lossSubcommand(),      doctorSubcommand(),       dumpsSubcommand(),
-        previewSubcommand(),     tuneSubcommand(),      captureSubcommand(),      sweepSubcommand(),
-        runsSubcommand(),        graphSubcommand(),     profileSubcommand(),      fusionCasesSubcommand(),
-        fusionFlagsSubcommand(), fusionRunSubcommand(), fusionReportSubcommand(), projectSubcommand(),
-        reportSubcommand()};
+    const auto recorded = [&](Subcommand analysis) {
+        analysis.options.push_back({"--project", &global.project, "FILE",
+                                    msg("Record this in a project file, for its report and the window")});
+        return analysis;
+    };
+    std::vector<Subcommand> subcommands = {recorded(envSubcommand()),
+                                           setupSubcommand(),
+                                           recorded(devicesSubcommand()),
+                                           recorded(portSubcommand()),
+                                           recorded(configSubcommand()),
+                                           recorded(lintSubcommand()),
+                                           diffSubcommand(),
+                                           apiSubcommand(),
+                                           recorded(compareSubcommand()),
+                                           recorded(lossSubcommand()),
+                                           recorded(doctorSubcommand()),
+                                           recorded(dumpsSubcommand()),
+                                           recorded(previewSubcommand()),
+                                           recorded(tuneSubcommand()),
+                                           recorded(captureSubcommand()),
+                                           recorded(sweepSubcommand()),
+                                           recorded(runsSubcommand()),
+                                           recorded(graphSubcommand()),
+                                           recorded(profileSubcommand()),
+                                           recorded(fusionCasesSubcommand()),
+                                           recorded(fusionFlagsSubcommand()),
+                                           recorded(fusionRunSubcommand()),
+                                           recorded(fusionReportSubcommand()),
+                                           projectSubcommand(),
+                                           reportSubcommand()};
     const Interface interface = {subcommands, common};
     subcommands.insert(subcommands.end(), {completionSubcommand(interface), manualSubcommand(interface)});
 

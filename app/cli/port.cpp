@@ -7,7 +7,6 @@
 #include "core/porting/output/apply.h"
 #include "core/porting/output/entries.h"
 #include "core/porting/output/report.h"
-#include "core/project/project_file.h"
 #include "core/runs/tuned_request.h"
 
 #ifdef __GLIBC__
@@ -26,30 +25,34 @@ struct PortArguments {
     std::optional<std::string> patch;
     OutputPaths outputs;
     RuleHelp rules;
-    std::optional<std::string> project;
     std::vector<std::string> tuned;
     std::vector<std::string> accepted;
     std::vector<std::string> rejected;
     std::vector<std::string> excluded;
 };
 
-/// Without --project, one that holds only what was typed.
-Project projectOf(const PortArguments& arguments) {
-    Project project = arguments.project ? loadProject(*arguments.project) : Project();
+/// Without -i, the project's options, changed by those that are typed.
+PortRequest typedOrSavedRequest(const PortArguments& arguments, const std::optional<Project>& project) {
     if (!arguments.request.input.empty()) {
-        project.port = arguments.request;
-    } else if (!arguments.project) {
-        throw Error(msg("Give the project's folder, as in: npuwb port -i my_project."));
-    } else if (arguments.request != PortRequest()) {
-        throw Error(msg("With --project alone, the port's options come from that file. To give your own, add -i."));
-    } else if (!project.port || !project.port->isComplete()) {
-        throw Error::in(*arguments.project, msg("this project has no source folder. Give one with -i."));
+        return arguments.request;
     }
-    return project;
+    if (!project) {
+        throw Error(msg("Give the project's folder, as in: npuwb port -i my_project."));
+    }
+    if (!project->port || !project->port->isComplete()) {
+        throw Error(msg("The project has no source folder yet. Give one with -i."));
+    }
+    const PortRequest& saved = *project->port;
+    PortRequest request = saved;
+    loadOptions(optionsOf(request), toJsonWithoutDefaults(arguments.request));
+    request.lintOnly = false;
+    // Operators that were tuned for one mode say nothing of another.
+    const bool keepsTuning = saved.isTuned && saved.mode && arguments.tuned.empty();
+    return keepsTuning ? withTunedSettings(request, *saved.mode, {}) : request;
 }
 
-PortRequest portRequestOf(const PortArguments& arguments, const Project& project) {
-    PortRequest request = project.port.value_or(PortRequest());
+PortRequest portRequestOf(const PortArguments& arguments, const std::optional<Project>& project) {
+    PortRequest request = typedOrSavedRequest(arguments, project);
     if (arguments.tuned.empty()) {
         return request;
     }
@@ -103,15 +106,13 @@ void growHeapInLargeSteps() {
 
 ExitStatus runPort(const PortArguments& arguments, Console& console) {
     if (arguments.rules.isAsked()) {
+        console.refuseProject(nothingToRecord("--explain, --rules"));
         return arguments.rules.print(false, console);
     }
-    const Project project = projectOf(arguments);
+    const std::optional<Project>& project = console.project();
     const PortRequest request = portRequestOf(arguments, project);
     std::vector<std::string> inputs = pathsOf(request);
     inputs.insert(inputs.end(), arguments.tuned.begin(), arguments.tuned.end());
-    if (arguments.project) {
-        inputs.push_back(*arguments.project);
-    }
     const PortDestination destination{arguments.tree, arguments.reports, arguments.files};
     if (!arguments.isDryRun) {
         requireOutsideProject(request.input, destination);
@@ -119,10 +120,10 @@ ExitStatus runPort(const PortArguments& arguments, Console& console) {
     const auto patch = console.claimOutput(arguments.patch, inputs);
     console.claimOutputs(arguments.outputs, inputs);
     growHeapInLargeSteps();
-    Job job = console.job();
-    job.encoding = job.encoding.empty() ? project.encoding : job.encoding;
-    const PortResult result = analyseProject(request, job);
-    const Decisions decisions = decisionsOf(arguments, result, project.decisions);
+    const auto analysed = std::make_shared<const PortResult>(analyseProject(request, console.job()));
+    const PortResult& result = *analysed;
+    const auto decide = [&](Decisions earlier) { return decisionsOf(arguments, result, std::move(earlier)); };
+    const Decisions decisions = decide(project ? project->decisions : Decisions());
     std::optional<WrittenPort> written;
     if (!arguments.isDryRun) {
         written = writePort(result, decisions, destination, console.job());
@@ -132,6 +133,7 @@ ExitStatus runPort(const PortArguments& arguments, Console& console) {
             console.remark(links);
         }
     }
+    console.recordAtEnd(portEntry({analysed, decide, decisions, written ? written->tree : ""}));
     if (patch) {
         savePortPatch(result, decisions, *patch);
         console.noteWritten("patch", patch->path());
@@ -179,8 +181,6 @@ Subcommand portSubcommand() {
                     {"--reject", listValue(&arguments->rejected), "RULE|ID",
                      msg("Leave out a rule's fixes, or the fix with this id")},
                     {"--exclude", &arguments->excluded, "FILE", msg("Copy this source file unported")},
-                    {"--project", &arguments->project, "FILE",
-                     msg("Take the options, decisions and edits from this project file")},
                     {"--dry-run", &arguments->isDryRun, "", msg("Write neither the tree nor the reports")},
                     {"--patch", &arguments->patch, "FILE", msg("Write the changes as a patch for git apply")},
                     arguments->outputs.pdfOption()} +

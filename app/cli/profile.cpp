@@ -16,6 +16,7 @@ ExitStatus runProfile(const ProfileArguments& arguments, Console& console) {
     if (typed.path.empty()) {
         throw Error(msg("Give a profiling CSV or its folder, as in: npuwb profile op_summary.csv"));
     }
+    console.recordAtEnd(profileEntry(typed.path));
     console.claimOutputs(arguments.outputs, {typed.path});
     const Profile profile = readProfile(typed.path, console.job());
     return console.finish(

@@ -1,5 +1,6 @@
 
 #include "app/cli/subcommand.h"
+#include "core/adapter/precision_modes.h"
 #include "core/base/error.h"
 #include "core/base/strings.h"
 #include "core/io/files.h"
@@ -20,14 +21,25 @@ struct ProjectArguments {
     std::optional<std::string> title;
     std::optional<std::string> author;
     std::optional<std::string> notes;
+    std::optional<std::string> chip;
+    std::optional<std::string> cannVersion;
+    std::optional<std::string> mode;
+    HostSpec host;
+    /// Also by an empty name, which means this machine.
+    bool isHostGiven = false;
+    std::vector<std::string> removedComparisons;
+    std::vector<std::string> removedRuns;
+    std::vector<std::string> clearedSteps;
     std::vector<std::string> accepts;
     std::optional<std::string> by;
     std::vector<std::string> withdrawals;
     bool sample = false;
+    bool isNew = false;
 
     bool changesProject() const {
-        return !relinks.empty() || update || title || author || notes || !accepts.empty() || !withdrawals.empty() ||
-               sample;
+        return !relinks.empty() || update || title || author || notes || chip || cannVersion || mode || isHostGiven ||
+               !removedComparisons.empty() || !removedRuns.empty() || !clearedSteps.empty() || !accepts.empty() ||
+               !withdrawals.empty() || sample || isNew;
     }
 };
 
@@ -48,6 +60,40 @@ void withdraw(Project& project, const std::string& id) {
     if (project.accepted.erase(parseWorkStep(id)) == 0) {
         throw Error(msg("Nothing is accepted for {}, so there is nothing to withdraw.", inQuotes(id)));
     }
+}
+
+void removeComparison(Project& project, const std::string& name) {
+    Words names;
+    std::ranges::transform(project.comparisons, std::back_inserter(names), &NamedComparison::name);
+    if (std::erase_if(project.comparisons, [&](const NamedComparison& one) { return one.name == name; }) == 0) {
+        throw Error(joinMessages({msg("The project has no comparison {}.", inQuotes(name)),
+                                  names.empty() ? Message() : msg("It has: {}.", listOf(names))}));
+    }
+}
+
+/// The folder may be gone.
+void removeRun(Project& project, const std::string& folder) {
+    const auto isNamed = [&](const std::string& run) {
+        return !run.empty() && realPath(run) == realPath(absolutePath(folder));
+    };
+    if (isNamed(project.fusion.run)) {
+        project.fusion.run.clear();
+    } else if (std::erase_if(project.runs, isNamed) == 0) {
+        throw Error::in(folder, msg("this is not a run of the project. Give a folder that npuwb project lists."));
+    }
+}
+
+Project withoutRemoved(Project project, const ProjectArguments& arguments) {
+    for (const std::string& name : arguments.removedComparisons) {
+        removeComparison(project, name);
+    }
+    for (const std::string& folder : arguments.removedRuns) {
+        removeRun(project, folder);
+    }
+    for (const std::string& id : arguments.clearedSteps) {
+        project = withoutStep(project, parseWorkStep(id));
+    }
+    return project;
 }
 
 void accept(Project& project, const ProjectArguments& arguments, const Job& job) {
@@ -77,10 +123,20 @@ Project changed(Project project, const ProjectArguments& arguments, const Job& j
     for (const std::string& word : arguments.relinks) {
         project = relinked(project, word);
     }
+    project = withoutRemoved(std::move(project), arguments);
+    if (arguments.mode) {
+        project.chosenMode = arguments.mode->empty() ? "" : precisionMode(*arguments.mode).name;
+    }
+    if (arguments.isHostGiven) {
+        requireLastingInputs({arguments.host.snapshot, arguments.host.sshConfig});
+        setOwnHost(project, arguments.host);
+    }
     ReportDetails& details = project.details;
     details.title = arguments.title.value_or(details.title);
     details.author = arguments.author.value_or(details.author);
     details.notes = arguments.notes.value_or(details.notes);
+    details.chip = arguments.chip.value_or(details.chip);
+    details.cannVersion = arguments.cannVersion.value_or(details.cannVersion);
     project =
         arguments.update ? withRecordedInputs(std::move(project), job) : withRecordedNewInputs(std::move(project), job);
     for (const std::string& id : arguments.withdrawals) {
@@ -94,21 +150,26 @@ Project changed(Project project, const ProjectArguments& arguments, const Job& j
 
 ExitStatus runProject(const ProjectArguments& arguments, Console& console) {
     if (!arguments.file) {
-        throw Error(msg("Give a project file. To try one: npuwb project --sample sample.npuwb"));
+        throw Error(msg("Give a project file. To make one: npuwb project --new model.npuwb"));
+    }
+    if (arguments.isNew && arguments.sample) {
+        throw Error(msg("Give either --new or --sample."));
     }
     if (arguments.by && arguments.accepts.empty()) {
         throw Error(msg("--by names who accepts a step's problems. Give --accept STEP=REASON too."));
     }
     const std::string& path = *arguments.file;
-    if (arguments.sample) {
+    if (arguments.sample || arguments.isNew) {
         console.claimOutput(path, {});
+    } else {
+        requireExistingProject(path);
     }
     std::optional<ProjectLock> lock;
     const bool changes = arguments.changesProject() || console.givenEncoding();
     if (changes) {
         lock.emplace(path, console.job());
     }
-    Project project = arguments.sample ? sampleProject() : loadProject(path);
+    Project project = arguments.sample ? sampleProject() : arguments.isNew ? Project() : loadProject(path);
     if (changes) {
         project.encoding = console.givenEncoding().value_or(project.encoding);
         project = changed(std::move(project), arguments, console.job());
@@ -122,31 +183,56 @@ ExitStatus runProject(const ProjectArguments& arguments, Console& console) {
     return summary.problems.empty() ? ExitStatus::Fine : ExitStatus::ProblemFound;
 }
 
+Options hostOptionsOf(ProjectArguments& arguments) {
+    Options options = optionsOf(arguments.host);
+    for (Option& option : options) {
+        option.value.take = [&arguments, take = option.value.take](const std::string& word, const std::string& name) {
+            arguments.isHostGiven = true;
+            take(word, name);
+        };
+    }
+    return options;
+}
+
 }  // namespace
 
 Subcommand projectSubcommand() {
     const auto arguments = std::make_shared<ProjectArguments>();
-    return {.name = "project",
-            .summary = msg("Show or change a project file, and check its inputs"),
-            .examples =
-                "  npuwb project resnet.npuwb\n"
-                "  npuwb project resnet.npuwb --relink /old/dumps=/data/dumps\n"
-                "  npuwb project resnet.npuwb --accept loss='The seeds differ' --by \"$USER\"\n"
-                "  npuwb project --sample sample.npuwb\n",
-            .options = {{"FILE", &arguments->file, "PATH", msg("The project file")},
-                        {"--relink", &arguments->relinks, "OLD=NEW",
-                         msg("Read NEW in place of OLD, which is an input or a folder that held some")},
-                        {"--update", &arguments->update, "", msg("Take changed inputs as they are now")},
-                        {"--title", &arguments->title, "TEXT", msg("Set the report's title")},
-                        {"--author", &arguments->author, "TEXT", msg("Set the report's author")},
-                        {"--notes", &arguments->notes, "TEXT", msg("Set the report's notes")},
-                        {"--accept", &arguments->accepts, "STEP=REASON",
-                         msg("Accept the problems that a step has now; its verdict stays")},
-                        {"--by", &arguments->by, "NAME", msg("Who accepts them")},
-                        {"--withdraw", &arguments->withdrawals, "STEP", msg("Take back a step's acceptance")},
-                        {"--sample", &arguments->sample, "",
-                         msg("Write the sample project to FILE; no NPU produced its data")}},
-            .run = [arguments](Console& console) { return runProject(*arguments, console); }};
+    return {
+        .name = "project",
+        .summary = msg("Make, show or change a project file, and check its inputs"),
+        .examples =
+            "  npuwb project --new resnet.npuwb --title 'ResNet-50 on Ascend' --host npu-01\n"
+            "  npuwb project resnet.npuwb --mode mixed_float16\n"
+            "  npuwb project resnet.npuwb --relink /old/dumps=/data/dumps\n"
+            "  npuwb project resnet.npuwb --accept loss='The seeds differ' --by \"$USER\"\n"
+            "  npuwb project --sample sample.npuwb\n",
+        .options =
+            Options{
+                {"FILE", &arguments->file, "PATH", msg("The project file")},
+                {"--new", &arguments->isNew, "", msg("Make an empty project; analyses fill it with --project FILE")},
+                {"--mode", &arguments->mode, "MODE", msg("Choose the precision mode that the migration is to use")},
+                {"--relink", &arguments->relinks, "OLD=NEW",
+                 msg("Read NEW in place of OLD, which is an input or a folder that held some")},
+                {"--update", &arguments->update, "", msg("Take changed inputs as they are now")},
+                {"--title", &arguments->title, "TEXT", msg("Set the report's title")},
+                {"--author", &arguments->author, "TEXT", msg("Set the report's author")},
+                {"--notes", &arguments->notes, "TEXT", msg("Set the report's notes")},
+                {"--chip", &arguments->chip, "TEXT", msg("Set the chip that the report names")},
+                {"--cann-version", &arguments->cannVersion, "TEXT", msg("Set the CANN version that the report names")},
+                {"--remove-comparison", &arguments->removedComparisons, "NAME",
+                 msg("Take a comparison out of the project")},
+                {"--remove-run", &arguments->removedRuns, "FOLDER",
+                 msg("Take a run out of the project; its folder stays")},
+                {"--clear", &arguments->clearedSteps, "STEP", msg("Take all of a step's work out of the project")},
+                {"--accept", &arguments->accepts, "STEP=REASON",
+                 msg("Accept the problems that a step has now; its verdict stays")},
+                {"--by", &arguments->by, "NAME", msg("Who accepts them")},
+                {"--withdraw", &arguments->withdrawals, "STEP", msg("Take back a step's acceptance")},
+                {"--sample", &arguments->sample, "",
+                 msg("Write the sample project to FILE; no NPU produced its data")}} +
+            hostOptionsOf(*arguments),
+        .run = [arguments](Console& console) { return runProject(*arguments, console); }};
 }
 
 }  // namespace npuwb::cli

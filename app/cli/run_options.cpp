@@ -61,6 +61,15 @@ RunRecord RunOutput::follow(Host& host, const RunRecord& run, Console& console) 
     }
 }
 
+void recordRun(const RunRecord& run, Console& console) try {
+    if (console.project()) {
+        console.recordNow(runEntry(run));
+    }
+} catch (const Error& error) {
+    throw Error(joinMessages({error.message(), msg("The run was not recorded. To record it later: {}",
+                                                   "npuwb runs " + shellWord(run.folder) + " --project FILE")}));
+}
+
 ExitStatus printOutcome(const RunOutcome& outcome, const RunRecord* run, Console& console) {
     const auto json = [&] {
         Json all = outcome.json();
@@ -88,14 +97,20 @@ ExitStatus RunStarter::run(const RunPlan& plan, Console& console) const {
     std::vector<std::string> inputs = pathsInRequest(plan.request);
     std::ranges::copy(pathsOf(host_), std::back_inserter(inputs));
     console.claimOutputs(output_.files, inputs);
-    const std::shared_ptr<Host> host = openHost(host_);
+    const std::optional<Project>& project = console.project();
+    for (const Upload& upload : project ? plan.uploads : std::vector<Upload>()) {
+        requireLastingInputs({upload.path});
+    }
+    // Nothing can run on a snapshot.
+    const std::shared_ptr<Host> host = openHost(project && project->host.isSnapshot() ? host_ : console.hostFor(host_));
     const RunRecord started = startRun(*host, plan, folder_, console.job());
+    if (detaches_ && plan.needsFollower) {
+        followInBackground(started);
+    }
+    recordRun(started, console);
     if (!detaches_) {
         const RunRecord ended = output_.follow(*host, started, console);
         return printOutcome(assessRun(ended, console.job()), &ended, console);
-    }
-    if (plan.needsFollower) {
-        followInBackground(started);
     }
     Blocks blocks = fileNotes(started);
     blocks.emplace_back(

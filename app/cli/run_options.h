@@ -19,6 +19,9 @@ struct RunOutput {
     RunRecord follow(Host& host, const RunRecord& run, Console& console) const;
 };
 
+/// Records a run as soon as it has started, so that a detached or interrupted one is in the project too.
+void recordRun(const RunRecord& run, Console& console);
+
 /// `run` is null for an outcome that no run of ours made.
 ExitStatus printOutcome(const RunOutcome& outcome, const RunRecord* run, Console& console);
 

@@ -63,6 +63,7 @@ ExitStatus runRuns(RunsArguments& arguments, Console& console) {
         throw Error(msg("Give a run's folder, and at most one of --cancel and --repeat."));
     }
     if (!arguments.folder) {
+        console.refuseProject(msg("Give the folder of the run to record, as in: npuwb runs FOLDER --project FILE"));
         return printHistory(console);
     }
     RunOutput& output = arguments.output;
@@ -74,11 +75,16 @@ ExitStatus runRuns(RunsArguments& arguments, Console& console) {
         const RunPlan plan = planAgain(run);
         requireConsent(run, &plan, arguments.trust, console);
         const std::shared_ptr<Host> host = openHost(run.host);
-        run = output.follow(*host, startRun(*host, plan, std::nullopt, run.withEncoding(console.job())), console);
+        const RunRecord started = startRun(*host, plan, std::nullopt, run.withEncoding(console.job()));
+        recordRun(started, console);
+        run = output.follow(*host, started, console);
     } else if (run.state == RunState::Running) {
         requireConsent(run, nullptr, arguments.trust, console);
         const std::shared_ptr<Host> host = openHost(run.host);
         run = arguments.cancel ? cancelRun(*host, run.folder) : output.follow(*host, run, console);
+    }
+    if (!arguments.repeat && console.project()) {
+        console.recordAtEnd(runEntry(run));
     }
     if (!arguments.cancel) {
         return printOutcome(assessRun(run, console.job()), &run, console);

@@ -19,6 +19,10 @@ struct Subcommand {
     std::function<ExitStatus(Console&)> run;
 };
 
+inline Message nothingToRecord(const std::string& option) {
+    return msg("With {}, there is nothing to record. Leave out that or --project.", option);
+}
+
 Subcommand compareSubcommand();
 Subcommand lossSubcommand();
 Subcommand portSubcommand();

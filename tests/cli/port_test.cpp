@@ -68,7 +68,8 @@ TEST_F(PortCommand, DecidesByRuleOrIdAndFromAProject) {
     const Json project = {{"port", {{"input", "in"}, {"target", "tf1"}}}, {"decisions", {{id, "rejected"}}}};
     scratch.write("p.npuwb", project.dump());
     EXPECT_EQ(dropouts(port({"--project", "p.npuwb", "--dry-run", "--json"}), "applied"), Json({true, false}));
-    EXPECT_EQ(port({"--project", "p.npuwb", "--safe-only", "--dry-run"}).status, 2);
+    EXPECT_EQ(dropouts(port({"--project", "p.npuwb", "--safe-only", "--dry-run", "--json"}), "applied"),
+              Json({false, false}));
 }
 
 TEST_F(PortCommand, ListsReviewFixesApartAndWritesOnlyThePatchInADryRun) {
