@@ -26,8 +26,9 @@ ExitStatus runReport(const ReportCommand& typed, Console& console) {
         all["passed"] = whole.verdict() == Verdict::Pass;
         return all;
     };
-    const ExitStatus status = console.finish({whole, json, [&] { return migrationTerminalReport(migration); },
-                                              [&] { return migrationDocument(migration, console.job()); }});
+    const ExitStatus status =
+        console.finish({whole, json, [&] { return migrationTerminalReport(migration, console.job()); },
+                        [&] { return migrationDocument(migration, console.job()); }});
     for (const Assessment::Gap& gap : whole.gaps) {
         console.remark(gap.what);
     }

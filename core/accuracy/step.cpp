@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/accuracy/report/charts.h"
+#include "core/accuracy/report/evidence.h"
+#include "core/accuracy/report/own_terms.h"
 #include "core/accuracy/report/tables.h"
 #include "core/accuracy/report/text.h"
 
@@ -25,21 +27,18 @@ Blocks predictionsChapter(const CompareResult& result) {
         for (const Comparison& one : result.comparisons) {
             const bool needsTelling = one.verdict() != Verdict::Pass || !one.warnings.empty() || !one.criteria.empty();
             if (one.verdict() == verdict && needsTelling && explained++ < mostExplained) {
-                blocks.emplace_back(Heading{msg("{}: {}", result.titleOf(one), verdictWord(verdict))});
+                const Message word = verdictCellOnTerms(verdict, hasOwnTerms(one)).text;
+                blocks.emplace_back(Heading{msg("{}: {}", result.titleOf(one), word)});
                 append(blocks, findings(one));
-                if (!one.criteria.empty()) {
-                    blocks.emplace_back(checksTable(one));
-                }
+                append(blocks, tellingChecks(one));
                 append(blocks, changes(one, 5));
             }
         }
     }
-    const bool isLoosened = std::ranges::any_of(result.comparisons, &Comparison::toleranceIsUsers);
     blocks.emplace_back(Paragraph{
         joinMessages({msg("The reference is {}. An element fails from tolerance × max(1, |r|, median |r|), where r is "
                           "the reference.",
                           result.referenceName),
-                      isLoosened ? msg("The project sets a tolerance of its own, in place of the mode's.") : Message(),
                       moreIn("compare").text}),
         Tone::Muted});
     return blocks;

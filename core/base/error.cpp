@@ -6,6 +6,7 @@
 
 #include "core/base/strings.h"
 #include "core/base/unicode.h"
+#include "core/base/window_hint.h"
 
 namespace npuwb {
 
@@ -69,9 +70,9 @@ std::string systemReason(int code) {
 }
 
 Message encodingAdvice() {
-    return msg(
-        "If a file is text in another encoding than UTF-8, such as GBK or UTF-16LE, name that with --encoding. In the "
-        "window, use File > Text encoding.");
+    return joinMessages(
+        {msg("If a file is text in another encoding than UTF-8, such as GBK or UTF-16LE, name that with --encoding."),
+         windowHint(msg("In the window, use File > Text encoding."))});
 }
 
 }  // namespace npuwb

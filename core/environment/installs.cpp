@@ -1,6 +1,7 @@
 #include "core/environment/installs.h"
 
 #include "core/base/strings.h"
+#include "core/base/window_hint.h"
 #include "core/environment/requirements.h"
 #include "core/io/files.h"
 
@@ -157,10 +158,8 @@ Message pythonAdvice(const std::map<std::string, std::string>& pythons) {
     std::ranges::transform(pythons, listed.begin(), [](const auto& python) {
         return shellWord(python.first) + " (TensorFlow " + python.second + ")";
     });
-    return msg(
-        "Choose one of the host's interpreters that have TensorFlow, with --python or under Python in the run's "
-        "form: {}",
-        join(listed, ", "));
+    return msg("Choose one of the host's interpreters that have TensorFlow, with --python{}: {}",
+               windowHint(msg(" or under Python in the run's form")), join(listed, ", "));
 }
 
 std::string installedTensorFlow(const HostFacts& facts) {

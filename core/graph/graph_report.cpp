@@ -80,8 +80,8 @@ Blocks nodeSection(const Graph& graph, const Message& title, std::vector<NodeId>
     nodes.resize(std::min(count, most));
     Blocks blocks = {Heading{title}, nodeTable(graph, nodes)};
     if (count > most) {
-        blocks.emplace_back(Paragraph{
-            msg("The first {} of {}; the JSON and the window have all.", most, formatCount(count)), Tone::Muted});
+        blocks.emplace_back(
+            Paragraph{msg("The first {} of {}; the JSON has all.", most, formatCount(count)), Tone::Muted});
     }
     return count == 0 ? Blocks() : blocks;
 }

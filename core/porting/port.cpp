@@ -80,7 +80,8 @@ ApiSupport loadApiSupport(PortResult& result, std::future<ApiSupport> given) {
     if (!workbook) {
         result.apiSource =
             msg("the short built-in list, which names only known problems. For every API's status, give the vendor's "
-                "workbook: -l on the command line, or Options in the window");
+                "workbook with -l{}",
+                windowHint(msg(", or under Options in the window")));
         return ApiSupport::builtIn(result.target);
     }
     ApiSupport support = given.valid() ? given.get() : ApiSupport::fromWorkbook(*workbook);

@@ -1,187 +1,60 @@
 #include <fmt/chrono.h>
 
-#include <filesystem>
-
+#include "core/accuracy/report/evidence.h"
 #include "core/base/strings.h"
 #include "core/base/version.h"
 #include "core/io/bytes.h"
 #include "core/io/files.h"
-#include "core/project/acceptance.h"
-#include "core/project/migration.h"
+#include "core/project/migration_first_page.h"
 #include "core/project/step.h"
+#include "core/report/paper.h"
 
 namespace npuwb {
 namespace {
 
 constexpr int chapterLevel = 0;
 
-Message migrationStamp(const Migration& migration) {
-    return migration.holdsUnrealData ? msg("Holds emulated or synthetic data, not from an NPU") : Message();
+Message migrationSubtitle(const Migration& migration) {
+    const std::string_view author = trimmed(migration.project.details.author);
+    return joinMessages(
+        {msg("Migration to Ascend NPUs"), Message::verbatim(fileName(migration.projectPath)), Message::verbatim(author),
+         Message::verbatim(fmt::format("{:%Y-%m-%d %H:%M %Z}", fmt::localtime(std::time(nullptr)))),
+         Message::verbatim("NPU Workbench " + std::string(productVersion()))},
+        " · ");
 }
 
-bool isStarted(const AssessedStep& step) {
-    return step.chapter || step.state.summary != notStarted(step.step).summary;
-}
-
-Cell stepVerdictCell(const AssessedStep& step) {
-    if (step.state.verdict()) {
-        return Cell::status(*step.state.verdict());
-    }
-    if (!step.error.empty()) {
-        return {.text = msg("error"), .tone = Tone::Bad, .isStatus = true};
-    }
-    return Cell::of(isStarted(step) ? msg("no verdict") : msg("not done"), Tone::Muted);
-}
-
-/// Without the columns that would be empty.
-Table stepSummaryTable(const Migration& migration) {
-    Table table{{{msg("Step"), Align::Left},
-                 {msg("Verdict"), Align::Left},
-                 {msg("Acceptance"), Align::Left},
-                 {msg("Result"), Align::Left},
-                 {msg("Data"), Align::Left}}};
-    for (const AssessedStep& step : migration.steps) {
-        const Standing standing = standingOf(migration, step.step);
-        table.rows.push_back({Cell::of(workStepTitle(step.step)), stepVerdictCell(step),
-                              standing == Standing::Accepted ? Cell::of(msg("accepted"))
-                              : standing == Standing::Lapsed ? Cell::of(msg("lapsed"), Tone::Bad)
-                                                             : Cell::of({}, Tone::Muted),
-                              Cell::of(step.state.summary, isStarted(step) ? Tone::Plain : Tone::Muted),
-                              Cell::of(step.state.stamp(), step.state.stamp().empty() ? Tone::Muted : Tone::Warning)});
-    }
-    for (const int column : {4, 2}) {
-        if (std::ranges::all_of(table.rows, [&](const auto& row) { return (row.begin() + column)->text.empty(); })) {
-            table.columns.erase(table.columns.begin() + column);
-            for (std::vector<Cell>& row : table.rows) {
-                row.erase(row.begin() + column);
-            }
-        }
-    }
-    return table;
-}
-
-/// Empty unless the step has both a problem and an acceptance.
-Blocks acceptanceBlocks(const Migration& migration, const AssessedStep& step) {
-    const Standing standing = standingOf(migration, step.step);
-    const Acceptance* acceptance = acceptanceOf(migration, step.step);
-    if (acceptance == nullptr || !step.state.verdict() || standing == Standing::Passed) {
-        return {};
-    }
-    const Message title = workStepTitle(step.step);
-    const Message verdict = verdictWord(*step.state.verdict());
-    const Message signer = acceptance->by.empty() ? msg("Accepted on {}; no name was given.", acceptance->date)
-                                                  : msg("Accepted by {} on {}.", acceptance->by, acceptance->date);
-    const Message reason = msg("Reason: {}", acceptance->reason);
-    if (standing == Standing::Accepted) {
-        return {Callout{
-            Tone::Info, msg("{}: {}, accepted", title, verdict), {reason, signer, describeBinding(*acceptance)}}};
-    }
-    std::vector<Message> lines = whyLapsed(step.state, *acceptance);
-    lines.insert(lines.end(), {reason, signer});
-    return {Callout{Tone::Bad, msg("{}: {}, and its acceptance has lapsed", title, verdict), lines}};
-}
-
-/// Empty unless the step's result is stale, is for other settings, or does not meet a requirement.
-Blocks crossCheckBlocks(const Migration& migration, const AssessedStep& step) {
-    Callout callout{Tone::Warning, msg("{} cannot pass", workStepTitle(step.step))};
-    const auto found = migration.crossChecks.findings.find(step.step);
+Blocks notesSection(const Migration& migration) {
     Blocks blocks;
-    if (found != migration.crossChecks.findings.end() && step.state.verdict()) {
-        std::ranges::transform(found->second.gaps, std::back_inserter(callout.lines), &Assessment::Gap::what);
-        if (!found->second.leftOut.empty()) {
-            blocks.emplace_back(Paragraph{
-                msg("{}: not checked from here: {}.", workStepTitle(step.step), listOf(found->second.leftOut)),
-                Tone::Muted});
+    for (const std::string_view line : split(migration.project.details.notes, '\n')) {
+        if (!trimmed(line).empty()) {
+            blocks.emplace_back(Paragraph{Message::verbatim(trimmed(line))});
         }
     }
-    if (const Message why = whyUnmet(migration, step); !why.empty()) {
-        callout.lines.push_back(why);
-    }
-    if (!callout.lines.empty()) {
-        blocks.insert(blocks.begin(), callout);
-    }
+    blocks.insert(blocks.begin(), blocks.empty() ? 0 : 1, Heading{msg("Notes")});
     return blocks;
 }
 
-/// Relative to the project's folder for what lies in it, as that is the same on every machine.
-std::string shownInputPath(const Migration& migration, const std::string& path) {
-    if (const std::size_t sample = path.find("/npu-workbench/sample-"); sample != std::string::npos) {
-        return path.substr(path.find('/', sample + 1) + 1);
-    }
-    if (migration.projectPath.empty()) {
-        return path;
-    }
-    const std::string relative =
-        std::filesystem::path(path).lexically_relative(parentFolder(absolutePath(migration.projectPath))).string();
-    return relative.empty() || relative.starts_with("../../") ? path : relative;
+Blocks chapterOf(const Message& title, Blocks body) {
+    body.insert(body.begin(), body.empty() ? 0 : 1, Heading{title, chapterLevel});
+    return body;
 }
 
-/// Empty if no input of that step, or of any, has changed.
-Blocks changedInputBlocks(const Migration& migration, std::optional<WorkStep> step = std::nullopt) {
-    std::vector<std::string> changed;
-    for (const InputProblem& problem : migration.inputProblems) {
-        if (problem.fault == InputFault::Changed && (!step || isAmong(*step, problem.steps))) {
-            changed.push_back(shownInputPath(migration, problem.path));
-        }
-    }
-    if (changed.empty()) {
-        return {};
-    }
-    return {Callout{Tone::Warning,
-                    msg("Changed since the project was saved"),
-                    {listOf(changed), msg("The verdicts are for the inputs as they are now.")}}};
-}
-
-Callout outlookCallout(const Migration& migration) {
-    const Outlook outlook = outlookOf(migration);
-    if (!outlook.step) {
-        return {outlook.tone, outlook.title};
-    }
-    return {outlook.tone, outlook.title, {msg("Next, in {}: {}", workStepTitle(*outlook.step), outlook.nextStep)}};
-}
-
-FactList migrationFacts(const Migration& migration) {
-    const ReportDetails& details = migration.project.details;
-    const auto known = [](const Message& value) { return value.empty() ? msg("not known") : value; };
-    FactList list{
-        {{msg("Author"), trimmed(details.author).empty() ? msg("not given") : Message::verbatim(details.author)},
-         {msg("Date"), Message::verbatim(fmt::format("{:%Y-%m-%d %H:%M %Z}", fmt::localtime(std::time(nullptr))))},
-         {msg("Chip"), known(migration.chip)},
-         {msg("CANN version"), known(migration.cannVersion)}}};
-    if (!migration.projectPath.empty()) {
-        list.facts.push_back({msg("Project"), Message::verbatim(fileName(migration.projectPath))});
-    }
-    return list;
-}
-
-Blocks stepSummary(const Migration& migration) {
-    Blocks blocks = {stepSummaryTable(migration)};
-    append(blocks, settingsBlocks(migration.crossChecks.ported, migration.crossChecks.tested));
-    for (const AssessedStep& step : migration.steps) {
-        append(blocks, crossCheckBlocks(migration, step));
-        append(blocks, acceptanceBlocks(migration, step));
-    }
-    append(blocks, changedInputBlocks(migration));
-    return blocks;
-}
-
-Blocks stepChapter(const Migration& migration, const AssessedStep& step, const Job& job) {
-    Blocks blocks = {Heading{workStepTitle(step.step), chapterLevel}};
+Blocks stepChapterBody(const Migration& migration, const AssessedStep& step, const TermsByStep& terms, const Job& job) {
+    constexpr std::size_t mostTerms = 24;
     if (!step.error.empty()) {
-        blocks.emplace_back(Callout{Tone::Bad, msg("This step could not be assessed"), {step.error}});
-        return blocks;
+        return {Callout{Tone::Bad, msg("This step could not be assessed"), {step.error}}};
     }
     const Blocks body = step.chapter ? step.chapter(job) : Blocks();
     auto rest = body.begin();
-    append(blocks, crossCheckBlocks(migration, step));
+    Blocks blocks = crossCheckBlocks(migration, step);
     if (!step.state.verdict()) {
         const bool hasSummary = step.state.summary != notStarted(step.step).summary;
-        blocks.emplace_back(hasSummary ? Callout{Tone::Info,
-                                                 msg("This step has no verdict"),
-                                                 {body.empty() ? step.state.summary : step.state.nextStep}}
-                                       : Callout{Tone::Muted, msg("This step was not done")});
-    } else if (rest != body.end()) {
-        blocks.push_back(*rest++);
+        blocks.emplace_back(Callout{Tone::Info, msg("This step has no verdict"),
+                                    std::vector(hasSummary && body.empty() ? 1 : 0, step.state.summary)});
+    } else if (rest != body.end() && std::holds_alternative<Callout>(*rest)) {
+        const auto& verdict = std::get<Callout>(*rest++);
+        blocks.emplace_back(terms.contains(step.step) ? withOwnTerms(verdict, terms.at(step.step), mostTerms)
+                                                      : verdict);
     }
     append(blocks, acceptanceBlocks(migration, step));
     append(blocks, changedInputBlocks(migration, step.step));
@@ -194,7 +67,7 @@ Blocks stepChapter(const Migration& migration, const AssessedStep& step, const J
 
 Blocks inputsChapter(const Migration& migration, const Job& job) {
     const std::vector<std::string> paths = inputPaths(migration.project);
-    Blocks blocks = {Heading{msg("Inputs"), chapterLevel}};
+    Blocks blocks = {Heading{msg("Appendix: inputs"), chapterLevel}};
     if (paths.empty()) {
         blocks.emplace_back(Paragraph{msg("The project reads no file."), Tone::Muted});
         return blocks;
@@ -230,57 +103,94 @@ Blocks inputsChapter(const Migration& migration, const Job& job) {
     return blocks;
 }
 
-Blocks signatureChapter(const Migration& migration) {
-    const Outlook outlook = outlookOf(migration);
-    return {Heading{msg("Review"), chapterLevel}, Callout{outlook.tone, outlook.title},
-            FactList{{{msg("Reviewer"), {}}, {msg("Date"), {}}, {msg("Signature"), {}}}}};
-}
+/// Puts the parts together, and marks those that hold nothing emulated or synthetic.
+class ReportWriter {
+public:
+    ReportWriter(const Migration& migration, Job job)
+        : migration_(migration),
+          job_(std::move(job)),
+          counted_(countedResultsOf(migration)),
+          outputs_(worstCountedFirst(counted_)),
+          terms_(findOwnTerms(migration, job_)) {
+        job_.encoding = migration.project.encoding;
+    }
+
+    Document write() {
+        add(notesSection(migration_), true);
+        add(chapterOf(msg("Worst samples"), worstSampleSections(outputs_, job_)), isReal(WorkStep::Predictions));
+        addNumerics();
+        for (const AssessedStep& step : migration_.steps) {
+            job_.throwIfCancelled();
+            if (hasChapter(step)) {
+                addStep(step);
+            }
+        }
+        if (!passing_.empty()) {
+            const bool startsReal = std::get<Heading>(passing_.front()).needsNoStamp;
+            add({Heading{msg("Appendix: checks that pass"), chapterLevel}}, startsReal);
+            append(rest_, passing_);
+        }
+        add(inputsChapter(migration_, job_), true);
+        std::get<Heading>(rest_.front()).endsFirstPage = true;
+
+        Document document{migrationTitle(migration_), migrationSubtitle(migration_), migrationStamp(migration_),
+                          migrationFirstPage(migration_, outputs_, terms_)};
+        append(document.blocks, rest_);
+        return document;
+    }
+
+private:
+    void add(Blocks blocks, bool holdsOnlyReal) { append(rest_, needingNoStamp(std::move(blocks), holdsOnlyReal)); }
+
+    bool isReal(WorkStep step) const {
+        const bool hasEmulatedFiles = std::ranges::any_of(
+            migration_.comparisons, [](const AssessedComparison& one) { return one.result->isEmulated(); });
+        return !std::ranges::find(migration_.steps, step, &AssessedStep::step)->holdsUnrealData &&
+               (step != WorkStep::Predictions || !hasEmulatedFiles);
+    }
+
+    void addNumerics() {
+        const CrossChecks& checks = migration_.crossChecks;
+        if (migration_.numericChanges) {
+            add(chapterOf(msg("Code that alters numerics"), migration_.numericChanges(job_)), isReal(WorkStep::Port));
+        }
+        if (Blocks settings = settingsBlocks(checks.ported, checks.tested); !settings.empty()) {
+            settings.insert(settings.begin(),
+                            Heading{msg("Tested settings"), migration_.numericChanges ? 1 : chapterLevel});
+            add(settings, std::ranges::none_of(checks.tested, &TestedSettings::isEmulated));
+        }
+    }
+
+    void addStep(const AssessedStep& step) {
+        Blocks body = stepChapterBody(migration_, step, terms_, job_);
+        Blocks passing = step.step == WorkStep::Predictions ? passingCheckSections(outputs_) : Blocks();
+        // Several series of a loss each have a table of windows, which only their own headings tell apart.
+        const bool hasSeveralSeries = std::ranges::count_if(body, [](const Block& block) {
+                                          const auto* heading = std::get_if<Heading>(&block);
+                                          return heading != nullptr && heading->text == msg("Windows");
+                                      }) > 1;
+        std::ranges::move(takePassingRows(body, {msg("Checks"), hasSeveralSeries ? Message() : msg("Windows")}),
+                          std::back_inserter(passing));
+        passing.insert(passing.begin(), passing.empty() ? 0 : 1, Heading{workStepTitle(step.step)});
+        append(passing_, needingNoStamp(std::move(passing), isReal(step.step)));
+        body.insert(body.begin(), Heading{workStepTitle(step.step), chapterLevel});
+        add(std::move(body), isReal(step.step));
+    }
+
+    const Migration& migration_;
+    Job job_;
+    std::vector<CountedResult> counted_;
+    std::vector<CountedOutput> outputs_;
+    TermsByStep terms_;
+    /// All after the first page.
+    Blocks rest_;
+    Blocks passing_;
+};
 
 }  // namespace
 
-Message migrationTitle(const Migration& migration) {
-    const std::string_view title = trimmed(migration.project.details.title);
-    return title.empty() ? msg("Migration report") : Message::verbatim(title);
-}
-
 Document migrationDocument(const Migration& migration, const Job& job) {
-    Document document{migrationTitle(migration),
-                      msg("Migration to Ascend NPUs · NPU Workbench {}", productVersion()),
-                      migrationStamp(migration),
-                      {outlookCallout(migration), migrationFacts(migration), Heading{msg("Summary")}}};
-    Blocks& blocks = document.blocks;
-    append(blocks, stepSummary(migration));
-    if (const std::string_view notes = trimmed(migration.project.details.notes); !notes.empty()) {
-        blocks.emplace_back(Heading{msg("Notes")});
-        for (const std::string_view line : split(notes, '\n')) {
-            if (!trimmed(line).empty()) {
-                blocks.emplace_back(Paragraph{Message::verbatim(trimmed(line))});
-            }
-        }
-    }
-    for (const AssessedStep& step : migration.steps) {
-        job.throwIfCancelled();
-        append(blocks, stepChapter(migration, step, job));
-    }
-    append(blocks, inputsChapter(migration, job));
-    append(blocks, signatureChapter(migration));
-    return document;
-}
-
-Blocks migrationTerminalReport(const Migration& migration, const Job& /*job*/) {
-    Blocks blocks = {Heading{migrationTitle(migration)}};
-    if (migration.holdsUnrealData) {
-        blocks.emplace_back(Paragraph{migrationStamp(migration), Tone::Warning});
-    }
-    append(blocks, stepSummary(migration));
-    for (const AssessedStep& step : migration.steps) {
-        if (!step.error.empty()) {
-            blocks.emplace_back(
-                Callout{Tone::Bad, msg("{}: {}", workStepTitle(step.step), step.state.summary), {step.error}});
-        }
-    }
-    blocks.emplace_back(outlookCallout(migration));
-    return blocks;
+    return ReportWriter(migration, job).write();
 }
 
 }  // namespace npuwb

@@ -8,6 +8,7 @@
 #include "core/environment/step.h"
 #include "core/fusion/step.h"
 #include "core/logs/report.h"
+#include "core/porting/output/numeric_changes.h"
 #include "core/porting/port.h"
 #include "core/porting/step.h"
 #include "core/project/chosen_mode.h"
@@ -100,6 +101,9 @@ std::optional<StepReport> assessPortStep(StepContext& context) {
     const PortResult& result = *analysed;
     context.target = result.target;
     const auto tree = project.portedTree.empty() ? nullptr : analysePortedTree(result, project.portedTree, context.job);
+    context.migration.numericChanges = [analysed, tree, decisions = project.decisions](const Job& job) {
+        return numericChanges(*analysed, decisions, tree.get(), job);
+    };
     return stepReport(portState(result, project.decisions, tree.get()),
                       portChapter(result, project.decisions, tree.get()));
 }

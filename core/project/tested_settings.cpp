@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/base/strings.h"
+#include "core/base/window_hint.h"
 #include "core/io/files.h"
 
 namespace npuwb {
@@ -43,7 +44,8 @@ Message whyUntested(const PrecisionSettings& ported, const std::vector<TestedSet
         {msg("The ported code has {}, which was not tested. Tested: {}.", ported.text(), listSettings(tested)),
          skipsEmulated ? msg("Emulated results do not count beside real ones.") : Message(),
          hasUnstated           ? msg("Say which mode made each prediction file.")
-         : ported.mode.empty() ? msg("Write a tested mode into the code: choose it in Configure, and apply it in Port.")
+         : ported.mode.empty() ? joinMessages({msg("Write a tested mode into the code."),
+                                               windowHint(msg("Choose it in Configure, and apply it in Port."))})
                                : msg("Test it, or port with settings that were tested.")});
 }
 

@@ -9,6 +9,7 @@
 #include "core/base/secrets.h"
 #include "core/base/strings.h"
 #include "core/base/unicode.h"
+#include "core/base/window_hint.h"
 #include "core/environment/installs.h"
 #include "core/io/bytes.h"
 #include "core/io/files.h"
@@ -188,8 +189,10 @@ Blocks fileNotes(const RunRecord& run) {
             blocks.emplace_back(std::move(callout));
         }
     };
-    add(gaps, msg("Name each with --copy PATH, with --share PATH to link to it, or with --leave-out PATH if the "
-                  "run does not need it. In the window, use the form's Files."));
+    add(gaps, joinMessages(
+                  {msg("Name each with --copy PATH, with --share PATH to link to it, or with --leave-out PATH if the "
+                       "run does not need it."),
+                   windowHint(msg("In the window, use the form's Files."))}));
     add({Tone::Warning,
          msg("The run cannot pass, because its result held files of an earlier run or of another program"),
          {listOf(run.earlierResults, most)}},
@@ -200,7 +203,8 @@ Blocks fileNotes(const RunRecord& run) {
          {listOf(run.keptCopies, most)}},
         msg("These are copies of them as they were. They were not put back, because another job may have written the "
             "new ones."));
-    add(others, msg("To add one back, name it with --copy PATH, or under Files in the window's form."));
+    add(others, joinMessages({msg("To add one back, name it with --copy PATH."),
+                              windowHint(msg("In the window, use the form's Files."))}));
     return blocks;
 }
 

@@ -5,8 +5,12 @@
 #include <QPainter>
 #include <QPdfWriter>
 
+#include <numeric>
+#include <span>
+
 #include "core/base/version.h"
 #include "core/report/document_json.h"
+#include "core/report/paper.h"
 #include "ui/report/pieces.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
@@ -24,10 +28,12 @@ struct PlacedPiece {
 };
 using Sheet = std::vector<PlacedPiece>;
 
-Piece titlePiece(const Document& document) {
+Piece titlePiece(const Document& document, qreal width) {
     const qreal left = pt(42);
-    const TextBox title = reportText(toQt(document.title), textArea.width() - left, {19, QFont::DemiBold});
-    const TextBox subtitle = reportText(toQt(document.subtitle), textArea.width() - left);
+    const TextStyle style{19, QFont::DemiBold};
+    const TextBox title =
+        reportText(elidedForReport(toQt(document.title), 2 * width - 4 * left, style), width - left, style);
+    const TextBox subtitle = reportText(elidedForReport(toQt(document.subtitle), 3 * width, {}), width - left);
     return {title.height() + subtitle.height() + pt(6), [=](QPainter& painter) {
                 paintIcon(painter, {0, pt(4), pt(33), pt(33)}, "npu-workbench", {});
                 title.paint(painter, {left, 0}, Theme::light().text);
@@ -49,47 +55,95 @@ const Heading* chapterHeading(const Block& block) {
     return heading != nullptr && heading->level == 0 ? heading : nullptr;
 }
 
+bool endsFirstPage(const Block& block) {
+    const auto* heading = std::get_if<Heading>(&block);
+    return heading != nullptr && heading->endsFirstPage;
+}
+
+qreal heightOf(std::span<const Piece> pieces) {
+    return std::accumulate(pieces.begin(), pieces.end(), 0.0,
+                           [](qreal sum, const Piece& piece) { return sum + piece.spaceBefore + piece.height; });
+}
+
+/// Drawn smaller if they would not fit otherwise. At the least size that can be read, the rest runs on.
+std::vector<Piece> firstPagePieces(const Document& document, std::span<const Block> blocks) {
+    constexpr int leastPercent = 64;
+    for (int percent = 100;; percent -= 3) {
+        const qreal scale = percent / 100.0;
+        std::vector<Piece> pieces = {titlePiece(document, textArea.width() / scale)};
+        for (const Block& block : blocks) {
+            std::ranges::move(piecesOf(block, textArea.width() / scale, Room::Scarce), std::back_inserter(pieces));
+        }
+        if (scale * heightOf(pieces) >= textArea.height() && percent > leastPercent) {
+            continue;
+        }
+        for (Piece& piece : pieces) {
+            const auto paint = [scale, inner = piece.paint](QPainter& painter) {
+                painter.scale(scale, scale);
+                inner(painter);
+            };
+            piece = {piece.height * scale, paint, piece.spaceBefore * scale};
+        }
+        return pieces;
+    }
+}
+
+struct Galley {
+    std::vector<Piece> pieces;
+    /// The piece that starts the second page; 0 if the document does not say.
+    std::size_t secondPage = 0;
+};
+
 /// The contents go before the first chapter.
-std::vector<Piece> documentPieces(const Document& document, const std::shared_ptr<std::vector<Chapter>>& chapters) {
+Galley galleyOf(const Document& document, const std::shared_ptr<std::vector<Chapter>>& chapters) {
     for (const Block& block : document.blocks) {
         if (const Heading* heading = chapterHeading(block)) {
             chapters->push_back({toQt(heading->text)});
         }
     }
-    std::vector<Piece> pieces = {titlePiece(document)};
-    const auto add = [&](const Block& block) {
-        std::ranges::move(piecesOf(block, textArea.width()), std::back_inserter(pieces));
+    auto rest = std::ranges::find_if(document.blocks, endsFirstPage);
+    rest = rest == document.blocks.end() ? document.blocks.begin() : rest;
+    Galley galley{firstPagePieces(document, {document.blocks.begin(), rest})};
+    std::vector<Piece>& pieces = galley.pieces;
+    galley.secondPage = rest == document.blocks.begin() ? 0 : pieces.size();
+    bool needsStamp = true;
+    const auto add = [&](std::vector<Piece> more) {
+        for (Piece& piece : more) {
+            piece.needsStamp = needsStamp;
+            pieces.push_back(std::move(piece));
+        }
     };
     std::size_t count = 0;
-    for (const Block& block : document.blocks) {
+    for (const Block& block : std::span(rest, document.blocks.end())) {
+        if (const auto* heading = std::get_if<Heading>(&block)) {
+            needsStamp = !heading->needsNoStamp;
+        }
         if (chapterHeading(block) == nullptr) {
-            add(block);
+            add(piecesOf(block, textArea.width()));
             continue;
         }
         pieces.back().keepWithNext = false;
         if (count == 0) {
-            add(Heading{msg("Contents")});
-            pieces.push_back(contentsPiece(chapters, textArea.width()));
+            add(piecesOf(Heading{msg("Contents")}, textArea.width()));
+            add({contentsPiece(chapters, textArea.width())});
         }
         Chapter& chapter = chapters->at(count++);
         chapter.piece = pieces.size();
-        pieces.push_back(chapterPiece(chapter.title, count, textArea.width()));
+        add({chapterPiece(chapter.title, count, textArea.width())});
     }
-    return pieces;
+    return galley;
 }
 
 /// A chapter starts on the page before it only if it fits there, or has room for a good start.
 qreal roomForChapter(const std::vector<Piece>& pieces, std::size_t first, std::size_t end) {
-    qreal height = -pieces[first].spaceBefore;
-    for (std::size_t i = first; i < end; ++i) {
-        height += pieces[i].spaceBefore + pieces[i].height;
-    }
+    const qreal height = heightOf(std::span(pieces).subspan(first, end - first)) - pieces[first].spaceBefore;
     return std::max(std::min(height, textArea.height() / 3), heightOfGroup(pieces, first));
 }
 
 std::vector<Sheet> paginate(const Document& document) {
     const auto chapters = std::make_shared<std::vector<Chapter>>();
-    const std::vector<Piece> pieces = documentPieces(document, chapters);
+    const Galley galley = galleyOf(document, chapters);
+    const std::vector<Piece>& pieces = galley.pieces;
     auto chapter = chapters->begin();
     std::vector<Sheet> pages(1);
     qreal top = 0;
@@ -101,11 +155,13 @@ std::vector<Sheet> paginate(const Document& document) {
             opensChapter ? roomForChapter(pieces, i, chapter + 1 == chapters->end() ? pieces.size() : chapter[1].piece)
                          : heightOfGroup(pieces, i);
         // The first page is the summary's alone.
-        if ((i > 0 && top + room > textArea.height()) || (opensChapter && pages.size() == 1)) {
+        if ((i > 0 && top + room > textArea.height()) ||
+            (pages.size() == 1 && (opensChapter || (i > 0 && i == galley.secondPage)))) {
             pages.emplace_back();
             top = piece.header ? piece.header->height : 0;
             if (piece.header) {
                 pages.back().push_back({0, *piece.header});
+                pages.back().back().piece.needsStamp = piece.needsStamp;
             }
         }
         if (opensChapter) {
@@ -125,10 +181,10 @@ void paintMargins(QPainter& painter, const Document& document, std::size_t page,
         .paint(painter, foot, theme.muted);
     reportText(say("Page {} of {}", page + 1, pageCount), textArea.width(), {7.5}, Qt::AlignRight)
         .paint(painter, foot, theme.muted);
-    if (document.stamp.empty()) {
-        return;
-    }
-    const QString stamp = toQt(document.stamp);
+}
+
+void paintStamp(QPainter& painter, const QString& stamp) {
+    const Theme& theme = Theme::light();
     const TextStyle style{8, QFont::DemiBold};
     const qreal width = QFontMetricsF(reportFont(stamp, style)).horizontalAdvance(stamp) + pt(16);
     const QRectF box(textArea.right() - width, pt(26), width, pt(15.5));
@@ -141,7 +197,7 @@ void paintMargins(QPainter& painter, const Document& document, std::size_t page,
 }  // namespace
 
 std::vector<Message> renderPdf(const Document& report, const OutputFile& file) {
-    const Document document = withoutSecrets(report);
+    const Document document = withoutSecrets(forPaper(report));
     const std::vector<Sheet> pages = paginate(document);
     QBuffer buffer;
     buffer.open(QIODevice::WriteOnly);
@@ -163,6 +219,10 @@ std::vector<Message> renderPdf(const Document& report, const OutputFile& file) {
             painter.restore();
         }
         paintMargins(painter, document, page, pages.size());
+        if (!document.stamp.empty() &&
+            std::ranges::any_of(pages[page], [](const PlacedPiece& placed) { return placed.piece.needsStamp; })) {
+            paintStamp(painter, toQt(document.stamp));
+        }
     }
     painter.end();
     file.write(buffer.data().toStdString());

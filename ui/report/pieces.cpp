@@ -57,18 +57,20 @@ Pieces layOut(const Callout& callout, qreal width) {
 }
 
 Pieces ruledLines(const FactList& list, qreal width) {
-    constexpr qreal height = pt(32);
-    constexpr qreal left = pt(70);
-    Pieces pieces;
-    for (const Fact& fact : list.facts) {
-        const TextBox name = reportText(toQt(fact.name), left);
-        const auto paint = [=](QPainter& painter) {
-            name.paint(painter, {0, height - name.height()}, theme().text);
-            painter.fillRect(QRectF(left, height - pt(2), 0.7 * width - left, pt(0.6)), theme().muted);
-        };
-        pieces.push_back({height, paint, 0, pieces.size() + 1 < list.facts.size()});
-    }
-    return pieces;
+    constexpr qreal height = pt(28);
+    constexpr qreal gap = pt(14);
+    const qreal share = (width + gap) / static_cast<qreal>(std::max<std::size_t>(list.facts.size(), 1));
+    const auto paint = [=](QPainter& painter) {
+        for (const Fact& fact : list.facts) {
+            const QString name = toQt(fact.name);
+            const TextBox text = reportText(name, share);
+            const qreal left = QFontMetricsF(reportFont(name, {})).horizontalAdvance(name) + pt(5);
+            text.paint(painter, {0, height - text.height()}, theme().text);
+            painter.fillRect(QRectF(left, height - pt(2), share - gap - left, pt(0.6)), theme().muted);
+            painter.translate(share, 0);
+        }
+    };
+    return {{height, paint}};
 }
 
 Pieces layOut(const FactList& list, qreal width) {
@@ -95,7 +97,37 @@ Pieces layOut(const FactList& list, qreal width) {
     return pieces;
 }
 
+/// A piece for each line, so that a page can end anywhere.
+Pieces diffPieces(const Code& code, qreal width) {
+    const auto strip = [&](const QString& line, const TextStyle& style, const QColor& ground, const QColor& ink) {
+        const TextBox text = reportText(line, width - pt(16), style);
+        const qreal margin = style.isCode ? pt(0.5) : pt(3);
+        const qreal height = text.height() + 2 * margin;
+        const auto paint = [=](QPainter& painter) {
+            painter.fillRect(QRectF(0, 0, width, height), ground);
+            text.paint(painter, {pt(8), margin}, ink);
+        };
+        return Piece{height, paint};
+    };
+    const auto caption =
+        std::make_shared<const Piece>(strip(toQt(code.caption), {8, QFont::DemiBold}, theme().border, theme().text));
+    Pieces pieces = {{caption->height, caption->paint, pt(8), true}};
+    for (const QString& line : toQt(code.text).split('\n')) {
+        const QColor ground = line.startsWith('+')   ? theme().tint(Tone::Good)
+                              : line.startsWith('-') ? theme().tint(Tone::Bad)
+                                                     : theme().window;
+        pieces.push_back(
+            strip(line, {.points = 7.5, .isCode = true}, ground, line.startsWith('@') ? theme().muted : theme().text));
+        pieces.back().header = caption;
+        pieces.back().keepWithNext = !line.startsWith('+') && !line.startsWith('-');
+    }
+    return pieces;
+}
+
 Pieces layOut(const Code& code, qreal width) {
+    if (code.isDiff) {
+        return diffPieces(code, width);
+    }
     constexpr qsizetype linesPerPiece = 30;
     const QStringList lines = toQt(code.text).split('\n');
     Pieces pieces;
@@ -147,13 +179,13 @@ QString allTextOf(const ChartData& chart) {
     return chart.heatMap ? text + toQt(chart.heatMap->valueTitle) : text;
 }
 
-Pieces layOut(const ChartRow& row, qreal width) {
+Pieces layOut(const ChartRow& row, qreal width, Room room = Room::Ample) {
     // Charts are laid out in screen-sized pixels and scaled, so that their line widths suit the page.
     const qreal scale = pt(0.64);
     const bool isBars = row.charts.size() == 1 && row.charts.front().bars;
-    const qreal height = pt(isBars                   ? 10.5 * linesForBars(*row.charts.front().bars)
-                            : row.charts.size() == 1 ? 185
-                                                     : 145);
+    const qreal height = pt(isBars ? 10.5 * linesForBars(*row.charts.front().bars)
+                            : row.charts.size() == 1 && room == Room::Ample && !row.charts.front().density ? 185
+                                                                                                           : 145);
     const auto weightOf = [](const ChartData& chart) { return chart.density ? 1 : 1.9; };
     const auto paint = [=](QPainter& painter) {
         qreal weights = 0;
@@ -180,7 +212,10 @@ QString elidedForReport(const QString& text, qreal width, const TextStyle& style
     return QFontMetricsF(reportFont(text, style)).elidedText(text.simplified(), Qt::ElideRight, width);
 }
 
-std::vector<Piece> piecesOf(const Block& block, qreal width) {
+std::vector<Piece> piecesOf(const Block& block, qreal width, Room room) {
+    if (const auto* row = std::get_if<ChartRow>(&block)) {
+        return layOut(*row, width, room);
+    }
     return std::visit([width](const auto& item) { return layOut(item, width); }, block);
 }
 

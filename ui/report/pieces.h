@@ -26,6 +26,8 @@ struct Piece {
     bool keepWithNext = false;
     /// Repeated above it at the top of a page: a table's header.
     std::shared_ptr<const Piece> header;
+    /// Its page gets the document's stamp.
+    bool needsStamp = true;
 };
 
 TextBox reportText(const QString& text, qreal width, const TextStyle& style = {},
@@ -47,8 +49,11 @@ Piece chapterPiece(const QString& title, std::size_t number, qreal width);
 /// Reads the page numbers only when it is painted.
 Piece contentsPiece(const std::shared_ptr<const std::vector<Chapter>>& chapters, qreal width);
 
+/// Charts are lower where room is scarce.
+enum class Room { Ample, Scarce };
+
 /// A `FactList` without any value becomes lines to write on.
-std::vector<Piece> piecesOf(const Block& block, qreal width);
+std::vector<Piece> piecesOf(const Block& block, qreal width, Room room = Room::Ample);
 std::vector<Piece> tablePieces(const Table& table, qreal width);
 
 }  // namespace npuwb::ui

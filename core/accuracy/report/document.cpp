@@ -2,12 +2,17 @@
 
 #include <fmt/chrono.h>
 
+#include <set>
+
 #include "core/accuracy/compare.h"
 #include "core/accuracy/report/charts.h"
+#include "core/accuracy/report/evidence.h"
+#include "core/accuracy/report/own_terms.h"
 #include "core/accuracy/report/tables.h"
 #include "core/accuracy/report/text.h"
 #include "core/base/strings.h"
 #include "core/base/version.h"
+#include "core/report/paper.h"
 
 namespace npuwb {
 namespace {
@@ -15,41 +20,64 @@ namespace {
 /// A model with hundreds of outputs gets a section only for its worst.
 constexpr std::size_t mostSections = 24;
 constexpr std::size_t metricColumns = 3;
+constexpr std::size_t mostTermsOnFirstPage = 3;
 
-Blocks summary(const CompareResult& result) {
-    Callout verdict = headline(result);
-    std::vector<std::string> passingModes;
-    std::vector<std::string> otherModes;
-    for (std::size_t candidate = 0; candidate < result.candidates.size(); ++candidate) {
-        const auto found = std::ranges::find(result.comparisons, candidate, &Comparison::candidate);
-        if (found == result.comparisons.end()) {
-            continue;
+FactList comparisonFacts(const CompareResult& result, std::span<const CountedOutput> outputs) {
+    std::vector<Message> modes;
+    for (const Comparison& one : result.comparisons) {
+        const Message mode = one.modeSource == ModeSource::Default    ? msg("{} (assumed)", one.modeName)
+                             : one.modeSource == ModeSource::FileName ? msg("{} (by the file name)", one.modeName)
+                                                                      : Message::verbatim(one.modeName);
+        modes.insert(modes.end(), isAmong(mode, modes) ? 0 : 1, mode);
+    }
+    const bool isAllEmulated = std::ranges::all_of(result.comparisons, &Comparison::isEmulated);
+    return {{{msg("Compared"), msg("{}, against {}", describeSamples(outputs), result.referenceName)},
+             {modes.size() == 1 ? msg("Mode") : msg("Modes"), joinMessages(modes, ", ")},
+             {msg("Evidence"), isAllEmulated         ? msg("Emulated on CPU: no NPU produced these numbers.")
+                               : result.isEmulated() ? msg("Some of the files are emulated on CPU, not from an NPU.")
+                                                     : msg("Files that do not show which device computed them.")}}};
+}
+
+/// Why the worst few do not pass, and the warnings beside a pass.
+Blocks openFindings(std::span<const CountedOutput> outputs) {
+    constexpr std::size_t mostListed = 3;
+    std::vector<Message> lines;
+    for (const CountedOutput& output : outputs) {
+        const Comparison& one = *output.comparison;
+        const bool passes = one.verdict() == Verdict::Pass;
+        if (!passes || !one.warnings.empty()) {
+            lines.push_back(msg("{}: {}", output.title(), passes ? one.warnings.front() : one.reason));
         }
-        const Comparison& one = *found;
-        std::vector<std::string>& modes =
-            result.assessmentOf(candidate).verdict() == Verdict::Pass ? passingModes : otherModes;
-        modes.insert(modes.end(), one.modeSource == ModeSource::Default || isAmong(one.modeName, modes) ? 0 : 1,
-                     one.modeName);
     }
-    std::erase_if(passingModes, [&](const std::string& mode) {
-        return std::ranges::any_of(
-            otherModes, [&](const std::string& other) { return &precisionMode(other) == &precisionMode(mode); });
-    });
-    if (result.comparisons.size() == 1) {
-        verdict.lines.insert(verdict.lines.begin(), result.comparisons.front().reason);
-    } else if (!passingModes.empty()) {
-        verdict.lines.insert(verdict.lines.begin(), msg("Modes that pass: {}.", listOf(passingModes)));
+    if (const std::size_t count = lines.size(); count > mostListed) {
+        lines.resize(mostListed);
+        lines.push_back(msg("… and {} more.", count - mostListed));
     }
-    if (result.isEmulated()) {
-        verdict.lines.push_back(msg("Emulated on CPU: no NPU produced these numbers."));
-    }
-    Blocks blocks = {verdict};
-    append(blocks, summaryTables(result));
-    if (result.comparisons.size() > 1 && result.comparisons.size() <= mostOverlaid) {
-        append(blocks,
-               {Heading{msg("Distribution of errors")}, ChartRow{{errorHistogram(result, result.comparisons)}}});
-    }
+    Blocks blocks(lines.empty() ? 0 : 1, Heading{msg("Still open"), 2});
+    std::ranges::transform(lines, std::back_inserter(blocks), [](const Message& line) { return Paragraph{line}; });
     return blocks;
+}
+
+Blocks comparisonFirstPage(const CompareResult& result, std::span<const CountedOutput> outputs,
+                           const std::vector<OwnTerm>& terms) {
+    constexpr std::size_t longestText = 160;
+    Blocks blocks = {withOwnTerms(headline(result), terms, mostTermsOnFirstPage), comparisonFacts(result, outputs)};
+    append(blocks, accuracyAtAGlance(outputs));
+    append(blocks, openFindings(outputs));
+    return withShortTexts(std::move(blocks), longestText);
+}
+
+/// The series that the histograms among these blocks have.
+std::set<std::string> seriesDrawnIn(const Blocks& blocks) {
+    std::set<std::string> names;
+    for (const Block& block : blocks) {
+        if (const auto* row = std::get_if<ChartRow>(&block); row != nullptr && row->charts.front().histogram) {
+            for (const ChartSeries& series : row->charts.front().histogram->series) {
+                names.insert(series.name.text());
+            }
+        }
+    }
+    return names;
 }
 
 Blocks inputs(const CompareResult& result, const Job& job) {
@@ -75,9 +103,11 @@ Blocks inputs(const CompareResult& result, const Job& job) {
     return {Heading{msg("Inputs")}, table};
 }
 
-Blocks section(const CompareResult& result, const Comparison& comparison) {
+Blocks section(const CompareResult& result, const Comparison& comparison, bool drawsHistogram) {
     const TensorPair& tensors = comparison.tensors();
-    Blocks blocks = {Heading{msg("{}: {}", result.titleOf(comparison), verdictWord(comparison.verdict())), 1}};
+    Blocks blocks = {Heading{msg("{}: {}", result.titleOf(comparison),
+                                 verdictCellOnTerms(comparison.verdict(), hasOwnTerms(comparison)).text),
+                             1}};
     append(blocks, findings(comparison));
     if (comparison.verdict() != Verdict::Pass || result.comparisons.size() == 1) {
         append(blocks, remarks(comparison));
@@ -90,16 +120,19 @@ Blocks section(const CompareResult& result, const Comparison& comparison) {
                            dtypeName(tensors.reference.dtype()), dtypeName(tensors.candidate.dtype()))});
     blocks.emplace_back(facts);
     append(blocks, changes(comparison, 12));
-    append(blocks, {Heading{msg("Checks"), 2}, checksTable(comparison)});
+    append(blocks, tellingChecks(comparison));
     if (comparison.aligned().words) {
         return blocks;
     }
-    ChartRow charts{{errorHistogram(result, {&comparison, 1})}};
-    charts.charts.front().title = {};
+    ChartRow charts;
+    if (drawsHistogram) {
+        charts.charts.push_back(errorHistogram(result, {&comparison, 1}));
+        charts.charts.front().title = {};
+    }
     if (comparison.details->density) {
         charts.charts.push_back(densityChart(comparison));
     }
-    blocks.emplace_back(charts);
+    blocks.insert(blocks.end(), charts.charts.empty() ? 0 : 1, charts);
     if (const std::vector<Element> worst = worstElements(comparison, comparison.verdict() == Verdict::Pass ? 3 : 8);
         !worst.empty()) {
         append(blocks, {Heading{msg("Worst elements"), 2}, elementsTable(comparison, worst)});
@@ -149,44 +182,105 @@ Blocks method(const CompareResult& result) {
         Code{msg("To repeat this comparison"), commandLine(result.request)}};
 }
 
-}  // namespace
-
-Document compareReport(const CompareResult& given, const Job& job, const std::optional<std::string>& onlyOutput) {
+CompareResult withDetails(const CompareResult& given, const Job& job) {
     for (const InputPointer& input : given.inputs()) {
         input->requireUnchanged();
     }
     CompareRequest request = given.request;
     request.full = true;
-    CompareResult result = compare(request, job, {.previous = &given});
-    std::erase_if(result.comparisons, [&](const Comparison& one) { return onlyOutput && one.output != *onlyOutput; });
+    return compare(request, job, {.previous = &given});
+}
 
+Blocks worstSamplesPart(std::span<const CountedOutput> outputs, const Job& job) {
+    Blocks blocks = worstSampleSections(outputs, job);
+    blocks.insert(blocks.begin(), blocks.empty() ? 0 : 1, Heading{msg("Worst samples")});
+    return blocks;
+}
+
+/// From the section of each comparison to the appendix.
+Blocks detailsPart(const CompareResult& result, std::span<const CountedOutput> outputs,
+                   const std::function<bool(const Comparison&)>& drawsHistogram, const Job& job) {
+    Blocks blocks;
+    std::vector<Comparison> detailed;
+    if (outputs.size() > mostSections) {
+        blocks.emplace_back(
+            Paragraph{msg("The sections below cover the worst {} of the {} comparisons.", mostSections, outputs.size()),
+                      Tone::Muted});
+    }
+    for (const CountedOutput& output : outputs.first(std::min(outputs.size(), mostSections))) {
+        const Comparison& one = detailed.emplace_back(*output.comparison);
+        const bool isReal = !one.isEmulated() && !(result.reference->content && result.reference->content->emulated);
+        append(blocks, needingNoStamp(section(result, one, drawsHistogram(one)), isReal));
+    }
+    for (const Blocks& part : {inputs(result, job), settings(result.comparisons), method(result)}) {
+        append(blocks, needingNoStamp(part));
+    }
+    blocks.emplace_back(Heading{msg("Appendix: checks that pass")});
+    append(blocks, passingCheckSections(outputs));
+    blocks.emplace_back(Heading{msg("Appendix: all metrics")});
+    for (std::size_t first = 0; first < detailed.size(); first += metricColumns) {
+        blocks.emplace_back(allMetricsTable(
+            result, std::span(detailed).subspan(first, std::min(metricColumns, detailed.size() - first))));
+    }
+    return blocks;
+}
+
+}  // namespace
+
+Document compareReport(const CompareResult& given, const Job& job) {
+    constexpr std::size_t mostTerms = 60;
+    const CompareResult result = withDetails(given, job);
+    const CountedResult whole = countedWhole(result);
+    const std::vector<CountedOutput> outputs = worstCountedFirst({&whole, 1});
+    const std::vector<OwnTerm> terms = findOwnTerms({&whole, 1}, job);
     Document document{
         .title = msg("Prediction accuracy report"),
         .subtitle = msg("Reference {} · {} · NPU Workbench {}", result.referenceName,
                         fmt::format("{:%Y-%m-%d %H:%M %Z}", fmt::localtime(std::time(nullptr))), productVersion()),
         .stamp = emulationStamp(result),
-        .blocks = summary(result)};
-    append(document.blocks, inputs(result, job));
+        .blocks = comparisonFirstPage(result, outputs, terms)};
+    const std::set<std::string> drawn = seriesDrawnIn(document.blocks);
 
-    std::vector<Comparison> detailed = worstComparisons(result, mostSections);
-    std::ranges::stable_sort(detailed, std::greater(), &Comparison::verdict);
-    if (result.comparisons.size() > mostSections) {
-        document.blocks.emplace_back(Paragraph{msg("The sections below cover the worst {} of the {} comparisons.",
-                                                   mostSections, result.comparisons.size()),
-                                               Tone::Muted});
+    Blocks rest = worstSamplesPart(outputs, job);
+    rest.emplace_back(Heading{msg("All results")});
+    std::get<Heading>(rest.front()).endsFirstPage = true;
+    if (terms.size() > mostTermsOnFirstPage) {
+        rest.emplace_back(Callout{Tone::Warning, msg("The user's own terms"), describeOwnTerms(terms, mostTerms)});
     }
-    for (const Comparison& comparison : detailed) {
-        append(document.blocks, section(result, comparison));
-    }
-    append(document.blocks, settings(result.comparisons));
-    append(document.blocks, method(result));
-    document.blocks.emplace_back(Heading{msg("All metrics")});
-    for (std::size_t first = 0; first < detailed.size(); first += metricColumns) {
-        document.blocks.emplace_back(allMetricsTable(
-            result, std::span(detailed).subspan(first, std::min(metricColumns, detailed.size() - first))));
-    }
-
+    append(rest, summaryTables(result));
+    const auto isNotDrawn = [&](const Comparison& one) {
+        return !drawn.contains(Message::verbatim(result.titleOf(one)).text());
+    };
+    append(rest, detailsPart(result, outputs, isNotDrawn, job));
+    append(document.blocks, rest);
     return document;
+}
+
+Blocks comparisonOfRun(const Message& title, const CompareResult& given, const Job& job) {
+    Blocks blocks = compareReport(given, job).blocks;
+    for (Block& block : blocks) {
+        if (auto* heading = std::get_if<Heading>(&block)) {
+            heading->endsFirstPage = false;
+        } else if (auto* list = std::get_if<FactList>(&block)) {
+            // The run's own summary says where it ran.
+            std::erase_if(list->facts, [](const Fact& fact) { return fact.name == msg("Evidence"); });
+        }
+    }
+    blocks.insert(blocks.begin(), Heading{title});
+    return blocks;
+}
+
+Blocks outputOfRun(const CompareResult& given, const std::string& output, const Job& job) {
+    const CompareResult result = withDetails(given, job);
+    const CountedResult whole = countedWhole(result);
+    std::vector<CountedOutput> outputs = worstCountedFirst({&whole, 1});
+    std::erase_if(outputs, [&](const CountedOutput& one) { return one.comparison->output != output; });
+    Blocks blocks = {Heading{msg("The output with the largest error: {}", output)}};
+    append(blocks, worstSampleSections(outputs, job));
+    append(blocks, detailsPart(
+                       result, outputs, [](const Comparison& /*unused*/) { return false; }, job));
+    // The run is stamped as a whole, whatever its files say.
+    return needingNoStamp(std::move(blocks), false);
 }
 
 }  // namespace npuwb

@@ -7,7 +7,11 @@ namespace npuwb {
 
 /// The report for the PDF. It computes the details that the result lacks and hashes the inputs, so it can take long,
 /// and it throws `Error` if an input has changed since the comparison.
-Document compareReport(const CompareResult& given, const Job& job = {},
-                       const std::optional<std::string>& onlyOutput = std::nullopt);
+Document compareReport(const CompareResult& given, const Job& job = {});
+
+/// For the report of a sweep, whose own summary is its first page: all of that report, under `title`.
+Blocks comparisonOfRun(const Message& title, const CompareResult& given, const Job& job);
+/// For a run that has drawn its own histograms: the worst samples and the details of one output.
+Blocks outputOfRun(const CompareResult& given, const std::string& output, const Job& job);
 
 }  // namespace npuwb

@@ -2,6 +2,7 @@
 
 #include "core/accuracy/report/charts.h"
 #include "core/accuracy/report/document.h"
+#include "core/accuracy/report/own_terms.h"
 #include "core/accuracy/report/tables.h"
 #include "core/base/strings.h"
 #include "core/base/version.h"
@@ -226,8 +227,8 @@ Document previewDocument(const PreviewResult& result, const Job& job) {
     if (result.compared) {
         // Every output in full would take dozens of pages; the Predictions page exports that.
         const std::string worst = worstEmulatedFirst(*result.compared).front().output;
-        document.blocks.emplace_back(Heading{msg("The output with the largest error: {}", worst)});
-        append(document.blocks, compareReport(*result.compared, job, worst).blocks);
+        addOwnTerms(document.blocks, *result.compared, job);
+        append(document.blocks, outputOfRun(*result.compared, worst, job));
     }
     return document;
 }

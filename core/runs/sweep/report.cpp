@@ -2,6 +2,7 @@
 
 #include "core/accuracy/report/document.h"
 #include "core/accuracy/report/json.h"
+#include "core/accuracy/report/own_terms.h"
 #include "core/accuracy/report/tables.h"
 #include "core/accuracy/report/text.h"
 #include "core/base/version.h"
@@ -262,10 +263,9 @@ Document sweepDocument(const SweepResult& sweep, const Job& job) {
     append(document.blocks, {Heading{msg("Run")}, runFacts(sweep.run),
                              Code{msg("To repeat this sweep"), maskedCommandLine(sweep.run)}, stepTable(sweep.run)});
     if (sweep.comparison) {
-        const Document compared = compareReport(*sweep.comparison, job);
-        document.stamp = compared.stamp;
-        document.blocks.emplace_back(Heading{msg("Comparison with the reference")});
-        append(document.blocks, compared.blocks);
+        document.stamp = emulationStamp(*sweep.comparison);
+        addOwnTerms(document.blocks, *sweep.comparison, job);
+        append(document.blocks, comparisonOfRun(msg("Comparison with the reference"), *sweep.comparison, job));
     }
     return document;
 }

@@ -6,6 +6,7 @@
 #include "core/accuracy/compare.h"
 #include "core/accuracy/report/charts.h"
 #include "core/accuracy/report/document.h"
+#include "core/accuracy/report/own_terms.h"
 #include "core/accuracy/report/tables.h"
 #include "core/base/strings.h"
 #include "core/base/version.h"
@@ -306,8 +307,8 @@ Document tuneDocument(const TuneResult& result, Blocks blocks, const Job& job) {
                              Code{msg("To repeat this search"), maskedCommandLine(result.run)}});
     if (result.judged && result.judged->compared) {
         const std::string worst = worstComparisons(*result.judged->compared, 1).front().output;
-        document.blocks.emplace_back(Heading{msg("The output with the largest error: {}", worst)});
-        append(document.blocks, compareReport(*result.judged->compared, job, worst).blocks);
+        addOwnTerms(document.blocks, *result.judged->compared, job);
+        append(document.blocks, outputOfRun(*result.judged->compared, worst, job));
     }
     return document;
 }

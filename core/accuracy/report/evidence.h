@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/accuracy/report/counted_outputs.h"
+#include "core/report/document.h"
+
+// What the full report and that of a comparison both show of predictions. Each takes `worstCountedFirst`.
+namespace npuwb {
+
+/// For a first page, so it has a bounded length: the limits and their figures, the changed decisions, the histogram.
+Blocks accuracyAtAGlance(std::span<const CountedOutput> outputs);
+
+/// "256 samples", or the fewest and the most where the outputs differ.
+Message describeSamples(std::span<const CountedOutput> outputs);
+
+/// The worst samples of the worst few outputs, under a heading each. Empty if nothing differs.
+Blocks worstSampleSections(std::span<const CountedOutput> outputs, const Job& job);
+
+/// For an appendix: the checks that pass, for the worst few dozen outputs.
+Blocks passingCheckSections(std::span<const CountedOutput> outputs);
+
+/// The checks that do not pass, and all criteria. Empty without any.
+Blocks tellingChecks(const Comparison& comparison);
+
+}  // namespace npuwb

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/report/document.h"
+
+// What makes blocks fit for a printed report.
+namespace npuwb {
+
+/// Without hints for the window, and without a chart that it has shown already.
+Document forPaper(Document document);
+
+/// For the first page: each name, path or other text of the user's is cut to about `mostBytes`.
+Blocks withShortTexts(Blocks blocks, std::size_t mostBytes);
+
+/// Says of these blocks, from their first heading on, that none holds emulated or synthetic data, if `isSo`.
+Blocks needingNoStamp(Blocks blocks, bool isSo = true);
+
+/// Takes the rows that pass out of each table that follows one of these headings, and gives those tables. A heading
+/// goes with its table's last row.
+std::vector<Table> takePassingRows(Blocks& blocks, const std::vector<Message>& headings);
+
+/// Drops the columns in which no cell has a text or a value.
+Table withoutEmptyColumns(Table table);
+
+}  // namespace npuwb
