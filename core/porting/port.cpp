@@ -8,6 +8,7 @@
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
+#include "core/base/window_hint.h"
 #include "core/porting/cpp_sources.h"
 #include "core/porting/cuda_files.h"
 #include "core/porting/dependency_files.h"

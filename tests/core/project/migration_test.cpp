@@ -124,8 +124,9 @@ TEST_F(Migrations, AnEmptyProjectSaysThatNothingWasDoneOrKnown) {
     const Migration migration = assessMigration(project, "");
     EXPECT_EQ(migration.steps.size(), allWorkSteps().size());
     EXPECT_TRUE(migrationDocument(migration).stamp.empty());
-    EXPECT_THAT(reportText(), AllOf(HasSubstr("No step is done yet"), HasSubstr("This step was not done"),
-                                    testing::ContainsRegex("Chip +not known"), Not(HasSubstr("pass"))));
+    EXPECT_THAT(reportText(),
+                AllOf(HasSubstr("No step is done yet"), HasSubstr("Not done: Environment, Port, Configure"),
+                      testing::ContainsRegex("Chip +not known"), Not(HasSubstr("pass"))));
 }
 
 TEST_F(Migrations, AnAcceptanceOutlivesSimilarFiguresAndLapsesWithANewProblem) {
