@@ -36,8 +36,8 @@ NAMES = re.compile(
     r"|^fusion [a-z]+$|npuwb: ignore"
 )
 COMMAND = re.compile(r"(^|[\s(`])(npuwb|npu-smi|npu-workbench|python3?|import)\b")
-# Files of keywords, and of shell or roff text.
-FILES_OF_CODE = {"app/cli/completion.cpp", "ui/code/colours.cpp"}
+# Files of keywords, of shell or roff text, and of the phrases by which messages are known.
+FILES_OF_CODE = {"app/cli/completion.cpp", "ui/code/colours.cpp", "ui/theme/window_sentences.cpp"}
 
 STRING = r'"(?:\\.|[^\\"\n])*"'
 TOKEN = re.compile(

@@ -80,7 +80,9 @@ void WindowFixture::click(const QString& nameOrText) {
 }
 
 void WindowFixture::trigger(const char* action) {
-    window->findChild<QAction*>(action)->trigger();
+    auto* found = window->findChild<QAction*>(action);
+    ASSERT_NE(found, nullptr) << action << " is unknown, or its page is not built yet";
+    found->trigger();
 }
 
 void WindowFixture::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {

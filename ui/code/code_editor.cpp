@@ -8,6 +8,7 @@
 #include "core/base/line_wrap.h"
 #include "core/base/strings.h"
 #include "ui/code/colours.h"
+#include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
 namespace npuwb::ui {
@@ -113,8 +114,8 @@ void CodeEditor::showFindings(const std::vector<Finding>& findings) {
         if (finding.line != 0) {
             auto& [level, lines] = notes[std::min(finding.line, static_cast<std::size_t>(ask(SCI_GETLINECOUNT))) - 1];
             level = std::max(level, finding.level);
-            lines.push_back(
-                wrapLines(finding.rule + ": " + finding.message.text(), 0, static_cast<std::size_t>(columns)));
+            lines.push_back(wrapLines(finding.rule + ": " + toQt(finding.message).toStdString(), 0,
+                                      static_cast<std::size_t>(columns)));
         }
     }
     ask(SCI_ANNOTATIONCLEARALL);

@@ -11,8 +11,7 @@
 namespace npuwb::ui {
 
 ConfigurePage::ConfigurePage(QSettings& settings)
-    : TabbedPage(stepPageInfo(WorkStep::Configure,
-                              say("Choose the adapter's options, get their code, and look up its API."), "options")),
+    : TabbedPage(stepPageInfo(WorkStep::Configure)),
       session_(new OptionSession(settings, nullptr)),
       options_(new OptionsTab(*session_)),
       reference_(new ReferenceTab) {

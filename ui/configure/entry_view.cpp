@@ -5,6 +5,7 @@
 #include "core/adapter/api_report.h"
 #include "ui/page/layouts.h"
 #include "ui/report/blocks_view.h"
+#include "ui/theme/elision.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/controls.h"
@@ -45,7 +46,7 @@ void EntryDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
     const auto write = [&](const QString& text, const QRect& area, Qt::Alignment alignment) {
         QRect used;
         painter->drawText(area, static_cast<int>(alignment),
-                          painter->fontMetrics().elidedText(text, Qt::ElideRight, area.width()), &used);
+                          elided(painter->fontMetrics(), text, Qt::ElideRight, area.width()), &used);
         return used.width();
     };
     painter->setFont(scaledFont(0.9));

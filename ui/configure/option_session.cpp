@@ -27,6 +27,13 @@ OptionSession::OptionSession(QSettings& store, QObject* parent) : QObject(parent
     writeCode();
 }
 
+bool OptionSession::remembersOptions(QSettings& store) {
+    store.beginGroup(storedOptions);
+    const bool hasOptions = !store.childKeys().isEmpty();
+    store.endGroup();
+    return hasOptions || !store.value(storedMode).toString().isEmpty();
+}
+
 void OptionSession::restore() {
     store_.beginGroup(storedOptions);
     for (const QString& name : store_.childKeys()) {

@@ -14,6 +14,8 @@ class OptionSession : public QObject {
 
 public:
     OptionSession(QSettings& store, QObject* parent);
+    /// Whether a session would start with options from an earlier day.
+    static bool remembersOptions(QSettings& store);
 
     const OptionSettings& settings() const { return draft_.settings; }
     OptionDialect dialect() const { return dialect_; }

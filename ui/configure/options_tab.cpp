@@ -14,6 +14,7 @@
 #include "ui/configure/option_session.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/action_button.h"
+#include "ui/widgets/fitting_row.h"
 #include "ui/widgets/panels.h"
 
 namespace npuwb::ui {
@@ -31,7 +32,7 @@ void OptionsTab::createActions() {
         this, "undoOption", say("Undo"), [this] { session_.undo(); }, QKeySequence::Undo);
     redo_ = makeAction(
         this, "redoOption", say("Redo"), [this] { session_.redo(); }, QKeySequence("Ctrl+Shift+Z"));
-    resetAll_ = makeAction(this, "resetOptions", say("Reset all"), [this] { session_.resetAll(); });
+    resetAll_ = decorated(makeAction(this, "resetOptions", say("Reset all"), [this] { session_.resetAll(); }), "close");
     find_ = makeAction(
         this, "findOption", say("Filter"), [this] { list_->focusFilter(); }, QKeySequence::Find);
     onlySet_ = makeAction(this, "onlySetOptions", say("Only those set"), [this] { list_->toggleOnlySet(); });
@@ -87,7 +88,7 @@ QBoxLayout* OptionsTab::makePresetBar() {
     connect(mode_, &QComboBox::activated, this,
             [this] { session_.setMode(mode_->currentData().toString().toStdString()); });
 
-    auto* row = new QHBoxLayout;
+    auto* row = new FittingRow;
     row->setSpacing(6);
     row->addWidget(makeLabel(say("Precision"), "muted"));
     row->addWidget(mode_);

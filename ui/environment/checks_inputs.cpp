@@ -1,8 +1,6 @@
 #include "ui/environment/checks_inputs.h"
 
-#include <QAbstractItemView>
 #include <QBoxLayout>
-#include <QStylePainter>
 
 #include "core/base/strings.h"
 #include "core/project/host_checks.h"
@@ -14,30 +12,12 @@
 namespace npuwb::ui {
 namespace {
 
-/// Takes the room that there is, and elides the path in the middle.
+/// Takes the room that there is.
 class PathComboBox : public ComboBox {
 public:
     PathComboBox() {
         setSizeAdjustPolicy(AdjustToMinimumContentsLengthWithIcon);
         setMinimumContentsLength(8);
-    }
-
-    void showPopup() override {
-        view()->setMinimumWidth(std::min(view()->sizeHintForColumn(0) + 24, window()->width()));
-        ComboBox::showPopup();
-    }
-
-protected:
-    void paintEvent(QPaintEvent* /*event*/) override {
-        QStylePainter painter(this);
-        QStyleOptionComboBox option;
-        initStyleOption(&option);
-        option.currentText = fontMetrics().elidedText(option.currentText, Qt::ElideMiddle, width() - 34);
-        painter.drawComplexControl(QStyle::CC_ComboBox, option);
-        painter.drawControl(QStyle::CE_ComboBoxLabel, option);
-        if (isEnabled()) {
-            paintIcon(painter, QRectF(width() - 21, (height() - 16) / 2.0, 16, 16), "chevron", currentTheme().muted);
-        }
     }
 };
 

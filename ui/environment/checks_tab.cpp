@@ -48,7 +48,7 @@ ChecksTab::ChecksTab(const TabServices& services)
     views_->addWidget(empty_);
     views_->addWidget(view_);
     runButtons_->setLayout(rowOf({makeButton(actions_.testDevice), makeButton(actions_.run, "primary")}));
-    QBoxLayout* top = rowOf({{inputs_, 1}, runButtons_});
+    QBoxLayout* top = fittingRowOf({{inputs_, 1}, runButtons_});
     setLayout(columnOf({top, {views_, 1}}, 8));
 
     connect(runner_, &JobRunner::busyChanged, this, &ChecksTab::refresh);

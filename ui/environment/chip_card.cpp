@@ -7,6 +7,7 @@
 #include "core/environment/devices/report.h"
 #include "ui/charts/plot.h"
 #include "ui/environment/history_chart.h"
+#include "ui/theme/elision.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
@@ -17,7 +18,7 @@ namespace {
 /// Returns the width taken.
 qreal drawCardText(QPainter& painter, const QRectF& row, Qt::Alignment side, const QString& text, const QColor& ink) {
     const QFontMetricsF metrics(painter.font());
-    const QString fitted = metrics.elidedText(text, Qt::ElideRight, row.width());
+    const QString fitted = elided(metrics, text, Qt::ElideRight, row.width());
     painter.setPen(ink);
     painter.drawText(row, static_cast<int>(side | Qt::AlignVCenter), fitted);
     return metrics.horizontalAdvance(fitted);

@@ -8,6 +8,7 @@
 
 #include "core/environment/commands.h"
 #include "core/environment/devices/report.h"
+#include "core/project/project.h"
 #include "core/report/table_export.h"
 #include "ui/environment/chip_board.h"
 #include "ui/page/empty_state.h"
@@ -50,7 +51,35 @@ void DevicesTab::reload() {
     }
 }
 
+void DevicesTab::storeIn(Project& project) const {
+    project.devices = kept_;
+}
+
+void DevicesTab::restoreFrom(const Project& project) {
+    kept_ = project.devices;
+}
+
+void DevicesTab::showKept() {
+    try {
+        DeviceHistory history;
+        history.add(readingOf(kept_));
+        takeImport(history, {}, true);
+    } catch (const Error& error) {
+        returnToHost();
+        Q_EMIT importRunner_->failed(error);
+    }
+}
+
+void DevicesTab::dropKept() {
+    kept_ = {};
+    showsKept_ ? returnToHost() : refresh();
+    Q_EMIT workChanged();
+}
+
 void DevicesTab::showSaved(const EnvResult* checks) {
+    if (!kept_.text.empty()) {
+        return showKept();
+    }
     if (checks == nullptr) {
         return returnToHost();
     }
@@ -84,7 +113,7 @@ Message DevicesTab::stamp() const {
 }
 
 std::vector<QAction*> DevicesTab::commands() const {
-    return {paste_, pause_, back_, exportHistory_};
+    return {paste_, pause_, back_, showKept_, dropKept_, exportHistory_};
 }
 
 void DevicesTab::showText(const std::string& text, const Message& source) {
@@ -111,13 +140,19 @@ void DevicesTab::hideEvent(QHideEvent* event) {
 
 void DevicesTab::startImport(const std::function<DeviceReading(const Job&)>& read, const std::string& path) {
     importRunner_->start([this, read, path](const Job& job, const JobRunner::Deliver& deliver) {
+        const DeviceReading reading = read(job);
         DeviceHistory history;
-        history.add(read(job));
-        deliver([this, history = std::move(history), path] { takeImport(history, path); });
+        history.add(reading);
+        deliver([this, history = std::move(history), path, kept = keptStatusOf(reading)] {
+            kept_ = kept.value_or(kept_);
+            takeImport(history, path, kept.has_value());
+            Q_EMIT workChanged();
+        });
     });
 }
 
-void DevicesTab::takeImport(const DeviceHistory& history, const std::string& path) {
+void DevicesTab::takeImport(const DeviceHistory& history, const std::string& path, bool isKept) {
+    showsKept_ = isKept;
     poller_.abandonShownReading();
     imported_ = history;
     importedPath_ = path;
@@ -126,6 +161,7 @@ void DevicesTab::takeImport(const DeviceHistory& history, const std::string& pat
 
 void DevicesTab::returnToHost() {
     imported_.reset();
+    showsKept_ = false;
     importedPath_.clear();
     followWatchState();
 }
@@ -152,6 +188,10 @@ void DevicesTab::createActions() {
     addAction(paste_);
     pause_ = makeAction(this, "pauseDevices", say("Pause"), pause);
     back_ = decorated(makeAction(this, "backToHost", say("Back to the host"), [this] { returnToHost(); }), "undo");
+    showKept_ = decorated(makeAction(this, "showKeptDevices", say("Show the project's status"), [this] { showKept(); }),
+                          "history", say("The output of npu-smi that the project keeps"));
+    dropKept_ = decorated(makeAction(this, "dropKeptDevices", say("Remove from the project"), [this] { dropKept(); }),
+                          "close", say("The report then does not take the chip from this output"));
     exportHistory_ = makeAction(this, "exportDeviceHistory", say("Export history…"), exportHistory);
     copyRemedy_ = decorated(makeAction(this, "copyHostRemedy", say("Copy command"),
                                        [this] { QGuiApplication::clipboard()->setText(toQt(poller_.faultCommand())); }),
@@ -183,9 +223,20 @@ QWidget* DevicesTab::createBar() {
     setRole(age_, "muted");
     pauseButton_ = makeButton(pause_);
     backButton_ = makeButton(back_);
+    showKeptButton_ = makeButton(showKept_);
+    dropKeptButton_ = makeButton(dropKept_);
     pasteButton_ = makeButton(paste_);
-    bar_ = paneOf(
-        rowOf({summaryIcon_, summary_, Gap{8}, {age_, 1}, pauseButton_, backButton_, pasteButton_}, -1, {2, 0, 0, 0}));
+    bar_ = paneOf(filledBox(new FittingRow(QWIDGETSIZE_MAX),
+                            {summaryIcon_,
+                             summary_,
+                             Gap{8},
+                             {age_, 1},
+                             pauseButton_,
+                             backButton_,
+                             showKeptButton_,
+                             dropKeptButton_,
+                             pasteButton_},
+                            -1, {2, 0, 0, 0}));
     return bar_;
 }
 
@@ -214,6 +265,8 @@ void DevicesTab::refresh() {
     pause_->setText(isPaused_ ? say("Resume") : say("Pause"));
     decorated(pause_, isPaused_ ? "run" : "pause")->setIconText(pause_->text());
     back_->setEnabled(imported_.has_value());
+    showKept_->setEnabled(!kept_.text.empty() && !showsKept_);
+    dropKept_->setEnabled(!kept_.text.empty());
     exportHistory_->setEnabled(isLive && hasChips);
     copyRemedy_->setStatusTip(toolTipOf(toQt(poller_.faultCommand())));
 
@@ -226,7 +279,9 @@ void DevicesTab::refresh() {
     }
     pauseButton_->setVisible(pause_->isEnabled());
     backButton_->setVisible(back_->isEnabled());
-    bar_->setVisible(hasChips || imported_ || (reading && hasProblem(*reading)));
+    showKeptButton_->setVisible(showKept_->isEnabled());
+    dropKeptButton_->setVisible(showsKept_);
+    bar_->setVisible(hasChips || imported_ || !kept_.text.empty() || (reading && hasProblem(*reading)));
 
     const bool hasFault = !history.fault().empty();
     const Message notice = hasFault ? history.fault() : reading && hasChips ? explainGaps(reading->status) : Message();
@@ -263,7 +318,9 @@ void DevicesTab::refreshEmptyState() {
 void DevicesTab::refreshAge() {
     const std::optional<DeviceReading>& reading = shown().latest();
     const Message age = reading ? describeAge(*reading, std::chrono::system_clock::now()) : Message();
-    age_->setText(toQt(isPaused_ && !imported_ ? msg("{} (paused)", age) : age));
+    age_->setText(toQt(showsKept_                ? msg("{}; kept in the project", age)
+                       : isPaused_ && !imported_ ? msg("{} (paused)", age)
+                                                 : age));
 }
 
 }  // namespace npuwb::ui

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/environment/devices/history.h"
+#include "core/environment/devices/kept_status.h"
 #include "ui/environment/device_poller.h"
 #include "ui/environment/environment_tab.h"
 
@@ -27,16 +28,19 @@ public:
     void setHost(std::shared_ptr<Host> host) override;
     void loadSample() override;
     void reload() override;
+    void storeIn(Project& project) const override;
+    void restoreFrom(const Project& project) override;
     std::string command() const override;
     TabReport report() const override;
     Message stamp() const override;
     std::vector<QAction*> commands() const override;
 
-    /// Both show the output of `npu-smi info` instead of the host's, until the user goes back.
+    /// Both show the output of `npu-smi info` instead of the host's, until the user goes back. The project keeps it.
     void showText(const std::string& text, const Message& source);
     void openFile(const std::string& path);
 
-    /// Starts anew, with the chips of these checks in the place of the host's. `checks` may be null.
+    /// Starts anew, with the kept status or else the chips of these checks in the place of the host's. `checks` may be
+    /// null.
     void showSaved(const EnvResult* checks);
     void setInterval(std::chrono::milliseconds interval) { poller_.setInterval(interval); }
 
@@ -51,7 +55,9 @@ private:
     QWidget* createNotice();
 
     void startImport(const std::function<DeviceReading(const Job&)>& read, const std::string& path);
-    void takeImport(const DeviceHistory& history, const std::string& path);
+    void takeImport(const DeviceHistory& history, const std::string& path, bool isKept = false);
+    void showKept();
+    void dropKept();
     void returnToHost();
     /// Call it after a change of `imported_`, `isPaused_` or `isOnScreen_`.
     void followWatchState();
@@ -66,6 +72,8 @@ private:
     /// Pasted, opened or the sample.
     std::optional<DeviceHistory> imported_;
     std::string importedPath_;
+    KeptStatus kept_;
+    bool showsKept_ = false;
     bool isPaused_ = false;
     bool isOnScreen_ = false;
     QTimer ageTimer_;
@@ -73,6 +81,8 @@ private:
     QAction* paste_ = nullptr;
     QAction* pause_ = nullptr;
     QAction* back_ = nullptr;
+    QAction* showKept_ = nullptr;
+    QAction* dropKept_ = nullptr;
     QAction* exportHistory_ = nullptr;
     QAction* copyRemedy_ = nullptr;
 
@@ -82,6 +92,8 @@ private:
     QLabel* age_ = nullptr;
     QWidget* pauseButton_ = nullptr;
     QWidget* backButton_ = nullptr;
+    QWidget* showKeptButton_ = nullptr;
+    QWidget* dropKeptButton_ = nullptr;
     QWidget* pasteButton_ = nullptr;
     QWidget* notice_ = nullptr;
     QLabel* noticeText_ = nullptr;

@@ -89,7 +89,7 @@ QWidget* DoctorTab::createResults() {
     source_ = new ElidedLabel;
     source_->setObjectName("logSource");
     extent_ = makeLabel({}, "muted");
-    QBoxLayout* bar = rowOf({source_, extent_, nullptr});
+    QBoxLayout* bar = fittingRowOf({source_, extent_, nullptr});
     for (QAction* action : {openFiles_, openFolder_, paste_, openOnHost_}) {
         bar->addWidget(makeButton(action));
     }

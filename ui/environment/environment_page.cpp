@@ -16,10 +16,7 @@
 
 namespace npuwb::ui {
 
-EnvironmentPage::EnvironmentPage(HostList& hosts)
-    : TabbedPage(stepPageInfo(WorkStep::Environment,
-                              say("See a host's chips, what is wrong with its TensorFlow stack, and how to mend it."))),
-      hosts_(hosts) {
+EnvironmentPage::EnvironmentPage(HostList& hosts) : TabbedPage(stepPageInfo(WorkStep::Environment)), hosts_(hosts) {
     createTabs();
     connect(&hosts_, &HostList::hostChanged, this, &EnvironmentPage::followHost);
     followHost();
@@ -71,8 +68,10 @@ bool EnvironmentPage::holdsUnstoredWork() const {
 }
 
 void EnvironmentPage::completeSample() {
-    // A project holds no readings of chips.
-    devices_->loadSample();
+    // A project keeps no made-up readings of chips.
+    if (!devices_->report().make || !devices_->stamp().empty()) {
+        devices_->loadSample();
+    }
 }
 
 void EnvironmentPage::readAgain() {

@@ -4,6 +4,7 @@
 #include <QStyledItemDelegate>
 
 #include "core/base/strings.h"
+#include "ui/theme/elision.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/text_box.h"
@@ -46,7 +47,7 @@ public:
         painter->setFont(option.font);
         painter->setPen(theme.accent);
         painter->drawText(line, Qt::AlignLeft,
-                          option.fontMetrics.elidedText(toQt(describeGroup(shown)), Qt::ElideRight, line.width()));
+                          elided(option.fontMetrics, toQt(describeGroup(shown)), Qt::ElideRight, line.width()));
         painter->restore();
     }
 

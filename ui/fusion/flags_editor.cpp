@@ -1,6 +1,7 @@
 #include "ui/fusion/flags_editor.h"
 
 #include <QCheckBox>
+#include <QGridLayout>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QToolButton>
@@ -83,18 +84,13 @@ QLayout* FlagsEditor::createHeader() {
     for (const std::string& name : fusionChipNames()) {
         chip_->addItem(toQt(name), toQt(name));
     }
-    return rowOf({makeHeading("AUTOFUSE_FLAGS"), switch_, nullptr, records_, chip_}, 14);
+    return rowOf({makeHeading("AUTOFUSE_FLAGS"), switch_, nullptr, records_, chip_}, 8);
 }
 
 QLayout* FlagsEditor::createPasses() {
-    auto* row = new QHBoxLayout;
-    row->setSpacing(4);
-    row->addWidget(makeLabel(say("Try first"), "muted"));
-    for (bool wasSuggested = true; const FusionPass& pass : fusionPasses()) {
-        if (std::exchange(wasSuggested, pass.suggested) != pass.suggested) {
-            row->addSpacing(10);
-            row->addWidget(makeLabel(say("More passes"), "muted"));
-        }
+    QBoxLayout* first = rowOf({}, 4);
+    QBoxLayout* more = rowOf({}, 4);
+    for (const FusionPass& pass : fusionPasses()) {
         auto* button = new QToolButton;
         setRole(button, "chip");
         button->setObjectName("pass." + toQt(pass.name));
@@ -103,10 +99,17 @@ QLayout* FlagsEditor::createPasses() {
         button->setCheckable(true);
         connect(button, &QToolButton::clicked, this, [this, name = pass.name](bool isOn) { setPass(name, isOn); });
         passes_.push_back(button);
-        row->addWidget(button);
+        (pass.suggested ? first : more)->addWidget(button);
     }
-    row->addStretch();
-    return row;
+    auto* grid = new QGridLayout;
+    grid->setVerticalSpacing(4);
+    grid->setColumnStretch(1, 1);
+    for (int row = 0; const auto& [title, buttons] : {std::pair(say("Try first"), first), {say("More passes"), more}}) {
+        buttons->addStretch();
+        grid->addWidget(makeLabel(title, "muted"), row, 0);
+        grid->addLayout(buttons, row++, 1);
+    }
+    return grid;
 }
 
 std::string FlagsEditor::text() const {

@@ -11,8 +11,7 @@
 namespace npuwb::ui {
 
 FusionPage::FusionPage(HostList& hosts)
-    : TabbedPage(stepPageInfo(WorkStep::Fusion,
-                              say("See what auto-fusion fuses, whether results still agree, and what it gains."))),
+    : TabbedPage(stepPageInfo(WorkStep::Fusion)),
       cases_(new CasesTab(hosts, addTabRunner())),
       graph_(new GraphTab(addTabRunner())),
       profile_(new ProfileTab(addTabRunner())) {

@@ -10,6 +10,7 @@
 #include "core/graph/graph_report.h"
 #include "core/graph/node_insight.h"
 #include "core/io/files.h"
+#include "ui/theme/elision.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
@@ -30,7 +31,7 @@ void paintGraphText(QPainter& painter, const QRectF& area, QString text, const Q
     painter.setFont(font);
     painter.setPen(colour);
     painter.drawText(area, Qt::AlignCenter | Qt::TextSingleLine | Qt::TextDontClip,
-                     QFontMetricsF(font).elidedText(text, Qt::ElideMiddle, area.width()));
+                     elided(QFontMetricsF(font), text, Qt::ElideMiddle, area.width()));
 }
 
 void paintGraphEdge(QPainter& painter, const PictureEdge& edge, const Theme& theme) {

@@ -18,6 +18,7 @@
 #include "ui/theme/theme.h"
 #include "ui/widgets/action_button.h"
 #include "ui/widgets/file_dialogs.h"
+#include "ui/widgets/fitting_row.h"
 #include "ui/widgets/job_runner.h"
 #include "ui/widgets/panels.h"
 
@@ -101,7 +102,7 @@ QLayout* GraphTab::createStageBar() {
     });
     pairControls_ = {makeLabel(say("Before"), "muted"), beforeChoice_, iconButtonFor(swap_, "swap"),
                      makeLabel(say("After"), "muted")};
-    auto* bar = new QHBoxLayout;
+    auto* bar = new FittingRow;
     bar->addWidget(graphChoice_, 2);
     for (QWidget* control : pairControls_) {
         bar->addWidget(control, control == beforeChoice_ ? 3 : 0);

@@ -71,7 +71,7 @@ void ProfileTab::createActions() {
 QWidget* ProfileTab::createResults() {
     source_ = new ElidedLabel;
     swap_ = makeButton(actions_.swap);
-    QBoxLayout* bar = rowOf({{source_, 1}, swap_});
+    QBoxLayout* bar = fittingRowOf({{source_, 1}, swap_});
     for (QAction* action : {actions_.compareFolder, actions_.openFiles, actions_.openFolder}) {
         bar->addWidget(makeButton(action));
     }

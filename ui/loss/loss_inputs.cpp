@@ -9,6 +9,7 @@
 
 #include "core/base/number_format.h"
 #include "core/base/strings.h"
+#include "ui/theme/elision.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/action_button.h"
@@ -22,8 +23,8 @@ namespace {
 void showLogName(QPushButton* button, const std::string& name, const std::string& path,
                  const std::vector<std::string>& more) {
     const QFontMetrics metrics = button->fontMetrics();
-    const QString first = metrics.elidedText(toQt(Message::verbatim(name)), Qt::ElideMiddle,
-                                             metrics.averageCharWidth() * (more.empty() ? 24 : 18));
+    const QString first = elided(metrics, toQt(Message::verbatim(name)), Qt::ElideMiddle,
+                                 metrics.averageCharWidth() * (more.empty() ? 24 : 18));
     button->setText(path.empty()   ? say("Choose…")
                     : more.empty() ? buttonTextOf(first)
                                    : buttonTextOf(first) + " +" + QString::number(more.size()));

@@ -26,8 +26,7 @@
 namespace npuwb::ui {
 
 LossPage::LossPage(const ShellActions& shell)
-    : AnalysisPage(WorkStep::Loss, &Project::loss,
-                   say("Compare the loss of a training run on the NPU with that of a CPU or GPU run.")),
+    : AnalysisPage(WorkStep::Loss, &Project::loss),
       saver_(addRunner()),
       exportPoints_(makeAction(this, "exportLossPoints", say("Export points…"), [this] { exportPoints(); })),
       keepFailed_(makeAction(this, "keepFailedLogs", say("Keep these logs, to give a pattern"),

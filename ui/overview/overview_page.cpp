@@ -11,6 +11,7 @@
 #include "ui/overview/start_cards.h"
 #include "ui/overview/step_row.h"
 #include "ui/page/layouts.h"
+#include "ui/page/lazy_page.h"
 #include "ui/project/commands.h"
 #include "ui/project/session.h"
 #include "ui/theme/icons.h"
@@ -44,9 +45,13 @@ void collectButtons(QWidget* widget, const QLayout* layout, std::vector<QWidget*
 
 }  // namespace
 
+PageInfo OverviewPage::pageInfo() {
+    return {.id = "overview", .title = say("Overview"), .icon = "overview"};
+}
+
 OverviewPage::OverviewPage(const ShellActions& shell, ProjectSession& project, ProjectCommands& commands,
                            RecentList& recent)
-    : Page({.id = "overview", .title = say("Overview"), .icon = "overview"}),
+    : Page(pageInfo()),
       project_(project),
       details_(decorated(makeAction(this, "reportDetails", say("Report details…"), [this] { editDetails(); }),
                          "options", say("The title, author, notes, chip and CANN version of the report"))),
@@ -58,7 +63,7 @@ OverviewPage::OverviewPage(const ShellActions& shell, ProjectSession& project, P
       outlookIcon_(new IconLabel({}, 2)),
       outlookTitle_(makeProse()),
       nextStep_(makeProse()),
-      settings_(new ElidedLabel) {
+      settings_(makeProse({}, "muted")) {
     exportAction()->setObjectName("exportReport");
     exportAction()->setText(say("Export report…"));
     exportAction()->setIconText(exportAction()->text().remove("…"));
@@ -92,8 +97,8 @@ QWidget* OverviewPage::makeProjectCard(QAction* save) {
     place_->setObjectName("projectPlace");
     setRole(place_, "muted");
     settings_->setObjectName("testedSettings");
-    setRole(settings_, "muted");
-    QBoxLayout* title = rowOf({name_, {place_, 1}, {settings_, 2}, makeButton(save, "link")}, 12, {2, 0, 0, 0});
+    settings_->setContentsMargins(2, 0, 0, 0);
+    QBoxLayout* title = rowOf({name_, {place_, 1}, makeButton(save, "link")}, 12, {2, 0, 0, 0});
 
     outlookTitle_->setObjectName("outlook");
     outlookTitle_->setFont(scaledFont(1.1, QFont::DemiBold));
@@ -104,6 +109,7 @@ QWidget* OverviewPage::makeProjectCard(QAction* save) {
     QFrame* card = makeCard("card", 10);
     layoutOf(card)->addLayout(title);
     layoutOf(card)->addWidget(outlook_);
+    layoutOf(card)->addWidget(settings_);
     return card;
 }
 
@@ -117,9 +123,9 @@ QWidget* OverviewPage::makeStepsCard() {
         indented->addSpacing(page->info().parent.isEmpty() ? 0 : fontMetrics().height() * 3 / 2);
         indented->addWidget(row);
         layoutOf(card)->addLayout(indented, 1);
-        connect(row, &StepRow::pageWanted, this, [this, page = page] { Q_EMIT pageChosen(page); });
+        connect(row, &StepRow::pageWanted, this, [this, step = step] { Q_EMIT stepChosen(step); });
         connect(row, &StepRow::acceptanceWanted, this, [this, step = step] { editAcceptance(step); });
-        connect(page, &Page::stateChanged, this, &OverviewPage::refresh);
+        connect(page, &LazyPage::stateChanged, this, &OverviewPage::refresh);
     }
     layoutOf(card)->addStretch();
     return card;
@@ -186,7 +192,7 @@ void OverviewPage::orderFocus() {
 
 void OverviewPage::goOn() {
     if (stepToOpen_) {
-        Q_EMIT pageChosen(project_.steps().at(*stepToOpen_));
+        Q_EMIT stepChosen(*stepToOpen_);
     } else {
         exportAction()->trigger();
     }
@@ -199,7 +205,7 @@ void OverviewPage::editDetails() {
 }
 
 void OverviewPage::editAcceptance(WorkStep step) {
-    const Page* page = project_.steps().at(step);
+    const LazyPage* page = project_.steps().at(step);
     std::string name = project_.details().author;
     for (const auto& [other, acceptance] : project_.accepted()) {
         name = acceptance.by.empty() ? name : acceptance.by;

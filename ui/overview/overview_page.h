@@ -18,6 +18,7 @@ class OverviewPage : public Page {
 
 public:
     OverviewPage(const ShellActions& shell, ProjectSession& project, ProjectCommands& commands, RecentList& recent);
+    static PageInfo pageInfo();
 
     void reload() override;
     std::vector<QAction*> commands() const override;
@@ -28,7 +29,7 @@ public:
     void clearMessages();
 
 Q_SIGNALS:
-    void pageChosen(npuwb::ui::Page* page);
+    void stepChosen(npuwb::WorkStep step);
     void recentChosen(const npuwb::ui::RecentEntry& entry);
 
 protected:
@@ -53,7 +54,7 @@ private:
     IconLabel* outlookIcon_;
     QLabel* outlookTitle_;
     QLabel* nextStep_;
-    ElidedLabel* settings_;
+    QLabel* settings_;
     /// Missing when only the report is left.
     std::optional<WorkStep> stepToOpen_;
     std::vector<StepRow*> rows_;

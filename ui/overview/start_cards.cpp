@@ -4,6 +4,7 @@
 
 #include "core/io/files.h"
 #include "ui/page/layouts.h"
+#include "ui/theme/elision.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
@@ -13,14 +14,14 @@ namespace npuwb::ui {
 QWidget* makeDropCard(const ShellActions& shell) {
     QBoxLayout* title =
         rowOf({new IconLabel(icon("drop", Tone::Info), 1.4), {makeHeading(say("Drop files anywhere"), 1.1), 1}});
-    QBoxLayout* buttons = rowOf({makeButton(shell.open), makeButton(shell.openFolder)});
     QFrame* card = makeCard("drop", 10);
     layoutOf(card)->addLayout(title);
     layoutOf(card)->addWidget(makeProse(
         say("Each goes to the page that reads it. The analysis runs on this machine and needs no NPU, CANN or Python."),
         "muted"));
-    layoutOf(card)->addLayout(buttons);
-    layoutOf(card)->addWidget(makeButton(shell.loadSample));
+    for (QAction* action : {shell.open, shell.openFolder, shell.loadSample}) {
+        layoutOf(card)->addWidget(makeButton(action));
+    }
     return card;
 }
 
@@ -92,7 +93,7 @@ void RecentCard::fitTitles() {
     const int room = width() - fontMetrics().height() * 4;
     for (QPushButton* button : findChildren<QPushButton*>()) {
         if (const QString title = button->accessibleName(); !title.isEmpty()) {
-            button->setText(" " + buttonTextOf(fontMetrics().elidedText(title, Qt::ElideMiddle, room)));
+            button->setText(" " + buttonTextOf(elided(fontMetrics(), title, Qt::ElideMiddle, room)));
         }
     }
 }

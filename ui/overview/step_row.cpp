@@ -1,12 +1,15 @@
 #include "ui/overview/step_row.h"
 
+#include <QAction>
 #include <QPushButton>
+#include <QToolButton>
 
 #include "ui/page/layouts.h"
-#include "ui/page/page.h"
+#include "ui/page/lazy_page.h"
+#include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
-#include "ui/widgets/action_button.h"
+#include "ui/widgets/controls.h"
 
 namespace npuwb::ui {
 namespace {
@@ -18,7 +21,7 @@ QString describeAcceptance(const Acceptance& acceptance) {
 
 }  // namespace
 
-StepRow::StepRow(WorkStep step, const Page& page)
+StepRow::StepRow(WorkStep step, const LazyPage& page)
     : step_(step),
       icon_(new IconLabel({}, 1.2)),
       summary_(new ElidedLabel),
@@ -44,8 +47,15 @@ StepRow::StepRow(WorkStep step, const Page& page)
     open->setAccessibleName(say("Go to {}", page.info().title.toStdString()));
     setRole(open, "link");
     connect(open, &QPushButton::clicked, this, &StepRow::pageWanted);
-    QToolButton* exportButton = iconButtonFor(page.exportAction(), "export");
-    exportButton->setObjectName(page.exportAction()->objectName());
+    QToolButton* exportButton =
+        makeIconButton(icon("export"), say("Export PDF…"), [&page] { page.built()->exportAction()->trigger(); });
+    exportButton->setObjectName("exportPdf");
+    exportButton->setEnabled(false);
+    // The rows are there before any page of a step is.
+    connect(&page, &LazyPage::created, exportButton, [exportButton](const Page* built) {
+        exportButton->setEnabled(built->exportAction()->isEnabled());
+        connect(built->exportAction(), &QAction::enabledChanged, exportButton, &QWidget::setEnabled);
+    });
 
     setLayout(rowOf({icon_, Gap{8}, {lines, 1}, Gap{8}, accept_, open, exportButton}, 2, {12, 3, 8, 3}));
 }

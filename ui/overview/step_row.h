@@ -12,14 +12,14 @@ namespace npuwb::ui {
 
 class ElidedLabel;
 class IconLabel;
-class Page;
+class LazyPage;
 
 /// One step in two lines: its verdict, and below it the next thing to do or why its problems are accepted.
 class StepRow : public QFrame {
     Q_OBJECT
 
 public:
-    StepRow(WorkStep step, const Page& page);
+    StepRow(WorkStep step, const LazyPage& page);
 
     WorkStep step() const { return step_; }
     /// `acceptance` may be null.

@@ -57,8 +57,8 @@ public:
     }
 
 protected:
-    AnalysisPage(WorkStep step, std::optional<Request> Project::*saved, const QString& purpose)
-        : Page(stepPageInfo(step, purpose)), step_(step), saved_(saved) {
+    AnalysisPage(WorkStep step, std::optional<Request> Project::*saved, const QString& /*purpose*/ = {})
+        : Page(stepPageInfo(step)), step_(step), saved_(saved) {
         watchRunner(session_.runner());
         connect(&session_, &SessionSignals::requestChanged, this, &Page::workChanged);
         connect(session_.runner(), &JobRunner::busyChanged, this, &Page::workChanged);

@@ -4,6 +4,7 @@
 #include <QScrollArea>
 
 #include "ui/widgets/controls.h"
+#include "ui/widgets/fitting_row.h"
 
 namespace npuwb::ui {
 
@@ -39,6 +40,11 @@ inline QBoxLayout* filledBox(QBoxLayout* box, std::initializer_list<BoxItem> ite
 /// A `spacing` of -1 is that of the parent.
 inline QBoxLayout* rowOf(std::initializer_list<BoxItem> items, int spacing = -1, QMargins margins = {}) {
     return filledBox(new QHBoxLayout, items, spacing, margins);
+}
+
+/// Its buttons lose their text where room is short.
+inline QBoxLayout* fittingRowOf(std::initializer_list<BoxItem> items, int spacing = -1, QMargins margins = {}) {
+    return filledBox(new FittingRow, items, spacing, margins);
 }
 
 inline QBoxLayout* columnOf(std::initializer_list<BoxItem> items, int spacing = -1, QMargins margins = {}) {

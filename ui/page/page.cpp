@@ -18,14 +18,41 @@
 #include "ui/theme/theme.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/error_banner.h"
+#include "ui/widgets/fitting_row.h"
 #include "ui/widgets/job_bar.h"
 #include "ui/widgets/job_runner.h"
 
 namespace npuwb::ui {
 
-PageInfo stepPageInfo(WorkStep step, const QString& purpose, std::string_view icon) {
-    return {toQt(workStepId(step)), toQt(workStepTitle(step)), std::string(icon.empty() ? workStepId(step) : icon),
-            purpose};
+namespace {
+
+QString purposeOf(WorkStep step) {
+    using enum WorkStep;
+    switch (step) {
+    case Environment: return say("See a host's chips, what is wrong with its TensorFlow stack, and how to mend it.");
+    case Port: return say("Rewrite a TensorFlow project for the NPU, and review each change beside the original.");
+    case Configure: return say("Choose the adapter's options, get their code, and look up its API.");
+    case Predictions: return say("Compare the NPU's predictions in each precision mode with a CPU or GPU reference.");
+    case Loss: return say("Compare the loss of a training run on the NPU with that of a CPU or GPU run.");
+    case Operators: return say("Find the operator that goes wrong, from the NPU's dumps and a reference.");
+    case Fusion: return say("See what auto-fusion fuses, whether results still agree, and what it gains.");
+    case Runs: return say("Run your model in each precision mode, on an NPU or emulated on CPU.");
+    }
+    return {};
+}
+
+}  // namespace
+
+PageInfo stepPageInfo(WorkStep step) {
+    using enum WorkStep;
+    const std::string_view id = workStepId(step);
+    return {.id = toQt(id),
+            .title = toQt(workStepTitle(step)),
+            .icon = std::string(step == Configure ? "options"
+                                : step == Runs    ? "run"
+                                                  : id),
+            .purpose = purposeOf(step),
+            .parent = step == Loss || step == Operators ? toQt(workStepId(Predictions)) : QString()};
 }
 
 StepState unreadableState(WorkStep step, const Message& reason) {
@@ -34,7 +61,7 @@ StepState unreadableState(WorkStep step, const Message& reason) {
 
 Page::Page(PageInfo info)
     : info_(std::move(info)),
-      header_(new QHBoxLayout),
+      header_(new FittingRow(QWIDGETSIZE_MAX)),
       body_(new QVBoxLayout),
       stamp_(makeLabel({}, "stamp")),
       error_(new ErrorBanner),

@@ -40,8 +40,8 @@ struct PageInfo {
     QString parent;
 };
 
-/// With the step's id and title. Without an `icon`, the id names that too.
-PageInfo stepPageInfo(WorkStep step, const QString& purpose, std::string_view icon = {});
+/// Known before the step's page is built.
+PageInfo stepPageInfo(WorkStep step);
 
 /// The window's own actions, which pages show as buttons.
 struct ShellActions {
@@ -60,7 +60,6 @@ public:
     explicit Page(PageInfo info);
 
     const PageInfo& info() const { return info_; }
-    void listUnder(const Page& step) { info_.parent = step.info().id; }
     virtual StepState state() const { return {}; }
     virtual bool isListed() const { return true; }
 

@@ -4,32 +4,22 @@
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QMenu>
-#include <QPainter>
 #include <QPushButton>
 
 #include "core/adapter/precision_modes.h"
 #include "ui/port/port_session.h"
+#include "ui/theme/elision.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/fitting_row.h"
 
 namespace npuwb::ui {
-namespace {
-
-/// A sentence, unlike a name, reads better without its end than without its middle.
-class SentenceLabel : public ElidedLabel {
-protected:
-    void paintEvent(QPaintEvent* /*event*/) override {
-        QPainter(this).drawText(rect(), Qt::AlignVCenter, fontMetrics().elidedText(text(), Qt::ElideRight, width()));
-    }
-};
-
-}  // namespace
 
 PortInputs::PortInputs(PortSession& session, const Actions& actions)
     : session_(session),
       project_(new QPushButton),
       target_(new ComboBox),
-      reason_(new SentenceLabel),
+      reason_(new ElidedLabel),
       distribution_(new ComboBox),
       mode_(new ComboBox),
       tuned_(new QPushButton),
@@ -59,7 +49,8 @@ PortInputs::PortInputs(PortSession& session, const Actions& actions)
     tuned_->setMenu(new QMenu(tuned_));
     tuned_->menu()->addActions({actions.chooseTuned, actions.addTuned, actions.clearTuned});
 
-    auto* row = new QHBoxLayout(this);
+    auto* row = new FittingRow(0);
+    setLayout(row);
     row->setContentsMargins(0, 0, 0, 0);
     const auto addField = [row](const QString& name, QWidget* field) {
         QLabel* label = makeLabel(name, "muted");
@@ -92,8 +83,8 @@ void PortInputs::refresh() {
         return;
     }
     const PortRequest& request = result->request;
-    project_->setText(buttonTextOf(fontMetrics().elidedText(toQt(Message::verbatim(fileName(request.input))),
-                                                            Qt::ElideMiddle, fontMetrics().averageCharWidth() * 22)));
+    project_->setText(buttonTextOf(elided(fontMetrics(), toQt(Message::verbatim(fileName(request.input))),
+                                          Qt::ElideMiddle, fontMetrics().averageCharWidth() * 22)));
     project_->setToolTip(toolTipOf(toQt(Message::verbatim(request.input))));
     target_->setItemText(0, request.target ? say("auto") : say("auto: {}", targetId(result->target)));
     target_->setCurrentIndex(request.target ? target_->findData(toQt(targetId(*request.target))) : 0);

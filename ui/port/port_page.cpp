@@ -27,8 +27,7 @@
 namespace npuwb::ui {
 
 PortPage::PortPage(const ShellActions& shell)
-    : Page(stepPageInfo(WorkStep::Port,
-                        say("Rewrite a TensorFlow project for the NPU, and review each change beside the original."))),
+    : Page(stepPageInfo(WorkStep::Port)),
       writer_(session_, addRunner(), *this),
       comparer_(addRunner()),
       treeChecker_(addRunner()) {

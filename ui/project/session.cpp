@@ -10,7 +10,7 @@
 #include "core/project/project_paths.h"
 #include "core/project/sample_project.h"
 #include "ui/page/host_list.h"
-#include "ui/page/page.h"
+#include "ui/page/lazy_page.h"
 #include "ui/theme/text.h"
 
 namespace npuwb::ui {
@@ -22,6 +22,13 @@ bool holdsMoreThanSettings(const Project& project) {
                                    .environment = project.host.isSnapshot() ? project.environment : std::string(),
                                    .options = project.options,
                                    .encoding = project.encoding});
+}
+
+bool hasWorkIn(WorkStep step, Project project) {
+    // The session keeps the host itself, and the checks are not among the keys of their step.
+    Project blank{.host = project.host};
+    const auto partOf = [step](Project& whole) { return saveOptions(definitionOf(step).optionsIn(whole)); };
+    return partOf(project) != partOf(blank) || (step == WorkStep::Environment && !project.environment.empty());
 }
 
 }  // namespace
@@ -57,28 +64,40 @@ ProjectSession::ProjectSession(HostList& hosts, std::string recoveryFolder)
     connect(&saver_, &JobRunner::cancelled, this, [this] { Q_EMIT saveEnded(false); });
 }
 
-void ProjectSession::watch(const std::vector<Page*>& pages) {
-    for (Page* page : pages) {
-        protectInputsIn(*page);
-        if (const std::optional<WorkStep> step = workStepFromId(page->info().id.toStdString())) {
+void ProjectSession::watch(const std::vector<LazyPage*>& pages) {
+    for (LazyPage* page : pages) {
+        connect(page, &LazyPage::created, this, &ProjectSession::follow);
+        if (const std::optional<WorkStep> step = page->step()) {
             steps_[*step] = page;
-            connect(page, &Page::workChanged, this, &ProjectSession::noteChange);
-            connect(page, &Page::workChanged, &crossChecker_, &CrossCheckKeeper::checkAgain);
-            connect(page, &Page::stateChanged, this, [this, page, step = *step] {
-                if (const Message summary = page->state().summary;
-                    std::exchange(summaries_[step], summary) != summary) {
-                    crossChecker_.checkAgain();
-                }
-            });
         }
     }
     recovery_.lookForAbandoned();
 }
 
+void ProjectSession::follow(Page* page) {
+    protectInputsIn(*page);
+    const std::optional<WorkStep> step = workStepFromId(page->info().id.toStdString());
+    if (!step) {
+        return;
+    }
+    pages_[*step] = page;
+    connect(page, &Page::workChanged, this, &ProjectSession::noteChange);
+    connect(page, &Page::workChanged, &crossChecker_, &CrossCheckKeeper::checkAgain);
+    connect(page, &Page::stateChanged, this, [this, page, step = *step] {
+        if (const Message summary = page->state().summary; std::exchange(summaries_[step], summary) != summary) {
+            crossChecker_.checkAgain();
+        }
+    });
+}
+
+Page& ProjectSession::pageOf(WorkStep step) const {
+    return steps_.at(step)->page();
+}
+
 StepState ProjectSession::stateOf(WorkStep step) const {
-    const Page* page = steps_.at(step);
-    return page->hasActiveRun() && step == WorkStep::Runs ? page->state()
-                                                          : crossChecker_.checks().applyTo(step, page->state());
+    const LazyPage* page = steps_.at(step);
+    const bool isRunning = step == WorkStep::Runs && page->built() != nullptr && page->built()->hasActiveRun();
+    return isRunning ? page->state() : crossChecker_.checks().applyTo(step, page->state());
 }
 
 void ProjectSession::protectInputsIn(Page& page) const {
@@ -91,7 +110,7 @@ Project ProjectSession::current() const {
                     .accepted = accepted_,
                     .inputs = records_,
                     .encoding = JobRunner::encoding()};
-    for (const auto& [step, page] : steps_) {
+    for (const auto& [step, page] : pages_) {
         page->storeIn(project);
     }
     return project;
@@ -134,7 +153,7 @@ bool ProjectSession::holdsNoWork() const {
     if (!path_.empty() || isSaving() || isModified()) {
         return false;
     }
-    return isSample_ || std::ranges::none_of(steps_, [this](const auto& entry) {
+    return isSample_ || std::ranges::none_of(pages_, [this](const auto& entry) {
                return entry.first != WorkStep::Configure && holdsWorkIn(*entry.second);
            });
 }
@@ -154,12 +173,7 @@ void ProjectSession::take(const OpenedWork& work) {
     problems_.clear();
     JobRunner::setEncoding(work.project.encoding);
     adoptHost(work.project.host);
-    for (const auto& [step, page] : steps_) {
-        page->restoreKeepingTab(work.project);
-        if (isSample_) {
-            page->completeSample();
-        }
-    }
+    restorePages(work.project);
     savedForms_ = {work.project, current()};
     savedForms_.front().host = savedForms_.back().host;
     savedOtherChanges_ = otherChanges_;
@@ -169,6 +183,30 @@ void ProjectSession::take(const OpenedWork& work) {
     Q_EMIT taken();
     Q_EMIT noticesChanged();
     followWork();
+}
+
+void ProjectSession::restorePages(const Project& project) {
+    const auto restore = [&](Page& page) {
+        page.restoreKeepingTab(project);
+        if (isSample_) {
+            page.completeSample();
+        }
+    };
+    for (const auto& [step, page] : steps_) {
+        if (page->built() != nullptr || isSample_ || hasWorkIn(step, project)) {
+            restore(page->page());
+        }
+    }
+    // A page may hold a key that is not listed for its step. If anything is missing, every page gets the project.
+    Project held = current();
+    held.host = project.host;
+    if (!holdSameWork(held, project)) {
+        for (const auto& [step, page] : steps_) {
+            if (page->built() == nullptr) {
+                restore(page->page());
+            }
+        }
+    }
 }
 
 void ProjectSession::startNew() {
@@ -184,8 +222,8 @@ void ProjectSession::loadSample() {
 void ProjectSession::takeSample(Project sample) {
     if (!holdsNoWork()) {
         for (const auto& [step, page] : steps_) {
-            if (!holdsWorkIn(*page)) {
-                page->loadSample();
+            if (!holdsWorkIn(page->page())) {
+                page->page().loadSample();
             }
         }
         return;
@@ -254,7 +292,7 @@ void ProjectSession::setDetails(const ReportDetails& details) {
 
 void ProjectSession::setEncoding(const std::string& encoding) {
     JobRunner::setEncoding(encoding);
-    for (const auto& [step, page] : steps_) {
+    for (const auto& [step, page] : pages_) {
         page->readAgain();
     }
     followWork();
@@ -318,7 +356,7 @@ void ProjectSession::startCheck() {
 }
 
 void ProjectSession::restoreStepsWithProblems(const Project& project) {
-    for (const auto& [step, page] : steps_) {
+    for (const auto& [step, page] : pages_) {
         const auto isRead = [step = step](const InputProblem& problem) {
             return std::ranges::find(problem.steps, step) != problem.steps.end();
         };
@@ -341,7 +379,7 @@ void ProjectSession::relink(const std::string& oldPath, const std::string& newPa
     ++otherChanges_;
     if (relinked.host != held.host) {
         adoptHost(relinked.host);
-        steps_.at(WorkStep::Environment)->restoreFrom(relinked);
+        pageOf(WorkStep::Environment).restoreFrom(relinked);
     }
     restoreStepsWithProblems(relinked);
     startCheck();
@@ -385,7 +423,7 @@ void ProjectSession::useForeignHost() {
     // Choosing a host clears the checks, and these were made on it.
     const Project held = current();
     hosts_.choose(held.host);
-    steps_.at(WorkStep::Environment)->restoreFrom(held);
+    pageOf(WorkStep::Environment).restoreFrom(held);
 }
 
 void ProjectSession::dropForeignHost() {

@@ -17,6 +17,7 @@
 namespace npuwb::ui {
 
 class HostList;
+class LazyPage;
 class Page;
 
 /// A project on its way into a window.
@@ -43,10 +44,12 @@ public:
     ProjectSession(HostList& hosts, std::string recoveryFolder);
 
     /// Call it once, with all pages. Those that are no step are passed over.
-    void watch(const std::vector<Page*>& pages);
+    void watch(const std::vector<LazyPage*>& pages);
     /// Keeps the page's exports clear of the project and its inputs. `watch` does this for its pages.
     void protectInputsIn(Page& page) const;
-    const std::map<WorkStep, Page*>& steps() const { return steps_; }
+    const std::map<WorkStep, LazyPage*>& steps() const { return steps_; }
+    /// Builds it if needed.
+    Page& pageOf(WorkStep step) const;
     /// That of its page, with what the other steps show of it.
     StepState stateOf(WorkStep step) const;
     CrossCheckKeeper& crossChecker() { return crossChecker_; }
@@ -117,6 +120,8 @@ Q_SIGNALS:
     void failed(const npuwb::Error& error);
 
 private:
+    void follow(Page* page);
+    void restorePages(const Project& project);
     void noteChange();
     void followWork();
     void adoptHost(const HostSpec& host);
@@ -128,7 +133,9 @@ private:
     void restoreStepsWithProblems(const Project& project);
 
     HostList& hosts_;
-    std::map<WorkStep, Page*> steps_;
+    std::map<WorkStep, LazyPage*> steps_;
+    /// Those that are built. The others hold no work.
+    std::map<WorkStep, Page*> pages_;
     std::string path_;
     std::string fileDigest_;
     FileStamp fileStamp_;

@@ -170,7 +170,11 @@ void FormRows::addText(const FieldSpec& field) {
 
 void FormRows::addPair(const FieldSpec& first, const FieldSpec& second) {
     QLineEdit* edit = makeEdit(first);
-    QBoxLayout* line = rowOf({{edit, 1}, Gap{4}, makeLabel(second.label, "muted"), {makeEdit(second), 1}}, 6);
+    QLineEdit* secondEdit = makeEdit(second);
+    for (QLineEdit* field : {edit, secondEdit}) {
+        field->setMinimumWidth(field->fontMetrics().height() * 4);
+    }
+    QBoxLayout* line = rowOf({{edit, 1}, Gap{4}, makeLabel(second.label, "muted"), {secondEdit, 1}}, 6);
     const int row = grid_->rowCount();
     addLabel(first, edit, row);
     grid_->addLayout(line, row, 1);

@@ -159,6 +159,8 @@ QWidget* FormTab::createPane() {
     buttons->addWidget(makeButton(start_, "primary"));
     buttons->addWidget(host, 1);
     QFrame* card = makeCard("card", 3);
+    // Two fields share some of its rows.
+    card->setMinimumWidth(fontMetrics().height() * 21);
     layoutOf(card)->addWidget(area, 1);
     auto* python = new PythonPicker(hosts_);
     connect(&session(), &RunSession::finished, python, [this, python] { python->learnFrom(session().runAsOfNow()); });

@@ -136,17 +136,17 @@ QLayout* RunView::createHeader() {
     status_->setObjectName("runStatus");
     setRole(status_, "muted");
     QBoxLayout* text = columnOf({title_, status_}, 0);
-    return rowOf({icon_,
-                  Gap{2},
-                  {text, 1},
-                  buttonWhileEnabled(rejoin_, "primary"),
-                  buttonWhileEnabled(cancel_),
-                  buttonWhileEnabled(compare_, "primary"),
-                  buttonWhileEnabled(useAsReference_, "primary"),
-                  buttonWhileEnabled(applyInPort_, "primary"),
-                  buttonWhileEnabled(tune_),
-                  buttonWhileEnabled(repeat_),
-                  iconButtonFor(openFolder_, "folder")});
+    return fittingRowOf({icon_,
+                         Gap{2},
+                         {text, 1},
+                         buttonWhileEnabled(rejoin_, "primary"),
+                         buttonWhileEnabled(cancel_),
+                         buttonWhileEnabled(compare_, "primary"),
+                         buttonWhileEnabled(useAsReference_, "primary"),
+                         buttonWhileEnabled(applyInPort_, "primary"),
+                         buttonWhileEnabled(tune_),
+                         buttonWhileEnabled(repeat_),
+                         iconButtonFor(openFolder_, "folder")});
 }
 
 QWidget* RunView::createSteps() {

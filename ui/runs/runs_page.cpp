@@ -28,9 +28,7 @@ bool hasRunGoneWell(const RunRecord& run) {
 }  // namespace
 
 RunsPage::RunsPage(HostList& hosts, QSettings& settings)
-    : TabbedPage(stepPageInfo(WorkStep::Runs,
-                              say("Run your model in each precision mode, on an NPU or emulated on CPU."), "run")),
-      values_(new FormValues(settings, this)) {
+    : TabbedPage(stepPageInfo(WorkStep::Runs)), values_(new FormValues(settings, this)) {
     for (const RunForm& form : {sweepForm(), previewForm(), tuneForm(), captureForm()}) {
         auto* tab = new FormTab(form, *values_, hosts, addRunner());
         forms_.push_back(tab);

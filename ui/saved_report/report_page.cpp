@@ -11,10 +11,11 @@
 
 namespace npuwb::ui {
 
-ReportPage::ReportPage()
-    : Page({.id = "report", .title = say("Saved report"), .icon = "report"}),
-      view_(new BlocksView),
-      subtitle_(makeProse({}, "muted")) {
+PageInfo ReportPage::pageInfo() {
+    return {.id = "report", .title = say("Saved report"), .icon = "report"};
+}
+
+ReportPage::ReportPage() : Page(pageInfo()), view_(new BlocksView), subtitle_(makeProse({}, "muted")) {
     header()->addStretch();
     header()->addWidget(makeButton(exportAction(), "primary"));
     QFrame* card = makeCard("card", 4);

@@ -12,6 +12,7 @@ class BlocksView;
 class ReportPage : public Page {
 public:
     ReportPage();
+    static PageInfo pageInfo();
 
     bool isListed() const override { return document_.has_value(); }
     bool accepts(ContentKind kind) const override { return kind == ContentKind::Report; }

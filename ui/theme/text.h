@@ -12,9 +12,8 @@ namespace npuwb::ui {
 inline QString toQt(std::string_view text) {
     return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
 }
-inline QString toQt(const Message& message) {
-    return toQt(message.text());
-}
+/// In a window, it names controls where the message names flags; see window_words.h.
+QString toQt(const Message& message);
 
 /// A translated literal. The window shares the catalogue of `core` and does not use `tr()`.
 template <typename... Arguments>

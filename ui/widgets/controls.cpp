@@ -6,14 +6,25 @@
 #include <QListView>
 #include <QPainter>
 #include <QPushButton>
-#include <QStyle>
+#include <QStylePainter>
 #include <QToolButton>
 
+#include "ui/theme/elision.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/fitting_row.h"
 
 namespace npuwb::ui {
+namespace {
+
+/// A sentence is read from its start; a name or a path is told by both its ends.
+QString fitted(const QString& text, const QFontMetrics& metrics, int width) {
+    const bool isSentence = text.count(' ') >= 4 || text.contains(u'：') || text.contains(u'，');
+    return elided(metrics, text, isSentence ? Qt::ElideRight : Qt::ElideMiddle, width);
+}
+
+}  // namespace
 
 void setRole(QWidget* widget, const char* role) {
     widget->setProperty("role", role);
@@ -71,7 +82,7 @@ void clearLayout(QLayout* layout) {
 }
 
 QPushButton* makeButton(QAction* action, const char* role) {
-    auto* button = new QPushButton;
+    auto* button = new FoldingButton;
     setRole(button, role);
     button->setObjectName(action->objectName());
     const auto follow = [=, isPrimary = std::string_view(role) == "primary"] {
@@ -141,12 +152,8 @@ QSize ElidedLabel::minimumSizeHint() const {
 }
 
 void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {
-    // A sentence is read from its start; a name or a path is told by both its ends.
-    const bool isSentence = text().count(' ') >= 4 || text().contains(u'：') || text().contains(u'，');
-    QPainter painter(this);
-    painter.drawText(
-        contentsRect(), static_cast<int>(alignment()),
-        fontMetrics().elidedText(text(), isSentence ? Qt::ElideRight : Qt::ElideMiddle, contentsRect().width() + 1));
+    QPainter(this).drawText(contentsRect(), static_cast<int>(alignment()),
+                            fitted(text(), fontMetrics(), contentsRect().width() + 1));
 }
 
 bool ElidedLabel::event(QEvent* event) {
@@ -162,9 +169,30 @@ ComboBox::ComboBox() {
     setMaxVisibleItems(16);
 }
 
-void ComboBox::paintEvent(QPaintEvent* event) {
-    QComboBox::paintEvent(event);
-    QPainter painter(this);
+QSize ComboBox::minimumSizeHint() const {
+    const QSize whole = QComboBox::minimumSizeHint();
+    return {std::min(whole.width(), fontMetrics().height() * 6), whole.height()};
+}
+
+void ComboBox::showPopup() {
+    view()->setMinimumWidth(std::min(view()->sizeHintForColumn(0) + 24, window()->width()));
+    QComboBox::showPopup();
+}
+
+void ComboBox::paintEvent(QPaintEvent* /*event*/) {
+    QStylePainter painter(this);
+    painter.setPen(palette().color(QPalette::Text));
+    QStyleOptionComboBox option;
+    initStyleOption(&option);
+    painter.drawComplexControl(QStyle::CC_ComboBox, option);
+    if (currentIndex() < 0 && !placeholderText().isEmpty()) {
+        option.palette.setBrush(QPalette::ButtonText, option.palette.placeholderText());
+        option.currentText = placeholderText();
+    }
+    const int room = style()->subControlRect(QStyle::CC_ComboBox, &option, QStyle::SC_ComboBoxEditField, this).width();
+    option.currentText = fitted(option.currentText, fontMetrics(),
+                                room - (option.currentIcon.isNull() ? 0 : option.iconSize.width() + 4));
+    painter.drawControl(QStyle::CE_ComboBoxLabel, option);
     paintIcon(painter, QRectF(width() - 21, (height() - 16) / 2.0, 16, 16), "chevron",
               isEnabled() ? currentTheme().muted : currentTheme().disabled);
 }

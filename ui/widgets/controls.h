@@ -63,10 +63,12 @@ protected:
     bool event(QEvent* event) override;
 };
 
-/// A style sheet cannot draw an arrow in the theme's colour, so this does.
+/// A style sheet cannot draw an arrow in the theme's colour, so this does. It elides its text where room is short.
 class ComboBox : public QComboBox {
 public:
     ComboBox();
+    QSize minimumSizeHint() const override;
+    void showPopup() override;
 
 protected:
     void paintEvent(QPaintEvent* event) override;

@@ -6,6 +6,7 @@
 #include <QPushButton>
 #include <QToolButton>
 
+#include "ui/theme/elision.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
@@ -48,7 +49,7 @@ void ErrorBanner::addChoices(const Choice& choice) {
     constexpr std::size_t mostButtons = 5;
     QBoxLayout* row = layoutOf(choices_);
     const auto addButton = [&](const QString& text, const std::string& option, const std::string& value) {
-        auto* button = new QPushButton(buttonTextOf(fontMetrics().elidedText(text, Qt::ElideMiddle, 200)));
+        auto* button = new QPushButton(buttonTextOf(elided(fontMetrics(), text, Qt::ElideMiddle, 200)));
         connect(button, &QPushButton::clicked, this, [=, this] { Q_EMIT chosen(option, value); });
         row->addWidget(button);
     };

@@ -26,6 +26,10 @@ int alignmentOf(const Column& column) {
 
 }  // namespace
 
+QString shownTextOf(const Cell& cell) {
+    return cell.text.empty() ? toQt(cell.display()) : toQt(cell.text);
+}
+
 void TableModel::setTable(Table table) {
     beginResetModel();
     table_ = std::move(table);
@@ -48,9 +52,7 @@ void TableModel::sort(int column, Qt::SortOrder order) {
 
 void TableModel::chooseRows() {
     rows_.clear();
-    const auto matches = [this](const Cell& cell) {
-        return toQt(cell.display()).contains(filter_, Qt::CaseInsensitive);
-    };
+    const auto matches = [this](const Cell& cell) { return shownTextOf(cell).contains(filter_, Qt::CaseInsensitive); };
     for (std::size_t row = 0; row < table_.rows.size(); ++row) {
         if (filter_.isEmpty() || std::ranges::any_of(table_.rows[row], matches)) {
             rows_.push_back(row);
@@ -99,8 +101,9 @@ QVariant TableModel::data(const QModelIndex& index, int role) const {
     }
     const Cell& cell = cellAt(index);
     switch (role) {
-    case Qt::DisplayRole: return toQt(cell.display());
-    case Qt::ToolTipRole: return toolTipOf(cell.hint.empty() ? toQt(cell.exact()) : toQt(cell.hint));
+    case Qt::DisplayRole: return shownTextOf(cell);
+    case Qt::ToolTipRole:
+        return toolTipOf(!cell.hint.empty() ? toQt(cell.hint) : cell.value ? toQt(cell.exact()) : shownTextOf(cell));
     case Qt::TextAlignmentRole: return alignmentOf(table_.columns[static_cast<std::size_t>(index.column())]);
     default: return {};
     }

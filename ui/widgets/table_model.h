@@ -8,6 +8,8 @@
 
 namespace npuwb::ui {
 
+QString shownTextOf(const Cell& cell);
+
 /// Sorts and filters a `Table`. Sorting is by raw value, with NaN as the largest.
 class TableModel : public QAbstractTableModel {
 public:

@@ -9,11 +9,13 @@
 #include <QScrollBar>
 #include <QStyledItemDelegate>
 
+#include <cmath>
 #include <numeric>
 #include <utility>
 
 #include "core/io/delimited_text.h"
 #include "core/report/table_export.h"
+#include "ui/theme/elision.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
@@ -27,6 +29,27 @@ constexpr int padding = 8;
 
 int markWidth(const Cell& cell, const QFontMetrics& metrics) {
     return cell.isStatus || cell.series ? metrics.height() + 2 : 0;
+}
+
+/// Some rows from all over the table, and those whose numbers are likely to be the widest.
+std::vector<std::size_t> rowsToMeasure(const Table& table, std::size_t column) {
+    constexpr std::size_t spread = 200;
+    std::vector<std::size_t> rows;
+    std::vector<std::pair<double, std::size_t>> numbers;
+    for (std::size_t row = 0; row < table.rows.size(); ++row) {
+        if (row % (table.rows.size() / spread + 1) == 0) {
+            rows.push_back(row);
+        }
+        if (const std::optional<double>& value = table.rows[row][column].value; value && std::isnormal(*value)) {
+            numbers.emplace_back(*value, row);
+        }
+    }
+    if (!numbers.empty()) {
+        const auto [lowest, highest] = std::ranges::minmax(numbers);
+        const auto tiniest = std::ranges::min(numbers, {}, [](const auto& number) { return std::abs(number.first); });
+        rows.insert(rows.end(), {lowest.second, highest.second, tiniest.second});
+    }
+    return rows;
 }
 
 class CellPainter : public QStyledItemDelegate {
@@ -66,7 +89,9 @@ public:
 
         painter->setFont(cell.isCode ? codeFont() : cell.isStatus ? scaledFont(1, QFont::DemiBold) : option.font);
         painter->setPen(theme.colour(cell.tone));
-        const QString text = painter->fontMetrics().elidedText(toQt(cell.display()), Qt::ElideMiddle, area.width());
+        // The edge of the view would cut through a number too.
+        area &= view_->viewport()->rect();
+        const QString text = elided(painter->fontMetrics(), shownTextOf(cell), Qt::ElideMiddle, area.width());
         painter->drawText(area, index.data(Qt::TextAlignmentRole).toInt() | Qt::TextSingleLine, text);
         if (index.column() == view_->menuColumn()) {
             paintIcon(*painter, mark.translated(painter->fontMetrics().horizontalAdvance(text) + 2, 1), "chevron",
@@ -186,6 +211,14 @@ void TableView::paintEvent(QPaintEvent* event) {
                      model_->table().rows.empty() ? emptyText_ : say("No row matches this filter."));
 }
 
+void TableView::scrollContentsBy(int dx, int dy) {
+    QTableView::scrollContentsBy(dx, dy);
+    if (dx != 0) {
+        // The cells at the edges are elided to what is in view.
+        viewport()->update();
+    }
+}
+
 void TableView::resizeEvent(QResizeEvent* event) {
     QTableView::resizeEvent(event);
     if (event->size().width() != event->oldSize().width()) {
@@ -194,7 +227,6 @@ void TableView::resizeEvent(QResizeEvent* event) {
 }
 
 void TableView::measureColumns() {
-    constexpr std::size_t rowsMeasured = 200;
     const Table& table = model_->table();
     const QFontMetrics plain = fontMetrics();
     const QFontMetrics strong(scaledFont(1, QFont::DemiBold));
@@ -202,13 +234,13 @@ void TableView::measureColumns() {
     naturalWidths_.clear();
     for (std::size_t column = 0; column < table.columns.size(); ++column) {
         int width = plain.horizontalAdvance(toQt(table.columns[column].title));
-        for (std::size_t row = 0; row < table.rows.size(); row += table.rows.size() / rowsMeasured + 1) {
+        for (const std::size_t row : rowsToMeasure(table, column)) {
             const Cell& cell = table.rows[row][column];
             const int chevron = static_cast<int>(column) == menuColumn_ ? plain.height() : 0;
             width = std::max(width, (cell.isCode     ? code
                                      : cell.isStatus ? strong
                                                      : plain)
-                                            .horizontalAdvance(toQt(cell.display())) +
+                                            .horizontalAdvance(shownTextOf(cell)) +
                                         markWidth(cell, plain) + chevron);
         }
         naturalWidths_.push_back(width + 2 * padding + 3);

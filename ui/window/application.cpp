@@ -128,10 +128,7 @@ void openWhatIsAsked(MainWindow& window, const QCommandLineParser& parser) {
     if (parser.isSet("page")) {
         window.showPage(parser.value("page"));
     } else if (parser.isSet("tab")) {
-        const std::vector<Page*>& pages = window.pages();
-        const auto owner =
-            std::ranges::find_if(pages, [&](const Page* page) { return page->hasTab(parser.value("tab")); });
-        window.showPage(owner == pages.end() ? "environment" : (*owner)->info().id);
+        window.showPageWithTab(parser.value("tab"));
     } else if (parser.isSet("sample") && paths.empty()) {
         window.showPage("accuracy");
     }

@@ -7,6 +7,7 @@
 #include "core/base/secrets.h"
 #include "core/io/files.h"
 #include "ui/page/host_list.h"
+#include "ui/theme/elision.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
@@ -94,7 +95,7 @@ void HostSelector::listHosts() {
     auto* group = new QActionGroup(menu_);
     for (const HostSpec& spec : hosts_.specs()) {
         QAction* action =
-            group->addAction(buttonTextOf(fontMetrics().elidedText(toQt(hostLabel(spec)), Qt::ElideMiddle, 500)));
+            group->addAction(buttonTextOf(elided(fontMetrics(), toQt(hostLabel(spec)), Qt::ElideMiddle, 500)));
         action->setCheckable(true);
         action->setChecked(spec == hosts_.chosen());
         action->setToolTip(toolTipOf(toQt(spec.isSnapshot() ? spec.snapshot : spec.sshConfig)));
@@ -123,7 +124,7 @@ void HostSelector::paintEvent(QPaintEvent* /*event*/) {
     painter.setPen(Qt::white);
     painter.setFont(scaledFont(1));
     painter.drawText(line.translated(0, side - 2), Qt::AlignVCenter | Qt::TextSingleLine,
-                     painter.fontMetrics().elidedText(face.name, Qt::ElideMiddle, qRound(line.width())));
+                     elided(painter.fontMetrics(), face.name, Qt::ElideMiddle, qRound(line.width())));
 }
 
 }  // namespace npuwb::ui

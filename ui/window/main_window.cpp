@@ -14,10 +14,12 @@
 #include "ui/project/session.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
+#include "ui/theme/window_words.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/file_dialogs.h"
 #include "ui/window/host_selector.h"
 #include "ui/window/menu_bar.h"
+#include "ui/window/shortcut_guard.h"
 #include "ui/window/side_bar.h"
 
 namespace npuwb::ui {
@@ -42,6 +44,8 @@ MainWindow::MainWindow(QSettings& settings, std::string recoveryFolder)
       hosts_(settings),
       project_(std::make_unique<ProjectSession>(hosts_, recoveryFolder_)),
       projectCommands_(new ProjectCommands(*project_, recent_, this)) {
+    useWindowWords();
+    new ShortcutGuard(this);
     setWindowIcon(icon("npu-workbench"));
     setAcceptDrops(true);
     // Before the pages, since Overview shows the window's modified mark too.
@@ -49,8 +53,8 @@ MainWindow::MainWindow(QSettings& settings, std::string recoveryFolder)
     const WindowParts parts{
         settings_, recent_, hosts_, *project_, *projectCommands_, new HostSelector(hosts_), createShellActions()};
     stack_ = new PageStack(parts);
-    auto* sideBar = new SideBar(pages(), parts.hostSelector, *project_);
-    connect(sideBar, &SideBar::pageChosen, stack_, &PageStack::select);
+    auto* sideBar = new SideBar(stack_->places(), parts.hostSelector, *project_);
+    connect(sideBar, &SideBar::pageChosen, stack_, [this](LazyPage* place) { stack_->select(place->page()); });
     connect(stack_, &PageStack::selected, sideBar, &SideBar::setCurrent);
     auto* menus = new MenuBar(parts, *stack_, this);
     connect(menus, &MenuBar::languageChanged, this, &MainWindow::successorWanted);
@@ -61,7 +65,7 @@ MainWindow::MainWindow(QSettings& settings, std::string recoveryFolder)
         resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
     }
     showTitle();
-    stack_->select(pages().front());
+    stack_->select(*pages().front());
     stack_->setFocus();
 }
 
@@ -90,13 +94,14 @@ std::unique_ptr<MainWindow> MainWindow::makeSuccessor() {
     const OpenedWork work = project_->work();
     auto successor = std::make_unique<MainWindow>(settings_, recoveryFolder_);
     successor->project_->take(work);
-    for (std::size_t index = 0; index < pages().size(); ++index) {
-        Page* page = successor->pages()[index];
-        if (const QTabBar* shown = pages()[index]->tabBar()) {
-            page->tabBar()->setCurrentIndex(shown->currentIndex());
+    for (std::size_t index = 0; index < stack_->places().size(); ++index) {
+        const Page* old = stack_->places()[index]->built();
+        LazyPage* place = successor->stack_->places()[index];
+        if (old != nullptr && old->tabBar() != nullptr) {
+            place->page().tabBar()->setCurrentIndex(old->tabBar()->currentIndex());
         }
-        if (pages()[index] == currentPage() && page->isListed()) {
-            successor->stack_->select(page);
+        if (old == currentPage() && place->isListed()) {
+            successor->stack_->select(place->page());
         }
     }
     project_->discardRecoveryCopy();
@@ -141,15 +146,21 @@ void MainWindow::openPaths(const std::vector<std::string>& paths) {
 void MainWindow::showPage(const QString& id) {
     const QString wanted = id.toLower() == "predictions" ? "accuracy" : id.toLower();
     std::vector<std::string> names;
-    for (Page* page : pages()) {
+    for (LazyPage* page : stack_->places()) {
         if (page->isListed() && page->info().id == wanted) {
-            return stack_->select(page);
+            return stack_->select(page->page());
         }
         if (page->isListed()) {
             names.push_back(page->info().id.toStdString());
         }
     }
     throw Error(msg("There is no page {}. Give --page one of: {}.", inQuotes(id.toStdString()), listOf(names)));
+}
+
+void MainWindow::showPageWithTab(const QString& tab) {
+    const std::vector<LazyPage*>& places = stack_->places();
+    const auto owner = std::ranges::find_if(places, [&](LazyPage* place) { return place->page().hasTab(tab); });
+    showPage(owner == places.end() ? "environment" : (*owner)->info().id);
 }
 
 bool MainWindow::isBusy() const {

@@ -26,7 +26,10 @@ public:
     void loadSample() { stack_->loadSample(); }
     /// Throws `Error`, listing the pages, if there is none of that name.
     void showPage(const QString& id);
-    const std::vector<Page*>& pages() const { return stack_->pages(); }
+    /// The first page that has this tab, or else Environment.
+    void showPageWithTab(const QString& tab);
+    /// Those that are built.
+    std::vector<Page*> pages() const { return stack_->pages(); }
     Page* currentPage() const { return stack_->currentPage(); }
     HostList& hosts() { return hosts_; }
     ProjectSession& project() { return *project_; }

@@ -9,6 +9,7 @@
 #include "ui/page/step_history.h"
 #include "ui/project/commands.h"
 #include "ui/project/session.h"
+#include "ui/theme/elision.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/controls.h"
@@ -31,10 +32,7 @@ MenuBar::MenuBar(const WindowParts& parts, PageStack& stack, QWidget* parent)
                                productVersion()));
     }));
     connect(&stack, &PageStack::selected, this, &MenuBar::fillPageMenu);
-    for (const Page* page : stack.pages()) {
-        page->copyCommandAction()->setShortcut(QKeySequence("Ctrl+Alt+C"));
-        connect(page, &Page::commandsChanged, this, &MenuBar::fillPageMenu);
-    }
+    connect(&stack, &PageStack::commandsChanged, this, &MenuBar::fillPageMenu);
 }
 
 void MenuBar::createFileMenu() {
@@ -69,18 +67,18 @@ void MenuBar::createFileMenu() {
 
 void MenuBar::createViewMenu() {
     QMenu* menu = addMenu(say("&View"));
-    for (int number = 1; Page * page : stack_.pages()) {
+    for (int number = 1; LazyPage * page : stack_.places()) {
         QAction* action = makeAction(
             this, "showPage", page->info().title,
             [this, page] {
-                stack_.select(page);
-                if (page->focusProxy() != nullptr) {
-                    page->setFocus();
+                stack_.select(page->page());
+                if (page->page().focusProxy() != nullptr) {
+                    page->page().setFocus();
                 }
             },
             QKeySequence("Ctrl+" + QString::number(number++ % 10)));
         action->setVisible(page->isListed());
-        connect(page, &Page::stateChanged, action, [action, page] { action->setVisible(page->isListed()); });
+        connect(page, &LazyPage::stateChanged, action, [action, page] { action->setVisible(page->isListed()); });
         menu->addAction(action);
     }
     menu->addSeparator();
@@ -149,7 +147,7 @@ void MenuBar::fillRecentMenu(QMenu* menu) {
     for (const bool areProjects : {true, false}) {
         for (const RecentEntry& entry : parts_.recent.entries()) {
             if (entry.isProject() == areProjects) {
-                menu->addAction(buttonTextOf(fontMetrics().elidedText(entry.title, Qt::ElideMiddle, 600)), this,
+                menu->addAction(buttonTextOf(elided(fontMetrics(), entry.title, Qt::ElideMiddle, 600)), this,
                                 [this, entry] { stack_.reopen(entry); })
                     ->setEnabled(entry.isAvailable());
             }

@@ -6,11 +6,13 @@
 #include "core/project/run_content.h"
 #include "ui/accuracy/accuracy_page.h"
 #include "ui/configure/configure_page.h"
+#include "ui/configure/option_session.h"
 #include "ui/environment/environment_page.h"
 #include "ui/fusion/fusion_page.h"
 #include "ui/loss/loss_page.h"
 #include "ui/operators/operators_page.h"
 #include "ui/overview/overview_page.h"
+#include "ui/page/host_list.h"
 #include "ui/page/step_history.h"
 #include "ui/port/port_page.h"
 #include "ui/project/commands.h"
@@ -22,63 +24,121 @@
 #include "ui/window/host_selector.h"
 
 namespace npuwb::ui {
+namespace {
 
-PageStack::PageStack(const WindowParts& parts) : project_(parts.project), projectCommands_(parts.commands) {
-    createPages(parts);
-    project_.watch(pages_);
-    createOverview(parts);
-    for (const auto& [step, page] : project_.steps()) {
-        // Port and Configure undo their own edits, Runs only adds to its work, and Environment only observes a host.
-        using enum WorkStep;
-        if (step != Environment && step != Port && step != Configure && step != Runs) {
-            histories_[page] = new StepHistory(*page);
-            connect(&project_, &ProjectSession::taken, histories_[page], &StepHistory::clear);
-        }
+/// Nothing for a saved report, whose page is no step.
+std::optional<WorkStep> stepThatTakes(ContentKind kind) {
+    switch (kind) {
+    case ContentKind::Predictions: return WorkStep::Predictions;
+    case ContentKind::Source: return WorkStep::Port;
+    case ContentKind::Snapshot:
+    case ContentKind::DeviceText:
+    case ContentKind::Log: return WorkStep::Environment;
+    case ContentKind::LossLog: return WorkStep::Loss;
+    case ContentKind::Dumps: return WorkStep::Operators;
+    case ContentKind::Graph:
+    case ContentKind::Profile: return WorkStep::Fusion;
+    case ContentKind::Report: break;
     }
-    for (Page* page : pages_) {
-        page->setParent(this);
-        page->hide();
-        page->restoreLayout(parts.settings);
-        connect(page, &Page::used, &parts.recent, &RecentList::add);
-        connect(page, &Page::errorShown, this, [this, page] { select(page); });
-    }
+    return std::nullopt;
 }
 
-void PageStack::createPages(const WindowParts& parts) {
-    auto* environment = new EnvironmentPage(parts.hosts);
-    auto* port = new PortPage(parts.actions);
-    auto* configure = new ConfigurePage(parts.settings);
-    auto* accuracy = new AccuracyPage(parts.actions);
-    auto* loss = new LossPage(parts.actions);
-    auto* operators = new OperatorsPage(parts.actions);
-    fusion_ = new FusionPage(parts.hosts);
-    runs_ = new RunsPage(parts.hosts, parts.settings);
-    // A new page needs only a place in this list.
-    pages_ = {environment, port, configure, accuracy, loss, operators, fusion_, runs_, new ReportPage};
-    loss->listUnder(*accuracy);
-    operators->listUnder(*accuracy);
+}  // namespace
 
-    connect(environment, &EnvironmentPage::hostChoiceWanted, parts.hostSelector, &HostSelector::popUp);
-    connect(environment, &EnvironmentPage::hostEditWanted, parts.hostSelector, &HostSelector::editChosen);
-    connect(parts.hostSelector, &HostSelector::snapshotChosen, this, [this, environment](const std::string& path) {
-        environment->openSnapshot(path);
-        select(environment);
+PageStack::PageStack(const WindowParts& parts) : parts_(parts), project_(parts.project) {
+    const auto addPlace = [this](PageInfo info, std::function<Page*()> buildPage) {
+        places_.push_back(new LazyPage(std::move(info), std::move(buildPage), this));
+        connect(places_.back(), &LazyPage::created, this, &PageStack::adopt);
+    };
+    addPlace(OverviewPage::pageInfo(), [this] { return buildOverview(); });
+    for (const WorkStep step : allWorkSteps()) {
+        addPlace(stepPageInfo(step), [this, step] { return build(step); });
+    }
+    addPlace(ReportPage::pageInfo(), [] { return new ReportPage; });
+    project_.watch(places_);
+    places_.front()->page();
+    buildRemembered();
+    connect(parts.hostSelector, &HostSelector::snapshotChosen, this, [this](const std::string& path) {
+        pageAs<EnvironmentPage>(WorkStep::Environment).openSnapshot(path);
+        goTo<Page>(WorkStep::Environment);
     });
-    connect(configure, &ConfigurePage::applyWanted, this, [this, port](const OptionSettings& options) {
-        port->useOptions(options);
-        select(port);
-    });
-    connect(runs_, &RunsPage::portWanted, this, [this, port](const std::string& tuneRun) {
-        port->useTuneRun(tuneRun);
-        select(port);
-    });
-    connect(operators, &OperatorsPage::nodeWanted, this, [this](const std::string& graph, const std::string& node) {
-        fusion_->showNode(graph, node);
-        select(fusion_);
-    });
-    connect(runs_, &RunsPage::comparisonReady, this,
-            [this, accuracy, handedOver = std::vector<std::string>()](const RecentEntry& entry, bool isAsked) mutable {
-                const CompareRequest& held = accuracy->session().request();
+}
+
+void PageStack::buildRemembered() {
+    // A snapshot brings its checks with it.
+    const auto followHost = [this] {
+        if (parts_.hosts.chosen().isSnapshot()) {
+            project_.pageOf(WorkStep::Environment);
+        }
+    };
+    connect(&parts_.hosts, &HostList::hostChanged, this, followHost);
+    followHost();
+    if (OptionSession::remembersOptions(parts_.settings)) {
+        project_.pageOf(WorkStep::Configure);
+    }
+    isStarting_ = false;
+}
+
+template <typename StepPage>
+StepPage& PageStack::pageAs(WorkStep step) {
+    return dynamic_cast<StepPage&>(project_.pageOf(step));
+}
+
+template <typename StepPage>
+StepPage& PageStack::goTo(WorkStep step) {
+    select(project_.pageOf(step));
+    return pageAs<StepPage>(step);
+}
+
+Page* PageStack::build(WorkStep step) {
+    switch (step) {
+    case WorkStep::Environment: return buildEnvironment();
+    case WorkStep::Port: return new PortPage(parts_.actions);
+    case WorkStep::Configure: return buildConfigure();
+    case WorkStep::Predictions: return new AccuracyPage(parts_.actions);
+    case WorkStep::Loss: return new LossPage(parts_.actions);
+    case WorkStep::Operators: {
+        auto* operators = new OperatorsPage(parts_.actions);
+        connect(operators, &OperatorsPage::nodeWanted, this, [this](const std::string& graph, const std::string& node) {
+            goTo<FusionPage>(WorkStep::Fusion).showNode(graph, node);
+        });
+        return operators;
+    }
+    case WorkStep::Fusion: {
+        auto* fusion = new FusionPage(parts_.hosts);
+        connect(fusion, &FusionPage::diagnosisWanted, this, &PageStack::diagnose);
+        return fusion;
+    }
+    case WorkStep::Runs: break;
+    }
+    return buildRuns();
+}
+
+Page* PageStack::buildEnvironment() {
+    auto* environment = new EnvironmentPage(parts_.hosts);
+    connect(environment, &EnvironmentPage::hostChoiceWanted, parts_.hostSelector, &HostSelector::popUp);
+    connect(environment, &EnvironmentPage::hostEditWanted, parts_.hostSelector, &HostSelector::editChosen);
+    return environment;
+}
+
+Page* PageStack::buildConfigure() {
+    auto* configure = new ConfigurePage(parts_.settings);
+    if (!isStarting_) {
+        // Options that another window has stored since the start are no part of this project.
+        configure->restoreFrom({});
+    }
+    connect(configure, &ConfigurePage::applyWanted, this,
+            [this](const OptionSettings& options) { goTo<PortPage>(WorkStep::Port).useOptions(options); });
+    return configure;
+}
+
+Page* PageStack::buildRuns() {
+    auto* runs = new RunsPage(parts_.hosts, parts_.settings);
+    connect(runs, &RunsPage::portWanted, this,
+            [this](const std::string& tuneRun) { goTo<PortPage>(WorkStep::Port).useTuneRun(tuneRun); });
+    connect(runs, &RunsPage::comparisonReady, this,
+            [this, handedOver = std::vector<std::string>()](const RecentEntry& entry, bool isAsked) mutable {
+                const CompareRequest& held = pageAs<AccuracyPage>(WorkStep::Predictions).session().request();
                 const bool holdsNoWork = held == CompareRequest() || held.paths() == sampleCompareRequest().paths() ||
                                          held.paths() == handedOver;
                 if (isAsked || holdsNoWork) {
@@ -86,72 +146,99 @@ void PageStack::createPages(const WindowParts& parts) {
                     reopen(entry);
                 }
             });
-    connect(runs_, &RunsPage::referenceChosen, this, [this, operators](const std::string& folder) {
-        operators->open({folder});
-        select(operators);
-    });
-    const auto diagnose = [this, environment](const std::string& log) {
-        environment->diagnose(log);
-        select(environment);
-    };
-    connect(runs_, &RunsPage::diagnosisWanted, this, diagnose);
-    connect(fusion_, &FusionPage::diagnosisWanted, this, diagnose);
+    connect(runs, &RunsPage::referenceChosen, this,
+            [this](const std::string& folder) { goTo<Page>(WorkStep::Operators).open({folder}); });
+    connect(runs, &RunsPage::diagnosisWanted, this, &PageStack::diagnose);
+    return runs;
 }
 
-void PageStack::createOverview(const WindowParts& parts) {
-    overview_ = new OverviewPage(parts.actions, project_, projectCommands_, parts.recent);
-    pages_.insert(pages_.begin(), overview_);
-    project_.protectInputsIn(*overview_);
-    connect(&projectCommands_, &ProjectCommands::sampleWanted, this, &PageStack::loadSample);
-    connect(overview_, &OverviewPage::pageChosen, this, &PageStack::select);
+Page* PageStack::buildOverview() {
+    ProjectCommands* commands = &parts_.commands;
+    overview_ = new OverviewPage(parts_.actions, project_, *commands, parts_.recent);
+    connect(commands, &ProjectCommands::sampleWanted, this, &PageStack::loadSample);
+    connect(overview_, &OverviewPage::stepChosen, this, [this](WorkStep step) { goTo<Page>(step); });
     connect(overview_, &OverviewPage::recentChosen, this, &PageStack::reopen);
     connect(&project_, &ProjectSession::failed, overview_, &Page::showError);
-    connect(&projectCommands_, &ProjectCommands::failed, overview_, &Page::showError);
-    connect(&projectCommands_, &ProjectCommands::overviewWanted, this, [this] {
+    connect(commands, &ProjectCommands::failed, overview_, &Page::showError);
+    connect(commands, &ProjectCommands::overviewWanted, this, [this] {
         overview_->clearMessages();
-        select(overview_);
+        select(*overview_);
     });
-    connect(&projectCommands_, &ProjectCommands::saved, this, [this](const std::string& path) {
+    connect(commands, &ProjectCommands::saved, this, [this](const std::string& path) {
         overview_->clearMessages();
         overview_->showNote(say("Saved {}", path));
     });
+    return overview_;
+}
+
+void PageStack::adopt(Page* page) {
+    page->setParent(this);
+    page->hide();
+    page->restoreLayout(parts_.settings);
+    page->copyCommandAction()->setShortcut(QKeySequence("Ctrl+Alt+C"));
+    connect(page, &Page::used, &parts_.recent, &RecentList::add);
+    connect(page, &Page::errorShown, this, [this, page] { select(*page); });
+    connect(page, &Page::commandsChanged, this, &PageStack::commandsChanged);
+    // Port and Configure undo their own edits, Runs only adds to its work, and Environment only observes a host.
+    using enum WorkStep;
+    const std::optional<WorkStep> step = workStepFromId(page->info().id.toStdString());
+    if (step && step != Environment && step != Port && step != Configure && step != Runs) {
+        histories_[page] = new StepHistory(*page);
+        connect(&project_, &ProjectSession::taken, histories_[page], &StepHistory::clear);
+    }
+}
+
+std::vector<Page*> PageStack::pages() const {
+    std::vector<Page*> built;
+    std::ranges::transform(places_, std::back_inserter(built), &LazyPage::built);
+    std::erase(built, nullptr);
+    return built;
+}
+
+void PageStack::diagnose(const std::string& log) {
+    // The page comes into view with the log doctor in front, so that it does not ask the host for its chips.
+    auto& environment = pageAs<EnvironmentPage>(WorkStep::Environment);
+    environment.diagnose(log);
+    select(environment);
 }
 
 void PageStack::openInputs(const std::vector<std::string>& paths) {
     std::map<ContentKind, std::vector<std::string>> pathsByKind;
     RunContent forRuns;
     try {
-        forRuns = sortRunContent(paths, runs_->showsForm());
+        const auto* runs = dynamic_cast<const RunsPage*>(currentPage());
+        forRuns = sortRunContent(paths, runs != nullptr && runs->showsForm());
         std::optional<ContentKind> shown;
         for (const ContentKind kind : {ContentKind::Dumps, ContentKind::LossLog}) {
-            shown = currentPage()->accepts(kind) ? kind : shown;
+            shown = workStepFromId(currentPage()->info().id.toStdString()) == stepThatTakes(kind) ? kind : shown;
         }
         pathsByKind = sortContent(forRuns.others, shown);
     } catch (const Error& error) {
         return currentPage()->showError(error);
     }
     for (const auto& [kind, group] : pathsByKind) {
-        Page* page = *std::ranges::find_if(pages_, [kind = kind](const Page* other) { return other->accepts(kind); });
+        const std::optional<WorkStep> step = stepThatTakes(kind);
+        Page& page = step ? project_.pageOf(*step) : places_.back()->page();
         setDialogFolder(parentFolder(group.front()));
-        page->open(group);
+        page.open(group);
         select(page);
     }
-    const bool isFusionRun = fusion_->takeRun(forRuns.runs);
+    const bool isFusionRun = !forRuns.runs.empty() && pageAs<FusionPage>(WorkStep::Fusion).takeRun(forRuns.runs);
     if (isFusionRun) {
-        select(fusion_);
+        goTo<Page>(WorkStep::Fusion);
     }
     if (forRuns.others.size() + (isFusionRun ? 1 : 0) < paths.size()) {
-        select(runs_);
-        runs_->take(forRuns);
+        goTo<RunsPage>(WorkStep::Runs).take(forRuns);
     }
 }
 
 void PageStack::loadSample() {
     const bool isBesideWork = !project_.holdsNoWork();
-    const bool getsNoSample = currentPage() == runs_ || currentPage()->info().purpose.isEmpty() ||
+    const bool getsNoSample = currentPage() == project_.steps().at(WorkStep::Runs)->built() ||
+                              currentPage()->info().purpose.isEmpty() ||
                               (isBesideWork && project_.holdsWorkIn(*currentPage()));
     if (getsNoSample) {
-        select(overview_);
+        select(*overview_);
     }
     project_.loadSample();
     if (isBesideWork) {
@@ -163,28 +250,28 @@ void PageStack::loadSample() {
 
 void PageStack::reopen(const RecentEntry& entry) {
     if (entry.isProject()) {
-        return projectCommands_.open(entry.paths.front());
+        return parts_.commands.open(entry.paths.front());
     }
-    for (Page* page : pages_) {
-        if (page->info().id == entry.page) {
-            page->reopen(entry);
-            select(page);
+    for (LazyPage* place : places_) {
+        if (place->info().id == entry.page) {
+            place->page().reopen(entry);
+            select(place->page());
         }
     }
 }
 
-void PageStack::select(Page* page) {
+void PageStack::select(Page& page) {
     // A stack measures all its pages, so each joins only when it is first shown.
-    if (indexOf(page) < 0) {
-        addWidget(page);
+    if (indexOf(&page) < 0) {
+        addWidget(&page);
     }
-    setCurrentWidget(page);
-    Q_EMIT selected(page);
+    setCurrentWidget(&page);
+    Q_EMIT selected(&page);
 }
 
 void PageStack::exportReport() {
     // Its progress and its Cancel button are there.
-    select(overview_);
+    select(*overview_);
     overview_->exportAction()->trigger();
 }
 

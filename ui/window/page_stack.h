@@ -4,17 +4,15 @@
 
 #include <map>
 
-#include "ui/page/page.h"
+#include "ui/page/lazy_page.h"
 
 namespace npuwb::ui {
 
-class FusionPage;
 class HostList;
 class HostSelector;
 class OverviewPage;
 class ProjectCommands;
 class ProjectSession;
-class RunsPage;
 class StepHistory;
 
 /// What a window shares with its pages and its menus.
@@ -28,7 +26,7 @@ struct WindowParts {
     ShellActions actions;
 };
 
-/// Creates the pages, shows one of them, and hands each piece of work to the page that takes it.
+/// Builds each page when it is first needed, shows one of them, and hands each piece of work to the page that takes it.
 class PageStack : public QStackedWidget {
     Q_OBJECT
 
@@ -36,11 +34,13 @@ public:
     explicit PageStack(const WindowParts& parts);
 
     /// In the order of the side bar.
-    const std::vector<Page*>& pages() const { return pages_; }
+    const std::vector<LazyPage*>& places() const { return places_; }
+    /// Those that are built.
+    std::vector<Page*> pages() const;
     Page* currentPage() const { return static_cast<Page*>(currentWidget()); }
     /// Null unless the window undoes that page's changes.
     StepHistory* historyOf(const Page* page) const { return histories_.contains(page) ? histories_.at(page) : nullptr; }
-    void select(Page* page);
+    void select(Page& page);
 
     void openInputs(const std::vector<std::string>& paths);
     void reopen(const RecentEntry& entry);
@@ -50,18 +50,31 @@ public:
 
 Q_SIGNALS:
     void selected(npuwb::ui::Page* page);
+    /// Those of any page.
+    void commandsChanged();
 
 private:
-    void createPages(const WindowParts& parts);
-    void createOverview(const WindowParts& parts);
+    Page* build(WorkStep step);
+    Page* buildEnvironment();
+    Page* buildConfigure();
+    Page* buildRuns();
+    Page* buildOverview();
+    void adopt(Page* page);
+    /// Builds the pages that hold work without a project.
+    void buildRemembered();
+    /// Both build the step's page if needed, and the second shows it.
+    template <typename StepPage>
+    StepPage& pageAs(WorkStep step);
+    template <typename StepPage>
+    StepPage& goTo(WorkStep step);
+    void diagnose(const std::string& log);
 
+    WindowParts parts_;
     ProjectSession& project_;
-    ProjectCommands& projectCommands_;
-    std::vector<Page*> pages_;
+    std::vector<LazyPage*> places_;
     std::map<const Page*, StepHistory*> histories_;
     OverviewPage* overview_ = nullptr;
-    FusionPage* fusion_ = nullptr;
-    RunsPage* runs_ = nullptr;
+    bool isStarting_ = true;
 };
 
 }  // namespace npuwb::ui

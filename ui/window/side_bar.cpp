@@ -7,7 +7,7 @@
 #include "core/base/version.h"
 #include "core/project/acceptance.h"
 #include "ui/page/layouts.h"
-#include "ui/page/page.h"
+#include "ui/page/lazy_page.h"
 #include "ui/project/session.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
@@ -19,7 +19,7 @@ namespace {
 
 class EntryPainter : public QStyledItemDelegate {
 public:
-    EntryPainter(std::vector<Page*> pages, const ProjectSession& project, QObject* parent)
+    EntryPainter(std::vector<LazyPage*> pages, const ProjectSession& project, QObject* parent)
         : QStyledItemDelegate(parent), pages_(std::move(pages)), project_(project) {}
 
     QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& /*index*/) const override {
@@ -28,7 +28,7 @@ public:
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
         const Theme& theme = currentTheme();
-        const Page& page = *pages_.at(static_cast<std::size_t>(index.row()));
+        const LazyPage& page = *pages_.at(static_cast<std::size_t>(index.row()));
         const bool isCurrent = option.state.testFlag(QStyle::State_Selected);
         const int indent = !page.info().parent.isEmpty() ? option.fontMetrics.height() * 2 / 3 : 0;
         const QRectF area = option.rect.adjusted(indent, 1, 0, -1);
@@ -50,7 +50,7 @@ public:
         painter->setPen(colour);
         painter->setFont(scaledFont(1, isCurrent ? QFont::DemiBold : QFont::Normal));
         painter->drawText(area.adjusted(side + 18, 0, 0, 0), Qt::AlignVCenter, page.info().title);
-        if (const std::optional<WorkStep> step = workStepFromId(page.info().id.toStdString())) {
+        if (const std::optional<WorkStep> step = page.step()) {
             const StepState state = project_.stateOf(*step);
             const Tone tone = state.verdict() ? toneOf(*state.verdict()) : Tone::Muted;
             const QRectF last = mark.translated(area.width() - side - 17, 0).adjusted(1, 1, -1, -1);
@@ -64,22 +64,22 @@ public:
     }
 
 private:
-    std::vector<Page*> pages_;
+    std::vector<LazyPage*> pages_;
     const ProjectSession& project_;
 };
 
 }  // namespace
 
-SideBar::SideBar(const std::vector<Page*>& pages, QWidget* hostSelector, const ProjectSession& project)
+SideBar::SideBar(const std::vector<LazyPage*>& pages, QWidget* hostSelector, const ProjectSession& project)
     : pages_(pages), project_(project), list_(new QListWidget) {
     setRole(this, "sidebar");
     list_->setObjectName("pageList");
     list_->setItemDelegate(new EntryPainter(pages, project, list_));
     list_->setMouseTracking(true);
     list_->setFocusPolicy(Qt::TabFocus);
-    for (Page* page : pages) {
+    for (LazyPage* page : pages) {
         list_->addItem(page->info().title);
-        connect(page, &Page::stateChanged, this, &SideBar::refresh);
+        connect(page, &LazyPage::stateChanged, this, &SideBar::refresh);
     }
     connect(&project, &ProjectSession::changed, this, &SideBar::refresh);
     connect(&project.crossChecker(), &CrossCheckKeeper::changed, this, &SideBar::refresh);
@@ -97,14 +97,14 @@ SideBar::SideBar(const std::vector<Page*>& pages, QWidget* hostSelector, const P
 }
 
 void SideBar::setCurrent(const Page* page) {
-    list_->setCurrentRow(static_cast<int>(std::ranges::find(pages_, page) - pages_.begin()));
+    list_->setCurrentRow(static_cast<int>(std::ranges::find(pages_, page, &LazyPage::built) - pages_.begin()));
 }
 
 void SideBar::refresh() {
-    for (int row = 0; const Page* page : pages_) {
+    for (int row = 0; const LazyPage* page : pages_) {
         QListWidgetItem* item = list_->item(row++);
         item->setHidden(!page->isListed());
-        const std::optional<WorkStep> step = workStepFromId(page->info().id.toStdString());
+        const std::optional<WorkStep> step = page->step();
         item->setToolTip(toolTipOf(toQt((step ? project_.stateOf(*step) : page->state()).summary)));
     }
     list_->viewport()->update();

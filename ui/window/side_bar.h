@@ -8,6 +8,7 @@ class QListWidget;
 
 namespace npuwb::ui {
 
+class LazyPage;
 class Page;
 class ProjectSession;
 
@@ -16,17 +17,17 @@ class SideBar : public QFrame {
     Q_OBJECT
 
 public:
-    SideBar(const std::vector<Page*>& pages, QWidget* hostSelector, const ProjectSession& project);
+    SideBar(const std::vector<LazyPage*>& pages, QWidget* hostSelector, const ProjectSession& project);
 
     void setCurrent(const Page* page);
 
 Q_SIGNALS:
-    void pageChosen(npuwb::ui::Page* page);
+    void pageChosen(npuwb::ui::LazyPage* page);
 
 private:
     void refresh();
 
-    std::vector<Page*> pages_;
+    std::vector<LazyPage*> pages_;
     const ProjectSession& project_;
     QListWidget* list_;
 };

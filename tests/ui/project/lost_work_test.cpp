@@ -97,7 +97,7 @@ TEST_F(LostWork, ARemovedCandidateComesBackWithItsSettings) {
 TEST_F(LostWork, OpenInAccuracyCanBeUndone) {
     open({cpu, npu});
     const CompareRequest before = held().comparisons.at(0).request;
-    window->project().steps().at(WorkStep::Runs)->loadSample();
+    window->project().pageOf(WorkStep::Runs).loadSample();
     window->showPage("runs");
     waitUntilIdle();
     click("openInPredictions");

@@ -12,6 +12,7 @@
 #include "core/project/sample_project.h"
 #include "core/project/step.h"
 #include "tests/ui/window_fixture.h"
+#include "ui/project/session.h"
 
 namespace npuwb::test {
 namespace {
@@ -20,9 +21,7 @@ class PageProject : public WindowFixture {
 protected:
     PageProject() { qputenv("XDG_DATA_HOME", scratch.path("data").c_str()); }
 
-    ui::Page& page(WorkStep step) const {
-        return *window->findChild<ui::Page*>(QString::fromStdString(std::string(workStepId(step))));
-    }
+    ui::Page& page(WorkStep step) const { return window->project().pageOf(step); }
     void restore(const Project& project) {
         for (const WorkStep step : allWorkSteps()) {
             page(step).restoreFrom(project);
