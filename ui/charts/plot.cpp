@@ -48,6 +48,7 @@ std::unique_ptr<Plot> makePlot(const ChartData& data, const ChartLook& look, con
     }
     const auto make = data.bars        ? makeBarsPlot
                       : data.heatMap   ? makeHeatMapPlot
+                      : data.picture   ? makePicturePlot
                       : data.histogram ? makeHistogramPlot
                                        : makeDensityPlot;
     return make(data, look, size);
@@ -120,7 +121,8 @@ void Plot::drawLegendAndTitles(ChartCanvas& canvas) const {
         canvas.text(entry.area.adjusted(1.5 * line, 0, 0, 0), entry.name, theme.text, Qt::AlignLeft);
     }
     const QRectF foot(area.left(), area.bottom() + 1.45 * line, area.width(), line);
-    canvas.text(foot.adjusted(0, 0, -widthOf(look.stamp), 0), toQt(data.xTitle), theme.muted);
+    canvas.text(foot.adjusted(0, 0, -widthOf(look.stamp), 0), toQt(data.xTitle),
+                data.picture ? theme.text : theme.muted, data.picture ? Qt::AlignLeft : Qt::AlignHCenter);
     canvas.text(foot.adjusted(-area.left(), 0, 0, 0), look.stamp, theme.warning, Qt::AlignRight);
     canvas.text({area.left(), 0, area.width(), line}, toQt(data.title), theme.text, Qt::AlignLeft);
     canvas.uprightText(2, toQt(data.yTitle));

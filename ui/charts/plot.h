@@ -122,6 +122,7 @@ std::unique_ptr<Plot> makePlot(const ChartData& data, const ChartLook& look, con
 std::unique_ptr<Plot> makeHistogramPlot(const ChartData& data, const ChartLook& look, const QSizeF& size);
 std::unique_ptr<Plot> makeBarsPlot(const ChartData& data, const ChartLook& look, const QSizeF& size);
 std::unique_ptr<Plot> makeHeatMapPlot(const ChartData& data, const ChartLook& look, const QSizeF& size);
+std::unique_ptr<Plot> makePicturePlot(const ChartData& data, const ChartLook& look, const QSizeF& size);
 std::unique_ptr<Plot> makeDensityPlot(const ChartData& data, const ChartLook& look, const QSizeF& size);
 
 /// The height, in lines of text, at which no bar is cramped.

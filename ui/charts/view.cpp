@@ -104,6 +104,9 @@ ChartLook ChartView::lookFor(const Theme& theme) const {
 }
 
 int ChartView::columnsFor(qreal width) const {
+    if (!charts_.empty() && charts_.front().picture) {
+        return static_cast<int>(charts_.size());
+    }
     return std::clamp(static_cast<int>(width / (fontMetrics().height() * 18)), charts_.size() == 2 ? 2 : 1,
                       std::max(static_cast<int>(charts_.size()), 1));
 }

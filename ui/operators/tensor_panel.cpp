@@ -5,12 +5,11 @@
 #include <QStackedWidget>
 #include <QTimer>
 
-#include <utility>
-
 #include "core/dumps/report/report.h"
 #include "core/io/files.h"
 #include "core/tensor/npy_writer.h"
 #include "ui/charts/view.h"
+#include "ui/images/image_view.h"
 #include "ui/operators/table_columns.h"
 #include "ui/page/layouts.h"
 #include "ui/report/blocks_view.h"
@@ -23,7 +22,7 @@
 namespace npuwb::ui {
 namespace {
 
-enum TensorTab { HistogramTab, HeatMapTab, WorstTab, FactsTab };
+enum TensorTab { HistogramTab, ImagesTab, WorstTab, FactsTab };
 
 /// What it leaves out is under Details.
 Table narrowTensorTable(const DumpResult& result, std::size_t op) {
@@ -39,9 +38,8 @@ Table narrowTensorTable(const DumpResult& result, std::size_t op) {
 
 }  // namespace
 
-TensorPanel::TensorPanel(JobRunner* reader, JobRunner* mapper, JobRunner* writer)
+TensorPanel::TensorPanel(JobRunner* reader, JobRunner* imageReader, JobRunner* writer)
     : reader_(reader),
-      mapper_(mapper),
       writer_(writer),
       exportNpu_(makeAction(this, "exportNpuValues", say("Export the NPU's values as .npy…"),
                             [this] { exportValues(Values::Npu); })),
@@ -58,7 +56,7 @@ TensorPanel::TensorPanel(JobRunner* reader, JobRunner* mapper, JobRunner* writer
     notice_->setAlignment(Qt::AlignCenter);
     notice_->setContentsMargins(16, 0, 16, 0);
     views_ = new QStackedWidget;
-    views_->addWidget(createTabs());
+    views_->addWidget(createTabs(imageReader));
     views_->addWidget(notice_);
     setLayout(columnOf({createTitle(), tensors_, {views_, 1}}, 0, {4, 3, 4, 4}));
 
@@ -85,44 +83,28 @@ QLayout* TensorPanel::createTitle() {
     return row;
 }
 
-QWidget* TensorPanel::createTabs() {
+QWidget* TensorPanel::createTabs(JobRunner* imageReader) {
     histogram_ = new ChartView;
     histogram_->setObjectName("tensorHistogram");
-    heatMap_ = new ChartView;
-    heatMap_->setObjectName("heatMap");
+    images_ = new ImageView(imageReader);
     worst_ = new TableView;
     worst_->setObjectName("worstElements");
     facts_ = new BlocksView;
 
-    auto* axes = new QVBoxLayout;
-    axes->setSpacing(2);
-    const auto addAxis = [axes](const char* name, const QString& title) {
-        auto* box = new ComboBox;
-        box->setObjectName(name);
-        box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-        QLabel* label = makeLabel(title, "muted");
-        label->setBuddy(box);
-        axes->addSpacing(4);
-        axes->addWidget(label);
-        axes->addWidget(box);
-        return box;
-    };
-    across_ = addAxis("axisAcross", say("Across"));
-    down_ = addAxis("axisDown", say("Down"));
-    axes->addStretch();
-    QWidget* heatTab = paneOf(rowOf({axes, {heatMap_, 1}}, -1, {8, 2, 0, 0}));
-
     tabs_ = new QTabWidget;
     tabs_->setObjectName("tensorTabs");
     tabs_->addTab(histogram_, say("Histogram"));
-    tabs_->addTab(heatTab, say("Heat map"));
+    tabs_->addTab(images_, say("Images"));
     tabs_->addTab(worst_, say("Worst elements"));
     tabs_->addTab(facts_, say("Details"));
-    connect(across_, &QComboBox::activated, this, [this] { chooseAxis(across_, down_); });
-    connect(down_, &QComboBox::activated, this, [this] { chooseAxis(down_, across_); });
-    connect(tabs_, &QTabWidget::currentChanged, this, [this] {
-        exportView_->setEnabled(details_ && tabs_->currentIndex() != FactsTab);
-        drawHeatMap();
+    connect(tabs_, &QTabWidget::currentChanged, this,
+            [this] { exportView_->setEnabled(details_ && tabs_->currentIndex() != FactsTab); });
+    connect(worst_, &TableView::activated, this, [this] {
+        if (const std::optional<std::size_t> row = worst_->currentRow(); row && details_) {
+            images_->showElement(static_cast<std::size_t>(*worstElementsTable(*details_).rows.at(*row).front().value));
+            tabs_->setCurrentIndex(ImagesTab);
+            images_->setFocus();
+        }
     });
     return tabs_;
 }
@@ -161,7 +143,6 @@ const ComparedTensor& TensorPanel::tensor() const {
 
 void TensorPanel::forgetDetails() {
     reader_->abandon();
-    mapper_->abandon();
     details_ = nullptr;
     source_ = nullptr;
     for (QAction* command : commands()) {
@@ -201,6 +182,7 @@ void TensorPanel::readTensor() {
 
 void TensorPanel::showNotice(const QString& text) {
     notice_->setText(text);
+    images_->clear();
     views_->setCurrentWidget(notice_);
 }
 
@@ -211,9 +193,8 @@ void TensorPanel::showDetails(std::shared_ptr<const TensorDetails> details) {
     exportDifference_->setEnabled(details_->isCompared);
     exportView_->setEnabled(tabs_->currentIndex() != FactsTab);
     histogram_->setCharts({tensorHistogram(*details_)});
-    for (ChartView* chart : {histogram_, heatMap_}) {
-        chart->setStamp(toQt(dumpStamp(*result_)));
-    }
+    histogram_->setStamp(toQt(dumpStamp(*result_)));
+    images_->setStamp(toQt(dumpStamp(*result_)));
     tabs_->setTabText(WorstTab, details_->isCompared ? say("Worst elements") : say("Largest elements"));
     worst_->setEmptyText(details_->isCompared ? say("No element differs.") : say("Every element is zero."));
     worst_->setTable(worstElementsTable(*details_));
@@ -227,45 +208,8 @@ void TensorPanel::showDetails(std::shared_ptr<const TensorDetails> details) {
         facts.insert(facts.begin(), Paragraph{skip->detail, Tone::Muted});
     }
     facts_->setBlocks(facts);
-    offerAxes();
-    if (tabs_->currentIndex() != HeatMapTab) {
-        heatMap_->setCharts({});
-    }
-    drawHeatMap();
     views_->setCurrentWidget(tabs_);
-}
-
-/// The user's axes are kept from one tensor to the next of the same shape.
-void TensorPanel::offerAxes() {
-    const npuwb::Shape& shape = details_->pair.shape();
-    if (std::exchange(shapeOfAxes_, shape) != shape) {
-        axes_ = defaultHeatAxes(shape);
-    }
-    for (const auto& [box, chosen] : {std::pair(across_, axes_.x), {down_, axes_.y}}) {
-        box->clear();
-        for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-            box->addItem(say("Axis {} ({})", axis, formatCount(shape[axis])));
-        }
-        box->setCurrentIndex(static_cast<int>(chosen));
-        box->setEnabled(shape.size() > 1);
-    }
-}
-
-void TensorPanel::chooseAxis(ComboBox* chosen, ComboBox* other) {
-    if (chosen->currentIndex() == other->currentIndex()) {
-        other->setCurrentIndex(static_cast<int>(chosen == across_ ? axes_.x : axes_.y));
-    }
-    axes_ = {static_cast<std::size_t>(across_->currentIndex()), static_cast<std::size_t>(down_->currentIndex())};
-    drawHeatMap();
-}
-
-void TensorPanel::drawHeatMap() {
-    if (!details_ || tabs_->currentIndex() != HeatMapTab) {
-        return;
-    }
-    mapper_->start([this, details = details_, axes = axes_](const Job& job, const JobRunner::Deliver& deliver) {
-        deliver([this, chart = errorHeatMap(*details, axes, job)] { heatMap_->setCharts({chart}); });
-    });
+    images_->display(tensorImages(*details_));
 }
 
 void TensorPanel::exportValues(Values values) {
@@ -295,7 +239,7 @@ void TensorPanel::exportView() {
     if (tabs_->currentIndex() == WorstTab) {
         return worst_->exportTable();
     }
-    (tabs_->currentIndex() == HeatMapTab ? heatMap_ : histogram_)->askAndSave();
+    tabs_->currentIndex() == ImagesTab ? images_->askAndSave() : histogram_->askAndSave();
 }
 
 }  // namespace npuwb::ui

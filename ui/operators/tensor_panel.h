@@ -16,9 +16,9 @@ namespace npuwb::ui {
 
 class BlocksView;
 class ChartView;
-class ComboBox;
 class ElidedLabel;
 class IconLabel;
+class ImageView;
 class TableView;
 
 /// One operator's tensors, and the selected one in detail.
@@ -26,8 +26,8 @@ class TensorPanel : public QFrame {
     Q_OBJECT
 
 public:
-    /// One runner reads a tensor, one maps it and one writes it, so that none supersedes another.
-    TensorPanel(JobRunner* reader, JobRunner* mapper, JobRunner* writer);
+    /// One runner reads a tensor, one its images, and one writes it, so that none supersedes another.
+    TensorPanel(JobRunner* reader, JobRunner* imageReader, JobRunner* writer);
 
     void display(const DumpResultPointer& result, std::size_t op);
     void clear();
@@ -41,28 +41,22 @@ private:
     enum class Values { Npu, Reference, Difference };
 
     QLayout* createTitle();
-    QWidget* createTabs();
+    QWidget* createTabs(JobRunner* imageReader);
     const ComparedTensor& tensor() const;
     void readTensor();
     void showDetails(std::shared_ptr<const TensorDetails> details);
     void showNotice(const QString& text);
     void forgetDetails();
-    void offerAxes();
-    void chooseAxis(ComboBox* chosen, ComboBox* other);
-    void drawHeatMap();
     void exportValues(Values values);
     void exportView();
 
     JobRunner* reader_;
-    JobRunner* mapper_;
     JobRunner* writer_;
     DumpResultPointer result_;
     std::size_t op_ = 0;
     std::shared_ptr<const TensorDetails> details_;
     /// What `details_` is, or is being, read from.
     std::shared_ptr<const TensorSource> source_;
-    npuwb::Shape shapeOfAxes_;
-    HeatAxes axes_;
     QAction* exportNpu_;
     QAction* exportReference_;
     QAction* exportDifference_;
@@ -74,9 +68,7 @@ private:
     QLabel* notice_ = nullptr;
     QTabWidget* tabs_ = nullptr;
     ChartView* histogram_ = nullptr;
-    ChartView* heatMap_ = nullptr;
-    ComboBox* across_ = nullptr;
-    ComboBox* down_ = nullptr;
+    ImageView* images_ = nullptr;
     TableView* worst_ = nullptr;
     BlocksView* facts_ = nullptr;
 };

@@ -176,16 +176,28 @@ QString allTextOf(const ChartData& chart) {
             text += toQt(band.label);
         }
     }
+    for (const PictureLabel& label : chart.picture ? chart.picture->labels : std::vector<PictureLabel>()) {
+        text += toQt(label.name);
+    }
     return chart.heatMap ? text + toQt(chart.heatMap->valueTitle) : text;
+}
+
+/// Wide pictures leave no gap below them.
+qreal heightOfPictures(const ChartRow& row, qreal width) {
+    const qreal aspect = row.charts.front().picture->aspect;
+    return pt(42) + (aspect > 0 ? std::min(width / static_cast<qreal>(row.charts.size()) / aspect, pt(135)) : pt(105));
 }
 
 Pieces layOut(const ChartRow& row, qreal width, Room room = Room::Ample) {
     // Charts are laid out in screen-sized pixels and scaled, so that their line widths suit the page.
     const qreal scale = pt(0.64);
     const bool isBars = row.charts.size() == 1 && row.charts.front().bars;
-    const qreal height = pt(isBars ? 10.5 * linesForBars(*row.charts.front().bars)
-                            : row.charts.size() == 1 && room == Room::Ample && !row.charts.front().density ? 185
-                                                                                                           : 145);
+    const bool isPictures = !row.charts.empty() && row.charts.front().picture;
+    const qreal height = isPictures
+                             ? heightOfPictures(row, width)
+                             : pt(isBars ? 10.5 * linesForBars(*row.charts.front().bars)
+                                  : row.charts.size() == 1 && room == Room::Ample && !row.charts.front().density ? 185
+                                                                                                                 : 145);
     const auto weightOf = [](const ChartData& chart) { return chart.density ? 1 : 1.9; };
     const auto paint = [=](QPainter& painter) {
         qreal weights = 0;

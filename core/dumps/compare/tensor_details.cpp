@@ -9,46 +9,19 @@ Message differenceTitle(const TensorDetails& details) {
     return details.isCompared ? msg("Absolute difference |NPU − reference|") : msg("Magnitude on the NPU");
 }
 
-/// Maps an element to its cell along one axis.
-struct HeatAxis {
-    HeatAxis(const Shape& shape, std::size_t axis, bool isShown) {
-        constexpr std::size_t mostCells = 128;
-        if (isShown && axis < shape.size()) {
-            extent = std::max<std::size_t>(shape[axis], 1);
-            stride = elementCount({shape.begin() + static_cast<std::ptrdiff_t>(axis) + 1, shape.end()});
-        }
-        cells = std::min(extent, mostCells);
-    }
-
-    std::size_t cellOf(std::size_t element) const { return element / stride % extent * cells / extent; }
-
-    std::size_t extent = 1;
-    std::size_t stride = 1;
-    std::size_t cells = 1;
-};
-
-/// NaN outranks every number.
-void keepWorse(double& kept, double other) {
-    kept = std::isnan(kept) || kept >= other ? kept : other;
+InputPointer stampedFile(const std::string& path) {
+    return std::make_shared<const Input>(Input{path, TensorFile(), {path}, {stampOf(path)}});
 }
-
-struct HeatCells {
-    std::vector<double> worst;
-
-    void merge(const HeatCells& other) {
-        worst.resize(std::max(worst.size(), other.worst.size()));
-        for (std::size_t i = 0; i < other.worst.size(); ++i) {
-            keepWorse(worst[i], other.worst[i]);
-        }
-    }
-};
 
 }  // namespace
 
 TensorDetails measureTensor(const DumpResult& result, std::size_t op, std::size_t tensor, const Job& job) {
     TensorDetails details{openTensor(result, op, tensor),
                           result.operators.at(op).tensors.at(tensor).metrics.has_value()};
-    if (!details.isCompared) {
+    details.inputs = {stampedFile(result.operators[op].file)};
+    if (details.isCompared) {
+        details.inputs.push_back(stampedFile(result.operators[op].tensors[tensor].referenceFile));
+    } else {
         details.pair.reference =
             Tensor(details.pair.shape(), details.pair.candidate.dtype(),
                    [](std::size_t /*first*/, std::span<double> out) { std::ranges::fill(out, 0); });
@@ -121,39 +94,15 @@ Tensor differenceOf(const TensorDetails& details) {
             }};
 }
 
-HeatAxes defaultHeatAxes(const Shape& shape) {
-    HeatAxes axes;
-    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-        axes.x = shape[axis] > 1 ? axis : axes.x;
-    }
-    axes.y = axes.x;
-    for (std::size_t axis = 0; axis < axes.x; ++axis) {
-        if (shape[axis] > (axes.y == axes.x ? 1 : shape[axes.y])) {
-            axes.y = axis;
-        }
-    }
-    return axes;
-}
-
-ChartData errorHeatMap(const TensorDetails& details, HeatAxes axes, const Job& job) {
-    const HeatAxis across(details.pair.shape(), axes.x, true);
-    const HeatAxis down(details.pair.shape(), axes.y, axes.y != axes.x);
-    auto cells =
-        scanPair<HeatCells>(details.pair, job, msg("Mapping the error"), [&](HeatCells& part, const PairBlock& block) {
-            part.worst.resize(across.cells * down.cells);
-            for (std::size_t i = 0; i < block.size(); ++i) {
-                const Element element{block.first + i, block.reference[i], block.candidate[i]};
-                const double size = element.isFinite()              ? std::abs(element.diff())
-                                    : element.isNonFiniteMismatch() ? std::nan("")
-                                                                    : 0;
-                keepWorse(part.worst[down.cellOf(element.index) * across.cells + across.cellOf(element.index)], size);
-            }
-        });
-    cells.worst.resize(across.cells * down.cells);
-    return {.xTitle = msg("Axis {}", axes.x),
-            .yTitle = axes.y == axes.x ? Message() : msg("Axis {}", axes.y),
-            .heatMap = HeatMap{across.cells, down.cells, across.extent, down.extent, std::move(cells.worst),
-                               details.isCompared ? msg("Max diff") : msg("Magnitude")}};
+ImagePair tensorImages(const TensorDetails& details) {
+    ImagePair images = asImages(details.pair, guessImageAxes(details.pair.shape()));
+    images.hasReference = details.isCompared;
+    images.candidateTitle = Message::verbatim("NPU");
+    images.tolerance = isFloating(details.pair.candidate.dtype()) ? dumpErrorLimit : 0;
+    images.floor = details.metrics.referenceRms > 0 ? details.metrics.referenceRms : 1;
+    images.addSuspects(details.metrics);
+    images.inputs = details.inputs;
+    return images;
 }
 
 }  // namespace npuwb

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/dumps/compare/comparison.h"
+#include "core/images/image_pair.h"
 #include "core/report/document.h"
 
 namespace npuwb {
@@ -11,6 +12,8 @@ struct TensorDetails {
     TensorPair pair;
     bool isCompared = false;
     Metrics metrics;
+    /// The files, as they were when they were measured.
+    std::vector<InputPointer> inputs;
 };
 
 /// Throws `Error` for a tensor that cannot be read.
@@ -23,15 +26,8 @@ FactList tensorFacts(const TensorDetails& details);
 /// NPU minus reference, as float32.
 Tensor differenceOf(const TensorDetails& details);
 
-/// Equal where the tensor has only one axis to show.
-struct HeatAxes {
-    std::size_t x = 0;
-    std::size_t y = 0;
-};
-
-/// The last axis longer than 1 across, and the longest other one down.
-HeatAxes defaultHeatAxes(const Shape& shape);
-/// The largest difference over all other axes. Reads the tensor again.
-ChartData errorHeatMap(const TensorDetails& details, HeatAxes axes, const Job& job = {});
+/// A dump has no limit for single elements. So that errors can be seen, each gets the limit of the whole tensor, as a
+/// share of its own reference or of the reference's root mean square, whichever is larger.
+ImagePair tensorImages(const TensorDetails& details);
 
 }  // namespace npuwb

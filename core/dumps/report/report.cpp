@@ -8,6 +8,7 @@
 #include "core/base/version.h"
 #include "core/dumps/compare/tensor_details.h"
 #include "core/dumps/report/remedy.h"
+#include "core/images/worst_images.h"
 #include "core/io/files.h"
 
 namespace npuwb {
@@ -157,10 +158,9 @@ Blocks causeDetails(const DumpResult& result, const Job& job) {
         const TensorDetails details = measureTensor(result, op, tensor, job);
         Table worst = worstElementsTable(details);
         worst.rows.resize(std::min<std::size_t>(worst.rows.size(), 10));
-        append(blocks,
-               {Heading{msg("Its {}", tensors[tensor].title()), 2},
-                ChartRow{{tensorHistogram(details), errorHeatMap(details, defaultHeatAxes(details.pair.shape()), job)}},
-                worst});
+        blocks.emplace_back(Heading{msg("Its {}", tensors[tensor].title()), 2});
+        append(blocks, worstImages(tensorImages(details), 1, job));
+        append(blocks, {ChartRow{{tensorHistogram(details)}}, worst});
     } catch (const Error& error) {
         blocks.emplace_back(Paragraph{error.message(), Tone::Warning});
     }

@@ -133,17 +133,15 @@ TEST_F(OperatorsPageTest, ShowsATensorInDetailAndExportsEachSide) {
     dropAndWait({writeCpuRun(), writeChain("npu", {{2, 1.25}})});
     EXPECT_TRUE(find<ui::ChartView>("tensorHistogram")->charts().at(0).histogram);
     showTab("tensorTabs", 1);
-    const auto extents = [this] {
-        const HeatMap& map = find<ui::ChartView>("heatMap")->charts().at(0).heatMap.value();
-        return Shape{map.xExtent, map.yExtent};
-    };
-    EXPECT_THAT(extents(), ElementsAre(4, 3));
-    pick("axisDown", 0);
-    EXPECT_THAT(extents(), ElementsAre(4, 2));
-    pick("axisAcross", 0);
-    EXPECT_THAT(extents(), ElementsAre(2, 4));
+    EXPECT_EQ(labelText("imageStatus"), "12 of 12 over the limit · 3 rows × 4 columns");
+    pick("imageSample", 1);
+    EXPECT_EQ(find<QComboBox>("imageSample")->currentText(), "Sample 1");
     showTab("tensorTabs", 2);
     EXPECT_EQ(column("worstElements", "Index").size(), 24);
+    clickCell("worstElements", 0, "Index");
+    QTest::keyClick(find<ui::TableView>("worstElements"), Qt::Key_Return);
+    waitUntilIdle();
+    EXPECT_THAT(labelText("imageStatus"), AllOf(HasSubstr("Row "), HasSubstr("× the limit")));
 
     for (const auto& [action, factor] :
          {std::pair("exportNpuValues", 1.25), {"exportReferenceValues", 1.0}, {"exportDifference", 0.25}}) {

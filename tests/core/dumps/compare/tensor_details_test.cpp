@@ -1,5 +1,6 @@
 #include "core/dumps/compare/tensor_details.h"
 
+#include "core/images/worst_images.h"
 #include "tests/support/fixtures.h"
 
 namespace npuwb::test {
@@ -10,25 +11,27 @@ TensorDetails detailsOf(const Shape& shape, const Values& npu) {
     return {pair, true, measure(pair)};
 }
 
-TEST(TensorDetails, TheHeatMapKeepsTheWorstOverTheOtherAxes) {
+TEST(TensorDetails, LeadsWithWhatIsNotFinite) {
     const TensorDetails details = detailsOf({2, 2, 3}, {1, 2, 1, 1, 1, nan, 1, -4, 1, 1.5, 1, 9});
-    const HeatMap map = errorHeatMap(details, {.x = 2, .y = 1}).heatMap.value();
-    EXPECT_EQ(map.columns, 3);
-    EXPECT_THAT(map.values, ElementsAre(0, 5, 0, 0.5, 0, testing::IsNan()));
-    EXPECT_THAT(errorHeatMap(details, {.x = 0, .y = 0}).heatMap->values, ElementsAre(testing::IsNan(), 8));
+    const ImagePair images = tensorImages(details);
+    EXPECT_EQ(images.sampleCount(), 2);
+    EXPECT_EQ(images.layoutOf(0), (ImageLayout{2, 3}));
+    EXPECT_EQ(openingChoice(images).sample, 0);
     EXPECT_EQ(worstElementsTable(details).rows.at(0).at(0).display(), "[0, 1, 2]");
     EXPECT_EQ(worstElementsTable(details).rows.at(1).at(0).display(), "[1, 1, 2]");
     EXPECT_EQ(differenceOf(details).at(7), -5);
 }
 
-TEST(TensorDetails, ALongAxisSharesCellsAndAScalarHasOne) {
-    Values values(1000, 1);
-    values[999] = 3;
-    const HeatMap map = errorHeatMap(detailsOf({1, 1000}, values), defaultHeatAxes({1, 1000})).heatMap.value();
-    EXPECT_EQ(map.xExtent, 1000);
-    EXPECT_EQ(map.values.size(), 128);
-    EXPECT_EQ(map.values.back(), 2);
-    EXPECT_THAT(errorHeatMap(detailsOf({}, {4}), defaultHeatAxes({})).heatMap->values, ElementsAre(3));
+TEST(TensorDetails, AMatrixAListAndAScalarAreOneImageEach) {
+    for (const Shape& shape : {Shape{20, 1, 1, 50}, Shape{1000}, Shape{}}) {
+        Values values(elementCount(shape), 1);
+        values.back() = 3;
+        const Blocks blocks = worstImages(tensorImages(detailsOf(shape, values)), 5);
+        ASSERT_EQ(blocks.size(), 1);
+        const Picture difference = std::get<ChartRow>(blocks[0]).charts.at(2).picture.value();
+        EXPECT_EQ(difference.markedCell, difference.shades.size() - 1);
+        EXPECT_EQ(difference.aspect, 0);
+    }
 }
 
 TEST(TensorDetails, TheHistogramCountsEveryElement) {
