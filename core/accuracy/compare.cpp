@@ -45,19 +45,24 @@ void chooseMode(Comparison& comparison, const CandidateRequest& candidate, const
     comparison.modeName = candidate.mode.value_or(comparison.mode->name);
 }
 
-/// A mode keeps its style; a second comparison in the same mode takes one that no mode here uses.
+/// A mode keeps its style; a second candidate in the same mode takes one that no mode here uses.
 void chooseStyles(std::vector<Comparison>& comparisons) {
     std::set<int> reserved;
     for (const Comparison& comparison : comparisons) {
         reserved.insert(comparison.mode->style);
     }
     std::set<int> used;
+    std::map<std::size_t, int> styles;
     int spare = 5;
     for (Comparison& comparison : comparisons) {
         while (reserved.contains(spare)) {
             ++spare;
         }
-        comparison.style = used.insert(comparison.mode->style).second ? comparison.mode->style : spare++;
+        if (!styles.contains(comparison.candidate)) {
+            styles[comparison.candidate] =
+                used.insert(comparison.mode->style).second ? comparison.mode->style : spare++;
+        }
+        comparison.style = styles.at(comparison.candidate);
     }
 }
 

@@ -4,6 +4,7 @@
 #include "core/adapter/precision_modes.h"
 #include "core/base/strings.h"
 #include "core/io/bytes.h"
+#include "core/io/file_patterns.h"
 #include "core/io/files.h"
 
 namespace npuwb {
@@ -31,7 +32,12 @@ int referenceScore(const std::string& path) {
 }
 
 CompareRequest withDroppedFiles(CompareRequest request, std::vector<std::string> paths) {
-    if (request.reference.starts_with(samplePrefix)) {
+    // Files are never compared with folders, so the other sort starts another comparison.
+    const auto isOfOtherSort = [&](const std::string& path) {
+        return !namesLabels(path) && !isPattern(request.reference) && isFolder(path) != isFolder(request.reference);
+    };
+    if (request.reference.starts_with(samplePrefix) ||
+        (request.isComplete() && !paths.empty() && std::ranges::all_of(paths, isOfOtherSort))) {
         request = {};
     }
     std::optional<std::string> labels;
@@ -67,6 +73,25 @@ CompareRequest withDroppedFiles(CompareRequest request, std::vector<std::string>
         request.labelsKey.reset();
     }
     return request;
+}
+
+std::optional<CompareRequest> withOtherHalf(const CompareRequest& held, const CompareRequest& failed,
+                                            const std::vector<std::string>& paths) {
+    const auto namesReference = [](const std::string& path) { return referenceScore(path) > 0; };
+    if (!held.isComplete() || paths.empty() || std::ranges::any_of(paths, namesLabels)) {
+        return std::nullopt;
+    }
+    if (failed.reference != held.reference && failed.candidates == held.candidates &&
+        std::ranges::none_of(paths, namesReference)) {
+        return withDroppedFiles({.reference = failed.reference}, paths);
+    }
+    std::vector<CandidateRequest> added = failed.candidates;
+    std::erase_if(added, [&](const CandidateRequest& one) { return isAmong(one, held.candidates); });
+    if (failed.reference == held.reference && failed.candidates.size() > held.candidates.size() && paths.size() == 1 &&
+        namesReference(paths.front())) {
+        return CompareRequest{.reference = paths.front(), .candidates = added};
+    }
+    return std::nullopt;
 }
 
 CompareRequest withPatternsRestored(CompareRequest request) {

@@ -14,6 +14,11 @@ int referenceScore(const std::string& path);
 /// a new reference with candidates of its own starts a new comparison. The result may still lack a side.
 CompareRequest withDroppedFiles(CompareRequest request, std::vector<std::string> paths);
 
+/// The first file of another model does not fit the comparison that is `held`, so its request has `failed`. If `paths`
+/// are the other side of that file, this is the comparison of the two.
+std::optional<CompareRequest> withOtherHalf(const CompareRequest& held, const CompareRequest& failed,
+                                            const std::vector<std::string>& paths);
+
 /// For patterns that were typed without quotes, and that the shell has expanded.
 CompareRequest withPatternsRestored(CompareRequest request);
 

@@ -36,6 +36,14 @@ std::string setting(double value) {
     return text.erase(end, exponent - end);
 }
 
+std::string cosine(double value) {
+    const double gap = 1 - value;
+    // More than four nines cannot be counted at a glance.
+    return gap == 0                ? "1"
+           : gap > 0 && gap < 1e-4 ? fmt::format("1 − {:.1e}", gap)
+                                   : fmt::format("{:.{}f}", value, decimalsToShow(gap, 4, 16));
+}
+
 std::string percent(double share) {
     if (share == 0 || share == 1) {
         return fmt::format("{:.0f} %", 100 * share);
@@ -67,7 +75,7 @@ std::string formatNumber(double value, NumberStyle style) {
     case NumberStyle::Setting: return setting(value);
     case NumberStyle::Count:
         return value >= 0 && value < 1e19 ? formatCount(static_cast<std::uint64_t>(std::round(value))) : general(value);
-    case NumberStyle::Cosine: return value == 1 ? "1" : fmt::format("{:.{}f}", value, decimalsToShow(1 - value, 4, 16));
+    case NumberStyle::Cosine: return cosine(value);
     case NumberStyle::Percent: return percent(value);
     case NumberStyle::Points: return points(value);
     case NumberStyle::Approximate: return "≈ " + general(value);

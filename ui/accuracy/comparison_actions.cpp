@@ -3,7 +3,9 @@
 #include <QMenu>
 
 #include "core/accuracy/dropped_files.h"
+#include "core/base/strings.h"
 #include "ui/accuracy/options_dialog.h"
+#include "ui/accuracy/verdicts_panel.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/file_dialogs.h"
@@ -31,7 +33,7 @@ void swapCandidate(CompareRequest& request, std::size_t index) {
 
 }  // namespace
 
-ComparisonActions::ComparisonActions(ComparisonSession& session, TableView& summary, QWidget* page)
+ComparisonActions::ComparisonActions(ComparisonSession& session, VerdictsPanel& verdicts, QWidget* page)
     : QObject(page),
       clear(makeAction(page, "newComparison", say("New comparison"), [this] { session_.submit({}); })),
       add(decorated(
@@ -46,24 +48,26 @@ ComparisonActions::ComparisonActions(ComparisonSession& session, TableView& summ
       reference(makeAction(page, "chooseReference", say("Change reference…"), [this] { chooseReference(); })),
       labels(makeAction(page, "chooseLabels", say("Choose labels…"), [this] { chooseLabels(); })),
       options(decorated(makeAction(page, "options", say("Options…"), [this] { editOptions(); }), "options",
-                        say("Criteria, outputs with their kinds, and the type and shape of raw files"))),
+                        say("Settings for all outputs, outputs to leave out, and the type and shape of raw files"))),
       session_(session),
-      summary_(summary),
+      verdicts_(verdicts),
       page_(page) {
-    summary.addActions({swap, remove});
-    connect(&summary, &TableView::clicked, this, &ComparisonActions::showModeMenu);
+    verdicts.summary().addActions({swap, remove});
+    connect(&verdicts.summary(), &TableView::clicked, this, &ComparisonActions::showModeMenu);
 }
 
 const Comparison& ComparisonActions::selected() const {
-    return session_.result()->comparisons[summary_.currentRow().value_or(0)];
+    return session_.result()->comparisons[verdicts_.selected()];
 }
 
 /// The latest request may be ahead of the rows shown, so the candidate is looked up by its path.
 void ComparisonActions::editSelected(const std::function<void(CompareRequest&, std::size_t)>& change) {
     CompareRequest request = session_.request();
     const Comparison& selected = ComparisonActions::selected();
+    // After a swap that is still being compared, its place holds the reference that is shown.
     const bool isInPlace = selected.candidate < request.candidates.size() &&
-                           request.candidates[selected.candidate].path == selected.input->path;
+                           isAnyOf(request.candidates[selected.candidate].path,
+                                   {selected.input->path, session_.result()->request.reference});
     const auto index = isInPlace ? selected.candidate
                                  : static_cast<std::size_t>(std::ranges::find(request.candidates, selected.input->path,
                                                                               &CandidateRequest::path) -
@@ -79,7 +83,8 @@ void ComparisonActions::setMode(const std::string& mode) {
 }
 
 void ComparisonActions::showModeMenu(const QModelIndex& cell) {
-    if (cell.column() != summary_.menuColumn()) {
+    const TableView& summary = verdicts_.summary();
+    if (cell.column() != summary.menuColumn()) {
         return;
     }
     auto* menu = new QMenu(page_);
@@ -93,7 +98,7 @@ void ComparisonActions::showModeMenu(const QModelIndex& cell) {
         action->setCheckable(true);
         action->setChecked(&mode == selected().mode);
     }
-    menu->popup(summary_.viewport()->mapToGlobal(summary_.visualRect(cell).bottomLeft()));
+    menu->popup(summary.viewport()->mapToGlobal(summary.visualRect(cell).bottomLeft()));
 }
 
 void ComparisonActions::addCandidates() {

@@ -12,13 +12,12 @@ class QWidget;
 
 namespace npuwb::ui {
 
-class TableView;
+class VerdictsPanel;
 
 /// The commands that change a comparison. Each asks the user if it must, then submits the changed request.
 class ComparisonActions : public QObject {
 public:
-    /// `summary` has a row for each comparison of the result; its current row is the selected one.
-    ComparisonActions(ComparisonSession& session, TableView& summary, QWidget* page);
+    ComparisonActions(ComparisonSession& session, VerdictsPanel& verdicts, QWidget* page);
 
     std::vector<QAction*> all() const { return {clear, add, remove, swap, reference, labels, options}; }
     void setMode(const std::string& mode);
@@ -41,7 +40,7 @@ private:
     void editOptions();
 
     ComparisonSession& session_;
-    TableView& summary_;
+    VerdictsPanel& verdicts_;
     QWidget* page_;
 };
 

@@ -80,6 +80,33 @@ DetailTabs::DetailTabs(JobRunner* runner)
         applyFilter();
         Q_EMIT detailsWanted(tab > Checks);
     });
+    for (TableView* table : {elements_, changes_, rows_}) {
+        connect(table, &TableView::clicked, this, [this, table] { openRow(table); });
+        connect(table, &TableView::currentRowChanged, this, [this, table] {
+            if (table->hasFocus()) {
+                openRow(table);
+            }
+        });
+    }
+    for (TableView* table : {elements_, changes_, rows_, checks_, metrics_}) {
+        connect(table, &TableView::activated, this, [this, table] { openRow(table); });
+    }
+}
+
+void DetailTabs::openRow(const TableView* table) {
+    const std::optional<std::size_t> row = table->currentRow();
+    if (!row || !result_) {
+        return;
+    }
+    std::optional<std::size_t> element;
+    if (table == elements_ || table == changes_) {
+        element = static_cast<std::size_t>(*table->tableModel().table().rows.at(*row).front().value);
+    } else if (const Details* details = comparison().details.get();
+               table == rows_ && details != nullptr && rowKind_->currentIndex() != UnmatchedNames) {
+        element =
+            (rowKind_->currentIndex() == WorstRows ? details->worstRows : details->worstColumns).at(*row).worstElement;
+    }
+    Q_EMIT sampleWanted(element);
 }
 
 QWidget* DetailTabs::makeElementsTab() {
@@ -110,17 +137,23 @@ QWidget* DetailTabs::makeRowsTab() {
 }
 
 void DetailTabs::display(const ResultPointer& result, std::size_t selected) {
+    const bool isOfNewFiles = !result_ || result_->request.paths() != result->request.paths();
     result_ = result;
     selected_ = selected;
+    const std::optional<DecisionCounts>& decisions = comparison().judgement.decisions;
+    const std::size_t changed = decisions ? decisions->changed : 0;
+    tabs_->setTabText(Changes, changed > 0 ? say("Decisions ({})", formatCount(changed)) : say("Decisions"));
+    if (isOfNewFiles && tabs_->currentIndex() <= Changes) {
+        tabs_->setCurrentIndex(changed > 0 ? Changes : Elements);
+    }
     const bool hasDensity = comparison().details && comparison().details->density;
     density_->setCharts(hasDensity ? std::vector{densityChart(comparison())} : std::vector<ChartData>());
     density_->setStamp(toQt(emulationStamp(*result_)));
-    const std::span<const Comparison> all = result_->comparisons;
-    metrics_->setTable(allMetricsTable(*result_, all.size() <= mostOverlaid ? all : all.subspan(selected_, 1)));
+    metrics_->setTable(allMetricsTable(*result_, comparisonsAt(*result_, result_->placesOfOutput(comparison()))));
     changes_->setEmptyText(
         comparison().judgement.decisions
             ? say("No decision changed.")
-            : say("This output holds no class scores. If it holds logits, set its kind in Options."));
+            : say("This output holds no class scores. If it holds logits, set its kind to classes."));
     changes_->setTable(changesTable(comparison(), mostListed));
     checks_->setTable(checksTable(comparison()));
     showRows();
@@ -137,14 +170,12 @@ void DetailTabs::showWorstElements() {
     Q_EMIT binClosed();
 }
 
-void DetailTabs::listBin(const Histogram& histogram, std::ptrdiff_t bin, double count) {
-    const auto total = static_cast<std::size_t>(count);
-    const Message range = describeBinRange(histogram, bin);
+void DetailTabs::listBin(const ElementFilter& filter, const Message& range, std::size_t total) {
     const Message caption =
         total > mostListed ? msg("{}: the first {} of {} elements", range, formatCount(mostListed), formatCount(total))
                            : plural(total, "{}: {} element", "{}: {} elements", range, formatCount(total));
-    runner_->start([this, caption, total, chosen = comparison(), filter = filterOfBin(histogram, bin)](
-                       const Job& job, const JobRunner::Deliver& deliver) {
+    runner_->start([this, caption, total, chosen = comparison(), filter](const Job& job,
+                                                                         const JobRunner::Deliver& deliver) {
         deliver(
             [this, caption,
              table = elementsTable(chosen, findElements(chosen.tensors(), filter, std::min(total, mostListed), job))] {

@@ -2,7 +2,7 @@
 
 #include <QFrame>
 
-#include "core/report/chart_data.h"
+#include "core/accuracy/metrics/element_search.h"
 #include "ui/accuracy/comparison_session.h"
 
 class QLabel;
@@ -25,12 +25,14 @@ public:
     explicit DetailTabs(JobRunner* runner);
 
     void display(const ResultPointer& result, std::size_t selected);
-    void listBin(const Histogram& histogram, std::ptrdiff_t bin, double count);
+    void listBin(const ElementFilter& filter, const Message& range, std::size_t total);
     std::vector<QAction*> commands() const { return {find_, export_}; }
 
 Q_SIGNALS:
     void detailsWanted(bool wanted);
     void binClosed();
+    /// A row was chosen. Without an element, it is about the whole output.
+    void sampleWanted(std::optional<std::size_t> element);
 
 private:
     QWidget* makeElementsTab();
@@ -39,6 +41,7 @@ private:
     TableView* currentTable() const;
     void showWorstElements();
     void showRows();
+    void openRow(const TableView* table);
     void applyFilter();
 
     JobRunner* runner_;

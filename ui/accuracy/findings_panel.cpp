@@ -1,6 +1,7 @@
 #include "ui/accuracy/findings_panel.h"
 
 #include <QBoxLayout>
+#include <QPushButton>
 
 #include "core/accuracy/report/text.h"
 #include "ui/report/blocks_view.h"
@@ -12,7 +13,12 @@
 namespace npuwb::ui {
 
 FindingsPanel::FindingsPanel()
-    : icon_(new IconLabel), title_(new ElidedLabel), modes_(new ComboBox), view_(new BlocksView) {
+    : icon_(new IconLabel),
+      title_(new ElidedLabel),
+      modes_(new ComboBox),
+      view_(new BlocksView),
+      unfold_(new QPushButton),
+      settings_(new BlocksView) {
     setRole(this, "card");
     title_->setFont(scaledFont(1, QFont::DemiBold));
     view_->setObjectName("findings");
@@ -36,6 +42,15 @@ FindingsPanel::FindingsPanel()
     column->setSpacing(0);
     column->addLayout(top);
     column->addWidget(view_, 1);
+    column->addWidget(unfold_, 0, Qt::AlignLeft);
+    column->addWidget(settings_, 2);
+
+    setRole(unfold_, "flat");
+    unfold_->setObjectName("modeSettings");
+    unfold_->setIcon(icon("unfold"));
+    unfold_->setCheckable(true);
+    settings_->hide();
+    connect(unfold_, &QPushButton::toggled, settings_, &QWidget::setVisible);
 }
 
 void FindingsPanel::display(const CompareResult& result, const Comparison& comparison) {
@@ -48,10 +63,16 @@ void FindingsPanel::display(const CompareResult& result, const Comparison& compa
         blocks.emplace_back(Paragraph{
             msg("The search for causes has not finished. If it was cancelled, F5 starts it again."), Tone::Muted});
     }
-    append(blocks, {circumstances(comparison), Heading{msg("Settings for {}", comparison.mode->name), 2}});
-    append(blocks, modeSettings(*comparison.mode));
+    blocks.emplace_back(circumstances(comparison));
     append(blocks, remarks(comparison));
     view_->setBlocks(blocks);
+
+    Blocks settings = modeSettings(*comparison.mode);
+    settings.emplace_back(
+        Paragraph{msg("These lines set only the mode. If a run kept operators in float32, its own report lists them."),
+                  Tone::Muted});
+    unfold_->setText(say("Settings for {}", comparison.mode->name));
+    settings_->setBlocks(settings);
 }
 
 }  // namespace npuwb::ui

@@ -4,7 +4,7 @@
 
 #include "core/accuracy/compare_result.h"
 
-class QLabel;
+class QPushButton;
 
 namespace npuwb::ui {
 
@@ -30,6 +30,8 @@ private:
     ElidedLabel* title_;
     ComboBox* modes_;
     BlocksView* view_;
+    QPushButton* unfold_;
+    BlocksView* settings_;
 };
 
 }  // namespace npuwb::ui

@@ -6,85 +6,98 @@
 #include <QToolButton>
 
 #include "core/accuracy/report/charts.h"
+#include "core/accuracy/report/tables.h"
 #include "core/accuracy/report/text.h"
-#include "ui/theme/icons.h"
+#include "core/accuracy/samples/samples.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
 
 namespace npuwb::ui {
 
-HistogramPanel::HistogramPanel()
-    : view_(new ChartView),
-      separate_(makeAction(this, "separateCharts", say("One chart each"), [this] { redraw(); })),
+HistogramPanel::HistogramPanel(JobRunner* runner)
+    : runner_(runner),
+      view_(new ChartView),
+      overLimit_(makeAction(this, "overLimitAxis", say("Error over limit"), [this] { draw(); })),
+      separate_(makeAction(this, "separateCharts", say("One chart each"), [this] { showChart(); })),
       logarithmic_(makeAction(this, "logarithmicCounts", say("Log counts"),
-                              [this] { view_->setLogarithmicCounts(logarithmic_->isChecked()); })),
-      export_(makeAction(this, "exportHistogram", say("Export chart…"), [this] { view_->askAndSave(); })) {
-    setRole(this, "card");
+                              [this] { view_->setLogarithmicCounts(logarithmic_->isChecked()); })) {
     view_->setObjectName("histogram");
-    auto* top = new QHBoxLayout;
-    top->setSpacing(4);
-    top->addWidget(makeHeading(say("Distribution of errors")), 1);
-    for (QAction* toggle : {separate_, logarithmic_}) {
+    overLimit_->setToolTip(
+        toolTipOf(say("Divides each error by its own limit, so that one line is the limit of all modes")));
+    auto* row = new QHBoxLayout(tools());
+    row->setContentsMargins(0, 0, 0, 0);
+    row->setSpacing(2);
+    for (QAction* toggle : commands()) {
         toggle->setCheckable(true);
         auto* button = new QToolButton;
         setRole(button, "flat");
         button->setDefaultAction(toggle);
-        top->addWidget(button);
+        row->addWidget(button);
     }
     logarithmic_->setChecked(true);
-    top->addWidget(makeIconButton(icon("export"), say("Export chart…"), [this] { export_->trigger(); }));
 
+    // A scroll area asks only a layout for the height that suits a width.
+    QFrame* content = makeCard("plain", 0);
+    content->layout()->addWidget(view_);
     auto* scroll = new QScrollArea;
     scroll->setWidgetResizable(true);
     scroll->setFocusPolicy(Qt::NoFocus);
-    scroll->setWidget(view_);
+    scroll->setWidget(content);
     auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(12, 6, 8, 4);
-    column->setSpacing(2);
-    column->addLayout(top);
-    column->addWidget(scroll, 1);
+    column->setContentsMargins(8, 4, 4, 0);
+    column->addWidget(scroll);
     connect(view_, &ChartView::binClicked, this, &HistogramPanel::chooseBin);
 }
 
-void HistogramPanel::display(const ResultPointer& result, std::size_t selected) {
-    result_ = result;
-    selected_ = selected;
-    redraw();
-}
-
-void HistogramPanel::redraw() {
-    if (!result_) {
+void HistogramPanel::draw() {
+    if (!result()) {
         return;
     }
-    const std::span<const Comparison> all = result_->comparisons;
-    first_ = selected_ / mostOverlaid * mostOverlaid;
-    const auto shown = all.subspan(first_, std::min(mostOverlaid, all.size() - first_));
-    std::vector<ChartData> charts;
-    if (separate_->isChecked()) {
-        for (const Comparison& comparison : shown) {
-            charts.push_back(errorHistogram(*result_, {&comparison, 1}));
-        }
-    } else {
-        charts.push_back(errorHistogram(*result_, shown));
+    const std::vector<std::size_t> places = result()->placesOfOutput(comparison());
+    separate_->setEnabled(places.size() > 1);
+    if (drawn_ == result() && places_ == places && isOverLimit_ == overLimit_->isChecked() && chart_.histogram) {
+        return showChart();
     }
-    separate_->setEnabled(all.size() > 1);
-    view_->setCharts(std::move(charts));
-    view_->setEmphasis(all[selected_].style);
-    view_->setStamp(toQt(emulationStamp(*result_)));
+    runner_->abandon();
+    drawn_ = result();
+    places_ = places;
+    isOverLimit_ = overLimit_->isChecked();
+    const std::vector<Comparison> shown = comparisonsAt(*drawn_, places);
+    chart_ = isOverLimit_ ? ChartData() : errorHistogram(*drawn_, shown);
+    showChart();
+    if (isOverLimit_) {
+        runner_->start([this, whole = drawn_, shown](const Job& job, const JobRunner::Deliver& deliver) {
+            deliver([this, chart = overLimitHistogram(*whole, shown, job)] {
+                chart_ = chart;
+                showChart();
+            });
+        });
+    }
+}
+
+void HistogramPanel::showChart() {
+    if (!chart_.histogram) {
+        return view_->setCharts({});
+    }
+    view_->setCharts(separate_->isChecked() && places_.size() > 1 ? oneChartEach(chart_) : std::vector{chart_});
+    view_->setEmphasis(comparison().style);
+    view_->setStamp(toQt(emulationStamp(*drawn_)));
 }
 
 void HistogramPanel::chooseBin(const BinAddress& address) {
-    const Histogram histogram = *view_->charts()[address.chart].histogram;
+    const Histogram histogram = *chart_.histogram;
     const auto countOf = [&](const ChartSeries& series) { return countInBin(series, address.bin); };
-    // The selected candidate if it has elements there, else the one that has the most.
-    auto series =
-        histogram.series.begin() + static_cast<std::ptrdiff_t>(histogram.series.size() > 1 ? selected_ - first_ : 0);
-    if (const auto fullest = std::ranges::max_element(histogram.series, {}, countOf);
-        countOf(*series) == 0 && countOf(*fullest) > 0) {
-        series = fullest;
+    auto series = histogram.series.begin() + static_cast<std::ptrdiff_t>(address.chart);
+    // In one chart: the selected candidate if it has elements there, else the one that has the most.
+    if (view_->charts().size() == 1) {
+        series += std::ranges::find(places_, selected()) - places_.begin();
+        const auto fullest = std::ranges::max_element(histogram.series, {}, countOf);
+        series = countOf(*series) == 0 && countOf(*fullest) > 0 ? fullest : series;
     }
-    Q_EMIT comparisonChosen(first_ + address.chart + static_cast<std::size_t>(series - histogram.series.begin()));
-    Q_EMIT binChosen(histogram, address.bin, countOf(*series));
+    Q_EMIT comparisonChosen(places_.at(static_cast<std::size_t>(series - histogram.series.begin())));
+    ElementFilter filter = filterOfBin(histogram, address.bin);
+    filter.limit = isOverLimit_ ? std::optional(elementLimitOf(comparison())) : std::nullopt;
+    Q_EMIT binChosen(filter, describeBinRange(histogram, address.bin), static_cast<std::size_t>(countOf(*series)));
     view_->setMarkedBin(address);
 }
 

@@ -1,40 +1,43 @@
 #pragma once
 
-#include <QFrame>
-
-#include "ui/accuracy/comparison_session.h"
+#include "core/accuracy/metrics/element_search.h"
+#include "ui/accuracy/comparison_view.h"
 #include "ui/charts/view.h"
 
 namespace npuwb::ui {
 
-/// The error histograms, overlaid or one for each candidate.
-class HistogramPanel : public QFrame {
+/// The error histograms of the selected output, overlaid or one for each candidate.
+class HistogramPanel : public ComparisonView {
     Q_OBJECT
 
 public:
-    HistogramPanel();
+    /// `runner` counts the errors over their limits.
+    explicit HistogramPanel(JobRunner* runner);
 
-    void display(const ResultPointer& result, std::size_t selected);
     void clearMark() { view_->setMarkedBin(std::nullopt); }
-    std::vector<QAction*> commands() const { return {separate_, logarithmic_, export_}; }
+    void askAndSave() override { view_->askAndSave(); }
+    std::vector<QAction*> commands() const { return {overLimit_, separate_, logarithmic_}; }
 
 Q_SIGNALS:
     void comparisonChosen(std::size_t comparison);
     /// Of the selected comparison.
-    void binChosen(const npuwb::Histogram& histogram, std::ptrdiff_t bin, double count);
+    void binChosen(const npuwb::ElementFilter& filter, const npuwb::Message& range, std::size_t count);
 
 private:
-    void redraw();
+    void draw() override;
+    void showChart();
     void chooseBin(const BinAddress& address);
 
-    ResultPointer result_;
-    std::size_t selected_ = 0;
-    /// The comparisons drawn are a run of the result's that starts here.
-    std::size_t first_ = 0;
+    JobRunner* runner_;
+    /// What `chart_` is of. It has a series for each of the places in the result's comparisons.
+    ResultPointer drawn_;
+    std::vector<std::size_t> places_;
+    bool isOverLimit_ = false;
+    ChartData chart_;
     ChartView* view_;
+    QAction* overLimit_;
     QAction* separate_;
     QAction* logarithmic_;
-    QAction* export_;
 };
 
 }  // namespace npuwb::ui

@@ -2,11 +2,9 @@
 
 #include <QAction>
 #include <QHBoxLayout>
-#include <QLineEdit>
 #include <QPushButton>
 #include <QToolButton>
 
-#include "core/base/number_format.h"
 #include "ui/accuracy/comparison_session.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
@@ -30,7 +28,6 @@ InputsBar::InputsBar(ComparisonSession& session, QAction* chooseReference, QActi
       keyLabel_(makeLabel(say("Output"), "muted")),
       keys_(new ComboBox),
       shape_(new ElidedLabel),
-      tolerance_(new QLineEdit),
       labels_(new QPushButton),
       clearLabels_(makeIconButton(icon("close"), say("Remove the labels"), [this] {
           CompareRequest request = session_.request();
@@ -40,10 +37,6 @@ InputsBar::InputsBar(ComparisonSession& session, QAction* chooseReference, QActi
     setRole(shape_, "muted");
     keys_->setObjectName("keyPicker");
     keys_->setMaximumWidth(fontMetrics().averageCharWidth() * 28);
-    tolerance_->setObjectName("tolerance");
-    tolerance_->setPlaceholderText(say("by mode"));
-    tolerance_->setToolTip(say("Replaces each mode's own tolerance, as you type. 0 asks for equal values."));
-    tolerance_->setFixedWidth(fontMetrics().averageCharWidth() * 13);
 
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(0, 0, 0, 0);
@@ -57,7 +50,6 @@ InputsBar::InputsBar(ComparisonSession& session, QAction* chooseReference, QActi
     addField(keyLabel_, keys_, 8);
     row->addWidget(shape_);
     row->addStretch();
-    addField(makeLabel(say("Tolerance"), "muted"), tolerance_, 8);
     addField(makeLabel(say("Labels"), "muted"), labels_, 8);
     row->addWidget(clearLabels_);
     row->addWidget(makeButton(editOptions));
@@ -65,7 +57,6 @@ InputsBar::InputsBar(ComparisonSession& session, QAction* chooseReference, QActi
     connect(reference_, &QPushButton::clicked, chooseReference, &QAction::trigger);
     connect(labels_, &QPushButton::clicked, chooseLabels, &QAction::trigger);
     connect(keys_, &QComboBox::activated, this, &InputsBar::chooseKey);
-    connect(tolerance_, &QLineEdit::textEdited, this, &InputsBar::applyTolerance);
     connect(&session_, &ComparisonSession::changed, this, &InputsBar::refresh);
 }
 
@@ -83,11 +74,6 @@ void InputsBar::refresh() {
     shape_->setText(result->hasSeveralOutputs()
                         ? QString()
                         : toQt(formatShape(reference.shape()) + " " + std::string(dtypeName(reference.dtype()))));
-    if (!tolerance_->hasFocus() || !tolerance_->isModified()) {
-        tolerance_->setText(request.tolerance ? toQt(formatNumber(*request.tolerance, NumberStyle::Setting))
-                                              : QString());
-        setRole(tolerance_, "");
-    }
     refreshKeys();
 }
 
@@ -114,17 +100,6 @@ void InputsBar::chooseKey(int index) {
     if (request.key && request.outputs.contains(*request.key)) {
         request.outputs[*request.key].excluded = false;
     }
-    session_.submit(request);
-}
-
-void InputsBar::applyTolerance(const QString& text) {
-    CompareRequest request = session_.request();
-    try {
-        request.tolerance = text.trimmed().isEmpty() ? std::nullopt : std::optional(parseTolerance(text.toStdString()));
-    } catch (const Error&) {
-        return setRole(tolerance_, "invalid");  // Often only unfinished, as "1e-" is.
-    }
-    setRole(tolerance_, "");
     session_.submit(request);
 }
 

@@ -3,7 +3,6 @@
 #include <QWidget>
 
 class QLabel;
-class QLineEdit;
 class QPushButton;
 class QToolButton;
 
@@ -13,7 +12,7 @@ class ComboBox;
 class ComparisonSession;
 class ElidedLabel;
 
-/// The reference, the key picker, the tolerance and the labels.
+/// The reference, the key picker and the labels.
 class InputsBar : public QWidget {
 public:
     InputsBar(ComparisonSession& session, QAction* chooseReference, QAction* chooseLabels, QAction* editOptions);
@@ -22,14 +21,12 @@ private:
     void refresh();
     void refreshKeys();
     void chooseKey(int index);
-    void applyTolerance(const QString& text);
 
     ComparisonSession& session_;
     QPushButton* reference_;
     QLabel* keyLabel_;
     ComboBox* keys_;
     ElidedLabel* shape_;
-    QLineEdit* tolerance_;
     QPushButton* labels_;
     QToolButton* clearLabels_;
 };

@@ -5,11 +5,11 @@
 #include <QHeaderView>
 #include <QLineEdit>
 #include <QPushButton>
-#include <QRegularExpression>
 #include <QTableWidget>
 
 #include <utility>
 
+#include "core/accuracy/output_standards.h"
 #include "core/accuracy/pairing/input_pairs.h"
 #include "core/base/error.h"
 #include "core/base/number_format.h"
@@ -66,11 +66,7 @@ OptionsDialog::OptionsDialog(CompareRequest request, const CompareResult& result
         addRow(key, request_.key ? isFound : !isExcluded, isFound ? &*compared : nullptr);
     }
     column->addWidget(makeHeading(say("Outputs")));
-    column->addWidget(makeProse(
-        say("Criteria are your team's own limits, such as max_diff<=0.03, cosine>=0.999, changed=0. They take the "
-            "place of the mode's tolerance. The others are mean_diff, relative_l2, top1, top5_order, accuracy_drop, "
-            "psnr and iou."),
-        "muted"));
+    column->addWidget(makeProse(toQt(criteriaHelp()), "muted"));
     column->addWidget(outputs_, 1);
 
     dtype_->addItem(say("Detect"));
@@ -109,57 +105,40 @@ void OptionsDialog::addRow(const std::string& key, bool isCompared, const Compar
     }
     outputs_->setItem(row, NameColumn, name);
 
-    const Standards& standards = request_.standards;
-    const auto kind =
-        std::find_if(standards.kinds.rbegin(), standards.kinds.rend(), [&](const auto& one) { return one.key == key; });
-    const bool isSet = kind != standards.kinds.rend();
+    const OutputStandards own = standardsUnder(request_, key);
     auto* kinds = new ComboBox;
-    kinds->addItem(comparison == nullptr || isSet ? say("Detect")
-                                                  : say("Detect ({})", outputKindId(comparison->nature().kind)));
+    kinds->addItem(comparison == nullptr || own.kind ? say("Detect")
+                                                     : say("Detect ({})", outputKindId(comparison->nature().kind)));
     for (const std::string_view id : outputKindIds) {
         kinds->addItem(toQt(id));
     }
-    kinds->setCurrentIndex(isSet ? static_cast<int>(kind->value) + 1 : 0);
+    kinds->setCurrentIndex(own.kind ? static_cast<int>(*own.kind) + 1 : 0);
     outputs_->setCellWidget(row, KindColumn, kinds);
 
-    std::optional<double> threshold;
-    for (const Keyed<double>& one : standards.thresholds) {
-        threshold = one.key == key ? one.value : threshold;
-    }
-    std::vector<std::string> criteria;
-    for (Criterion criterion : standards.criteria) {
-        if (std::exchange(criterion.key, "") == key) {
-            criteria.push_back(criterion.text());
-        }
-    }
     const auto cellOf = [](std::optional<double> value) {
         return new QTableWidgetItem(value ? toQt(formatNumber(*value, NumberStyle::Exact)) : QString());
     };
-    outputs_->setItem(row, ThresholdColumn, cellOf(threshold));
-    outputs_->setItem(row, ToleranceColumn,
-                      cellOf(key.empty()                      ? request_.tolerance
-                             : request_.outputs.contains(key) ? request_.outputs.at(key).tolerance
-                                                              : std::nullopt));
-    outputs_->setItem(row, CriteriaColumn, new QTableWidgetItem(toQt(join(criteria, ", "))));
+    outputs_->setItem(row, ThresholdColumn, cellOf(own.threshold));
+    outputs_->setItem(row, ToleranceColumn, cellOf(own.tolerance));
+    outputs_->setItem(row, CriteriaColumn, new QTableWidgetItem(toQt(textOf(own.criteria))));
 }
 
 void OptionsDialog::readRow(int row, CompareRequest& request) const {
     const std::string key = outputs_->item(row, NameColumn)->data(Qt::UserRole).toString().toStdString();
-    const auto typed = [&](OptionColumn column) { return outputs_->item(row, column)->text().trimmed(); };
+    const auto typed = [&](OptionColumn column) { return outputs_->item(row, column)->text().trimmed().toStdString(); };
+    // Another row may have named this output in one of its criteria.
+    OutputStandards own = standardsUnder(request, key);
     if (const int kind = static_cast<QComboBox*>(outputs_->cellWidget(row, KindColumn))->currentIndex(); kind > 0) {
-        request.standards.kinds.push_back({key, static_cast<OutputKind>(kind - 1)});
+        own.kind = static_cast<OutputKind>(kind - 1);
     }
-    if (!typed(ThresholdColumn).isEmpty()) {
-        request.standards.thresholds.push_back({key, parseThreshold(typed(ThresholdColumn).toStdString()).value});
+    if (!typed(ThresholdColumn).empty()) {
+        own.threshold = parseThreshold(typed(ThresholdColumn)).value;
     }
-    if (!typed(ToleranceColumn).isEmpty()) {
-        (key.empty() ? request.tolerance : request.outputs[key].tolerance) =
-            parseTolerance(typed(ToleranceColumn).toStdString());
+    if (!typed(ToleranceColumn).empty()) {
+        own.tolerance = parseTolerance(typed(ToleranceColumn));
     }
-    for (const QString& text : typed(CriteriaColumn).split(QRegularExpression("[,;，；]"), Qt::SkipEmptyParts)) {
-        Criterion& criterion = request.standards.criteria.emplace_back(parseCriterion(text.trimmed().toStdString()));
-        criterion.key = key.empty() ? criterion.key : key;
-    }
+    std::ranges::move(parseCriteria(typed(CriteriaColumn)), std::back_inserter(own.criteria));
+    setStandards(request, key, own);
 }
 
 void OptionsDialog::readOutputs(CompareRequest& request) const {

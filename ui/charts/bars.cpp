@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "ui/charts/bar_panels.h"
 #include "ui/charts/canvas.h"
 #include "ui/theme/text.h"
 
@@ -78,10 +79,16 @@ private:
 }  // namespace
 
 std::unique_ptr<Plot> makeBarsPlot(const ChartData& data, const ChartLook& look, const QSizeF& size) {
+    if (data.bars->areSideBySide) {
+        return makeBarPanelsPlot(data, look, size);
+    }
     return std::make_unique<BarsPlot>(data, look, size);
 }
 
 qreal linesForBars(const Bars& bars) {
+    if (bars.areSideBySide) {
+        return std::min(1.3 * static_cast<qreal>(bars.labels.size()) + 4.5, 40.0);
+    }
     const auto series = static_cast<qreal>(bars.series.size());
     return std::min(static_cast<qreal>(bars.labels.size()) * (0.9 * series + 0.35) + series + 2.5, 40.0);
 }

@@ -11,7 +11,8 @@ namespace {
 
 constexpr int heatShades = 64;
 constexpr int zeroShade = 0;
-constexpr int notFiniteShade = heatShades + 1;
+constexpr int overLimitShade = heatShades + 1;
+constexpr int notFiniteShade = heatShades + 2;
 
 /// Lightness moves evenly away from the background, so large values stand out in both themes and in grey print.
 /// There is no red in it: that is for NaN.
@@ -27,18 +28,28 @@ QColor heatColour(const Theme& theme, int shade) {
     return mixed(stops.at(stop), stops.at(stop + 1), place - static_cast<float>(stop));
 }
 
+/// Errors within the limit stay calm, so that those over it catch the eye.
+QColor colourOverLimit(const Theme& theme, int shade) {
+    const float strength = static_cast<float>(shade) / heatShades;
+    return shade == notFiniteShade ? theme.text
+           : shade == overLimitShade
+               ? theme.bad
+               : mixed(theme.surface, theme.accent, shade == zeroShade ? 0 : 0.06F + 0.7F * strength * strength);
+}
+
 /// Whole decades around the magnitudes, but at most the top eight.
 struct HeatScale {
     int low = 0;
     int high = 1;
     bool isOpenBelow = false;
     bool hasMagnitudes = false;
+    bool isOverLimit = false;
 
-    explicit HeatScale(const HeatMap& map) {
+    explicit HeatScale(const HeatMap& map) : isOverLimit(map.isOverLimit) {
         double least = HUGE_VAL;
         double most = 0;
         for (const double value : map.values) {
-            if (std::isfinite(value) && value != 0) {
+            if (std::isfinite(value) && value != 0 && !(isOverLimit && value >= 1)) {
                 least = std::min(least, std::abs(value));
                 most = std::max(most, std::abs(value));
             }
@@ -46,12 +57,15 @@ struct HeatScale {
         hasMagnitudes = most > 0;
         if (hasMagnitudes) {
             high = static_cast<int>(std::ceil(std::log10(most)));
-            low = std::clamp(static_cast<int>(std::floor(std::log10(least))), high - 8, high - 1);
+            low = std::clamp(static_cast<int>(std::floor(std::log10(least))), high - (isOverLimit ? 4 : 8), high - 1);
             isOpenBelow = std::log10(least) < low;
         }
     }
 
     int shadeOf(double value) const {
+        if (isOverLimit && value >= 1) {
+            return overLimitShade;
+        }
         if (value == 0 || !std::isfinite(value)) {
             return value == 0 ? zeroShade : notFiniteShade;
         }
@@ -60,7 +74,10 @@ struct HeatScale {
     }
 };
 
-QString indicesOfCell(std::size_t cell, std::size_t cells, std::size_t extent) {
+QString nameOfCell(std::size_t cell, std::size_t cells, std::size_t extent, const std::vector<std::string>& names) {
+    if (!names.empty()) {
+        return toQt(Message::verbatim(names[cell])).toHtmlEscaped();
+    }
     const auto firstOf = [&](std::size_t each) { return (each * std::max(extent, cells) + cells - 1) / cells; };
     const std::size_t last = firstOf(cell + 1) - 1;
     return last == firstOf(cell) ? toQt(formatCount(last))
@@ -79,9 +96,12 @@ public:
         fitHeight();
         y = indexAxis(std::max(map_.yExtent, map_.rows), area.height() / (1.7 * line));
         std::swap(y.low, y.high);
+        nameTicks(y, map_.rowNames, area.height() / (1.1 * line), size.width() / 5);
         fitWidth(marginFor(widestLabel()), 2.6 * line + keyLabelWidth_ + 4);
         const std::size_t extent = std::max(map_.xExtent, map_.columns);
         x = indexAxis(extent, area.width() / (widthOf(toQt(formatCount(extent))) + 1.5 * line));
+        nameTicks(x, map_.columnNames, area.width() / (4 * line),
+                  area.width() / std::max<qreal>(static_cast<qreal>(map_.columns), 1) - 6);
         x.hasGrid = y.hasGrid = false;
     }
 
@@ -99,12 +119,30 @@ public:
     QString describe(std::ptrdiff_t part) const override {
         const auto cell = static_cast<std::size_t>(part);
         return "<table>" + readoutRow(toQt(map_.valueTitle), "<b>" + toQt(formatNumber(map_.values[cell])) + "</b>") +
-               readoutRow(toQt(data.yTitle), indicesOfCell(cell / map_.columns, map_.rows, map_.yExtent)) +
-               readoutRow(toQt(data.xTitle), indicesOfCell(cell % map_.columns, map_.columns, map_.xExtent)) +
+               readoutRow(toQt(data.yTitle), nameOfCell(cell / map_.columns, map_.rows, map_.yExtent, map_.rowNames)) +
+               readoutRow(toQt(data.xTitle),
+                          nameOfCell(cell % map_.columns, map_.columns, map_.xExtent, map_.columnNames)) +
                "</table>";
     }
 
 private:
+    /// Only if there is room for every name.
+    void nameTicks(ChartAxis& axis, const std::vector<std::string>& names, qreal most, qreal width) const {
+        if (names.empty() || static_cast<qreal>(names.size()) > most) {
+            return;
+        }
+        axis.ticks.clear();
+        for (const std::string& name : names) {
+            axis.ticks.push_back(
+                {static_cast<double>(axis.ticks.size()),
+                 metrics.elidedText(toQt(Message::verbatim(name)).simplified(), Qt::ElideMiddle, width)});
+        }
+    }
+
+    QColor colourOf(int shade) const {
+        return map_.isOverLimit ? colourOverLimit(theme, shade) : heatColour(theme, shade);
+    }
+
     void draw(ChartCanvas& canvas) const override {
         const HeatScale scale(map_);
         std::array<QList<QRectF>, notFiniteShade + 1> cells;
@@ -123,7 +161,7 @@ private:
         // The worst come last, so that they show where cells are smaller than pixels.
         canvas.painter.setRenderHint(QPainter::Antialiasing, false);
         for (int shade = 0; shade <= notFiniteShade; ++shade) {
-            const QColor colour = heatColour(theme, shade);
+            const QColor colour = colourOf(shade);
             for (const QRectF& cell : cells.at(static_cast<std::size_t>(shade))) {
                 canvas.painter.fillRect(cell, colour);
             }
@@ -141,21 +179,25 @@ private:
             canvas.text({bar.right() + 5, middle - line / 2, keyLabelWidth_, line}, words, theme.muted, Qt::AlignLeft);
         };
         const auto swatch = [&](qreal top, int shade, const QString& words) {
-            canvas.painter.fillRect(QRectF(bar.left(), top, side, side), heatColour(theme, shade));
+            canvas.painter.fillRect(QRectF(bar.left(), top, side, side), colourOf(shade));
             label(top + side / 2, words);
         };
         if (hasNotFinite) {
             swatch(bar.top(), notFiniteShade, "NaN/Inf");
             bar.setTop(bar.top() + 2 * side);
         }
-        if (hasZeros) {
+        if (map_.isOverLimit) {
+            swatch(bar.top(), overLimitShade, "≥ 1");
+            bar.setTop(bar.top() + 2 * side);
+        }
+        if (hasZeros && !map_.isOverLimit) {
             swatch(bar.bottom() - side, zeroShade, "0");
             bar.setBottom(bar.bottom() - 2 * side);
         }
         if (scale.hasMagnitudes && bar.height() > 0) {
             for (int shade = 1; shade <= heatShades; ++shade) {
                 canvas.painter.fillRect(bar.adjusted(0, 0, 0, -bar.height() * (shade - 1) / heatShades),
-                                        heatColour(theme, shade));
+                                        colourOf(shade));
             }
             const qreal decade = bar.height() / (scale.high - scale.low);
             const int step = static_cast<int>(std::ceil(1.1 * line / decade));

@@ -112,7 +112,7 @@ int ChartView::columnsFor(qreal width) const {
 }
 
 int ChartView::heightForWidth(int width) const {
-    return (static_cast<int>(charts_.size()) + columnsFor(width) - 1) / columnsFor(width) * fontMetrics().height() * 9;
+    return (static_cast<int>(charts_.size()) + columnsFor(width) - 1) / columnsFor(width) * fontMetrics().height() * 11;
 }
 
 QRectF ChartView::cellOf(std::size_t chart, const QSizeF& size) const {
@@ -246,7 +246,8 @@ void ChartView::leaveEvent(QEvent* /*event*/) {
 
 void ChartView::mousePressEvent(QMouseEvent* event) {
     const auto address = partAt(event->position());
-    if (address && charts_[address->chart].histogram && event->button() == Qt::LeftButton) {
+    if (address && (charts_[address->chart].histogram || charts_[address->chart].heatMap) &&
+        event->button() == Qt::LeftButton) {
         Q_EMIT binClicked(*address);
     }
 }

@@ -6,7 +6,7 @@ bool ElementFilter::accepts(const Element& element) const {
     if (!element.isFinite()) {
         return kind == Kind::NonFiniteMismatches && element.isNonFiniteMismatch();
     }
-    const double size = std::abs(element.diff());
+    const double size = limit ? limit->shareOf(element) : std::abs(element.diff());
     return size == 0 ? kind == Kind::ExactMatches
                      : kind == Kind::Range && size >= low && (size < high || std::isinf(high));
 }

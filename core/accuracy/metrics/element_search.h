@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/accuracy/metrics/metrics.h"
+#include "core/accuracy/metrics/element_limit.h"
 
 namespace npuwb {
 
@@ -14,6 +14,8 @@ struct ElementFilter {
     /// For a range: `low <= |d| < high`, without exact matches.
     double low = 0;
     double high = 0;
+    /// With one, the range is of the error over this limit.
+    std::optional<ElementLimit> limit;
 
     bool accepts(const Element& element) const;
 };

@@ -9,8 +9,15 @@ namespace npuwb {
 /// More histograms than this cannot be told apart in one chart.
 constexpr std::size_t mostOverlaid = 8;
 
-/// The histograms of |d| of the given comparisons. The bins come from all of the result's, so every chart shares them.
+/// The histograms of |d| of the given comparisons. The bins come from all candidates' results for their outputs, so
+/// that the charts of one output share them.
 ChartData errorHistogram(const CompareResult& result, std::span<const Comparison> comparisons);
+
+/// The same of each element's error over its limit, so that one line at 1 is the limit of all. It reads each pair.
+ChartData overLimitHistogram(const CompareResult& result, std::span<const Comparison> comparisons, const Job& job = {});
+
+/// A chart for each series of a histogram, with the same bins.
+std::vector<ChartData> oneChartEach(const ChartData& chart);
 
 /// The elements in a bin of `errorHistogram`. Bin -1 is the bar before the axis, and the bin count the one after it.
 ElementFilter filterOfBin(const Histogram& histogram, std::ptrdiff_t bin);

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/accuracy/report/metric_list.h"
+#include "core/accuracy/samples/samples.h"
 
 namespace npuwb {
 namespace {
@@ -164,18 +165,6 @@ Cell gapCell(const NotCompared& gap, Field field) {
     }
 }
 
-Table summaryRows(std::span<const Comparison> comparisons, const std::vector<Field>& fields) {
-    Table table;
-    table.rows.resize(comparisons.size());
-    for (const Field field : fields) {
-        table.columns.push_back(columnOf(field));
-        for (std::size_t row = 0; row < table.rows.size(); ++row) {
-            table.rows[row].push_back(cellOf(comparisons[row], field));
-        }
-    }
-    return table;
-}
-
 Table slicesTable(const Message& title, const std::vector<Slice>& slices,
                   const std::function<std::string(std::size_t)>& nameOf) {
     Table table{{{title, Align::Left},
@@ -213,6 +202,25 @@ std::vector<SummaryField> applicableFields(const CompareResult& result, std::vec
                (field == Field::Ranking && !hasRanking) || (field >= Field::ReferenceAccuracy && !result.labels);
     });
     return fields;
+}
+
+Table summaryRows(std::span<const Comparison> comparisons, const std::vector<Field>& fields) {
+    Table table;
+    table.rows.resize(comparisons.size());
+    for (const Field field : fields) {
+        table.columns.push_back(columnOf(field));
+        for (std::size_t row = 0; row < table.rows.size(); ++row) {
+            table.rows[row].push_back(cellOf(comparisons[row], field));
+        }
+    }
+    return table;
+}
+
+std::vector<Comparison> comparisonsAt(const CompareResult& result, const std::vector<std::size_t>& places) {
+    std::vector<Comparison> chosen;
+    std::ranges::transform(places, std::back_inserter(chosen),
+                           [&](std::size_t place) { return result.comparisons[place]; });
+    return chosen;
 }
 
 Table summaryTable(const CompareResult& result, const std::vector<SummaryField>& fields) {
@@ -312,22 +320,23 @@ Table elementsTable(const Comparison& comparison, std::span<const Element> eleme
                  {msg("Difference")},
                  {msg("Limit")},
                  {msg("Times the limit")}}};
-    const double floor = comparison.metrics().floor;
+    const ElementLimit limits = elementLimitOf(comparison);
     const auto valueCell = [&](double value) {
         return comparison.aligned().words ? Cell::verbatim(comparison.aligned().valueText(value))
                                           : Cell::number(value, NumberStyle::Value);
     };
     for (const Element& element : elements) {
-        const Tone tone = fails(element, floor, comparison.tolerance) ? Tone::Bad : Tone::Plain;
-        const double limit = comparison.tolerance * std::max(floor, std::abs(element.reference));
-        const bool hasShare = element.isFinite() && limit > 0;
+        const Tone tone = limits.isBrokenBy(element) ? Tone::Bad : Tone::Plain;
+        const double limit = limits.at(element.reference);
+        const bool hasShare = element.isFinite() && limit > 0 && limits.isApplied;
         table.rows.push_back(
             {{.text = Message::verbatim(comparison.aligned().locate(element.index)),
               .value = static_cast<double>(element.index)},
              valueCell(element.reference),
              valueCell(element.candidate),
              {.value = comparison.aligned().words ? std::nullopt : std::optional(element.diff()), .tone = tone},
-             Cell::number(limit),
+             Cell::number(limits.isApplied ? std::optional(limit) : std::nullopt, NumberStyle::General,
+                          msg("The criteria set no limit for one element")),
              hasShare ? Cell{.value = std::abs(element.diff()) / limit, .tone = tone}
                       : Cell{.tone = Tone::Muted, .hint = msg("No finite difference, or no limit")}});
     }
@@ -369,8 +378,9 @@ Table changesTable(const Comparison& comparison, std::size_t most) {
     }
     for (std::size_t i = 0; decisions && i < std::min(most, decisions->changes.size()); ++i) {
         const Flip& flip = decisions->changes[i];
-        table.rows.push_back(
-            {Cell::of(describeFlip(*comparison.measured, flip, isOfRanking), flip.isTie ? Tone::Muted : Tone::Plain)});
+        table.rows.push_back({{.text = describeFlip(*comparison.measured, flip, isOfRanking),
+                               .value = static_cast<double>(flip.index),
+                               .tone = flip.isTie ? Tone::Muted : Tone::Plain}});
         if (hasMargins) {
             table.rows.back().push_back(
                 Cell::number(std::isfinite(flip.margin) ? std::optional(flip.margin) : std::nullopt));

@@ -38,6 +38,10 @@ enum class SummaryField {
 /// Those of `fields` that have something to show: no accuracy without labels, no output if there is only one.
 std::vector<SummaryField> applicableFields(const CompareResult& result, std::vector<SummaryField> fields);
 
+std::vector<Comparison> comparisonsAt(const CompareResult& result, const std::vector<std::size_t>& places);
+
+Table summaryRows(std::span<const Comparison> comparisons, const std::vector<SummaryField>& fields);
+
 /// A row for each comparison, and a column for each applicable field.
 Table summaryTable(const CompareResult& result, const std::vector<SummaryField>& fields);
 
@@ -56,6 +60,7 @@ Table allMetricsTable(const CompareResult& result, std::span<const Comparison> c
 /// Every metric, a row for each comparison, for a spreadsheet.
 Table exportTable(const CompareResult& result);
 
+/// Here and in `changesTable`, the value of a row's first cell is its element.
 Table elementsTable(const Comparison& comparison, std::span<const Element> elements);
 
 /// NaN and Inf mismatches first, but never to the exclusion of the finite ones.

@@ -10,12 +10,31 @@
 namespace npuwb {
 namespace {
 
+/// Names the candidates whose outputs all pass.
+Message tallyCandidates(const CompareResult& result, const Message& word) {
+    constexpr std::size_t mostNamed = 5;
+    const std::vector<const Comparison*> firsts = result.firstOfEachCandidate();
+    std::vector<std::string> passing;
+    for (const Comparison* first : firsts) {
+        if (result.assessmentOf(first->candidate).verdict() == Verdict::Pass) {
+            passing.push_back(result.labelOf(*first));
+        }
+    }
+    return passing.empty() ? msg("{}: none of {} passes", word, msg("{} candidates", firsts.size()))
+           : passing.size() == firsts.size()
+               ? msg("Pass: {} agree with the reference", listOf(passing, mostNamed))
+               : plural(passing.size(), "{}: only {} passes", "{}: only {} pass", word, listOf(passing, mostNamed));
+}
+
 Message tally(const CompareResult& result) {
+    std::vector<std::string> failing;
+    for (const Comparison& one : result.comparisons) {
+        failing.insert(failing.end(), one.verdict() == Verdict::Pass ? 0 : 1, one.output);
+    }
     const std::size_t total = result.comparisons.size();
-    const auto passing =
-        static_cast<std::size_t>(std::ranges::count(result.comparisons, Verdict::Pass, &Comparison::verdict));
     const Verdict verdict = result.verdict();
-    if (passing == total && verdict != Verdict::Pass) {
+    const Message word = verdict == Verdict::Fail ? msg("Fail") : msg("Suspect");
+    if (failing.empty() && verdict != Verdict::Pass) {
         return msg("Suspect: what was compared passes, but some outputs were not compared");
     }
     if (total == 1) {
@@ -23,15 +42,14 @@ Message tally(const CompareResult& result) {
                : verdict == Verdict::Fail ? msg("Fail: the candidate differs from the reference")
                                           : msg("Suspect: the candidate cannot be confirmed");
     }
-    const Message word = verdict == Verdict::Fail ? msg("Fail") : msg("Suspect");
-    const Message all = !result.hasSeveralOutputs()    ? msg("{} candidates", total)
-                        : result.candidates.size() > 1 ? msg("{} comparisons", formatCount(total))
-                                                       : msg("{} outputs", formatCount(total));
-    if (passing == total) {
-        return msg("Pass: all {} agree with the reference", all);
+    if (result.firstOfEachCandidate().size() > 1) {
+        return tallyCandidates(result, word);
     }
-    return passing == 0 ? msg("{}: none of {} passes", word, all)
-                        : plural(passing, "{}: only {} of {} passes", "{}: only {} of {} pass", word, passing, all);
+    const Message all = msg("{} outputs", formatCount(total));
+    return failing.empty()           ? msg("Pass: all {} agree with the reference", all)
+           : failing.size() == total ? msg("{}: none of {} passes", word, all)
+                                     : plural(failing.size(), "{}: of {}, {} does not pass",
+                                              "{}: of {}, {} do not pass", word, all, listOf(failing, 3));
 }
 
 Message describeSkipped(Omission why, const Message& outputs) {
@@ -179,8 +197,8 @@ Message emulationStamp(const CompareResult& result) {
 }
 
 Blocks findings(const Comparison& comparison) {
-    Blocks blocks = {Paragraph{comparison.reason}};
-    append(blocks, calloutsOf(comparison.diagnoses, false));
+    Blocks blocks = calloutsOf(comparison.diagnoses, false);
+    blocks.emplace_back(Paragraph{comparison.reason});
     if (!comparison.warnings.empty()) {
         blocks.emplace_back(Callout{Tone::Warning, msg("Warning"), comparison.warnings});
     }

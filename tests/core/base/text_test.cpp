@@ -26,8 +26,9 @@ TEST(NumberFormat, KeepsWhatMattersInEachStyle) {
 }
 
 TEST(NumberFormat, NeverRoundsToPerfect) {
-    EXPECT_EQ(formatNumber(0.999995, NumberStyle::Cosine), "0.9999950");
-    EXPECT_EQ(formatNumber(1 - 6.5e-14, NumberStyle::Cosine), "0.999999999999935");
+    EXPECT_EQ(formatNumber(0.999995, NumberStyle::Cosine), "1 − 5.0e-06");
+    EXPECT_EQ(formatNumber(0.99982, NumberStyle::Cosine), "0.99982");
+    EXPECT_EQ(formatNumber(1 - 6.5e-14, NumberStyle::Cosine), "1 − 6.5e-14");
     EXPECT_EQ(formatNumber(1, NumberStyle::Cosine), "1");
     EXPECT_EQ(formatNumber(0.9999998, NumberStyle::Percent), "99.999980 %");
     EXPECT_EQ(formatNumber(2e-7, NumberStyle::Percent), "0.000020 %");

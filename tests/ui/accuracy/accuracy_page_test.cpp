@@ -5,6 +5,7 @@
 #include <QComboBox>
 #include <QDialog>
 #include <QGuiApplication>
+#include <QLineEdit>
 #include <QMenu>
 #include <QTabWidget>
 #include <QTableWidget>
@@ -56,6 +57,7 @@ TEST_F(AccuracyPage, AddsACandidateAndExplainsItsFailure) {
     waitUntilIdle();
     EXPECT_THAT(column("summary", "Verdict"), ElementsAre("pass", "fail"));
     EXPECT_THAT(pageText(), HasSubstr("HF32 or TF32 may be on"));
+    click("modeSettings");
     click("copyCode");
     EXPECT_THAT(QApplication::clipboard()->text().toStdString(), HasSubstr("enable_tensor_float_32_execution(False)"));
     press(Qt::Key_Delete);
@@ -91,6 +93,45 @@ TEST_F(AccuracyPage, SwapsAndTakesLabels) {
     click("swap");
     waitUntilIdle();
     EXPECT_THAT(column("summary", "Candidate"), ElementsAre("cpu_pred_scores.json"));
+}
+
+TEST_F(AccuracyPage, SwapsBackAlsoBeforeTheFirstSwapIsCompared) {
+    open({cpu, fp32, hf32});
+    clickCell("summary", 1, "Verdict");
+    const CompareRequest before = static_cast<ui::AccuracyPage*>(window->currentPage())->session().request();
+    for (const bool waits : {true, false}) {
+        click("swap");
+        if (waits) {
+            waitUntilIdle();
+        }
+        click("swap");
+        waitUntilIdle();
+        EXPECT_TRUE(static_cast<ui::AccuracyPage*>(window->currentPage())->session().request() == before) << waits;
+    }
+}
+
+TEST_F(AccuracyPage, TakesAnotherPairOneSideAtATime) {
+    open({cpu, hf32});
+    const auto write = [&](const std::string& name, std::size_t count) {
+        return scratch.write(name,
+                             npyBytes({count}, withNoise(uniformValues(count), name.size() % 2 == 0 ? 1e-4 : 2e-4)));
+    };
+    write("cpu/a.npy", 5);
+    write("npu/a.npy", 5);
+    for (const std::string folder : {"cpu", "npu"}) {
+        open({scratch.path(folder)});
+        EXPECT_EQ(errorText(), "") << folder;
+    }
+    EXPECT_THAT(column("summary", "Candidate"), ElementsAre("npu"));
+
+    open({cpu, hf32});
+    open({write("cpu_b.npy", 7)});
+    open({write("npu_b.npy", 7)});
+    EXPECT_THAT(column("summary", "Candidate"), ElementsAre("npu_b.npy"));
+    open({write("npu_c.npy", 9)});
+    open({write("cpu_c.npy", 9)});
+    EXPECT_THAT(column("summary", "Candidate"), ElementsAre("npu_c.npy"));
+    EXPECT_EQ(errorText(), "");
 }
 
 TEST_F(AccuracyPage, KeepsItsResultAfterBadInput) {
@@ -146,20 +187,26 @@ TEST_F(AccuracyPage, NamesAChangedDecisionAndTakesAThresholdAndCriteria) {
     open({scratch.write("cpu.json", names + "[[0.9, 0.8], [0.52, 0.1]]}"),
           scratch.write("npu.json", names + "[[0.9, 0.8], [0.49, 0.1]]}")});
     EXPECT_THAT(pageText(), HasSubstr("b.jpg loses \"cat\", 0.520 to 0.490"));
-    const auto verdictsAfter = [&](int option, const QString& text) {
-        inDialog([&](QWidget* dialog) {
-            dialog->findChild<QTableWidget*>()->item(0, option)->setText(text);
-            qobject_cast<QDialog*>(dialog)->accept();
-        });
-        click("options");
+    const auto verdictsAfter = [&](const char* field, const QString& text) {
+        type(field, text);
         waitUntilIdle();
         return column("summary", "Verdict");
     };
-    EXPECT_THAT(verdictsAfter(4, "max_diff<=0.05, changed=0"), ElementsAre("fail"));
-    EXPECT_THAT(verdictsAfter(2, "0.3"), ElementsAre("pass"));
+    EXPECT_THAT(verdictsAfter("criteria", "max_diff<=0.05, changed=0"), ElementsAre("fail"));
+    EXPECT_THAT(verdictsAfter("threshold", "0.3"), ElementsAre("pass"));
     window->currentPage()->copyCommandAction()->trigger();
     EXPECT_THAT(QGuiApplication::clipboard()->text().toStdString(),
                 AllOf(HasSubstr("--threshold 0.3"), HasSubstr("--criterion 'max_diff<=0.05'")));
+}
+
+TEST_F(AccuracyPage, LeavesNoTextInAFieldThatTheVerdictDoesNotRestOn) {
+    open({cpu, hf32});
+    type("criteria", "max_diff<=1, cosine>0.9x");
+    waitUntilIdle();
+    QTest::keyClick(find<QLineEdit>("criteria"), Qt::Key_Return);
+    EXPECT_THAT(errorText(), HasSubstr("0.9x"));
+    EXPECT_EQ(find<QLineEdit>("criteria")->text(), "");
+    EXPECT_THAT(column("summary", "Tolerance"), ElementsAre("1e-02"));
 }
 
 TEST_F(AccuracyPage, AsksForTheTypeOfARawFile) {
@@ -186,6 +233,7 @@ TEST_F(AccuracyPage, ListsTheElementsOfAClickedBin) {
     EXPECT_EQ(column("elements", "Candidate").size(), 110);
     click("One chart each");
     EXPECT_EQ(chart->charts().size(), 5);
+    EXPECT_TRUE(waitUntil([&] { return chart->height() >= chart->heightForWidth(chart->width()); }));
 }
 
 TEST_F(AccuracyPage, ComputesCostlyMetricsOfALargePairWhenTheirTabOpens) {
@@ -204,7 +252,7 @@ TEST_F(AccuracyPage, ExportsThePdfAndTheChart) {
     answerFileDialog(scratch.path("report"));
     press(Qt::Key_E, Qt::ControlModifier);
     waitUntilIdle();
-    EXPECT_THAT(pdfText(scratch.path("report.pdf")), HasSubstr("Fail: only 1 of 2 candidates passes"));
+    EXPECT_THAT(pdfText(scratch.path("report.pdf")), HasSubstr("Fail: only allow_hf32 passes"));
     EXPECT_THAT(pageText(), HasSubstr("Wrote " + scratch.path("report.pdf")));
     for (const char* name : {"chart.png", "chart.svg", "chart.pdf"}) {
         answerFileDialog(scratch.path(name));

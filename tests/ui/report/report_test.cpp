@@ -105,7 +105,7 @@ TEST_F(Shell, ShowsEachStepsStateAndWhatToDoNext) {
     window->showPage("overview");
     waitUntilIdle();
     EXPECT_THAT(pageText(),
-                AllOf(HasSubstr("Fail: only 3 of 5 candidates pass"),
+                AllOf(HasSubstr("Fail: only allow_fp32, allow_hf32, mixed_float16 pass"),
                       HasSubstr("Next: Try the remedies on the Operators page"), HasSubstr("Emulated on CPU")));
 }
 

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/accuracy/compare_result.h"
+#include "core/report/chart_data.h"
+
+namespace npuwb {
+
+struct ErrorMap {
+    /// Error over limit, by sample and class. A cell that stands for several elements shows the worst.
+    ChartData chart;
+    /// That element, for each cell.
+    std::vector<std::size_t> worstElements;
+};
+
+/// One pass over the pair.
+ErrorMap mapErrors(const Comparison& comparison, const Job& job = {});
+
+}  // namespace npuwb

@@ -1,0 +1,171 @@
+#include "ui/accuracy/standards_bar.h"
+
+#include <QHBoxLayout>
+#include <QLineEdit>
+
+#include "core/accuracy/pairing/input_pairs.h"
+#include "core/base/number_format.h"
+#include "ui/theme/text.h"
+#include "ui/widgets/controls.h"
+
+namespace npuwb::ui {
+namespace {
+
+QString settingTextOf(std::optional<double> value) {
+    return value ? toQt(formatNumber(*value, NumberStyle::Setting)) : QString();
+}
+
+/// The placeholder is what holds while the field is empty.
+void fillField(QLineEdit* field, const QString& text, const QString& placeholder) {
+    field->setPlaceholderText(placeholder);
+    if (!field->hasFocus() || !field->isModified()) {
+        field->setText(text);
+        field->setCursorPosition(0);
+        setRole(field, "");
+    }
+}
+
+}  // namespace
+
+StandardsBar::StandardsBar(ComparisonSession& session)
+    : session_(session),
+      output_(new ElidedLabel),
+      kind_(new ComboBox),
+      threshold_(makeField("threshold", say("A score over this is a predicted label."),
+                           [](const std::string& text, OutputStandards& standards) {
+                               standards.threshold =
+                                   text.empty() ? std::nullopt : std::optional(parseThreshold(text).value);
+                           })),
+      tolerance_(makeField("tolerance",
+                           say("Replaces each mode's own tolerance, as you type. 0 asks for equal values."),
+                           [](const std::string& text, OutputStandards& standards) {
+                               standards.tolerance = text.empty() ? std::nullopt : std::optional(parseTolerance(text));
+                           })),
+      criteria_(makeField("criteria", toQt(criteriaHelp()), [](const std::string& text, OutputStandards& standards) {
+          standards.criteria = parseCriteria(text);
+          if (!std::ranges::all_of(standards.criteria, &std::string::empty, &Criterion::key)) {
+              throw Error(msg("These criteria are for the selected output, so leave its name out."));
+          }
+      })) {
+    const int letter = fontMetrics().averageCharWidth();
+    output_->setFont(scaledFont(1, QFont::DemiBold));
+    output_->setMaximumWidth(letter * 22);
+    kind_->setObjectName("kind");
+    kind_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    kind_->addItem({});
+    for (const std::string_view id : outputKindIds) {
+        kind_->addItem(toQt(id));
+    }
+    threshold_->setFixedWidth(letter * 9);
+    tolerance_->setFixedWidth(letter * 12);
+
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(0, 0, 0, 0);
+    row->addWidget(output_);
+    for (const auto& [title, field] : {std::pair<QString, QWidget*>(say("Kind"), kind_),
+                                       {say("Threshold"), threshold_},
+                                       {say("Tolerance"), tolerance_},
+                                       {say("Criteria"), criteria_}}) {
+        QLabel* label = makeLabel(title, "muted");
+        label->setContentsMargins(field == kind_ ? 0 : 6, 0, 0, 0);
+        label->setBuddy(field);
+        row->addWidget(label);
+        row->addWidget(field, field == criteria_ ? 1 : 0);
+    }
+    connect(kind_, &QComboBox::activated, this, [this](int index) {
+        edit([&](OutputStandards& standards) {
+            standards.kind = index == 0 ? std::nullopt : std::optional(static_cast<OutputKind>(index - 1));
+            if (standards.kind && standards.kind != OutputKind::MultiLabel) {
+                standards.threshold.reset();
+            }
+        });
+    });
+}
+
+QLineEdit* StandardsBar::makeField(const char* name, const QString& toolTip, const Parse& parse) {
+    auto* field = new QLineEdit;
+    field->setObjectName(name);
+    field->setToolTip(toolTipOf(toolTip));
+    const auto parseField = [field, parse](OutputStandards& standards) {
+        parse(field->text().trimmed().toStdString(), standards);
+    };
+    connect(field, &QLineEdit::textEdited, this, [this, field, parseField] {
+        beforeTyping_ = beforeTyping_.value_or(standardsUnder(session_.request(), key_));
+        try {
+            edit(parseField);
+            setRole(field, "");
+        } catch (const Error&) {
+            // Often only unfinished, as "1e-" is, and then the "1" before it was not meant.
+            setRole(field, "invalid");
+            edit([&](OutputStandards& standards) { standards = *beforeTyping_; });
+        }
+    });
+    // Text that the verdict does not rest on must not stay beside it.
+    connect(field, &QLineEdit::editingFinished, this, [this, field, parseField] {
+        field->setModified(false);
+        beforeTyping_.reset();
+        try {
+            OutputStandards unused;
+            parseField(unused);
+        } catch (const Error& error) {
+            Q_EMIT refused(error);
+        }
+        fill();
+    });
+    return field;
+}
+
+void StandardsBar::edit(const std::function<void(OutputStandards&)>& change) {
+    session_.edit([&](CompareRequest& request) {
+        OutputStandards standards = standardsUnder(request, key_);
+        change(standards);
+        setStandards(request, key_, standards);
+    });
+}
+
+void StandardsBar::display(const ResultPointer& result, std::size_t selected) {
+    result_ = result;
+    selected_ = selected;
+    const std::string& output = result->comparisons[selected].output;
+    const bool isOneOfSeveral = result->availableKeys.size() > 1 || result->hasSeveralOutputs();
+    const bool isKeyed = std::ranges::any_of(keysWithSettings(result->request),
+                                             [&](const auto& entry) { return entry.first == output; });
+    // The key of a lone output stays while its field is emptied and typed into.
+    const std::string key = isOneOfSeveral || isKeyed || key_ == output ? output : "";
+    if (std::exchange(key_, key) != key) {
+        beforeTyping_.reset();
+        for (QLineEdit* field : {threshold_, tolerance_, criteria_}) {
+            field->setModified(false);
+        }
+    }
+    output_->setText(toQt(Message::verbatim(output)));
+    output_->setVisible(isOneOfSeveral);
+    fill();
+}
+
+void StandardsBar::fill() {
+    if (!result_) {
+        return;
+    }
+    const Comparison& comparison = result_->comparisons[selected_];
+    const OutputNature& nature = comparison.nature();
+    const OutputStandards own = standardsUnder(session_.request(), key_);
+    kind_->setItemText(0, own.kind             ? say("Detect")
+                          : nature.isSetByUser ? say("{} (for all)", outputKindId(nature.kind))
+                                               : say("{} (detected)", outputKindId(nature.kind)));
+    kind_->setCurrentIndex(own.kind ? static_cast<int>(*own.kind) + 1 : 0);
+    kind_->setToolTip(toolTipOf(toQt(nature.reason)));
+    const bool hasThreshold = nature.rule == DecisionRule::Threshold;
+    threshold_->setEnabled(own.threshold || hasThreshold || (nature.kind == OutputKind::Values && !nature.isSetByUser));
+    fillField(threshold_, settingTextOf(own.threshold), hasThreshold ? settingTextOf(nature.threshold) : QString());
+    fillField(tolerance_, settingTextOf(own.tolerance),
+              !own.tolerance && (comparison.toleranceIsUsers || comparison.mustBeEqual())
+                  ? settingTextOf(comparison.tolerance)
+                  : say("by mode"));
+    std::vector<Criterion> shared = comparison.criteria;
+    std::erase_if(shared, [&](const Criterion& criterion) { return criterion.key == key_; });
+    fillField(criteria_, toQt(textOf(own.criteria)),
+              shared.empty() ? say("none, or such as {}", "max_diff<=0.03") : say("for all: {}", textOf(shared)));
+}
+
+}  // namespace npuwb::ui

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <QFrame>
+
+#include "ui/accuracy/comparison_session.h"
+
+class QTabWidget;
+
+namespace npuwb::ui {
+
+class ComparisonView;
+class ErrorMapPanel;
+class HistogramPanel;
+class SamplePanel;
+
+/// The pictures of the selected comparison: the histograms, one sample, and the map of errors.
+class ViewTabs : public QFrame {
+public:
+    explicit ViewTabs(const std::function<JobRunner*()>& makeRunner);
+
+    void display(const ResultPointer& result, std::size_t selected);
+    /// That of an element, or else the worst.
+    void showSample(std::optional<std::size_t> element);
+    /// By the name that `--tab` takes. False if there is none of that name.
+    bool showTab(const QString& id);
+    static QStringList tabIds() { return {"errors", "sample", "map"}; }
+
+    HistogramPanel& histograms() const { return *histograms_; }
+    std::vector<QAction*> commands() const;
+
+private:
+    std::array<ComparisonView*, 3> views() const;
+    void step(int direction);
+
+    QTabWidget* tabs_;
+    HistogramPanel* histograms_;
+    SamplePanel* sample_;
+    ErrorMapPanel* map_;
+    QAction* next_;
+    QAction* previous_;
+    QAction* export_;
+};
+
+}  // namespace npuwb::ui
