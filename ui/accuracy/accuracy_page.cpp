@@ -2,17 +2,15 @@
 
 #include <QAction>
 #include <QBoxLayout>
-#include <QPushButton>
 #include <QSettings>
 #include <QSplitter>
 #include <QStackedWidget>
-
-#include <utility>
 
 #include "core/accuracy/dropped_files.h"
 #include "core/accuracy/report/document.h"
 #include "core/accuracy/report/tables.h"
 #include "core/accuracy/report/text.h"
+#include "core/base/strings.h"
 #include "core/project/project.h"
 #include "core/report/table_export.h"
 #include "ui/accuracy/comparison_actions.h"
@@ -20,44 +18,31 @@
 #include "ui/accuracy/findings_panel.h"
 #include "ui/accuracy/histogram_panel.h"
 #include "ui/accuracy/inputs_bar.h"
+#include "ui/accuracy/standards_bar.h"
+#include "ui/accuracy/verdicts_panel.h"
+#include "ui/accuracy/view_tabs.h"
 #include "ui/page/empty_state.h"
 #include "ui/page/layouts.h"
+#include "ui/page/tab_names.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/error_banner.h"
 #include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/panels.h"
-#include "ui/widgets/table_view.h"
 
 namespace npuwb::ui {
-namespace {
-
-using Field = SummaryField;
-
-const std::vector<Field> summaryFields = {Field::Candidate, Field::Output,         Field::Mode,
-                                          Field::Verdict,   Field::RunTime,        Field::ReferenceAccuracy,
-                                          Field::Accuracy,  Field::AccuracyChange, Field::Changed,
-                                          Field::Ranking,   Field::Tolerance,      Field::ScaledError,
-                                          Field::MaxDiff,   Field::MeanDiff,       Field::Cosine,
-                                          Field::OverLimit, Field::NonFinite,      Field::Kind};
-
-std::size_t worstOf(const CompareResult& result) {
-    return static_cast<std::size_t>(std::ranges::max_element(result.comparisons, {}, &Comparison::verdict) -
-                                    result.comparisons.begin());
-}
-
-}  // namespace
 
 AccuracyPage::AccuracyPage(const ShellActions& shell)
     : ComparisonsPage(say("Compare the NPU's predictions in each precision mode with a CPU or GPU reference.")),
-      summary_(new TableView),
-      edits_(new ComparisonActions(session(), *summary_, this)),
+      verdicts_(new VerdictsPanel),
+      edits_(new ComparisonActions(session(), *verdicts_, this)),
       next_(makeAction(
-          this, "nextFailure", say("Next failure"), [this] { selectFailure(1); }, QKeySequence("F7"))),
+          this, "nextFailure", say("Next failure"), [this] { verdicts_->selectFailure(1); }, QKeySequence("F7"))),
       previous_(makeAction(
-          this, "previousFailure", say("Previous failure"), [this] { selectFailure(-1); }, QKeySequence("Shift+F7"))),
+          this, "previousFailure", say("Previous failure"), [this] { verdicts_->selectFailure(-1); },
+          QKeySequence("Shift+F7"))),
       exportMetrics_(makeAction(this, "exportMetrics", say("Export metrics…"), [this] { exportMetrics(); })) {
-    headerButtons_ = addHeadline({makeButton(edits_->add), makeButton(edits_->swap)});
+    addHeadline({});
     addOutputButtons("primary");
     empty_ =
         new EmptyState({shell.open, shell.openFolder, shell.loadSample}, say("To produce a file, add this to each run"),
@@ -72,23 +57,21 @@ AccuracyPage::AccuracyPage(const ShellActions& shell)
 }
 
 QWidget* AccuracyPage::createResultView() {
-    summary_->setObjectName("summary");
-    QFrame* summaryCard = makeCard("card", 4);
-    summaryCard->layout()->addWidget(summary_);
     notCompared_ = makeProse({}, "muted");
     notCompared_->setObjectName("notCompared");
-    histograms_ = new HistogramPanel;
-    findings_ = new FindingsPanel;
+    pictures_ = new ViewTabs([this] { return addRunner(); });
+    standards_ = new StandardsBar(session());
+    findings_ = new FindingsPanel(standards_);
     details_ = new DetailTabs(addRunner());
-    rows_ = splitBetween(Qt::Vertical, histograms_, details_, 60);
-    columns_ = splitBetween(Qt::Horizontal, rows_, findings_, 61);
+    rows_ = splitBetween(Qt::Vertical, pictures_, details_, 64);
+    columns_ = splitBetween(Qt::Horizontal, rows_, findings_, 64);
 
     QFrame* view = makeCard("", 0);
     QBoxLayout* column = layoutOf(view);
     column->setSpacing(8);
-    column->addWidget(new InputsBar(session(), edits_->reference, edits_->labels, edits_->options));
+    column->addWidget(new InputsBar(session(), *edits_));
     column->addWidget(notCompared_);
-    column->addWidget(summaryCard);
+    column->addWidget(verdicts_);
     column->addWidget(columns_, 1);
     return view;
 }
@@ -98,16 +81,26 @@ void AccuracyPage::connectParts() {
     connect(&session(), &ComparisonSession::failed, this,
             [this](const Error& error) { errorBanner()->showError(error, true); });
     connect(errorBanner(), &ErrorBanner::chosen, &session(), &ComparisonSession::retryWith);
-    connect(summary_, &TableView::currentRowChanged, this, &AccuracyPage::showSelected);
+    connect(verdicts_, &VerdictsPanel::selectionChanged, this, &AccuracyPage::showSelected);
+    connect(verdicts_, &VerdictsPanel::opened, this, [this] { pictures_->showSample(std::nullopt); });
     connect(findings_, &FindingsPanel::modeChosen, edits_, &ComparisonActions::setMode);
-    connect(histograms_, &HistogramPanel::comparisonChosen, summary_, &TableView::setCurrentRow);
-    connect(histograms_, &HistogramPanel::binChosen, details_, &DetailTabs::listBin);
-    connect(details_, &DetailTabs::binClosed, histograms_, &HistogramPanel::clearMark);
+    connect(standards_, &StandardsBar::refused, this, &Page::showError);
+    HistogramPanel* histograms = &pictures_->histograms();
+    connect(histograms, &HistogramPanel::comparisonChosen, verdicts_, &VerdictsPanel::select);
+    connect(histograms, &HistogramPanel::binChosen, details_, &DetailTabs::listBin);
+    connect(details_, &DetailTabs::binClosed, histograms, &HistogramPanel::clearMark);
+    connect(details_, &DetailTabs::sampleWanted, pictures_, &ViewTabs::showSample);
     connect(details_, &DetailTabs::detailsWanted, &session(), &ComparisonSession::setDetailsWanted);
 }
 
 CompareRequest AccuracyPage::withDropped(const CompareRequest& request, const std::vector<std::string>& paths) const {
-    return withDroppedFiles(request, paths);
+    const std::optional<CompareRequest>& failed = session().failedRequest();
+    const std::optional<CompareRequest> pair = failed ? withOtherHalf(request, *failed, paths) : std::nullopt;
+    return pair ? *pair : withDroppedFiles(request, paths);
+}
+
+void AccuracyPage::showTab(const QString& id) {
+    pictures_->showTab(placeOfTab(info(), id, {"errors", "sample", "map"}));
 }
 
 void AccuracyPage::loadSample() {
@@ -129,32 +122,18 @@ void AccuracyPage::saveLayout(QSettings& settings) const {
 
 void AccuracyPage::refresh() {
     const ResultPointer result = session().result();
+    const std::vector<QAction*> own = comparisonCommands();
     for (QAction* action : commands()) {
-        if (action != nullptr) {
+        if (action != nullptr && !isAmong(action, own)) {
             action->setEnabled(result != nullptr);
         }
     }
-    edits_->clear->setEnabled(session().request() != CompareRequest());
-    headerButtons_->setVisible(result != nullptr);
+    shown_ = result;
+    // Before the views are shown, so that none of them reads the result before.
+    verdicts_->display(result);
+    result ? showResult(*result) : showEmptyState();
     views_->setCurrentIndex(result ? 1 : 0);
-    const ResultPointer before = std::exchange(shown_, result);
-    if (!result) {
-        showEmptyState();
-    } else {
-        const bool hasNewCandidate = before && before->reference->path == result->reference->path &&
-                                     result->candidates.size() == before->candidates.size() + 1;
-        const bool hasSameRows = before && before->request.paths().front() == result->request.reference &&
-                                 before->comparisons.size() == result->comparisons.size();
-        const std::size_t row = hasNewCandidate ? result->comparisons.size() - 1
-                                : hasSameRows   ? summary_->currentRow().value_or(0)
-                                                : worstOf(*result);
-        {
-            const QSignalBlocker oneRedraw(summary_);
-            showResult(*result);
-            summary_->setCurrentRow(row);
-        }
-        showSelected();
-    }
+    showHeadline();
     Q_EMIT stateChanged();
 }
 
@@ -177,35 +156,40 @@ void AccuracyPage::showEmptyState() {
                         say("Drop a CPU or GPU result, and one NPU result for each precision mode. JSON, CSV, .xlsx, "
                             ".npy, .npz, HDF5, .safetensors and raw .bin all work, and so do two folders of them."));
     }
-    setHeadline({});
+    pictures_->display(nullptr, 0);
     setStamp({});
     setReport({}, {}, {});
 }
 
 void AccuracyPage::showResult(const CompareResult& result) {
     const Callout verdict = headline(result);
-    setHeadline(verdict);
     notCompared_->setText(toQt(joinMessages(verdict.lines)));
     notCompared_->setVisible(!verdict.lines.empty());
     setStamp(emulationStamp(result));
     setReport("accuracy-report", result.request.paths(),
               [shown = shown_](const Job& job) { return compareReport(*shown, job); });
-
-    const std::vector<Field> fields = applicableFields(result, summaryFields);
-    summary_->setMenuColumn(static_cast<int>(std::ranges::find(fields, Field::Mode) - fields.begin()));
-    summary_->setTable(summaryTable(result, fields));
     fitSummary();
+    showSelected();
+}
+
+void AccuracyPage::showHeadline() {
+    if (!shown_ || chosenMode().empty()) {
+        return setHeadline(shown_ ? headline(*shown_) : Callout());
+    }
+    const StepState state = comparisonState({mainComparison, shown_}, chosenMode());
+    setHeadline({toneOf(state.assessment.verdict()), state.summary});
 }
 
 void AccuracyPage::showSelected() {
-    const std::size_t row = summary_->currentRow().value_or(0);
-    histograms_->display(shown_, row);
-    findings_->display(*shown_, shown_->comparisons[row]);
-    details_->display(shown_, row);
+    const std::size_t place = verdicts_->selected();
+    pictures_->display(shown_, place);
+    standards_->display(shown_, place);
+    findings_->display(*shown_, shown_->comparisons[place]);
+    details_->display(shown_, place);
 }
 
 void AccuracyPage::fitSummary() {
-    summary_->showRowsUpTo(std::max(3, height() / (fontMetrics().height() * 7)));
+    verdicts_->showRowsUpTo(std::max(3, height() / (fontMetrics().height() * 8)));
 }
 
 void AccuracyPage::resizeEvent(QResizeEvent* event) {
@@ -224,9 +208,11 @@ QString AccuracyPage::recentTitleOf(const CompareResult& result) const {
 }
 
 std::vector<QAction*> AccuracyPage::commands() const {
-    std::vector<QAction*> all = edits_->all();
+    std::vector<QAction*> all = comparisonCommands();
+    all.push_back(nullptr);
+    std::ranges::copy(edits_->all(), std::back_inserter(all));
     all.insert(all.end(), {nullptr, next_, previous_, nullptr});
-    std::ranges::copy(histograms_->commands(), std::back_inserter(all));
+    std::ranges::copy(pictures_->commands(), std::back_inserter(all));
     all.push_back(nullptr);
     std::ranges::copy(details_->commands(), std::back_inserter(all));
     all.insert(all.end(), {nullptr, exportMetrics_, copyCommandAction()});
@@ -237,16 +223,6 @@ void AccuracyPage::exportMetrics() {
     if (const auto file = askForOutput(this, say("Export metrics"), "metrics", {"CSV (*.csv)", "Excel (*.xlsx)"});
         file && shown_) {
         saveOrReport(this, file->path(), [&] { saveTable(exportTable(*shown_), *file); });
-    }
-}
-
-void AccuracyPage::selectFailure(int direction) {
-    const std::size_t count = shown_->comparisons.size();
-    for (std::size_t step = 0, row = summary_->currentRow().value_or(0); step < count; ++step) {
-        row = (row + (direction > 0 ? 1 : count - 1)) % count;
-        if (shown_->comparisons[row].verdict() != Verdict::Pass) {
-            return summary_->setCurrentRow(row);
-        }
     }
 }
 

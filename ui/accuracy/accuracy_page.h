@@ -11,8 +11,9 @@ class ComparisonActions;
 class DetailTabs;
 class EmptyState;
 class FindingsPanel;
-class HistogramPanel;
-class TableView;
+class StandardsBar;
+class VerdictsPanel;
+class ViewTabs;
 
 /// Predictions: a reference against one candidate for each precision mode.
 class AccuracyPage : public ComparisonsPage {
@@ -21,6 +22,7 @@ public:
 
     bool accepts(ContentKind kind) const override { return kind == ContentKind::Predictions; }
     void loadSample() override;
+    void showTab(const QString& id) override;
     void restoreLayout(const QSettings& settings) override;
     void saveLayout(QSettings& settings) const override;
     std::vector<QAction*> commands() const override;
@@ -28,6 +30,7 @@ public:
 protected:
     CompareRequest withDropped(const CompareRequest& request, const std::vector<std::string>& paths) const override;
     QString recentTitleOf(const CompareResult& result) const override;
+    void chosenModeChanged() override { showHeadline(); }
     void resizeEvent(QResizeEvent* event) override;
 
 private:
@@ -37,24 +40,24 @@ private:
     void refresh();
     void showEmptyState();
     void showResult(const CompareResult& result);
+    void showHeadline();
     void showSelected();
     void fitSummary();
 
     void exportMetrics();
-    void selectFailure(int direction);
 
     ResultPointer shown_;
-    TableView* summary_;
+    VerdictsPanel* verdicts_;
     ComparisonActions* edits_;
     QAction* next_;
     QAction* previous_;
     QAction* exportMetrics_;
 
     QLabel* notCompared_ = nullptr;
-    QWidget* headerButtons_ = nullptr;
     QStackedWidget* views_ = nullptr;
     EmptyState* empty_ = nullptr;
-    HistogramPanel* histograms_ = nullptr;
+    ViewTabs* pictures_ = nullptr;
+    StandardsBar* standards_ = nullptr;
     FindingsPanel* findings_ = nullptr;
     DetailTabs* details_ = nullptr;
     QSplitter* columns_ = nullptr;

@@ -35,7 +35,6 @@ void swapCandidate(CompareRequest& request, std::size_t index) {
 
 ComparisonActions::ComparisonActions(ComparisonSession& session, VerdictsPanel& verdicts, QWidget* page)
     : QObject(page),
-      clear(makeAction(page, "newComparison", say("New comparison"), [this] { session_.submit({}); })),
       add(decorated(
           makeAction(
               page, "addCandidate", say("Add candidate…"), [this] { addCandidates(); }, QKeySequence("Ctrl+Shift+A")),

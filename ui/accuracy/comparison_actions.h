@@ -19,10 +19,9 @@ class ComparisonActions : public QObject {
 public:
     ComparisonActions(ComparisonSession& session, VerdictsPanel& verdicts, QWidget* page);
 
-    std::vector<QAction*> all() const { return {clear, add, remove, swap, reference, labels, options}; }
+    std::vector<QAction*> all() const { return {add, remove, swap, reference, labels, options}; }
     void setMode(const std::string& mode);
 
-    QAction* clear;
     QAction* add;
     QAction* remove;
     QAction* swap;

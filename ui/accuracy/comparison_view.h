@@ -21,6 +21,11 @@ public:
     virtual void askAndSave() = 0;
 
 protected:
+    explicit ComparisonView(JobRunner* runner) : runner_(runner) {
+        connect(runner, &JobRunner::cancelled, this, [this] { isStale_ = true; });
+    }
+
+    JobRunner& runner() const { return *runner_; }
     virtual void draw() = 0;
     const ResultPointer& result() const { return result_; }
     std::size_t selected() const { return selected_; }
@@ -34,6 +39,7 @@ private:
         }
     }
 
+    JobRunner* runner_;
     ResultPointer result_;
     std::size_t selected_ = 0;
     bool isStale_ = false;

@@ -10,7 +10,7 @@
 
 namespace npuwb::ui {
 
-ErrorMapPanel::ErrorMapPanel(JobRunner* runner) : runner_(runner), view_(new ChartView) {
+ErrorMapPanel::ErrorMapPanel(JobRunner* runner) : ComparisonView(runner), view_(new ChartView) {
     view_->setObjectName("errorMap");
     auto* row = new QHBoxLayout(tools());
     row->setContentsMargins(0, 0, 4, 0);
@@ -30,7 +30,7 @@ void ErrorMapPanel::askAndSave() {
 void ErrorMapPanel::draw() {
     view_->setCharts({});
     view_->setStamp(toQt(emulationStamp(*result())));
-    runner_->start([this, chosen = comparison()](const Job& job, const JobRunner::Deliver& deliver) {
+    runner().start([this, chosen = comparison()](const Job& job, const JobRunner::Deliver& deliver) {
         deliver([this, map = mapErrors(chosen, job)] {
             worstElements_ = map.worstElements;
             view_->setCharts({map.chart});

@@ -22,7 +22,6 @@ Q_SIGNALS:
 private:
     void draw() override;
 
-    JobRunner* runner_;
     ChartView* view_;
     std::vector<std::size_t> worstElements_;
 };

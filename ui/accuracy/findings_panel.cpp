@@ -12,7 +12,7 @@
 
 namespace npuwb::ui {
 
-FindingsPanel::FindingsPanel()
+FindingsPanel::FindingsPanel(QWidget* standards)
     : icon_(new IconLabel),
       title_(new ElidedLabel),
       modes_(new ComboBox),
@@ -42,6 +42,7 @@ FindingsPanel::FindingsPanel()
     column->setSpacing(0);
     column->addLayout(top);
     column->addWidget(view_, 1);
+    column->addWidget(standards);
     column->addWidget(unfold_, 0, Qt::AlignLeft);
     column->addWidget(settings_, 2);
 

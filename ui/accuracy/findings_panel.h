@@ -18,7 +18,8 @@ class FindingsPanel : public QFrame {
     Q_OBJECT
 
 public:
-    FindingsPanel();
+    /// `standards` goes below the findings.
+    explicit FindingsPanel(QWidget* standards);
 
     void display(const CompareResult& result, const Comparison& comparison);
 

@@ -15,7 +15,7 @@
 namespace npuwb::ui {
 
 HistogramPanel::HistogramPanel(JobRunner* runner)
-    : runner_(runner),
+    : ComparisonView(runner),
       view_(new ChartView),
       overLimit_(makeAction(this, "overLimitAxis", say("Error over limit"), [this] { draw(); })),
       separate_(makeAction(this, "separateCharts", say("One chart each"), [this] { showChart(); })),
@@ -58,7 +58,7 @@ void HistogramPanel::draw() {
     if (drawn_ == result() && places_ == places && isOverLimit_ == overLimit_->isChecked() && chart_.histogram) {
         return showChart();
     }
-    runner_->abandon();
+    runner().abandon();
     drawn_ = result();
     places_ = places;
     isOverLimit_ = overLimit_->isChecked();
@@ -66,7 +66,7 @@ void HistogramPanel::draw() {
     chart_ = isOverLimit_ ? ChartData() : errorHistogram(*drawn_, shown);
     showChart();
     if (isOverLimit_) {
-        runner_->start([this, whole = drawn_, shown](const Job& job, const JobRunner::Deliver& deliver) {
+        runner().start([this, whole = drawn_, shown](const Job& job, const JobRunner::Deliver& deliver) {
             deliver([this, chart = overLimitHistogram(*whole, shown, job)] {
                 chart_ = chart;
                 showChart();
@@ -76,7 +76,7 @@ void HistogramPanel::draw() {
 }
 
 void HistogramPanel::showChart() {
-    if (!chart_.histogram) {
+    if (!chart_.histogram || !result()) {
         return view_->setCharts({});
     }
     view_->setCharts(separate_->isChecked() && places_.size() > 1 ? oneChartEach(chart_) : std::vector{chart_});

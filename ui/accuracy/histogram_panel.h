@@ -28,7 +28,6 @@ private:
     void showChart();
     void chooseBin(const BinAddress& address);
 
-    JobRunner* runner_;
     /// What `chart_` is of. It has a series for each of the places in the result's comparisons.
     ResultPointer drawn_;
     std::vector<std::size_t> places_;

@@ -5,7 +5,7 @@
 #include <QPushButton>
 #include <QToolButton>
 
-#include "ui/accuracy/comparison_session.h"
+#include "ui/accuracy/comparison_actions.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
@@ -22,7 +22,7 @@ void showFile(QPushButton* button, const std::string& name, const std::string& p
 
 }  // namespace
 
-InputsBar::InputsBar(ComparisonSession& session, QAction* chooseReference, QAction* chooseLabels, QAction* editOptions)
+InputsBar::InputsBar(ComparisonSession& session, const ComparisonActions& edits)
     : session_(session),
       reference_(new QPushButton),
       keyLabel_(makeLabel(say("Output"), "muted")),
@@ -50,12 +50,14 @@ InputsBar::InputsBar(ComparisonSession& session, QAction* chooseReference, QActi
     addField(keyLabel_, keys_, 8);
     row->addWidget(shape_);
     row->addStretch();
+    row->addWidget(makeButton(edits.add));
+    row->addWidget(makeButton(edits.swap));
     addField(makeLabel(say("Labels"), "muted"), labels_, 8);
     row->addWidget(clearLabels_);
-    row->addWidget(makeButton(editOptions));
+    row->addWidget(makeButton(edits.options));
 
-    connect(reference_, &QPushButton::clicked, chooseReference, &QAction::trigger);
-    connect(labels_, &QPushButton::clicked, chooseLabels, &QAction::trigger);
+    connect(reference_, &QPushButton::clicked, edits.reference, &QAction::trigger);
+    connect(labels_, &QPushButton::clicked, edits.labels, &QAction::trigger);
     connect(keys_, &QComboBox::activated, this, &InputsBar::chooseKey);
     connect(&session_, &ComparisonSession::changed, this, &InputsBar::refresh);
 }

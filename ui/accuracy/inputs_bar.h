@@ -9,13 +9,14 @@ class QToolButton;
 namespace npuwb::ui {
 
 class ComboBox;
+class ComparisonActions;
 class ComparisonSession;
 class ElidedLabel;
 
-/// The reference, the key picker and the labels.
+/// The files: the reference, the key picker, more candidates and the labels.
 class InputsBar : public QWidget {
 public:
-    InputsBar(ComparisonSession& session, QAction* chooseReference, QAction* chooseLabels, QAction* editOptions);
+    InputsBar(ComparisonSession& session, const ComparisonActions& edits);
 
 private:
     void refresh();

@@ -17,15 +17,15 @@
 
 namespace npuwb::ui {
 
-SamplePanel::SamplePanel(JobRunner* runner)
-    : runner_(runner),
+SamplePanel::SamplePanel(JobRunner* runner, JobRunner* imageRunner)
+    : ComparisonView(runner),
       stepper_(new QWidget),
       number_(new QDoubleSpinBox),
       count_(makeLabel({}, "muted")),
       views_(new QStackedLayout),
       bars_(new ChartView),
       table_(new TableView),
-      images_(new ImageView) {
+      images_(new ImageView(imageRunner)) {
     setFocusPolicy(Qt::StrongFocus);
     bars_->setObjectName("sampleBars");
     table_->setObjectName("sampleTable");
@@ -66,7 +66,7 @@ SamplePanel::SamplePanel(JobRunner* runner)
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(6, 4, 4, 0);
     column->addLayout(views_);
-    connect(runner_, &JobRunner::failed, this, [this] { showScores(ChartRow()); });
+    connect(runner, &JobRunner::failed, this, [this] { showScores(ChartRow()); });
 }
 
 bool SamplePanel::showsImages() const {
@@ -77,12 +77,15 @@ void SamplePanel::draw() {
     const QString stamp = toQt(emulationStamp(*result()));
     stepper_->setVisible(!showsImages());
     if (showsImages()) {
-        runner_->abandon();
+        runner().abandon();
         samples_.reset();
         images_->setStamp(stamp);
         images_->display(imagesOf(comparison()));
+        setFocusProxy(images_);
         return views_->setCurrentWidget(images_);
     }
+    setFocusProxy(nullptr);
+    images_->clear();
     samples_ = std::make_shared<const Samples>(comparison());
     const std::tuple subject(result()->request.reference, comparison().output, comparison().tensors().shape(),
                              samples_->count());
@@ -101,7 +104,7 @@ void SamplePanel::draw() {
 
 void SamplePanel::showWorst() {
     if (showsImages()) {
-        return images_->showWorst();
+        return images_->goToWorst();
     }
     isPicked_ = false;
     const std::vector<std::size_t> worst = elementsOfWorstSamples(comparison(), *samples_, 1);
@@ -117,7 +120,7 @@ void SamplePanel::showElement(std::size_t element) {
 }
 
 void SamplePanel::step(int direction) {
-    showsImages() ? images_->step(direction) : number_->setValue(number_->value() + direction);
+    showsImages() ? images_->stepSample(direction) : number_->setValue(number_->value() + direction);
 }
 
 void SamplePanel::read(const SampleChoice& choice) {
@@ -128,7 +131,7 @@ void SamplePanel::read(const SampleChoice& choice) {
     if (const QSignalBlocker noStep(number_); number_->value() != static_cast<double>(choice.sample)) {
         number_->setValue(static_cast<double>(choice.sample));
     }
-    runner_->start([this, whole = result(), place = selected(), samples = samples_, choice](
+    runner().start([this, whole = result(), place = selected(), samples = samples_, choice](
                        const Job& /*job*/, const JobRunner::Deliver& deliver) {
         deliver(
             [this, scores = sampleScores(*whole, whole->comparisons[place], *samples, choice)] { showScores(scores); });

@@ -16,8 +16,7 @@ class TableView;
 /// One sample at a time: its scores as bars, its ids as a table, or its images.
 class SamplePanel : public ComparisonView {
 public:
-    /// `runner` reads the sample.
-    explicit SamplePanel(JobRunner* runner);
+    SamplePanel(JobRunner* runner, JobRunner* imageRunner);
 
     /// These need the panel to be in view.
     void showElement(std::size_t element);
@@ -35,7 +34,6 @@ private:
     void read(const SampleChoice& choice);
     void showScores(const Block& scores);
 
-    JobRunner* runner_;
     /// Null for images.
     std::shared_ptr<const Samples> samples_;
     SampleChoice choice_;

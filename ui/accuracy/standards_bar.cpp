@@ -1,11 +1,12 @@
 #include "ui/accuracy/standards_bar.h"
 
-#include <QHBoxLayout>
+#include <QGridLayout>
 #include <QLineEdit>
 
 #include "core/accuracy/pairing/input_pairs.h"
 #include "core/base/number_format.h"
 #include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 #include "ui/widgets/controls.h"
 
 namespace npuwb::ui {
@@ -47,30 +48,32 @@ StandardsBar::StandardsBar(ComparisonSession& session)
               throw Error(msg("These criteria are for the selected output, so leave its name out."));
           }
       })) {
-    const int letter = fontMetrics().averageCharWidth();
     output_->setFont(scaledFont(1, QFont::DemiBold));
-    output_->setMaximumWidth(letter * 22);
+    output_->setContentsMargins(0, 6, 0, 0);
     kind_->setObjectName("kind");
-    kind_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    kind_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     kind_->addItem({});
     for (const std::string_view id : outputKindIds) {
         kind_->addItem(toQt(id));
     }
-    threshold_->setFixedWidth(letter * 9);
-    tolerance_->setFixedWidth(letter * 12);
+    for (QLineEdit* field : {threshold_, tolerance_}) {
+        field->setFixedWidth(fontMetrics().averageCharWidth() * 11);
+    }
 
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(0, 0, 0, 0);
-    row->addWidget(output_);
-    for (const auto& [title, field] : {std::pair<QString, QWidget*>(say("Kind"), kind_),
-                                       {say("Threshold"), threshold_},
-                                       {say("Tolerance"), tolerance_},
-                                       {say("Criteria"), criteria_}}) {
+    auto* grid = new QGridLayout(this);
+    grid->setContentsMargins(12, 0, 8, 2);
+    grid->setSpacing(5);
+    grid->setColumnStretch(1, 1);
+    grid->addWidget(output_, 0, 0, 1, 4);
+    for (int place = 0; const auto& [title, field] : {std::pair<QString, QWidget*>(say("Kind"), kind_),
+                                                      {say("Threshold"), threshold_},
+                                                      {say("Criteria"), criteria_},
+                                                      {say("Tolerance"), tolerance_}}) {
         QLabel* label = makeLabel(title, "muted");
-        label->setContentsMargins(field == kind_ ? 0 : 6, 0, 0, 0);
         label->setBuddy(field);
-        row->addWidget(label);
-        row->addWidget(field, field == criteria_ ? 1 : 0);
+        grid->addWidget(label, 1 + place / 2, place % 2 * 2);
+        grid->addWidget(field, 1 + place / 2, place % 2 * 2 + 1);
+        ++place;
     }
     connect(kind_, &QComboBox::activated, this, [this](int index) {
         edit([&](OutputStandards& standards) {
@@ -138,8 +141,7 @@ void StandardsBar::display(const ResultPointer& result, std::size_t selected) {
             field->setModified(false);
         }
     }
-    output_->setText(toQt(Message::verbatim(output)));
-    output_->setVisible(isOneOfSeveral);
+    output_->setText(isOneOfSeveral ? say("How {} is judged", output) : say("How it is judged"));
     fill();
 }
 
@@ -165,7 +167,7 @@ void StandardsBar::fill() {
     std::vector<Criterion> shared = comparison.criteria;
     std::erase_if(shared, [&](const Criterion& criterion) { return criterion.key == key_; });
     fillField(criteria_, toQt(textOf(own.criteria)),
-              shared.empty() ? say("none, or such as {}", "max_diff<=0.03") : say("for all: {}", textOf(shared)));
+              shared.empty() ? say("such as {}", "max_diff<=0.03") : say("for all: {}", textOf(shared)));
 }
 
 }  // namespace npuwb::ui

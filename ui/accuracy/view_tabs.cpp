@@ -18,7 +18,7 @@ namespace npuwb::ui {
 ViewTabs::ViewTabs(const std::function<JobRunner*()>& makeRunner)
     : tabs_(new QTabWidget),
       histograms_(new HistogramPanel(makeRunner())),
-      sample_(new SamplePanel(makeRunner())),
+      sample_(new SamplePanel(makeRunner(), makeRunner())),
       map_(new ErrorMapPanel(makeRunner())),
       next_(makeAction(
           this, "nextSample", say("Next sample"), [this] { step(1); }, QKeySequence("F8"))),
@@ -82,9 +82,8 @@ void ViewTabs::step(int direction) {
     tabs_->currentWidget() == sample_ ? sample_->step(direction) : tabs_->setCurrentWidget(sample_);
 }
 
-bool ViewTabs::showTab(const QString& id) {
-    tabs_->setCurrentIndex(static_cast<int>(tabIds().indexOf(id)));
-    return tabIds().contains(id);
+void ViewTabs::showTab(int index) {
+    tabs_->setCurrentIndex(index);
 }
 
 std::vector<QAction*> ViewTabs::commands() const {

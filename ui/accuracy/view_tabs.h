@@ -21,9 +21,7 @@ public:
     void display(const ResultPointer& result, std::size_t selected);
     /// That of an element, or else the worst.
     void showSample(std::optional<std::size_t> element);
-    /// By the name that `--tab` takes. False if there is none of that name.
-    bool showTab(const QString& id);
-    static QStringList tabIds() { return {"errors", "sample", "map"}; }
+    void showTab(int index);
 
     HistogramPanel& histograms() const { return *histograms_; }
     std::vector<QAction*> commands() const;

@@ -28,6 +28,8 @@ public:
     void clear();
     /// Goes to the sample of that element, and marks its pixel.
     void showElement(std::size_t flatIndex);
+    void stepSample(int by);
+    void goToWorst();
     void setStamp(const QString& stamp);
 
     /// Nothing until the worst sample is known.
@@ -57,9 +59,7 @@ private:
     QLayout* createTools();
     void choose(const ImageChoice& choice, const std::optional<ImagePlace>& mark = {});
     void chooseSample(std::size_t sample);
-    void stepSample(int by);
     void stepChannel(int by);
-    void goToWorst();
     void showSelectors();
     void refresh();
     void findWorst();

@@ -20,6 +20,7 @@
 #include "ui/operators/operator_list.h"
 #include "ui/operators/tensor_panel.h"
 #include "ui/page/empty_state.h"
+#include "ui/page/tab_names.h"
 #include "ui/report/blocks_view.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
@@ -133,13 +134,7 @@ DumpRequest OperatorsPage::withDropped(const DumpRequest& request, const std::ve
 }
 
 void OperatorsPage::showTab(const QString& id) {
-    const std::vector<std::string> names = {"histogram", "heat-map", "worst", "details"};
-    const auto found = std::ranges::find(names, id.toStdString());
-    if (found == names.end()) {
-        throw Error(msg("The page {} has no tab {}. Give --tab one of: {}.", info().id.toStdString(), id.toStdString(),
-                        listOf(names)));
-    }
-    tensors_->showTab(static_cast<int>(found - names.begin()));
+    tensors_->showTab(placeOfTab(info(), id, {"histogram", "heat-map", "worst", "details"}));
 }
 
 void OperatorsPage::restoreLayout(const QSettings& settings) {

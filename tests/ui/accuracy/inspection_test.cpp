@@ -7,9 +7,9 @@
 
 #include <numeric>
 
-#include "core/base/json.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/charts/view.h"
+#include "ui/images/image_view.h"
 
 namespace npuwb::test {
 namespace {
@@ -78,6 +78,25 @@ TEST_F(Inspection, OneBadClassOfAThousandIsAColumnOfTheMap) {
     QTest::mouseClick(view, Qt::LeftButton, {},
                       QPoint(static_cast<int>(cell.left()) + 1, static_cast<int>(cell.center().y())));
     EXPECT_THAT(chart("sampleBars").title.text(), AllOf(HasSubstr("row 3 changes"), HasSubstr("to class 612")));
+}
+
+TEST_F(Inspection, AMaskOpensOnTheSampleWithTheStripe) {
+    constexpr std::size_t side = 16;
+    const Values mask = mapped(uniformValues(3 * side * side, 0, 3), [](double value) { return std::floor(value); });
+    Values striped = mask;
+    for (std::size_t y = 0; y < side; ++y) {
+        striped[(side + y) * side + side - 1] = 4;
+    }
+    open({scratch.write("cpu.npy", npyBytes({3, side, side}, mask)),
+          scratch.write("npu.npy", npyBytes({3, side, side}, striped))});
+    clickView(sampleTab);
+    auto* images = window->findChild<ui::ImageView*>();
+    ASSERT_TRUE(waitUntil([&] { return images->choice() && !images->isBusy(); }));
+    EXPECT_EQ(images->choice()->sample, 1);
+    press(Qt::Key_Right);
+    EXPECT_EQ(images->choice()->sample, 2);
+    clickCell("changes", 3, "Change");
+    EXPECT_TRUE(waitUntil([&] { return images->choice() && images->choice()->sample == 1; }));
 }
 
 TEST_F(Inspection, ADetectorsModesAndOutputsAreAMatrixWhoseCellsSelectTheCharts) {
