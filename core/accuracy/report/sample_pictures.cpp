@@ -2,6 +2,7 @@
 
 #include "core/accuracy/samples/sample_scores.h"
 #include "core/images/comparison_images.h"
+#include "core/images/worst_images.h"
 
 namespace npuwb {
 
