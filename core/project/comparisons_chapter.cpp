@@ -1,5 +1,6 @@
 #include "core/project/comparisons_chapter.h"
 
+#include "core/accuracy/report/own_terms.h"
 #include "core/accuracy/step.h"
 #include "core/base/strings.h"
 #include "core/project/chosen_mode.h"
@@ -54,7 +55,11 @@ Blocks comparisonsChapter(const std::vector<ComparisonOutcome>& outcomes, const 
     Blocks blocks = {Callout{toneOf(state.assessment.verdict()), state.summary}};
     for (const ComparisonOutcome& outcome : outcomes) {
         blocks.emplace_back(Heading{msg("Comparison “{}”", outcome.name)});
-        for (Block& block : oneComparisonBlocks(outcome, state.chosenMode)) {
+        Blocks own = oneComparisonBlocks(outcome, state.chosenMode);
+        if (outcome.result && hasOwnTerms(*outcome.result)) {
+            own.front() = onOwnTerms(std::get<Callout>(own.front()));
+        }
+        for (Block& block : own) {
             if (Heading* heading = std::get_if<Heading>(&block)) {
                 heading->level = 2;
             }

@@ -120,7 +120,7 @@ FactList firstPageFacts(const Migration& migration, std::span<const CountedOutpu
     }
     std::vector<Message> references;
     for (const CountedOutput& output : outputs) {
-        references.push_back(Message::verbatim(output.source->result->referenceName));
+        references.push_back(Message::verbatim(output.source->result.referenceName));
     }
     list.facts.push_back({msg("Compared"), outputs.empty() ? msg("No predictions count for the verdict.")
                                                            : msg("{}, against {}", describeSamples(outputs),

@@ -117,7 +117,7 @@ public:
 
     Document write() {
         add(notesSection(migration_), true);
-        add(chapterOf(msg("Worst samples"), worstSampleSections(outputs_, job_)), isReal(WorkStep::Predictions));
+        add(chapterOf(msg("Worst samples"), worstSampleSections(outputs_, job_)), countsOnlyReal());
         addNumerics();
         for (const AssessedStep& step : migration_.steps) {
             job_.throwIfCancelled();
@@ -142,12 +142,12 @@ public:
 private:
     void add(Blocks blocks, bool holdsOnlyReal) { append(rest_, needingNoStamp(std::move(blocks), holdsOnlyReal)); }
 
-    bool isReal(WorkStep step) const {
-        const bool hasEmulatedFiles = std::ranges::any_of(
-            migration_.comparisons, [](const AssessedComparison& one) { return one.result->isEmulated(); });
-        return !std::ranges::find(migration_.steps, step, &AssessedStep::step)->holdsUnrealData &&
-               (step != WorkStep::Predictions || !hasEmulatedFiles);
+    const AssessedStep& stepOf(WorkStep step) const {
+        return *std::ranges::find(migration_.steps, step, &AssessedStep::step);
     }
+    bool isReal(WorkStep step) const { return !stepOf(step).holdsUnrealData; }
+    /// The modes that were only tried may be emulated even so.
+    bool countsOnlyReal() const { return stepOf(WorkStep::Predictions).state.stamp().empty(); }
 
     void addNumerics() {
         const CrossChecks& checks = migration_.crossChecks;
@@ -172,7 +172,8 @@ private:
         std::ranges::move(takePassingRows(body, {msg("Checks"), hasSeveralSeries ? Message() : msg("Windows")}),
                           std::back_inserter(passing));
         passing.insert(passing.begin(), passing.empty() ? 0 : 1, Heading{workStepTitle(step.step)});
-        append(passing_, needingNoStamp(std::move(passing), isReal(step.step)));
+        append(passing_, needingNoStamp(std::move(passing),
+                                        step.step == WorkStep::Predictions ? countsOnlyReal() : isReal(step.step)));
         body.insert(body.begin(), Heading{workStepTitle(step.step), chapterLevel});
         add(std::move(body), isReal(step.step));
     }

@@ -6,6 +6,7 @@
 #include "core/accuracy/compare.h"
 #include "core/base/strings.h"
 #include "core/io/files.h"
+#include "core/project/chosen_mode.h"
 #include "core/project/run_kinds.h"
 #include "core/project/step.h"
 #include "core/report/paper.h"
@@ -34,10 +35,13 @@ std::vector<OwnTerm> termsOfLeadRun(const Migration& migration, const Job& job) 
     if (!request.tolerance && !request.key && request.outputs.empty() && request.standards == Standards()) {
         return {};
     }
-    const CompareResult result = compare(request, lead.record.withEncoding(job));
-    CountedResult whole = countedWhole(result);
-    whole.name = describeRun(lead.record).text();
-    return findOwnTerms({&whole, 1}, job);
+    const std::vector<std::size_t> counted = countedCandidates(request, migration.crossChecks.chosenMode);
+    if (counted.empty()) {
+        return {};
+    }
+    const CountedResult result{describeRun(lead.record).text(),
+                               withOnlyCandidates(compare(request, lead.record.withEncoding(job)), counted)};
+    return findOwnTerms({&result, 1}, job);
 }
 
 }  // namespace
@@ -54,7 +58,7 @@ std::vector<CountedResult> countedResultsOf(const Migration& migration) {
     std::vector<CountedResult> results;
     for (const AssessedComparison& one : migration.comparisons) {
         if (!one.counted.empty()) {
-            results.push_back({one.name, one.result.get(), one.counted});
+            results.push_back({one.name, withOnlyCandidates(*one.result, one.counted)});
         }
     }
     return results;

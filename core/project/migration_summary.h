@@ -9,7 +9,6 @@ namespace npuwb {
 Message migrationStamp(const Migration& migration);
 bool isStarted(const AssessedStep& step);
 
-/// They point into the migration.
 std::vector<CountedResult> countedResultsOf(const Migration& migration);
 
 /// By step, and only for those that have any.

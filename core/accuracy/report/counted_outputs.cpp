@@ -1,20 +1,12 @@
 #include "core/accuracy/report/counted_outputs.h"
 
-#include <numeric>
-
 #include "core/base/strings.h"
 
 namespace npuwb {
 
-CountedResult countedWhole(const CompareResult& result) {
-    CountedResult whole{"", &result, std::vector<std::size_t>(result.candidates.size())};
-    std::iota(whole.candidates.begin(), whole.candidates.end(), 0);
-    return whole;
-}
-
 std::string CountedOutput::title() const {
-    std::vector<std::string> parts = {source->name, source->candidates.size() > 1 ? comparison->name : "",
-                                      source->result->hasSeveralOutputs() ? comparison->output : ""};
+    std::vector<std::string> parts = {source->name, source->result.candidates.size() > 1 ? comparison->name : "",
+                                      source->result.hasSeveralOutputs() ? comparison->output : ""};
     std::erase(parts, "");
     return parts.empty() ? comparison->name : join(parts, " · ");
 }
@@ -22,10 +14,8 @@ std::string CountedOutput::title() const {
 std::vector<CountedOutput> worstCountedFirst(std::span<const CountedResult> results) {
     std::vector<CountedOutput> outputs;
     for (const CountedResult& counted : results) {
-        for (const Comparison& one : counted.result->comparisons) {
-            if (isAmong(one.candidate, counted.candidates)) {
-                outputs.push_back({&counted, &one});
-            }
+        for (const Comparison& one : counted.result.comparisons) {
+            outputs.push_back({&counted, &one});
         }
     }
     std::ranges::stable_sort(outputs, std::greater(), [](const CountedOutput& output) {

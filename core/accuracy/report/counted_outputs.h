@@ -8,16 +8,12 @@
 
 namespace npuwb {
 
-/// The part of a result that a report's verdict rests on.
+/// A result that a report's verdict rests on, without the candidates that were only tried.
 struct CountedResult {
     /// Empty if the report has only one.
     std::string name;
-    const CompareResult* result = nullptr;
-    std::vector<std::size_t> candidates;
+    CompareResult result;
 };
-
-/// With all its candidates.
-CountedResult countedWhole(const CompareResult& result);
 
 struct CountedOutput {
     const CountedResult* source = nullptr;

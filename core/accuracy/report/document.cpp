@@ -2,8 +2,6 @@
 
 #include <fmt/chrono.h>
 
-#include <set>
-
 #include "core/accuracy/compare.h"
 #include "core/accuracy/report/charts.h"
 #include "core/accuracy/report/evidence.h"
@@ -65,19 +63,6 @@ Blocks comparisonFirstPage(const CompareResult& result, std::span<const CountedO
     append(blocks, accuracyAtAGlance(outputs));
     append(blocks, openFindings(outputs));
     return withShortTexts(std::move(blocks), longestText);
-}
-
-/// The series that the histograms among these blocks have.
-std::set<std::string> seriesDrawnIn(const Blocks& blocks) {
-    std::set<std::string> names;
-    for (const Block& block : blocks) {
-        if (const auto* row = std::get_if<ChartRow>(&block); row != nullptr && row->charts.front().histogram) {
-            for (const ChartSeries& series : row->charts.front().histogram->series) {
-                names.insert(series.name.text());
-            }
-        }
-    }
-    return names;
 }
 
 Blocks inputs(const CompareResult& result, const Job& job) {
@@ -208,7 +193,8 @@ Blocks detailsPart(const CompareResult& result, std::span<const CountedOutput> o
                       Tone::Muted});
     }
     for (const CountedOutput& output : outputs.first(std::min(outputs.size(), mostSections))) {
-        const Comparison& one = detailed.emplace_back(*output.comparison);
+        const Comparison& one = *output.comparison;
+        detailed.push_back(one);
         const bool isReal = !one.isEmulated() && !(result.reference->content && result.reference->content->emulated);
         append(blocks, needingNoStamp(section(result, one, drawsHistogram(one)), isReal));
     }
@@ -229,8 +215,8 @@ Blocks detailsPart(const CompareResult& result, std::span<const CountedOutput> o
 
 Document compareReport(const CompareResult& given, const Job& job) {
     constexpr std::size_t mostTerms = 60;
-    const CompareResult result = withDetails(given, job);
-    const CountedResult whole = countedWhole(result);
+    const CountedResult whole{"", withDetails(given, job)};
+    const CompareResult& result = whole.result;
     const std::vector<CountedOutput> outputs = worstCountedFirst({&whole, 1});
     const std::vector<OwnTerm> terms = findOwnTerms({&whole, 1}, job);
     Document document{
@@ -239,7 +225,7 @@ Document compareReport(const CompareResult& given, const Job& job) {
                         fmt::format("{:%Y-%m-%d %H:%M %Z}", fmt::localtime(std::time(nullptr))), productVersion()),
         .stamp = emulationStamp(result),
         .blocks = comparisonFirstPage(result, outputs, terms)};
-    const std::set<std::string> drawn = seriesDrawnIn(document.blocks);
+    const std::vector<CountedOutput> drawn = outputsInFirstHistogram(outputs);
 
     Blocks rest = worstSamplesPart(outputs, job);
     rest.emplace_back(Heading{msg("All results")});
@@ -249,7 +235,7 @@ Document compareReport(const CompareResult& given, const Job& job) {
     }
     append(rest, summaryTables(result));
     const auto isNotDrawn = [&](const Comparison& one) {
-        return !drawn.contains(Message::verbatim(result.titleOf(one)).text());
+        return std::ranges::count(drawn, &one, &CountedOutput::comparison) == 0;
     };
     append(rest, detailsPart(result, outputs, isNotDrawn, job));
     append(document.blocks, rest);
@@ -271,8 +257,8 @@ Blocks comparisonOfRun(const Message& title, const CompareResult& given, const J
 }
 
 Blocks outputOfRun(const CompareResult& given, const std::string& output, const Job& job) {
-    const CompareResult result = withDetails(given, job);
-    const CountedResult whole = countedWhole(result);
+    const CountedResult whole{"", withDetails(given, job)};
+    const CompareResult& result = whole.result;
     std::vector<CountedOutput> outputs = worstCountedFirst({&whole, 1});
     std::erase_if(outputs, [&](const CountedOutput& one) { return one.comparison->output != output; });
     Blocks blocks = {Heading{msg("The output with the largest error: {}", output)}};

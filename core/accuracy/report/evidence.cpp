@@ -8,6 +8,7 @@
 #include "core/accuracy/report/own_terms.h"
 #include "core/accuracy/report/sample_pictures.h"
 #include "core/accuracy/report/tables.h"
+#include "core/accuracy/samples/samples.h"
 #include "core/base/strings.h"
 #include "core/report/paper.h"
 
@@ -19,6 +20,9 @@ std::size_t samplesComparedIn(const Comparison& one) {
     const OutputNature& nature = one.nature();
     if (!one.aligned().segments.empty()) {
         return one.aligned().segments.size();
+    }
+    if (const Samples samples(one); samples.areItems()) {
+        return samples.count();
     }
     const bool isOneImage = nature.image && (nature.image->height == 0 || nature.image->channel == 0U);
     return shape.empty() || nature.classAxis == 0U || isOneImage ? 1 : shape.front();
@@ -157,34 +161,46 @@ Blocks decisionsAtAGlance(std::span<const CountedOutput> outputs) {
     return {Paragraph{counts}, withoutEmptyColumns(std::move(table))};
 }
 
-/// Of the worst output that has numbers: in each of its modes, or else beside the other outputs.
+bool hasNumbers(const CountedOutput& output) {
+    return !output.comparison->aligned().words;
+}
+
 Blocks histogramAtAGlance(std::span<const CountedOutput> outputs) {
-    constexpr std::size_t mostSeries = 5;
-    const auto hasNumbers = [](const CountedOutput& output) { return !output.comparison->aligned().words; };
-    const auto worst = std::ranges::find_if(outputs, hasNumbers);
-    if (worst == outputs.end()) {
+    const std::vector<CountedOutput> chosen = outputsInFirstHistogram(outputs);
+    if (chosen.empty()) {
         return {};
     }
-    const bool isOfModes = worst->source->candidates.size() > 1;
     std::vector<Comparison> drawn;
-    std::size_t drawable = 0;
-    for (const CountedOutput& output : outputs) {
-        drawable += hasNumbers(output) ? 1 : 0;
-        if (output.source == worst->source && hasNumbers(output) && drawn.size() < mostSeries &&
-            (!isOfModes || output.comparison->output == worst->comparison->output)) {
-            drawn.push_back(*output.comparison);
-        }
-    }
-    std::ranges::stable_sort(drawn, {}, &Comparison::candidate);
-    ChartData chart = errorHistogram(*worst->source->result, drawn);
-    chart.title = joinMessages({drawn.size() < drawable ? msg("Errors of {} of the {} results", drawn.size(), drawable)
-                                                        : msg("Distribution of errors"),
-                                Message::verbatim(drawn.size() == 1 ? worst->title() : worst->source->name)},
-                               ": ");
+    std::ranges::transform(chosen, std::back_inserter(drawn), [](const CountedOutput& one) { return *one.comparison; });
+    const CountedResult& source = *chosen.front().source;
+    ChartData chart = errorHistogram(source.result, drawn);
+    const auto drawable = std::ranges::count_if(outputs, hasNumbers);
+    const Message subject = drawn.size() == 1 ? Message::verbatim(chosen.front().title())
+                                              : joinMessages({Message::verbatim(source.name), chart.title}, " · ");
+    chart.title =
+        joinMessages({std::ssize(drawn) < drawable ? msg("Errors of {} of the {} results", drawn.size(), drawable)
+                                                   : msg("Distribution of errors"),
+                      subject},
+                     ": ");
     return {ChartRow{{chart}}};
 }
 
 }  // namespace
+
+std::vector<CountedOutput> outputsInFirstHistogram(std::span<const CountedOutput> outputs) {
+    constexpr std::size_t mostSeries = 5;
+    std::vector<CountedOutput> chosen;
+    for (const CountedOutput& output : outputs) {
+        const CountedOutput& worst = chosen.empty() ? output : chosen.front();
+        const bool isOfModes = worst.source->result.candidates.size() > 1;
+        if (output.source == worst.source && hasNumbers(output) && chosen.size() < mostSeries &&
+            (!isOfModes || output.comparison->output == worst.comparison->output)) {
+            chosen.push_back(output);
+        }
+    }
+    std::ranges::sort(chosen, {}, &CountedOutput::comparison);
+    return chosen;
+}
 
 Blocks accuracyAtAGlance(std::span<const CountedOutput> outputs) {
     if (outputs.empty()) {
@@ -227,7 +243,7 @@ Blocks worstSampleSections(std::span<const CountedOutput> outputs, const Job& jo
     Blocks blocks;
     for (const CountedOutput& output : chosen) {
         const Blocks pictures =
-            worstSamplePictures(*output.source->result, *output.comparison, chosen.size() == 1 ? 3 : 2, job);
+            worstSamplePictures(output.source->result, *output.comparison, chosen.size() == 1 ? 3 : 2, job);
         if (!pictures.empty()) {
             blocks.emplace_back(Heading{Message::verbatim(output.title()), 2});
             append(blocks, pictures);

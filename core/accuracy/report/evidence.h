@@ -9,6 +9,9 @@ namespace npuwb {
 /// For a first page, so it has a bounded length: the limits and their figures, the changed decisions, the histogram.
 Blocks accuracyAtAGlance(std::span<const CountedOutput> outputs);
 
+/// Those that its histogram has: the worst output with numbers in each of its modes, or else the worst few outputs.
+std::vector<CountedOutput> outputsInFirstHistogram(std::span<const CountedOutput> outputs);
+
 /// "256 samples", or the fewest and the most where the outputs differ.
 Message describeSamples(std::span<const CountedOutput> outputs);
 

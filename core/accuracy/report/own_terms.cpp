@@ -67,9 +67,10 @@ Message describeUsualOutcome(const Comparison* usual) {
     const std::optional<DecisionCounts>& decisions = usual->judgement.decisions;
     const Metrics& metrics = usual->metrics();
     const Message figures = joinMessages(
-        {usual->mustBeEqual() ? msg("ids and text must be equal")
-                              : msg("worst error {}, tolerance of {} {}", finiteMetric(metrics.maxScaledDiff).display(),
-                                    usual->modeName, formatNumber(usual->tolerance, NumberStyle::Setting)),
+        {usual->mustBeEqual()
+             ? msg("ids and text must be equal")
+             : msg("worst error {}; the tolerance of {} is {}", finiteMetric(metrics.maxScaledDiff).display(),
+                   usual->modeName, formatNumber(usual->tolerance, NumberStyle::Setting)),
          decisions && decisions->changed > 0 ? msg("changed decisions: {}", formatCount(decisions->changed))
                                              : Message(),
          metrics.nonFiniteMismatches > 0 ? msg("NaN or Inf: {}", formatCount(metrics.nonFiniteMismatches)) : Message()},
@@ -105,7 +106,7 @@ OwnTerm ownTerm(const std::string& title, const Message& what, const Comparison*
 }
 
 void addTermsOf(const CountedResult& counted, const Job& job, std::vector<OwnTerm>& terms) {
-    const CompareResult& result = *counted.result;
+    const CompareResult& result = counted.result;
     std::vector<CountedOutput> outputs = worstCountedFirst({&counted, 1});
     std::erase_if(outputs, [](const CountedOutput& output) { return !hasOwnTerms(*output.comparison); });
     std::optional<CompareResult> usual = outputs.empty() ? std::nullopt : compareAsUsual(result, false, job);
@@ -115,12 +116,10 @@ void addTermsOf(const CountedResult& counted, const Job& job, std::vector<OwnTer
         terms.push_back(ownTerm(output.title(), describeTermsOf(one, twin), twin));
     }
     std::vector<NotCompared> leftOut = result.notCompared;
-    std::erase_if(leftOut, [&](const NotCompared& one) {
-        return !isLeftOutByUser(one) || !isAmong(one.candidate, counted.candidates);
-    });
+    std::erase_if(leftOut, std::not_fn(isLeftOutByUser));
     usual = leftOut.empty() ? std::nullopt : compareAsUsual(result, true, job);
     for (const NotCompared& one : leftOut) {
-        std::vector<std::string> names = {counted.name, counted.candidates.size() > 1 ? one.candidateName : "",
+        std::vector<std::string> names = {counted.name, result.candidates.size() > 1 ? one.candidateName : "",
                                           one.output};
         std::erase(names, "");
         terms.push_back(
@@ -133,6 +132,11 @@ void addTermsOf(const CountedResult& counted, const Job& job, std::vector<OwnTer
 bool hasOwnTerms(const Comparison& comparison) {
     return hasRaisedTolerance(comparison) || !comparison.criteria.empty() || comparison.nature().isSetByUser ||
            hasOwnThreshold(comparison);
+}
+
+bool hasOwnTerms(const CompareResult& result) {
+    return std::ranges::any_of(result.comparisons, [](const Comparison& one) { return hasOwnTerms(one); }) ||
+           std::ranges::any_of(result.notCompared, isLeftOutByUser);
 }
 
 std::vector<OwnTerm> findOwnTerms(std::span<const CountedResult> results, const Job& job) {
@@ -156,12 +160,7 @@ std::vector<Message> describeOwnTerms(const std::vector<OwnTerm>& terms, std::si
     return lines;
 }
 
-Callout withOwnTerms(Callout verdict, const std::vector<OwnTerm>& terms, std::size_t most) {
-    if (terms.empty()) {
-        return verdict;
-    }
-    const std::vector<Message> lines = describeOwnTerms(terms, most);
-    verdict.lines.insert(verdict.lines.begin(), lines.begin(), lines.end());
+Callout onOwnTerms(Callout verdict) {
     if (verdict.tone != Tone::Bad) {
         verdict.tone = Tone::Warning;
         verdict.title = msg("{} (on the user's own terms)", verdict.title);
@@ -169,9 +168,18 @@ Callout withOwnTerms(Callout verdict, const std::vector<OwnTerm>& terms, std::si
     return verdict;
 }
 
+Callout withOwnTerms(Callout verdict, const std::vector<OwnTerm>& terms, std::size_t most) {
+    if (terms.empty()) {
+        return verdict;
+    }
+    const std::vector<Message> lines = describeOwnTerms(terms, most);
+    verdict.lines.insert(verdict.lines.begin(), lines.begin(), lines.end());
+    return onOwnTerms(std::move(verdict));
+}
+
 void addOwnTerms(Blocks& blocks, const CompareResult& result, const Job& job) {
     constexpr std::size_t mostListed = 3;
-    const CountedResult whole = countedWhole(result);
+    const CountedResult whole{"", result};
     auto& verdict = std::get<Callout>(blocks.front());
     verdict = withOwnTerms(verdict, findOwnTerms({&whole, 1}, job), mostListed);
 }

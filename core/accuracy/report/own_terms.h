@@ -8,6 +8,8 @@ namespace npuwb {
 
 /// It has a tolerance above its mode's, criteria, or a kind or threshold that the user set.
 bool hasOwnTerms(const Comparison& comparison);
+/// One of its outputs has, or the user left one out.
+bool hasOwnTerms(const CompareResult& result);
 
 /// An output that is judged on such terms, or that the user left out.
 struct OwnTerm {
@@ -23,7 +25,9 @@ std::vector<OwnTerm> findOwnTerms(std::span<const CountedResult> results, const 
 /// The first `most` of them, and a count of the rest. Empty without any.
 std::vector<Message> describeOwnTerms(const std::vector<OwnTerm>& terms, std::size_t most);
 
-/// With those lines. A pass loses its green, and its title says why.
+/// A pass loses its green, and its title says why.
+Callout onOwnTerms(Callout verdict);
+/// The same if there are any, with their lines.
 Callout withOwnTerms(Callout verdict, const std::vector<OwnTerm>& terms, std::size_t most);
 
 /// The same for the verdict that `blocks` start with.
