@@ -6,6 +6,7 @@
 #include <QToolButton>
 
 #include "ui/accuracy/comparison_actions.h"
+#include "ui/theme/elision.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
@@ -15,8 +16,8 @@ namespace {
 
 void showFile(QPushButton* button, const std::string& name, const std::string& path) {
     const QFontMetrics metrics = button->fontMetrics();
-    button->setText(buttonTextOf(
-        metrics.elidedText(toQt(Message::verbatim(name)), Qt::ElideMiddle, metrics.averageCharWidth() * 26)));
+    button->setText(
+        buttonTextOf(elided(metrics, toQt(Message::verbatim(name)), Qt::ElideMiddle, metrics.averageCharWidth() * 26)));
     button->setToolTip(toolTipOf(toQt(Message::verbatim(path))));
 }
 

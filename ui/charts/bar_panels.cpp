@@ -4,6 +4,7 @@
 
 #include "core/base/strings.h"
 #include "ui/charts/canvas.h"
+#include "ui/theme/elision.h"
 #include "ui/theme/text.h"
 
 namespace npuwb::ui {
@@ -34,7 +35,7 @@ public:
         y = {rows - 0.5, -0.5, {}, false};
         for (const Message& label : bars_.labels) {
             y.ticks.push_back({static_cast<double>(y.ticks.size()),
-                               metrics.elidedText(toQt(label).simplified(), Qt::ElideMiddle, 0.3 * size.width())});
+                               elided(metrics, toQt(label).simplified(), Qt::ElideMiddle, 0.3 * size.width())});
         }
         fitWidth(widestLabel() + 14, 4);
     }

@@ -2,6 +2,7 @@
 
 #include "ui/charts/bar_panels.h"
 #include "ui/charts/canvas.h"
+#include "ui/theme/elision.h"
 #include "ui/theme/text.h"
 
 namespace npuwb::ui {
@@ -32,9 +33,8 @@ public:
         x = {0, largest_ > 0 ? largest_ : 1, {}, false};
         y = {rows - 0.5, -0.5, {}, false};
         for (const Message& label : bars_.labels) {
-            y.ticks.push_back(
-                {static_cast<double>(y.ticks.size()),
-                 metrics.elidedText(toQt(label).simplified(), Qt::ElideMiddle, 0.45 * size.width() - 12)});
+            y.ticks.push_back({static_cast<double>(y.ticks.size()),
+                               elided(metrics, toQt(label).simplified(), Qt::ElideMiddle, 0.45 * size.width() - 12)});
         }
         fitWidth(widestLabel() + 14, valueWidth + 14);
     }

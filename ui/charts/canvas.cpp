@@ -14,6 +14,8 @@
 #include <map>
 #include <ranges>
 
+#include "ui/theme/elision.h"
+
 namespace npuwb::ui {
 namespace {
 
@@ -162,7 +164,7 @@ void ChartCanvas::bars(const std::vector<ChartSeries>& series, qreal shareOfRow)
 void ChartCanvas::text(const QRectF& area, const QString& text, const QColor& colour, Qt::Alignment side) {
     painter.setPen(colour);
     painter.drawText(area, static_cast<int>(side | Qt::AlignVCenter) | Qt::TextSingleLine,
-                     plot_.metrics.elidedText(text, Qt::ElideMiddle, area.width() + 1));
+                     elided(plot_.metrics, text, Qt::ElideMiddle, area.width() + 1));
 }
 
 void ChartCanvas::uprightText(qreal left, const QString& title) {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "ui/charts/canvas.h"
+#include "ui/theme/elision.h"
 #include "ui/theme/text.h"
 
 namespace npuwb::ui {
@@ -133,9 +134,8 @@ private:
         }
         axis.ticks.clear();
         for (const std::string& name : names) {
-            axis.ticks.push_back(
-                {static_cast<double>(axis.ticks.size()),
-                 metrics.elidedText(toQt(Message::verbatim(name)).simplified(), Qt::ElideMiddle, width)});
+            axis.ticks.push_back({static_cast<double>(axis.ticks.size()),
+                                  elided(metrics, toQt(Message::verbatim(name)).simplified(), Qt::ElideMiddle, width)});
         }
     }
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "ui/charts/picture.h"
+#include "ui/theme/elision.h"
 #include "ui/theme/text.h"
 
 namespace npuwb::ui {
@@ -251,7 +252,7 @@ void ImagePanes::paintPane(QPainter& painter, int pane) const {
     painter.setPen(theme.text);
     painter.drawText(QRectF(room.left(), area.top() - line - 3, room.width(), line),
                      Qt::AlignCenter | Qt::TextSingleLine,
-                     painter.fontMetrics().elidedText(toQt(chart.title), Qt::ElideRight, qRound(room.width())));
+                     elided(painter.fontMetrics(), toQt(chart.title), Qt::ElideRight, qRound(room.width())));
     // The two sides share their scale, and so their key.
     const bool isShared = pane == 0 && panes_ > 1;
     if (pane != 1) {

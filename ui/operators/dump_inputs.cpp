@@ -9,6 +9,7 @@
 #include <array>
 
 #include "core/io/files.h"
+#include "ui/theme/elision.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
@@ -36,8 +37,8 @@ QString stepLevelText(std::string DumpStep::*level, const std::string& value) {
 void showDumpInput(QPushButton* button, const std::string& name, const QString& toolTip) {
     const QFontMetrics metrics = button->fontMetrics();
     button->setText(name.empty() ? say("Add…")
-                                 : buttonTextOf(metrics.elidedText(toQt(Message::verbatim(name)), Qt::ElideMiddle,
-                                                                   metrics.averageCharWidth() * 26)));
+                                 : buttonTextOf(elided(metrics, toQt(Message::verbatim(name)), Qt::ElideMiddle,
+                                                       metrics.averageCharWidth() * 26)));
     button->setToolTip(toolTipOf(toolTip));
 }
 
@@ -88,7 +89,7 @@ private:
             if (std::ranges::all_of(std::span(stepLevels).first(level), agrees) && box->findData(toQt(value)) < 0) {
                 // The graphs of a run differ only at the end of their names.
                 const QString text = stepLevelText(stepLevels[level], value);
-                box->addItem(fontMetrics().elidedText(text, Qt::ElideMiddle, fontMetrics().averageCharWidth() * 20),
+                box->addItem(elided(fontMetrics(), text, Qt::ElideMiddle, fontMetrics().averageCharWidth() * 20),
                              toQt(value));
                 box->setItemData(box->count() - 1, toolTipOf(text), Qt::ToolTipRole);
             }

@@ -4,6 +4,7 @@
 #include <QPainter>
 
 #include "ui/charts/plot.h"
+#include "ui/theme/elision.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 
@@ -221,7 +222,7 @@ TextBox reportText(const QString& text, qreal width, const TextStyle& style, Qt:
 }
 
 QString elidedForReport(const QString& text, qreal width, const TextStyle& style) {
-    return QFontMetricsF(reportFont(text, style)).elidedText(text.simplified(), Qt::ElideRight, width);
+    return elided(QFontMetricsF(reportFont(text, style)), text.simplified(), Qt::ElideRight, width);
 }
 
 std::vector<Piece> piecesOf(const Block& block, qreal width, Room room) {
