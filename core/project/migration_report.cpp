@@ -41,10 +41,13 @@ Blocks chapterOf(const Message& title, Blocks body) {
 
 Blocks stepChapterBody(const Migration& migration, const AssessedStep& step, const TermsByStep& terms, const Job& job) {
     constexpr std::size_t mostTerms = 24;
+    Blocks body = step.chapter ? step.chapter(job) : Blocks();
     if (!step.error.empty()) {
-        return {Callout{Tone::Bad, msg("This step could not be assessed"), {step.error}}};
+        // In place of the verdict. The comparisons that could be read still follow.
+        body.resize(std::max<std::size_t>(body.size(), 1));
+        body.front() = Callout{Tone::Bad, msg("This step could not be assessed"), {step.error}};
+        return body;
     }
-    const Blocks body = step.chapter ? step.chapter(job) : Blocks();
     auto rest = body.begin();
     Blocks blocks = crossCheckBlocks(migration, step);
     if (!step.state.verdict()) {

@@ -33,8 +33,7 @@
 namespace npuwb::ui {
 
 AccuracyPage::AccuracyPage(const ShellActions& shell)
-    : ComparisonsPage(say("Compare the NPU's predictions in each precision mode with a CPU or GPU reference.")),
-      verdicts_(new VerdictsPanel),
+    : verdicts_(new VerdictsPanel),
       edits_(new ComparisonActions(session(), *verdicts_, this)),
       next_(makeAction(
           this, "nextFailure", say("Next failure"), [this] { verdicts_->selectFailure(1); }, QKeySequence("F7"))),

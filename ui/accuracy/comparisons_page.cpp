@@ -40,8 +40,8 @@ bool extendsComparison(const CompareRequest& before, CompareRequest after) {
 }  // namespace
 
 // It stores and restores the requests itself, so it names no member of the project.
-ComparisonsPage::ComparisonsPage(const QString& purpose)
-    : AnalysisPage(WorkStep::Predictions, nullptr, purpose),
+ComparisonsPage::ComparisonsPage()
+    : AnalysisPage(WorkStep::Predictions, nullptr),
       entries_(1),
       reader_(addRunner()),
       picker_(new ComparisonPicker(this)),
@@ -183,6 +183,19 @@ void ComparisonsPage::open(const std::vector<std::string>& paths) {
 
 void ComparisonsPage::reopen(const RecentEntry& entry) {
     openWith([&] { AnalysisPage::reopen(entry); }, true);
+}
+
+bool ComparisonsPage::takesUnasked(const RecentEntry& ofRun) const {
+    const CompareRequest& held = session().request();
+    if (isSampleComparison(held)) {
+        return true;
+    }
+    const bool holdsNoWork = (entries_.size() == 1 && presentEntries().front().isBlank()) || held == handedOver_ ||
+                             (isHandOver_ && isJustOpened() && isComparisonOfRun(held));
+    // A run that only tries other modes must not take the place of the chosen mode's result.
+    return holdsNoWork &&
+           !countedCandidates(fromJson<CompareRequest>(parseJson(*bytesInMemory("", ofRun.request))), chosenMode_)
+                .empty();
 }
 
 void ComparisonsPage::openWith(const std::function<void()>& submitRequest, bool bringsSettings) {

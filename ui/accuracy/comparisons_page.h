@@ -22,11 +22,14 @@ public:
     void reload() override;
     void readAgain() override;
 
+    /// Whether a run's result may be opened here although the user has not asked for it.
+    bool takesUnasked(const RecentEntry& ofRun) const;
+
     /// Empty until one is chosen.
     const std::string& chosenMode() const { return chosenMode_; }
 
 protected:
-    explicit ComparisonsPage(const QString& purpose);
+    ComparisonsPage();
 
     /// The subclass places these two where they are seen with and without a result.
     QWidget* comparisonPicker() const;

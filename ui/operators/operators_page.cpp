@@ -53,9 +53,7 @@ std::size_t firstOperatorToShow(const DumpResult& result) {
 }  // namespace
 
 OperatorsPage::OperatorsPage(const ShellActions& shell)
-    : AnalysisPage(WorkStep::Operators, &Project::operators,
-                   say("Find the operator that goes wrong, from the NPU's dumps and a reference.")),
-      writer_(addRunner()) {
+    : AnalysisPage(WorkStep::Operators, &Project::operators), writer_(addRunner()) {
     createActions();
     swap_ = makeButton(actions_.swap);
     headerButtons_ = addHeadline({swap_, makeButton(actions_.exportCsv)});

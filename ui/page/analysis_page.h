@@ -57,7 +57,7 @@ public:
     }
 
 protected:
-    AnalysisPage(WorkStep step, std::optional<Request> Project::*saved, const QString& /*purpose*/ = {})
+    AnalysisPage(WorkStep step, std::optional<Request> Project::*saved)
         : Page(stepPageInfo(step)), step_(step), saved_(saved) {
         watchRunner(session_.runner());
         connect(&session_, &SessionSignals::requestChanged, this, &Page::workChanged);

@@ -136,16 +136,11 @@ Page* PageStack::buildRuns() {
     auto* runs = new RunsPage(parts_.hosts, parts_.settings);
     connect(runs, &RunsPage::portWanted, this,
             [this](const std::string& tuneRun) { goTo<PortPage>(WorkStep::Port).useTuneRun(tuneRun); });
-    connect(runs, &RunsPage::comparisonReady, this,
-            [this, handedOver = std::vector<std::string>()](const RecentEntry& entry, bool isAsked) mutable {
-                const CompareRequest& held = pageAs<AccuracyPage>(WorkStep::Predictions).session().request();
-                const bool holdsNoWork = held == CompareRequest() || held.paths() == sampleCompareRequest().paths() ||
-                                         held.paths() == handedOver;
-                if (isAsked || holdsNoWork) {
-                    handedOver = entry.paths;
-                    reopen(entry);
-                }
-            });
+    connect(runs, &RunsPage::comparisonReady, this, [this](const RecentEntry& entry, bool isAsked) {
+        if (isAsked || pageAs<AccuracyPage>(WorkStep::Predictions).takesUnasked(entry)) {
+            reopen(entry);
+        }
+    });
     connect(runs, &RunsPage::referenceChosen, this,
             [this](const std::string& folder) { goTo<Page>(WorkStep::Operators).open({folder}); });
     connect(runs, &RunsPage::diagnosisWanted, this, &PageStack::diagnose);

@@ -27,7 +27,7 @@ TEST_F(NamedComparisons, ANameReplacesOnlyItsOwnComparison) {
     add("", right);
     add("test", right);
     EXPECT_THAT(names(), ElementsAre("main", "val", "test"));
-    EXPECT_THAT(problems(), Contains("val:mixed_float16:fail"));
+    EXPECT_THAT(problems(), Contains("val:mixed_float16:nonfinite"));
     add(" val ", right);
     EXPECT_THAT(names(), ElementsAre("main", "val", "test"));
     EXPECT_TRUE(passes());

@@ -1,3 +1,5 @@
+#include "ui/accuracy/comparisons_page.h"
+
 #include <QComboBox>
 #include <QInputDialog>
 #include <QTest>
@@ -154,6 +156,21 @@ TEST_F(SeveralComparisons, AMissingFileOfOneIsKeptAndPreventsAPass) {
     EXPECT_FALSE(window->project().isModified());
     choose("chosenMode", "force_fp16");
     EXPECT_TRUE(window->project().isModified());
+}
+
+TEST_F(SeveralComparisons, ARunFillsThePageUnaskedOnlyIfItIsBlankAndTheRunHasTheChosenMode) {
+    window->showPage("accuracy");
+    const auto takes = [this](const std::string& mode) {
+        const CompareRequest request{cpu, {{good, mode}}};
+        return dynamic_cast<ui::ComparisonsPage&>(*window->currentPage())
+            .takesUnasked({.request = toText(toJson(request))});
+    };
+    EXPECT_TRUE(takes("force_fp16"));
+    choose("chosenMode", "mixed_float16");
+    EXPECT_FALSE(takes("force_fp16"));
+    EXPECT_TRUE(takes("mixed_float16"));
+    name("addComparison", "val");
+    EXPECT_FALSE(takes("mixed_float16"));
 }
 
 TEST_F(SeveralComparisons, TheyAreRecovered) {
