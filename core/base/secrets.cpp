@@ -132,7 +132,7 @@ SecretPlaces secretPlacesIn(std::string_view text) {
         return {};
     }
     static const BytePattern byShape(
-        R"re((?:[a-z]://|(?i:proxy)=['"]?(?:\w+://)?)[^\s/:@'"]*:([^\s/]*|[^\s/@]*[^\s/@0-9][^\s@]*)@|)re"
+        R"re((?:[a-z0-9]://|(?i:proxy)=['"]?(?:\w+://)?)[^\s/:@'"]*:([^\s/]*|[^\s/@]*[^\s/@0-9][^\s@]*)@|)re"
         R"re(https?://([^\s/:@'"]{16,})@|)re"
         R"re(\b((?:hf_|gh[pousr]_|github_pat_)[A-Za-z0-9]{20}\w*|(?:glpat|xox[abprs])-[\w-]{16,}|)re"
         R"re(sk-(?:[a-z0-9]+-){0,2}[A-Za-z0-9]{20}[\w-]*|AKIA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)|)re"

@@ -13,7 +13,8 @@ StepState portState(const PortResult& result, const Decisions& decisions, const 
             : !tree->failure.empty() ? msg("Put {} back, or apply the port again.", fileName(tree->folder))
             : counts.errors + counts.missingFixes > 0
                 ? msg("Mend the errors in {} by hand, then run it on the NPU.", fileName(tree->folder))
-                : msg("Run {} on the NPU, then compare its predictions.", fileName(tree->folder))};
+            : counts.unreviewed > 0 ? portNextStep(result, decisions)
+                                    : msg("Run {} on the NPU, then compare its predictions.", fileName(tree->folder))};
 }
 
 Blocks portChapter(const PortResult& result, const Decisions& decisions, const PortedTree* tree) {

@@ -126,9 +126,10 @@ ProjectEntry checksEntry(const EnvResult& result, const std::optional<HostSpec>&
             host ? msg("the environment checks and their host, “{}”", hostLabel(*host)) : msg("the sample's checks"),
             host && host->isSnapshot() ? Words{host->snapshot} : Words(),
             [host, text = toText(toJson(result))](Project& project, const Job& /*job*/) {
-                Message replaced = replacing(!std::exchange(project.environment, text).empty() ||
-                                                 (host && project.host != HostSpec() && project.host != *host),
-                                             msg("those for “{}”", hostLabel(project.host)));
+                const bool hadChecks = !std::exchange(project.environment, text).empty();
+                const bool hadOtherHost = host && project.host != HostSpec() && project.host != *host;
+                Message replaced = hadOtherHost ? replacing(true, msg("the host “{}”", hostLabel(project.host)))
+                                                : replacing(hadChecks, msg("the earlier ones"));
                 if (host) {
                     setOwnHost(project, *host);
                 }

@@ -148,7 +148,8 @@ Json readProjectJson(const std::string& path) {
 
 /// The keys that may hold a command or code with a secret, and so have an owner's copy.
 const std::array commandKeys = {Json::json_pointer("/host"), Json::json_pointer("/fusion/form"),
-                                Json::json_pointer("/edits")};
+                                Json::json_pointer("/edits"), Json::json_pointer("/options"),
+                                Json::json_pointer("/port/options")};
 
 /// The same host is the same in a project that has moved. A script's secret is not offered to another project's script.
 std::vector<std::string> ownersNames(const Json::json_pointer& key, const std::string& path) {

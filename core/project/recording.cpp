@@ -125,6 +125,7 @@ Message recordInProject(const std::string& path, const ProjectEntry& entry, cons
 
 Project withoutStep(const Project& project, WorkStep step) {
     Json json = projectToJson(project);
+    json.erase("version");
     Project blank;
     for (const Option& option : definitionOf(step).optionsIn(blank)) {
         json.erase(option.key.substr(0, option.key.find('.')));

@@ -150,6 +150,9 @@ TEST_F(RecordingCommands, APortKeepsTheDecisionsAndItsTreeOnlyWhileItWouldWriteT
     EXPECT_EQ(loadProject(file).portedTree, "");
     EXPECT_EQ(loadProject(file).port.value().mode, "mixed_float16");
     EXPECT_THAT(record({"lint", "src"}).errors, HasSubstr("has a port"));
+    scratch.write("work/src/train.py", code + "    b = tf.nn.dropout(y, 0.5)\n");
+    record({"port", "-o", "again"});
+    EXPECT_THAT(reported("port").at("next_step").get<std::string>(), HasSubstr("Accept or reject"));
 }
 
 TEST_F(RecordingCommands, ALintIsJudgedWithoutItsFixes) {
@@ -272,6 +275,30 @@ TEST_F(RecordingCommands, UseTheProjectsHostOnlyIfThisUserTypedItAndKeepItsSecre
     EXPECT_TRUE(pathExists(mark));
     ASSERT_EQ(change({"--host", ""}).status, 0);
     EXPECT_FALSE(saved().contains("host"));
+}
+
+TEST_F(RecordingCommands, ASecretInAnOptionIsKeptForItsOwnerOnly) {
+    const std::string option = "dump_path=s3://user:hunter2hunter2@store/dumps";
+    record({"config", option});
+    record({"port", "-i", "src", "--option", option, "--dry-run"});
+    EXPECT_THAT(readFile(file), AllOf(HasSubstr("store/dumps"), Not(HasSubstr("hunter2"))));
+    EXPECT_THAT(change({}).output, Not(HasSubstr("hunter2")));
+    EXPECT_THAT(record({"config", option}).errors, HasSubstr("already holds"));
+}
+
+TEST_F(RecordingCommands, ARunIsRecordedWhenItStarts) {
+    const std::string preview = unpackSample("preview");
+    const std::string python = scratch.write("work/python", "#!/bin/sh\nexit 1\n");
+    std::filesystem::permissions(python, std::filesystem::perms::owner_all);
+    ASSERT_EQ(change({"--python", "./python", "--cann-script", "none"}).status, 0);
+    const CommandResult started = record({"preview", "--model", preview + "/classifier.pb", "--input",
+                                          preview + "/readings.npy", "-o", "run", "--detach", "--json"});
+    ASSERT_EQ(started.status, 0) << started.errors;
+    EXPECT_EQ(Json::parse(started.output).at("written").at("project"), "../p.npuwb");
+    EXPECT_EQ(saved().at("runs"), Json({"work/run"}));
+    EXPECT_EQ(npuwb({"runs", "run", "--quiet"}).status, 1);
+    EXPECT_EQ(loadRun(scratch.path("work/run")).host.python, python);
+    EXPECT_EQ(reported("runs").at("verdict"), "fail");
 }
 
 TEST_F(RecordingCommands, DeviceStatusGivesTheReportItsChip) {
