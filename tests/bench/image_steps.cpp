@@ -8,8 +8,8 @@
 #include <iostream>
 
 #include "core/accuracy/compare.h"
+#include "core/accuracy/images/comparison_images.h"
 #include "core/base/json.h"
-#include "core/images/comparison_images.h"
 #include "ui/images/image_panes.h"
 #include "ui/images/image_view.h"
 #include "ui/theme/theme.h"

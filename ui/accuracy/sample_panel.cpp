@@ -7,8 +7,8 @@
 #include <QStackedLayout>
 #include <QToolButton>
 
+#include "core/accuracy/images/comparison_images.h"
 #include "core/accuracy/report/text.h"
-#include "core/images/comparison_images.h"
 #include "ui/charts/view.h"
 #include "ui/images/image_view.h"
 #include "ui/theme/text.h"

@@ -2,9 +2,9 @@
 
 #include <QKeyEvent>
 
-#include "core/images/image_pictures.h"
-#include "core/images/image_words.h"
-#include "core/images/worst_images.h"
+#include "core/accuracy/images/image_pictures.h"
+#include "core/accuracy/images/image_words.h"
+#include "core/accuracy/images/worst_images.h"
 #include "ui/charts/view.h"
 #include "ui/images/image_panes.h"
 #include "ui/images/numbered_box.h"

@@ -5,7 +5,7 @@
 
 #include <memory>
 
-#include "core/images/image_frame.h"
+#include "core/accuracy/images/image_frame.h"
 #include "core/report/output_file.h"
 
 namespace npuwb::ui {

@@ -1,8 +1,8 @@
 #include "core/accuracy/report/sample_pictures.h"
 
+#include "core/accuracy/images/comparison_images.h"
+#include "core/accuracy/images/worst_images.h"
 #include "core/accuracy/samples/sample_scores.h"
-#include "core/images/comparison_images.h"
-#include "core/images/worst_images.h"
 
 namespace npuwb {
 

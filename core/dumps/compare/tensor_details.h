@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/accuracy/images/image_pair.h"
 #include "core/dumps/compare/comparison.h"
-#include "core/images/image_pair.h"
 #include "core/report/document.h"
 
 namespace npuwb {

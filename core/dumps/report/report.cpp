@@ -2,13 +2,13 @@
 
 #include <numeric>
 
+#include "core/accuracy/images/worst_images.h"
 #include "core/base/error.h"
 #include "core/base/strings.h"
 #include "core/base/unicode.h"
 #include "core/base/version.h"
 #include "core/dumps/compare/tensor_details.h"
 #include "core/dumps/report/remedy.h"
-#include "core/images/worst_images.h"
 #include "core/io/files.h"
 
 namespace npuwb {

@@ -9,9 +9,9 @@
 #include <future>
 
 #include "core/accuracy/compare.h"
+#include "core/accuracy/images/comparison_images.h"
+#include "core/accuracy/images/worst_images.h"
 #include "core/base/number_format.h"
-#include "core/images/comparison_images.h"
-#include "core/images/worst_images.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/images/image_panes.h"
 #include "ui/report/pdf_renderer.h"

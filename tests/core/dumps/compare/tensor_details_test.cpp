@@ -1,6 +1,6 @@
 #include "core/dumps/compare/tensor_details.h"
 
-#include "core/images/worst_images.h"
+#include "core/accuracy/images/worst_images.h"
 #include "tests/support/fixtures.h"
 
 namespace npuwb::test {

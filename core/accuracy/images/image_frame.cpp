@@ -1,4 +1,4 @@
-#include "core/images/image_frame.h"
+#include "core/accuracy/images/image_frame.h"
 
 #include <cfloat>
 

@@ -1,9 +1,9 @@
-#include "core/images/worst_images.h"
+#include "core/accuracy/images/worst_images.h"
 
 #include <set>
 
+#include "core/accuracy/images/image_pictures.h"
 #include "core/base/strings.h"
-#include "core/images/image_pictures.h"
 
 namespace npuwb {
 namespace {

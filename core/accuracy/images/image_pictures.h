@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/images/image_frame.h"
+#include "core/accuracy/images/image_frame.h"
 #include "core/report/chart_data.h"
 
 namespace npuwb {

@@ -1,10 +1,10 @@
-#include "core/images/image_pictures.h"
+#include "core/accuracy/images/image_pictures.h"
 
 #include <set>
 
+#include "core/accuracy/images/image_words.h"
 #include "core/accuracy/metrics/failures.h"
 #include "core/base/number_format.h"
-#include "core/images/image_words.h"
 #include "core/report/picture_shades.h"
 
 namespace npuwb {
@@ -101,7 +101,7 @@ void shadeChanges(Picture& picture, const ImageFrame& frame, const PixelTally& w
                                  : change == PixelChange::Tie     ? tieShade
                                                                   : std::uint8_t{0});
     }
-    picture.labels = {{changedShade, msg("changed")}};
+    picture.labels = {{changedShade, msg("changed pixel")}};
     if (isMask && whole.ties > 0) {
         picture.labels.push_back({tieShade, msg("tie")});
     }

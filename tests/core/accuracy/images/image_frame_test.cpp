@@ -2,9 +2,9 @@
 
 #include <atomic>
 
-#include "core/images/image_pictures.h"
-#include "core/images/image_words.h"
-#include "core/images/worst_images.h"
+#include "core/accuracy/images/image_pictures.h"
+#include "core/accuracy/images/image_words.h"
+#include "core/accuracy/images/worst_images.h"
 #include "core/report/document_json.h"
 #include "core/report/picture_shades.h"
 #include "core/tensor/views.h"

@@ -1,4 +1,4 @@
-#include "core/images/comparison_images.h"
+#include "core/accuracy/images/comparison_images.h"
 
 #include "core/tensor/views.h"
 

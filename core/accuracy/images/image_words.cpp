@@ -1,4 +1,4 @@
-#include "core/images/image_words.h"
+#include "core/accuracy/images/image_words.h"
 
 #include "core/base/number_format.h"
 

@@ -1,9 +1,9 @@
-#include "core/images/comparison_images.h"
+#include "core/accuracy/images/comparison_images.h"
 
 #include <filesystem>
 
-#include "core/images/image_words.h"
-#include "core/images/worst_images.h"
+#include "core/accuracy/images/image_words.h"
+#include "core/accuracy/images/worst_images.h"
 #include "tests/core/accuracy/comparing.h"
 
 namespace npuwb::test {

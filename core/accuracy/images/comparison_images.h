@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/accuracy/compare_result.h"
-#include "core/images/image_pair.h"
+#include "core/accuracy/images/image_pair.h"
 
 namespace npuwb {
 

@@ -1,4 +1,4 @@
-#include "core/images/image_pair.h"
+#include "core/accuracy/images/image_pair.h"
 
 #include "core/tensor/views.h"
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <limits>
 
-#include "core/images/image_pair.h"
+#include "core/accuracy/images/image_pair.h"
 
 namespace npuwb {
 
