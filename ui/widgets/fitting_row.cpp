@@ -57,7 +57,8 @@ std::vector<FoldingButton*> FittingRow::buttons() const {
         if (item == nullptr || item->isHidden()) {
             continue;
         }
-        for (QWidget* widget : item->findChildren<QWidget*>(Qt::FindDirectChildrenOnly) << item) {
+        const QWidgetList widgets = item->findChildren<QWidget*>(Qt::FindDirectChildrenOnly) << item;
+        for (QWidget* widget : widgets) {
             if (auto* button = dynamic_cast<FoldingButton*>(widget); button != nullptr && !button->isHidden()) {
                 found.insert(found.begin(), button);
             }
