@@ -19,8 +19,7 @@ Blocks predictionsChapter(const CompareResult& result) {
     Blocks blocks = {headline(result)};
     append(blocks, summaryTables(result));
     if (result.comparisons.size() <= mostOverlaid) {
-        append(blocks,
-               {Heading{msg("Distribution of errors")}, ChartRow{{errorHistogram(result, result.comparisons)}}});
+        blocks.emplace_back(ChartRow{{errorHistogram(result, result.comparisons)}});
     }
     std::size_t explained = 0;
     for (const Verdict verdict : {Verdict::Fail, Verdict::Suspect, Verdict::Pass}) {

@@ -90,7 +90,7 @@ Message describeEvidence(const Migration& migration) {
     }
     const Message worth = !assessment.stamp.empty() ? msg("{}: not from an NPU.", assessment.stamp)
                           : isUnproven              ? msg("There is no proof that an NPU computed the results.")
-                          : hasGivenFiles           ? msg("Given files do not show which device computed them.")
+                          : hasGivenFiles           ? msg("Nothing shows which device computed these files.")
                                                     : msg("The log shows that the NPU computed the results.");
     return joinMessages({msg("{}.", firstFewOf(sources, "; ")), worth});
 }
@@ -134,14 +134,28 @@ FactList firstPageFacts(const Migration& migration, std::span<const CountedOutpu
     return list;
 }
 
+/// For the steps whose summary only counts them.
+Message describeFailingChecks(const AssessedStep& step) {
+    std::vector<Message> ids;
+    for (const Assessment::Check& check : step.state.assessment.checks) {
+        if (check.outcome == Verdict::Fail && step.step <= WorkStep::Configure) {
+            ids.push_back(Message::verbatim(check.id));
+        }
+    }
+    return ids.empty() ? Message() : msg("Failing: {}", firstFewOf(ids, ", "));
+}
+
 /// The step's result, the first thing that it lacks, and its acceptance.
 Message describeStanding(const Migration& migration, const AssessedStep& step) {
-    std::vector<Message> gaps;
-    std::ranges::transform(step.state.assessment.gaps, std::back_inserter(gaps), &Assessment::Gap::what);
-    std::vector<Message> parts = {step.state.summary, step.error, whyUnmet(migration, step)};
+    // A stale result or untested settings matter more than the step's own gaps.
+    const auto crossed = migration.crossChecks.findings.find(step.step);
+    const bool isCrossed = crossed != migration.crossChecks.findings.end() && !crossed->second.gaps.empty();
+    const std::vector<Assessment::Gap>& gaps = step.state.assessment.gaps;
+    std::vector<Message> parts = {step.state.summary, describeFailingChecks(step), step.error,
+                                  whyUnmet(migration, step)};
     if (!gaps.empty()) {
-        parts.push_back(
-            joinMessages({gaps.front(), gaps.size() > 1 ? msg("… and {} more.", gaps.size() - 1) : Message()}));
+        parts.push_back(joinMessages({(isCrossed ? crossed->second.gaps : gaps).front().what,
+                                      gaps.size() > 1 ? msg("… and {} more.", gaps.size() - 1) : Message()}));
     }
     const Standing standing = standingOf(migration, step.step);
     if (standing == Standing::Accepted || standing == Standing::Lapsed) {

@@ -2,10 +2,12 @@
 
 #include <filesystem>
 #include <set>
+#include <utility>
 
 #include "core/accuracy/compare.h"
 #include "core/base/strings.h"
 #include "core/io/files.h"
+#include "core/loss/step.h"
 #include "core/project/chosen_mode.h"
 #include "core/project/run_kinds.h"
 #include "core/project/step.h"
@@ -44,6 +46,25 @@ std::vector<OwnTerm> termsOfLeadRun(const Migration& migration, const Job& job) 
     return findOwnTerms({&result, 1}, job);
 }
 
+/// For a step whose request has a tolerance, if its verdict would be worse without.
+template <typename Request, typename Judge>
+std::vector<OwnTerm> termsOfTolerance(const Migration& migration, WorkStep step, std::optional<Request> request,
+                                      const Judge& judge) {
+    const std::optional<Verdict> verdict =
+        std::ranges::find(migration.steps, step, &AssessedStep::step)->state.verdict();
+    if (!verdict || !request || !request->tolerance) {
+        return {};
+    }
+    const std::string tolerance = formatNumber(*std::exchange(request->tolerance, std::nullopt), NumberStyle::Setting);
+    const Verdict usual = judge(*request);
+    if (usual <= *verdict) {
+        return {};
+    }
+    return {{msg("{}: the tolerance is set to {}. With the usual one, the verdict would be “{}”.", workStepTitle(step),
+                 tolerance, verdictWord(usual)),
+             usual, *verdict}};
+}
+
 }  // namespace
 
 Message migrationStamp(const Migration& migration) {
@@ -70,6 +91,13 @@ TermsByStep findOwnTerms(const Migration& migration, const Job& job) {
     TermsByStep terms = {{WorkStep::Predictions, findOwnTerms(countedResultsOf(migration), reading)}};
     const bool isFromRun = !std::ranges::all_of(migration.comparisons, &Message::empty, &AssessedComparison::run);
     terms[WorkStep::Runs] = isFromRun ? terms.at(WorkStep::Predictions) : termsOfLeadRun(migration, reading);
+    const Project& project = migration.project;
+    terms[WorkStep::Loss] = termsOfTolerance(migration, WorkStep::Loss, project.loss, [&](const LossRequest& request) {
+        return lossStep(request, reading).state.assessment.verdict();
+    });
+    terms[WorkStep::Fusion] = termsOfTolerance(
+        migration, WorkStep::Fusion, project.fusion.run.empty() ? project.fusion.folders : std::nullopt,
+        [&](const FusionFolders& folders) { return reportFusion(folders, reading).verdict(); });
     std::erase_if(terms, [](const auto& ofStep) { return ofStep.second.empty(); });
     return terms;
 }

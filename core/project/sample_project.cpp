@@ -54,7 +54,7 @@ NamedComparison sampleComparison() {
 Acceptance sampleAcceptance(const NamedComparison& comparison) {
     const Assessment assessment = comparisonsState({readComparison(comparison, {})}, sampleMode).assessment;
     return {.reason = msg("force_fp16 overflows at classifier/power/Square. It will be used only with the tuned "
-                          "settings in Runs.")
+                          "settings.")
                           .text(),
             .date = "2026-01-05",
             .problems = assessment.problems(),

@@ -70,20 +70,14 @@ std::vector<std::string> thingsDrawnIn(const ChartRow& row) {
 Blocks withoutRepeatedCharts(Blocks blocks) {
     std::set<std::string> drawn;
     Blocks kept;
-    for (auto block = blocks.begin(); block != blocks.end(); ++block) {
-        const auto* row = std::get_if<ChartRow>(&*block);
+    for (Block& block : blocks) {
+        const auto* row = std::get_if<ChartRow>(&block);
         const std::size_t before = drawn.size();
         if (row != nullptr) {
             std::ranges::move(thingsDrawnIn(*row), std::inserter(drawn, drawn.end()));
         }
         if (row == nullptr || drawn.size() > before) {
-            kept.push_back(std::move(*block));
-            continue;
-        }
-        const auto* above = kept.empty() ? nullptr : std::get_if<Heading>(&kept.back());
-        const bool endsSection = block + 1 == blocks.end() || std::holds_alternative<Heading>(block[1]);
-        if (above != nullptr && endsSection && above->level > 0 && !above->endsFirstPage) {
-            kept.pop_back();
+            kept.push_back(std::move(block));
         }
     }
     return kept;

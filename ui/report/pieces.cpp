@@ -201,7 +201,8 @@ Pieces layOut(const ChartRow& row, qreal width, Room room = Room::Ample) {
                                                                                                                  : 145);
     const auto weightOf = [](const ChartData& chart) { return chart.density ? 1 : 1.9; };
     const auto paint = [=](QPainter& painter) {
-        qreal weights = 0;
+        // A density is square, so alone it does not take the whole width.
+        qreal weights = row.charts.size() == 1 && row.charts.front().density ? 1.5 : 0;
         for (const ChartData& chart : row.charts) {
             weights += weightOf(chart);
         }

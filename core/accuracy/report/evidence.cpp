@@ -68,14 +68,14 @@ std::vector<Cell> checkCells(const OutputCheck& one) {
     return {Cell::of(one.title), figure, Cell::number(one.check.limit, NumberStyle::Setting)};
 }
 
-Message countVerdicts(std::span<const CountedOutput> outputs) {
-    std::vector<Message> counts;
-    for (const Verdict verdict : {Verdict::Fail, Verdict::Suspect, Verdict::Pass}) {
-        const auto count =
-            std::ranges::count(outputs, verdict, [](const CountedOutput& one) { return one.comparison->verdict(); });
-        counts.push_back(count == 0 ? Message() : msg("{}: {}", verdictWord(verdict), count));
-    }
-    return joinMessages(counts, ", ");
+Paragraph countOfTheRest(std::span<const CountedOutput> outputs, std::size_t shown) {
+    const auto count = [&](Verdict verdict) {
+        return std::ranges::count(outputs.subspan(shown), verdict,
+                                  [](const CountedOutput& one) { return one.comparison->verdict(); });
+    };
+    return {msg("These are the worst {} of {} results. Of the others, {} fail, {} are suspect and {} pass.", shown,
+                formatCount(outputs.size()), count(Verdict::Fail), count(Verdict::Suspect), count(Verdict::Pass)),
+            Tone::Muted};
 }
 
 Blocks figuresAtAGlance(std::span<const CountedOutput> outputs) {
@@ -111,9 +111,7 @@ Blocks figuresAtAGlance(std::span<const CountedOutput> outputs) {
     }
     Blocks blocks = {withoutEmptyColumns(std::move(table))};
     if (shown < outputs.size()) {
-        blocks.emplace_back(Paragraph{msg("These are the worst {} of {} results. The others: {}.", shown,
-                                          formatCount(outputs.size()), countVerdicts(outputs.subspan(shown))),
-                                      Tone::Muted});
+        blocks.emplace_back(countOfTheRest(outputs, shown));
     }
     return blocks;
 }
@@ -261,9 +259,7 @@ Blocks passingCheckSections(std::span<const CountedOutput> outputs) {
         }
     }
     if (outputs.size() > mostListed) {
-        blocks.emplace_back(Paragraph{msg("These are the worst {} of {} results. The others: {}.", mostListed,
-                                          formatCount(outputs.size()), countVerdicts(outputs.subspan(mostListed))),
-                                      Tone::Muted});
+        blocks.emplace_back(countOfTheRest(outputs, mostListed));
     }
     return blocks;
 }

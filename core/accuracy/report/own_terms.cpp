@@ -100,9 +100,9 @@ Message describeTermsOf(const Comparison& one, const Comparison* usual) {
         "; ");
 }
 
-OwnTerm ownTerm(const std::string& title, const Message& what, const Comparison* usual) {
+OwnTerm ownTerm(const std::string& title, const Message& what, Verdict verdict, const Comparison* usual) {
     return {joinMessages({msg("{}: {}.", title, what), describeUsualOutcome(usual)}),
-            usual != nullptr ? std::optional(usual->verdict()) : std::nullopt};
+            usual != nullptr ? std::optional(usual->verdict()) : std::nullopt, verdict};
 }
 
 void addTermsOf(const CountedResult& counted, const Job& job, std::vector<OwnTerm>& terms) {
@@ -113,7 +113,7 @@ void addTermsOf(const CountedResult& counted, const Job& job, std::vector<OwnTer
     for (const CountedOutput& output : outputs) {
         const Comparison& one = *output.comparison;
         const Comparison* twin = usualTwinOf(usual, one.candidate, one.output);
-        terms.push_back(ownTerm(output.title(), describeTermsOf(one, twin), twin));
+        terms.push_back(ownTerm(output.title(), describeTermsOf(one, twin), one.verdict(), twin));
     }
     std::vector<NotCompared> leftOut = result.notCompared;
     std::erase_if(leftOut, std::not_fn(isLeftOutByUser));
@@ -122,8 +122,8 @@ void addTermsOf(const CountedResult& counted, const Job& job, std::vector<OwnTer
         std::vector<std::string> names = {counted.name, result.candidates.size() > 1 ? one.candidateName : "",
                                           one.output};
         std::erase(names, "");
-        terms.push_back(
-            ownTerm(join(names, " · "), msg("this output is left out"), usualTwinOf(usual, one.candidate, one.output)));
+        terms.push_back(ownTerm(join(names, " · "), msg("this output is left out"), Verdict::Pass,
+                                usualTwinOf(usual, one.candidate, one.output)));
     }
 }
 
@@ -144,8 +144,10 @@ std::vector<OwnTerm> findOwnTerms(std::span<const CountedResult> results, const 
     for (const CountedResult& counted : results) {
         addTermsOf(counted, job, terms);
     }
-    std::ranges::stable_sort(terms, std::greater(),
-                             [](const OwnTerm& term) { return term.usualVerdict.value_or(Verdict::Suspect); });
+    std::ranges::stable_sort(terms, std::greater(), [](const OwnTerm& term) {
+        const Verdict usual = term.usualVerdict.value_or(Verdict::Suspect);
+        return std::pair(usual > term.verdict, usual);
+    });
     return terms;
 }
 
@@ -163,7 +165,7 @@ std::vector<Message> describeOwnTerms(const std::vector<OwnTerm>& terms, std::si
 Callout onOwnTerms(Callout verdict) {
     if (verdict.tone != Tone::Bad) {
         verdict.tone = Tone::Warning;
-        verdict.title = msg("{} (on the user's own terms)", verdict.title);
+        verdict.title = msg("On the user's own terms · {}", verdict.title);
     }
     return verdict;
 }

@@ -17,9 +17,11 @@ struct OwnTerm {
     Message text;
     /// Missing if it cannot be judged in the usual way.
     std::optional<Verdict> usualVerdict;
+    /// On those terms. What is left out counts as passing.
+    Verdict verdict = Verdict::Pass;
 };
 
-/// Those that would not pass come first. If there are any, it compares again without the user's settings.
+/// Those whose verdict would be worse come first. If there are any, it compares again without the user's settings.
 std::vector<OwnTerm> findOwnTerms(std::span<const CountedResult> results, const Job& job);
 
 /// The first `most` of them, and a count of the rest. Empty without any.

@@ -37,6 +37,9 @@ public:
         const LineDiff byPort = diffLines(file.source.text(), fixed.text);
         RulesByLine ofFixed;
         for (std::size_t index = 0; index < file.fixes.size(); ++index) {
+            if (applied[index]) {
+                noteHelpers(file.fixes[index]);
+            }
             if (applied[index] && altersNumerics(*file.fixes[index].rule)) {
                 noteFix(file.fixes[index], fixed.written[index], byPort, ofFixed);
             }
@@ -45,13 +48,16 @@ public:
         for (const DiffRow& row : byPort.rows) {
             sourceLineOf[row.after] = row.before;
         }
+        std::size_t lastAfter = 0;
         for (const DiffRow& row : diffLines(fixed.text, finalText).rows) {
+            lastAfter = std::max(lastAfter, row.after);
             if (!row.isChanged) {
                 ofAfter_[row.after] = ofFixed[row.before];
             } else if (row.after != 0) {
                 editedAfter_.insert(row.after);
             } else {
                 removedByHand_.insert(sourceLineOf[row.before]);
+                besideRemoval_.insert({lastAfter, lastAfter + 1});
             }
         }
         collect();
@@ -83,11 +89,7 @@ public:
                     lines.push_back(marked('-', before.at(row.before)));
                 }
             }
-            for (const DiffRow& row : rows) {
-                if (row.after != 0) {
-                    lines.push_back(marked('+', after.at(row.after)));
-                }
-            }
+            addNewLines(rows, after, lines);
         }
         return lines;
     }
@@ -133,10 +135,46 @@ private:
         for (const TextRange& range : written) {
             note(byPort.after, range, ofFixed);
         }
-        // The helpers that it calls stand in the header that all fixes share.
+    }
+
+    /// The functions that a fix calls stand in the header that all fixes share.
+    void noteHelpers(const Fix& fix) {
         for (const HeaderLine& line : fix.header) {
             if (line.stage == HeaderLine::Stage::Helpers) {
-                helperRules_[std::string(trimmed(split(trimmed(line.text), '\n').front()))].insert(fix.rule->id);
+                const std::vector<std::string_view> lines = split(trimmed(line.text), '\n');
+                const std::string start(trimmed(lines.front()));
+                helperLengths_[start] = lines.size();
+                if (altersNumerics(*fix.rule)) {
+                    helperRules_[start].insert(fix.rule->id);
+                }
+            }
+        }
+    }
+
+    /// The lines of a helper that starts here, if it is as the port wrote it and sets no precision. Otherwise 0.
+    std::size_t foldableLengthAt(std::size_t first) const {
+        const auto helper = helperLengths_.find(std::string(trimmed(whole_.after.at(first))));
+        if (helper == helperLengths_.end() || first + helper->second > whole_.after.count() + 1) {
+            return 0;
+        }
+        for (std::size_t line = first; line < first + helper->second; ++line) {
+            if (editedAfter_.contains(line) || besideRemoval_.contains(line) || setsPrecision(whole_.after.at(line))) {
+                return 0;
+            }
+        }
+        return helper->second;
+    }
+
+    void addNewLines(std::span<const DiffRow> rows, const TextLines& after, std::vector<std::string>& lines) const {
+        std::size_t foldedUntil = 0;
+        for (const DiffRow& row : rows) {
+            if (row.after == 0 || row.after < foldedUntil || trimmed(after.at(row.after)).empty()) {
+                continue;
+            }
+            lines.push_back(marked('+', after.at(row.after)));
+            if (const std::size_t length = foldableLengthAt(row.after); length > 2) {
+                lines.emplace_back("+    ...");
+                foldedUntil = row.after + length;
             }
         }
     }
@@ -157,8 +195,9 @@ private:
         for (const auto* more : {&ofAfter_[row.after], &helperRules_[std::string(trimmed(after))]}) {
             rules.insert(more->begin(), more->end());
         }
-        const bool isEdited =
-            editedAfter_.contains(row.after) || (row.before != 0 && removedByHand_.contains(row.before));
+        const bool isEdited = editedAfter_.contains(row.after) ||
+                              (row.before == 0 && besideRemoval_.contains(row.after)) ||
+                              (row.before != 0 && removedByHand_.contains(row.before));
         const bool isSetting = rules.empty() && (setsPrecision(before) || setsPrecision(after));
         rules_.insert(rules.begin(), rules.end());
         isEdited_ |= isEdited;
@@ -184,7 +223,9 @@ private:
     RulesByLine ofBefore_;
     RulesByLine ofAfter_;
     std::map<std::string, std::set<std::string>> helperRules_;
+    std::map<std::string, std::size_t> helperLengths_;
     std::set<std::size_t> editedAfter_;
+    std::set<std::size_t> besideRemoval_;
     std::set<std::size_t> removedByHand_;
     std::vector<IndexRange> hunks_;
     std::set<std::string> rules_;
@@ -286,7 +327,8 @@ Blocks numericChanges(const PortResult& port, const Decisions& decisions, const 
                       {isWritten ? msg("From the sources to the ported tree {}, as it is now.", fileName(tree->folder))
                                  : msg("From the sources to what the port would write."),
                        msg("Every edit of code by hand is shown, since its effect is not known. Files of data "
-                           "and settings are not compared.")}),
+                           "and settings are not compared."),
+                       msg("Three dots stand for the body of a function that the port added.")}),
                   Tone::Muted});
     return blocks;
 }

@@ -103,6 +103,15 @@ TEST_F(FirstPage, ASweepWithARaisedToleranceIsNoPlainPassEither) {
     EXPECT_THAT(page(), AllOf(HasSubstr("Sweep of train.py"), HasSubstr("raised from 1e-02 to 5e-02")));
 }
 
+TEST_F(FirstPage, SoIsALossThatPassesOnlyByItsTolerance) {
+    const std::string head = "step,loss\n1,3\n2,2.5\n3,2\n4,1.7\n5,1.5\n";
+    saveProject(project, file);
+    run("npuwb", {"loss", scratch.write("a.csv", head + "6,1.4\n"), scratch.write("b.csv", head + "6,1.2\n"),
+                  "--seeded", "--tol", "0.5", "--project", file});
+    project = loadProject(file);
+    EXPECT_THAT(text(), AllOf(ContainsRegex("Loss curves +pass, own terms"), HasSubstr("tolerance is set to 0.5")));
+}
+
 TEST_F(FirstPage, PassingChecksAreInTheAppendixAlone) {
     predict("[1.5, 2.5, 3.501]");
     const std::string all = text();
@@ -143,6 +152,21 @@ TEST_F(FirstPage, TheDiffsHoldWhatAltersNumericsInTheTreeAsItIs) {
     put(project.portedTree + "/extra.py", "password = 'hunter2hunter2'\nscale = 7\n");
     EXPECT_THAT(diffs(), AllOf(HasSubstr("edited by hand"), HasSubstr("+        x = x * 3"), HasSubstr("-epochs = 3"),
                                HasSubstr("+scale = 7"), Not(HasSubstr("hunter2"))));
+}
+
+TEST_F(FirstPage, AHelperOfThePortIsFoldedUntilItIsEdited) {
+    put(script, code +
+                    "    model = tf.keras.Sequential()\n    model.compile(optimizer=tf.keras.optimizers.Adam())\n"
+                    "    model.fit(x, y)\n");
+    port("mixed_float16");
+    project.portedTree =
+        writePort(analyseProject(*project.port), {}, {scratch.path("out"), scratch.path("reports")}).tree;
+    EXPECT_THAT(diffs(), HasSubstr("+def with_npu_loss_scale(optimizer):\n+    ...\n"));
+    std::string written = readFile(project.portedTree + "/train.py");
+    const std::size_t line = written.find("    is_scaled = ");
+    ASSERT_NE(line, std::string::npos);
+    put(project.portedTree + "/train.py", written.erase(line, written.find('\n', line) + 1 - line));
+    EXPECT_THAT(diffs(), AllOf(HasSubstr("edited by hand"), HasSubstr("if is_scaled else")));
 }
 
 }  // namespace

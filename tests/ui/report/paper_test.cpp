@@ -93,10 +93,9 @@ TEST_F(Paper, AHistogramIsDrawnAgainOnlyBesideANewSeries) {
     const auto chartOf = [](const std::vector<ChartSeries>& series) {
         return ChartRow{{{.histogram = Histogram{.edges = {1, 2, 4}, .series = series}}}};
     };
-    const Heading heading{Message::verbatim("Errors")};
-    EXPECT_EQ(serialise(forPaper({.blocks = {chartOf({first}), heading, chartOf({first}), heading,
-                                             chartOf({first, second}), chartOf({second})}})),
-              serialise({.blocks = {chartOf({first}), heading, chartOf({first, second})}}));
+    EXPECT_EQ(serialise(forPaper(
+                  {.blocks = {chartOf({first}), chartOf({first}), chartOf({first, second}), chartOf({second})}})),
+              serialise({.blocks = {chartOf({first}), chartOf({first, second})}}));
 }
 
 TEST_F(Paper, NoReportOfTheSampleSpeaksOfTheWindowOrRepeatsAChart) {
