@@ -32,8 +32,6 @@ const std::vector<WindowSentence>& windowSentences() {
         {"name that with --encoding", msg("If a file is text in another encoding than UTF-8, such as GBK or UTF-16LE, "
                                           "choose that under File > Text encoding.")},
         {"Further gaps, which --json", msg("Further gaps: {}.")},
-        {"with --python or under Python",
-         msg("Choose one of the host's interpreters that have TensorFlow, under Python: {}")},
         {"or let npuwb setup create", msg("No other interpreter with TensorFlow was found on the host. Name one under "
                                           "Python, or let the set-up plan create one.")},
         {"Add --script {} to get", msg("Save the script to get a file that does these steps.")},
@@ -60,8 +58,9 @@ const std::vector<WindowSentence>& windowSentences() {
              "tf.distribute and choose the distribution tf_strategy.")},
         {"Give -m the entry script's path",
          msg("this is not a Python file in {}. Choose the entry scripts under Options.")},
-        {"-l on the command line", msg("the short built-in list, which names only known problems. For every API's "
-                                       "status, choose the vendor's workbook under Options")},
+        {"status, give the vendor's workbook",
+         msg("the short built-in list, which names only known problems. For every API's "
+             "status, choose the vendor's workbook under Options")},
         {"this is a file. Give -i", msg("this is a file. Open the project's folder.")},
         {"no such folder. Give -i", msg("there is no such folder. Open the project's folder.")},
         {"C++ source. Give -i", msg("it holds no Python or C++ source. Open the project's folder.")},
@@ -79,7 +78,7 @@ const std::vector<WindowSentence>& windowSentences() {
         {"write --input NAME=FILE",
          msg("Inputs were matched by their order: {}. To choose, write NAME=FILE under “Inputs”.")},
         {"Add --record, with the calls", msg("Choose the calls that run the model under “Record”.")},
-        {"In the window, use the form's Files",
+        {"Name each with --copy",
          msg("Name each in the form's Files: under “Copy”, under “Share data” to link to it, or under “Do not copy” if "
              "the run does not need it.")},
         {"To add one back, name it with --copy", msg("To add one back, name it under “Copy” in the form's Files.")},

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "core/base/strings.h"
+#include "core/base/window_hint.h"
 #include "ui/theme/text.h"
 #include "ui/theme/window_sentences.h"
 
@@ -89,7 +90,7 @@ bool isKeyFlag(const Message& argument) {
 }
 
 bool mayNameFlag(const Message& message) {
-    return !message.isVerbatim() && (contains(message.source(), " -") || message.source().starts_with('-') ||
+    return !message.isVerbatim() && (contains(message.source(), " -") || contains(message.source(), "--") ||
                                      std::ranges::any_of(message.arguments(), isKeyFlag) ||
                                      std::ranges::any_of(message.arguments(), mayNameFlag));
 }
@@ -117,7 +118,9 @@ Message reworded(const Message& message, Language language) {
 }  // namespace
 
 std::string inWindowWords(const Message& message, Language language) {
-    return mayNameFlag(message) ? reworded(message, language).text(language) : message.text(language);
+    // A hint that follows a flag would name the control a second time.
+    return mayNameFlag(message) ? reworded(withoutWindowHints(message), language).text(language)
+                                : message.text(language);
 }
 
 void useWindowWords() {
