@@ -23,7 +23,8 @@ QComboBox* makeChoiceBox(const char* name, const QString& title, int characters)
 }
 
 QToolButton* makeChoiceButton(QAction* action) {
-    QToolButton* button = makeIconButton(action->icon(), action->text(), [action] { action->trigger(); });
+    QToolButton* button = makeIconButton(icon(action->property("iconName").toString().toStdString()), action->text(),
+                                         [action] { action->trigger(); });
     button->setObjectName(action->objectName());
     QObject::connect(action, &QAction::enabledChanged, button, &QWidget::setEnabled);
     return button;

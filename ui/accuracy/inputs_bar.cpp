@@ -1,7 +1,6 @@
 #include "ui/accuracy/inputs_bar.h"
 
 #include <QAction>
-#include <QHBoxLayout>
 #include <QPushButton>
 #include <QToolButton>
 
@@ -10,6 +9,7 @@
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/fitting_row.h"
 
 namespace npuwb::ui {
 namespace {
@@ -39,7 +39,8 @@ InputsBar::InputsBar(ComparisonSession& session, const ComparisonActions& edits)
     keys_->setObjectName("keyPicker");
     keys_->setMaximumWidth(fontMetrics().averageCharWidth() * 28);
 
-    auto* row = new QHBoxLayout(this);
+    auto* row = new FittingRow;
+    setLayout(row);
     row->setContentsMargins(0, 0, 0, 0);
     const auto addField = [row](QLabel* label, QWidget* field, int spaceBefore) {
         label->setContentsMargins(spaceBefore, 0, 0, 0);

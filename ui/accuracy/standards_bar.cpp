@@ -48,8 +48,8 @@ StandardsBar::StandardsBar(ComparisonSession& session)
               throw Error(msg("These criteria are for the selected output, so leave its name out."));
           }
       })) {
+    setRole(this, "docked");
     output_->setFont(scaledFont(1, QFont::DemiBold));
-    output_->setContentsMargins(0, 6, 0, 0);
     kind_->setObjectName("kind");
     kind_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     kind_->addItem({});
@@ -61,7 +61,7 @@ StandardsBar::StandardsBar(ComparisonSession& session)
     }
 
     auto* grid = new QGridLayout(this);
-    grid->setContentsMargins(12, 0, 8, 2);
+    grid->setContentsMargins(12, 2, 8, 2);
     grid->setSpacing(5);
     grid->setColumnStretch(1, 1);
     grid->addWidget(output_, 0, 0, 1, 4);
@@ -141,7 +141,7 @@ void StandardsBar::display(const ResultPointer& result, std::size_t selected) {
             field->setModified(false);
         }
     }
-    output_->setText(isOneOfSeveral ? say("How {} is judged", output) : say("How it is judged"));
+    output_->setText(isOneOfSeveral ? say("How “{}” is judged", output) : say("How it is judged"));
     fill();
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QWidget>
+#include <QFrame>
 
 #include "core/accuracy/output_standards.h"
 #include "ui/accuracy/comparison_session.h"
@@ -13,7 +13,7 @@ class ComboBox;
 class ElidedLabel;
 
 /// The kind, threshold, tolerance and criteria of the selected output. The verdict follows as they are typed.
-class StandardsBar : public QWidget {
+class StandardsBar : public QFrame {
     Q_OBJECT
 
 public:

@@ -154,6 +154,7 @@ ChartData errorHistogram(const CompareResult& result, std::span<const Comparison
             markers.push_back({rises ? msg("limit from {}", value) : msg("limit {}", value), lowest});
         }
     }
+    std::ranges::sort(markers, {}, &ChartMarker::position);
     nameMarkers(markers, comparisons);
     ChartData chart = histogramOf(result, comparisons, octaves, sharedOctaves(result, comparisons));
     chart.xTitle = msg("Absolute difference |candidate − reference|");

@@ -201,6 +201,7 @@ TEST_F(AccuracyPage, NamesAChangedDecisionAndTakesAThresholdAndCriteria) {
 
 TEST_F(AccuracyPage, LeavesNoTextInAFieldThatTheVerdictDoesNotRestOn) {
     open({cpu, hf32});
+    press(Qt::Key_Shift);  // Only an active window has a field with the focus.
     type("criteria", "max_diff<=1, cosine>0.9x");
     waitUntilIdle();
     QTest::keyClick(find<QLineEdit>("criteria"), Qt::Key_Return);
