@@ -204,13 +204,12 @@ bool hasChapter(const AssessedStep& step) {
 Blocks migrationFirstPage(const Migration& migration, std::span<const CountedOutput> outputs,
                           const TermsByStep& terms) {
     constexpr std::size_t mostTerms = 3;
-    constexpr std::size_t longestText = 160;
     Blocks blocks = {outlookOnTerms(migration, terms, mostTerms), firstPageFacts(migration, outputs)};
     append(blocks, accuracyAtAGlance(outputs));
     append(blocks, stepsAtAGlance(migration, terms));
     append(blocks, changedInputBlocks(migration));
     blocks.emplace_back(FactList{{{msg("Reviewer"), {}}, {msg("Date"), {}}, {msg("Signature"), {}}}});
-    return withShortTexts(std::move(blocks), longestText);
+    return blocks;
 }
 
 }  // namespace npuwb

@@ -4,7 +4,6 @@
 #include <functional>
 #include <set>
 
-#include "core/base/secrets.h"
 #include "core/base/strings.h"
 #include "core/base/unicode.h"
 #include "core/base/window_hint.h"
@@ -46,10 +45,14 @@ Message withShortArguments(const Message& message, std::size_t mostBytes) {
         }
         return {message.source(), arguments};
     }
-    // Half a secret would not be known as one.
-    std::string text = maskSecrets(message.source());
+    std::string text = message.source();
     std::ranges::replace(text, '\n', ' ');
-    return Message::verbatim(text.size() <= mostBytes ? text : std::string(wholeCharacters(text, mostBytes)) + "…");
+    if (text.size() <= mostBytes) {
+        return Message::verbatim(text);
+    }
+    // Names often differ only at their ends.
+    const std::size_t tail = wholeCharacters(text, text.size() - mostBytes / 3).size();
+    return Message::verbatim(std::string(wholeCharacters(text, mostBytes - mostBytes / 3)) + "…" + text.substr(tail));
 }
 
 /// A histogram's series is the same whatever stands beside it, and however far the axis reaches.

@@ -8,7 +8,8 @@ namespace npuwb {
 /// Without hints for the window, and without a chart that it has shown already.
 Document forPaper(Document document);
 
-/// For the first page: each name, path or other text of the user's is cut to about `mostBytes`.
+/// Cuts the middle out of each name, path or other text of the user's that is over `mostBytes`. Mask secrets first,
+/// since part of one is not known as a secret.
 Blocks withShortTexts(Blocks blocks, std::size_t mostBytes);
 
 /// Says of these blocks, from their first heading on, that none holds emulated or synthetic data, if `isSo`.

@@ -65,27 +65,34 @@ qreal heightOf(std::span<const Piece> pieces) {
                            [](qreal sum, const Piece& piece) { return sum + piece.spaceBefore + piece.height; });
 }
 
-/// Drawn smaller if they would not fit otherwise. At the least size that can be read, the rest runs on.
-std::vector<Piece> firstPagePieces(const Document& document, std::span<const Block> blocks) {
-    constexpr int leastPercent = 64;
-    for (int percent = 100;; percent -= 3) {
-        const qreal scale = percent / 100.0;
-        std::vector<Piece> pieces = {titlePiece(document, textArea.width() / scale)};
-        for (const Block& block : blocks) {
-            std::ranges::move(piecesOf(block, textArea.width() / scale, Room::Scarce), std::back_inserter(pieces));
-        }
-        if (scale * heightOf(pieces) >= textArea.height() && percent > leastPercent) {
-            continue;
-        }
-        for (Piece& piece : pieces) {
-            const auto paint = [scale, inner = piece.paint](QPainter& painter) {
-                painter.scale(scale, scale);
-                inner(painter);
-            };
-            piece = {piece.height * scale, paint, piece.spaceBefore * scale};
-        }
-        return pieces;
+/// Laid out for a wider page, and drawn smaller.
+std::vector<Piece> scaledPieces(const Document& document, const Blocks& blocks, qreal scale) {
+    std::vector<Piece> pieces = {titlePiece(document, textArea.width() / scale)};
+    for (const Block& block : blocks) {
+        std::ranges::move(piecesOf(block, textArea.width() / scale, Room::Scarce), std::back_inserter(pieces));
     }
+    for (Piece& piece : pieces) {
+        const auto paint = [scale, inner = piece.paint](QPainter& painter) {
+            painter.scale(scale, scale);
+            inner(painter);
+        };
+        piece = {piece.height * scale, paint, piece.spaceBefore * scale};
+    }
+    return pieces;
+}
+
+/// The fuller the page, the smaller it is drawn, and the more is cut from the user's long texts.
+std::vector<Piece> firstPagePieces(const Document& document, const Blocks& blocks) {
+    constexpr int leastPercent = 52;
+    std::vector<Piece> pieces;
+    for (int percent = 100; percent >= leastPercent; percent -= 3) {
+        const std::size_t longestText = percent > 90 ? 600 : percent > 80 ? 160 : percent > 75 ? 80 : 48;
+        pieces = scaledPieces(document, withShortTexts(blocks, longestText), percent / 100.0);
+        if (heightOf(pieces) < textArea.height()) {
+            break;
+        }
+    }
+    return pieces;
 }
 
 struct Galley {

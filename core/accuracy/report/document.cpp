@@ -58,11 +58,10 @@ Blocks openFindings(std::span<const CountedOutput> outputs) {
 
 Blocks comparisonFirstPage(const CompareResult& result, std::span<const CountedOutput> outputs,
                            const std::vector<OwnTerm>& terms) {
-    constexpr std::size_t longestText = 160;
     Blocks blocks = {withOwnTerms(headline(result), terms, mostTermsOnFirstPage), comparisonFacts(result, outputs)};
     append(blocks, accuracyAtAGlance(outputs));
     append(blocks, openFindings(outputs));
-    return withShortTexts(std::move(blocks), longestText);
+    return blocks;
 }
 
 Blocks inputs(const CompareResult& result, const Job& job) {

@@ -196,7 +196,7 @@ TEST_F(Migrations, AMissingOrDamagedInputStopsOnlyItsOwnStep) {
 TEST_F(Migrations, AChangedInputIsNamedAndJudgedAsItIsNow) {
     predict("[1, 2, 3]", "[1, 2, 3]");
     project = withRecordedInputs(project);
-    EXPECT_THAT(reportText(), Not(HasSubstr("changed")));
+    EXPECT_THAT(reportText(), Not(testing::ContainsRegex("Changed since|[(]changed")));
     const std::string changed = scratch.write("b.json", "[1, 2, 9]");
     EXPECT_EQ(assessed(WorkStep::Predictions).state.verdict(), Verdict::Fail);
     EXPECT_THAT(reportText(), AllOf(HasSubstr("Changed since the project was saved"), HasSubstr("b.json (changed)"),
