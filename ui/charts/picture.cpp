@@ -43,7 +43,7 @@ class PicturePlot : public Plot {
 public:
     PicturePlot(const ChartData& chart, const ChartLook& chartLook, const QSizeF& chartSize, QString stamp)
         : Plot(chart, chartLook, chartSize), stamp_(std::move(stamp)) {
-        const QSizeF room(size.width() - 8, size.height() - (stamp_.isEmpty() ? 3.9 : 4.9) * line);
+        const QSizeF room(size.width() - 14, size.height() - (stamp_.isEmpty() ? 3.9 : 4.9) * line);
         const QSizeF fitted = fittedSize(picture_.aspect, room.expandedTo({line, line}));
         place_ = QRectF(4, std::ceil(1.2 * line), fitted.width(), fitted.height()).toRect();
         area = {place_.topLeft(), QSizeF(std::max(room.width(), line), place_.height())};
@@ -162,8 +162,9 @@ void drawPictureKey(QPainter& painter, QRectF area, const Picture& picture, bool
         return;
     }
     const bool isErrors = picture.colouring == Colouring::Errors;
-    const QString low = toQt(formatNumber(picture.low));
-    const QString high = toQt(formatNumber(picture.high));
+    const NumberStyle style = isErrors ? NumberStyle::Setting : NumberStyle::General;
+    const QString low = toQt(formatNumber(picture.low, style));
+    const QString high = toQt(formatNumber(picture.high, style));
     const QString limit = isErrors && picture.high > 1 ? "1" : "";
     const qreal bars = limit.isEmpty() ? 1 : 2;
     const qreal length = (area.width() - metrics.horizontalAdvance(low + limit + high)) / bars - 7;

@@ -1,6 +1,8 @@
 #include "ui/images/image_view.h"
 
+#include <QAction>
 #include <QKeyEvent>
+#include <QToolButton>
 
 #include "core/accuracy/images/image_pictures.h"
 #include "core/accuracy/images/image_words.h"
@@ -9,8 +11,9 @@
 #include "ui/images/image_panes.h"
 #include "ui/images/numbered_box.h"
 #include "ui/page/layouts.h"
+#include "ui/theme/icons.h"
 #include "ui/theme/text.h"
-#include "ui/widgets/action_button.h"
+#include "ui/theme/theme.h"
 #include "ui/widgets/error_host.h"
 #include "ui/widgets/job_runner.h"
 
@@ -41,7 +44,7 @@ int sampleStepOf(const QKeyEvent& event) {
 ImageView::ImageView(JobRunner* runner)
     : runner_(runner != nullptr ? runner : new JobRunner(this)),
       panes_(new ImagePanes),
-      sample_(new NumberedBox("imageSample", say("Sample"))),
+      sample_(new NumberedBox("imageSample", say("Choose a sample"))),
       layer_(new NumberedBox("imageLayer", say("What to show"))),
       channel_(new NumberedBox("imageChannel", say("Channel"))),
       status_(new ElidedLabel),
@@ -110,9 +113,7 @@ QLayout* ImageView::createTools() {
     panes_->setContextMenuPolicy(Qt::ActionsContextMenu);
     panes_->addActions(
         {makeAction(this, "showWholeImage", say("Show the whole image"), [this] { panes_->showAll(); }), export_});
-    return rowOf(
-        {sample_, previous, next, worst, layer_, channel_, nullptr, zoomOut, zoomIn, iconButtonFor(export_, "export")},
-        2, {6, 0, 2, 0});
+    return rowOf({sample_, previous, next, worst, layer_, channel_, nullptr, zoomOut, zoomIn}, 2, {6, 0, 2, 0});
 }
 
 void ImageView::display(ImagePair images) {

@@ -69,9 +69,12 @@ void addDecisionRule(ImagePair& images, const Comparison& comparison) {
     images.isProbability = nature.isProbability;
     if (const std::optional<DecisionCounts>& decisions = comparison.judgement.decisions; applies && decisions) {
         images.tieRule = decisions->tieRule;
+        // The clearest change comes before the largest errors, which could use up all that may be read.
+        std::size_t place = comparison.metrics().firstNonFiniteMismatches.size();
         for (const Flip& flip : decisions->changes) {
             if (!flip.isTie) {
-                images.suspects.push_back(flip.index);
+                images.suspects.insert(images.suspects.begin() + static_cast<std::ptrdiff_t>(place), flip.index);
+                place = images.suspects.size();
             }
         }
     }

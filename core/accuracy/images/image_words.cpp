@@ -34,7 +34,7 @@ Message layerName(const ImagePair& images, ImageLayer layer) {
     default: break;
     }
     return images.rule == DecisionRule::Equality    ? msg("Mask of ids")
-           : images.rule == DecisionRule::Threshold ? msg("Mask over {}", images.threshold)
+           : images.rule == DecisionRule::Threshold ? msg("Mask over {}", pixelValueText(images.threshold))
                                                     : msg("Argmax mask");
 }
 
@@ -47,7 +47,7 @@ Message className(const ImagePair& images, double id) {
         return pixelValueText(id);
     }
     if (images.rule == DecisionRule::Threshold) {
-        return Message::verbatim((id > 0 ? "> " : "≤ ") + formatNumber(images.threshold));
+        return Message::verbatim((id > 0 ? "> " : "≤ ") + formatNumber(images.threshold, NumberStyle::Value));
     }
     return Message::verbatim(images.channelLabel(static_cast<std::size_t>(id)));
 }

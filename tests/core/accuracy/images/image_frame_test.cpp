@@ -111,7 +111,7 @@ TEST(ImageFrames, BothSidesShareAScaleThatNoWildValueFlattens) {
     EXPECT_THAT(charts[2].picture->shades, ElementsAre(0, 114, lastShade, nonFiniteShade, 0, 0));
     EXPECT_EQ(charts[2].xTitle.text(), "1 of 6 over the limit · 1 with NaN/Inf");
     EXPECT_EQ(describeCell(images, readFrame(images, {}, {1, 0}), 0).text(),
-              "Row 0, column 1 · 1 → 1.005 · 0.5 × the limit");
+              "Row 0, column 1 · 1 → 1.005 · 0.500 × the limit");
 }
 
 TEST(ImageFrames, APermutedViewGivesTheSamePictures) {
