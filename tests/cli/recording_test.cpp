@@ -288,7 +288,8 @@ TEST_F(RecordingCommands, ASecretInAnOptionIsKeptForItsOwnerOnly) {
 
 TEST_F(RecordingCommands, ARunIsRecordedWhenItStarts) {
     const std::string preview = unpackSample("preview");
-    const std::string python = scratch.write("work/python", "#!/bin/sh\nexit 1\n");
+    // It has no TensorFlow, so the run fails at once.
+    const std::string python = scratch.write("work/python", "#!/bin/sh\nexec python3 -I -S \"$@\"\n");
     std::filesystem::permissions(python, std::filesystem::perms::owner_all);
     ASSERT_EQ(change({"--python", "./python", "--cann-script", "none"}).status, 0);
     const CommandResult started = record({"preview", "--model", preview + "/classifier.pb", "--input",

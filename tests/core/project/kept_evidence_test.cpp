@@ -107,17 +107,17 @@ TEST_F(KeptNames, OfAFileCountOnlyIfTheCodeNamesThatFile) {
 TEST_F(KeptNames, OfAFileCountIfARunGaveItToTheProjectsScript) {
     put(script, code + "    tf.keras.models.load_model(sys.argv[1])\n");
     portKeeping({"m/a"});
-    const auto capture = [&](const std::string& path, const std::string& argument) {
+    const auto runScript = [&](const std::string& path, const std::string& argument) {
         ModelRequest subject = recorded(path);
         subject.recorded.arguments = {argument};
-        addRun(planCapture({.model = subject}));
+        tune(subject, {});
     };
-    capture(script, "--model=" + scratch.write("p/other.h5", "another"));
-    capture(scratch.write("other/train.py", code), model);
+    runScript(script, "--model=" + scratch.write("p/other.h5", "another"));
+    runScript(scratch.write("other/train.py", code), model);
     tune({.model = model}, {"m/a"});
     EXPECT_THAT(doubt(), HasSubstr("nothing shows"));
-    capture(script, "--model=" + model);
-    EXPECT_EQ(doubt(), "");
+    runScript(script, "--model=" + model);
+    EXPECT_TRUE(passes());
 }
 
 TEST_F(KeptNames, OfABuilderOrAnotherProjectDoNotCount) {
