@@ -62,15 +62,15 @@ std::vector<Assessment::Gap> findModeGaps(const CompareResult& result, const std
     std::vector<Assessment::Gap> gaps;
     for (const Comparison* one : result.firstOfEachCandidate()) {
         if (one->modeSource == ModeSource::Default) {
-            gaps.push_back(
-                {one->name,
-                 msg("{} states no mode, so it may or may not be a result of the chosen mode. State its mode.",
-                     one->name),
-                 one->name + ":no-mode"});
+            gaps.push_back({one->name,
+                            msg("{} states no mode, so it may or may not be a result of the chosen mode. State it, as "
+                                "in MODE=FILE.",
+                                one->name),
+                            one->name + ":no-mode"});
         } else if (one->modeSource == ModeSource::FileName) {
             gaps.push_back({one->name,
-                            msg("The mode of {} was only guessed from its name, as {}. State its mode, since that "
-                                "decides whether it counts.",
+                            msg("The mode of {} was only guessed from its name, and it decides whether the result "
+                                "counts. State the mode, as in {}=FILE.",
                                 one->name, one->mode->name),
                             join({one->name, "guessed-mode", one->mode->name}, ":")});
         }

@@ -26,6 +26,7 @@ StepState stateInMode(const CompareResult& result, const std::string& mode) {
     const std::vector<std::size_t> counted = countedCandidates(result.request, mode);
     StepState state = counted.empty() ? StepState() : predictionsState(withOnlyCandidates(result, counted));
     const std::vector<Assessment::Gap> gaps = findModeGaps(result, mode);
+    const bool lacksOnlyModes = !gaps.empty() && state.verdict() == Verdict::Pass;
     if (!gaps.empty() && state.verdict() != Verdict::Fail) {
         state.nextStep = gaps.front().what;
     }
@@ -35,8 +36,9 @@ StepState stateInMode(const CompareResult& result, const std::string& mode) {
             state.assessment.leftOut.push_back(triedName(result.labelOf(*one)));
         }
     }
-    state.summary = counted.empty() ? msg("Suspect: the chosen mode {} has no result", mode)
-                                    : summaryInMode(state.assessment.verdict(), mode);
+    state.summary = counted.empty()  ? msg("Suspect: the chosen mode {} has no result", mode)
+                    : lacksOnlyModes ? msg("Suspect: not every candidate states its mode")
+                                     : summaryInMode(state.assessment.verdict(), mode);
     return state;
 }
 

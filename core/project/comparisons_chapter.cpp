@@ -20,9 +20,9 @@ Blocks triedCandidateBlocks(const CompareResult& result, const std::vector<std::
     if (table.rows.empty()) {
         return {};
     }
-    return {Paragraph{msg("These results are in other modes than the chosen one, so the verdict leaves them out."),
-                      Tone::Muted},
-            table};
+    return {
+        Paragraph{msg("The results below are not in the chosen mode, so the verdict leaves them out."), Tone::Muted},
+        table};
 }
 
 Blocks oneComparisonBlocks(const ComparisonOutcome& outcome, const std::string& chosen) {

@@ -2,13 +2,13 @@
 
 #include <QAction>
 #include <QPushButton>
-#include <QToolButton>
 
 #include "core/accuracy/compare_result.h"
 #include "ui/page/layouts.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/action_button.h"
 
 namespace npuwb::ui {
 namespace {
@@ -22,11 +22,9 @@ QComboBox* makeChoiceBox(const char* name, const QString& title, int characters)
     return box;
 }
 
-QToolButton* makeChoiceButton(QAction* action) {
-    QToolButton* button = makeIconButton(icon(action->property("iconName").toString().toStdString()), action->text(),
-                                         [action] { action->trigger(); });
+QToolButton* makeChoiceButton(QAction* action, const char* iconName) {
+    QToolButton* button = iconButtonFor(action, iconName);
     button->setObjectName(action->objectName());
-    QObject::connect(action, &QAction::enabledChanged, button, &QWidget::setEnabled);
     return button;
 }
 
@@ -34,12 +32,12 @@ QToolButton* makeChoiceButton(QAction* action) {
 
 ComparisonPicker::ComparisonPicker(QWidget* page)
     : QWidget(page),
-      add(decorated(makeAction(page, "addComparison", say("New comparison…"), [] {}), "add")),
-      rename(decorated(makeAction(page, "renameComparison", say("Rename comparison…"), [] {}), "rename")),
-      remove(decorated(makeAction(page, "removeComparison", say("Remove comparison"), [] {}), "close")),
+      add(makeAction(page, "addComparison", say("New comparison…"), [] {})),
+      rename(makeAction(page, "renameComparison", say("Rename comparison…"), [] {})),
+      remove(makeAction(page, "removeComparison", say("Remove comparison"), [] {})),
       box_(makeChoiceBox("comparisonPicker", say("Comparison"), 12)) {
-    setLayout(rowOf({makeLabel(say("Comparison"), "muted"), Gap{4}, box_, makeChoiceButton(add),
-                     makeChoiceButton(rename), makeChoiceButton(remove)},
+    setLayout(rowOf({makeLabel(say("Comparison"), "muted"), Gap{4}, box_, makeChoiceButton(add, "add"),
+                     makeChoiceButton(rename, "rename"), makeChoiceButton(remove, "close")},
                     2));
     connect(box_, &QComboBox::activated, this, [this](int place) { Q_EMIT picked(static_cast<std::size_t>(place)); });
 }

@@ -253,7 +253,9 @@ TEST_F(RunsPage, OpensAFinishedSweepInPredictionsUnlessThatLosesWork) {
     EXPECT_EQ(predictions->state().verdict(), Verdict::Fail);
     click("openInPredictions");
     waitUntilIdle();
-    EXPECT_EQ(predictions->state().verdict(), Verdict::Suspect);
+    EXPECT_THAT(predictions->state().assessment.problems(),
+                AllOf(Contains("cpu:npu.npy:fail"), Contains(HasSubstr(":suspect"))))
+        << "the dropped files stay beside the run's";
 }
 
 TEST_F(RunsPage, AsksOnEscapeAndThenEndsTheRun) {
