@@ -60,12 +60,13 @@ SamplePanel::SamplePanel(JobRunner* runner, JobRunner* imageRunner)
     (new QHBoxLayout(tools()))->addWidget(stepper_);
     tools()->layout()->setContentsMargins(0, 0, 0, 0);
 
-    for (QWidget* view : std::initializer_list<QWidget*>{bars_, table_, images_}) {
-        views_->addWidget(view);
-    }
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(6, 4, 4, 0);
     column->addLayout(views_);
+    // Only now, since a stack shows its first widget, and one without a parent is a window.
+    for (QWidget* view : std::initializer_list<QWidget*>{bars_, table_, images_}) {
+        views_->addWidget(view);
+    }
     connect(runner, &JobRunner::failed, this, [this] { showScores(ChartRow()); });
 }
 

@@ -12,10 +12,11 @@
 #include "ui/configure/option_list.h"
 #include "ui/configure/option_notes.h"
 #include "ui/configure/option_session.h"
+#include "ui/page/layouts.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/action_button.h"
-#include "ui/widgets/fitting_row.h"
 #include "ui/widgets/panels.h"
+#include "ui/widgets/wrapping_pair.h"
 
 namespace npuwb::ui {
 
@@ -32,7 +33,7 @@ void OptionsTab::createActions() {
         this, "undoOption", say("Undo"), [this] { session_.undo(); }, QKeySequence::Undo);
     redo_ = makeAction(
         this, "redoOption", say("Redo"), [this] { session_.redo(); }, QKeySequence("Ctrl+Shift+Z"));
-    resetAll_ = decorated(makeAction(this, "resetOptions", say("Reset all"), [this] { session_.resetAll(); }), "close");
+    resetAll_ = makeAction(this, "resetOptions", say("Reset all"), [this] { session_.resetAll(); });
     find_ = makeAction(
         this, "findOption", say("Filter"), [this] { list_->focusFilter(); }, QKeySequence::Find);
     onlySet_ = makeAction(this, "onlySetOptions", say("Only those set"), [this] { list_->toggleOnlySet(); });
@@ -63,7 +64,7 @@ void OptionsTab::createWidgets() {
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(0, 0, 0, 0);
     column->setSpacing(8);
-    column->addLayout(makePresetBar());
+    column->addWidget(makePresetBar());
     list_ = new OptionList(session_);
     code_ = new OptionCodePane(session_);
     auto* notes = new OptionNotes(session_);
@@ -75,7 +76,7 @@ void OptionsTab::createWidgets() {
     connect(notes, &OptionNotes::problemChosen, this, &OptionsTab::showProblem);
 }
 
-QBoxLayout* OptionsTab::makePresetBar() {
+QWidget* OptionsTab::makePresetBar() {
     mode_ = new SteadyComboBox;
     mode_->setObjectName("optionMode");
     mode_->setAccessibleName(say("Precision"));
@@ -88,7 +89,7 @@ QBoxLayout* OptionsTab::makePresetBar() {
     connect(mode_, &QComboBox::activated, this,
             [this] { session_.setMode(mode_->currentData().toString().toStdString()); });
 
-    auto* row = new FittingRow;
+    auto* row = new QHBoxLayout;
     row->setSpacing(6);
     row->addWidget(makeLabel(say("Precision"), "muted"));
     row->addWidget(mode_);
@@ -103,14 +104,13 @@ QBoxLayout* OptionsTab::makePresetBar() {
         row->addWidget(chip);
     }
     row->addStretch();
-    row->addWidget(iconButtonFor(undo_, "undo"));
-    row->addWidget(iconButtonFor(redo_, "redo"));
     QPushButton* resetAll = makeButton(resetAll_);
     // A click disables it, which would pass the focus on to Apply.
     resetAll->setFocusPolicy(Qt::TabFocus);
-    row->addWidget(resetAll);
-    row->addWidget(makeButton(apply_, "primary"));
-    return row;
+    mode_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
+    return new WrappingPair(row, rowOf({nullptr, iconButtonFor(undo_, "undo"), iconButtonFor(redo_, "redo"), resetAll,
+                                        makeButton(apply_, "primary")},
+                                       6));
 }
 
 void OptionsTab::togglePreset(const OptionPreset& preset, bool isOn) {

@@ -3,7 +3,6 @@
 #include "core/adapter/option_settings.h"
 #include "ui/page/page_tab.h"
 
-class QBoxLayout;
 class QComboBox;
 
 namespace npuwb::ui {
@@ -36,7 +35,7 @@ protected:
 private:
     void createActions();
     void createWidgets();
-    QBoxLayout* makePresetBar();
+    QWidget* makePresetBar();
     void togglePreset(const OptionPreset& preset, bool isOn);
     void showProblem(const OptionProblem& problem);
     void stepProblem(int direction);

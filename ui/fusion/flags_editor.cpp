@@ -13,6 +13,7 @@
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/wrapping_pair.h"
 
 namespace npuwb::ui {
 namespace {
@@ -84,7 +85,8 @@ QLayout* FlagsEditor::createHeader() {
     for (const std::string& name : fusionChipNames()) {
         chip_->addItem(toQt(name), toQt(name));
     }
-    return rowOf({makeHeading("AUTOFUSE_FLAGS"), switch_, nullptr, records_, chip_}, 8);
+    return rowOf({new WrappingPair(rowOf({makeHeading("AUTOFUSE_FLAGS"), switch_, nullptr}, 14),
+                                   rowOf({records_, nullptr, chip_}, 14))});
 }
 
 QLayout* FlagsEditor::createPasses() {

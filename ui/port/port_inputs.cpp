@@ -7,11 +7,12 @@
 #include <QPushButton>
 
 #include "core/adapter/precision_modes.h"
+#include "ui/page/layouts.h"
 #include "ui/port/port_session.h"
 #include "ui/theme/elision.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/fitting_row.h"
+#include "ui/widgets/wrapping_pair.h"
 
 namespace npuwb::ui {
 
@@ -49,25 +50,17 @@ PortInputs::PortInputs(PortSession& session, const Actions& actions)
     tuned_->setMenu(new QMenu(tuned_));
     tuned_->menu()->addActions({actions.chooseTuned, actions.addTuned, actions.clearTuned});
 
-    auto* row = new FittingRow(0);
-    setLayout(row);
-    row->setContentsMargins(0, 0, 0, 0);
-    const auto addField = [row](const QString& name, QWidget* field) {
+    const auto named = [](const QString& name, QWidget* field) {
         QLabel* label = makeLabel(name, "muted");
-        label->setContentsMargins(row->count() == 0 ? 0 : 8, 0, 0, 0);
         label->setBuddy(field);
-        row->addWidget(label);
-        row->addWidget(field);
+        return rowOf({label, field}, 6);
     };
-    addField(say("Project"), project_);
-    addField(say("Target"), target_);
-    row->addWidget(reason_, 1);
-    addField(say("Distribution"), distribution_);
-    addField(say("Precision"), mode_);
-    row->addWidget(tuned_);
-    row->addSpacing(8);
-    row->addWidget(lintOnly_);
-    row->addWidget(makeButton(actions.editOptions));
+    QBoxLayout* source = rowOf({named(say("Project"), project_), named(say("Target"), target_), {reason_, 1}}, 10);
+    QBoxLayout* choices = rowOf({named(say("Distribution"), distribution_), named(say("Precision"), mode_), tuned_,
+                                 lintOnly_, nullptr, makeButton(actions.editOptions)},
+                                10);
+    target_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
+    setLayout(columnOf({new WrappingPair(source, choices)}));
 
     connect(project_, &QPushButton::clicked, actions.chooseProject, &QAction::trigger);
     for (const ComboBox* box : {target_, distribution_, mode_}) {

@@ -109,6 +109,8 @@ QWidget* ReviewPane::createDetails() {
     for (QAction* action :
          {actions_.accept, actions_.reject, actions_.markDone, actions_.markIrrelevant, actions_.takeBack}) {
         top.push_back(buttons_[action] = makeButton(action));
+        // Only those of the selected entry are shown, and all together would widen the window.
+        top.back()->hide();
     }
     top.push_back(more);
     return titledCard(top, details_);

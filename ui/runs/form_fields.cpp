@@ -172,7 +172,7 @@ void FormRows::addPair(const FieldSpec& first, const FieldSpec& second) {
     QLineEdit* edit = makeEdit(first);
     QLineEdit* secondEdit = makeEdit(second);
     for (QLineEdit* field : {edit, secondEdit}) {
-        field->setMinimumWidth(field->fontMetrics().height() * 4);
+        field->setMinimumWidth(field->fontMetrics().height() * 7 / 2);
     }
     QBoxLayout* line = rowOf({{edit, 1}, Gap{4}, makeLabel(second.label, "muted"), {secondEdit, 1}}, 6);
     const int row = grid_->rowCount();

@@ -171,7 +171,7 @@ ComboBox::ComboBox() {
 
 QSize ComboBox::minimumSizeHint() const {
     const QSize whole = QComboBox::minimumSizeHint();
-    return {std::min(whole.width(), fontMetrics().height() * 6), whole.height()};
+    return {std::min(whole.width(), fontMetrics().height() * 7), whole.height()};
 }
 
 void ComboBox::showPopup() {

@@ -89,10 +89,12 @@ public:
 
         painter->setFont(cell.isCode ? codeFont() : cell.isStatus ? scaledFont(1, QFont::DemiBold) : option.font);
         painter->setPen(theme.colour(cell.tone));
-        // The edge of the view would cut through a number too.
-        area.setLeft(std::max(area.left(), 0));
-        area.setRight(std::min(area.right(), view_->viewport()->rect().right()));
-        const QString text = elided(painter->fontMetrics(), shownTextOf(cell), Qt::ElideMiddle, area.width());
+        const QString whole = shownTextOf(cell);
+        if (std::ranges::any_of(whole, [](QChar letter) { return letter.isDigit(); })) {
+            // The edge of the view would cut through a number too.
+            area &= view_->viewport()->rect();
+        }
+        const QString text = elided(painter->fontMetrics(), whole, Qt::ElideMiddle, area.width());
         painter->drawText(area, index.data(Qt::TextAlignmentRole).toInt() | Qt::TextSingleLine, text);
         if (index.column() == view_->menuColumn()) {
             paintIcon(*painter, mark.translated(painter->fontMetrics().horizontalAdvance(text) + 2, 1), "chevron",

@@ -1,6 +1,7 @@
 #include <QAbstractButton>
 #include <QClipboard>
 #include <QGuiApplication>
+#include <QSplitter>
 
 #include "core/environment/devices/reading.h"
 #include "core/io/files.h"
@@ -56,6 +57,25 @@ TEST_F(LazyPages, BuildingAPageChangesNeitherItsStateNorTheProject) {
     }
 }
 
+/// A widget that is made visible before it has a parent flashes up as a window, and takes the focus.
+TEST_F(LazyPages, BuildingAPageOpensNoOtherWindow) {
+    struct Watcher : QObject {
+        bool eventFilter(QObject* object, QEvent* event) override {
+            if (const auto* widget = qobject_cast<QWidget*>(object);
+                event->type() == QEvent::Show && widget != nullptr) {
+                EXPECT_FALSE(widget->isWindow()) << widget->metaObject()->className();
+            }
+            return false;
+        }
+    } watcher;
+    qApp->installEventFilter(&watcher);
+    window->loadSample();
+    waitUntilIdle();
+    for (const std::string& id : workStepIds()) {
+        window->showPage(QString::fromStdString(id));
+    }
+}
+
 TEST_F(LazyPages, AProjectBuildsThePagesOfItsWorkAndLosesNothing) {
     Project sample = sampleProject();
     for (const StepDefinition& step : stepDefinitions()) {
@@ -95,13 +115,19 @@ TEST_F(LazyPages, AChosenSnapshotGivesItsVerdictUnseen) {
 }
 
 TEST_F(LazyPages, ALayoutOutlivesAWindowThatNeverShowedItsPage) {
-    window->showPage("loss");
+    const std::string curve = "step,loss\n1,3\n2,2\n3,1\n";
+    const std::vector logs = {scratch.write("gpu.csv", curve), scratch.write("npu.csv", curve)};
+    const auto columns = [&] {
+        drop(logs);
+        waitUntilIdle();
+        return window->currentPage()->findChild<QSplitter*>();
+    };
+    QSplitter* first = columns();
+    first->setSizes({first->sizes().front() - 60, first->sizes().back() + 60});
+    const QList<int> sizes = first->sizes();
     restart();
-    const QByteArray layout = settings.value("loss/columns").toByteArray();
-    ASSERT_FALSE(layout.isEmpty());
-    settings.setValue("loss/columns", layout + "mine");
     restart();
-    EXPECT_EQ(settings.value("loss/columns").toByteArray(), layout + "mine");
+    EXPECT_EQ(columns()->sizes(), sizes);
 }
 
 class KeptDeviceStatus : public LazyPages {

@@ -36,8 +36,10 @@ protected:
     void expectFits(const std::string& place) {
         waitUntilIdle();
         settle();
-        EXPECT_EQ(window->width(), smallScreen.width()) << place;
-        EXPECT_EQ(window->height(), smallScreen.height()) << place;
+        // The page's own needs, since the window stays as large as an earlier page has made it.
+        const QSize needed = window->size() - window->currentPage()->size() + window->currentPage()->minimumSizeHint();
+        EXPECT_LE(needed.width(), smallScreen.width()) << place;
+        EXPECT_LE(needed.height(), smallScreen.height()) << place;
     }
 
     /// Each tab of each tab bar that is in view, and those of the bars that they bring into view.
@@ -71,6 +73,7 @@ TEST_P(SmallScreen, NoPageWidensTheWindow) {
     window->loadSample();
     waitUntilIdle();
     visitPages();
+    EXPECT_EQ(window->size(), smallScreen);
 }
 
 TEST_P(SmallScreen, TheTestedSettingsAndThePortsHeadlineAreWholeAt1366) {
@@ -132,18 +135,18 @@ TEST_F(Shortcuts, AllWorkInAFieldApartFromThoseThatEditIt) {
     auto* field = new GreedyField(window.get());
     field->show();
     field->setFocus();
-    std::set<QString> claimed;
+    std::set<std::string> claimed;
     for (const QAction* action : window->findChildren<QAction*>()) {
         for (const QKeySequence& keys : action->shortcuts()) {
             QKeyEvent event(QEvent::ShortcutOverride, keys[0].key(), keys[0].keyboardModifiers());
             event.ignore();
             QCoreApplication::sendEvent(field, &event);
             if (event.isAccepted() && keys[0].keyboardModifiers() != Qt::NoModifier) {
-                claimed.insert(keys.toString());
+                claimed.insert(keys.toString().toStdString());
             }
         }
     }
-    EXPECT_THAT(claimed, testing::IsSubsetOf(std::vector<QString>{"Ctrl+V", "Ctrl+Z", "Ctrl+Shift+Z", "Ctrl+C"}));
+    EXPECT_THAT(claimed, testing::IsSubsetOf(std::vector<std::string>{"Ctrl+V", "Ctrl+Z", "Ctrl+Shift+Z", "Ctrl+C"}));
     EXPECT_TRUE(claimed.contains("Ctrl+Z"));
 
     bool isAsked = false;
