@@ -255,13 +255,14 @@ void ImagePanes::paintPane(QPainter& painter, int pane) const {
                      elided(painter.fontMetrics(), toQt(chart.title), Qt::ElideRight, qRound(room.width())));
     // The two sides share their scale, and so their key.
     const bool isShared = pane == 0 && panes_ > 1;
+    const auto hasNonFinite = [](const ChartData& each) { return hasNonFiniteCells(*each.picture); };
+    const bool namesNonFinite = pane == 0 && std::ranges::any_of(whole_->pictures, hasNonFinite);
     if (pane != 1) {
         const qreal spare = std::clamp((12 * line - area.width()) / 2, 0.0, std::max(area.left() - room.left(), 0.0));
         const qreal right = areaOf(isShared ? 1 : pane).right() + spare;
-        drawPictureKey(
-            painter, {QPointF(area.left() - spare, area.bottom() + 4), QPointF(right, area.bottom() + 4 + line)},
-            *chart.picture,
-            hasNonFiniteCells(*chart.picture) || (isShared && hasNonFiniteCells(*whole_->pictures[1].picture)), theme);
+        drawPictureKey(painter,
+                       {QPointF(area.left() - spare, area.bottom() + 4), QPointF(right, area.bottom() + 4 + line)},
+                       *chart.picture, namesNonFinite, theme);
     }
 }
 
