@@ -143,7 +143,7 @@ void DetailTabs::display(const ResultPointer& result, std::size_t selected) {
     const std::optional<DecisionCounts>& decisions = comparison().judgement.decisions;
     const std::size_t changed = decisions ? decisions->changed : 0;
     tabs_->setTabText(Changes, changed > 0 ? say("Decisions ({})", formatCount(changed)) : say("Decisions"));
-    if (isOfNewFiles && tabs_->currentIndex() <= Changes) {
+    if ((isOfNewFiles || !decisions) && tabs_->currentIndex() <= Changes) {
         tabs_->setCurrentIndex(changed > 0 ? Changes : Elements);
     }
     const bool hasDensity = comparison().details && comparison().details->density;

@@ -28,8 +28,7 @@ public:
         endOfParts_ = std::ssize(bars_.labels);
         const qreal rows = std::max(static_cast<qreal>(endOfParts_), 1.0);
         fitHeight();
-        area.setTop(area.top() + 0.8 * line);
-        area.setBottom(area.bottom() + (bars_.markers.empty() ? 1.3 : 0.4) * line);
+        area.setTop(area.top() + 0.7 * line);
         rowHeight_ = std::min(area.height() / rows, 1.8 * line);
         area.setHeight(rowHeight_ * rows);
         y = {rows - 0.5, -0.5, {}, false};

@@ -87,7 +87,7 @@ std::unique_ptr<Plot> makeBarsPlot(const ChartData& data, const ChartLook& look,
 
 qreal linesForBars(const Bars& bars) {
     if (bars.areSideBySide) {
-        return std::min(1.3 * static_cast<qreal>(bars.labels.size()) + 4.5, 40.0);
+        return std::min(1.3 * static_cast<qreal>(bars.labels.size()) + 5, 40.0);
     }
     const auto series = static_cast<qreal>(bars.series.size());
     return std::min(static_cast<qreal>(bars.labels.size()) * (0.9 * series + 0.35) + series + 2.5, 40.0);
