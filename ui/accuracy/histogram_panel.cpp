@@ -79,7 +79,15 @@ void HistogramPanel::showChart() {
     if (!chart_.histogram || !result()) {
         return view_->setCharts({});
     }
-    view_->setCharts(separate_->isChecked() && places_.size() > 1 ? oneChartEach(chart_) : std::vector{chart_});
+    std::vector<ChartData> charts = {chart_};
+    if (separate_->isChecked() && places_.size() > 1) {
+        charts = oneChartEach(chart_);
+        for (std::size_t i = 0; !isOverLimit_ && i < charts.size(); ++i) {
+            // With its own limit alone.
+            charts[i] = errorHistogram(*drawn_, {&drawn_->comparisons[places_[i]], 1});
+        }
+    }
+    view_->setCharts(std::move(charts));
     view_->setEmphasis(comparison().style);
     view_->setStamp(toQt(emulationStamp(*drawn_)));
 }
