@@ -1,7 +1,7 @@
 
 #include "app/cli/subcommand.h"
 #include "core/base/error.h"
-#include "core/project/migration.h"
+#include "core/project/migration_terms.h"
 #include "core/project/project_file.h"
 #include "core/project/project_paths.h"
 #include "core/project/sample_project.h"
@@ -23,6 +23,7 @@ ExitStatus runReport(const ReportCommand& typed, Console& console) {
     const Assessment whole = assessWhole(migration);
     const auto json = [&] {
         Json all = toJson(migration);
+        all["own_terms"] = ownTermsJson(findOwnTerms(migration, console.job()));
         all["passed"] = whole.verdict() == Verdict::Pass;
         return all;
     };

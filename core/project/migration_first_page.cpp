@@ -97,18 +97,21 @@ Message describeEvidence(const Migration& migration) {
 
 /// The modes that do not count, each with its worst verdict.
 Message describeTriedModes(const Migration& migration) {
-    std::map<std::string, Verdict> worst;
+    std::map<std::pair<std::string, bool>, Verdict> worst;
     for (const AssessedComparison& assessed : migration.comparisons) {
         for (const Comparison& one : assessed.result->comparisons) {
             if (!isAmong(one.candidate, assessed.counted)) {
-                worst[one.modeName] = std::max(worst[one.modeName], one.verdict());
+                Verdict& verdict = worst[{one.modeName, one.isEmulated()}];
+                verdict = std::max(verdict, one.verdict());
             }
         }
     }
     std::vector<Message> modes;
     modes.reserve(worst.size());
     for (const auto& [mode, verdict] : worst) {
-        modes.push_back(msg("{} ({})", mode, verdictWord(verdict)));
+        const auto& [name, isEmulated] = mode;
+        modes.push_back(isEmulated ? msg("{} ({}, emulated)", name, verdictWord(verdict))
+                                   : msg("{} ({})", name, verdictWord(verdict)));
     }
     return firstFewOf(modes, ", ");
 }

@@ -75,6 +75,11 @@ Outlook outlookOf(const std::map<WorkStep, StepState>& states, const std::map<Wo
     }
     const std::vector<WorkStep> left = steps.where(
         [&](WorkStep step) { return definitionOf(step).isNeeded && steps.standing(step) == Standing::NotDone; });
+    const std::vector<WorkStep> excused = steps.with(Standing::Accepted);
+    if (!left.empty() && !excused.empty()) {
+        return {Tone::Warning, msg("Accepted without passing: {}. Not done: {}", stepTitles(excused), stepTitles(left)),
+                left.front(), steps.state(left.front()).nextStep};
+    }
     if (!left.empty()) {
         const bool isUntouched = steps.with(Standing::NotDone).size() == allWorkSteps().size();
         return {
@@ -82,7 +87,6 @@ Outlook outlookOf(const std::map<WorkStep, StepState>& states, const std::map<Wo
             isUntouched ? msg("No step is done yet") : msg("No open problem so far. Not done: {}", stepTitles(left)),
             left.front(), steps.state(left.front()).nextStep};
     }
-    const std::vector<WorkStep> excused = steps.with(Standing::Accepted);
     Outlook outlook{excused.empty() ? Tone::Good : Tone::Warning,
                     excused.empty() ? msg("Every step that was done passes")
                                     : msg("No open problem. Accepted without passing: {}", stepTitles(excused)),

@@ -2,14 +2,10 @@
 
 #include <filesystem>
 #include <set>
-#include <utility>
 
-#include "core/accuracy/compare.h"
 #include "core/base/strings.h"
 #include "core/io/files.h"
-#include "core/loss/step.h"
 #include "core/project/chosen_mode.h"
-#include "core/project/run_kinds.h"
 #include "core/project/step.h"
 #include "core/report/paper.h"
 
@@ -24,45 +20,6 @@ Cell stepVerdictCell(const AssessedStep& step, const TermsByStep& terms) {
         return {.text = msg("error"), .tone = Tone::Bad, .isStatus = true};
     }
     return Cell::of(isStarted(step) ? msg("no verdict") : msg("not done"), Tone::Muted);
-}
-
-/// Those of the run that gives the Runs step its verdict.
-std::vector<OwnTerm> termsOfLeadRun(const Migration& migration, const Job& job) {
-    const RunHistory& history = migration.crossChecks.history;
-    if (!history.lead || !history.runs[*history.lead].outcome->comparison) {
-        return {};
-    }
-    const PastRun& lead = history.runs[*history.lead];
-    const CompareRequest& request = *lead.outcome->comparison;
-    if (!request.tolerance && !request.key && request.outputs.empty() && request.standards == Standards()) {
-        return {};
-    }
-    const std::vector<std::size_t> counted = countedCandidates(request, migration.crossChecks.chosenMode);
-    if (counted.empty()) {
-        return {};
-    }
-    const CountedResult result{describeRun(lead.record).text(),
-                               withOnlyCandidates(compare(request, lead.record.withEncoding(job)), counted)};
-    return findOwnTerms({&result, 1}, job);
-}
-
-/// For a step whose request has a tolerance, if its verdict would be worse without.
-template <typename Request, typename Judge>
-std::vector<OwnTerm> termsOfTolerance(const Migration& migration, WorkStep step, std::optional<Request> request,
-                                      const Judge& judge) {
-    const std::optional<Verdict> verdict =
-        std::ranges::find(migration.steps, step, &AssessedStep::step)->state.verdict();
-    if (!verdict || !request || !request->tolerance) {
-        return {};
-    }
-    const std::string tolerance = formatNumber(*std::exchange(request->tolerance, std::nullopt), NumberStyle::Setting);
-    const Verdict usual = judge(*request);
-    if (usual <= *verdict) {
-        return {};
-    }
-    return {{msg("{}: the tolerance is set to {}. With the usual one, the verdict would be “{}”.", workStepTitle(step),
-                 tolerance, verdictWord(usual)),
-             usual, *verdict}};
 }
 
 }  // namespace
@@ -83,23 +40,6 @@ std::vector<CountedResult> countedResultsOf(const Migration& migration) {
         }
     }
     return results;
-}
-
-TermsByStep findOwnTerms(const Migration& migration, const Job& job) {
-    Job reading = job;
-    reading.encoding = migration.project.encoding;
-    TermsByStep terms = {{WorkStep::Predictions, findOwnTerms(countedResultsOf(migration), reading)}};
-    const bool isFromRun = !std::ranges::all_of(migration.comparisons, &Message::empty, &AssessedComparison::run);
-    terms[WorkStep::Runs] = isFromRun ? terms.at(WorkStep::Predictions) : termsOfLeadRun(migration, reading);
-    const Project& project = migration.project;
-    terms[WorkStep::Loss] = termsOfTolerance(migration, WorkStep::Loss, project.loss, [&](const LossRequest& request) {
-        return lossStep(request, reading).state.assessment.verdict();
-    });
-    terms[WorkStep::Fusion] = termsOfTolerance(
-        migration, WorkStep::Fusion, project.fusion.run.empty() ? project.fusion.folders : std::nullopt,
-        [&](const FusionFolders& folders) { return reportFusion(folders, reading).verdict(); });
-    std::erase_if(terms, [](const auto& ofStep) { return ofStep.second.empty(); });
-    return terms;
 }
 
 Callout outlookOnTerms(const Migration& migration, const TermsByStep& terms, std::size_t most) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/accuracy/report/own_terms.h"
-#include "core/project/migration.h"
+#include "core/project/migration_terms.h"
 
 // The passages that the terminal's summary, the report's first page and its chapters share.
 namespace npuwb {
@@ -11,9 +10,6 @@ bool isStarted(const AssessedStep& step);
 
 std::vector<CountedResult> countedResultsOf(const Migration& migration);
 
-/// By step, and only for those that have any.
-using TermsByStep = std::map<WorkStep, std::vector<OwnTerm>>;
-TermsByStep findOwnTerms(const Migration& migration, const Job& job);
 /// How the whole stands, with the first `most` of the terms.
 Callout outlookOnTerms(const Migration& migration, const TermsByStep& terms, std::size_t most);
 

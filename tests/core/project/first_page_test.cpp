@@ -2,6 +2,7 @@
 #include "core/accuracy/report/document.h"
 #include "core/porting/output/apply.h"
 #include "core/porting/port.h"
+#include "core/project/migration_terms.h"
 #include "tests/core/project/earned_report.h"
 
 namespace npuwb::test {
@@ -53,6 +54,32 @@ protected:
 
     CompareRequest request;
 };
+
+TEST_F(FirstPage, SaysThatACopyOfTheReferencePassesOnlyBecauseEqualValuesAreExpected) {
+    const std::string values = jsonRows(uniformValues(200, 1, 9), 10);
+    give(values, values).candidates.front().mayBeEqual = true;
+    EXPECT_THAT(page(), AllOf(HasSubstr("pass, own terms"), HasSubstr("to the last bit")));
+    give(values, values).tolerance = 0;
+    EXPECT_THAT(page(), HasSubstr("to the last bit"));
+    EXPECT_EQ(ownTermsJson(findOwnTerms(assessed(), {})).at(0).at("usual_verdict"), "suspect");
+}
+
+TEST_F(FirstPage, NamesAnotherSeriesThanTheLossAndRulesThatAreSwitchedOff) {
+    const auto log = [&](const std::string& name, double loss, double noise) {
+        std::string text = "step,loss,accuracy\n";
+        for (int step = 0; step < 60; ++step) {
+            text += std::to_string(step) + "," + std::to_string(loss / (step + 1)) + "," +
+                    std::to_string(0.3 + step * 0.01 + noise * (step % 3)) + "\n";
+        }
+        return scratch.write(name, text);
+    };
+    project.loss = {.reference = log("p/gpu.csv", 2, 0), .candidate = log("p/npu.csv", 40, 1e-4), .series = "accuracy"};
+    scratch.write("p/code/main.py", "import tensorflow as tf\ntf.keras.Sequential().predict(x)\n");
+    project.port = PortRequest{.input = scratch.path("p/code"), .disabledRules = {"unsupported-dtype"}};
+    give("[0.5]", "[0.5001]");
+    EXPECT_THAT(page(),
+                AllOf(HasSubstr("the series \"accuracy\" is compared"), HasSubstr("switched off: unsupported-dtype")));
+}
 
 TEST_F(FirstPage, HasTheModeTheFiguresTheChangesTheHistogramAndTheEvidence) {
     give(R"({"ids": ["a1", "b2"], "scores": [[0.9, 0.7], [0.648, 0.1]]})",
