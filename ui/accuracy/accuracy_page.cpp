@@ -62,6 +62,7 @@ QWidget* AccuracyPage::createResultView() {
     standards_ = new StandardsBar(session());
     findings_ = new FindingsPanel(standards_);
     details_ = new DetailTabs(addRunner());
+    pictures_->setMinimumHeight(fontMetrics().height() * 8);
     details_->setMinimumHeight(fontMetrics().height() * 5);
     rows_ = splitBetween(Qt::Vertical, pictures_, details_, 64);
     columns_ = splitBetween(Qt::Horizontal, rows_, findings_, 64);

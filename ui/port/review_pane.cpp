@@ -82,6 +82,7 @@ QWidget* ReviewPane::createList() {
     connect(words_, &QLineEdit::textChanged, this, &ReviewPane::showDecisions);
     counter_ = new ElidedLabel;
     counter_->setObjectName("counter");
+    counter_->setMinimumWidth(fontMetrics().height() * 6);
     counter_->setFont(scaledFont(1, QFont::DemiBold));
     return titledCard({counter_, nullptr, words_, filter_, iconButtonFor(actions_.previous, "up"),
                        iconButtonFor(actions_.next, "chevron"), iconButtonFor(actions_.undo, "undo"),

@@ -20,7 +20,8 @@ namespace {
 
 /// A sentence is read from its start; a name or a path is told by both its ends.
 QString fitted(const QString& text, const QFontMetrics& metrics, int width) {
-    const bool isSentence = text.count(' ') >= 4 || text.contains(u'：') || text.contains(u'，');
+    const bool isSentence =
+        text.count(' ') >= 4 || text.contains(u'，') || (text.contains(u'：') && !text.contains("：/"));
     return elided(metrics, text, isSentence ? Qt::ElideRight : Qt::ElideMiddle, width);
 }
 

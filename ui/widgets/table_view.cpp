@@ -92,7 +92,7 @@ public:
         const QString whole = shownTextOf(cell);
         if (std::ranges::any_of(whole, [](QChar letter) { return letter.isDigit(); })) {
             // The edge of the view would cut through a number too.
-            area &= view_->viewport()->rect();
+            area &= QRect(0, area.top(), view_->viewport()->width(), area.height());
         }
         const QString text = elided(painter->fontMetrics(), whole, Qt::ElideMiddle, area.width());
         painter->drawText(area, index.data(Qt::TextAlignmentRole).toInt() | Qt::TextSingleLine, text);
