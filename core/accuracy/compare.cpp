@@ -1,5 +1,6 @@
 #include "core/accuracy/compare.h"
 
+#include <limits>
 #include <set>
 
 #include "core/accuracy/diagnosis/swapped_outputs.h"
@@ -66,6 +67,16 @@ void chooseStyles(std::vector<Comparison>& comparisons) {
     }
 }
 
+/// The worst error does not show that more values have gone wrong, which an acceptance must notice.
+void noteExtent(Comparison& comparison) {
+    for (Assessment::Check& check : comparison.assessment.checks) {
+        if (check.outcome != Verdict::Pass && (check.id == "element-limit" || check.id.starts_with("criterion:max"))) {
+            check.extent = comparison.failures ? static_cast<double>(comparison.failures->overLimit)
+                                               : std::numeric_limits<double>::quiet_NaN();
+        }
+    }
+}
+
 class Comparer {
 public:
     Comparer(const CompareRequest& request, const Job& job, const CompareResult* previous)
@@ -100,6 +111,7 @@ public:
         for (std::size_t index = 0; index < request_.candidates.size(); ++index) {
             judge(index);
         }
+        std::ranges::for_each(result_.comparisons, noteExtent);
     }
 
     void explainAll() {
@@ -117,6 +129,7 @@ public:
                 comparison.failures =
                     locateFailures(comparison.tensors(), comparison.metrics(), comparison.tolerance, job_);
             }
+            noteExtent(comparison);
             if (comparison.diagnoses.empty()) {
                 comparison.diagnoses = diagnose(*comparison.measured, comparison.judgement, *comparison.failures,
                                                 comparison.tolerance, job_);

@@ -8,7 +8,9 @@ namespace npuwb {
 StepState portState(const PortResult& result, const Decisions& decisions, const PortedTree* tree) {
     const PortEntries entries = listEntries(result, decisions, tree);
     const PortCounts counts = countEntries(result, entries);
-    return {assessEntries(result, entries), portHeadline(result, entries).title,
+    const Message title = portHeadline(result, entries).title;
+    return {assessEntries(result, entries),
+            tree == nullptr && !result.request.lintOnly ? msg("{} · not written yet", title) : title,
             tree == nullptr          ? portNextStep(result, decisions)
             : !tree->failure.empty() ? msg("Put {} back, or apply the port again.", fileName(tree->folder))
             : counts.errors + counts.missingFixes > 0

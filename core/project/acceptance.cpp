@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 
+#include <cmath>
 #include <ctime>
 #include <set>
 
@@ -30,6 +31,11 @@ Acceptance acceptProblems(const StepState& state, const std::string& reason, con
     }
     if (const Message unread = describeUnreadableComparisons(state.assessment); !unread.empty()) {
         throw Error(msg("What cannot be read cannot be accepted. {}", unread));
+    }
+    if (std::ranges::any_of(state.assessment.checks,
+                            [](const Assessment::Check& check) { return std::isnan(check.extent.value_or(0)); })) {
+        throw Error(msg(
+            "The values over the limit are not counted yet. Let the comparison finish, then open this dialog again."));
     }
     if (trimmed(reason).empty()) {
         throw Error(msg("Give a reason. The report prints it beside the verdict."));

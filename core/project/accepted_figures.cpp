@@ -14,6 +14,7 @@ namespace npuwb {
 namespace {
 
 constexpr std::string_view gapCheckId = "gap";
+constexpr std::string_view extentCheckId = "values-over-limit";
 
 /// A problem of today, with what it takes to compare it.
 struct PresentFigure : AcceptedFigure {
@@ -52,6 +53,9 @@ std::vector<PresentFigure> presentFigures(const Assessment& assessment) {
             one.values = {std::clamp(*check.figure, -most, most)};
             // It does not pass, so it lies on the bad side of its limit.
             one.isLowerWorse = check.limit && *check.figure < *check.limit;
+        }
+        if (check.extent > 0) {
+            figures.push_back({{one.subject, std::string(extentCheckId), {*check.extent}}, 1, false, one.hasOwnName});
         }
     }
     for (const Assessment::Gap& gap : assessment.gaps) {
@@ -115,6 +119,15 @@ Message describeWorse(const PresentFigure& present, const AcceptedFigure* then) 
     }
     if (present.values.empty()) {
         return msg("{} does not pass, and was not accepted so.", figureName(present));
+    }
+    if (present.check == extentCheckId) {
+        const auto countOf = [](const AcceptedFigure* figure) {
+            return formatCount(figure == nullptr || figure->values.empty()
+                                   ? 0
+                                   : static_cast<std::size_t>(std::clamp(figure->values.front(), 0.0, 1e18)));
+        };
+        return msg("{} has {} values over the limit, and was accepted with {}.", present.subject, countOf(&present),
+                   countOf(then));
     }
     const std::string now = figureText(present.values.front());
     return then == nullptr || then->values.empty() ? msg("{} passed then, and is {} now.", figureName(present), now)

@@ -10,6 +10,7 @@
 #include "core/porting/port.h"
 #include "core/project/comparisons.h"
 #include "core/project/given_results.h"
+#include "core/project/project_paths.h"
 #include "core/project/run_kinds.h"
 
 namespace npuwb {
@@ -66,30 +67,27 @@ PortRequest lastingPortRequest(const PortResult& result) {
     return request;
 }
 
-/// A written tree stands for the port only while the port would write the same again.
-bool writesSameAsBefore(const Project& before, const PortResult& result, const Decisions& decisions,
-                        const Job& job) try {
-    return before.port && !before.portedTree.empty() && isSameFile(before.port->input, result.request.input) &&
-           hashOfPort(analyseProject(*before.port, job), before.decisions) == hashOfPort(result, decisions);
-} catch (const Error&) {
-    return false;
+bool hasTreeOf(const Project& project, const PortRequest& request) {
+    return project.port && !project.portedTree.empty() && isSameFile(project.port->input, request.input);
 }
 
-/// Files that the user gave are known to be stale only by the records of the code. So while they are stale, the new
-/// code gets the records of the old.
-Message takeCodeAsItIs(const Project& before, Project& after, const Job& job) {
+/// The options and decisions of a project say how its tree is judged, so they must be those that wrote it.
+bool isPortOfItsTree(const Project& project, const FinishedPort& port, const PortRequest& request) {
+    PortRequest given = *withMappedPaths({.port = request}, absolutePath).port;
+    given.input = project.port->input;
+    return given == *project.port &&
+           hashOfPort(*port.result, project.decisions) == hashOfPort(*port.result, port.decide(project.decisions));
+}
+
+Message takeCodeAsItIs(Project& project, const Job& job) {
+    project.inputs.erase(project.port->input);
+    project.inputs.erase(project.portedTree);
     // Another mode may be chosen later.
-    Project inEveryMode = before;
+    Project inEveryMode = project;
     inEveryMode.chosenMode.clear();
-    const bool hasStale = !findStaleResults(inEveryMode, job).empty();
-    for (const auto& [then, now] : {std::pair(before.port.value_or(PortRequest()).input, after.port->input),
-                                    std::pair(before.portedTree, after.portedTree)}) {
-        after.inputs.erase(now);
-        if (const auto record = before.inputs.find(then); hasStale && record != before.inputs.end()) {
-            after.inputs[now] = record->second;
-        }
-    }
-    return hasStale ? msg("The results that were made with the earlier code stay stale.") : Message();
+    return findStaleResults(inEveryMode, job).empty()
+               ? Message()
+               : msg("The results that were made with the earlier code are stale.");
 }
 
 Message replacingPortOf(const Project& before) {
@@ -159,26 +157,32 @@ ProjectEntry portEntry(const FinishedPort& port) {
     const PortRequest request = lastingPortRequest(*port.result);
     const auto putInto = [port, request](Project& project, const Job& job) {
         const Project before = project;
-        project.port = request;
         project.decisions = port.decide(before.decisions);
-        if (port.tree.empty() && writesSameAsBefore(before, *port.result, project.decisions, job)) {
+        if (port.tree.empty() && hasTreeOf(before, request)) {
             // The tree is from the sources as they were then, so they keep their record.
-            project.port->input = before.port->input;
             return msg("{} stays its ported tree.", fileName(before.portedTree));
         }
+        project.port = request;
         const bool isOvertaken = project.decisions != port.decisions && hashOfPort(*port.result, project.decisions) !=
                                                                             hashOfPort(*port.result, port.decisions);
         project.portedTree = isOvertaken ? "" : absolutePath(port.tree);
-        return joinMessages({replacingPortOf(before), takeCodeAsItIs(before, project, job),
+        return joinMessages({replacingPortOf(before), takeCodeAsItIs(project, job),
                              isOvertaken && !port.tree.empty()
                                  ? msg("Another program has changed the decisions meanwhile, and this tree lacks "
                                        "them, so the project has no ported tree. Port again.")
                                  : Message()});
     };
+    const auto whyLeftOut = [port, request](const Project& project) {
+        return port.tree.empty() && hasTreeOf(project, request) && !isPortOfItsTree(project, port, request)
+                   ? msg("It keeps the ported tree {}, whose options or decisions differ from this dry run's. To "
+                         "replace it, port without --dry-run.",
+                         fileName(project.portedTree))
+                   : Message();
+    };
     return {WorkStep::Port,
             port.tree.empty() ? msg("the options and decisions for the port of {}", fileName(request.input))
                               : describePortIn(request, port.tree),
-            request.workbook ? Words{*request.workbook} : Words(), putInto};
+            request.workbook ? Words{*request.workbook} : Words(), putInto, whyLeftOut};
 }
 
 ProjectEntry lintEntry(const LintRequest& request, const Project& project) {
@@ -194,7 +198,7 @@ ProjectEntry lintEntry(const LintRequest& request, const Project& project) {
                 target.port = port;
                 // So the code is judged as it is, not as the fixes would leave it.
                 target.portedTree = port.input;
-                return joinMessages({replacingPortOf(before), takeCodeAsItIs(before, target, job)});
+                return joinMessages({replacingPortOf(before), takeCodeAsItIs(target, job)});
             }};
 }
 

@@ -16,6 +16,7 @@
 #include "core/io/owners_copy.h"
 #include "core/io/sample_files.h"
 #include "core/io/sha256.h"
+#include "core/project/given_results.h"
 #include "core/project/lossless_json.h"
 #include "core/project/project_inputs.h"
 #include "core/project/project_json.h"
@@ -227,8 +228,8 @@ Project loadProject(const std::string& path) {
         Project project = projectFromJson(json);
         const fs::path folder = folderOfProject(path);
         const OutsidePlaces outside = json.value("outside", OutsidePlaces());
-        return withBoundAcceptances(withMappedPaths(
-            std::move(project), [&](const std::string& written) { return pathFromFile(written, folder, outside); }));
+        return withBoundAcceptances(withResultsBoundToSavedCode(withMappedPaths(
+            std::move(project), [&](const std::string& written) { return pathFromFile(written, folder, outside); })));
     } catch (const Error& error) {
         throw Error::in(path, error.message());
     }

@@ -7,6 +7,7 @@
 #include "core/base/strings.h"
 #include "core/io/file_patterns.h"
 #include "core/io/files.h"
+#include "core/project/given_results.h"
 #include "core/project/project_paths.h"
 
 namespace npuwb {
@@ -49,10 +50,11 @@ std::optional<InputFault> faultOf(const UsedInput& input, const InputRecord* sav
     if (!now) {
         return InputFault::Missing;
     }
-    return *now == *saved ? std::nullopt : std::optional(InputFault::Changed);
+    return now->bytes == saved->bytes && now->digest == saved->digest ? std::nullopt
+                                                                      : std::optional(InputFault::Changed);
 }
 
-Project withRecords(Project project, bool keepsKnown, const Job& job) {
+Project withRecords(Project project, const Words& kept, const Job& job) {
     std::vector<UsedInput> inputs = usedInputs(project);
     // It is no input and may be edited, but an edit makes earlier results stale.
     if (!project.portedTree.empty()) {
@@ -68,7 +70,7 @@ Project withRecords(Project project, bool keepsKnown, const Job& job) {
         const auto saved = project.inputs.find(input.path);
         const bool isKnown = saved != project.inputs.end();
         const std::optional<InputRecord> now =
-            isKnown && keepsKnown ? std::nullopt : recordInput(input.path, input.role, job.silent());
+            isKnown && isAmong(input.path, kept) ? std::nullopt : recordInput(input.path, input.role, job.silent());
         if (now || isKnown) {
             records[input.path] = now ? *now : saved->second;
         }
@@ -174,11 +176,26 @@ std::vector<std::string> inputPaths(const Project& project) {
 }
 
 Project withRecordedInputs(Project project, const Job& job) {
-    return withRecords(std::move(project), false, job);
+    return withBoundResults(withRecords(std::move(project), {}, job), {}, {}, job);
 }
 
 Project withRecordedNewInputs(Project project, const Job& job) {
-    return withRecords(std::move(project), true, job);
+    const InputRecords earlier = project.inputs;
+    const Words kept = recordedPaths(project);
+    return withRenewedInputs(std::move(project), kept, earlier, job);
+}
+
+Project withRenewedInputs(Project project, const Words& kept, const InputRecords& earlier, const Job& job) {
+    const InputRecords held = project.inputs;
+    return withBoundResults(withRecords(std::move(project), kept, job), held, earlier, job);
+}
+
+std::vector<std::string> recordedPaths(const Project& project) {
+    std::vector<std::string> paths;
+    for (const auto& record : project.inputs) {
+        paths.push_back(record.first);
+    }
+    return paths;
 }
 
 std::vector<InputProblem> checkInputs(const Project& project, const Job& job) {

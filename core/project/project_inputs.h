@@ -21,11 +21,18 @@ struct InputProblem {
 /// The files and folders that the project reads, each once.
 std::vector<std::string> inputPaths(const Project& project);
 
-/// Brings `inputs` up to date, before saving. A missing input keeps its record.
+/// Those that have a record.
+std::vector<std::string> recordedPaths(const Project& project);
+
+/// Takes the inputs and the code as they are now, so that no given result is stale. A missing input keeps its record.
 Project withRecordedInputs(Project project, const Job& job = {});
 
 /// Records only the inputs that have no record, so that a changed one is still named after the save.
 Project withRecordedNewInputs(Project project, const Job& job = {});
+
+/// Records all inputs again, apart from those in `kept`. A result that is stale by the `earlier` records stays so.
+Project withRenewedInputs(Project project, const std::vector<std::string>& kept,
+                          const std::map<std::string, InputRecord>& earlier, const Job& job);
 
 /// The inputs that are missing, or are not what they were when the project was saved.
 std::vector<InputProblem> checkInputs(const Project& project, const Job& job = {});

@@ -184,12 +184,20 @@ Value handEditsValue(std::map<std::string, std::vector<HandEdit>>* member) {
 
 Value recordsValue(std::map<std::string, InputRecord>* member) {
     return mapValue(
-        member, {{"bytes", "count!"}, {"digest", "text!"}},
+        member, {{"bytes", "count!"}, {"digest", "text!"}, {"code", Json::object({{"*", "text!"}})}},
         [](const std::string& path, const InputRecord& record) {
-            return SavedEntry(path, Json{{"bytes", record.bytes}, {"digest", record.digest}});
+            Json json{{"bytes", record.bytes}, {"digest", record.digest}};
+            if (!record.code.empty()) {
+                json["code"] = record.code;
+            }
+            return SavedEntry(path, json);
         },
         [](const std::string& path, const Json& json) {
-            return std::pair(path, InputRecord{json.at("bytes"), json.at("digest")});
+            InputRecord record{json.at("bytes"), json.at("digest")};
+            if (json.contains("code") && !json.at("code").is_null()) {
+                json.at("code").get_to(record.code);
+            }
+            return std::pair(path, record);
         });
 }
 

@@ -111,13 +111,18 @@ Message recordInProject(const std::string& path, const ProjectEntry& entry, cons
     const ProjectLock lock(path, job);
     const std::string before = projectFileDigest(path);
     Project project = loadProject(path);
+    if (const Message why = entry.whyLeftOut ? entry.whyLeftOut(project) : Message(); !why.empty()) {
+        return msg("Nothing is recorded in {}. {}", path, why);
+    }
+    const std::map<std::string, InputRecord> earlier = project.inputs;
     std::vector<Message> sentences = {msg("Recorded in {}: {}.", path, entry.what), entry.putInto(project, job)};
     if (encoding && std::exchange(project.encoding, *encoding) != *encoding) {
         sentences.push_back(msg("All its text files are read as {}.", encoding->empty() ? "UTF-8" : *encoding));
     }
     project = withMappedPaths(std::move(project), absolutePath);
     forgetRecordsOf(entry, project);
-    if (saveProject(withRecordedNewInputs(std::move(project), job), path) == before) {
+    const Words kept = recordedPaths(project);
+    if (saveProject(withRenewedInputs(std::move(project), kept, earlier, job), path) == before) {
         return msg("{} already holds {}.", path, entry.what);
     }
     return joinMessages(sentences);

@@ -17,6 +17,8 @@ struct ProjectEntry {
     /// Gets the project as it is at the time of saving, and may give it relative paths. Returns what the user should
     /// know, such as what it has replaced. Throws `Error`.
     std::function<Message(Project&, const Job&)> putInto;
+    /// May be unset. Says why the project is to stay as it is; empty if the entry can go in.
+    std::function<Message(const Project&)> whyLeftOut;
 };
 
 /// Throws `Error`, which says how to make one.

@@ -25,6 +25,8 @@ struct Assessment {
         std::optional<double> limit;
         /// Its name among the problems, if accepting the subject's other problems must not cover it.
         std::string problem;
+        /// Where the figure is only the worst of many values: how many are over the limit. NaN until they are counted.
+        std::optional<double> extent;
     };
 
     /// Something that was missing, unreadable, unpaired, guessed, cut short or skipped. It prevents a pass.

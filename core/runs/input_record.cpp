@@ -30,6 +30,9 @@ constexpr std::size_t mostEntriesListed = 100'000;
 constexpr int deepestFolder = 32;
 constexpr std::string_view folderMark = "folder:";
 
+/// More would delay the start of a run too much.
+constexpr std::uint64_t mostBytesReadWhole = 4096 * mebibyte;
+
 struct Member {
     std::string name;
     std::uint64_t size = 0;
@@ -123,9 +126,14 @@ InputRecord recordMembers(const std::string& folder, const std::vector<Member>& 
     return {bytes, std::string(folderMark) + digestOf(std::move(listing))};
 }
 
-/// As a folder that holds just what matches.
-std::optional<InputRecord> recordPattern(const std::string& pattern, const Job& job) {
-    const std::size_t start = pattern.rfind('/', pattern.find('*')) + 1;
+/// With its slash.
+std::string folderOfPattern(const std::string& pattern) {
+    return pattern.substr(0, pattern.rfind('/', pattern.find('*')) + 1);
+}
+
+/// As of a folder that holds just what matches.
+std::vector<Member> membersOfPattern(const std::string& pattern, const Job& job) {
+    const std::size_t start = folderOfPattern(pattern).size();
     std::vector<Member> members;
     std::size_t entriesLeft = mostEntriesListed;
     for (const PatternMatch& match : matchPattern(pattern)) {
@@ -135,8 +143,27 @@ std::optional<InputRecord> recordPattern(const std::string& pattern, const Job& 
             members.push_back({match.path.substr(start), stampOf(match.path).size});
         }
     }
-    return members.empty() ? std::nullopt
-                           : std::optional(recordMembers(pattern.substr(0, start) + ".", members, PathRole::Data, job));
+    return members;
+}
+
+std::string markOfDates(const Words& files) {
+    std::string dates;
+    for (const std::string& file : files) {
+        dates += std::to_string(stampOf(file).modifiedNanoseconds) + '\n';
+    }
+    return shortMark(dates);
+}
+
+std::string digestOfAll(const Words& files, const Job& job) {
+    std::string digests;
+    for (const std::string& file : files) {
+        try {
+            digests += sha256(*openFile(file), job);
+        } catch (const Error&) {
+            digests += "unreadable";
+        }
+    }
+    return digestOf(std::move(digests));
 }
 
 }  // namespace
@@ -147,7 +174,10 @@ std::optional<InputRecord> recordInput(const std::string& path, PathRole role, c
             return recordMembers(path, membersOf(path, role, job), role, job);
         }
         if (isPattern(path)) {
-            return recordPattern(path, job);
+            const std::vector<Member> members = membersOfPattern(path, job);
+            return members.empty()
+                       ? std::nullopt
+                       : std::optional(recordMembers(folderOfPattern(path) + ".", members, PathRole::Data, job));
         }
         // Opening a pipe would wait for its writer.
         if (std::error_code ignored; !fs::is_regular_file(path, ignored)) {
@@ -160,6 +190,51 @@ std::optional<InputRecord> recordInput(const std::string& path, PathRole role, c
     } catch (const Error&) {
         return std::nullopt;
     }
+}
+
+std::optional<InputRecord> recordWholeInput(const std::string& path, const Job& job) try {
+    std::optional<InputRecord> record = recordInput(path, PathRole::Data, job);
+    const Words files = record ? filesOfInput(path, PathRole::Data, job) : Words();
+    if (record && (record->bytes > (isOfFolder(*record) ? largestWholeFolder : largestWholeFile) ||
+                   files.size() > mostMembersWhole)) {
+        record->dates = markOfDates(files);
+        record->wholeDigest = record->bytes <= mostBytesReadWhole ? digestOfAll(files, job) : "";
+    }
+    return record;
+} catch (const Error&) {
+    return std::nullopt;
+}
+
+std::optional<InputRecord> recordInputAgain(const std::string& path, const InputRecord& then, const Job& job) try {
+    std::optional<InputRecord> now = recordInput(path, PathRole::Data, job);
+    if (!now || now->bytes != then.bytes || now->digest != then.digest) {
+        return now;
+    }
+    if (then.dates.empty()) {
+        return then;
+    }
+    const Words files = filesOfInput(path, PathRole::Data, job);
+    now->dates = markOfDates(files);
+    if (now->dates == then.dates) {
+        return then;
+    }
+    now->wholeDigest = then.wholeDigest.empty() ? "" : digestOfAll(files, job);
+    return !now->wholeDigest.empty() && now->wholeDigest == then.wholeDigest ? then : *now;
+} catch (const Error&) {
+    return std::nullopt;
+}
+
+std::vector<std::string> filesOfInput(const std::string& path, PathRole role, const Job& job) {
+    const bool isWholeFolder = isFolder(path);
+    if (!isWholeFolder && !isPattern(path)) {
+        return {path};
+    }
+    const std::string folder = isWholeFolder ? path + "/" : folderOfPattern(path);
+    std::vector<std::string> files;
+    for (const Member& member : isWholeFolder ? membersOf(path, role, job) : membersOfPattern(path, job)) {
+        files.push_back(folder + member.name);
+    }
+    return files;
 }
 
 std::string shortMark(const std::string& text) {

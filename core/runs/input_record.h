@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/base/job.h"
 #include "core/request/value.h"
@@ -16,12 +18,27 @@ struct InputRecord {
     std::uint64_t bytes = 0;
     /// Of the content, so that copying the folder changes nothing.
     std::string digest;
+    /// Only where a run's digest is sampled: a mark of the files' dates, and the digest of all their content.
+    std::string dates;
+    std::string wholeDigest;
+    /// Only in a project: the code that a given result was recorded beside. `code_marks.h` has the keys.
+    std::map<std::string, std::string> code;
 
     bool operator==(const InputRecord&) const = default;
 };
 
 /// Reads a bounded part of large data; docs/projects.md says which. Nothing if it is missing or cannot be read.
 std::optional<InputRecord> recordInput(const std::string& path, PathRole role, const Job& job);
+
+/// For data in which no change may be missed. It reads all of it, up to a limit beyond which only the dates tell.
+std::optional<InputRecord> recordWholeInput(const std::string& path, const Job& job);
+
+/// `then` itself if the data is unchanged, and nothing if it is missing. Large data is read whole only if its dates
+/// have changed.
+std::optional<InputRecord> recordInputAgain(const std::string& path, const InputRecord& then, const Job& job);
+
+/// The files that the record of a file, a folder or a pattern stands for. Throws `Error`.
+std::vector<std::string> filesOfInput(const std::string& path, PathRole role, const Job& job);
 
 bool isOfFolder(const InputRecord& record);
 

@@ -153,7 +153,7 @@ RunSources recordSources(const RunPlan& plan, const UploadList& list, const std:
     paths.insert(paths.end(), plan.settingsFiles.begin(), plan.settingsFiles.end());
     for (const std::string& path : paths) {
         job.throwIfCancelled();
-        if (const std::optional<InputRecord> record = recordInput(path, PathRole::Data, job.silent())) {
+        if (const std::optional<InputRecord> record = recordWholeInput(path, job.silent())) {
             sources.records[path] = *record;
         }
     }
@@ -167,6 +167,9 @@ Json toJson(const std::optional<RunSources>& sources) {
     Json files = Json::array();
     for (const auto& [path, record] : sources->records) {
         files.push_back({{"path", path}, {"bytes", record.bytes}, {"digest", record.digest}});
+        if (!record.dates.empty()) {
+            files.back().update({{"dates", record.dates}, {"whole_digest", record.wholeDigest}});
+        }
     }
     return {{"run_folder", sources->runFolder}, {"unrecorded", sources->unrecorded}, {"files", files}};
 }
@@ -177,7 +180,8 @@ std::optional<RunSources> runSourcesFromJson(const Json& json) {
     }
     RunSources sources{.runFolder = json.at("run_folder"), .unrecorded = json.at("unrecorded")};
     for (const Json& file : json.at("files")) {
-        sources.records[file.at("path")] = {file.at("bytes"), file.at("digest")};
+        sources.records[file.at("path")] = {file.at("bytes"), file.at("digest"), file.value("dates", ""),
+                                            file.value("whole_digest", "")};
     }
     return sources;
 }
@@ -206,7 +210,7 @@ std::vector<std::string> codeUnlikeTheSwept(const RunRecord& run, const std::str
     }
     for (const auto& [path, record] : run.sources->records) {
         if (liesWithin(path, swept) && languageOfPath(path) != SourceLanguage::Other &&
-            recordInput(tree + path.substr(swept.size()), PathRole::Data, job.silent()) != record) {
+            recordInputAgain(tree + path.substr(swept.size()), record, job.silent()) != record) {
             unlike.push_back(path.substr(swept.size() + 1));
         }
     }
@@ -229,9 +233,10 @@ SourceChanges findSourceChanges(const RunRecord& run, const Job& job) {
         for (const auto& [then, record] : run.sources->records) {
             job.throwIfCancelled();
             const std::string path = placeOfSource(run, then);
-            if (const std::optional<InputRecord> now = recordInput(path, PathRole::Data, job.silent()); now != record) {
+            if (const std::optional<InputRecord> now = recordInputAgain(path, record, job.silent()); now != record) {
                 (now ? changes.changed : changes.missing).push_back(path);
-                changes.mark += fileName(path) + (now ? now->digest : "");
+                changes.mark += fileName(path) +
+                                (now ? now->digest + (now->wholeDigest.empty() ? now->dates : now->wholeDigest) : "");
             }
         }
     }

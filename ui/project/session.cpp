@@ -240,13 +240,12 @@ void ProjectSession::save(const std::string& path, const std::string& dropped) {
     const std::optional<std::vector<InputProblem>> known = isChecked_ ? std::optional(problems_) : std::nullopt;
     saver_.start([this, project = current(), path = absolutePath(path), known, dropped, changes = otherChanges_](
                      const Job& job, const JobRunner::Deliver& deliver) {
-        Project recorded = withRecordedInputs(project, job);
         // Saving does not settle a changed input: it is named until the user decides.
+        std::vector<std::string> unsettled;
         for (const InputProblem& problem : known ? *known : checkInputs(project, job)) {
-            if (const auto old = project.inputs.find(problem.path); old != project.inputs.end()) {
-                recorded.inputs[problem.path] = old->second;
-            }
+            unsettled.push_back(problem.path);
         }
+        const Project recorded = withRenewedInputs(project, unsettled, project.inputs, job);
         // Written on delivery, so that a superseded save cannot overwrite a later one.
         deliver([this, recorded, path, dropped, changes,
                  lock = std::make_shared<std::optional<ProjectLock>>(std::in_place, path, job)] {

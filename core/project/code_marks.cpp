@@ -1,0 +1,196 @@
+#include "core/project/code_marks.h"
+
+#include <fnmatch.h>
+
+#include "core/base/error.h"
+#include "core/base/strings.h"
+#include "core/io/files.h"
+#include "core/porting/project_tree.h"
+#include "core/project/project_paths.h"
+#include "core/runs/record.h"
+
+namespace npuwb {
+namespace {
+
+constexpr const char* sourcesMarkKey = "sources";
+constexpr const char* portedMarkKey = "ported";
+constexpr const char* optionsMarkKey = "options";
+
+struct CodeFolder {
+    std::string key;
+    std::string path;
+    /// The one that it was ported from or to; empty if there is none.
+    std::string counterpart;
+};
+
+std::vector<CodeFolder> codeFoldersOf(const Project& project) {
+    if (!project.port || !project.port->isComplete()) {
+        return {};
+    }
+    const std::string& sources = project.port->input;
+    const std::string& tree = project.portedTree;
+    return {{sourcesMarkKey, sources, tree == sources ? "" : tree},
+            {portedMarkKey, tree, tree == sources ? "" : sources}};
+}
+
+bool hasWordAmong(const std::string& name, std::initializer_list<std::string_view> wanted) {
+    return std::ranges::any_of(wordsOf(lowerCase(name)), [&](std::string_view word) {
+        return isAnyOf(word, wanted) || (word.ends_with('s') && isAnyOf(word.substr(0, word.size() - 1), wanted));
+    });
+}
+
+/// Scripts write their results in these formats too, so the name has to tell.
+bool isSettingsFileOf(const CodeFolder& folder, const std::string& name) {
+    const std::string extension = fileExtension(name);
+    const bool isOftenWritten = isAnyOf(extension, {".json", ".pbtxt"});
+    if (!isOftenWritten &&
+        !isAnyOf(extension, {".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".config", ".gin", ".sh"})) {
+        return false;
+    }
+    if (extension == ".sh") {
+        return true;
+    }
+    const std::string above = name.substr(0, name.size() - fileName(name).size());
+    if (hasWordAmong(above, {"out", "output", "result", "log", "wandb", "mlrun"}) || name.ends_with(".pdf.json")) {
+        return false;
+    }
+    const auto saysSettings = [](const std::string& part) {
+        return std::ranges::any_of(
+            Words{"conf", "cfg", "param", "setting", "option", "keep_dtype", "mixlist", "ops_info", "switch"},
+            [&](const std::string& word) { return contains(lowerCase(part), word); });
+    };
+    const std::string stem = fileStem(name);
+    if (hasWordAmong(stem, {"out", "output", "result", "log", "metric", "score", "pred", "prediction", "history",
+                            "summary", "report", "timing", "stat", "loss", "confusion", "confidence"})) {
+        return hasWordAmong(stem, {"config", "cfg", "param", "hparam", "setting", "option"});
+    }
+    return !isOftenWritten || saysSettings(above + stem) ||
+           (!folder.counterpart.empty() && pathExists(folder.counterpart + "/" + name));
+}
+
+void addSettingsMarks(const CodeFolder& folder, const Words& data, CodeMarks& marks, const Job& job) {
+    // What the project reads as data, what runs wrote, and a ported tree inside the sources.
+    Words apart = data;
+    if (!folder.counterpart.empty()) {
+        apart.push_back(realPath(folder.counterpart));
+    }
+    const std::string root = realPath(folder.path);
+    std::erase_if(apart, [&](const std::string& path) { return path == root || !liesWithin(path, root); });
+    for (const TreeEntry& entry : walkProject(folder.path, job).entries) {
+        const std::string path = root + "/" + entry.path;
+        const auto holdsIt = [&](const std::string& other) {
+            return liesWithin(path, other) ||
+                   ::fnmatch(other.c_str(), path.c_str(), FNM_PATHNAME | FNM_LEADING_DIR) == 0;
+        };
+        if (entry.kind == TreeEntry::Kind::Folder) {
+            if (isRunFolder(path)) {
+                apart.push_back(path);
+            }
+        } else if (isSettingsFileOf(folder, entry.path) && std::ranges::none_of(apart, holdsIt)) {
+            if (const std::optional<InputRecord> record = recordInput(path, PathRole::Data, job)) {
+                marks[folder.key + "/" + entry.path] = shortMark(record->digest);
+            }
+        }
+    }
+}
+
+std::string markOfNumerics(const PortRequest& port) {
+    return shortMark(
+        toText(toJsonWithoutDefaults(PortRequest{.mode = port.mode, .options = port.options, .kept = port.kept}), -1));
+}
+
+std::optional<CodeChange> changeOfFolder(const CodeFolder& folder, const CodeMarks& then, const CodeMarks& now,
+                                         const Job& job) {
+    CodeChange change{.mark = now.at(folder.key)};
+    std::vector<Message> names;
+    Words files;
+    if (then.at(folder.key) != now.at(folder.key)) {
+        names.push_back(msg("the code in {}", fileName(folder.path)));
+        files = filesOfInput(folder.path, PathRole::Sources, job);
+    }
+    Words settings;
+    for (const auto& [key, mark] : then) {
+        if (!key.starts_with(folder.key + "/")) {
+            continue;
+        }
+        const std::string name = key.substr(folder.key.size());
+        const auto present = now.find(key);
+        // One that is there without a mark has turned out to be data.
+        if (present == now.end() ? !pathExists(folder.path + name) : present->second != mark) {
+            settings.push_back(fileName(folder.path) + name);
+            files.push_back(folder.path + name);
+            change.mark += key + (present == now.end() ? "" : present->second);
+        }
+    }
+    if (!settings.empty()) {
+        names.push_back(listOf(settings, 4));
+    }
+    for (const std::string& file : files) {
+        change.date = std::max(change.date, stampOf(file).modifiedNanoseconds);
+    }
+    change.what = joinMessages(names, ", ");
+    return names.empty() ? std::nullopt : std::optional(change);
+}
+
+}  // namespace
+
+CodeMarks presentCodeMarks(const Project& project, const Job& job) {
+    Words data;
+    forEachPath(project, [&](const std::string& path, PathUse use) {
+        if (use.role == PathRole::Data) {
+            data.push_back(realPath(path));
+        }
+    });
+    CodeMarks marks;
+    for (const CodeFolder& folder : codeFoldersOf(project)) {
+        if (const std::optional<InputRecord> record = recordInput(folder.path, PathRole::Sources, job.silent());
+            record && isOfFolder(*record)) {
+            marks[folder.key] = record->digest;
+            addSettingsMarks(folder, data, marks, job.silent());
+        }
+    }
+    if (!marks.empty()) {
+        marks[optionsMarkKey] = markOfNumerics(*project.port);
+    }
+    return marks;
+}
+
+bool coverAllCode(const CodeMarks& marks, const Project& project) {
+    return !marks.empty() && std::ranges::all_of(codeFoldersOf(project), [&](const CodeFolder& folder) {
+        return folder.path.empty() || marks.contains(folder.key);
+    });
+}
+
+CodeMarks codeMarksOfRecords(const Project& project) {
+    CodeMarks marks;
+    for (const CodeFolder& folder : codeFoldersOf(project)) {
+        if (const auto record = project.inputs.find(folder.path); record != project.inputs.end()) {
+            marks[folder.key] = record->second.digest;
+        }
+    }
+    return marks;
+}
+
+std::vector<CodeChange> findCodeChanges(const Project& project, const CodeMarks& then, const CodeMarks& now,
+                                        const Job& job) {
+    std::vector<CodeChange> changes;
+    for (const CodeFolder& folder : codeFoldersOf(project)) {
+        if (then.contains(folder.key) && now.contains(folder.key)) {
+            if (const std::optional<CodeChange> change = changeOfFolder(folder, then, now, job.silent())) {
+                changes.push_back(*change);
+            }
+        }
+    }
+    if (!now.contains(optionsMarkKey)) {
+        return changes;
+    }
+    const std::string& options = now.at(optionsMarkKey);
+    if (then.contains(portedMarkKey) && project.portedTree.empty()) {
+        changes.push_back({msg("the port, which is not written yet"), options});
+    } else if (!then.contains(portedMarkKey) && then.contains(optionsMarkKey) && then.at(optionsMarkKey) != options) {
+        changes.push_back({msg("the port's options"), options});
+    }
+    return changes;
+}
+
+}  // namespace npuwb

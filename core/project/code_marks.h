@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/project/project.h"
+
+namespace npuwb {
+
+/// What tells one state of a project's code from another, wherever it lies. The keys are saved in project files:
+/// "sources" and "ported" for the code of each folder, "sources/NAME" and "ported/NAME" for each of its settings files,
+/// and "options" for the numerics that the port is given.
+using CodeMarks = std::map<std::string, std::string>;
+
+/// Without the marks of a folder that cannot be read. Empty without a port.
+CodeMarks presentCodeMarks(const Project& project, const Job& job);
+
+/// Whether no folder of the project is left out.
+bool coverAllCode(const CodeMarks& marks, const Project& project);
+
+/// As much as the digests of the two folders tell, which is all that version 1 has.
+CodeMarks codeMarksOfRecords(const Project& project);
+
+/// Of the sources, or of the ported code.
+struct CodeChange {
+    /// Names the folder or its files.
+    Message what;
+    /// Differs after each further change.
+    std::string mark;
+    /// In nanoseconds; 0 if no file tells.
+    std::int64_t date = 0;
+};
+
+/// Settings files that were added do not count, as a script may write its own.
+std::vector<CodeChange> findCodeChanges(const Project& project, const CodeMarks& then, const CodeMarks& now,
+                                        const Job& job);
+
+}  // namespace npuwb
