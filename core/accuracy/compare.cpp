@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/accuracy/diagnosis/swapped_outputs.h"
+#include "core/accuracy/dropped_files.h"
 #include "core/accuracy/labels.h"
 #include "core/accuracy/output_settings.h"
 #include "core/accuracy/pairing/input_pairs.h"
@@ -37,6 +38,11 @@ std::vector<InputPointer> openInputs(const std::vector<std::string>& paths, cons
 
 void chooseMode(Comparison& comparison, const CandidateRequest& candidate, const std::string& reference) {
     const PrecisionMode* guess = guessPrecisionMode(candidate.path, reference);
+    // With the sides swapped it is the reference that names the mode, and the pair must not get a looser limit.
+    if (guess == nullptr && referenceScore(candidate.path) > referenceScore(reference)) {
+        const PrecisionMode* other = guessPrecisionMode(reference, candidate.path);
+        guess = other != nullptr && other->tier.tolerance < defaultPrecisionMode().tier.tolerance ? other : nullptr;
+    }
     comparison.mode = candidate.mode     ? &precisionMode(*candidate.mode)
                       : guess != nullptr ? guess
                                          : &defaultPrecisionMode();
@@ -181,7 +187,7 @@ private:
         const Comparison* earlier =
             place ? &*std::ranges::find(previous_->comparisons, *place, &Comparison::candidate) : nullptr;
         const std::vector<OutputNature> natures =
-            naturesOf(pairs.paired, request_, labels_ ? &*labels_ : nullptr, job_);
+            naturesOf(pairs.paired, request_, namesOfOutputs(pairs), labels_ ? &*labels_ : nullptr, job_);
         Comparison common{.candidate = index, .input = input, .referenceInput = result_.reference, .name = name};
         chooseMode(common, request_.candidates[index], request_.reference);
         for (std::size_t i = 0; i < pairs.paired.size(); ++i) {
@@ -208,7 +214,8 @@ private:
 
     void judge(std::size_t candidate) {
         const std::span<Comparison> outputs = outputsOf(candidate);
-        chooseTolerances(outputs, request_);
+        const OutputNames names = namesOfOutputs(*result_.pairings[candidate]);
+        chooseTolerances(outputs, request_, names);
         for (Comparison& one : outputs) {
             const Metrics& metrics = one.metrics();
             if (metrics.floorIsApproximate &&
@@ -217,7 +224,7 @@ private:
                     measureOutput(one.measured->aligned, one.nature(), job_, true));
             }
         }
-        for (const Criterion& unused : chooseCriteria(outputs, request_)) {
+        for (const Criterion& unused : chooseCriteria(outputs, request_, names)) {
             const bool isOfOmitted = std::ranges::any_of(result_.notCompared, [&](const NotCompared& one) {
                 return one.candidate == candidate &&
                        (unused.key.empty() ? one.why <= Omission::Unreadable : keyCovers(unused.key, one.output));

@@ -53,7 +53,10 @@ CompareRequest withDroppedFiles(CompareRequest request, std::vector<std::string>
     const auto best = std::ranges::max_element(paths, {}, referenceScore);
     if (best != paths.end()) {
         const int score = referenceScore(*best);
-        if (score > 0 && paths.size() > 1 && !request.reference.empty()) {
+        // A lone reference takes the place of a file that was only taken for one.
+        const bool isSecondReference =
+            score >= 4 && request.isComplete() && referenceScore(request.reference) > 0 && *best != request.reference;
+        if (isSecondReference || (score > 0 && paths.size() > 1 && !request.reference.empty())) {
             request = {};
         }
         const bool needsOne =

@@ -11,7 +11,7 @@ namespace npuwb {
 int referenceScore(const std::string& path);
 
 /// The request after `paths` are dropped on it. Names decide which file is the reference and which holds labels;
-/// a new reference with candidates of its own starts a new comparison. The result may still lack a side.
+/// a second reference, or one with candidates of its own, starts a new comparison. The result may still lack a side.
 CompareRequest withDroppedFiles(CompareRequest request, std::vector<std::string> paths);
 
 /// The first file of another model does not fit the comparison that is `held`, so its request has `failed`. If `paths`

@@ -7,18 +7,19 @@
 namespace npuwb {
 namespace {
 
-/// A setting for an output of a folder or a pattern may name the array inside its files.
-bool isMeant(const std::string& key, const std::string& output, const AlignedPair& pair) {
-    return keyCovers(key, output) || key == pair.referenceKey;
+/// The whole name of an output means that one alone. Another key may name a group, or the array inside several files.
+bool isMeant(const std::string& key, const std::string& output, const AlignedPair& pair, const OutputNames& names) {
+    return names.contains(key) ? key == output : keyCovers(key, output) || key == pair.referenceKey;
 }
 
 /// The last one for this output, or else the last one for all.
 template <typename Setting>
-const Keyed<Setting>* settingFor(const std::vector<Keyed<Setting>>& settings, const PairedOutput& output) {
+const Keyed<Setting>* settingFor(const std::vector<Keyed<Setting>>& settings, const PairedOutput& output,
+                                 const OutputNames& names) {
     const Keyed<Setting>* found = nullptr;
     for (const Keyed<Setting>& setting : settings) {
         if (setting.key.empty() ? found == nullptr || found->key.empty()
-                                : isMeant(setting.key, output.name, *output.pair)) {
+                                : isMeant(setting.key, output.name, *output.pair, names)) {
             found = &setting;
         }
     }
@@ -57,14 +58,14 @@ bool hasClasses(const OutputNature& nature) {
 }
 
 /// Logits look like any values, so only their key and what the user asks about them tell.
-void recogniseLogits(const PairedOutput& output, const CompareRequest& request, const Array* labels, bool mayGuess,
-                     OutputNature& nature) {
+void recogniseLogits(const PairedOutput& output, const CompareRequest& request, const OutputNames& names,
+                     const Array* labels, bool mayGuess, OutputNature& nature) {
     const auto isAsked = [&](const std::string& key) {
-        return key.empty() ? mayGuess : isMeant(key, output.name, *output.pair);
+        return key.empty() ? mayGuess : isMeant(key, output.name, *output.pair, names);
     };
     std::optional<OutputKind> kind = labels != nullptr && mayGuess ? kindByLabels(*output.pair, *labels) : std::nullopt;
     Message reason = msg("the labels fit it");
-    if (const auto* threshold = settingFor(request.standards.thresholds, output);
+    if (const auto* threshold = settingFor(request.standards.thresholds, output, names);
         threshold != nullptr && isAsked(threshold->key)) {
         kind = OutputKind::MultiLabel;
         reason = msg("it has a threshold");
@@ -97,10 +98,10 @@ bool isAllAboutIds(std::span<const Comparison> outputs, const CompareRequest& re
            std::ranges::none_of(request.outputs, [](const auto& entry) { return entry.second.excluded; });
 }
 
-std::optional<double> ownTolerance(const Comparison& one, const CompareRequest& request) {
+std::optional<double> ownTolerance(const Comparison& one, const CompareRequest& request, const OutputNames& names) {
     std::optional<double> own;
     for (const auto& [key, rule] : request.outputs) {
-        own = rule.tolerance && isMeant(key, one.output, one.aligned()) ? rule.tolerance : own;
+        own = rule.tolerance && isMeant(key, one.output, one.aligned(), names) ? rule.tolerance : own;
     }
     const auto exact = request.outputs.find(one.output);
     return exact != request.outputs.end() && exact->second.tolerance ? exact->second.tolerance : own;
@@ -108,13 +109,20 @@ std::optional<double> ownTolerance(const Comparison& one, const CompareRequest& 
 
 }  // namespace
 
+OutputNames namesOfOutputs(const OutputPairs& pairs) {
+    OutputNames names;
+    std::ranges::transform(pairs.paired, std::inserter(names, names.end()), &PairedOutput::name);
+    std::ranges::transform(pairs.omitted, std::inserter(names, names.end()), &OmittedOutput::name);
+    return names;
+}
+
 std::vector<OutputNature> naturesOf(const std::vector<PairedOutput>& outputs, const CompareRequest& request,
-                                    const Array* labels, const Job& job) {
+                                    const OutputNames& names, const Array* labels, const Job& job) {
     std::vector<OutputNature> natures;
     for (const PairedOutput& output : outputs) {
         const AlignedPair& pair = *output.pair;
         natures.push_back(findNature(pair.tensors, pair.words != nullptr, job));
-        const auto* kind = settingFor(request.standards.kinds, output);
+        const auto* kind = settingFor(request.standards.kinds, output, names);
         // Ids beside other outputs keep their kind, unless they are named.
         const bool isSet = kind != nullptr && !pair.words &&
                            (!kind->key.empty() || outputs.size() == 1 || natures.back().kind != OutputKind::Ids);
@@ -134,10 +142,10 @@ std::vector<OutputNature> naturesOf(const std::vector<PairedOutput>& outputs, co
     bool hasThreshold = false;
     for (std::size_t i = 0; i < outputs.size(); ++i) {
         if (!natures[i].isSetByUser && natures[i].rule == DecisionRule::None) {
-            recogniseLogits(outputs[i], request, labels,
+            recogniseLogits(outputs[i], request, names, labels,
                             mayGuess && mayHoldScores(outputs[i].name, *outputs[i].pair, isAlone), natures[i]);
         }
-        if (const auto* threshold = settingFor(request.standards.thresholds, outputs[i]);
+        if (const auto* threshold = settingFor(request.standards.thresholds, outputs[i], names);
             threshold != nullptr && natures[i].rule == DecisionRule::Threshold) {
             if (natures[i].isProbability && (threshold->value < 0 || threshold->value >= 1)) {
                 throw Error(
@@ -157,17 +165,18 @@ std::vector<OutputNature> naturesOf(const std::vector<PairedOutput>& outputs, co
     return natures;
 }
 
-void chooseTolerances(std::span<Comparison> outputs, const CompareRequest& request) {
+void chooseTolerances(std::span<Comparison> outputs, const CompareRequest& request, const OutputNames& names) {
     const bool reachesIds = isAllAboutIds(outputs, request);
     for (Comparison& one : outputs) {
-        const std::optional<double> own = ownTolerance(one, request);
+        const std::optional<double> own = ownTolerance(one, request, names);
         const std::optional<double> users = own || (holdsIds(one) && !reachesIds) ? own : request.tolerance;
         one.toleranceIsUsers = users && !one.aligned().words;
         one.tolerance = one.toleranceIsUsers ? *users : holdsIds(one) ? 0 : one.mode->tier.tolerance;
     }
 }
 
-std::vector<Criterion> chooseCriteria(std::span<Comparison> outputs, const CompareRequest& request) {
+std::vector<Criterion> chooseCriteria(std::span<Comparison> outputs, const CompareRequest& request,
+                                      const OutputNames& names) {
     const bool reachesIds = isAllAboutIds(outputs, request);
     const bool isAlone = std::ranges::count_if(outputs, std::not_fn(holdsIds)) == 1;
     // Ids beside them, such as lengths, must not stand in for scores whose decisions are unknown.
@@ -184,7 +193,7 @@ std::vector<Criterion> chooseCriteria(std::span<Comparison> outputs, const Compa
                                          mayHoldScores(one.output, one.aligned(), isAlone) ||
                                          (one.nature().rule == DecisionRule::Neighbour &&
                                           std::ranges::none_of(outputs, hasClasses, &Comparison::nature));
-            const bool isForIt = !criterion.key.empty() ? isMeant(criterion.key, one.output, one.aligned())
+            const bool isForIt = !criterion.key.empty() ? isMeant(criterion.key, one.output, one.aligned(), names)
                                  : isAboutDecisions(criterion.measure) ? hasOwnDecisions
                                                                        : !holdsIds(one) || reachesIds;
             if (isForIt && hasFigure(*one.measured, criterion.measure, one.classification.has_value())) {
@@ -197,8 +206,8 @@ std::vector<Criterion> chooseCriteria(std::span<Comparison> outputs, const Compa
     for (Comparison& one : outputs) {
         // Only criteria that name an output set aside the user's tolerance for all outputs.
         one.toleranceHoldsBesideCriteria =
-            one.toleranceIsUsers &&
-            (ownTolerance(one, request) || std::ranges::all_of(one.criteria, &std::string::empty, &Criterion::key));
+            one.toleranceIsUsers && (ownTolerance(one, request, names) ||
+                                     std::ranges::all_of(one.criteria, &std::string::empty, &Criterion::key));
     }
     return unused;
 }

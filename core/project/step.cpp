@@ -31,8 +31,8 @@ StepDefinition requestStep(WorkStep step, const char* id, const Message& title, 
 std::span<const StepDefinition> stepDefinitions() {
     using enum WorkStep;
     static const std::vector<StepDefinition> steps = {
-        {Environment, "environment", msg("Environment"), msg("Choose the host in the side bar, and run the checks."),
-         environmentKeys, assessEnvironmentStep, true},
+        {Environment, "environment", msg("Environment"), msg("Choose the host, and run the checks."), environmentKeys,
+         assessEnvironmentStep, true},
         {Port, "port", msg("Port"), msg("Drop the folder of a TensorFlow project."), portKeys, assessPortStep, true},
         {Configure, "configure", msg("Configure"),
          msg("Choose a precision mode or a preset, or keep the adapter's defaults."), configureKeys,

@@ -131,7 +131,7 @@ void AccuracyPage::refresh() {
     }
     shown_ = result;
     // Before the views are shown, so that none of them reads the result before.
-    verdicts_->display(result);
+    verdicts_->display(result, chosenMode());
     result ? showResult(*result) : showEmptyState();
     views_->setCurrentIndex(result ? 1 : 0);
     showHeadline();

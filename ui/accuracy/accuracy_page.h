@@ -30,7 +30,7 @@ public:
 protected:
     CompareRequest withDropped(const CompareRequest& request, const std::vector<std::string>& paths) const override;
     QString recentTitleOf(const CompareResult& result) const override;
-    void chosenModeChanged() override { showHeadline(); }
+    void chosenModeChanged() override { refresh(); }
     void resizeEvent(QResizeEvent* event) override;
 
 private:

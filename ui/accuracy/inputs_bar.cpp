@@ -75,9 +75,11 @@ void InputsBar::refresh() {
              request.labels.value_or(msg("True classes, to report each side's accuracy").text()));
     clearLabels_->setVisible(request.labels.has_value());
     const Tensor& reference = result->comparisons.front().tensors().reference;
-    shape_->setText(result->hasSeveralOutputs()
-                        ? QString()
-                        : toQt(formatShape(reference.shape()) + " " + std::string(dtypeName(reference.dtype()))));
+    shape_->setText(result->hasSeveralOutputs() ? QString()
+                                                : toQt(formatShape(reference.shape()) + " " +
+                                                       (result->comparisons.front().aligned().words
+                                                            ? msg("text").text()
+                                                            : std::string(dtypeName(reference.dtype())))));
     refreshKeys();
 }
 

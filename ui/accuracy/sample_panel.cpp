@@ -4,6 +4,7 @@
 #include <QDoubleSpinBox>
 #include <QKeyEvent>
 #include <QPushButton>
+#include <QScrollArea>
 #include <QStackedLayout>
 #include <QToolButton>
 
@@ -34,7 +35,7 @@ SamplePanel::SamplePanel(JobRunner* runner, JobRunner* imageRunner)
     number_->setDecimals(0);
     number_->setButtonSymbols(QAbstractSpinBox::NoButtons);
     number_->setAlignment(Qt::AlignRight);
-    number_->setAccessibleName(say("Sample"));
+    number_->setAccessibleName(say("Samples"));
     connect(number_, &QDoubleSpinBox::valueChanged, this, [this](double number) {
         isPicked_ = true;
         read({static_cast<std::size_t>(number)});
@@ -64,7 +65,13 @@ SamplePanel::SamplePanel(JobRunner* runner, JobRunner* imageRunner)
     column->setContentsMargins(6, 4, 4, 0);
     column->addLayout(views_);
     // Only now, since a stack shows its first widget, and one without a parent is a window.
-    for (QWidget* view : std::initializer_list<QWidget*>{bars_, table_, images_}) {
+    auto* scroll = new QScrollArea;
+    scroll->setWidgetResizable(true);
+    scroll->setWidget(bars_);
+    // The arrow keys step through the samples.
+    scroll->setFocusPolicy(Qt::NoFocus);
+    bars_->setFocusPolicy(Qt::NoFocus);
+    for (QWidget* view : std::initializer_list<QWidget*>{scroll, table_, images_}) {
         views_->addWidget(view);
     }
     connect(runner, &JobRunner::failed, this, [this] { showScores(ChartRow()); });
@@ -144,8 +151,11 @@ void SamplePanel::showScores(const Block& scores) {
         table_->setTable(*table);
         return views_->setCurrentWidget(table_);
     }
-    bars_->setCharts(std::get<ChartRow>(scores).charts);
-    views_->setCurrentWidget(bars_);
+    const std::vector<ChartData>& charts = std::get<ChartRow>(scores).charts;
+    const auto rows = static_cast<int>(charts.empty() ? 0 : charts.front().bars->labels.size());
+    bars_->setMinimumHeight(fontMetrics().height() * (4 * rows + 22) / 5);
+    bars_->setCharts(charts);
+    views_->setCurrentIndex(0);
 }
 
 void SamplePanel::askAndSave() {

@@ -115,6 +115,8 @@ QLineEdit* StandardsBar::makeField(const char* name, const QString& toolTip, con
         }
         fill();
     });
+    // So that Undo reaches the page.
+    connect(field, &QLineEdit::returnPressed, field, &QWidget::clearFocus, Qt::QueuedConnection);
     return field;
 }
 

@@ -5,6 +5,8 @@
 #include <numeric>
 
 #include "core/accuracy/report/tables.h"
+#include "core/base/strings.h"
+#include "core/project/chosen_mode.h"
 #include "ui/widgets/panels.h"
 #include "ui/widgets/table_view.h"
 
@@ -28,6 +30,11 @@ std::vector<std::string> sortedFiles(CompareRequest request) {
     std::vector<std::string> paths = request.paths();
     std::ranges::sort(paths);
     return paths;
+}
+
+void markAsTried(Cell& verdict) {
+    verdict.text = msg("{} (tried)", verdict.text);
+    verdict.hint = joinMessages({msg("This mode is not the chosen one, so it does not count."), verdict.hint});
 }
 
 }  // namespace
@@ -62,13 +69,15 @@ std::size_t VerdictsPanel::placeToSelect(const CompareResult& next) const {
     const auto fitness = [&](const Comparison& one) {
         const bool isKept = hasSameFiles && one.candidate == result_->comparisons[selected_].candidate;
         return std::tuple(isKept || (hasNewCandidate && one.candidate + 1 == next.candidates.size()),
-                          isKept && one.output == result_->comparisons[selected_].output, one.verdict());
+                          isKept && one.output == result_->comparisons[selected_].output, !isOnlyTried(one),
+                          one.verdict());
     };
     return static_cast<std::size_t>(std::ranges::max_element(next.comparisons, {}, fitness) - next.comparisons.begin());
 }
 
-void VerdictsPanel::display(const ResultPointer& result) {
+void VerdictsPanel::display(const ResultPointer& result, const std::string& chosenMode) {
     const QScopedValueRollback filling(isFilling_, true);
+    counted_ = result ? countedCandidates(result->request, chosenMode) : std::vector<std::size_t>();
     selected_ = result ? placeToSelect(*result) : 0;
     result_ = result;
     listed_.clear();
@@ -76,9 +85,21 @@ void VerdictsPanel::display(const ResultPointer& result) {
         return;
     }
     cells_ = result->candidates.size() > 1 && result->hasSeveralOutputs() ? verdictMatrix(*result) : VerdictMatrix();
+    for (std::size_t row = 0; row < cells_.comparisons.size(); ++row) {
+        for (std::size_t column = 0; const std::optional<std::size_t> place : cells_.comparisons[row]) {
+            if (place && isOnlyTried(result->comparisons[*place])) {
+                markAsTried(cells_.table.rows[row][column]);
+            }
+            ++column;
+        }
+    }
     matrix_->setVisible(!cells_.comparisons.empty());
     matrix_->setTable(cells_.table);
     showSelection();
+}
+
+bool VerdictsPanel::isOnlyTried(const Comparison& comparison) const {
+    return !isAmong(comparison.candidate, counted_);
 }
 
 void VerdictsPanel::showRowsUpTo(int most) {
@@ -97,6 +118,12 @@ void VerdictsPanel::showSelection() {
         Table table = summaryRows(comparisonsAt(*result_, listed_), fields);
         if (hasMatrix) {
             table.columns.front().title = Message::verbatim(result_->comparisons[selected_].output);
+        }
+        const auto verdicts = static_cast<std::size_t>(std::ranges::find(fields, Field::Verdict) - fields.begin());
+        for (std::size_t row = 0; verdicts < fields.size() && row < listed_.size(); ++row) {
+            if (isOnlyTried(result_->comparisons[listed_[row]])) {
+                markAsTried(table.rows[row][verdicts]);
+            }
         }
         summary_->setMenuColumn(static_cast<int>(std::ranges::find(fields, Field::Mode) - fields.begin()));
         summary_->setTable(std::move(table));

@@ -18,7 +18,8 @@ public:
     VerdictsPanel();
 
     /// Keeps the selection while the files are the same. Otherwise it selects a new candidate, or the worst.
-    void display(const ResultPointer& result);
+    /// Results in other modes than a chosen one are marked as only tried.
+    void display(const ResultPointer& result, const std::string& chosenMode);
     void showRowsUpTo(int most);
     TableView& summary() const { return *summary_; }
 
@@ -35,11 +36,13 @@ Q_SIGNALS:
 
 private:
     std::size_t placeToSelect(const CompareResult& next) const;
+    bool isOnlyTried(const Comparison& comparison) const;
     void showSelection();
     void chooseCell(const QModelIndex& cell);
 
     ResultPointer result_;
     std::size_t selected_ = 0;
+    std::vector<std::size_t> counted_;
     VerdictMatrix cells_;
     /// The comparison of each row of the summary.
     std::vector<std::size_t> listed_;

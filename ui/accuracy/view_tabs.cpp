@@ -29,7 +29,7 @@ ViewTabs::ViewTabs(const std::function<JobRunner*()>& makeRunner)
     setRole(this, "card");
     tabs_->setObjectName("viewTabs");
     tabs_->addTab(histograms_, say("Errors"));
-    tabs_->addTab(sample_, say("Sample"));
+    tabs_->addTab(sample_, say("Samples"));
     tabs_->addTab(map_, say("Map"));
 
     auto* corner = new QWidget;

@@ -4,7 +4,6 @@
 
 #include "core/base/strings.h"
 #include "ui/charts/canvas.h"
-#include "ui/theme/elision.h"
 #include "ui/theme/text.h"
 
 namespace npuwb::ui {
@@ -16,9 +15,9 @@ public:
     BarPanelsPlot(const ChartData& chart, const ChartLook& chartLook, const QSizeF& chartSize)
         : Plot(chart, chartLook, chartSize) {
         for (const ChartSeries& series : bars_.series) {
-            for (const double value : series.counts) {
-                include(value);
-                valueWidth_ = std::max(valueWidth_, widthOf(toQt(formatNumber(value))) + 8);
+            for (std::size_t row = 0; row < series.counts.size(); ++row) {
+                include(series.counts[row]);
+                valueWidth_ = std::max(valueWidth_, widthOf(textOf(series, row)) + 8);
             }
         }
         for (const ChartMarker& marker : bars_.markers) {
@@ -31,12 +30,11 @@ public:
         area.setTop(area.top() + 0.7 * line);
         rowHeight_ = std::min(area.height() / rows, 1.8 * line);
         area.setHeight(rowHeight_ * rows);
-        y = {rows - 0.5, -0.5, {}, false};
+        qreal widest = 0;
         for (const Message& label : bars_.labels) {
-            y.ticks.push_back({static_cast<double>(y.ticks.size()),
-                               elided(metrics, toQt(label).simplified(), Qt::ElideMiddle, 0.3 * size.width())});
+            widest = std::max(widest, widthOf(toQt(label).simplified()));
         }
-        fitWidth(widestLabel() + 14, 4);
+        fitWidth(std::min(widest, 0.3 * size.width()) + 14, 4);
     }
 
     QRectF areaOf(std::ptrdiff_t row) const override {
@@ -60,7 +58,22 @@ private:
         }
     }
 
+    /// A row gets more digits if a value that stands out would read as the first series' does.
+    QString textOf(const ChartSeries& series, std::size_t row) const {
+        const std::size_t rows = bars_.labels.size();
+        const bool needsDigits = std::ranges::any_of(bars_.standingOut, [&](std::size_t bar) {
+            return bar % rows == row && bar / rows < bars_.series.size() &&
+                   formatNumber(bars_.series[bar / rows].counts[row]) == formatNumber(bars_.series.front().counts[row]);
+        });
+        return toQt(formatNumber(series.counts[row], needsDigits ? NumberStyle::Value : NumberStyle::General));
+    }
+
     void draw(ChartCanvas& canvas) const override {
+        // An axis of Qt Charts would drop labels that stand close.
+        for (std::ptrdiff_t row = 0; const Message& label : bars_.labels) {
+            canvas.text({0, areaOf(row++).center().y() - line / 2, area.left() - 8, line}, toQt(label).simplified(),
+                        theme.text, Qt::AlignRight);
+        }
         for (std::size_t series = 0; series < bars_.series.size(); ++series) {
             drawPanel(canvas, series);
         }
@@ -92,7 +105,7 @@ private:
                                         colour);
             }
             if (rowHeight_ >= 0.7 * line) {
-                canvas.text({left, cell.center().y() - line / 2, numbers - 4, line}, toQt(formatNumber(value)),
+                canvas.text({left, cell.center().y() - line / 2, numbers - 4, line}, textOf(series, row),
                             standsOut ? theme.bad : theme.text, Qt::AlignRight);
             }
         }

@@ -101,8 +101,7 @@ public:
         fitWidth(marginFor(widestLabel()), 2.6 * line + keyLabelWidth_ + 4);
         const std::size_t extent = std::max(map_.xExtent, map_.columns);
         x = indexAxis(extent, area.width() / (widthOf(toQt(formatCount(extent))) + 1.5 * line));
-        nameTicks(x, map_.columnNames, area.width() / (4 * line),
-                  area.width() / std::max<qreal>(static_cast<qreal>(map_.columns), 1) - 6);
+        nameTicks(x, map_.columnNames, area.width() / (4 * line), area.width());
         x.hasGrid = y.hasGrid = false;
     }
 
@@ -127,15 +126,21 @@ public:
     }
 
 private:
-    /// Only if there is room for every name.
+    /// Every name if there is room, else those at the ticks.
     void nameTicks(ChartAxis& axis, const std::vector<std::string>& names, qreal most, qreal width) const {
-        if (names.empty() || static_cast<qreal>(names.size()) > most) {
+        if (names.empty()) {
             return;
         }
-        axis.ticks.clear();
-        for (const std::string& name : names) {
-            axis.ticks.push_back({static_cast<double>(axis.ticks.size()),
-                                  elided(metrics, toQt(Message::verbatim(name)).simplified(), Qt::ElideMiddle, width)});
+        if (static_cast<qreal>(names.size()) <= most) {
+            axis.ticks.clear();
+            while (axis.ticks.size() < names.size()) {
+                axis.ticks.push_back({static_cast<double>(axis.ticks.size())});
+            }
+        }
+        for (ChartAxis::Tick& tick : axis.ticks) {
+            const std::string& name = names[std::min(static_cast<std::size_t>(tick.position), names.size() - 1)];
+            tick.label = elided(metrics, toQt(Message::verbatim(name)).simplified(), Qt::ElideMiddle,
+                                &axis == &x ? width / static_cast<qreal>(axis.ticks.size() + 1) : width);
         }
     }
 

@@ -1,6 +1,7 @@
 #include "ui/page/step_history.h"
 
 #include <QAction>
+#include <QLineEdit>
 
 #include <utility>
 
@@ -40,7 +41,9 @@ Project StepHistory::held() const {
 
 void StepHistory::settle() {
     // A request that is still being worked on may yet fail, and then the page goes back by itself.
-    if (page_.isBusy()) {
+    // What is half typed is no step to go back to.
+    const auto* field = qobject_cast<const QLineEdit*>(page_.focusWidget());
+    if (page_.isBusy() || (field != nullptr && field->hasFocus() && field->isModified())) {
         delay_.start(50);
     } else {
         record();

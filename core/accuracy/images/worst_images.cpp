@@ -48,9 +48,9 @@ RankedSample rankSample(const ImagePair& images, std::size_t sample, const Job& 
         return {{sample, ImageLayer::Mask, tally.changedChannel}, tally};
     }
     // A mask would hide errors that leave the classes as they are.
-    const bool hidesFault = images.rule == DecisionRule::Largest && tally.overLimit + tally.nonFinite > 0;
+    const bool hidesErrors = images.rule == DecisionRule::Largest;
     return {choiceFor(images, {.sample = sample, .channel = frame.cells[frame.worstCell].channel},
-                      hidesFault ? std::optional(ImageLayer::Channel) : std::nullopt),
+                      hidesErrors ? std::optional(ImageLayer::Channel) : std::nullopt),
             tally};
 }
 

@@ -14,18 +14,24 @@ std::string nameWithin(const std::string& group, const std::string& key) {
 }
 
 /// For the keys of a file whose outputs are named "GROUP/KEY".
-KeyWishes wishesOf(const CompareRequest& request, const std::string& group) {
-    std::vector<std::string> excluded;
+KeyWishes wishesOf(const CompareRequest& request, const std::string& group, const TensorFile* onlyFile = nullptr) {
+    // With whether it is the whole name of an array, and so not the end of another's.
+    std::vector<std::pair<std::string, bool>> excluded;
     for (const auto& [key, rule] : request.outputs) {
-        excluded.insert(excluded.end(), rule.excluded ? 1 : 0, key);
+        if (rule.excluded) {
+            excluded.emplace_back(
+                key, onlyFile != nullptr && std::ranges::count(onlyFile->entries, key, &ArrayEntry::key) > 0);
+        }
     }
     std::vector<std::string> singledOut;
     for (const auto& [key, option] : keysWithSettings(request)) {
         singledOut.insert(singledOut.end(), option == "--exclude" ? 0 : 1, key);
     }
     return {[=](const std::string& key) {
-                return std::ranges::any_of(
-                    excluded, [&](const std::string& typed) { return keyCovers(typed, nameWithin(group, key)); });
+                return std::ranges::any_of(excluded, [&](const auto& entry) {
+                    const auto& [typed, isWhole] = entry;
+                    return keyCovers(typed, nameWithin(group, key)) && (!isWhole || key.starts_with(typed));
+                });
             },
             [=](const std::string& key) {
                 return !key.empty() && (isAmong(key, singledOut) || isAmong(nameWithin(group, key), singledOut));
@@ -246,7 +252,7 @@ OutputPairs pairInputs(const Input& reference, const Input& candidate, const Com
     }
     const PairingOptions options{
         request.key,
-        wishesOf(request, ""),
+        wishesOf(request, "", reference.content ? &*reference.content : nullptr),
         {.dtype = request.dtype ? std::optional(parseDType(*request.dtype)) : std::nullopt, .shape = request.shape}};
     OutputPairs pairs = reference.hasSeveralFiles() ? pairSeveralFiles(reference, candidate, request, options, job)
                                                     : pairFiles(*reference.content, *candidate.content, options, job);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "core/accuracy/samples/samples.h"
+
 namespace npuwb {
 namespace {
 
@@ -78,7 +80,14 @@ Cell cosineCell(std::optional<double> cosine) {
 }
 
 Cell overLimitCell(const Comparison& comparison) {
-    return comparison.failures ? Cell::count(comparison.failures->overLimit, Tone::Bad) : notYetComputed();
+    return comparison.failures ? overLimitCell(comparison, comparison.failures->overLimit) : notYetComputed();
+}
+
+Cell overLimitCell(const Comparison& comparison, std::size_t count) {
+    const ElementLimit limit = elementLimitOf(comparison);
+    return limit.isApplied && !limit.isAbsolute
+               ? Cell::count(count, Tone::Bad)
+               : Cell::number(std::nullopt, NumberStyle::General, msg("Criteria take the place of the mode's limit"));
 }
 
 Cell topOneCell(const Comparison& comparison) {

@@ -19,6 +19,7 @@ std::vector<NamedMetric> listMetrics(const Comparison& comparison, bool withDeta
 Cell finiteMetric(std::optional<double> value, NumberStyle style = NumberStyle::General);
 Cell cosineCell(std::optional<double> cosine);
 Cell overLimitCell(const Comparison& comparison);
+Cell overLimitCell(const Comparison& comparison, std::size_t count);
 Cell topOneCell(const Comparison& comparison);
 Cell changedCell(const std::optional<DecisionCounts>& decisions);
 

@@ -165,7 +165,7 @@ Cell gapCell(const NotCompared& gap, Field field) {
     }
 }
 
-Table slicesTable(const Message& title, const std::vector<Slice>& slices,
+Table slicesTable(const Comparison& comparison, const Message& title, const std::vector<Slice>& slices,
                   const std::function<std::string(std::size_t)>& nameOf) {
     Table table{{{title, Align::Left},
                  columnOf(Field::MaxDiff),
@@ -177,7 +177,7 @@ Table slicesTable(const Message& title, const std::vector<Slice>& slices,
             {{.text = Message::verbatim(nameOf(slice.index)), .value = static_cast<double>(slice.index)},
              finiteMetric(slice.maxDiff),
              cosineCell(slice.cosine),
-             Cell::count(slice.overLimit, Tone::Bad),
+             overLimitCell(comparison, slice.overLimit),
              Cell::count(slice.nonFiniteMismatches, Tone::Bad)});
     }
     return table;
@@ -353,12 +353,12 @@ std::vector<Element> worstElements(const Comparison& comparison, std::size_t mos
 }
 
 Table worstRowsTable(const Comparison& comparison) {
-    return slicesTable(msg("Row"), comparison.details->worstRows,
+    return slicesTable(comparison, msg("Row"), comparison.details->worstRows,
                        [&](std::size_t row) { return comparison.aligned().rowName(row); });
 }
 
 Table worstColumnsTable(const Comparison& comparison) {
-    return slicesTable(msg("Column"), comparison.details->worstColumns, [&](std::size_t column) {
+    return slicesTable(comparison, msg("Column"), comparison.details->worstColumns, [&](std::size_t column) {
         return comparison.aligned().labelAlong(comparison.tensors().shape().size() - 1, column);
     });
 }

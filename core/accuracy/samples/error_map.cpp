@@ -24,8 +24,8 @@ struct MapLayout {
 
 MapLayout layoutOfSamples(const Comparison& comparison) {
     const auto samples = std::make_shared<const Samples>(comparison);
-    return {{msg("Sample"), samples->count(), [samples](std::size_t sample) { return samples->nameOf(sample); }},
-            {comparison.nature().hasRanking() ? msg("Class") : msg("Place in the sample"), samples->width(),
+    return {{msg("Samples"), samples->count(), [samples](std::size_t sample) { return samples->nameOf(sample); }},
+            {comparison.nature().hasRanking() ? msg("Classes") : msg("Place in the sample"), samples->width(),
              [samples](std::size_t column) {
                  return samples->areItems() ? std::to_string(column) : samples->columnNameOf({0, column});
              }},
@@ -44,8 +44,8 @@ MapLayout layoutOfImages(const Comparison& comparison, const ImageAxes& image) {
                            return pair->labelAlong(axis, index);
                        }};
     };
-    return {axisOf(rowAxis, hasSamples ? msg("Sample") : Message::verbatim("y")),
-            axisOf(columnAxis, hasChannels ? msg("Channel") : Message::verbatim("x")),
+    return {axisOf(rowAxis, hasSamples ? msg("Samples") : Message::verbatim("y")),
+            axisOf(columnAxis, hasChannels ? msg("Channels") : Message::verbatim("x")),
             [rowStride = strideOf(shape, rowAxis), rows = shape[rowAxis], columnStride = strideOf(shape, columnAxis),
              columns = shape[columnAxis]](std::size_t element) {
                 return Samples::Place{element / rowStride % rows, element / columnStride % columns};

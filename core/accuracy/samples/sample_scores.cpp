@@ -78,6 +78,9 @@ public:
                                        standsOut(*other, element) ? Tone::Bad : Tone::Plain));
             }
         }
+        if (const Message cut = note(); !cut.empty()) {
+            table.rows.emplace_back(table.columns.size()).front() = Cell::of(cut, Tone::Muted);
+        }
         return table;
     }
 

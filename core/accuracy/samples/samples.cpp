@@ -23,6 +23,25 @@ std::string joinedLabels(const AlignedPair& pair, std::size_t element,
     return labels.empty() ? "0" : labels.size() == 1 ? labels.front() : "[" + join(labels, ", ") + "]";
 }
 
+/// An element of the row or column that a check found at fault. Its errors may all be small.
+std::optional<std::size_t> elementFoundBy(const OutputCheck& found, const Comparison& comparison) {
+    const Survey& survey = comparison.survey();
+    const SliceFigures& slices = survey.slices;
+    const std::string& id = found.check.id;
+    const WorstSlice* slice = id == "slice"                                ? &slices.relative
+                              : id == "small-slice"                        ? &slices.small
+                              : id == "whole-numbers"                      ? &slices.whole
+                              : id != "slice-spread"                       ? nullptr
+                              : found.check.figure == slices.spread.figure ? &slices.spread
+                                                                           : &slices.coarseSpread;
+    if (slice != nullptr) {
+        return slice->index * (slice->axis ? strideOf(comparison.tensors().shape(), *slice->axis) : 1);
+    }
+    return id == "row-cosine"                           ? std::optional(survey.decisions.lowestCosineAt)
+           : id == "outlier" && survey.metrics.grossest ? std::optional(survey.metrics.grossest->index)
+                                                        : std::nullopt;
+}
+
 }  // namespace
 
 ElementLimit elementLimitOf(const Comparison& comparison) {
@@ -108,9 +127,12 @@ std::string Samples::nameOf(std::size_t sample) const {
         const std::string& row = (*pair_->rowNames)[element];
         return row.substr(0, row.find(afterItem));
     }
-    // The files of a folder that differ in shape are joined into one list.
-    if (width_ == 1 && !pair_->segments.empty() && pair_->segments.size() != count_) {
-        return pair_->locate(element);
+    // The files of a folder that differ in length are joined along their first axis.
+    if (const std::vector<Segment>& files = pair_->segments;
+        !files.empty() && files.size() != count_ && !pair_->rowNames) {
+        const Segment& file = *std::prev(std::ranges::upper_bound(files, element, {}, &Segment::first));
+        return width_ == 1 ? pair_->locate(element)
+                           : file.name + " [" + std::to_string((element - file.first) / width_) + "]";
     }
     return joinedLabels(*pair_, element, [&](std::size_t axis) { return axis < firstAxis_ || axis >= endAxis_; });
 }
@@ -150,6 +172,12 @@ std::vector<std::size_t> elementsOfWorstSamples(const Comparison& comparison, co
     for (const Element& element : metrics.worst) {
         if (limit.isBrokenBy(element)) {
             take(element.index);
+        }
+    }
+    for (const OutputCheck& check : comparison.judgement.checks) {
+        if (const std::optional<std::size_t> element =
+                check.passes() ? std::nullopt : elementFoundBy(check, comparison)) {
+            take(*element);
         }
     }
     takeChanges(comparison.judgement.ranking);

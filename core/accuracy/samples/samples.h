@@ -45,7 +45,7 @@ private:
     std::vector<Place> placesInItems_;
 };
 
-/// An element of each of the worst samples: changed decisions first, then NaN and Inf, then the largest errors.
+/// An element of each of the worst samples: changed decisions first, then NaN and Inf, then what a check has found.
 std::vector<std::size_t> elementsOfWorstSamples(const Comparison& comparison, const Samples& samples, std::size_t most);
 
 }  // namespace npuwb

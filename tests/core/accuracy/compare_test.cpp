@@ -306,6 +306,7 @@ TEST(DroppedFiles, FindTheirRolesByName) {
     CompareRequest request = withDroppedFiles({}, {"npu_fp16.npy", "labels.npy", "cpu.npy"});
     EXPECT_THAT(request.paths(), ElementsAre("cpu.npy", "npu_fp16.npy", "labels.npy"));
     EXPECT_EQ(withDroppedFiles(request, {"hf32.npy"}).candidates.size(), 2);
+    EXPECT_THAT(withDroppedFiles(request, {"other/cpu.npy"}).paths(), ElementsAre("other/cpu.npy"));
     EXPECT_THAT(withDroppedFiles(request, {"x.npy", "gpu.npy"}).paths(), ElementsAre("gpu.npy", "x.npy"));
     EXPECT_THAT(withDroppedFiles(sampleCompareRequest(), {"a.npy", "b.npy"}).paths(), ElementsAre("a.npy", "b.npy"));
     EXPECT_THAT(withDroppedFiles({}, {"labels_om.txt", "labels_pb.txt"}).paths(),

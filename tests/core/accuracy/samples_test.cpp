@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "core/accuracy/dropped_files.h"
 #include "core/accuracy/output_standards.h"
 #include "core/accuracy/report/charts.h"
 #include "core/accuracy/report/sample_pictures.h"
@@ -118,6 +119,39 @@ TEST_F(SampleViews, TheLimitLineIsThatOfTheCriteria) {
     };
     EXPECT_THAT(markersWith("max_diff<=0.03，cosine>0.9"), ElementsAre(testing::Field(&ChartMarker::position, 0.03)));
     EXPECT_THAT(markersWith("cosine>0.9"), IsEmpty());
+}
+
+TEST_F(SampleViews, TheWorstSampleIsTheOneThatACheckFoundThoughItsErrorsAreSmall) {
+    Values values = uniformValues(2000, -1, 1);
+    std::transform(&values[1550], &values[1600], &values[1550], [](double value) { return value / 1000; });
+    Values wrong = withNoise(values, 2e-3);
+    std::fill_n(&wrong[1550], 50, 0);
+    const CompareResult result = compared({40, 50}, values, wrong);
+    ASSERT_NE(result.verdict(), Verdict::Pass);
+    EXPECT_EQ(worstBars(result).title.text(), "Sample 31");
+}
+
+TEST_F(SampleViews, ASettingUnderAnOutputsWholeNameIsForThatOutputAlone) {
+    CompareRequest request = requestFor(R"({"boxes": [1.5, 2.5], "rpn/boxes": [1.5, 2.5], "boxes.aux": [1.5, 2.5]})",
+                                        R"({"boxes": [1.6, 2.5], "rpn/boxes": [1.6, 2.5], "boxes.aux": [1.6, 2.5]})");
+    const auto failing = [&] {
+        std::vector<std::string> outputs;
+        for (const Comparison& one : compare(request).comparisons) {
+            outputs.insert(outputs.end(), one.verdict() == Verdict::Fail ? 1 : 0, one.output);
+        }
+        return outputs;
+    };
+    for (const OutputStandards& own : {OutputStandards{.tolerance = 0.5}, {.criteria = parseCriteria("cosine>0.9")}}) {
+        setStandards(request, "boxes", own);
+        EXPECT_THAT(failing(), testing::UnorderedElementsAre("rpn/boxes", "boxes.aux"));
+    }
+    request.outputs["boxes"].excluded = true;
+    EXPECT_THAT(failing(), Contains("rpn/boxes"));
+}
+
+TEST_F(SampleViews, SwappedSidesKeepAStrictMode) {
+    const CompareRequest request = requestFor("[0.1, 0.7]", "[0.101, 0.7]", "npu_fp32.json");
+    EXPECT_EQ(compare(withSwapped(request, 0)).verdict(), Verdict::Fail);
 }
 
 TEST_F(SampleViews, TheMatrixHasACellForAMissingOutput) {

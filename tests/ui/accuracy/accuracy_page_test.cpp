@@ -210,6 +210,21 @@ TEST_F(AccuracyPage, LeavesNoTextInAFieldThatTheVerdictDoesNotRestOn) {
     EXPECT_THAT(column("summary", "Tolerance"), ElementsAre("1e-02"));
 }
 
+TEST_F(AccuracyPage, UndoesATypedValueInOneStep) {
+    open({cpu, hf32});
+    press(Qt::Key_Shift);
+    type("tolerance", "1");
+    waitUntilIdle();
+    QTest::qWait(120);
+    QTest::keyClicks(find<QLineEdit>("tolerance"), "e-3");
+    press(Qt::Key_Return);
+    waitUntilIdle();
+    ASSERT_TRUE(waitUntil([&] { return !find<QLineEdit>("tolerance")->hasFocus(); }));
+    press(Qt::Key_Z, Qt::ControlModifier);
+    waitUntilIdle();
+    EXPECT_THAT(column("summary", "Tolerance"), ElementsAre("1e-02"));
+}
+
 TEST_F(AccuracyPage, AsksForTheTypeOfARawFile) {
     open(
         {scratch.write("cpu.json", "[1.0, 2.0]"), scratch.write("npu.bin", rawBytes<std::uint16_t>({0x3C00, 0x4000}))});
