@@ -138,7 +138,7 @@ TEST_F(RecordingCommands, ComparisonsAreAddedReplacedAndRemovedByName) {
     EXPECT_EQ(npuwb({"compare", "cpu.json", "npu.json", "--name", "Small"}).status, 2);
 }
 
-TEST_F(RecordingCommands, APortKeepsTheDecisionsAndItsTreeOnlyWhileItWouldWriteTheSame) {
+TEST_F(RecordingCommands, APortKeepsTheDecisions) {
     scratch.write("work/src/train.py", code + "    a = tf.nn.dropout(x, 0.9)\n");
     record({"port", "-i", "src", "--reject", "dropout-npu", "--dry-run"});
     record({"port", "-i", "src", "--mode", "mixed_float16"});
@@ -147,7 +147,7 @@ TEST_F(RecordingCommands, APortKeepsTheDecisionsAndItsTreeOnlyWhileItWouldWriteT
     record({"port", "--dry-run"});
     EXPECT_EQ(loadProject(file).portedTree, tree);
     EXPECT_THAT(record({"port", "--accept", "dropout-npu", "--dry-run"}).errors, HasSubstr(fileName(tree)));
-    EXPECT_EQ(loadProject(file).portedTree, "");
+    EXPECT_EQ(loadProject(file).portedTree, tree);
     EXPECT_EQ(loadProject(file).port.value().mode, "mixed_float16");
     EXPECT_THAT(record({"lint", "src"}).errors, HasSubstr("has a port"));
     scratch.write("work/src/train.py", code + "    b = tf.nn.dropout(y, 0.5)\n");
@@ -181,7 +181,38 @@ TEST_F(RecordingCommands, StaleResultsStayStale) {
         EXPECT_THAT(reported("accuracy").at("summary").get<std::string>(), HasSubstr("stale")) << words.front();
     }
     age("work/npu.json", -1);
+    record({"compare", "cpu.json", "npu.json"});
+    EXPECT_EQ(reported("accuracy").at("verdict"), "suspect");
+    scratch.write("work/npu.json", "[1.5, 2.5, 3.5002]");
+    age("work/npu.json", -1);
     EXPECT_EQ(reported("accuracy").at("verdict"), "pass");
+}
+
+TEST_F(RecordingCommands, APortWithOtherNumericsMakesResultsStale) {
+    record({"port", "-i", "src", "-o", "first", "--mode", "mixed_float16"});
+    record({"compare", "cpu.json", "mixed_float16=npu.json"});
+    record({"port", "-o", "same"});
+    EXPECT_EQ(reported("accuracy").at("verdict"), "pass");
+    EXPECT_THAT(record({"port", "-o", "other", "--option", "op_select_implmode=high_performance"}).errors,
+                HasSubstr("are stale"));
+    EXPECT_EQ(reported("accuracy").at("verdict"), "suspect");
+    change({"--update"});
+    EXPECT_EQ(reported("accuracy").at("verdict"), "pass");
+}
+
+TEST_F(RecordingCommands, ADryRunHidesNoFailureOfTheWrittenTree) {
+    record({"port", "-i", "src", "--dry-run"});
+    EXPECT_THAT(reported("port").at("summary").get<std::string>(), HasSubstr("not written"));
+    record({"port", "-i", "src", "--mode", "mixed_float16"});
+    writeFile(loadProject(file).portedTree + "/train.py", code);
+    const Json before = saved();
+    const Json failing = reported("port");
+    EXPECT_NE(failing.at("verdict"), "pass");
+    EXPECT_THAT(record({"port", "-i", "src", "--dry-run"}).errors, HasSubstr("Nothing is recorded"));
+    EXPECT_THAT(record({"port", "--dry-run", "--disable", "dropout-npu"}).errors, HasSubstr("Nothing is recorded"));
+    EXPECT_THAT(record({"port", "--dry-run"}).errors, HasSubstr("already holds"));
+    EXPECT_EQ(saved(), before);
+    EXPECT_EQ(reported("port"), failing);
 }
 
 TEST_F(RecordingCommands, OnlyTheInputsThatWereReadAreTakenAsTheyAre) {

@@ -1,3 +1,6 @@
+#include <numeric>
+
+#include "core/accuracy/compare.h"
 #include "core/project/acceptance.h"
 #include "tests/support/fixtures.h"
 
@@ -42,6 +45,30 @@ TEST(AcceptedFigures, OneOutputsErrorDoesNotCoverAnothers) {
     EXPECT_EQ(standingAfter(then, now), Standing::Lapsed);
     now.checks.back() = {"constant", "a", Verdict::Suspect};
     EXPECT_EQ(standingAfter(then, now), Standing::Lapsed);
+}
+
+TEST(AcceptedFigures, AreBoundToHowManyValuesAreOverTheLimit) {
+    Scratch scratch;
+    Assessment preliminary;
+    const auto withWrong = [&](std::size_t count) {
+        Values values(10'000);
+        std::iota(values.begin(), values.end(), 1.0);
+        const std::string reference = scratch.write("cpu.npy", npyBytes({values.size()}, values));
+        for (std::size_t i = 0; i < count; ++i) {
+            values[9'999 - i * 3] *= 1.02;
+        }
+        const std::string candidate = scratch.write("npu.npy", npyBytes({values.size()}, values));
+        return compare({.reference = reference, .candidates = {{candidate, "mixed_float16"}}}, {},
+                       {.onVerdicts = [&](const CompareResult& result) { preliminary = result.assessment(); }})
+            .assessment();
+    };
+    const Assessment then = withWrong(100);
+    EXPECT_EQ(preliminary.problems(), then.problems());
+    EXPECT_EQ(standingAfter(then, preliminary), Standing::Accepted);
+    EXPECT_THAT(errorOf([&] { acceptProblems({preliminary}, "Known", ""); }), HasSubstr("not counted yet"));
+    EXPECT_EQ(standingAfter(then, withWrong(150)), Standing::Accepted);
+    EXPECT_THAT(joinMessages(whyLapsed({withWrong(151)}, acceptProblems({then}, "Known", ""))).text(),
+                HasSubstr("151 values over the limit, and was accepted with 100"));
 }
 
 TEST(AcceptedFigures, AGapIsBoundToItsCounts) {

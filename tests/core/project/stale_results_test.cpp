@@ -1,3 +1,4 @@
+#include "core/base/limits.h"
 #include "tests/core/project/earned_report.h"
 
 namespace npuwb::test {
@@ -62,15 +63,22 @@ TEST_F(EarnedReport, ARunWithoutRecordsIsJudgedByDates) {
     EXPECT_THAT(text(), HasSubstr("Changed since: model.h5"));
 }
 
-TEST_F(EarnedReport, GivenResultsAreStaleOnceTheCodeChanges) {
-    predict(right);
-    port("mixed_float16");
-    saveAndLoad();
-    scratch.write("p/src/train.py", code + "rate = 2\n");
-    EXPECT_EQ(stateOf(WorkStep::Predictions).verdict(), Verdict::Suspect);
-    std::filesystem::last_write_time(scratch.path("p/npu.json"),
-                                     std::filesystem::last_write_time(script) + std::chrono::seconds(5));
-    EXPECT_TRUE(passes());
+TEST_F(EarnedReport, ARunNoticesAnyChangeOfALargeModelButNotANewDate) {
+    std::string weights(33 * mebibyte, 'a');
+    for (const char* name : {"p/model.h5", "p/saved/variables.data"}) {
+        const std::string path = scratch.write(name, weights);
+        model = path.ends_with(".h5") ? path : parentFolder(path);
+        scratch.write("p/saved/saved_model.pb", "graph");
+        const RunRecord run = loadRun(preview().folder);
+        const auto later = std::filesystem::last_write_time(path) + std::chrono::hours(1);
+        std::filesystem::last_write_time(path, later);
+        EXPECT_FALSE(findSourceChanges(run, {}).isStale()) << name;
+        // Between the first two sampled blocks.
+        ++weights[20'000];
+        scratch.write(name, weights);
+        std::filesystem::last_write_time(path, later);
+        EXPECT_THAT(findSourceChanges(run, {}).changed, ElementsAre(model));
+    }
 }
 
 TEST_F(EarnedReport, AnEditOfThePortedTreeMakesGivenResultsStaleWhateverTheReferencesDate) {

@@ -14,6 +14,7 @@
 #include <filesystem>
 #include <set>
 
+#include "core/project/given_results.h"
 #include "core/project/project_file.h"
 #include "core/project/project_json.h"
 #include "tests/ui/window_fixture.h"
@@ -117,6 +118,21 @@ TEST_F(ProjectWindow, WorkDoneDuringASaveStaysModified) {
     waitUntilIdle();
     EXPECT_EQ(loadProject(file).details.author, "");
     EXPECT_TRUE(window->isWindowModified());
+}
+
+TEST_F(ProjectWindow, SavingDoesNotRenewStaleResults) {
+    const Project ported{.port = PortRequest{.input = parentFolder(scratch.write("work/src/a.py", "x = 1\n"))},
+                         .portedTree = parentFolder(scratch.write("work/ported/a.py", "x = 1\n")),
+                         .comparisons = {{.request = {.reference = cpu, .candidates = {{npu}}}}}};
+    saveProject(withRecordedInputs(ported), file);
+    open({file});
+    scratch.write("work/ported/a.py", "x = 2\n");
+    project().setDetails({.author = "someone"});
+    project().save(file);
+    waitUntilIdle();
+    const Project saved = loadProject(file);
+    EXPECT_EQ(std::pair(saved.details.author, saved.portedTree), std::pair(std::string("someone"), ported.portedTree));
+    EXPECT_EQ(findStaleResults(saved, {}).size(), 1U);
 }
 
 TEST_F(ProjectWindow, AsksBeforeLosingWork) {
