@@ -20,7 +20,6 @@ class AccuracyPage : public ComparisonsPage {
 public:
     explicit AccuracyPage(const ShellActions& shell);
 
-    bool accepts(ContentKind kind) const override { return kind == ContentKind::Predictions; }
     void loadSample() override;
     void showTab(const QString& id) override;
     void restoreLayout(const QSettings& settings) override;

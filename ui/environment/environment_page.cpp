@@ -85,10 +85,6 @@ void EnvironmentPage::diagnose(const std::string& log) {
     select(doctor_);
 }
 
-bool EnvironmentPage::accepts(ContentKind kind) const {
-    return kind == ContentKind::DeviceText || kind == ContentKind::Snapshot || kind == ContentKind::Log;
-}
-
 void EnvironmentPage::open(const std::vector<std::string>& paths) {
     endRestoring();
     try {

@@ -23,7 +23,6 @@ public:
     bool holdsUnstoredWork() const override;
     void completeSample() override;
     void readAgain() override;
-    bool accepts(ContentKind kind) const override;
     void open(const std::vector<std::string>& paths) override;
     /// Into the tab that the user looks at, and into those that hold no work.
     void loadSample() override;

@@ -44,10 +44,6 @@ void FusionPage::readAgain() {
     profile_->restoreFrom(part);
 }
 
-bool FusionPage::accepts(ContentKind kind) const {
-    return kind == ContentKind::Graph || kind == ContentKind::Profile;
-}
-
 void FusionPage::open(const std::vector<std::string>& paths) {
     endRestoring();
     try {

@@ -19,7 +19,6 @@ public:
     StepState state() const override;
     bool holdsUnstoredWork() const override { return isBusy(); }
     void readAgain() override;
-    bool accepts(ContentKind kind) const override;
     void open(const std::vector<std::string>& paths) override;
     /// Into the tab that the user looks at, and into those that hold no work.
     void loadSample() override;

@@ -98,10 +98,6 @@ StepState LossPage::stateOf(const LossResult& result) const {
     return lossState(result);
 }
 
-bool LossPage::accepts(ContentKind kind) const {
-    return kind == ContentKind::LossLog;
-}
-
 LossRequest LossPage::withDropped(const LossRequest& request, const std::vector<std::string>& paths) const {
     return withDroppedLogs(request, paths);
 }

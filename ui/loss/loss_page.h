@@ -23,7 +23,6 @@ class LossPage : public AnalysisPage<LossSession> {
 public:
     explicit LossPage(const ShellActions& shell);
 
-    bool accepts(ContentKind kind) const override;
     void loadSample() override;
     void restoreLayout(const QSettings& settings) override;
     void saveLayout(QSettings& settings) const override;

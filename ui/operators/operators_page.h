@@ -23,7 +23,6 @@ class OperatorsPage : public AnalysisPage<DumpSession> {
 public:
     explicit OperatorsPage(const ShellActions& shell);
 
-    bool accepts(ContentKind kind) const override { return kind == ContentKind::Dumps; }
     void loadSample() override { submit(sampleDumpRequest); }
     void showTab(const QString& id) override;
     void restoreLayout(const QSettings& settings) override;

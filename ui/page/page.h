@@ -75,7 +75,6 @@ public:
     /// The same, and the tab that is in view stays so.
     void restoreKeepingTab(const Project& project);
 
-    virtual bool accepts(ContentKind /*kind*/) const { return false; }
     virtual void open(const std::vector<std::string>& /*paths*/) {}
     virtual void reopen(const RecentEntry& entry) { open(entry.paths); }
     virtual void loadSample() {}

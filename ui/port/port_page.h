@@ -26,7 +26,6 @@ public:
     void storeIn(Project& project) const override;
     void restoreFrom(const Project& project) override;
     std::string command() const override;
-    bool accepts(ContentKind kind) const override { return kind == ContentKind::Source; }
     void open(const std::vector<std::string>& paths) override;
     void reopen(const RecentEntry& entry) override;
     void loadSample() override;

@@ -15,7 +15,6 @@ public:
     static PageInfo pageInfo();
 
     bool isListed() const override { return document_.has_value(); }
-    bool accepts(ContentKind kind) const override { return kind == ContentKind::Report; }
     void open(const std::vector<std::string>& paths) override;
     void reload() override;
 
