@@ -78,6 +78,8 @@ protected:
 
 TEST_F(PageProject, TheSampleFillsEveryStepAndComesBackUnchanged) {
     const Project project = sample();
+    // A form stores its defaults when its page is built.
+    stored();
     const QStringList keys = settings.allKeys();
     const ui::Page* front = window->currentPage();
     restore(project);
