@@ -105,7 +105,7 @@ TEST_F(Shell, ShowsEachStepsStateAndWhatToDoNext) {
     window->showPage("overview");
     waitUntilIdle();
     EXPECT_THAT(pageText(),
-                AllOf(HasSubstr("Fail: only allow_fp32, allow_hf32, mixed_float16 pass"),
+                AllOf(HasSubstr("Fail: the chosen mode force_fp16 differs from the reference"),
                       HasSubstr("Next: Try the remedies on the Operators page"), HasSubstr("Emulated on CPU")));
 }
 
