@@ -184,7 +184,7 @@ Value handEditsValue(std::map<std::string, std::vector<HandEdit>>* member) {
 
 Value recordsValue(std::map<std::string, InputRecord>* member) {
     return mapValue(
-        member, {{"bytes", "count!"}, {"digest", "text!"}, {"code", Json::object({{"*", "text!"}})}},
+        member, {{"bytes", "count!"}, {"digest", "text!"}, {"code", Json::object({{"*", "text"}})}},
         [](const std::string& path, const InputRecord& record) {
             Json json{{"bytes", record.bytes}, {"digest", record.digest}};
             if (!record.code.empty()) {
@@ -195,7 +195,9 @@ Value recordsValue(std::map<std::string, InputRecord>* member) {
         [](const std::string& path, const Json& json) {
             InputRecord record{json.at("bytes"), json.at("digest")};
             if (json.contains("code") && !json.at("code").is_null()) {
-                json.at("code").get_to(record.code);
+                for (const auto& mark : json.at("code").items()) {
+                    record.code[mark.key()] = mark.value().is_null() ? "" : mark.value().get<std::string>();
+                }
             }
             return std::pair(path, record);
         });
