@@ -3,51 +3,11 @@
 #include <set>
 
 #include "core/accuracy/report/metric_list.h"
-#include "core/accuracy/samples/samples.h"
 
 namespace npuwb {
 namespace {
 
 using Field = SummaryField;
-
-Column columnOf(Field field) {
-    switch (field) {
-    case Field::Candidate: return {msg("Candidate"), Align::Left};
-    case Field::Output: return {msg("Output"), Align::Left};
-    case Field::Kind:
-        return {msg("Kind"), Align::Left, msg("What the output holds, which sets how decisions are read from it")};
-    case Field::Mode: return {msg("Mode"), Align::Left, msg("The precision mode of the run, which sets the tolerance")};
-    case Field::Verdict: return {msg("Verdict"), Align::Left};
-    case Field::RunTime: return {msg("Run time (s)")};
-    case Field::Tolerance: return {msg("Tolerance")};
-    case Field::ScaledError:
-    case Field::WorstError:
-        return {msg("Worst error"), Align::Right,
-                msg("The largest |d| / max(1, |r|, median |r|), which is what the tolerance limits")};
-    case Field::Cause: return {msg("Finding"), Align::Left};
-    case Field::MaxDiff: return {msg("Max diff"), Align::Right, msg("The largest |candidate − reference|")};
-    case Field::MeanDiff: return {msg("Mean diff"), Align::Right, msg("The mean of |candidate − reference|")};
-    case Field::Cosine: return {msg("Cosine")};
-    case Field::RelativeL2: return {msg("Relative L2")};
-    case Field::OverLimit: return {msg("Over limit"), Align::Right, msg("Finite elements at or over their limit")};
-    case Field::NonFinite:
-        return {msg("NaN/Inf"), Align::Right, msg("Places with NaN or Inf where the other side is not the same")};
-    case Field::Exact: return {msg("Exact"), Align::Right, msg("Elements that are equal")};
-    case Field::TopOne:
-        return {msg("Top-1"), Align::Right, msg("The share of rows in which both sides choose the same class")};
-    case Field::Changed: return {msg("Changed"), Align::Right, msg("Decisions that changed, without ties")};
-    case Field::Ranking:
-        return {msg("Ranking"), Align::Left,
-                msg("Whether the five largest scores of each row kept their order, apart from ties")};
-    case Field::ReferenceAccuracy: return {msg("Ref. accuracy")};
-    case Field::Accuracy:
-        return {msg("Accuracy"), Align::Right, msg("The candidate's share of rows that match the labels")};
-    case Field::AccuracyChange:
-        return {msg("Change (points)"), Align::Right,
-                msg("The candidate's accuracy minus the reference's, in percentage points")};
-    }
-    return {};
-}
 
 Cell causeCell(const Comparison& comparison) {
     if (comparison.isDoubtful && comparison.verdict() == Verdict::Suspect) {
@@ -165,25 +125,46 @@ Cell gapCell(const NotCompared& gap, Field field) {
     }
 }
 
-Table slicesTable(const Comparison& comparison, const Message& title, const std::vector<Slice>& slices,
-                  const std::function<std::string(std::size_t)>& nameOf) {
-    Table table{{{title, Align::Left},
-                 columnOf(Field::MaxDiff),
-                 columnOf(Field::Cosine),
-                 columnOf(Field::OverLimit),
-                 columnOf(Field::NonFinite)}};
-    for (const Slice& slice : slices) {
-        table.rows.push_back(
-            {{.text = Message::verbatim(nameOf(slice.index)), .value = static_cast<double>(slice.index)},
-             finiteMetric(slice.maxDiff),
-             cosineCell(slice.cosine),
-             overLimitCell(comparison, slice.overLimit),
-             Cell::count(slice.nonFiniteMismatches, Tone::Bad)});
-    }
-    return table;
-}
-
 }  // namespace
+
+Column summaryColumn(SummaryField field) {
+    switch (field) {
+    case Field::Candidate: return {msg("Candidate"), Align::Left};
+    case Field::Output: return {msg("Output"), Align::Left};
+    case Field::Kind:
+        return {msg("Kind"), Align::Left, msg("What the output holds, which sets how decisions are read from it")};
+    case Field::Mode: return {msg("Mode"), Align::Left, msg("The precision mode of the run, which sets the tolerance")};
+    case Field::Verdict: return {msg("Verdict"), Align::Left};
+    case Field::RunTime: return {msg("Run time (s)")};
+    case Field::Tolerance: return {msg("Tolerance")};
+    case Field::ScaledError:
+    case Field::WorstError:
+        return {msg("Worst error"), Align::Right,
+                msg("The largest |d| / max(1, |r|, median |r|), which is what the tolerance limits")};
+    case Field::Cause: return {msg("Finding"), Align::Left};
+    case Field::MaxDiff: return {msg("Max diff"), Align::Right, msg("The largest |candidate − reference|")};
+    case Field::MeanDiff: return {msg("Mean diff"), Align::Right, msg("The mean of |candidate − reference|")};
+    case Field::Cosine: return {msg("Cosine")};
+    case Field::RelativeL2: return {msg("Relative L2")};
+    case Field::OverLimit: return {msg("Over limit"), Align::Right, msg("Finite elements at or over their limit")};
+    case Field::NonFinite:
+        return {msg("NaN/Inf"), Align::Right, msg("Places with NaN or Inf where the other side is not the same")};
+    case Field::Exact: return {msg("Exact"), Align::Right, msg("Elements that are equal")};
+    case Field::TopOne:
+        return {msg("Top-1"), Align::Right, msg("The share of rows in which both sides choose the same class")};
+    case Field::Changed: return {msg("Changed"), Align::Right, msg("Decisions that changed, without ties")};
+    case Field::Ranking:
+        return {msg("Ranking"), Align::Left,
+                msg("Whether the five largest scores of each row kept their order, apart from ties")};
+    case Field::ReferenceAccuracy: return {msg("Ref. accuracy")};
+    case Field::Accuracy:
+        return {msg("Accuracy"), Align::Right, msg("The candidate's share of rows that match the labels")};
+    case Field::AccuracyChange:
+        return {msg("Change (points)"), Align::Right,
+                msg("The candidate's accuracy minus the reference's, in percentage points")};
+    }
+    return {};
+}
 
 std::vector<SummaryField> applicableFields(const CompareResult& result, std::vector<SummaryField> fields) {
     const bool hasAgreement = std::ranges::any_of(
@@ -208,7 +189,7 @@ Table summaryRows(std::span<const Comparison> comparisons, const std::vector<Fie
     Table table;
     table.rows.resize(comparisons.size());
     for (const Field field : fields) {
-        table.columns.push_back(columnOf(field));
+        table.columns.push_back(summaryColumn(field));
         for (std::size_t row = 0; row < table.rows.size(); ++row) {
             table.rows[row].push_back(cellOf(comparisons[row], field));
         }
@@ -308,110 +289,6 @@ Table exportTable(const CompareResult& result) {
             std::ranges::transform(fields, std::back_inserter(table.rows.emplace_back()),
                                    [&](Field field) { return gapCell(gap, field); });
             table.rows.back().resize(table.columns.size());
-        }
-    }
-    return table;
-}
-
-Table elementsTable(const Comparison& comparison, std::span<const Element> elements) {
-    Table table{{{msg("Index"), Align::Left},
-                 {msg("Reference")},
-                 {msg("Candidate")},
-                 {msg("Difference")},
-                 {msg("Limit")},
-                 {msg("Times the limit")}}};
-    const ElementLimit limits = elementLimitOf(comparison);
-    const auto valueCell = [&](double value) {
-        return comparison.aligned().words ? Cell::verbatim(comparison.aligned().valueText(value))
-                                          : Cell::number(value, NumberStyle::Value);
-    };
-    for (const Element& element : elements) {
-        const Tone tone = limits.isBrokenBy(element) ? Tone::Bad : Tone::Plain;
-        const double limit = limits.at(element.reference);
-        const bool hasShare = element.isFinite() && limit > 0 && limits.isApplied;
-        table.rows.push_back(
-            {{.text = Message::verbatim(comparison.aligned().locate(element.index)),
-              .value = static_cast<double>(element.index)},
-             valueCell(element.reference),
-             valueCell(element.candidate),
-             {.value = comparison.aligned().words ? std::nullopt : std::optional(element.diff()), .tone = tone},
-             Cell::number(limits.isApplied ? std::optional(limit) : std::nullopt, NumberStyle::General,
-                          msg("The criteria set no limit for one element")),
-             hasShare ? Cell{.value = std::abs(element.diff()) / limit, .tone = tone}
-                      : Cell{.tone = Tone::Muted, .hint = msg("No finite difference, or no limit")}});
-    }
-    return table;
-}
-
-std::vector<Element> worstElements(const Comparison& comparison, std::size_t most) {
-    const Metrics& metrics = comparison.metrics();
-    std::vector<Element> elements = metrics.firstNonFiniteMismatches;
-    elements.resize(std::min(elements.size(), metrics.worst.empty() ? most : most / 2));
-    elements.insert(elements.end(), metrics.worst.begin(), metrics.worst.end());
-    elements.resize(std::min(elements.size(), most));
-    return elements;
-}
-
-Table worstRowsTable(const Comparison& comparison) {
-    return slicesTable(comparison, msg("Row"), comparison.details->worstRows,
-                       [&](std::size_t row) { return comparison.aligned().rowName(row); });
-}
-
-Table worstColumnsTable(const Comparison& comparison) {
-    return slicesTable(comparison, msg("Column"), comparison.details->worstColumns, [&](std::size_t column) {
-        return comparison.aligned().labelAlong(comparison.tensors().shape().size() - 1, column);
-    });
-}
-
-Table changesTable(const Comparison& comparison, std::size_t most) {
-    const Judgement& judgement = comparison.judgement;
-    const bool isOfRanking = judgement.ranking && judgement.ranking->changed > 0 &&
-                             (!judgement.decisions || judgement.decisions->changed == 0);
-    const std::optional<DecisionCounts>& decisions = isOfRanking ? judgement.ranking : judgement.decisions;
-    const bool hasMargins = comparison.nature().rule != DecisionRule::Equality;
-    Table table{{{msg("Change"), Align::Left}}};
-    if (hasMargins) {
-        table.columns.push_back({msg("Reference's margin"), Align::Right,
-                                 msg("How far the reference was from deciding as the candidate does")});
-        table.columns.push_back(
-            {msg("Tie"), Align::Left, msg("The margin is within the rounding noise, so the change does not count")});
-    }
-    for (std::size_t i = 0; decisions && i < std::min(most, decisions->changes.size()); ++i) {
-        const Flip& flip = decisions->changes[i];
-        table.rows.push_back({{.text = describeFlip(*comparison.measured, flip, isOfRanking),
-                               .value = static_cast<double>(flip.index),
-                               .tone = flip.isTie ? Tone::Muted : Tone::Plain}});
-        if (hasMargins) {
-            table.rows.back().push_back(
-                Cell::number(std::isfinite(flip.margin) ? std::optional(flip.margin) : std::nullopt));
-            table.rows.back().push_back(flip.isTie ? Cell::of(msg("yes"), Tone::Muted)
-                                                   : Cell::of(msg("no"), Tone::Bad));
-        }
-    }
-    return table;
-}
-
-Table checksTable(const Comparison& comparison) {
-    Table table{{{msg("Check"), Align::Left}, {msg("Verdict"), Align::Left}, {msg("Figure")}, {msg("Limit")}}};
-    for (const OutputCheck& one : comparison.judgement.checks) {
-        const bool isNearOne = one.check.figure > 0.99 && one.check.figure < 1 && one.check.limit > 0.9;
-        table.rows.push_back({{.text = one.title, .hint = one.passes() ? Message() : one.finding},
-                              Cell::status(one.check.outcome),
-                              Cell::number(one.check.figure, isNearOne ? NumberStyle::Cosine : NumberStyle::General),
-                              Cell::number(one.check.limit, NumberStyle::Setting)});
-    }
-    return table;
-}
-
-Table unmatchedTable(const Comparison& comparison, std::size_t most) {
-    const AlignedPair& pair = comparison.aligned();
-    Table table{{{msg("In the candidate"), Align::Left}, {msg("Name"), Align::Left}}};
-    for (const auto& [what, names] : {std::pair(msg("Lost row"), &pair.rows.lost),
-                                      {msg("Added row"), &pair.rows.added},
-                                      {msg("Lost column"), &pair.columns.lost},
-                                      {msg("Added column"), &pair.columns.added}}) {
-        for (const std::string& name : std::span(*names).first(std::min(most, names->size()))) {
-            table.rows.push_back({Cell::of(what), Cell::verbatim(name)});
         }
     }
     return table;

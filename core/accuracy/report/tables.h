@@ -35,6 +35,8 @@ enum class SummaryField {
     AccuracyChange,
 };
 
+Column summaryColumn(SummaryField field);
+
 /// Those of `fields` that have something to show: no accuracy without labels, no output if there is only one.
 std::vector<SummaryField> applicableFields(const CompareResult& result, std::vector<SummaryField> fields);
 
