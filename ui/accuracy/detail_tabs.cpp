@@ -2,6 +2,7 @@
 
 #include <QAction>
 #include <QBoxLayout>
+#include <QKeyEvent>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QTabWidget>
@@ -10,6 +11,7 @@
 #include "core/accuracy/report/charts.h"
 #include "core/accuracy/report/tables.h"
 #include "core/accuracy/report/text.h"
+#include "core/base/strings.h"
 #include "ui/charts/view.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/text.h"
@@ -82,15 +84,21 @@ DetailTabs::DetailTabs(JobRunner* runner)
     });
     for (TableView* table : {elements_, changes_, rows_}) {
         connect(table, &TableView::clicked, this, [this, table] { openRow(table); });
-        connect(table, &TableView::currentRowChanged, this, [this, table] {
-            if (table->hasFocus()) {
-                openRow(table);
-            }
-        });
+        // Not on every change of the row: a table chooses its first when it only gets the focus.
+        table->installEventFilter(this);
     }
     for (TableView* table : {elements_, changes_, rows_, checks_, metrics_}) {
         connect(table, &TableView::activated, this, [this, table] { openRow(table); });
     }
+}
+
+bool DetailTabs::eventFilter(QObject* watched, QEvent* event) {
+    constexpr std::array rowKeys = {Qt::Key_Up, Qt::Key_Down, Qt::Key_PageUp, Qt::Key_PageDown};
+    if (event->type() == QEvent::KeyPress && isAmong(static_cast<QKeyEvent*>(event)->key(), rowKeys)) {
+        QMetaObject::invokeMethod(
+            this, [this, watched] { openRow(static_cast<TableView*>(watched)); }, Qt::QueuedConnection);
+    }
+    return false;
 }
 
 void DetailTabs::openRow(const TableView* table) {

@@ -34,6 +34,9 @@ Q_SIGNALS:
     /// A row was chosen. Without an element, it is about the whole output.
     void sampleWanted(std::optional<std::size_t> element);
 
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 private:
     QWidget* makeElementsTab();
     QWidget* makeRowsTab();

@@ -1,6 +1,7 @@
 #include "ui/page/step_history.h"
 
 #include <QAction>
+#include <QApplication>
 #include <QLineEdit>
 
 #include <utility>
@@ -23,6 +24,11 @@ StepHistory::StepHistory(Page& page)
     connect(&delay_, &QTimer::timeout, this, &StepHistory::settle);
     // A page says so in mid-change, and often many times over.
     connect(&page_, &Page::workChanged, this, [this] { delay_.start(0); });
+    connect(qApp, &QApplication::focusChanged, this, [this] {
+        if (delay_.isActive()) {
+            settle();
+        }
+    });
     clear();
 }
 
