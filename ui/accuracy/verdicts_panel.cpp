@@ -85,12 +85,15 @@ void VerdictsPanel::display(const ResultPointer& result, const std::string& chos
         return;
     }
     cells_ = result->candidates.size() > 1 && result->hasSeveralOutputs() ? verdictMatrix(*result) : VerdictMatrix();
-    for (std::size_t row = 0; row < cells_.comparisons.size(); ++row) {
-        for (std::size_t column = 0; const std::optional<std::size_t> place : cells_.comparisons[row]) {
-            if (place && isOnlyTried(result->comparisons[*place])) {
-                markAsTried(cells_.table.rows[row][column]);
-            }
+    if (cells_.comparisons.size() == 1) {
+        cells_ = {};
+    }
+    if (!chosenMode.empty() && !cells_.comparisons.empty()) {
+        auto column = cells_.table.columns.begin();
+        for (const Comparison* first : result->firstOfEachCandidate()) {
             ++column;
+            const bool isChosen = !isOnlyTried(*first) && first->modeSource != ModeSource::Default;
+            column->title = isChosen ? msg("{} (chosen)", column->title) : column->title;
         }
     }
     matrix_->setVisible(!cells_.comparisons.empty());

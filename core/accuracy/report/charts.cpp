@@ -122,7 +122,8 @@ Octaves octavesOverLimit(const Comparison& comparison, const Job& job) {
         scanPair<Part>(comparison.tensors(), job, msg("Comparing"), [&](Part& part, const PairBlock& block) {
             for (std::size_t i = 0; i < block.size(); ++i) {
                 if (const double share = limit.shareOf({0, block.reference[i], block.candidate[i]}); share > 0) {
-                    ++part.counts.at(static_cast<std::size_t>(std::clamp(std::ilogb(share), -reach, reach) + reach));
+                    const int bin = std::clamp(std::ilogb(share), -reach, reach) + reach;
+                    ++part.counts.at(static_cast<std::size_t>(bin));
                 }
             }
         });
