@@ -42,24 +42,24 @@ Node pathArgumentOf(const Reference& loader) {
     return placed ? placed->value : Node();
 }
 
-/// Not a key, a message, or a place where the code writes.
+/// It stands in a call that loads or opens a file. A string elsewhere, such as a default, may never get there.
 bool mayBePathToRead(Node text) {
-    if (isAnyOf(text.role(), {"subscript", "key"}) ||
-        text.parent().isAnyOf({"expression_statement", "comparison_operator"})) {
-        return false;
-    }
-    const Node argument = text.parent();
-    if (argument.is("keyword_argument") && isAnyOf(argument.field("name").text(), {"name", "help", "dest"})) {
+    if (isAnyOf(text.role(), {"subscript", "key"}) || text.parent().is("comparison_operator")) {
         return false;
     }
     for (Node call = text.enclosing({"call"}); call; call = call.enclosing({"call"})) {
-        const std::string name = lowerCase(lastNameOf(Call(call).callee()));
-        if (name.starts_with("save") || name.starts_with("write") || name.starts_with("export") ||
-            isAnyOf(name, {"modelcheckpoint", "print", "info", "warning", "error", "load_weights"})) {
-            return false;
+        const Call given(call);
+        const std::string name = lowerCase(lastNameOf(given.callee()));
+        if (isAnyOf(name, {"open", "gfile", "fastgfile"})) {
+            const std::optional<Argument> mode = given.find(1, "mode");
+            return !mode || stringValue(mode->value).value_or("").starts_with('r');
+        }
+        if (isAnyOf(name, {"load_model", "load", "load_v2", "import_meta_graph", "load_from_saved_model",
+                           "from_saved_model"})) {
+            return true;
         }
     }
-    return true;
+    return false;
 }
 
 /// A checkpoint goes by its prefix, and a SavedModel by its folder.

@@ -92,6 +92,8 @@ TEST_F(KeptNames, OfAFileCountOnlyIfTheCodeNamesThatFile) {
         {"load_model(path).save('model.h5')", false},
         {"load_model(paths['model.h5'])", false},
         {"load_model('other.h5'); keep = 'model.h5'", false},
+        {"load_model(choose()); earlier = 'model.h5'", false},
+        {"load_model(choose()); open('model.h5', 'wb')", false},
         {"load_model(OTHER); keep = 'model.h5'", false},
         {"load_model('other.h5')\ndef unused():\n    tf.keras.models.load_model('model.h5')", false}};
     for (const auto& [call, counts] : cases) {
