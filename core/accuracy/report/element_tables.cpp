@@ -108,10 +108,9 @@ Table changesTable(const Comparison& comparison, std::size_t most) {
 Table checksTable(const Comparison& comparison) {
     Table table{{{msg("Check"), Align::Left}, {msg("Verdict"), Align::Left}, {msg("Figure")}, {msg("Limit")}}};
     for (const OutputCheck& one : comparison.judgement.checks) {
-        const bool isNearOne = one.check.figure > 0.99 && one.check.figure < 1 && one.check.limit > 0.9;
         table.rows.push_back({{.text = one.title, .hint = one.passes() ? Message() : one.finding},
                               Cell::status(one.check.outcome),
-                              Cell::number(one.check.figure, isNearOne ? NumberStyle::Cosine : NumberStyle::General),
+                              figureCell(one),
                               Cell::number(one.check.limit, NumberStyle::Setting)});
     }
     return table;

@@ -62,8 +62,7 @@ std::vector<OutputCheck> decisiveChecks(const Comparison& comparison) {
 }
 
 std::vector<Cell> checkCells(const OutputCheck& one) {
-    const bool isNearOne = one.check.figure > 0.99 && one.check.figure < 1 && one.check.limit > 0.9;
-    Cell figure = Cell::number(one.check.figure, isNearOne ? NumberStyle::Cosine : NumberStyle::General);
+    Cell figure = figureCell(one);
     figure.tone = one.passes() ? figure.tone : toneOf(one.check.outcome);
     return {Cell::of(one.title), figure, Cell::number(one.check.limit, NumberStyle::Setting)};
 }

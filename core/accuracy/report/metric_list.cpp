@@ -90,6 +90,11 @@ Cell overLimitCell(const Comparison& comparison, std::size_t count) {
                : Cell::number(std::nullopt, NumberStyle::General, msg("Criteria take the place of the mode's limit"));
 }
 
+Cell figureCell(const OutputCheck& one) {
+    const bool isNearOne = one.check.figure > 0.99 && one.check.figure < 1 && one.check.limit > 0.9;
+    return Cell::number(one.check.figure, isNearOne ? NumberStyle::Cosine : NumberStyle::General);
+}
+
 Cell topOneCell(const Comparison& comparison) {
     return Cell::number(comparison.survey().decisions.topOneShare(), NumberStyle::Percent,
                         msg("This output holds no class scores"));

@@ -20,6 +20,7 @@ Cell finiteMetric(std::optional<double> value, NumberStyle style = NumberStyle::
 Cell cosineCell(std::optional<double> cosine);
 Cell overLimitCell(const Comparison& comparison);
 Cell overLimitCell(const Comparison& comparison, std::size_t count);
+Cell figureCell(const OutputCheck& one);
 Cell topOneCell(const Comparison& comparison);
 Cell changedCell(const std::optional<DecisionCounts>& decisions);
 
