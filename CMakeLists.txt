@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(NpuWorkbench VERSION 0.1.0 DESCRIPTION "Move TensorFlow code to Ascend NPUs, and prove it" LANGUAGES C CXX)
+project(NpuWorkbench VERSION 0.2.0 DESCRIPTION "Move TensorFlow code to Ascend NPUs, and prove it" LANGUAGES C CXX)
 
 option(NPUWB_GUI "Build the window (needs Qt 6)" ON)
 option(NPUWB_TESTS "Build the tests (needs GoogleTest and RapidCheck)" OFF)

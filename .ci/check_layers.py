@@ -1,4 +1,4 @@
-"""Check that includes point one way: only to folders that docs/architecture.md lists earlier."""
+"""Check that includes point one way: only to folders that docs/contributing/architecture.md lists earlier."""
 
 import re
 import sys
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-ARCHITECTURE = "docs/architecture.md"
+ARCHITECTURE = "docs/contributing/architecture.md"
 FOLDER_CELLS = re.findall(r"^\| (`[^|]+) \|", (ROOT / ARCHITECTURE).read_text("utf-8"), re.MULTILINE)
 LAYERS: list[str] = re.findall(r"`((?:app|core|ui)/\w+)`", " ".join(FOLDER_CELLS))
 # Libraries that one folder wraps.

@@ -114,12 +114,12 @@ def main() -> int:
     npuwb, only_check = sys.argv[1], "--check" in sys.argv[2:]
     stale = []
     for name, text in {"rules.md": rules_page(npuwb), "options.md": options_page(npuwb)}.items():
-        path = ROOT / "docs" / name
+        path = ROOT / "docs/reference" / name
         if not only_check:
             path.write_text(text, "utf-8")
         elif not path.exists() or path.read_text("utf-8") != text:
             stale.append(name)
-            print(f"docs/{name} is out of date. Run packaging/dev.sh manual.", file=sys.stderr)
+            print(f"docs/reference/{name} is out of date. Run packaging/dev.sh manual.", file=sys.stderr)
     return 1 if stale else 0
 
 

@@ -47,7 +47,7 @@ use_installed() {
     /tmp/tests/main_jobs.sh /usr/bin/npuwb /usr/bin/npu-workbench
     desktop-file-validate /usr/share/applications/npu-workbench.desktop
     expect 0 "" appstreamcli validate --no-net /usr/share/metainfo/*.NpuWorkbench.metainfo.xml
-    expect 0 "" ls /usr/share/icons/hicolor/scalable/apps/npu-workbench.svg /usr/share/doc/npu-workbench/docs/installing.md
+    expect 0 "" ls /usr/share/icons/hicolor/scalable/apps/npu-workbench.svg /usr/share/doc/npu-workbench/docs/reference/installing.md
     completes
     documents npuwb npuwb port
     documents npuwb npuwb fusion run
