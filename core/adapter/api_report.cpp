@@ -41,10 +41,10 @@ Message runsOn(const AdapterApi& api) {
 
 Message starImportFact(const AdapterApi& api) {
     if (api.star == "no") {
-        return msg("The star import leaves it out, so it needs its own import.");
+        return msg("The star import does not include this name, so import it separately.");
     }
-    return api.star == "yes" ? msg("The star import brings it in.")
-                             : msg("The star import brings it in only through {}.", api.star);
+    return api.star == "yes" ? msg("The star import includes this name.")
+                             : msg("After the star import, this name is available only through {}.", api.star);
 }
 
 Blocks apiDetails(const ApiEntry& entry) {
@@ -57,9 +57,11 @@ Blocks apiDetails(const ApiEntry& entry) {
         list.facts.push_back({Message::verbatim("npu_init"), starImportFact(api)});
     }
     if (!api.listedAs.empty()) {
-        list.facts.push_back({msg("Vendor's list"), msg("It says {}, which does not exist.", api.listedAs)});
+        list.facts.push_back(
+            {msg("Vendor's list"), msg("The list calls it {}, but that name does not exist.", api.listedAs)});
     } else if (!api.documented) {
-        list.facts.push_back({msg("Vendor's list"), msg("It is not listed, but the adapter's source has it.")});
+        list.facts.push_back(
+            {msg("Vendor's list"), msg("It is not in the list, but it exists in the adapter's source code.")});
     }
     blocks.emplace_back(std::move(list));
     blocks.emplace_back(Code{msg("Import"), api.importLine});
@@ -105,7 +107,8 @@ Blocks optionDetails(const ApiEntry& entry) {
     Blocks blocks;
     FactList facts{keyFacts(entry)};
     if (option.status == OptionStatus::Undocumented) {
-        facts.facts.push_back({msg("Vendor's list"), msg("It is not listed, but the adapter's source has it.")});
+        facts.facts.push_back(
+            {msg("Vendor's list"), msg("It is not in the list, but it exists in the adapter's source code.")});
     }
     blocks.emplace_back(std::move(facts));
     for (const OptionCombination& combination : optionCombinations()) {
@@ -213,7 +216,7 @@ Message cautionOf(const ApiEntry& entry) {
     if (entry.option->status != OptionStatus::Deprecated) {
         return {};
     }
-    return entry.option->successor.empty() ? msg("It is deprecated, so a later adapter may drop it.")
+    return entry.option->successor.empty() ? msg("It is deprecated, so a later version of the adapter may remove it.")
                                            : msg("It is deprecated. Use {} instead.", entry.option->successor);
 }
 
@@ -226,13 +229,13 @@ std::vector<Fact> keyFacts(const ApiEntry& entry) {
     if (entry.api->counterpart.empty()) {
         return {};
     }
-    return {{msg("Stock counterpart"), Message::verbatim(entry.api->counterpart)}};
+    return {{msg("Replaces"), Message::verbatim(entry.api->counterpart)}};
 }
 
 Blocks entryDetails(const ApiEntry& entry) {
     Blocks blocks;
     if (const Message caution = cautionOf(entry); !caution.empty()) {
-        blocks.emplace_back(Callout{Tone::Warning, msg("Take care"), {caution}});
+        blocks.emplace_back(Callout{Tone::Warning, msg("Caution"), {caution}});
     }
     append(blocks, entry.api != nullptr ? apiDetails(entry) : optionDetails(entry));
     return blocks;

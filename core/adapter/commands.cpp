@@ -16,7 +16,7 @@ AdapterPackage packageOfStack(const std::string& stack) {
 
 Options optionsOf(ApiCommand& command) {
     return {{"NAME", &command.words, "TEXT",
-             msg("A name, a stock counterpart or words of a purpose; lists everything if not given")},
+             msg("A name, the TensorFlow or Horovod name, or keywords; lists everything if not given")},
             {"--package", &command.package, "NAME", msg("Only npu_bridge, npu_device or options")}};
 }
 

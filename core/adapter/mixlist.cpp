@@ -122,7 +122,8 @@ MixlistWarning warningOfUnknownType(const std::string& type) {
     std::ranges::for_each(cannTypes().lists, consider, [](const auto& entry) { return entry.first; });
     if (meant.empty()) {
         return {type,
-                msg("{} is not among the 910B's types that have a list. CANN ignores a type that it does not know.",
+                msg("{} is not in any of the Ascend 910B's lists of operator types. CANN ignores a type that it does "
+                    "not know.",
                     inQuotes(type)),
                 false};
     }
@@ -177,7 +178,7 @@ std::vector<std::string> cannTypesOf(const std::vector<std::string>& types) {
 
 Message whyMixlistIsRefused(const Json& mixlist) {
     const auto misshapen = [](std::string_view place) {
-        return msg("{} does not fit a mixed-precision list. Write it as {}.", inQuotes(place),
+        return msg("{} is not valid in a mixed-precision list. Write it as {}.", inQuotes(place),
                    R"({"black-list": {"to-add": ["Square"]}})");
     };
     if (!mixlist.is_object()) {
@@ -197,8 +198,8 @@ Message whyMixlistIsRefused(const Json& mixlist) {
     for (const auto& [type, moves] : movesIn(mixlist)) {
         if (!moves.isAllowed()) {
             return msg(
-                "CANN refuses what the lists say about {}. Add a type to one list at most, and remove it from "
-                "one other at most. A type that leaves gray-list must be added to another list.",
+                "CANN does not allow the way in which the lists move {}. Add a type to at most one list, and remove it "
+                "from at most one other list. A type that is removed from gray-list must be added to another list.",
                 inQuotes(type));
         }
     }
@@ -229,8 +230,8 @@ std::vector<MixlistWarning> mixlistWarnings(const Json& mixlist, const std::set<
             continue;
         }
         if (const auto left = variantsLeftBehind(renamed, moves.at(*named), moves); !left.empty()) {
-            warnings.push_back({*named, msg("{} may not cover the model's {}, which CANN can also compile as {}. Name "
-                                            "each of them.",
+            warnings.push_back({*named, msg("{} may not cover the model's {}, which CANN can also compile as {}. Add "
+                                            "all of these names to the list.",
                                             *named, type, listOf(left))});
         }
     }

@@ -15,8 +15,9 @@ std::vector<NeededVariable> variablesNeededBy(const OptionValues& values, std::o
                                               OptionDialect dialect) {
     std::vector<NeededVariable> variables;
     if (hf32 && dialect != OptionDialect::Global) {
-        variables.push_back({"ENABLE_HF32_EXECUTION", *hf32 ? "1" : "0",
-                             msg("The HF32 switch is no option of the adapter. The code sets this variable itself.")});
+        variables.push_back(
+            {"ENABLE_HF32_EXECUTION", *hf32 ? "1" : "0",
+             msg("The HF32 switch is not an option of the adapter. The code sets this environment variable itself.")});
     }
     for (const Json& entry : optionFacts().at("variables")) {
         const auto found = values.find(entry.at("key").get<std::string>());

@@ -42,7 +42,7 @@ FormFault findStepsFault(std::string_view text) {
     for (const std::string_view item : items) {
         const std::vector<std::string_view> ends = split(item, '-');
         if (ends.size() > 2 || std::ranges::any_of(item, isBlank) || !areWholeFrom(item, '-', 0)) {
-            return msg("Join steps and ranges of steps with |, without spaces.");
+            return msg("Separate steps and ranges of steps with |, without spaces.");
         }
         if (ends.size() == 2 && parseNumber(ends[0]) >= parseNumber(ends[1])) {
             return msg("The range {} must end after it starts.", item);
@@ -66,7 +66,7 @@ FormFault findShapesFault(std::string_view text) {
     };
     return unlessFormHolds(
         std::ranges::all_of(formItems(text, ';'), isInput),
-        msg("Write each input as name:sizes, with -1 for a size that varies, and join inputs with ;."));
+        msg("Write each input as name:sizes, with -1 for a size that varies. Separate the inputs with semicolons."));
 }
 
 FormFault findProfilesFault(std::string_view text) {
@@ -74,7 +74,7 @@ FormFault findProfilesFault(std::string_view text) {
     const std::vector<std::string_view> profiles = formItems(text, ';');
     for (const std::string_view profile : profiles) {
         if (!areWholeFrom(profile, ',', 0)) {
-            return msg("Write each profile as sizes joined by commas, and join profiles with ;.");
+            return msg("Separate the sizes of a profile with commas, and separate the profiles with semicolons.");
         }
         if (std::ranges::count(profile, ',') != std::ranges::count(profiles.front(), ',')) {
             return msg("Every profile must have the same number of sizes.");
@@ -92,8 +92,8 @@ FormFault findAccelerationFault(std::string_view text) {
         const double ratio = parseNumber(parts[2]).value_or(0);
         holds = parts[1] == "step" ? ratio >= 0.2 && ratio <= 0.9 : ratio >= 1.01 && ratio <= 1.5;
     }
-    return unlessFormHolds(
-        holds, msg("Join with | the word fast or fast1, then step and 0.2 to 0.9, or loss and 1.01 to 1.5."));
+    return unlessFormHolds(holds, msg("Start with fast or fast1. Then write either step and a number from 0.2 to 0.9, "
+                                      "or loss and a number from 1.01 to 1.5. Separate the parts with |."));
 }
 
 FormFault findStreamModeFault(std::string_view text) {
@@ -110,21 +110,21 @@ FormFault findEnginesFault(std::string_view text) {
         return parts.size() == 2 && !trimmed(parts[0]).empty() && isWholeFrom(parts[1], 1);
     };
     return unlessFormHolds(std::ranges::all_of(formItems(text, ','), isEngine),
-                           msg("Write each engine as name:count, and join engines with commas."));
+                           msg("Write each engine as name:count, and separate the engines with commas."));
 }
 
 FormFault findJsonObjectFault(std::string_view text) {
     return unlessFormHolds(nlohmann::json::parse(text, nullptr, false).is_object(),
-                           msg("It must be a JSON object, with its names and texts in double quotes."));
+                           msg("It must be a JSON object, with its keys and strings in double quotes."));
 }
 
 FormFault findCoresFault(std::string_view text) {
     return unlessFormHolds(std::ranges::count(text, '|') == 1 && areWholeFrom(text, '|', 1),
-                           msg("Join the numbers of Cube cores and Vector cores with |."));
+                           msg("Give the number of Cube cores and the number of Vector cores, separated by |."));
 }
 
 FormFault findDevicesFault(std::string_view text) {
-    return unlessFormHolds(areWholeFrom(text, ',', 0), msg("Join device numbers with commas."));
+    return unlessFormHolds(areWholeFrom(text, ',', 0), msg("Separate the device numbers with commas."));
 }
 
 FormFault findBytesFault(std::string_view text) {
@@ -160,10 +160,9 @@ std::optional<Message> findProfileMismatch(std::string_view inputShape, std::str
         varying += std::ranges::count(sizesOfInput(item), std::string_view("-1"), trimmed);
     }
     const std::ptrdiff_t given = std::ranges::count(dynamicDims.substr(0, dynamicDims.find(';')), ',') + 1;
-    return unlessFormHolds(
-        varying == given,
-        msg("Each profile of dynamic_dims needs one size for each -1 in input_shape: it has {} for {}.", given,
-            varying));
+    return unlessFormHolds(varying == given, msg("Each profile of dynamic_dims needs one size for each -1 in "
+                                                 "input_shape. Sizes given: {}. Sizes needed: {}.",
+                                                 given, varying));
 }
 
 }  // namespace npuwb

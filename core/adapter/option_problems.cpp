@@ -56,7 +56,7 @@ std::optional<Message> findListFault(const AdapterOption& option, const OptionVa
             : msg("{} is not a value of {} in {}.", shownOptionValue(value), option.key, dialectTitle(dialect));
     const std::vector<std::string> near = text.size() > 2 ? nearestNames(text, texts, 1) : std::vector<std::string>();
     return joinMessages({fault, near.empty() ? Message() : msg("Did you mean {}?", inQuotes(near.front())),
-                         msg("It takes: {}.", join(shown, ", "))});
+                         msg("The allowed values are: {}.", join(shown, ", "))});
 }
 
 std::optional<Message> findRangeFault(const AdapterOption& option, std::int64_t number) {
@@ -80,7 +80,7 @@ Message lackInDialect(const AdapterOption& option, OptionDialect dialect) {
     return joinMessages({msg("{} has no option {}, so the code does not set it.", dialectTitle(dialect), option.key),
                          quirk != option.quirks.end() && !quirk->second.advice.empty()
                              ? quirk->second.advice
-                             : msg("These have it: {}.", joinMessages(others, ", "))});
+                             : msg("These dialects have it: {}.", joinMessages(others, ", "))});
 }
 
 /// Says whether the value is fine.
@@ -108,7 +108,7 @@ bool addProblemsOfOption(std::vector<OptionProblem>& problems, const AdapterOpti
                             Level::Info,
                             {option.key},
                             option.successor.empty()
-                                ? msg("{} is deprecated, and a later adapter may drop it.", option.key)
+                                ? msg("{} is deprecated, and a later version of the adapter may remove it.", option.key)
                                 : msg("{} is deprecated. Use {} instead.", option.key, option.successor)});
     }
     return !fault;

@@ -19,7 +19,7 @@ Message acceptedValuesOf(const AdapterOption& option, OptionDialect dialect) {
         return msg("Values: {}.", listed.empty() ? "true, false" : join(listed, ", "));
     }
     if (option.least) {
-        return option.most ? msg("From {} to {}.", *option.least, *option.most) : msg("From {} up.", *option.least);
+        return option.most ? msg("From {} to {}.", *option.least, *option.most) : msg("{} or more.", *option.least);
     }
     return msg("For example: {}", option.example);
 }

@@ -34,7 +34,7 @@ std::optional<StepState> configureState(const OptionSettings& settings, OptionDi
                                    found.empty() ? msg("no problems found") : Message()},
                                   " · "),
                      errors + warnings == 0 ? msg("Apply the options in Port, or copy their code into your script.")
-                                            : msg("Mend this first: {}", found.front().message)};
+                                            : msg("Fix this first: {}", found.front().message)};
 }
 
 Blocks optionsChapter(const OptionSettings& settings, OptionDialect dialect, const StepState& state) {

@@ -70,11 +70,13 @@ void LogCollector::end() {
     const bool isForeign = decoder_->isBinary() && !decoder_->isArchive() && scan.byteCount == 0;
     if (problem.empty() && decoder_->isBinary() && !hasLogFailure(scan)) {
         problem = joinMessages(
-            {msg("It does not start as text, and nothing was found in it. Check that it is a log."), encodingAdvice()});
+            {msg("The start of the file is not text, and nothing was found in the file. Check that it is a log."),
+             encodingAdvice()});
     }
     if (problem.empty() && scan.zeroByteCount > mostZeroBytesInLog) {
-        problem = msg("It holds {} zero bytes, so a part of it is lost or is in another encoding. Copy the file again.",
-                      scan.zeroByteCount);
+        problem = msg(
+            "The file contains {} zero bytes, so a part of it is lost or is in another encoding. Copy the file again.",
+            scan.zeroByteCount);
     }
     if (!problem.empty()) {
         diagnosis_.unread.push_back({file_, problem, !isForeign});
@@ -92,7 +94,7 @@ void LogCollector::end() {
 LogDiagnosis LogCollector::finish(const Message& source) {
     end();
     if (diagnosis_.fileCount == 0 && diagnosis_.unread.empty()) {
-        throw Error(msg("{}: there is no file in it. Name a log, or a folder that has some.", source));
+        throw Error(msg("{}: the folder contains no file. Give a log file, or a folder with logs.", source));
     }
     if (diagnosis_.fileCount == 0) {
         const UnreadLog& first = diagnosis_.unread.front();

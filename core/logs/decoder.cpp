@@ -79,8 +79,8 @@ void LogDecoder::unpack(std::string_view bytes) {
         takeUnpacked(block);
         if (isLogBomb(*gzip_)) {
             problem_ =
-                msg("It unpacks to far more than a log does, so only its first {} were read. If it is the right "
-                    "file, unpack it with gunzip and give the result.",
+                msg("The unpacked data is far larger than a normal log, so only its first {} were read. If this is the "
+                    "right file, unpack it with gunzip and use the result.",
                     formatBytes(gzip_->unpackedBytes()));
         }
     }
@@ -113,7 +113,7 @@ void LogDecoder::readHead() {
     isArchive_ = isLogArchiveHead(head);
     isBinary_ = isBinaryLogHead(decoder_ ? TextDecoder(encoding.name).decode(head) : head);
     if (isArchive_) {
-        problem_ = msg("It is an archive. Unpack it first; only gzip is read as it is.");
+        problem_ = msg("It is an archive. Unpack it first, because only gzip files can be read directly.");
     } else if (isBinary_ && !takesBinary_) {
         problem_ = msg("It is not text.");
     } else {

@@ -42,7 +42,7 @@ public:
         if (failure) {
             collector_.skip({path, cannotRead(systemReason(failure.value()))});
         } else if (fs::is_directory(status) && !isNamed && fs::is_symlink(path, failure)) {
-            collector_.skip({path, msg("It is a link to a folder. Name it to have it read."), false});
+            collector_.skip({path, msg("It is a link to a folder. To read that folder, give its path."), false});
         } else if (fs::is_directory(status)) {
             addFolder(path);
         } else if (!fs::is_regular_file(status) && !(isNamed && fs::is_fifo(status))) {
@@ -68,7 +68,7 @@ public:
                 collector_.fail(cannotRead(systemReason(error)));
             } else if (struct stat status{};
                        ::fstat(file.number(), &status) == 0 && std::cmp_less(status.st_size, size)) {
-                collector_.fail(msg("It was truncated while it was being read. Copy it, and give the copy."));
+                collector_.fail(msg("The file was truncated while it was being read. Copy it, and use the copy."));
             }
         }
     }
@@ -181,8 +181,8 @@ LogDiagnosis diagnoseLogs(const std::vector<std::string>& paths, const Job& job)
     if (paths.empty()) {
         const std::string folder = localCannLogFolder();
         if (!isFolder(folder)) {
-            throw Error::in(folder, msg("CANN's log folder does not exist here. Name a log or a folder, or the host "
-                                        "that ran the job."));
+            throw Error::in(folder, msg("CANN's log folder does not exist on this machine. Give a log file, a folder, "
+                                        "or the host that ran the job."));
         }
         return diagnoseLogs({folder}, job);
     }
@@ -199,7 +199,7 @@ LogDiagnosis diagnoseLogs(const std::vector<std::string>& paths, const Job& job)
 
 Options optionsOf(DoctorCommand& command) {
     return Options{{"LOG", pathValue(&command.logs), "PATH",
-                    msg("Logs, folders of them, or - for standard input; CANN's log folder if not given")},
+                    msg("Log files, folders, or - for standard input; CANN's log folder if not given")},
                    {"--sample", &command.isSample, "", msg("Read the built-in sample log, which no NPU produced")}} +
            connectionOptions(command.host);
 }

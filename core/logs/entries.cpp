@@ -22,9 +22,9 @@ Message logLevelWord(LogLevel level) {
 
 FactList logsOwnWords(const LogPlace& place) {
     FactList list;
-    for (const auto& [name, text] :
-         {std::pair(msg("Log's detail"), &place.detail), std::pair(msg("Log's possible cause"), &place.possibleCause),
-          std::pair(msg("Log's solution"), &place.solution)}) {
+    for (const auto& [name, text] : {std::pair(msg("Detail in the log"), &place.detail),
+                                     std::pair(msg("Possible cause in the log"), &place.possibleCause),
+                                     std::pair(msg("Solution in the log"), &place.solution)}) {
         if (!text->empty()) {
             list.facts.push_back({name, Message::verbatim(*text)});
         }
@@ -55,9 +55,10 @@ LogEntry entryOfFinding(const LogFinding& finding, const LogDiagnosis& diagnosis
         callout.lines.insert(callout.lines.begin(), Message::verbatim(std::string(trimmed(finding.first.line.text))));
     }
     if (finding.age != LogAge::Current) {
-        callout.lines.push_back(finding.age == LogAge::Outlived
-                                    ? msg("The logs show that the job went on after it.")
-                                    : msg("It is much older than the last failure, so it may be from an earlier job."));
+        callout.lines.push_back(
+            finding.age == LogAge::Outlived
+                ? msg("The logs show that the job continued after this error.")
+                : msg("This error is much older than the last failure, so it may be from an earlier job."));
     }
     entry.details.emplace_back(std::move(callout));
     if (!finding.command.empty()) {
@@ -74,7 +75,7 @@ LogEntry entryOfFinding(const LogFinding& finding, const LogDiagnosis& diagnosis
             {msg("Seen"), msg("{} lines in {} files", formatCount(finding.count), formatCount(finding.fileCount))});
     }
     if (finding.earlier) {
-        list.facts.push_back({msg("Before more training steps"),
+        list.facts.push_back({msg("Earlier, and training continued"),
                               msg("{}: {}", logPlaceLabel(*finding.earlier), finding.earlier->line.text)});
     }
     if (!finding.checks.empty()) {
@@ -95,13 +96,13 @@ LogEntry entryOfCode(const LogCode& code) {
         .title = code.component.empty() ? Message::verbatim(code.code) : msg("{} ({})", code.code, code.component),
         .count = code.count,
         .place = &code.first};
-    entry.details.emplace_back(
-        Callout{entry.tone,
-                entry.title,
-                {code.component.empty()
-                     ? msg("Neither this code nor its component is known here.")
-                     : msg("This code comes from the {} component. No remedy is known for it here.", code.component),
-                 msg("Read what the log says about it, and look it up in CANN's error code reference.")}});
+    entry.details.emplace_back(Callout{
+        entry.tone,
+        entry.title,
+        {code.component.empty()
+             ? msg("NPU Workbench does not know this code or its component.")
+             : msg("This code comes from the {} component. NPU Workbench knows no solution for it.", code.component),
+         msg("Read what the log says about it, and look it up in CANN's error code reference.")}});
     if (FactList list = logsOwnWords(code.first); !list.facts.empty()) {
         entry.details.emplace_back(std::move(list));
     }
@@ -123,7 +124,7 @@ LogEntry entryOfUnread(const std::vector<UnreadLog>& unread) {
         }
     }
     if (unread.size() > mostUnreadLogsListed) {
-        callout.lines.push_back(msg("npuwb doctor --json names the other {}.", unread.size() - mostUnreadLogsListed));
+        callout.lines.push_back(msg("npuwb doctor --json lists the other {}.", unread.size() - mostUnreadLogsListed));
     }
     entry.details.emplace_back(std::move(callout));
     return entry;
@@ -140,12 +141,12 @@ LogEntry entryOfSilentCases(bool isWhole) {
     LogEntry entry{
         .kind = msg("advice"),
         .title = isWhole ? msg("No sign of failure in this log") : msg("No sign of failure in the part that was read")};
-    entry.details.emplace_back(
-        Callout{Tone::Info,
-                entry.title,
-                {msg("There is no known error, traceback, crash or error line. That does not prove that the run "
-                     "reached its end, or that its results are right."),
-                 msg("If it failed, read CANN's log folder on the host too, or run it again with more logging.")}});
+    entry.details.emplace_back(Callout{
+        Tone::Info,
+        entry.title,
+        {msg("The log has no known error, traceback, crash or error line. This does not prove that the run finished, "
+             "or that its results are right."),
+         msg("If the run failed, also read CANN's log folder on the host, or run it again with more logging.")}});
     entry.details.emplace_back(Code{msg("More logging"), "export ASCEND_GLOBAL_LOG_LEVEL=1 NPU_DEBUG=1"});
     entry.details.emplace_back(Paragraph{
         msg("With NPU_DEBUG=1, the adapter also writes dp_init_*.pbtxt files into the working folder."), Tone::Muted});
@@ -201,7 +202,7 @@ std::vector<LogEntry> logEntries(const LogDiagnosis& diagnosis) {
 Table logEntryTable(const std::vector<LogEntry>& entries) {
     Table table{{{msg("Kind"), Align::Left},
                  {msg("Finding"), Align::Left},
-                 {msg("Lines"), Align::Right, msg("How many lines have it")}}};
+                 {msg("Lines"), Align::Right, msg("Number of lines with this finding")}}};
     for (const LogEntry& entry : entries) {
         Cell kind = Cell::of(entry.kind, entry.tone);
         kind.isStatus = true;

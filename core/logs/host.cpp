@@ -89,7 +89,9 @@ private:
         case 'M': missing = displayable(text); break;
         case 'E': collector_.fail(msg("It cannot be read: {}. Check its permissions.", displayable(text))); break;
         case 'U': collector_.skip({text, msg("This folder cannot be listed. Check its permissions.")}); break;
-        case 'L': collector_.skip({text, msg("It is a link to a folder. Name it to have it read."), false}); break;
+        case 'L':
+            collector_.skip({text, msg("It is a link to a folder. To read that folder, give its path."), false});
+            break;
         case 'D': collector_.skip({text, msg("It is a pipe or a device."), false}); break;
         default: collector_.begin(text, kind == 'N');
         }

@@ -67,12 +67,13 @@ Json logFindingJson(const LogFinding& finding) {
 }  // namespace
 
 Message logExtent(const LogDiagnosis& diagnosis) {
-    return joinMessages({diagnosis.fileCount > 1 ? msg("{} files", formatCount(diagnosis.fileCount)) : Message(),
-                         plural(diagnosis.lineCount, "{} line", "{} lines", formatCount(diagnosis.lineCount)),
-                         Message::verbatim(formatBytes(diagnosis.byteCount)),
-                         diagnosis.unread.empty() ? Message() : msg("{} not read in full", diagnosis.unread.size()),
-                         diagnosis.hasMoreCodes ? msg("only {} of its codes are listed", mostLogCodes) : Message()},
-                        ", ");
+    return joinMessages(
+        {diagnosis.fileCount > 1 ? msg("{} files", formatCount(diagnosis.fileCount)) : Message(),
+         plural(diagnosis.lineCount, "{} line", "{} lines", formatCount(diagnosis.lineCount)),
+         Message::verbatim(formatBytes(diagnosis.byteCount)),
+         diagnosis.unread.empty() ? Message() : msg("{} not read in full", diagnosis.unread.size()),
+         diagnosis.hasMoreCodes ? msg("only {} of the error codes are listed", mostLogCodes) : Message()},
+        ", ");
 }
 
 Message logPlaceLabel(const LogPlace& place) {

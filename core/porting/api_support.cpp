@@ -81,8 +81,8 @@ ApiSupport ApiSupport::fromWorkbook(const std::string& path) {
     const std::size_t statusColumn = columnOf("工具迁移API支持度");
     const std::size_t adviceColumn = columnOf("说明");
     if (rows.size() < 2 || std::max(nameColumn, statusColumn) >= rows.front().size()) {
-        throw Error::in(path, msg("row 1 of its first sheet lacks the heading {} or {}, or no row follows. Choose the "
-                                  "vendor's API support list.",
+        throw Error::in(path, msg("row 1 of its first sheet does not have the heading {} or {}, or the sheet has no "
+                                  "other rows. Choose the vendor's API support list.",
                                   "API名", "工具迁移API支持度"));
     }
     ApiSupport support;

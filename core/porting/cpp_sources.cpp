@@ -199,7 +199,7 @@ private:
     void leaveToUser(Node code) {
         firstLine_ = firstLine_ > 0 ? firstLine_ : source_.lineOf(code.range().begin);
         report("cpp-manual", source_.lineOf(code.range().begin),
-               msg("These session options cannot be changed where they are made"));
+               msg("These session options cannot be changed where they are created"));
     }
 
     void report(const char* rule, std::size_t line, const Message& what) {

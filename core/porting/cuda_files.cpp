@@ -82,7 +82,7 @@ std::optional<Finding> inspectCudaFile(const std::string& folder, const std::str
     const std::string layers = cudnnLayersIn(kind == CudaFileKind::Hdf5 ? readHdf5Text(file, "model_config") : whole());
     if (!layers.empty()) {
         return makeFinding(kind == CudaFileKind::SavedModel ? "cudnn-savedmodel" : "cudnn-model-file", path, 0,
-                           msg("This model holds {}", layers));
+                           msg("This model contains {}", layers));
     }
     if (kind == CudaFileKind::Hdf5 && !readHdf5Text(file, "layer_names").empty() && holdsCudnnWeights(file)) {
         return makeFinding("cudnn-weights-file", path, 0, msg("These are the weights of a model with CuDNN layers"));

@@ -100,7 +100,8 @@ void protectKeptNames(PortResult& result) {
         for (Fix& fix : file.fixes) {
             if (onlySpeedsUpModel(fix)) {
                 fix.isOffered = true;
-                fix.finding.message = msg("{} (this can renumber the kept operators)", fix.finding.message);
+                fix.finding.message =
+                    msg("{} (this can change the numbers in the names of the kept operators)", fix.finding.message);
             }
         }
     }
@@ -117,20 +118,19 @@ void protectKeptNames(PortResult& result) {
 
 Message whyOriginMayDiffer(NameOrigin origin) {
     return joinMessages(
-        {origin == NameOrigin::File ? msg("The kept names come from a model file, but the code builds its model, so "
-                                          "they may mark other nodes.")
-         : origin == NameOrigin::Builder
-             ? msg("The kept names come from a builder, so they may mark other nodes in the code's own model.")
-             : msg("The kept names come from a script that is not in this project's sources, so they may mark other "
-                   "nodes."),
-         msg("Tune the project's own script with npuwb tune --script FILE --record CALLS, or sweep the ported "
-             "script.")});
+        {origin == NameOrigin::File      ? msg("The names of the kept operators come from a model file, but your code "
+                                                    "builds its own model. The names may mark the wrong nodes.")
+         : origin == NameOrigin::Builder ? msg("The names of the kept operators come from a builder function. They may "
+                                               "mark the wrong nodes in the model that your code builds.")
+                                         : msg("The names of the kept operators come from a script that is not in the "
+                                               "source folder. They may mark the wrong nodes."),
+         msg("Tune your own script with npuwb tune --script FILE --record CALLS, or sweep the ported script.")});
 }
 
 Message whyReplacementsRename(const Words& files) {
     return msg(
-        "Operators of the model are replaced in {}, so the kept names may mark other nodes. Only a sweep of the "
-        "ported script tests them.",
+        "Operators of the model are replaced in {}, so the names of the kept operators may mark the wrong nodes. To "
+        "test the names, sweep the ported script.",
         listOf(files, 4));
 }
 

@@ -107,7 +107,7 @@ void addKeepFiles(PortResult& result, bool replacesList) {
         return kept.empty() ? void()
                : isDamaged
                    ? refuse(msg("{} is not a JSON list of names, so no operator is kept in float32", keepListName))
-                   : refuse(msg("The project has its own {}, so no operator is kept in float32", listOf(foreign)));
+                   : refuse(msg("Your code has its own {}, so no operator is kept in float32", listOf(foreign)));
     }
     if (hasInTree(result, keepListName) && replacesList) {
         replaceKeepList(result);

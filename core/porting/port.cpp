@@ -145,7 +145,7 @@ void addLaunchScript(PortResult& result) {
     if (std::ranges::count(result.tree, launchScriptName, &TreeEntry::path) > 0) {
         result.findings.push_back(
             makeFinding("launch-script-kept", "", 0,
-                        msg("The project already has {}, so no launch script was added", launchScriptName)));
+                        msg("The source folder already has {}, so no launch script was added", launchScriptName)));
     } else if (const std::optional<std::string> entry = likeliestTrainingScript(result.files)) {
         result.files.push_back(makeLaunchScript(*entry));
         finishFile(result.files.back());
@@ -164,7 +164,7 @@ void portFiles(PortResult& result, ParsedFiles& files, const std::vector<std::st
     if (!request.lintOnly) {
         reach.startFrom(entries);
     }
-    std::tie(result.target, result.targetReason) = request.target ? std::pair(*request.target, msg("it was asked for"))
+    std::tie(result.target, result.targetReason) = request.target ? std::pair(*request.target, msg("you chose it"))
                                                                   : detectTarget(files, reach, request.distributed);
     checkDistribution(result.target, request.distributed);
     const ApiSupport support = loadApiSupport(result, std::move(givenWorkbook));
@@ -212,10 +212,9 @@ void portFiles(PortResult& result, ParsedFiles& files, const std::vector<std::st
 PortResult analyseProject(const PortRequest& request, const Job& job) {
     checkRequest(request);
     if (!isFolder(request.input)) {
-        throw Error::in(request.input,
-                        pathExists(request.input)
-                            ? msg("this is a file. Give -i the project's folder, and -m the entry script.")
-                            : msg("there is no such folder. Give -i the project's folder."));
+        throw Error::in(request.input, pathExists(request.input)
+                                           ? msg("this is a file. Give -i the source folder, and -m the entry script.")
+                                           : msg("there is no such folder. Give -i the source folder."));
     }
     const std::vector<std::string> entryScripts = entryScriptsIn(request);
     std::future<ApiSupport> workbook = readWorkbookMeanwhile(request);
@@ -229,7 +228,7 @@ PortResult analyseProject(const PortRequest& request, const Job& job) {
         }
     }
     if (sources.empty()) {
-        throw Error::in(request.input, msg("it holds no Python or C++ source. Give -i the project's folder."));
+        throw Error::in(request.input, msg("it contains no Python or C++ source. Give -i the source folder."));
     }
     ParsedFiles files(sources.size());
     Progress progress(job, msg("Parsing the sources"), sources.size());

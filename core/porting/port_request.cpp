@@ -61,14 +61,14 @@ Options optionsOf(PortRequest& request) {
         }
     };
     return {
-        {"-i,--input", pathValue(&request.input, PathRole::Sources), "DIR", msg("The project's folder"), "input"},
+        {"-i,--input", pathValue(&request.input, PathRole::Sources), "DIR", msg("The source folder"), "input"},
         {"--target", wordValue(&request.target, "auto|tf1|tf2|compat-v1", parseTarget, targetWord), "TARGET",
          msg("auto, tf1, tf2 or compat-v1"), "target"},
         {"-c,--compat", compat, "", msg("The same as --target compat-v1")},
         {"-d,--distributed_mode",
          wordValue(&request.distributed, "none|horovod|tf_strategy", parseDistributed, distributedId), "MODE",
          msg("horovod or tf_strategy"), "distributed"},
-        {"-m,--main", &request.entryScripts, "FILE", msg("An entry script; by default those that run a model"),
+        {"-m,--main", &request.entryScripts, "FILE", msg("An entry script; by default the scripts that run a model"),
          "entry_scripts"},
         {"--safe-only", &request.safeOnly, "", msg("Leave out the fixes that need review"), "safe_only"},
         {"--disable", &request.disabledRules, "RULE", msg("Switch a rule off"), "disabled_rules"},
@@ -76,7 +76,7 @@ Options optionsOf(PortRequest& request) {
         {"--mode", &request.mode, "MODE", msg("Write this precision mode's settings into the code"), "mode"},
         {"--option", optionValuesValue(&request.options), "KEY=VALUE", msg("Write this adapter option into the code"),
          "options"},
-        {"--keep", &request.kept, "NAME", msg("Have the code keep this operator or scope in float32"), "kept"},
+        {"--keep", &request.kept, "NAME", msg("Keep this operator or scope in float32 in the ported code"), "kept"},
         savedAs("tuned", &request.isTuned),
         savedAs("tuned_on", nameOriginValue(&request.tunedOn)),
         savedAs("lint_only", &request.lintOnly),

@@ -176,10 +176,10 @@ std::vector<Finding> findInWholeProject(const ParsedFiles& files, const ProjectS
     const Tracer tracer(*settings.index);
     if (hasPython && !hasAny([&](const ParsedFile& parsed) { return shardsData(parsed, tracer); })) {
         findings.push_back(
-            makeFinding("dataset-not-sharded", "", 0, msg("Nothing in the project splits the data among the ranks")));
+            makeFinding("dataset-not-sharded", "", 0, msg("Nothing in your code splits the data among the ranks")));
     }
-    findings.push_back(makeFinding("launch-single-device", "", 0, msg("Each process drives one NPU")));
-    findings.push_back(makeFinding("baseline-first", "", 0, msg("Run the original first")));
+    findings.push_back(makeFinding("launch-single-device", "", 0, msg("Each process uses one NPU")));
+    findings.push_back(makeFinding("baseline-first", "", 0, msg("Run the original code first")));
     return findings;
 }
 
@@ -195,14 +195,15 @@ std::vector<Finding> findGapsInPort(const PortResult& result) {
                        std::ranges::any_of(fix.header, namesMode, &HeaderLine::text);
             if (request.safeOnly && fix.rule->kind == RuleClass::Review && !fix.rule->modes.empty()) {
                 findings.push_back(makeFinding("distribution-incomplete", file.path, file.source.lineOf(fix.code.begin),
-                                               msg("{} is left out unless it is accepted", fix.rule->id)));
+                                               msg("{} is not applied unless you approve it", fix.rule->id)));
                 std::tie(findings.back().cell, findings.back().cellLine) = file.source.cellOf(findings.back().line);
             }
         }
     }
     if (request.mode && !setsMode) {
-        findings.push_back(makeFinding("precision-mode-manual", "", 0,
-                                       msg("No session or device was found to write {} into", *request.mode)));
+        findings.push_back(
+            makeFinding("precision-mode-manual", "", 0,
+                        msg("{} was not written, because no session or device was found", *request.mode)));
     }
     return findings;
 }

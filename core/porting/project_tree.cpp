@@ -79,7 +79,7 @@ std::vector<TreeEntry> requireWhole(ProjectTree tree, const std::string& folder)
 
 ProjectTree walkProject(const std::string& folder, const Job& job, const std::set<std::string>& notEntered) {
     ProjectTree tree;
-    Progress progress(job, msg("Listing the project"), 1);
+    Progress progress(job, msg("Listing the source folder"), 1);
     const auto add = [&](const std::string& path, const struct stat& status) {
         progress.advance(0);
         if (notEntered.contains(path)) {
@@ -96,8 +96,8 @@ ProjectTree walkProject(const std::string& folder, const Job& job, const std::se
         }
         tree.entries.push_back(treeEntryOf(path, status));
         if (S_ISLNK(status.st_mode) && (languageOfSource(path, {}) != SourceLanguage::Other || isFolder(full))) {
-            tree.findings.push_back(
-                makeFinding("not-copied", path, 0, msg("What this link leads to is not ported through it")));
+            tree.findings.push_back(makeFinding(
+                "not-copied", path, 0, msg("The files that this link points to are not ported through the link")));
         }
         return true;
     };

@@ -13,8 +13,10 @@ namespace {
 void requireFixName(const PortResult& result, const std::string& word) {
     if (!contains(word, ":")) {
         if (ruleById(word).kind == RuleClass::Manual) {
-            throw Error(msg(
-                "The rule {} only reports, so it has no fix to decide on. To switch it off, give --disable.", word));
+            throw Error(
+                msg("The rule {} only reports findings, so it has no fix to approve or reject. To switch it off, use "
+                    "--disable.",
+                    word));
         }
         return;
     }
@@ -24,9 +26,10 @@ void requireFixName(const PortResult& result, const std::string& word) {
     }
     if (!isAmong(word, ids)) {
         const std::vector<std::string> near = nearestNames(word, ids);
-        throw Error(joinMessages(
-            {msg("No fix has the id {}. An id changes with its code; --dry-run --json lists those of this port.", word),
-             near.empty() ? Message() : msg("The nearest are: {}.", listOf(near))}));
+        throw Error(joinMessages({msg("No fix has the id {}. The id of a fix changes when its code changes. --dry-run "
+                                      "--json lists the current ids.",
+                                      word),
+                                  near.empty() ? Message() : msg("The most similar are: {}.", listOf(near))}));
     }
 }
 
@@ -222,8 +225,8 @@ std::string portedBytesOf(const PortedFile& file, std::string_view text) {
     // The bytes keep the file's encoding, so Python would misread them under another coding line.
     if (!readsAs(bytes, text) && readsAs(file.source.encode(file.source.text()), file.source.text())) {
         throw Error(
-            msg("The edited text would be read back as other text. Keep the file's coding line as it was, and "
-                "take out any zero byte."));
+            msg("The edited file would be decoded as different text when it is read again. Keep the file's coding line "
+                "as it was, and remove any zero byte."));
     }
     return bytes;
 }

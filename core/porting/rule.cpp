@@ -48,7 +48,7 @@ const Rule& ruleById(std::string_view id) {
         }
     }
     throw Error(joinMessages({msg("There is no rule {}.", inQuotes(id)),
-                              similar.empty() ? Message() : msg("Similar ones: {}.", listOf(similar, 6)),
+                              similar.empty() ? Message() : msg("Similar rules: {}.", listOf(similar, 6)),
                               msg("npuwb port --rules lists them all.")}));
 }
 

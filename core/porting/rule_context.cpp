@@ -86,7 +86,7 @@ void RuleContext::reportAs(std::string_view rule, Node place, Message what) {
 bool RuleContext::isBlockedByStar(const Call& call, std::string_view parameter) {
     if (call.hasStar()) {
         reportAs("star-args", call.node(),
-                 msg("{} was not applied, since * or ** may hold {}", running_->id, parameter));
+                 msg("{} was not applied, because * or ** may contain {}", running_->id, parameter));
     }
     return call.hasStar();
 }

@@ -121,9 +121,9 @@ std::unique_ptr<ParsedFile> readAndParse(const PortRequest& request, const TreeE
             }
             return parsed;
         }
-        refused->file.findings.push_back(
-            makeFinding(refusal, entry.path, 1,
-                        msg("It has {}, which is over the limit of {}", formatBytes(entry.size), formatBytes(limit))));
+        refused->file.findings.push_back(makeFinding(
+            refusal, entry.path, 1,
+            msg("Its size is {}, which is over the limit of {}", formatBytes(entry.size), formatBytes(limit))));
     } catch (const Error& error) {
         refused->file.findings.push_back(makeFinding(refusal, entry.path, 0, error.message()));
         refused->isUnreadable = true;

@@ -68,7 +68,7 @@ std::pair<Target, Message> detectTarget(const std::vector<TargetHint>& hints, Di
     const auto because = [&](Target target) {
         const TargetHint& hint = *first(Strength::Api, target);
         const Message style = target == Target::Tf1        ? msg("names that only TensorFlow 1 has")
-                              : target == Target::CompatV1 ? msg("graph mode as TensorFlow 2 spells it")
+                              : target == Target::CompatV1 ? msg("graph mode with TensorFlow 2's names")
                                                            : msg("Keras or eager code");
         return plural(count(target), "{} file uses {}, such as {} in {}", "{} files use {}, such as {} in {}",
                       count(target), style, hint.evidence, hint.file);
@@ -78,7 +78,7 @@ std::pair<Target, Message> detectTarget(const std::vector<TargetHint>& hints, Di
     }
     const TargetHint* pin = first(Strength::Pin);
     if (pin != nullptr && pin->target == Target::Tf1 && first(Strength::Pin, Target::Tf2) == nullptr) {
-        return {Target::Tf1, msg("{} asks for TensorFlow 1", pin->file)};
+        return {Target::Tf1, msg("{} requires TensorFlow 1", pin->file)};
     }
 
     // Keras is at home in TensorFlow 1 too, so it takes many such files to outweigh one that TensorFlow 2 cannot run.
@@ -90,9 +90,9 @@ std::pair<Target, Message> detectTarget(const std::vector<TargetHint>& hints, Di
         return {Target::CompatV1, because(Target::CompatV1)};
     }
     if (distributed == Distributed::Horovod) {
-        return {Target::CompatV1, msg("Horovod can be ported only in graph mode, and nothing asks for TensorFlow 1")};
+        return {Target::CompatV1, msg("Horovod can be ported only in graph mode, and nothing requires TensorFlow 1")};
     }
-    return {Target::Tf2, count(Target::Tf2) > 0 ? because(Target::Tf2) : msg("nothing in the project uses graph mode")};
+    return {Target::Tf2, count(Target::Tf2) > 0 ? because(Target::Tf2) : msg("nothing in your code uses graph mode")};
 }
 
 }  // namespace npuwb

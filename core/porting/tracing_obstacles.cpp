@@ -146,7 +146,7 @@ public:
         for (const Node call : function.all("call")) {
             if (tracer_.kindOf(call) == ObjectKind::KerasModel || script.calleeOf(call) == "tf.Variable" ||
                 isWithin(script.calleeOf(call), {"tf.keras.optimizers", "tf.keras.layers"})) {
-                block(call, msg("{} makes variables at each call", inQuotes(call.firstChild().text())));
+                block(call, msg("{} creates variables in each call", inQuotes(call.firstChild().text())));
             }
             const Node callee = call.firstChild();
             const std::string_view method = callee.field("attribute").text();
@@ -162,11 +162,11 @@ public:
         for (const Node loop : function.all("for_statement")) {
             if (std::ranges::any_of(loop.all("call"),
                                     [&](Node call) { return script.calleeOf(call) == "tf.GradientTape"; })) {
-                block(loop, msg("it holds the whole loop, not one step"));
+                block(loop, msg("it contains the whole loop, not one step"));
             }
         }
         for (const Node loop : function.all("while_statement")) {
-            block(loop, msg("it holds the whole loop, not one step"));
+            block(loop, msg("it contains the whole loop, not one step"));
         }
     }
 
@@ -185,7 +185,8 @@ private:
     }
 
     void blockNeedingValues(Node code) {
-        block(code, msg("{} needs the values, which a graph does not have while it is traced", inQuotes(code.text())));
+        block(code,
+              msg("{} needs tensor values, which a graph does not have while it is traced", inQuotes(code.text())));
     }
 
     /// A graph may make variables, such as an optimizer's, only in its first call.

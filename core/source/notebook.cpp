@@ -73,7 +73,7 @@ Notebook::Notebook(std::string json) : json_(std::move(json)), stored_(readNoteb
         }
     }
     if (codeBytes > limits::sourceBytes) {
-        throw Error(msg("Its code has {}, which is over the limit of {}", formatBytes(codeBytes),
+        throw Error(msg("The size of its code is {}, which is over the limit of {}", formatBytes(codeBytes),
                         formatBytes(limits::sourceBytes)));
     }
     for (const StoredCell& cell : stored_.codeCells) {
@@ -128,8 +128,8 @@ std::vector<std::vector<std::string_view>> Notebook::linesByCell(std::string_vie
     };
     const auto damage = [](std::string_view heading) {
         return Error(
-            msg("The line {} is missing or out of place. These lines start the notebook's cells, so keep them "
-                "as they are, with no code above the first.",
+            msg("The line {} is missing or was moved. Lines like this one mark the start of the notebook's cells. Keep "
+                "them unchanged, and put no code above the first one.",
                 inQuotes(heading)));
     };
     while (!edited.empty()) {

@@ -68,8 +68,9 @@ std::optional<CompileError> firstBadIndentation(std::string_view code, bool isCe
         }
         const Indentation above = open.back();
         if ((width.columns > above.columns) != opensBlock) {
-            return CompileError{start, opensBlock ? msg("Indent this line, since the line above opens a block.")
-                                                  : msg("This line is indented, but the line above opens no block.")};
+            return CompileError{start, opensBlock
+                                           ? msg("Indent this line, since the line above opens a block.")
+                                           : msg("This line is indented, but the line above does not open a block.")};
         }
         if (opensBlock) {
             open.push_back(width);
@@ -78,7 +79,7 @@ std::optional<CompileError> firstBadIndentation(std::string_view code, bool isCe
             open.pop_back();
         }
         if (open.back().columns != width.columns) {
-            return CompileError{start, msg("The indentation of this line matches no block above it.")};
+            return CompileError{start, msg("The indentation of this line does not match any block above it.")};
         }
         if (!mayMixTabs &&
             (opensBlock ? width.characters <= above.characters : width.characters != open.back().characters)) {
@@ -120,8 +121,8 @@ std::optional<CompileError> firstCompileError(const SyntaxTree& tree, std::strin
                              : isInBodyOf(jump, {"function_definition", "lambda"});
         });
         if (stray != jumps.end() && (!first || stray->range().begin < first->offset)) {
-            first = {stray->range().begin,
-                     needsLoop ? msg("This can stand only in a loop.") : msg("This can stand only in a function.")};
+            first = {stray->range().begin, needsLoop ? msg("This statement is allowed only in a loop.")
+                                                     : msg("This statement is allowed only in a function.")};
         }
     }
     return first;

@@ -93,8 +93,8 @@ std::string SourceText::encode(std::string_view text) const {
     std::string_view rest = text;
     if (!TextConverter("UTF-8", encoding_.name).convert(rest, bytes) || !rest.empty()) {
         throw Error(
-            msg("Line {} has a character that the file's encoding, {}, cannot hold. Take it out, or write it as "
-                "an escape.",
+            msg("Line {} has a character that the file's encoding, {}, cannot store. Remove the character, or write it "
+                "as an escape.",
                 SourceText(std::string(text)).lineOf(text.size() - rest.size()), encoding_.name));
     }
     return bytes;

@@ -202,7 +202,7 @@ Json toJson(const TreeDiff& diff) {
 
 Options optionsOf(DiffCommand& command) {
     return {{"A", pathValue(&command.before), "PATH", msg("The original file or folder")},
-            {"B", pathValue(&command.after), "PATH", msg("The changed one")}};
+            {"B", pathValue(&command.after), "PATH", msg("The changed file or folder")}};
 }
 
 }  // namespace npuwb

@@ -34,7 +34,7 @@ ConfigurePage::ConfigurePage(QSettings& settings)
 StepState ConfigurePage::state() const {
     if (session_->hasUnreadableText()) {
         return {.summary = msg("An entry cannot be read"),
-                .nextStep = msg("Mend this first: {}", session_->code().problems.front().message)};
+                .nextStep = msg("Fix this first: {}", session_->code().problems.front().message)};
     }
     return configureState(session_->settings(), session_->dialect()).value_or(notStarted(WorkStep::Configure));
 }

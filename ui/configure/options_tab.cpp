@@ -139,7 +139,7 @@ void OptionsTab::refresh() {
     const std::vector<OptionProblem>& problems = session_.code().problems;
     const bool hasError = session_.countProblems(Level::Error) != 0;
     apply_->setEnabled(!hasError);
-    apply_->setStatusTip(toolTipOf(hasError ? say("Mend this first: {}", problems.front().message)
+    apply_->setStatusTip(toolTipOf(hasError ? say("Fix this first: {}", problems.front().message)
                                             : say("Let Port write these settings into the ported scripts")));
     undo_->setEnabled(session_.canUndo());
     redo_->setEnabled(session_.canRedo());

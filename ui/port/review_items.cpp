@@ -141,7 +141,7 @@ FileBadge badgeOf(const PortedFile& file, std::span<const PortEntry* const> item
     const bool isExcluded = !items.empty() && items.front()->settled == Settled::Excluded;
     return {.path = file.path,
             .text = items.empty() || isExcluded ? QString() : QString::number(items.size()),
-            .toolTip = isExcluded ? say("It is copied unported")
+            .toolTip = isExcluded ? say("It is copied without porting")
                                   : say("Fixes: {}, of which to review: {}. Findings: {}.", file.fixes.size(),
                                         unreviewed, findings),
             .tone = unreviewed > 0 ? std::max(tone, Tone::Warning) : tone,

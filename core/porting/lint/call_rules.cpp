@@ -77,7 +77,7 @@ void checkSignature(RuleContext& context, const Call& call, const AdapterApi& ap
     const auto most =
         static_cast<std::size_t>(std::ranges::count(api.parameters, ParameterKind::Ordinary, &ApiParameter::kind));
     if (positional > most && !takesAny(api, ParameterKind::VarPositional)) {
-        return context.report(call.node(), msg("{} got too many arguments without a name: {}, where it takes {}.",
+        return context.report(call.node(), msg("{} got too many positional arguments. It got {}, but it takes {}.",
                                                api.name, positional, most));
     }
     bool hasUnknown = false;
@@ -96,7 +96,7 @@ void checkSignature(RuleContext& context, const Call& call, const AdapterApi& ap
             }
         } else if (static_cast<std::size_t>(parameter - api.parameters.begin()) < std::min(positional, most)) {
             context.report(argument.node,
-                           msg("{} gets {} twice: by its place and by its name.", api.name, argument.keyword));
+                           msg("{} gets {} twice: by position and by keyword.", api.name, argument.keyword));
         }
     }
     std::vector<std::string> missing;
@@ -161,7 +161,9 @@ void checkArgumentValues(RuleContext& context, const Call& call, const AdapterAp
     } else if (const auto list = given(api.name == "npu_hooks_append" ? "hooks_list" : "callbacks_list");
                list && api.package == "npu_bridge" && list->value.is("tuple") && !list->value.children().empty()) {
         const TextRange range = list->value.range();
-        context.fix(list->value, msg("{} drops anything but a list, so these are lost. Write a list.", api.name))
+        context
+            .fix(list->value,
+                 msg("{} discards an argument that is not a list, so these items are lost. Use a list.", api.name))
             .replace(TextRange{range.begin, range.begin + 1}, "[")
             .replace(TextRange{range.end - 1, range.end}, "]");
     }
@@ -230,10 +232,9 @@ void findLoopNotApplied(RuleContext& context) {
         const Literal literal = literalOf(script, assignment.field("right"));
         if (const auto* count = literal.value ? std::get_if<std::int64_t>(&*literal.value) : nullptr;
             count != nullptr && *count > 1) {
-            context.report(assignment,
-                           msg("iterations_per_loop is {}, but nothing in the project builds the loop. Write: "
-                               "train_op = util.set_iteration_per_loop(sess, train_op, {})",
-                               *count, *count));
+            context.report(assignment, msg("iterations_per_loop is {}, but nothing in your code builds the loop. "
+                                           "Write: train_op = util.set_iteration_per_loop(sess, train_op, {})",
+                                           *count, *count));
         }
     }
 }
@@ -241,8 +242,9 @@ void findLoopNotApplied(RuleContext& context) {
 void findUnsetJobId(RuleContext& context) {
     // In a port, the rule job-id does this.
     if (context.settings.lintOnly) {
-        supplyJobId(context,
-                    msg("This raises unless JOB_ID is set, and this file does not set it. Give it a default."));
+        supplyJobId(
+            context,
+            msg("This raises an error unless JOB_ID is set, and this file does not set it. Give JOB_ID a default."));
     }
 }
 
@@ -259,23 +261,23 @@ std::vector<Rule> callLintRules() {
          .check = findUnsetJobId},
         {.id = "runconfig-stock-estimator",
          .level = Level::Warning,
-         .reason = msg("Only NPUEstimator reads an NPURunConfig's options. A stock Estimator takes the object and "
-                       "drops them without a word."),
+         .reason = msg("Only NPUEstimator reads the options of an NPURunConfig. A standard Estimator takes the object, "
+                       "but ignores these options with no warning."),
          .example = "import tensorflow as tf\nfrom npu_bridge.npu_init import NPURunConfig\n\n"
                     "config = NPURunConfig(iterations_per_loop=10)\n"
                     "estimator = tf.estimator.Estimator(model_fn, config=config)\n",
          .check = findRunConfigInStockEstimator},
         {.id = "loop-not-applied",
          .level = Level::Warning,
-         .reason = msg("In a session, iterations_per_loop takes effect only for a training step that went through "
+         .reason = msg("In a session, iterations_per_loop works only if the training operation was passed to "
                        "set_iteration_per_loop with the same number. Each run then does that many steps."),
          .example = "import npu_bridge\n\ncustom_op.parameter_map[\"iterations_per_loop\"].i = 10\n",
          .check = findLoopNotApplied},
         {.id = "api-bad-argument",
          .kind = RuleClass::Safe,
          .level = Level::Error,
-         .reason = msg("The adapter's functions do not take all the arguments of their TensorFlow and Horovod "
-                       "counterparts. npuwb api NAME shows a signature."),
+         .reason = msg("The adapter's functions do not take all the arguments of the TensorFlow and Horovod functions "
+                       "that they replace. npuwb api NAME shows a signature."),
          .example = "from npu_bridge.estimator import npu_ops\n\ny = npu_ops.dropout(x, rate=0.1)\n",
          .check = findBadArguments},
     };

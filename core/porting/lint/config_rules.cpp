@@ -101,8 +101,8 @@ void findUnusedConfigs(RuleContext& context) {
                            config.exits.empty()
                                ? msg("This config is never passed, returned or stored, so its NPU settings are lost. "
                                      "Give it to the session as config=.")
-                               : msg("The session is opened before this config gets its NPU settings, so they are "
-                                     "lost. Open it afterwards."));
+                               : msg("The session is opened before this config gets its NPU settings, so the settings "
+                                     "are lost. Open the session after the settings."));
         }
     }
 }
@@ -283,32 +283,32 @@ std::vector<Rule> configLintRules() {
          .check = checkOptimizerNames},
         {.id = "config-unused",
          .level = Level::Error,
-         .reason = msg("A config does nothing until a session gets it. Pass it as config=."),
+         .reason = msg("A config has no effect until it is passed to a session. Pass it as config=."),
          .example = named + "sess = tf.Session(config=tf.ConfigProto())\n",
          .check = findUnusedConfigs},
         {.id = "config-overwritten",
          .level = Level::Error,
-         .reason = msg("A new config in the same variable has none of the old one's settings. Change the first config "
-                       "instead of making a second."),
+         .reason = msg("A new config in the same variable has none of the settings of the first config. Change the "
+                       "first config instead of creating a second one."),
          .example = named + "config = tf.ConfigProto(allow_soft_placement=True)\nsess = tf.Session(config=config)\n",
          .check = findOverwrittenConfigs},
         {.id = "session-without-config",
          .level = Level::Warning,
-         .reason = msg("Without a config, a session runs on the CPU or, once npu_init is imported, on the NPU with the "
-                       "default options. Pass the config, unless that is meant."),
+         .reason = msg("Without a config, a session runs on the CPU. If npu_init is imported, it runs on the NPU with "
+                       "the default options. Pass the config, unless you want this behaviour."),
          .example = named + "sess = tf.Session()\n",
          .check = findSessionsWithoutConfig},
         {.id = "remapping-not-off",
          .kind = RuleClass::Safe,
          .level = Level::Warning,
          .reason = msg("TensorFlow's remapping fuses operators for the CPU and the GPU, and must be off for the NPU. "
-                       "Importing npu_init switches it off too, so then this is only advice."),
+                       "Importing npu_init also switches it off, and in that case this finding is only advice."),
          .example = named + "sess = tf.Session(config=config)\n",
          .check = checkRemapping},
         {.id = "memory-optimization-not-off",
          .kind = RuleClass::Review,
-         .reason = msg("The vendor's examples switch TensorFlow's memory optimisation off. npu_config_proto does so "
-                       "only for a config that has no NpuOptimizer yet."),
+         .reason = msg("The vendor's examples switch TensorFlow's memory optimisation off. npu_config_proto switches "
+                       "it off only in a config that has no NpuOptimizer yet."),
          .caveat = msg("The graph's memory use may change."),
          .example = named + "sess = tf.Session(config=config)\n",
          .check = checkMemoryOptimization},

@@ -190,16 +190,16 @@ std::vector<Rule> deviceLintRules() {
         {.id = "options-after-open",
          .kind = RuleClass::Review,
          .level = Level::Error,
-         .reason = msg("open() reads the global options once. What is set afterwards never reaches the device."),
-         .caveat = msg("The option now takes effect."),
+         .reason = msg("open() reads the global options once. Options that are set later never reach the device."),
+         .caveat = msg("With the fix, the option takes effect."),
          .example = "import npu_device\n\nnpu_device.open().as_default()\n"
                     "npu_device.global_options().precision_mode = \"allow_mix_precision\"\n",
          .check = findOptionsAfterOpen},
         {.id = "settings-around-open",
          .kind = RuleClass::Review,
          .level = Level::Error,
-         .reason = msg("open() reads the TF32 switch, then makes a new TensorFlow context and starts it. Earlier "
-                       "settings of the context are lost, and later settings of threads and devices raise."),
+         .reason = msg("open() reads the TF32 switch, then creates a new TensorFlow context and starts it. Context "
+                       "settings before open() are lost. Thread and device settings after open() raise an error."),
          .caveat = msg("A setting that was lost takes effect. One that cannot take effect is removed."),
          .example = "import npu_device\nimport tensorflow as tf\n\nnpu_device.open().as_default()\n"
                     "tf.config.experimental.enable_tensor_float_32_execution(False)\n",
@@ -208,12 +208,12 @@ std::vector<Rule> deviceLintRules() {
          .kind = RuleClass::Review,
          .level = Level::Error,
          .reason = msg("open() only returns a handle. Operations go to the NPU once as_default() is called on it."),
-         .caveat = msg("The script's operations now run on the NPU."),
+         .caveat = msg("With the fix, the script's operations run on the NPU."),
          .example = "import npu_device\n\nnpu_device.open()\n",
          .check = findDeviceNotDefault},
         {.id = "open-misplaced",
          .level = Level::Error,
-         .reason = msg("Only what runs after open() goes to the NPU. Call it at the start of the script."),
+         .reason = msg("Only code that runs after open() uses the NPU. Call open() at the start of the script."),
          .example = "import npu_device\n\nif False:\n    npu_device.open().as_default()\n",
          .check = lint::findMisplacedOpen},
     };

@@ -31,13 +31,13 @@ void findAdapterNotImported(RuleContext& context) {
         const std::optional<TargetHint> hint = hintOf(script, context.path());
         if (hint && hint->target == Target::Tf1) {
             context
-                .fix(string, msg("No file of the project imports the adapter, so TensorFlow skips NpuOptimizer and "
-                                 "stays on the CPU. Import npu_bridge."))
+                .fix(string, msg("No source file imports the adapter, so TensorFlow skips NpuOptimizer and stays on "
+                                 "the CPU. Import npu_bridge."))
                 .addHeader(HeaderLine::Stage::Names, "import npu_bridge");
         } else {
-            context.report(string, msg("No file of the project imports the adapter, so TensorFlow skips NpuOptimizer "
-                                       "and stays on the CPU. Import npu_bridge, or with TensorFlow 2 call "
-                                       "npu_device.compat.enable_v1()."));
+            context.report(string,
+                           msg("No source file imports the adapter, so TensorFlow skips NpuOptimizer and stays on the "
+                               "CPU. Import npu_bridge, or with TensorFlow 2 call npu_device.compat.enable_v1()."));
         }
         return;
     }
@@ -45,7 +45,7 @@ void findAdapterNotImported(RuleContext& context) {
         return (name.starts_with("npu_") || name.starts_with("NPU")) && isStarExported(name);
     });
     if (!uses.empty() && !hasUnknownStar(script)) {
-        context.report(uses.front(), msg("{} belongs to the adapter, which no file of the project imports. Import it "
+        context.report(uses.front(), msg("{} belongs to the adapter, but no source file imports the adapter. Import it "
                                          "from npu_bridge.npu_init.",
                                          uses.front().text()));
     }
@@ -130,7 +130,7 @@ void checkShadowing(RuleContext& context, const Import& star) {
     for (const auto& [name, found] : shadowed) {
         const auto& [binding, uses] = found;
         const Node earlier = statementOf(binding->node);
-        const Message what = msg("This import rebinds {}, from line {}, to {}. Move it above that line.", name,
+        const Message what = msg("This import rebinds {}, from line {}, to {}. Move the import above that line.", name,
                                  context.source().lineOf(binding->node.range().begin), boundByNpuInit(name, isCompat));
         // Statements in between may set the path or the environment that the adapter reads as it loads.
         const bool isMovable = shadowed.size() == 1 && !isCompat && binding->kind == Binding::Kind::Import &&
@@ -276,24 +276,25 @@ std::vector<Rule> importLintRules() {
         {.id = "rewriter-config-undefined",
          .kind = RuleClass::Safe,
          .level = Level::Error,
-         .reason = msg("RewriterConfig comes with the star import of npu_init, or by an import of its own. Code that "
-                       "was copied without either stops with a NameError."),
+         .reason = msg("RewriterConfig needs the star import of npu_init, or an import of its own. Without one of "
+                       "these imports, the code stops with a NameError."),
          .example = "config = tf.ConfigProto()\nconfig.graph_options.rewrite_options.remapping = RewriterConfig.OFF\n",
          .check = findUndefinedRewriterConfig},
         {.id = "star-import-shadows",
          .kind = RuleClass::Review,
          .level = Level::Warning,
-         .reason = msg("The star import of npu_init also binds tf, os, util, session, backend, profiler and more, over "
-                       "any earlier names. It belongs above the script's other imports."),
-         .caveat = msg("The name gets back the meaning that the script gave it."),
+         .reason = msg("The star import of npu_init also defines tf, os, util, session, backend, profiler and other "
+                       "names, and it overwrites any earlier definitions. Put it above the script's other imports."),
+         .caveat = msg("With the fix, the name has the meaning that the script gave it."),
          .example =
              "import tensorflow.compat.v1 as tf\nfrom npu_bridge.npu_init import *\n\ntf.disable_v2_behavior()\n",
          .check = findShadowedNames},
         {.id = "api-not-exported",
          .kind = RuleClass::Safe,
          .level = Level::Error,
-         .reason = msg("npu_init exports some of the adapter's names only through their module, and some not at all. "
-                       "A few names in the vendor's API list are spelled differently in the adapter."),
+         .reason =
+             msg("npu_init exports some of the adapter's names only through their module, and it does not export some "
+                 "others at all. A few names in the vendor's API list are spelled differently in the adapter."),
          .example = "from npu_bridge.npu_init import *\n\ntrain_op = set_iteration_per_loop(sess, train_op, 10)\n",
          .check = findUnexportedNames},
     };

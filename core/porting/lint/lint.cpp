@@ -36,7 +36,7 @@ void writeFixedFile(const std::string& path, const PortedFile& file, const std::
     }
     if (isLink(path)) {
         throw Error(
-            msg("This is a link, so no fix was written. To fix the file that it leads to, name {}.", realPath(path)));
+            msg("This is a link, so no fix was written. To fix the file that it points to, give {}.", realPath(path)));
     }
     writeFile(path, file.source.encode(portedText(file, applied).text));
 }
@@ -182,7 +182,7 @@ Message lintSummary(const LintResult& result) {
              ? msg("Nothing to report in {}.", files)
              : msg("Checked {}. Errors: {}, warnings: {}, advice: {}.", files, formatCount(result.count(Level::Error)),
                    formatCount(result.count(Level::Warning)), formatCount(result.count(Level::Info))),
-         fixable > 0 ? msg("--fix can mend {} of them.", formatCount(fixable)) : Message()});
+         fixable > 0 ? msg("--fix can fix {} of them.", formatCount(fixable)) : Message()});
 }
 
 Json toJson(const LintResult& result) {
@@ -196,7 +196,8 @@ Json toJson(const LintResult& result) {
 }
 
 Options optionsOf(LintRequest& request) {
-    return {{"PATH", pathValue(&request.paths), "", msg("Python or C++ files, or folders of one project or many")},
+    return {{"PATH", pathValue(&request.paths), "",
+             msg("Python or C++ files, one source folder, or a folder of source folders")},
             {"--fix", &request.writesFixes, "", msg("Write the fixes that are certain into the files")},
             {"--disable", &request.disabledRules, "RULE", msg("Switch a rule off")},
             {"--level", wordValue(&request.lowestLevel, "text", parseLevel, levelId), "LEVEL",

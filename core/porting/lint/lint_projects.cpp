@@ -132,7 +132,7 @@ std::vector<std::string> sourceFilesIn(const std::string& folder, std::vector<Fi
         }
     }
     if (files.empty() && findings.size() == known) {
-        throw Error::in(folder, msg("it holds no Python source. Give the folder of the scripts."));
+        throw Error::in(folder, msg("it contains no Python source. Give the folder of the scripts."));
     }
     return files;
 }

@@ -182,9 +182,10 @@ void reportLateOpen(RuleContext& context, const std::vector<ScriptRun::Event>& e
         const auto [early, late] = std::ranges::mismatch(event.path, open->path);
         const bool isLost = event.kind == Kind::Trains ? !trainsLater : event.kind == Kind::RunsModel && !worksLater;
         if (isLost && early != event.path.end() && late != open->path.end() && runsAfter(*late, *early)) {
-            context.report(open->path.back(),
-                           msg("The device is opened after line {} has used the model on the CPU. Open it first.",
-                               context.source().lineOf(early->range().begin)));
+            context.report(
+                open->path.back(),
+                msg("The device is opened after line {} has used the model on the CPU. Open the device first.",
+                    context.source().lineOf(early->range().begin)));
             return;
         }
     }

@@ -17,7 +17,8 @@ bool isParameterMap(OptionDialect dialect) {
 }
 
 Message refusal(const OptionUse& use, OptionDialect dialect) {
-    return isParameterMap(dialect) ? msg("The adapter has no option {}, and ignores it in silence.", inQuotes(use.name))
+    return isParameterMap(dialect)
+               ? msg("The adapter has no option {}, and ignores it with no warning.", inQuotes(use.name))
            : dialect == OptionDialect::Global
                ? msg("global_options() has no option {}, and raises ValueError.", inQuotes(use.name))
                : msg("NPURunConfig has no option {}; the call raises TypeError.", inQuotes(use.name));

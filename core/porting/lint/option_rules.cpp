@@ -100,21 +100,22 @@ std::vector<Rule> optionNameRules() {
          .level = Level::Error,
          .reason = msg("A session ignores an option that it does not know. NPURunConfig and global_options() raise an "
                        "exception."),
-         .caveat = msg("The option takes effect once it is spelled right."),
+         .caveat = msg("The option takes effect when its name is corrected."),
          .example = sessionExample(R"(npu.parameter_map["sump_mode"].s = b"all")"),
          .check = [](RuleContext& context) { reportOptionFaults(context, "option-unknown", lint::findNameFaults); }},
         {.id = "option-no-effect",
          .level = Level::Warning,
-         .reason = msg("The adapter accepts this option, and nothing reads it. Take it out."),
+         .reason = msg("The adapter allows this option, but nothing reads it. Remove it."),
          .example = sessionExample(R"(npu.parameter_map["min_group_size"].b = True)"),
          .check = [](RuleContext& context) { reportOptionFaults(context, "option-no-effect", lint::findNameFaults); }},
         {.id = "option-removed",
          .level = Level::Error,
-         .reason = msg("Today's adapter lacks this option here, and raises an exception when the line runs."),
+         .reason =
+             msg("The current adapter does not have this option here, and raises an exception when the line runs."),
          .example = globalExample(R"(options.auto_tune_mode = "RL,GA")"),
          .check = [](RuleContext& context) { reportOptionFaults(context, "option-removed", lint::findNameFaults); }},
         {.id = "option-deprecated",
-         .reason = msg("The vendor has deprecated this option, so a later adapter may drop it."),
+         .reason = msg("The vendor has deprecated this option, so a later version of the adapter may remove it."),
          .example = sessionExample(R"(npu.parameter_map["op_debug_level"].i = 1)"),
          .check = [](RuleContext& context) { reportOptionFaults(context, "option-deprecated", lint::findNameFaults); }},
         {.id = "option-legacy-tuner",
@@ -130,8 +131,8 @@ std::vector<Rule> optionValueRules() {
         {.id = "option-wrong-field",
          .kind = RuleClass::Review,
          .level = Level::Error,
-         .reason =
-             msg("The adapter reads one field of each option. If another is set, it gets false, 0 or empty text."),
+         .reason = msg("The adapter reads only one field of each option. If the script sets another field, the adapter "
+                       "reads false, 0 or an empty string."),
          .caveat = msg("The value takes effect once it is in the right field."),
          .example = sessionExample(R"(npu.parameter_map["jit_compile"].b = False)"),
          .check =
@@ -139,22 +140,22 @@ std::vector<Rule> optionValueRules() {
         {.id = "option-needs-bytes",
          .kind = RuleClass::Safe,
          .level = Level::Error,
-         .reason = msg("The field .s holds bytes, and Python 3 does not convert a str for it."),
+         .reason = msg("The field .s takes bytes, and Python 3 does not convert a str to bytes."),
          .example = sessionExample(R"(npu.parameter_map["precision_mode_v2"].s = "origin")"),
          .check =
              [](RuleContext& context) { reportOptionFaults(context, "option-needs-bytes", lint::findValueFaults); }},
         {.id = "option-illegal-value",
          .kind = RuleClass::Review,
          .level = Level::Error,
-         .reason = msg("The adapter does not take this value. allow_fp32 and allow_hf32 are names of modes, which are "
-                       "selected by an option and the HF32 switch together."),
-         .caveat = msg("The run gets the setting that the value seems to mean."),
+         .reason = msg("The adapter does not allow this value. allow_fp32 and allow_hf32 are names of precision modes, "
+                       "not option values. Each is selected by an option together with the HF32 switch."),
+         .caveat = msg("With the fix, the run uses the setting that the value most likely means."),
          .example = sessionExample(R"(npu.parameter_map["precision_mode"].s = b"allow_fp32")"),
          .check =
              [](RuleContext& context) { reportOptionFaults(context, "option-illegal-value", lint::findValueFaults); }},
         {.id = "profiling-options-json",
          .level = Level::Error,
-         .reason = msg("profiling_options is a JSON object. Let json.dumps write it."),
+         .reason = msg("profiling_options must be a JSON object. Create it with json.dumps."),
          .example = sessionExample(R"(npu.parameter_map["profiling_options"].s = b"task_trace:training_trace")"),
          .check =
              [](RuleContext& context) {
@@ -175,13 +176,14 @@ std::vector<Rule> optionCombinationRules() {
     return {
         {.id = "option-conflict",
          .level = Level::Error,
-         .reason = msg("These options exclude each other, and are set on one path through the code. Keep one."),
+         .reason =
+             msg("These options cannot be used together, but the same path through the code sets them. Keep only one."),
          .example = globalExample("options.precision_mode = \"force_fp16\"\noptions.precision_mode_v2 = \"origin\""),
          .check =
              [](RuleContext& context) { reportOptionFaults(context, "option-conflict", lint::findCombinationFaults); }},
         {.id = "option-missing-partner",
          .level = Level::Error,
-         .reason = msg("This option works only together with another. Set that one too."),
+         .reason = msg("This option works only together with another option. Set the other option too."),
          .example = sessionExample(R"(npu.parameter_map["enable_dump"].b = True)"),
          .check =
              [](RuleContext& context) {

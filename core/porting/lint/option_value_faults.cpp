@@ -58,7 +58,7 @@ OptionFault faultOfField(const OptionSet& set, const OptionUse& use) {
     const bool isCpp = set.dialect == OptionDialect::Cpp;
     const std::string wanted = (isCpp ? "set_" : "") + use.option->field;
     OptionFault fault{"option-wrong-field", use.fieldName,
-                      msg("{} takes .{}; what is given to .{} is not read.", use.name, wanted, use.fieldName.text())};
+                      msg("{} takes .{}. A value in .{} is not read.", use.name, wanted, use.fieldName.text())};
     const std::optional<OptionValue> converted = convertedValue(use, set.dialect);
     const bool isReady = use.option->field == "s" && use.literal.type == LiteralType::Bytes;
     if (converted || isReady) {
@@ -149,7 +149,7 @@ void findFaultOfValue(const OptionSet& set, const OptionUse& use, std::vector<Op
     if (use.option->type == OptionType::Json && text != nullptr) {
         if (!text->empty() && !Json::parse(*text, nullptr, false).is_object()) {
             faults.push_back({"profiling-options-json", use.value,
-                              msg("{} is not a JSON object. Write names and texts in double quotes, between braces.",
+                              msg("{} is not a JSON object. Write keys and strings in double quotes, between braces.",
                                   inQuotes(*text))});
         }
         return;
@@ -182,7 +182,7 @@ void findFaultsOfAlternatives(const OptionSet& set, const OptionUse& use, std::v
 void findFaultOfType(const OptionUse& use, std::vector<OptionFault>& faults) {
     if (use.option->type == OptionType::Json && use.value.is("dictionary")) {
         faults.push_back({"profiling-options-json", use.value,
-                          msg("{} takes JSON text, not a dict. Let json.dumps write it.", use.name)});
+                          msg("{} takes JSON text, not a dict. Convert the dict with json.dumps.", use.name)});
     } else if (use.field == "i" && use.value.is("float")) {
         faults.push_back(
             {"option-illegal-value", use.value, msg("{} takes a whole number, not {}.", use.name, use.value.text())});

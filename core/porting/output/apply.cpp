@@ -49,8 +49,8 @@ void requireUnchanged(const PortResult& result) {
         }
     }
     if (!changed.empty()) {
-        throw Error(
-            msg("{} changed after the analysis, so nothing was written. Analyse the project again.", listOf(changed)));
+        throw Error(msg("{} changed after the analysis, so nothing was written. Analyse the source code again.",
+                        listOf(changed)));
     }
 }
 
@@ -79,14 +79,16 @@ TreeCopy planPortedTree(const PortResult& result, const FileChoices& given,
     const FileChoices choices = settledChoices(given, {result.request.input});
     for (const std::string& choice : choices.shared) {
         if (contains(choice, "=host:")) {
-            throw Error::in(choice, msg("a port has no host. Give only the path."));
+            throw Error::in(choice, msg("porting does not use a host. Give only the path."));
         }
     }
     for (const std::string& path : pathsNotEntered(choices)) {
         for (const auto& file : changed) {
             if (liesWithin(file.first, path)) {
                 throw Error::in(
-                    path, msg("the port changes {}, so this must be copied. Name only the data in it.", file.first));
+                    path,
+                    msg("the port changes {}, so this must be copied. Name only the data files or folders inside it.",
+                        file.first));
             }
         }
     }
@@ -104,7 +106,7 @@ void fillTree(const StagedFolder& folder, const PortResult& result, const TreeCo
             folder.addFolder(entry.path, accessOfCopy(entry));
         }
     }
-    Progress progress(job, msg("Writing the ported tree"), copy.bytes);
+    Progress progress(job, msg("Writing the ported folder"), copy.bytes);
     parallelFor(copy.entries.size(), [&](std::size_t index) {
         const CopyEntry& entry = copy.entries[index];
         job.throwIfCancelled();
@@ -170,9 +172,9 @@ void requireOutsideProject(const std::string& project, const PortDestination& de
     for (const auto& [folder, option] :
          {std::pair(destination.output.value_or("."), "-o"), {destination.reports, "-r"}}) {
         if (liesWithin(realPath(folder), realPath(project))) {
-            throw Error::in(
-                realPath(folder),
-                msg("this is inside the project, which is never written to. Choose a folder outside it ({}).", option));
+            throw Error::in(realPath(folder), msg("this is inside the source folder, and nothing is ever written "
+                                                  "there. Choose a folder outside it ({}).",
+                                                  option));
         }
     }
 }
@@ -235,13 +237,12 @@ void savePortPatch(const PortResult& result, const Decisions& decisions, const O
 Message describeLinks(const WrittenPort& written) {
     return joinMessages(
         {written.linksLeftOut.empty() ? Message()
-                                      : msg("These links lead to a folder above the project or to a home folder, and "
-                                            "were left out: {}. To keep one, name it with "
-                                            "--share.",
+                                      : msg("These links point to a parent of the source folder or to a home folder, "
+                                            "and were left out: {}. To keep one, name it with --share.",
                                             listOf(written.linksLeftOut)),
-         written.linksOut.empty()
-             ? Message()
-             : msg("These links lead to the same files as in the original project: {}.", listOf(written.linksOut))});
+         written.linksOut.empty() ? Message()
+                                  : msg("These links point to the same files as the links in the source folder: {}.",
+                                        listOf(written.linksOut))});
 }
 
 }  // namespace npuwb

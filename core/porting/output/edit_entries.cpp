@@ -104,20 +104,19 @@ EditEffects effectsOfEdits(const PortResult& result, const PortedFile& file, con
 
 PortEntry entryOfEdit(const HandEdit& edit, const std::string& path, const PortedFile* file,
                       const std::optional<PlacedEdit>& placed) {
-    const Message what = edit.added.empty() ? plural(edit.removed.size(), "{} line is taken out",
-                                                     "{} lines are taken out", edit.removed.size())
+    const Message what = edit.added.empty() ? plural(edit.removed.size(), "{} line is removed", "{} lines are removed",
+                                                     edit.removed.size())
                                             : plural(edit.added.size(), "{} line is written by hand",
                                                      "{} lines are written by hand", edit.added.size());
     PortEntry entry =
         placed ? makeEntry(reviewRules().handEdit, file, {.line = placed->line, .message = what})
-               : makeEntry(
-                     reviewRules().editNotApplied, file,
-                     {.file = path,
-                      .line = edit.line,
-                      .message =
-                          edit.isMasked
-                              ? msg("A hand edit holds a secret that the project file does not keep, and is left out")
-                              : msg("A hand edit does not fit the code, and is left out")});
+               : makeEntry(reviewRules().editNotApplied, file,
+                           {.file = path,
+                            .line = edit.line,
+                            .message = edit.isMasked
+                                           ? msg("A hand edit is not applied, because it contained a secret that the "
+                                                 "project file does not store")
+                                           : msg("A hand edit is not applied, because it does not match the code")});
     entry.isApplied = placed.has_value();
     entry.edit = std::make_shared<const HandEdit>(edit);
     return entry;

@@ -54,7 +54,8 @@ void nameAndMark(std::span<PortEntry> entries, const Decisions& decisions) {
 
 PortEntries entriesOfFile(const PortResult& result, const PortedFile& file, const Decisions& decisions) {
     if (const auto excluded = decisions.excluded.find(file.path); excluded != decisions.excluded.end()) {
-        PortEntry entry = makeEntry(reviewRules().fileExcluded, &file, {.message = msg("It is copied unported")});
+        PortEntry entry =
+            makeEntry(reviewRules().fileExcluded, &file, {.message = msg("It is copied without porting")});
         entry.settled = Settled::Excluded;
         entry.note = excluded->second;
         return {entry};

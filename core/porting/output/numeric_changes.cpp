@@ -254,8 +254,8 @@ public:
             return;
         }
         if (file.isNew && file.path == keepModuleName && !diff.isEdited()) {
-            blocks_.emplace_back(Paragraph{msg(
-                "{} is a new module of NPU Workbench's own. It marks the operators that stay in float32.", file.path)});
+            blocks_.emplace_back(Paragraph{
+                msg("NPU Workbench adds the module {}. It marks the operators that stay in float32.", file.path)});
         } else if (shown_++ >= mostFiles) {
             notShown_.push_back(file.path);
         } else {
@@ -273,11 +273,11 @@ public:
 
     Blocks finish() && {
         if (!notShown_.empty()) {
-            blocks_.emplace_back(
-                Paragraph{msg("These files have such changes too: {}.", listOf(notShown_, 100)), Tone::Warning});
+            blocks_.emplace_back(Paragraph{
+                msg("These files also have changes of this kind: {}.", listOf(notShown_, 100)), Tone::Warning});
         }
         if (blocks_.empty()) {
-            blocks_.emplace_back(Paragraph{msg("The port changes no line that is known to alter numerics.")});
+            blocks_.emplace_back(Paragraph{msg("The port changes no line that is known to affect numerical results.")});
         }
         return std::move(blocks_);
     }
@@ -323,13 +323,15 @@ Blocks numericChanges(const PortResult& port, const Decisions& decisions, const 
     Blocks blocks = std::move(writer).finish();
     blocks.insert(
         blocks.begin(),
-        Paragraph{joinMessages(
-                      {isWritten ? msg("From the sources to the ported tree {}, as it is now.", fileName(tree->folder))
-                                 : msg("From the sources to what the port would write."),
-                       msg("Every edit of code by hand is shown, since its effect is not known. Files of data "
-                           "and settings are not compared."),
-                       msg("Three dots stand for the body of a function that the port added.")}),
-                  Tone::Muted});
+        Paragraph{
+            joinMessages({isWritten
+                              ? msg("The diff is from the source code to the current contents of the ported folder {}.",
+                                    fileName(tree->folder))
+                              : msg("The diff is from the source code to the code that the port would write."),
+                          msg("Every hand edit of code is shown, because its effect is not known. Data files and "
+                              "settings files are not compared."),
+                          msg("Three dots replace the body of a function that the port added.")}),
+            Tone::Muted});
     return blocks;
 }
 

@@ -28,10 +28,10 @@ PortEntries missingParts(const PortResult& port, const Decisions& decisions, con
         const auto now = std::ranges::lower_bound(tree.analysis.files, file.path, {}, &PortedFile::path);
         const bool isAnalysed = now != tree.analysis.files.end() && now->path == file.path;
         if (std::ranges::binary_search(tree.missing, file.path)) {
-            entries.push_back(treeFault(file.path, msg("The ported tree lacks this file")));
+            entries.push_back(treeFault(file.path, msg("This file is missing from the ported folder")));
         } else if (isAnalysed && file.isEntry && !now->isEntry && !mentionsAdapter(now->source.text()) &&
                    mentionsAdapter(reviewedText(port, file, decisions).text)) {
-            entries.push_back(treeFault(file.path, msg("This entry script has lost its ported code")));
+            entries.push_back(treeFault(file.path, msg("The ported code is missing from this entry script")));
         }
     }
     for (const Finding& lost : tree.lostNames) {
@@ -93,7 +93,7 @@ bool isNeededPortingFix(const PortEntry& entry) {
 std::shared_ptr<const PortedTree> analysePortedTree(const PortResult& port, const std::string& folder, const Job& job) {
     const auto tree = std::make_shared<PortedTree>(PortedTree{folder});
     if (!isFolder(folder)) {
-        tree->failure = msg("The ported tree {} is missing", folder);
+        tree->failure = msg("The ported folder {} is missing", folder);
         return tree;
     }
     PortRequest request = port.request;
@@ -147,7 +147,7 @@ PortEntries listEntries(const PortResult& port, const Decisions& decisions, cons
             entry = makeEntry(*entry.rule, entry.file,
                               {.level = std::max(entry.level, Level::Warning),
                                .line = fix.line,
-                               .message = msg("The ported tree still needs this fix: {}", fix.message),
+                               .message = msg("The ported code still needs this fix: {}", fix.message),
                                .column = fix.column});
             entry.isMissingFix = true;
         } else if (isAnyOf(entry.rule->id, {"already-ported", "launch-script-kept"}) ||

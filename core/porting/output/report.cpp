@@ -56,7 +56,7 @@ std::vector<Remark> remarksOf(const PortEntries& group, const Decisions& decisio
         const Message state = entry.fix == nullptr ? Message()
                               : entry.isOffered    ? (entry.rule->isLint ? msg("(has a fix)") : msg("(fix offered)"))
                               : !entry.isApplied   ? msg("(not applied)")
-                              : decisions.fixes.contains(entry.id) ? msg("(accepted)")
+                              : decisions.fixes.contains(entry.id) ? msg("(approved)")
                               : entry.rule->isLint                 ? msg("(fixed)")
                                                                    : Message();
         const Message said = joinMessages({entry.finding->message, state});
@@ -81,7 +81,7 @@ Callout calloutOf(const PortEntries& group, const Decisions& decisions) {
     Callout callout{
         toneOf(level),
         joinMessages({Message::verbatim(first.rule->id), kind,
-                      first.finding->file.empty() ? msg("whole project")
+                      first.finding->file.empty() ? msg("all source code")
                                                   : plural(group.size(), "{} place", "{} places", group.size())},
                      " · "),
         {isPortingFix && !first.rule->caveat.empty() ? first.rule->caveat : first.rule->reason}};
@@ -129,7 +129,7 @@ Blocks setAsideSection(const PortEntries& entries) {
                                       : joinMessages({levelWord(entry.level), settledWords(entry.settled)}, ", ");
             callout.lines.push_back(
                 msg("• {} ({}): {}",
-                    entry.finding->file.empty() ? msg("whole project") : toArgument(placeOf(*entry.finding)), state,
+                    entry.finding->file.empty() ? msg("all source code") : toArgument(placeOf(*entry.finding)), state,
                     joinMessages({entry.finding->message, entry.note.empty() ? Message() : msg("Note: {}", entry.note)},
                                  " · ")));
         }
@@ -137,13 +137,13 @@ Blocks setAsideSection(const PortEntries& entries) {
     }
     if (!blocks.empty()) {
         blocks.insert(blocks.begin(), {Heading{msg("Set aside in the review")},
-                                       Paragraph{msg("These do not count for the verdict."), Tone::Muted}});
+                                       Paragraph{msg("These do not affect the verdict."), Tone::Muted}});
     }
     return blocks;
 }
 
 Table apiTable(const PortResult& result) {
-    Table table{{{msg("What the list says"), Align::Left}, {msg("Calls")}, {msg("Distinct APIs")}}};
+    Table table{{{msg("Status in the list"), Align::Left}, {msg("Calls")}, {msg("Distinct APIs")}}};
     const ApiTally tally = tallyApis(result);
     for (std::size_t index = 0; index < apiStatusCount; ++index) {
         const auto status = static_cast<ApiStatus>(index);
@@ -196,8 +196,8 @@ Callout portHeadline(const PortResult& result, const PortEntries& entries) {
     std::vector<Message> parts;
     if (errors > 0) {
         parts.push_back(counts.errorsWithFix > 0 ? plural(errors, "{} error", "{} errors", formatCount(errors))
-                                                 : plural(errors, "{} error to mend by hand",
-                                                          "{} errors to mend by hand", formatCount(errors)));
+                                                 : plural(errors, "{} error to fix by hand", "{} errors to fix by hand",
+                                                          formatCount(errors)));
     }
     if (applied > 0) {
         parts.push_back(plural(applied, "{} fix in {}", "{} fixes in {}", formatCount(applied),
@@ -224,7 +224,7 @@ Callout portHeadline(const PortResult& result, const PortEntries& entries) {
         parts.push_back(plural(counts.offered, "{} fix offered", "{} fixes offered", formatCount(counts.offered)));
     }
     if (counts.missingFixes > 0) {
-        parts.push_back(msg("{} missing from the ported tree", formatCount(counts.missingFixes)));
+        parts.push_back(msg("{} missing from the ported code", formatCount(counts.missingFixes)));
     }
     if (counts.setAside > 0) {
         parts.push_back(msg("{} set aside", formatCount(counts.setAside)));
@@ -232,23 +232,23 @@ Callout portHeadline(const PortResult& result, const PortEntries& entries) {
     return {toneOf(assessEntries(result, entries).verdict()),
             joinMessages(parts, " · "),
             {lintOnly ? msg("Only the lint rules ran; nothing is ported.")
-                      : msg("The target is {}, since {}.", targetId(result.target), result.targetReason)}};
+                      : msg("The target is {}, because {}.", targetId(result.target), result.targetReason)}};
 }
 
 Message portNextStep(const PortResult& result, const Decisions& decisions) {
     const PortCounts counts = countPort(result, decisions);
     if (counts.unreviewed > 0) {
-        return msg("Accept or reject the fixes that may change behaviour.");
+        return msg("Approve or reject the fixes that may change behaviour.");
     }
     if (counts.errorsWithFix > 0) {
-        return msg("Accept the fixes that are listed as errors, or make those changes by hand.");
+        return msg("Approve the fixes that are listed as errors, or make those changes by hand.");
     }
     if (result.request.lintOnly) {
-        return counts.filesChanged > 0 ? msg("Apply the fixes, and mend the other findings by hand.")
-               : counts.errors > 0     ? msg("Mend the errors by hand, then analyse again.")
+        return counts.filesChanged > 0 ? msg("Apply the fixes, and correct the other findings by hand.")
+               : counts.errors > 0     ? msg("Fix the errors by hand, then analyse again.")
                                        : msg("Run it on the NPU, and compare its predictions with the CPU's.");
     }
-    return counts.errors > 0 ? msg("Apply the port, then mend its errors by hand.")
+    return counts.errors > 0 ? msg("Apply the port, then fix its errors by hand.")
                              : msg("Apply the port, run it on the NPU, and compare its predictions with the CPU's.");
 }
 
@@ -256,8 +256,9 @@ Blocks portSummary(const PortResult& result, const Decisions& decisions, const P
     const PortEntries entries = listEntries(result, decisions, tree);
     Blocks blocks = {portHeadline(result, entries), settingsOf(result, countEntries(result, entries))};
     if (tree != nullptr) {
-        blocks.emplace_back(Paragraph{
-            msg("The findings and their lines are those of the ported tree {} as it is now.", fileName(tree->folder))});
+        blocks.emplace_back(
+            Paragraph{msg("The findings and their line numbers refer to the current contents of the ported folder {}.",
+                          fileName(tree->folder))});
     }
     const auto addSection = [&](const Message& title, const auto& isWanted) {
         append(blocks, sectionOf(title, entries, decisions, [&](const PortEntry& entry) {
@@ -268,7 +269,8 @@ Blocks portSummary(const PortResult& result, const Decisions& decisions, const P
     const auto isPortingFinding = [](const PortEntry& entry) {
         return entry.fix == nullptr && !entry.rule->isLint && !entry.edit;
     };
-    append(blocks, sectionOf(msg("What stops it from running on the NPU"), entries, decisions, &PortEntry::isError));
+    append(blocks,
+           sectionOf(msg("What stops the code from running on the NPU"), entries, decisions, &PortEntry::isError));
     append(blocks, setAsideSection(entries));
     if (const Table ported = portedTable(entries); !ported.rows.empty()) {
         append(blocks, {Heading{result.request.lintOnly ? msg("What was fixed") : msg("What was ported")}, ported});
@@ -280,7 +282,7 @@ Blocks portSummary(const PortResult& result, const Decisions& decisions, const P
     addSection(msg("Fixes that are offered"),
                [&](const PortEntry& entry) { return isPortingFix(entry) && entry.isOffered; });
     addSection(msg("What was edited by hand"), [](const PortEntry& entry) { return entry.edit != nullptr; });
-    addSection(msg("What needs hand work"),
+    addSection(msg("What to change by hand"),
                [&](const PortEntry& entry) { return isPortingFinding(entry) && entry.level != Level::Info; });
     addSection(msg("What the lint found"), [](const PortEntry& entry) { return entry.rule->isLint; });
     addSection(msg("Advice"),
@@ -297,14 +299,14 @@ Blocks portSummary(const PortResult& result, const Decisions& decisions, const P
 Document portReport(const PortResult& result, const Decisions& decisions, const PortedTree* tree) {
     Document document{
         .title = result.request.lintOnly ? msg("Lint report") : msg("Porting report"),
-        .subtitle = msg("Project {} · {} · NPU Workbench {}", fileName(absolutePath(result.request.input)),
+        .subtitle = msg("Source folder {} · {} · NPU Workbench {}", fileName(absolutePath(result.request.input)),
                         fmt::format("{:%Y-%m-%d %H:%M %Z}", fmt::localtime(std::time(nullptr))), productVersion()),
         .blocks = portSummary(result, decisions, tree)};
     append(document.blocks,
            {Heading{msg("Method")},
-            Paragraph{msg("The sources were read, not run. Names are matched through imports and aliases, "
-                          "and only the bytes of a fix change. A safe fix keeps behaviour; a review fix may "
-                          "change it. This report does not show that the port runs on an NPU.")},
+            Paragraph{msg("The source code was read, not run. Names are followed through imports and aliases. A fix "
+                          "changes only the code that it is about. A safe fix keeps the behaviour, and a review fix "
+                          "may change it. This report does not show that the ported code runs on an NPU.")},
             Code{msg("To repeat this port, without the review's decisions"), commandLine(result.request)}});
     return document;
 }

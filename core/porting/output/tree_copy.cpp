@@ -45,7 +45,8 @@ std::string entryNamedBy(const std::string& choice, const std::vector<std::strin
             return behind;
         }
     }
-    throw Error::in(choice, msg("no folder that is copied has this entry. Give its path from the top of the project."));
+    throw Error::in(choice,
+                    msg("this path is not in any folder that is copied. Give the path relative to the source folder."));
 }
 
 /// From each entry to the choice that names it.
@@ -94,9 +95,9 @@ public:
         for (const auto* named : {&copied_, &shared_}) {
             for (const auto& [path, choice] : *named) {
                 if (path != "." && !reached_.contains(path) && pathExists(project_ + "/" + path)) {
-                    throw Error::in(choice,
-                                    msg("it is not copied. It is part of version control data, a virtual environment "
-                                        "or a cache, or of a folder or link that is shared or left out."));
+                    throw Error::in(
+                        choice, msg("this path is not copied. It is inside version control data, a virtual environment "
+                                    "or a cache, or inside a folder or link that is shared or left out."));
                 }
             }
         }
@@ -220,7 +221,7 @@ private:
             liesWithin(project_, target) || isCommonGround(target)) {
             throw Error::in(
                 project_ + "/" + path,
-                msg("this link leads to {}, which cannot be copied. Name it with --share or --leave-out.", target));
+                msg("this link points to {}, which cannot be copied. Name it with --share or --leave-out.", target));
         }
         addContent({treeEntryOf(path, status), target, false, true}, standing);
         if (S_ISDIR(status.st_mode)) {
@@ -262,7 +263,8 @@ FileChoices settledChoices(FileChoices choices, const std::vector<std::string>& 
                 throw Error::in(choice, msg("it is named twice. Choose one of --copy, --share and --leave-out."));
             }
             if (entry == "." && list != &choices.copied) {
-                throw Error::in(choice, msg("the whole project cannot be shared or left out. Name a part of it."));
+                throw Error::in(choice,
+                                msg("the whole source folder cannot be shared or left out. Name a part of it."));
             }
             choice.replace(0, pathOfChoice(choice).size(), entry);
         }
@@ -283,13 +285,14 @@ TreeCopy planCopy(const std::string& project, const std::vector<TreeEntry>& entr
 
 void requireRoom(const TreeCopy& copy, std::uint64_t needed, std::uint64_t available, const Message& place) {
     if (needed + needed / 20 > available) {
-        throw tooLarge(copy, msg("No space left in {}: the project needs {}, and {} is free.", place,
-                                 formatBytes(needed), formatBytes(available)));
+        throw tooLarge(copy, msg("No space left in {}: the copy needs {}, and {} is free.", place, formatBytes(needed),
+                                 formatBytes(available)));
     }
 }
 
 Options optionsOf(FileChoices& files) {
-    return {{"--copy", &files.copied, "PATH", msg("Copy this part of the project, whatever its size or kind"), "copy"},
+    return {{"--copy", &files.copied, "PATH", msg("Copy this part of the source folder, whatever its size or kind"),
+             "copy"},
             {"--share", &files.shared, "PATH", msg("Link to this part instead; writing there changes the original"),
              "share"},
             {"--leave-out", &files.omitted, "PATH", msg("Do not copy this part"), "leave_out"}};

@@ -30,7 +30,7 @@ Node findOptionsFunction(const RuleContext& context) {
 Message obstacleTo(const RuleContext& context, const AdapterOption& option, const OptionValue& value,
                    OptionDialect dialect) {
     if (option.spelling(dialect).empty()) {
-        return msg("{} was not written, as {} lacks it", option.key, dialectTitle(dialect));
+        return msg("{} was not written, because {} does not have it", option.key, dialectTitle(dialect));
     }
     if (const std::optional<Message> fault = findValueFault(option, value, dialect)) {
         return joinMessages({msg("{} was not written.", option.key), *fault});
@@ -40,7 +40,9 @@ Message obstacleTo(const RuleContext& context, const AdapterOption& option, cons
     }
     if (option.key == "iterations_per_loop" && dialect == OptionDialect::Session && value != OptionValue(1L) &&
         !contains(context.source().text(), "set_iteration_per_loop")) {
-        return msg("{} was not written, as the training loop must call set_iteration_per_loop to match", option.key);
+        return msg(
+            "{} was not written, because the training loop must also call set_iteration_per_loop with the same number",
+            option.key);
     }
     // Writing one precision option beside the other is an error.
     const Node own = option.key.starts_with("precision_mode") ? findOwnPrecisionSetting(context) : Node();
@@ -284,15 +286,15 @@ std::vector<Rule> adapterOptionRules() {
     return {{.id = std::string(optionsRule),
              .kind = RuleClass::Safe,
              .targets = {Target::Tf2, Target::Tf1, Target::CompatV1},
-             .reason = msg("Writes the adapter options that were asked for: above open(), into NPURunConfig, or into "
-                           "the config of every session and Estimator. They override the script's own."),
+             .reason = msg("Writes the adapter options that you chose: above open(), into NPURunConfig, or into the "
+                           "config of every session and Estimator. They override the script's own options."),
              .example = "import tensorflow as tf\n\nif __name__ == \"__main__\":\n    print(tf.ones([2]))\n",
              .exampleOptions = {{"deterministic", 1L}},
              .check = writeOptions},
             {.id = std::string(manualOptionsRule),
              .level = Level::Warning,
              .targets = {Target::Tf2, Target::Tf1, Target::CompatV1},
-             .reason = msg("An option that was asked for is not in the ported code. Set it by hand, or do without."),
+             .reason = msg("An option that you chose is not in the ported code. Set it by hand if you need it."),
              .example = "import npu_device\n\nnpu_device.open().as_default()\n",
              .exampleOptions = {{"mix_compile_mode", true}}}};
 }

@@ -65,10 +65,11 @@ void lookUpApis(RuleContext& context) {
         }
         // The built-in list knows families, in which the vendor's list has exceptions.
         const Message status = apiStatusWords(entry.status);
-        const Message said = support.isWorkbook()
-                                 ? joinMessages({msg("The vendor's list of 2022 says of {}: {}.", name, status),
-                                                 Message::verbatim(entry.advice)})
-                                 : msg("The built-in list says of {} or its family: {}.", name, status);
+        const Message said =
+            support.isWorkbook()
+                ? joinMessages({msg("The status of {} in the vendor's list of 2022 is: {}.", name, status),
+                                Message::verbatim(entry.advice)})
+                : msg("The status of {} or its API family in the built-in list is: {}.", name, status);
         if (entry.status == ApiStatus::Unsupported) {
             context.reportAs("api-unsupported", reference.node, said);
         } else if (entry.status == ApiStatus::Deprecated) {
@@ -86,12 +87,13 @@ std::vector<Rule> apiFindings() {
     return {
         {.id = "api-unsupported",
          .level = Level::Error,
-         .reason =
-             msg("Replace it, or test it on the device. The list is old, and doubtful for some TensorFlow 2 names."),
+         .reason = msg(
+             "Replace it, or test it on the device. The list is old, and it may be wrong for some TensorFlow 2 names."),
          .example = "tf.enable_eager_execution()\n"},
         {.id = "api-deprecated",
          .level = Level::Warning,
-         .reason = msg("TensorFlow has deprecated it, and the vendor does not vouch for it. Prefer its successor."),
+         .reason = msg("TensorFlow has deprecated this API, and the vendor does not promise that it works. Use the API "
+                       "that replaces it, if you can."),
          .example = "flat = tf.contrib.layers.flatten(x)\n"},
         {.id = "api-unanalysed",
          .reason = msg("The vendor has not said whether it works. Test it on the device."),

@@ -213,8 +213,8 @@ std::vector<Rule> broadcastRules() {
          .level = Level::Error,
          .targets = tf2,
          .modes = tfStrategy,
-         .reason = msg("All ranks must start from the same values. The adapter's callback sends nothing, and its "
-                       "scope wrapper misses weights that are built late or trained inside the scope."),
+         .reason = msg("All ranks must start from the same values. The adapter's broadcast callback sends nothing. Its "
+                       "scope wrapper misses weights that are built late, or that are trained inside the scope."),
          .example = "optimizer = tf.keras.optimizers.SGD(0.1)\n",
          .check = broadcastBeforeFirstUpdate},
         {.id = "hvd-broadcast-variables",
@@ -239,7 +239,8 @@ std::vector<Rule> broadcastRules() {
          .targets = graph,
          .modes = anyDistribution,
          .reason = sameStart,
-         .caveat = msg("Every rank must reach this line. A checkpoint that is restored later must be restored by all."),
+         .caveat =
+             msg("Every rank must reach this line. If a checkpoint is restored later, every rank must restore it."),
          .example = "step = optimizer.minimize(loss)\nsess = tf.Session()\n"
                     "sess.run(tf.global_variables_initializer())\nsess.run(step)\n"},
     };

@@ -95,10 +95,10 @@ bool leaveTf32ToMode(RuleContext& context, const ContextSetting& setting) {
     }
     const PrecisionMode& mode = *context.settings.mode;
     if (!constantOf(context, setting.value()).is(mode.hf32.value_or(false) ? "true" : "false")) {
-        context.fix(setting.call.node(), msg("Remove the call, since the mode {} sets this switch", mode.name))
+        context.fix(setting.call.node(), msg("Remove the call, because the mode {} sets this switch", mode.name))
             .removeCall(setting.call);
         context.report(setting.call.node(),
-                       msg("The script's TF32 switch may contradict the mode {}, which wins", mode.name),
+                       msg("The script's TF32 switch may contradict the mode {}, and the mode has priority", mode.name),
                        Level::Warning);
     }
     return true;
@@ -117,8 +117,7 @@ void settleImportedTf32(RuleContext& context, OpeningPlace opening) {
     if (std::ranges::all_of(switches, [&](const ImportedSwitch& entry) { return valueOf(entry).is("true"); })) {
         return;
     }
-    const Message why =
-        msg("open() has read the TF32 switch before {} sets it.", context.placeOf(switches.front().call));
+    const Message why = msg("open() reads the TF32 switch before {} sets it.", context.placeOf(switches.front().call));
     if ((opening.statement || opening.isAdded) && std::ranges::any_of(switches, &ImportedSwitch::alwaysRuns) &&
         std::ranges::all_of(switches, [&](const ImportedSwitch& entry) { return valueOf(entry).is("false"); })) {
         FixBuilder& fix = context.fix(switches.front().import, joinMessages({why, msg("Set it above open() too.")}));
@@ -173,7 +172,7 @@ void settleThreads(RuleContext& context, const ContextSetting& setting, OpeningP
     const std::string variable = contains(context.script.nameOf(setting.call.callee()), "intra")
                                      ? "TF_NUM_INTRAOP_THREADS"
                                      : "TF_NUM_INTEROP_THREADS";
-    const Message why = msg("This call is lost above open() and raises below it.");
+    const Message why = msg("This call has no effect above open(), and it raises an error below open().");
     if (canMoveAboveOpening(context, setting, opening)) {
         FixBuilder& fix =
             context.fix(setting.call.node(), joinMessages({why, msg("Set {} above open() instead.", variable)}));
@@ -188,7 +187,7 @@ void settleThreads(RuleContext& context, const ContextSetting& setting, OpeningP
 }
 
 void settleDevices(RuleContext& context, const ContextSetting& setting) {
-    const Message why = msg("This call is lost above open() and raises below it.");
+    const Message why = msg("This call has no effect above open(), and it raises an error below open().");
     if (context.script.nameOf(setting.call.callee()).ends_with("_configuration") &&
         namesCpu(context, setting.value())) {
         return reportSetting(context, setting, {.statement = findAdapterStart(context)},
@@ -204,7 +203,7 @@ void settleLateTf32(RuleContext& context, const ContextSetting& setting, Opening
     if (value == "True") {
         return;
     }
-    const Message why = msg("open() has read the TF32 switch before this call runs, so it does not change HF32.");
+    const Message why = msg("open() reads the TF32 switch before this call runs, so the call does not change HF32.");
     if (!canMoveAboveOpening(context, setting, opening)) {
         return reportSetting(context, setting, opening,
                              joinMessages({why, msg("Move it above open() in the entry script.")}));
@@ -216,8 +215,9 @@ void settleLateTf32(RuleContext& context, const ContextSetting& setting, Opening
 
 void settleResetSetting(RuleContext& context, const ContextSetting& setting, Node next) {
     const Node call = setting.call.node();
-    const Message what = msg("open() makes a new context, which does not keep {}. Call it again below open().",
-                             context.script.nameOf(setting.call.callee()));
+    const Message what =
+        msg("open() creates a new context, which does not keep the effect of {}. Call it again below open().",
+            context.script.nameOf(setting.call.callee()));
     const Node block = statementOf(call).parent();
     const bool repeatsSafely = setting.call.list().all("call").empty() && !contains(call.text(), "\n") &&
                                (block == next.parent() || (block.is("module") && !enclosingFunction(next)));
@@ -235,16 +235,17 @@ std::vector<Rule> contextSettingRules() {
          .kind = RuleClass::Review,
          .level = Level::Error,
          .targets = tf2,
-         .reason = msg("open() reads the TF32 switch, then makes a new TensorFlow context and starts it. Earlier "
-                       "settings of the context are lost, and later settings of threads and devices raise."),
-         .caveat = msg("A number of threads that is computed, or set on a condition or in a module, is not kept."),
+         .reason = msg("open() reads the TF32 switch, then creates a new TensorFlow context and starts it. Context "
+                       "settings before open() are lost. Thread and device settings after open() raise an error."),
+         .caveat = msg("The number of threads is not kept if it is computed, set only under a condition, or set in an "
+                       "imported module."),
          .example = "tf.config.threading.set_intra_op_parallelism_threads(4)\n",
          .check = portContextSettings},
         {.id = "context-settings-manual",
          .level = Level::Error,
          .targets = tf2,
-         .reason = msg("Order these settings by hand. The TF32 switch belongs above open(), or port with the mode "
-                       "allow_fp32 or allow_hf32. Seeds and other settings of the context belong below open()."),
+         .reason = msg("Put these settings in order by hand. Put the TF32 switch above open(), or port with the mode "
+                       "allow_fp32 or allow_hf32. Put seeds and other context settings below open()."),
          .example = tf32 + "(flags.tf32)\n"},
     };
 }

@@ -66,7 +66,7 @@ void loadAsStandardLayers(RuleContext& context, bool areSuspected) {
             (!objects && context.isBlockedByStar(call, "custom_objects"))) {
             continue;
         }
-        FixBuilder& fix = context.fix(call.node(), msg("Load saved CuDNN layers as the equal standard layers"));
+        FixBuilder& fix = context.fix(call.node(), msg("Load saved CuDNN layers as the equivalent standard layers"));
         const std::string keras = kerasPackageOf(script, reference);
         const std::string helper = fix.freshName(std::string(cudnnLoadHelper) +
                                                  (keras == "tensorflow.keras" ? "" : "_" + join(wordsOf(keras), "_")));
@@ -142,33 +142,35 @@ std::vector<Rule> cudaOnlyRules() {
         {.id = "cudnn-model-load",
          .kind = RuleClass::Review,
          .level = Level::Error,
-         .reason = msg("The project has CuDNN layers, in its code or in a saved model. They run only on an NVIDIA GPU, "
-                       "so Keras is told to load them as standard layers. It converts their weights."),
+         .reason = msg("Your code or a saved model has CuDNN layers. They run only on an NVIDIA GPU, so the fix makes "
+                       "Keras load them as standard layers. Keras converts their weights."),
          .caveat = loadCaveat,
          .example = "layer = tf.keras.layers.CuDNNLSTM(64)\nmodel = tf.keras.models.load_model(path)\n",
          .check = [](RuleContext& context) { loadAsStandardLayers(context, true); }},
         {.id = "cudnn-any-model-load",
          .kind = RuleClass::Review,
          .isOnByDefault = false,
-         .reason = msg("Switch this on if the saved models are kept outside the project and hold CuDNN layers. It "
-                       "gives every call that loads a Keras model the fix of cudnn-model-load."),
+         .reason = msg("Switch this rule on if your saved models are outside the source folder and contain CuDNN "
+                       "layers. It applies the fix of cudnn-model-load to every call that loads a Keras model."),
          .caveat = loadCaveat,
          .example = "model = tf.keras.models.load_model(path)\n",
          .check = [](RuleContext& context) { loadAsStandardLayers(context, false); }},
         {.id = "cudnn-model-file",
          .level = Level::Warning,
-         .reason = msg("CuDNN layers run only on an NVIDIA GPU. The file can stay as it is: cudnn-model-load changes "
-                       "the project's calls that load it. This is a warning if there is no such call.")},
+         .reason =
+             msg("CuDNN layers run only on an NVIDIA GPU. The file can stay as it is, because cudnn-model-load changes "
+                 "the calls in your code that load it. This finding is a warning if no call loads the file.")},
         {.id = "cudnn-weights-file",
-         .reason = msg("load_weights converts them for the standard layers that cudnn-layer writes.")},
+         .reason = msg("load_weights converts these weights for the standard layers that cudnn-layer writes.")},
         {.id = "cudnn-savedmodel",
          .level = Level::Error,
          .reason = msg("CuDNN layers run only on an NVIDIA GPU, and Keras converts them only from HDF5. Save the model "
                        "as .h5 with the original code, and load that file.")},
         {.id = "cudnn-checkpoint",
          .level = Level::Error,
-         .reason = msg("The project has CuDNN layers, and the standard layers may not get their weights here, with no "
-                       "error. Save the weights as .h5 with the original code, and load that file without by_name."),
+         .reason = msg(
+             "Your code has CuDNN layers. The standard layers that replace them may not get their weights here, and no "
+             "error is shown. Save the weights as .h5 with the original code, and load that file without by_name."),
          .example = "model = tf.keras.Sequential([tf.keras.layers.CuDNNLSTM(64)])\nmodel.load_weights(\"ckpt-10\")\n",
          .check = findCudnnCheckpoints},
         {.id = "model-not-read",
@@ -176,14 +178,14 @@ std::vector<Rule> cudaOnlyRules() {
          .reason = msg("The file could not be checked for CUDA code or CuDNN layers.")},
         {.id = "cuda-only-api",
          .level = Level::Error,
-         .reason = msg("This runs only on an NVIDIA GPU. Replace it by standard TensorFlow. For an RNN, use Keras's "
-                       "LSTM or GRU with recurrent_activation=\"sigmoid\", and for a GRU also reset_after=True."),
+         .reason = msg("This runs only on an NVIDIA GPU. Replace it with standard TensorFlow. For an RNN, use Keras's "
+                       "LSTM or GRU with recurrent_activation=\"sigmoid\". For a GRU, also set reset_after=True."),
          .example = "rnn = tf.contrib.cudnn_rnn.CudnnLSTM(2, 64)\n",
          .check = findCudaOnlyApis},
         {.id = "custom-operator",
          .level = Level::Error,
-         .reason = msg("The NPU has no kernel for an operator of your own: a CUDA kernel cannot run, and a CPU kernel "
-                       "runs on the host. Use standard TensorFlow operators, or write the operator for CANN."),
+         .reason = msg("The NPU has no kernel for a custom operator. A CUDA kernel cannot run, and a CPU kernel runs "
+                       "on the host. Use standard TensorFlow operators, or write the operator for CANN."),
          .example = "module = tf.load_op_library(\"fused_bias_act.so\")\n",
          .check = findCustomOperators},
         {.id = "cuda-source",

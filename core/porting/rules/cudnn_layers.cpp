@@ -75,7 +75,7 @@ void replaceAttributeUses(RuleContext& context) {
             reportClassUse(context, attribute);
             continue;
         }
-        FixBuilder& fix = context.fix(attribute, msg("Replace {} by the equal {}", name.text(), layer));
+        FixBuilder& fix = context.fix(attribute, msg("Replace {} with the equivalent {}", name.text(), layer));
         addCudnnSettings(fix.replace(name, layer), attribute, layer);
         if (owner.field("attribute").text() == cudnnModule) {
             fix.replace(owner.field("attribute"), "recurrent");
@@ -104,7 +104,7 @@ public:
             return;
         }
         FixBuilder& fix = context_.fix(uses.empty() ? imports_.front().item : uses.front().first,
-                                       msg("Replace the imported CuDNN layers by the equal standard layers"));
+                                       msg("Replace the imported CuDNN layers with the equivalent standard layers"));
         for (const auto& [use, layer] : uses) {
             if (use.text() == std::string(cudnnPrefix) + layer) {
                 fix.replace(use, nameFor(fix, layer));
@@ -278,9 +278,9 @@ std::vector<Rule> cudnnLayerRules() {
          .effect = Effect::ChangesNumerics,
          .reason = msg("CuDNNLSTM and CuDNNGRU run only on an NVIDIA GPU. With these settings, the standard layers "
                        "compute the same equations, and Keras converts weights from an HDF5 file as it loads them."),
-         .caveat = msg("Training can differ a little, since an LSTM has one bias where cuDNN has two. A layer without "
-                       "a name gets another one, such as lstm for cu_dnnlstm, which matters to get_layer and to "
-                       "loading weights by name."),
+         .caveat = msg("Training can differ a little, because an LSTM has one bias and cuDNN has two. A layer without "
+                       "a name gets a different default name, such as lstm instead of cu_dnnlstm. This affects "
+                       "get_layer and loading weights by name."),
          .example = "layer = tf.compat.v1.keras.layers.CuDNNGRU(64, return_sequences=True)\n",
          .check = replaceCudnnLayers},
     };

@@ -56,7 +56,7 @@ void checkBatching(RuleContext& context, const Batching& batching) {
     const bool mayFix = context.isGraphTarget() && context.settings.isOn("batch-drop-remainder");
     if (isEndless) {
         if (mayFix && !batching.given && batching.isOnDataset) {
-            proposeDropping(context, batching.call, msg("Add drop_remainder=True, since the data repeats without end"),
+            proposeDropping(context, batching.call, msg("Add drop_remainder=True, because the data repeats forever"),
                             false);
         }
         return;
@@ -67,7 +67,8 @@ void checkBatching(RuleContext& context, const Batching& batching) {
                                                             inQuotes(batching.given->value.text())));
     }
     if (!batching.isOnDataset) {
-        return keep(msg("This may be a dataset's batch, but the code does not show what it is called on"));
+        return keep(
+            msg("This may be the batch method of a dataset, but the code does not show the type of the object"));
     }
     const DataUse use = mayFix ? findDataUse(context.tracer, batching.output) : DataUse();
     if (!mayFix) {
@@ -76,9 +77,8 @@ void checkBatching(RuleContext& context, const Batching& batching) {
         keep(msg("This data is evaluated ({}), so no sample may be dropped", context.placeOf(use.evaluation)));
     } else {
         proposeDropping(context, batching.call,
-                        use.isOnlyTraining
-                            ? msg("Add drop_remainder=True, since the data feeds only training")
-                            : msg("Add drop_remainder=True only if this data feeds nothing but training"),
+                        use.isOnlyTraining ? msg("Add drop_remainder=True, because the data is used only for training")
+                                           : msg("Add drop_remainder=True only if this data is used only for training"),
                         !use.isOnlyTraining);
     }
 }
@@ -161,9 +161,10 @@ std::vector<Rule> datasetRules() {
          .kind = RuleClass::Review,
          .effect = Effect::DropsData,
          .targets = graph,
-         .reason = msg("A short last batch has another shape, which makes the NPU compile the graph again."),
-         .caveat = msg("Unless the data repeats without end, the samples of the last, short batch are dropped in each "
-                       "pass. So the fix is only offered where the code does not show that the data is for training."),
+         .reason = msg("A short last batch has a different shape, so the NPU compiles the graph again."),
+         .caveat = msg(
+             "The samples of the short last batch are dropped in each pass, unless the data repeats forever. If the "
+             "code does not show that the data is for training, the fix is only offered and you must approve it."),
          .example = "train = tf.data.TFRecordDataset(paths).repeat().batch(64)\n",
          .check = checkBatchings},
         {.id = "batch-remainder-kept",
@@ -182,14 +183,15 @@ std::vector<Rule> datasetRules() {
          .effect = Effect::DropsData,
          .modes = anyDistribution,
          .reason = msg("Each device must read its own slice of the data."),
-         .caveat = msg("The slices follow the ranks. Where the index does not name a worker, the fix is only offered, "
-                       "since the call may split the data for another purpose."),
+         .caveat = msg("Each rank gets the slice with its own number. If the index does not refer to a worker, the fix "
+                       "is only offered, because the call may split the data for another purpose."),
          .example = "data = tf.data.TFRecordDataset(paths).shard(workers, worker)\n",
          .check = shardByRank},
         {.id = "variable-in-preprocessing",
          .level = Level::Warning,
-         .reason = msg("The input pipeline runs on the host and cannot use a variable on the NPU. Use a tensor; or, in "
-                       "TensorFlow 2, create it under the eager context.device('cpu:0')."),
+         .reason =
+             msg("The input pipeline runs on the host and cannot use a variable on the NPU. Use a tensor instead. In "
+                 "TensorFlow 2, you can also create the variable under the eager context.device('cpu:0')."),
          .example = "data = tf.data.Dataset.range(9).map(lambda x: x + tf.Variable(1))\n",
          .check = findVariablesInPipelines},
     };

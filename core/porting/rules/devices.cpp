@@ -84,7 +84,7 @@ void removeVirtualDevices(RuleContext& context) {
 void replaceGpuProbe(RuleContext& context) {
     for (const Node call : context.script.module().all("call")) {
         if (call.firstChild().text() == "check_available_gpus") {
-            context.fix(call, msg("Replace it by a list with the CPU")).replace(call, "[\"/device:CPU:0\"]");
+            context.fix(call, msg("Replace it with a list that contains the CPU")).replace(call, "[\"/device:CPU:0\"]");
         }
     }
 }
@@ -114,7 +114,7 @@ std::vector<Rule> deviceRules() {
     return {
         {.id = "device-placement",
          .kind = RuleClass::Safe,
-         .reason = msg("There is no GPU. The adapter moves what is placed on the CPU to the NPU."),
+         .reason = msg("An NPU host has no GPU. The adapter moves operations that are placed on the CPU to the NPU."),
          .example = "with tf.device(\"/gpu:%d\" % index):\n    y = x * x\n",
          .check = placeOnCpu},
         {.id = "device-unresolved",
@@ -160,8 +160,10 @@ std::vector<Rule> deviceRules() {
          .kind = RuleClass::Review,
          .targets = graph,
          .isOnByDefault = false,
-         .reason = msg("Some projects list their GPUs with a helper of this name, which finds none here."),
-         .caveat = msg("It is matched by name alone, and assumes that the helper returns a list of devices."),
+         .reason = msg(
+             "Some code lists its GPUs with a helper function of this name. On an NPU host, that function finds none."),
+         .caveat =
+             msg("The function is recognised only by its name, and the fix assumes that it returns a list of devices."),
          .example = "devices = check_available_gpus()\n",
          .check = replaceGpuProbe},
         {.id = "cuda-env",

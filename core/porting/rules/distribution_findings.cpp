@@ -41,9 +41,9 @@ std::vector<Rule> distributionFindings() {
         {.id = "dataset-not-sharded",
          .level = Level::Error,
          .modes = anyDistribution,
-         .reason = msg("Every rank would train on the same data. Call shard on the dataset or, in TensorFlow 2, "
-                       "npu.distribute.shard_and_rebatch_dataset with a global batch that the device count divides. "
-                       "Slice NumPy data by hand."),
+         .reason = msg("Every rank would train on the same data. Call shard on the dataset. In TensorFlow 2, you can "
+                       "instead call npu.distribute.shard_and_rebatch_dataset, with a global batch size that is a "
+                       "multiple of the number of devices. Slice NumPy data by hand."),
          .example = "data = tf.data.TFRecordDataset(paths)\n"},
         {.id = "launch-single-device",
          .targets = tf2,

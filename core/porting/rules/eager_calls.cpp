@@ -147,10 +147,10 @@ std::optional<TracingObstacle> findUseOfInside(const RuleContext& context, const
 std::variant<Node, Message> stepOf(const RuleContext& context, Node tape) {
     const Node function = enclosingFunction(tape);
     if (!function || tape.enclosing({"for_statement", "while_statement", "function_definition"}) != function) {
-        return msg("Move one step into a function of its own, and port again.");
+        return msg("Move the code of one training step into its own function, and port again.");
     }
     if (const auto obstacle = findObstacleInStep(context.tracer, function)) {
-        return msg("It cannot be wrapped as it is: {}", describe(context, *obstacle));
+        return msg("It cannot be wrapped in tf.function without changes: {}", describe(context, *obstacle));
     }
     return function;
 }
@@ -208,8 +208,8 @@ void wrapModelCall(RuleContext& context, const Call& call, Node model) {
         return derivesFrom(*context.settings.index, made, {"tf.Module"});
     });
     if (obstacle) {
-        context.report(call.node(),
-                       joinMessages({found, msg("It cannot be wrapped as it is: {}", describe(context, *obstacle))}));
+        context.report(call.node(), joinMessages({found, msg("It cannot be wrapped in tf.function without changes: {}",
+                                                             describe(context, *obstacle))}));
     } else if (isPlainModule) {
         context.report(call.node(), joinMessages({found, msg("Decorate its __call__ method with tf.function.")}));
     } else if (model != call.callee() || call.arguments().empty()) {
@@ -276,8 +276,8 @@ void findEagerSwitches(RuleContext& context) {
 
 std::vector<Rule> eagerCallRules() {
     const Message onlyGraphs =
-        msg("Only graphs run on the NPU. Eager code falls back to the CPU, so the script would run, and match the CPU, "
-            "without using the NPU. Put it into tf.function.");
+        msg("Only graphs run on the NPU, and eager code falls back to the CPU. The script would run and give the CPU's "
+            "results without using the NPU. Put the code into tf.function.");
     return {
         {.id = "no-tf-function",
          .kind = RuleClass::Review,
@@ -293,7 +293,7 @@ std::vector<Rule> eagerCallRules() {
          .level = Level::Error,
          .targets = tf2,
          .reason = onlyGraphs,
-         .caveat = msg("The model's Python code runs only while it is traced, for each new shape of its inputs."),
+         .caveat = msg("The model's Python code runs only while it is traced, once for each new shape of its inputs."),
          .example = "model = tf.keras.models.load_model(path)\nscores = model(images)\n",
          .check =
              [](RuleContext& context) {

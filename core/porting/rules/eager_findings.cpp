@@ -31,8 +31,8 @@ std::vector<Rule> eagerFindings() {
         {.id = "eager-compat-mix",
          .level = Level::Error,
          .targets = {Target::Tf2, Target::CompatV1},
-         .reason = msg(
-             "The adapter runs either eager code or sessions in one process, not both. Move the file to one style."),
+         .reason = msg("In one process, the adapter runs either eager code or sessions, but not both. Change the file "
+                       "to use only one of them."),
          .example = "x = tf.compat.v1.placeholder(tf.float32)\nprint(tf.ones([2]).numpy())\n",
          .check = findMixedStyles},
         {.id = "graph-code-in-tf2",

@@ -232,7 +232,7 @@ private:
     }
 
     FixBuilder& propose(Node code) {
-        return context_.fix(code, msg("Scale the loss, since the mode {} trains in float16", mode_.name));
+        return context_.fix(code, msg("Scale the loss, because the mode {} trains in float16", mode_.name));
     }
 
     void reportMissing(const Call& call) {

@@ -94,7 +94,7 @@ void averageOptimizers(RuleContext& context) {
             FixBuilder& fix = context.fix(optimizer, msg("Wrap it in {}", wrapper));
             fix.wrap(optimizer, fix.adapterName(wrapper) + "(");
         } else if (!context.settings.isOn("strategy-broadcast") || context.script.uses({"npu.broadcast"})) {
-            FixBuilder& fix = context.fix(optimizer.parent(), msg("Name the default optimizer, and wrap it"));
+            FixBuilder& fix = context.fix(optimizer.parent(), msg("Write out the default optimizer, and wrap it"));
             fix.addArgument(Call(optimizer.parent()), "optimizer=" + fix.adapterName(wrapper) + "(\"rmsprop\")");
         }
     }
@@ -305,9 +305,10 @@ std::vector<Rule> gradientAveragingRules() {
          .level = Level::Error,
          .targets = {Target::Tf2, Target::Tf1, Target::CompatV1},
          .modes = tfStrategy,
-         .reason = msg("Nothing is shown to average this optimizer's gradients. In TensorFlow 2, call "
-                       "npu.distribute.all_reduce on them, and npu.distribute.broadcast on the variables. In graph "
-                       "mode, wrap it in npu_distributed_optimizer_wrapper. Compile a loaded model again."),
+         .reason = msg("The code does not show that this optimizer's gradients are averaged. In TensorFlow 2, call "
+                       "npu.distribute.all_reduce on the gradients, and npu.distribute.broadcast on the variables. In "
+                       "graph mode, wrap the optimizer in npu_distributed_optimizer_wrapper. If the model was loaded, "
+                       "compile it again."),
          .example = "import tensorflow_addons as tfa\n\noptimizer = tfa.optimizers.LAMB()\n",
          .check = findOtherOptimizers},
         {.id = "strategy-gradients",
@@ -316,8 +317,8 @@ std::vector<Rule> gradientAveragingRules() {
          .targets = graph,
          .modes = tfStrategy,
          .reason = msg("Gradients computed by hand bypass the optimizer's averaging."),
-         .caveat =
-             msg("Averaging is wrong for gradients of inputs, as in penalties and saliency maps. Reject it for those."),
+         .caveat = msg("Averaging is wrong for gradients with respect to inputs, as in gradient penalties and saliency "
+                       "maps. Reject the fix in those cases."),
          .example = "gradients = tf.gradients(loss, weights)\n",
          .check = averageManualGradients},
     };

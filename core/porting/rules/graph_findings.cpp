@@ -41,8 +41,8 @@ std::vector<Rule> graphFindings() {
         {.id = "finite-check",
          .level = Level::Warning,
          .targets = tf1,
-         .reason = msg("An NPU that clips overflows gives no Inf or NaN to find. Leave overflow checks to "
-                       "NPULossScaleOptimizer."),
+         .reason = msg("An NPU that saturates on overflow gives no Inf or NaN, so this check finds nothing. Let "
+                       "NPULossScaleOptimizer check for overflow."),
          .example = "is_sound = tf.is_finite(gradient)\n",
          .check = findFiniteChecks},
         {.id = "control-flow-v1",

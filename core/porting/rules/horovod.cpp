@@ -11,7 +11,8 @@ void startCollectives(RuleContext& context) {
         if (const Node branch = call.node().enclosing({"if_statement"});
             branch && branch != findMainGuard(context.script.module())) {
             context.reportAs("start-order", call.node(),
-                             msg("Horovod started only on a condition; init_resource always runs, and first"));
+                             msg("The original code started Horovod only under a condition, but init_resource always "
+                                 "runs, and it runs first"));
         }
         if (!call.arguments().empty()) {
             context.reportAs("argument-dropped", call.node(),
@@ -176,7 +177,7 @@ std::vector<Rule> horovodRules() {
          .level = Level::Error,
          .targets = graph,
          .modes = horovod,
-         .reason = msg("init_resource starts collective communication, and must run before any rank is asked for."),
+         .reason = msg("init_resource starts collective communication. It must run before the code asks for a rank."),
          .example = hvd + "if __name__ == \"__main__\":\n    hvd.init()\n    train()\n",
          .check = startCollectives},
         {.id = "hvd-rank-size",
@@ -184,7 +185,8 @@ std::vector<Rule> horovodRules() {
          .level = Level::Error,
          .targets = graph,
          .modes = horovod,
-         .reason = msg("HCCL gives the same values. Before init_resource has run, they are 0 and 1 without any error."),
+         .reason = msg("HCCL gives the same values. Before init_resource has run, the rank is 0 and the size is 1, and "
+                       "no error is shown."),
          .example = hvd + "rate = 0.1 * hvd.size()\n",
          .check = askAdapterForRanks},
         {.id = "hvd-optimizer",
@@ -194,8 +196,8 @@ std::vector<Rule> horovodRules() {
          .targets = graph,
          .modes = horovod,
          .reason = msg("The wrapper averages the gradients of all ranks."),
-         .caveat = msg(
-             "It has no op, compression or backward_passes_per_step. Training changes if the script set one of them."),
+         .caveat = msg("The adapter's wrapper has no op, compression or backward_passes_per_step. Training changes if "
+                       "the script sets one of them."),
          .example = hvd + "optimizer = hvd.DistributedOptimizer(inner, op=hvd.Adasum)\n",
          .check = averageGradients},
         {.id = "hvd-broadcast-hook",
@@ -219,15 +221,15 @@ std::vector<Rule> horovodRules() {
          .kind = RuleClass::Safe,
          .targets = graph,
          .modes = horovod,
-         .reason = msg("HCCL replaces Horovod. The import stays for as long as a use of it does."),
+         .reason = msg("HCCL replaces Horovod. The import stays while any code still uses Horovod."),
          .example = hvd + "print(hvd.rank())\n",
          .check = removeImports},
         {.id = "hvd-unported",
          .level = Level::Error,
          .targets = graph,
          .modes = horovod,
-         .reason = msg("Port this by hand: allreduce, allgather and broadcast to the same names in hccl_ops, alltoall "
-                       "to hccl_ops.all_to_all_v, and shutdown to npu_ops.shutdown_system."),
+         .reason = msg("Port this by hand. Change allreduce, allgather and broadcast to the same names in hccl_ops, "
+                       "alltoall to hccl_ops.all_to_all_v, and shutdown to npu_ops.shutdown_system."),
          .example = hvd + "total = hvd.allreduce(loss)\n",
          .check = findUnportedNames},
     };

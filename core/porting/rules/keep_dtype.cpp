@@ -26,12 +26,11 @@ void installKeepModule(RuleContext& context) {
     if (!context.settings.keepsOperators || !context.isEntry() || installsKeepModule(context)) {
         return;
     }
-    FixBuilder& fix =
-        context.fixAs("keep-dtype", headerPlace(context),
-                      context.script.callsTo({"npu_keep_dtype.install"}).empty()
-                          ? msg("Keep the tuned operators in float32")
-                          : msg("Call npu_keep_dtype.install() here. The script's own call may not run, or comes after "
-                                "the first graph"));
+    FixBuilder& fix = context.fixAs("keep-dtype", headerPlace(context),
+                                    context.script.callsTo({"npu_keep_dtype.install"}).empty()
+                                        ? msg("Keep the tuned operators in float32")
+                                        : msg("Call npu_keep_dtype.install() here. The script's own call may not run, "
+                                              "or it runs after the first graph is built"));
     fix.addHeader(HeaderLine::Stage::Options,
                   keepModuleSearchLine(context, fix) + "import npu_keep_dtype\nnpu_keep_dtype.install()");
 }
@@ -43,24 +42,25 @@ std::vector<Rule> keepDtypeRules() {
         {.id = "keep-dtype",
          .kind = RuleClass::Safe,
          .level = Level::Error,
-         .reason = msg("The operators that npuwb tune chose stay in float32 only if their nodes are marked. Each entry "
-                       "script installs npu_keep_dtype.py, which marks those that npu_keep_dtype.json names."),
-         .caveat = msg("Operators are found by name. A name that marks no node is printed when the script ends."),
+         .reason = msg(
+             "The operators that npuwb tune chose stay in float32 only if their nodes are marked. Each entry script "
+             "installs npu_keep_dtype.py, which marks the operators that are listed in npu_keep_dtype.json."),
+         .caveat = msg("Operators are found by name. If a name matches no node, it is printed when the script ends."),
          .example = "import tensorflow as tf\n\nif __name__ == \"__main__\":\n    print(tf.nn.relu(x))\n",
          .exampleKept = {"Relu"},
          .check = installKeepModule},
         {.id = "keep-dtype-list",
          .kind = RuleClass::Safe,
          .level = Level::Error,
-         .reason = msg("A project that was ported with other tuned settings gets the new list of operators.")},
+         .reason = msg("Code that was ported with other tuned settings gets the new list of operators.")},
         {.id = "keep-dtype-names",
          .level = Level::Warning,
          .reason = msg("TensorFlow numbers layers and nodes in the order in which code makes them. A name from another "
                        "graph may mark the wrong node, with no error.")},
         {.id = "keep-dtype-manual",
          .level = Level::Error,
-         .reason = msg("Rename the project's own file or name the entry script, and port again. C++ code can load the "
-                       "marked graph from the folder of the tune run instead.")},
+         .reason = msg("Rename your own file, or choose the entry script. Then port again. C++ code can instead load "
+                       "the marked graph from the folder of the tune run.")},
     };
 }
 

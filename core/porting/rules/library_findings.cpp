@@ -19,7 +19,7 @@ void findUnusualImports(RuleContext& context) {
         if (entry.name.empty() && isWithin(entry.path, {"tensorflow", "horovod"})) {
             context.report(
                 entry.statement,
-                msg("Of what the star import of {} brings, only Keras models, optimizers and a few layers are followed",
+                msg("From the star import of {}, only Keras models, optimizers and a few layers are recognised",
                     entry.path));
         } else if ((isTensorFlow && entry.name != "tf") || (isHorovod && entry.name != "hvd")) {
             context.report(entry.statement, msg("{} is imported as {}", entry.path, entry.name));
@@ -86,8 +86,8 @@ std::vector<Rule> libraryFindings() {
          .example = "from keras import layers\n",
          .check = [](RuleContext& context) { reportImports(context, {"keras"}); }},
         {.id = "import-style",
-         .reason = msg("Aliases are followed here, but the vendor's own report misses them. For a star import of "
-                       "TensorFlow, import the names one by one."),
+         .reason = msg("NPU Workbench follows aliases, but the vendor's own report misses them. Replace a star import "
+                       "of TensorFlow with an import of each name."),
          .example = "from tensorflow.keras.layers import *\n",
          .check = findUnusualImports},
         {.id = "multiprocessing-fork",
@@ -99,7 +99,7 @@ std::vector<Rule> libraryFindings() {
         {.id = "python2-syntax",
          .level = Level::Error,
          .reason =
-             msg("The file is ported all the same, but the adapter needs Python 3. Convert it, with 2to3 for one."),
+             msg("The file is still ported, but the adapter needs Python 3. Convert the file, for example with 2to3."),
          .example = "print \"loss\", loss\n",
          .check = findPython2},
     };

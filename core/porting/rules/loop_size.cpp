@@ -260,7 +260,7 @@ void setSizeBeforeCall(RuleContext& context, const LoopSite& site, const std::ve
     if (site.count.empty() || !statement.isAnyOf({"expression_statement", "return_statement"}) ||
         (inner && statement.contains(inner)) || std::ranges::any_of(sites, sharesStatement)) {
         return context.reportAs("loop-offload", site.call,
-                                msg("The code does not show how many batches this call of {} draws",
+                                msg("The code does not show how many batches this call of {} reads",
                                     inQuotes(site.call.firstChild().text())));
     }
     FixBuilder& fix = context.fix(site.call, msg("Set the loop size to {} before this call", site.count));
@@ -298,7 +298,7 @@ void setLoopSizes(RuleContext& context) {
     };
     if (std::ranges::none_of(settings, isSpare)) {
         for (const Node loop : finder.findUnfollowed()) {
-            context.reportAs("loop-offload", loop, msg("No call was found at which to set the size of this loop"));
+            context.reportAs("loop-offload", loop, msg("No call was found where the size of this loop can be set"));
         }
     }
 }
@@ -311,15 +311,15 @@ std::vector<Rule> loopSizeRules() {
          .kind = RuleClass::Safe,
          .level = Level::Error,
          .targets = tf2,
-         .reason = msg("A graph with a loop gets as many batches as the loop size says, which is 1 by default. With "
-                       "too few the NPU waits without end, and with too many it loses data."),
+         .reason = msg("A graph with a loop gets as many batches as the loop size, which is 1 by default. If it gets "
+                       "too few, the NPU waits forever. If it gets too many, data is lost."),
          .example = "model = tf.keras.Sequential()\nmodel.compile(\"sgd\", \"mse\", steps_per_execution=8)\n",
          .check = setLoopSizes},
         {.id = "loop-offload",
          .level = Level::Error,
          .targets = tf2,
-         .reason = msg("Before each call, pass the number of batches that it draws to npu.set_npu_loop_size. If that "
-                       "number is not known in advance, move the loop out of tf.function."),
+         .reason = msg("Before each call, pass the number of batches that the call reads to npu.set_npu_loop_size. If "
+                       "that number is not known in advance, move the loop out of tf.function."),
          .example =
              "@tf.function\ndef steps(batches, count):\n    for _ in tf.range(count):\n        step(next(batches))\n"},
     };

@@ -172,8 +172,8 @@ std::vector<Rule> lossScaleRules() {
          .effect = Effect::ChangesNumerics,
          .targets = tf1,
          .reason = overflow,
-         .caveat = msg("The manager shrinks the scale by 0.8 after two overflows; TensorFlow divides it by the "
-                       "multiplier at each one."),
+         .caveat = msg("The adapter's manager multiplies the scale by 0.8 after two overflows. TensorFlow divides the "
+                       "scale by the multiplier after each overflow."),
          .example = "scale = tf.train.experimental.DynamicLossScale(increment_period=500)\n",
          .check = portDynamicScale},
         {.id = "loss-scale-optimizer",

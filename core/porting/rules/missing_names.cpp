@@ -187,8 +187,8 @@ std::vector<Rule> missingNameFindings() {
     return {
         {.id = "api-missing",
          .level = Level::Error,
-         .reason = msg("The script stops here, because the target's TensorFlow does not have this name. Use its "
-                       "counterpart in that version, or port to another target."),
+         .reason = msg("The script stops here, because the target's TensorFlow does not have this name. Use the "
+                       "equivalent name of that version, or port to another target."),
          .example = "layer = tf.keras.layers.MultiHeadAttention(8, 64)\n",
          .check = [](RuleContext& context) { MissingNames(context).report(); }},
     };

@@ -70,7 +70,7 @@ void fuseGelu(RuleContext& context) {
         }
         const std::vector<Node> body = function.field("body").children();
         const Node parameter = function.field("parameters").firstChild();
-        FixBuilder& fix = context.fix(function.field("name"), msg("Replace the formula by npu_unary_ops.gelu"));
+        FixBuilder& fix = context.fix(function.field("name"), msg("Replace the formula with npu_unary_ops.gelu"));
         fix.replace(TextRange{body[isDocstring(body.front()) ? 1 : 0].range().begin, body.back().range().end},
                     "return " + fix.adapterName("gelu") + "(" +
                         std::string((parameter.is("identifier") ? parameter : parameter.firstChild()).text()) + ")");
@@ -134,8 +134,8 @@ std::vector<Rule> modelRules() {
          .effect = Effect::ChangesNumerics,
          .targets = tf1,
          .reason = msg("The adapter's dropout is faster on the NPU."),
-         .caveat = msg("It draws other random masks, so losses will not match the CPU's step by step. It raises an "
-                       "error in eager mode."),
+         .caveat = msg("It uses different random masks, so the losses will not match the CPU's losses step by step. It "
+                       "raises an error in eager mode."),
          .example = "y = tf.nn.dropout(x, rate=base + extra)\n",
          .check = useNpuDropout},
         {.id = "keras-dropout-import",
@@ -143,7 +143,7 @@ std::vector<Rule> modelRules() {
          .effect = Effect::ChangesNumerics,
          .targets = tf1,
          .reason = msg("The import makes the dropout layers use the NPU's faster dropout."),
-         .caveat = msg("It draws other random masks, for every dropout layer in the process."),
+         .caveat = msg("It uses different random masks, in every dropout layer of the process."),
          .example = "layer = tf.keras.layers.Dropout(0.5)\n",
          .check = patchDropoutLayers},
         {.id = "gelu-npu",

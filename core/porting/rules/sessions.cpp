@@ -125,8 +125,9 @@ std::vector<Rule> sessionRules() {
         {.id = "session-config",
          .kind = RuleClass::Safe,
          .targets = graph,
-         .reason = msg("npu_config_proto adds the NpuOptimizer entry. It also turns remapping, memory optimisation, "
-                       "XLA and placement logging off and soft placement on, in the config itself."),
+         .reason =
+             msg("npu_config_proto adds the NpuOptimizer entry. It also changes the config that it gets: it turns "
+                 "remapping, memory optimisation, XLA and placement logging off, and turns soft placement on."),
          .example = "with tf.Session(config=settings) as sess:\n    sess.run(step)\n",
          .check = configureSessions},
         {.id = "graph-options",
@@ -151,14 +152,14 @@ std::vector<Rule> sessionRules() {
         {.id = "keras-session",
          .kind = RuleClass::Safe,
          .targets = graph,
-         .reason = msg("Keras needs a session on the NPU. It is closed at exit, so sys.exit and app.run do not skip "
-                       "that. Keras has no loss scaling or dynamic learning rate there."),
+         .reason = msg("Keras needs a session on the NPU. The session is closed at exit, also after sys.exit and "
+                       "app.run. In this session, Keras has no loss scaling or dynamic learning rate."),
          .example = "if __name__ == \"__main__\":\n    model = tf.keras.Sequential()\n",
          .check = openKerasSession},
         {.id = "keras-clear-session",
          .kind = RuleClass::Safe,
          .targets = graph,
-         .reason = msg("Clearing drops the NPU session; npu_clear_session opens a new one."),
+         .reason = msg("clear_session discards the NPU session. npu_clear_session opens a new one."),
          .example = "tf.keras.backend.clear_session()\n",
          .check = keepSessionWhenClearing},
         {.id = "session-not-closed",

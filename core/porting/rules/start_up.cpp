@@ -42,8 +42,8 @@ void checkStartOrder(RuleContext& context) {
         };
         if (traits.hasAny(Traits::SetsEnvironment) && traits.hasAny(Traits::Computes) &&
             std::ranges::any_of(index.filesLoadedBy(context.fileNumber(), entry.path), setsAdapterVariable)) {
-            context.report(entry.statement, msg("This module sets the adapter's variables, which must come before the "
-                                                "start, and uses TensorFlow, which must come after it"));
+            context.report(entry.statement, msg("This module sets the adapter's variables and also uses TensorFlow, "
+                                                "but the adapter must start between these two steps"));
         }
     }
     // With `python -m package`, the package's own code runs first.
@@ -126,9 +126,8 @@ void noteAdapterStart(RuleContext& context) {
     if (const Node start = findAdapterStart(context)) {
         context.report(start, msg("The adapter is already started here"));
     } else if (const Node import = context.isEntry() ? findImportThatOpens(context) : Node()) {
-        context.report(
-            import,
-            msg("This module opens the device. Make sure that it does so before the first TensorFlow operation"));
+        context.report(import, msg("This module opens the device. Make sure that it opens the device before the first "
+                                   "TensorFlow operation"));
     }
 }
 
@@ -176,8 +175,8 @@ std::vector<Rule> startUpRules() {
         {.id = "npu-import",
          .kind = RuleClass::Safe,
          .targets = {Target::Tf1, Target::Tf2},
-         .reason = msg("Importing the adapter loads its plug-in and helpers. With npu_bridge, every session of the "
-                       "process then goes to the NPU, so take CPU baselines from the original script."),
+         .reason = msg("Importing the adapter loads its plug-in and helper functions. With npu_bridge, every session "
+                       "of the process then runs on the NPU, so use the original script for the CPU reference."),
          .example = entry,
          .check = importAdapter},
         {.id = "compat-enable",
@@ -190,16 +189,16 @@ std::vector<Rule> startUpRules() {
         {.id = "device-open",
          .kind = RuleClass::Safe,
          .targets = tf2,
-         .reason = msg("Nothing runs on the NPU until it is opened as the default device. Global options are read by "
-                       "open(), so they belong above it."),
-         .caveat = msg("From TensorFlow 2.6.2 on, opening the device also swaps tf.nn.dropout for the NPU's version "
-                       "inside graphs."),
+         .reason = msg("Nothing runs on the NPU until it is opened as the default device. open() reads the global "
+                       "options, so set them above open()."),
+         .caveat = msg("In TensorFlow 2.6.2 and later, opening the device also replaces tf.nn.dropout with the NPU's "
+                       "version inside graphs."),
          .example = entry,
          .check = openDevice},
         {.id = "precision-mode",
          .kind = RuleClass::Safe,
          .targets = {Target::Tf2, Target::Tf1, Target::CompatV1},
-         .reason = msg("Writes the real settings of the precision mode that was asked for. In graph mode they go into "
+         .reason = msg("Writes the adapter settings for the precision mode that you chose. In graph mode, they go into "
                        "the config of every session and Estimator."),
          .caveat = msg("The mode decides how the NPU rounds. Compare the predictions with the CPU's."),
          .example = entry,
@@ -213,9 +212,8 @@ std::vector<Rule> startUpRules() {
          .exampleSetsPrecision = true},
         {.id = "start-too-late",
          .level = Level::Error,
-         .reason =
-             msg("The adapter starts after its variables are set, and before TensorFlow is used. Split the module "
-                 "so that the start-up code can stand between the two."),
+         .reason = msg("The adapter must start after its variables are set, and before TensorFlow is used. Split the "
+                       "module so that the start-up code can go between the two parts."),
          .check = checkStartOrder},
         {.id = "already-ported",
          .reason = msg("The adapter's start-up code is present, so it was not added again."),
@@ -223,8 +221,8 @@ std::vector<Rule> startUpRules() {
          .check = noteAdapterStart},
         {.id = "invalid-precision-mode",
          .level = Level::Error,
-         .reason = msg("The adapter rejects this value. allow_fp32 and allow_hf32, found in some guides, are both "
-                       "precision_mode_v2 = \"origin\", with HF32 switched off or on."),
+         .reason = msg("The adapter does not allow this value. Some guides mention allow_fp32 and allow_hf32. Both "
+                       "mean precision_mode_v2 = \"origin\": allow_fp32 with HF32 off, and allow_hf32 with HF32 on."),
          .example = "import npu_device\n\nnpu_device.global_options().precision_mode = \"allow_fp32\"\n",
          .check = checkModeValues},
     };

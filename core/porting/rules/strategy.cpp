@@ -104,7 +104,7 @@ std::vector<Rule> strategyRules() {
          .targets = graph,
          .modes = tfStrategy,
          .reason = msg("Each NPU gets a process of its own."),
-         .caveat = msg("A batch is no longer split among devices: check the global batch size."),
+         .caveat = msg("With the fix, a batch is not split among devices. Check the global batch size."),
          .example = "strategy = tf.distribute.MirroredStrategy()\n",
          .check = replaceStrategies},
         {.id = "strategy-hooks",
