@@ -45,11 +45,11 @@ public:
             {"element-limit", "", failsIf(breaksLimit(worst, tolerance_)), metrics_.maxScaledDiff, tolerance_},
             msg("Worst error")};
         if (!result.passes()) {
-            result.finding =
-                tolerance_ == 0
-                    ? msg("Values differ, by up to {}, and a tolerance of 0 asks for equal ones.", *metrics_.maxDiff)
-                    : msg("The worst error, {}, is {} times the tolerance of {}.", worst, worst / tolerance_,
-                          settingText(tolerance_));
+            result.finding = tolerance_ == 0
+                                 ? msg("The values differ by up to {}, but a tolerance of 0 requires equal values.",
+                                       *metrics_.maxDiff)
+                                 : msg("The worst error, {}, is {} times the tolerance of {}.", worst,
+                                       worst / tolerance_, settingText(tolerance_));
         }
         return result;
     }
@@ -57,7 +57,9 @@ public:
     OutputCheck relativeL2() const {
         return limited("relative-l2", msg("Relative L2"), metrics_.relativeL2.value_or(0), suspectRelativeL2,
                        Verdict::Suspect, false, [](double figure) {
-                           return msg("The relative L2 error is {}, which is too large a part of the values.", figure);
+                           return msg(
+                               "The relative L2 error is {}, which is too large compared with the values themselves.",
+                               figure);
                        });
     }
 
@@ -66,7 +68,7 @@ public:
         if (slices_.small.figure > 0) {
             checks.push_back(smallSlice());
         }
-        // Below this, the reference varies only by its own rounding.
+        // Below this level, the variation in the reference is only rounding noise.
         if (metrics_.finitePairs >= 16 && metrics_.referenceDeviation > 1e-5 * metrics_.referenceRms) {
             checks.push_back(spread());
         }
@@ -83,8 +85,8 @@ public:
         return limited("whole-numbers", msg("Whole numbers"), slices_.whole.figure, 1, Verdict::Fail, true,
                        [&](double figure) {
                            return msg(
-                               "Both sides have whole numbers in {}, and those differ by up to {}. If they are no ids, "
-                               "give --kind values.",
+                               "Both sides have whole numbers in {}, and they differ by up to {}. If these numbers are "
+                               "not ids, use --kind values.",
                                describeSlice(pair_, slices_.whole), figure);
                        });
     }
@@ -100,14 +102,14 @@ private:
                 isLocal};
     }
 
-    /// Values this small may simply have left float16's range.
+    /// Values this small may simply have underflowed in float16, so they are only suspect.
     Verdict grossOutcome() const { return metrics_.reference.maxMagnitude > 1e-4 ? Verdict::Fail : Verdict::Suspect; }
 
     OutputCheck slice() const {
         return limited("slice", msg("Worst row or column"), slices_.relative.figure, 0.25, grossOutcome(), true,
                        [&](double figure) {
-                           return msg("In {}, the error is {} of the values.", describeSlice(pair_, slices_.relative),
-                                      percentText(figure));
+                           return msg("In {}, the error is {} of the size of the values.",
+                                      describeSlice(pair_, slices_.relative), percentText(figure));
                        });
     }
 
@@ -115,7 +117,7 @@ private:
         const WorstSlice& worst = tolerance_ > 1e-2 ? slices_.coarseSpread : slices_.spread;
         return limited("slice-spread", msg("Variation in a row or column"), worst.figure, 0.5, Verdict::Suspect, true,
                        [&](double figure) {
-                           return msg("In {}, the error is {} of how much the reference varies.",
+                           return msg("In {}, the error is {} of the variation in the reference.",
                                       describeSlice(pair_, worst), percentText(figure));
                        });
     }
@@ -124,8 +126,8 @@ private:
         return limited("small-slice", msg("Small row or column"), slices_.small.figure, tolerance_, Verdict::Fail,
                        false, [&](double figure) {
                            return msg(
-                               "The values in {} are far smaller than the rest. On their own scale the worst error is "
-                               "{}, over the tolerance of {}.",
+                               "The values in {} are far smaller than the rest. Measured on their own scale, the worst "
+                               "error is {}, which is over the tolerance of {}.",
                                describeSlice(pair_, slices_.small), figure, settingText(tolerance_));
                        });
     }
@@ -133,18 +135,18 @@ private:
     OutputCheck spread() const {
         return limited("spread", msg("Variation"), *metrics_.rmse / metrics_.referenceDeviation, 0.1, Verdict::Suspect,
                        false, [](double figure) {
-                           return msg("The error is {} of how much the reference varies.", percentText(figure));
+                           return msg("The error is {} of the variation in the reference.", percentText(figure));
                        });
     }
 
     OutputCheck share() const {
         const double share = static_cast<double>(metrics_.offByQuarter) / static_cast<double>(metrics_.significant);
         return limited("share", msg("Values off by a quarter"), share, 0.25, grossOutcome(), true, [](double figure) {
-            return msg("{} of the larger values are off by a quarter or more.", percentText(figure));
+            return msg("{} of the larger values differ from the reference by a quarter or more.", percentText(figure));
         });
     }
 
-    /// The 99th percentile of the errors; where nearly all are zero, the typical one of the others.
+    /// The 99th percentile of the errors. If nearly all errors are zero, a typical non-zero error.
     double usualError() const {
         const std::size_t differing = metrics_.finitePairs - metrics_.exactMatches;
         double median = 0;
@@ -152,7 +154,7 @@ private:
             median =
                 differing >= 16 && 2 * std::exchange(seen, seen + count) < differing ? std::ldexp(1.5, octave) : median;
         }
-        // Among a hundred values, the outlier itself is part of that percentile.
+        // With only about a hundred values, the outlier itself would raise the 99th percentile.
         const double percentile = metrics_.finitePairs < 200 && metrics_.worst.size() > 1
                                       ? std::min(metrics_.percentiles->at(2), 3 * metrics_.percentiles->at(1))
                                       : metrics_.percentiles->at(2);
@@ -163,11 +165,13 @@ private:
         const std::optional<Element>& element = metrics_.grossest;
         // In bfloat16 a small probability can be off by half, so there only the largest error can stand out.
         const bool counts = element && (tolerance_ <= 1e-2 || std::abs(element->diff()) == metrics_.maxDiff);
-        return limited("outlier", msg("Outlier"), counts ? std::abs(element->diff()) / usualError() : 0, 100,
-                       Verdict::Suspect, true, [&](double) {
-                           return msg("At {} the candidate has {} for {}, an error far beyond the others.",
-                                      pair_.locate(element->index), element->candidate, element->reference);
-                       });
+        return limited(
+            "outlier", msg("Outlier"), counts ? std::abs(element->diff()) / usualError() : 0, 100, Verdict::Suspect,
+            true, [&](double) {
+                return msg(
+                    "At {}, the candidate is {} and the reference is {}. This error is far larger than the others.",
+                    pair_.locate(element->index), element->candidate, element->reference);
+            });
     }
 
     const AlignedPair& pair_;
@@ -176,7 +180,7 @@ private:
     double tolerance_;
 };
 
-/// One check for each group of small values: the first of its own that does not pass.
+/// One check for a group of small values: the first of its size checks with the worst outcome.
 OutputCheck checkSmallPart(const AlignedPair& pair, const SmallPart& part, double tolerance) {
     const SizeChecker checker(pair, part.metrics, part.slices, tolerance);
     OutputCheck worst = checker.elementLimit();
@@ -186,9 +190,9 @@ OutputCheck checkSmallPart(const AlignedPair& pair, const SmallPart& part, doubl
     worst.check.id = "mask";
     worst.title = msg("Values under {}", part.below);
     if (!worst.passes()) {
-        worst.finding =
-            msg("The values under {} stand apart from far larger ones, such as a mask, and are judged on their own. {}",
-                part.below, worst.finding);
+        worst.finding = msg(
+            "The values under {} are judged separately, because the other values are far larger, as with a mask. {}",
+            part.below, worst.finding);
     }
     return worst;
 }
@@ -232,13 +236,13 @@ void addSizeChecks(const MeasuredPair& measured, const Limits& limits, std::vect
             measured.aligned->locateWithout(survey.decisions.lowestCosineAt, survey.nature.classAxis);
         checks.push_back({{"row-cosine", "", failsIf(cosine < least), cosine, least},
                           msg("Lowest cosine of a row"),
-                          msg("Row {} has a cosine of only {} with the reference's.", row,
+                          msg("Row {} has a cosine similarity of only {} with the same row of the reference.", row,
                               formatNumber(*cosine, NumberStyle::Cosine)),
                           true});
     }
 }
 
-/// An output that was never written can be within any limit, so no criterion replaces this.
+/// An output that was never written can still be within any limit, so criteria never replace this check.
 OutputCheck checkConstant(const MeasuredPair& measured, double tolerance) {
     const Metrics& metrics = measured.survey.metrics;
     const bool referenceVaries =
@@ -248,11 +252,11 @@ OutputCheck checkConstant(const MeasuredPair& measured, double tolerance) {
         {"constant", "",
          suspectIf(metrics.candidateIsConstant && referenceVaries && measured.survey.nature.kind != OutputKind::Ids)},
         msg("The candidate is constant"),
-        msg("The candidate has one value everywhere, and the reference has not."),
+        msg("All values of the candidate are the same, but those of the reference vary."),
         true};
 }
 
-/// A mask would outweigh the values that matter, so those must meet a criterion on their own too.
+/// A mask's huge values would hide the errors of the others, so each group of small values must meet the criterion too.
 std::optional<double> worstOfParts(const Survey& survey,
                                    const std::function<std::optional<double>(const Metrics&)>& figure,
                                    bool isBetterHigher) {
@@ -290,7 +294,7 @@ OutputCheck checkCriterion(Criterion criterion, std::optional<double> figure) {
     return {{"criterion:" + std::string(measureId(criterion.measure)), "",
              failsIf(!figure || !criterion.isMetBy(*figure)), figure, criterion.limit},
             Message::verbatim(criterion.text()),
-            msg("The criterion {} is not met: the figure is {}.", criterion.text(), shown)};
+            msg("The criterion {} is not met: the measured value is {}.", criterion.text(), shown)};
 }
 
 }  // namespace
@@ -353,18 +357,17 @@ Judgement judgeOutput(const MeasuredPair& measured, const Limits& limits,
     }
 
     const std::size_t mismatches = metrics.nonFiniteMismatches;
-    judgement.checks = {
-        {{"nonfinite", "", failsIf(mismatches > 0), mismatches, 0, "nonfinite"},
-         msg("NaN/Inf mismatches"),
-         plural(mismatches, "{} value is NaN or Inf where the other side is not the same.",
-                "{} values are NaN or Inf where the other side is not the same.", formatCount(mismatches))}};
+    judgement.checks = {{{"nonfinite", "", failsIf(mismatches > 0), mismatches, 0, "nonfinite"},
+                         msg("NaN/Inf mismatches"),
+                         plural(mismatches, "{} value is NaN or Inf and does not match the other side.",
+                                "{} values are NaN or Inf and do not match the other side.", formatCount(mismatches))}};
     if (const OutputCheck constant = checkConstant(measured, limits.tolerance); !constant.passes()) {
         judgement.checks.push_back(constant);
     }
     for (const Criterion& criterion : limits.criteria) {
         judgement.checks.push_back(checkCriterion(criterion, figureOf(criterion.measure, survey, judgement, accuracy)));
     }
-    // Whole numbers are ids, and no limit on the size of errors is meant for those.
+    // Whole numbers are ids, and limits on the size of errors do not apply to ids.
     std::ranges::copy_if(usual, std::back_inserter(judgement.checks), [&](const OutputCheck& one) {
         return limits.criteria.empty() || one.check.id == "whole-numbers" ||
                (limits.toleranceHoldsBesideCriteria &&

@@ -30,7 +30,7 @@ struct OutputCheck {
 
 struct Judgement {
     std::vector<OutputCheck> checks;
-    /// The checks on the size of errors and on decisions. Criteria take their place in `checks`.
+    /// The checks on the size of errors and on decisions. In `checks`, criteria replace them.
     std::vector<OutputCheck> usualChecks;
     std::optional<DecisionCounts> decisions;
     /// The order of the five largest values of each row.
@@ -41,7 +41,7 @@ struct Judgement {
 
 struct Limits {
     double tolerance = 0;
-    /// An output of ids with a tolerance is judged by that alone.
+    /// False if the user gave an output of ids a tolerance, which is then its only check.
     bool wantsEqualIds = true;
     /// Each must apply to the output.
     std::vector<Criterion> criteria;

@@ -38,7 +38,8 @@ std::vector<InputPointer> openInputs(const std::vector<std::string>& paths, cons
 
 void chooseMode(Comparison& comparison, const CandidateRequest& candidate, const std::string& reference) {
     const PrecisionMode* guess = guessPrecisionMode(candidate.path, reference);
-    // With the sides swapped it is the reference that names the mode, and the pair must not get a looser limit.
+    // If the user swapped the sides, the mode is in the reference's name. Use it, so that the pair does not get a
+    // looser limit.
     if (guess == nullptr && referenceScore(candidate.path) > referenceScore(reference)) {
         const PrecisionMode* other = guessPrecisionMode(reference, candidate.path);
         guess = other != nullptr && other->tier.tolerance < defaultPrecisionMode().tier.tolerance ? other : nullptr;
@@ -52,7 +53,7 @@ void chooseMode(Comparison& comparison, const CandidateRequest& candidate, const
     comparison.modeName = candidate.mode.value_or(comparison.mode->name);
 }
 
-/// A mode keeps its style; a second candidate in the same mode takes one that no mode here uses.
+/// Each mode has a fixed chart style. A second candidate in the same mode gets a style that is not used in this result.
 void chooseStyles(std::vector<Comparison>& comparisons) {
     std::set<int> reserved;
     for (const Comparison& comparison : comparisons) {
@@ -73,7 +74,8 @@ void chooseStyles(std::vector<Comparison>& comparisons) {
     }
 }
 
-/// The worst error does not show that more values have gone wrong, which an acceptance must notice.
+/// Records how many values are wrong. An acceptance must expire when that number grows, even if the worst error does
+/// not.
 void noteExtent(Comparison& comparison) {
     for (Assessment::Check& check : comparison.assessment.checks) {
         if (check.outcome != Verdict::Pass && (check.id == "element-limit" || check.id.starts_with("criterion:max"))) {
@@ -139,7 +141,7 @@ public:
             if (comparison.diagnoses.empty()) {
                 comparison.diagnoses = diagnose(*comparison.measured, comparison.judgement, *comparison.failures,
                                                 comparison.tolerance, job_);
-                // An emulation ran on the reference's processor, so equal bits are no cause for doubt.
+                // An emulation runs on the same processor as the reference, so identical values are not suspicious.
                 std::erase_if(comparison.diagnoses, [&](const Diagnosis& diagnosis) {
                     return comparison.isEmulated() && diagnosis.id == "identical";
                 });
@@ -164,7 +166,7 @@ private:
         return std::ranges::equal_range(result_.comparisons, candidate, {}, &Comparison::candidate);
     }
 
-    /// The place of the same candidate in the previous result, if that read it in the same way.
+    /// The index of the same candidate in the previous result, if it was read there with the same options.
     std::optional<std::size_t> previousPlaceOf(const InputPointer& input) const {
         const auto readingOf = [](const CompareRequest& request) {
             return std::tuple(request.key, request.dtype, request.shape, keysWithSettings(request));
@@ -231,16 +233,16 @@ private:
             });
             if (!isOfOmitted) {
                 throw Error(
-                    msg("No output has the figure of the criterion {}. accuracy_drop needs --labels, and criteria on "
-                        "decisions need "
-                        "an output that has some. Say which one does, as in --kind logits=classes.",
+                    msg("The criterion {} cannot be measured on any output. accuracy_drop needs --labels, and a "
+                        "criterion on decisions needs an output that contains decisions. Say which output contains "
+                        "them, as in --kind logits=classes.",
                         inQuotes(unused.text())));
             }
         }
         judgeCandidate(outputs, request_.candidates[candidate], *result_.reference);
     }
 
-    /// A misspelled key must not leave its output at the default tolerance in silence.
+    /// Refuses a misspelled key, which would otherwise silently leave its output at the default tolerance.
     void requireKnownKeys() const {
         for (const auto& setting : keysWithSettings(request_)) {
             const std::string& key = setting.first;
@@ -251,14 +253,14 @@ private:
                                      [&](const auto& pairs) { return pairs->innerKeys.contains(key); })) {
                 throw Error::in(request_.reference,
                                 result_.availableKeys.empty()
-                                    ? msg("it has no keys. Leave {} out of {}.", inQuotes(key), setting.second)
-                                    : msg("there is no array named {}. The keys are: {}. Give {} one of them.",
+                                    ? msg("it has no keys. Remove {} from {}.", inQuotes(key), setting.second)
+                                    : msg("there is no array named {}. The keys are: {}. Use one of them with {}.",
                                           inQuotes(key), listOf(result_.availableKeys), setting.second));
             }
         }
     }
 
-    /// Labels fit some outputs of a model and not others, but must fit one.
+    /// Labels need not fit every output of a model, but they must fit at least one.
     void classifyAll() {
         std::optional<Error> firstMisfit;
         const bool hasSameLabels = previous_ != nullptr && previous_->labels == result_.labels &&
@@ -274,11 +276,12 @@ private:
                         classify(one.tensors(), one.nature(), labelsFor(one.aligned(), *labels_, file), file, job_);
                 }
             } catch (const Error& error) {
-                // With files missing, the labels are probably right.
+                // If files are missing, they are a more likely cause of the misfit than the labels.
                 const std::vector<std::string>& unpaired = one.aligned().unpaired;
                 const Message hint = unpaired.empty()
                                          ? Message()
-                                         : msg("Note that these files have no partner: {}.", listOf(unpaired, 5));
+                                         : msg("Note that these files have no matching file on the other side: {}.",
+                                               listOf(unpaired, 5));
                 firstMisfit = firstMisfit.value_or(Error(joinMessages({error.message(), hint})));
             }
         }
@@ -293,7 +296,7 @@ private:
     const CompareResult* previous_;
     std::optional<Array> labels_;
     CompareResult result_;
-    /// For each comparison: the same one of the previous result, if its measurements still hold.
+    /// For each comparison, its counterpart in the previous result, if those measurements are still valid.
     std::vector<const Comparison*> earlier_;
 };
 

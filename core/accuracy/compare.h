@@ -7,7 +7,7 @@
 namespace npuwb {
 
 struct CompareHooks {
-    /// What is still valid in it is reused: files that did not change are not read again.
+    /// Results that are still valid are reused, so files that did not change are not read again.
     const CompareResult* previous = nullptr;
     /// Gets the verdicts as soon as they are known, before causes are looked for.
     std::function<void(const CompareResult&)> onVerdicts;

@@ -80,7 +80,7 @@ Value sharedModeValue(std::vector<CandidateRequest>& candidates) {
     return value;
 }
 
-/// "2=0.35,unproven" for each candidate of which a run has told something.
+/// The value of --run-facts: an entry such as "2=0.35,unproven" for each candidate that has facts about its run.
 Value runFactsValue(std::vector<CandidateRequest>& candidates) {
     Value value;
     value.takes = Value::Takes::ManyWords;
@@ -107,8 +107,10 @@ Value runFactsValue(std::vector<CandidateRequest>& candidates) {
             isValid = isValid && ((seconds >= 0 && std::isfinite(seconds)) ||
                                   isAnyOf(fact, {"unproven", "doubtful", "may-be-equal"}));
             if (!isValid) {
-                throw Error(msg("{} takes a candidate's number and its facts, as in 2=0.35,unproven; not {}.", option,
-                                inQuotes(word)));
+                throw Error(
+                    msg("{} takes a candidate's number and the facts about its run, as in 2=0.35,unproven. {} does not "
+                        "have this form.",
+                        option, inQuotes(word)));
             }
             CandidateRequest& one = candidates[number - 1];
             one.unproven |= fact == "unproven";
@@ -179,7 +181,7 @@ template <typename Request>
 Options toleranceAndLabelOptions(Request& request) {
     return {
         {"--tol", tolerancesValue(request), "[KEY=]X",
-         msg("A tolerance instead of the mode's, for all outputs or for one"), "tolerance"},
+         msg("Your own tolerance instead of the mode's, for all outputs or for one"), "tolerance"},
         {"--labels", pathValue(&request.labels), "FILE", msg("True classes, to report each side's accuracy"), "labels"},
         {"--labels-key", &request.labelsKey, "KEY", msg("The array to take from the labels' file"), "labels_key"}};
 }
@@ -201,9 +203,9 @@ Options optionsOf(CompareRequest& request) {
     return Options{{"REFERENCE", pathValue(&request.reference), "PATH",
                     msg("The CPU or GPU result: a file, a folder, or a pattern such as 'cpu_*.json'"), "reference"},
                    {"CANDIDATE", candidatesValue(request.candidates), "[MODE=]PATH",
-                    msg("An NPU result; without a mode, that is guessed from its name"), "candidates"},
+                    msg("An NPU result; if no mode is given, it is guessed from the file name"), "candidates"},
                    {"--mode", sharedModeValue(request.candidates), "MODE",
-                    msg("The precision mode of candidates that name none")},
+                    msg("The precision mode of candidates that are given without one")},
                    {"--key", &request.key, "KEY", msg("The one output to compare: a name or a dotted path"), "key"},
                    {"--all-keys", &request.allKeys, "", msg("Compare every output, which is the default"), "all_keys"},
                    {"--exclude", outputsValue(request.outputs), "KEY", msg("Leave an output out"), "outputs"},
@@ -213,11 +215,11 @@ Options optionsOf(CompareRequest& request) {
                     "shape"}} +
            toleranceAndLabelOptions(request) + optionsOf(request.standards) +
            Options{{"--run-facts", runFactsValue(request.candidates), "N=FACT,...",
-                    msg("What a run found for candidate N: its seconds, unproven, doubtful or may-be-equal")},
+                    msg("Facts about the run of candidate N: its time in seconds, unproven, doubtful or may-be-equal")},
                    {"--recommend", &request.recommend, "",
-                    msg("Name the fastest candidate that passes, by the seconds of --run-facts"), "recommend"},
-                   {"--full", &request.full, "", msg("Add the costlier metrics: ULP, top-k, worst rows, msaccucmp's"),
-                    "full"}};
+                    msg("Show the fastest candidate that passes, using the times in --run-facts"), "recommend"},
+                   {"--full", &request.full, "",
+                    msg("Add the slower metrics: ULP, top-k, worst rows and those of msaccucmp"), "full"}};
 }
 
 CompareRequest RunJudging::comparison() const {

@@ -18,11 +18,11 @@ struct CandidateRequest {
     std::optional<std::string> mode;
     /// How long the run that made it took.
     std::optional<double> seconds;
-    /// Its run's log does not show that an NPU computed it, so at best it is suspect.
+    /// The log of its run does not show that an NPU computed it, so it is suspect at best.
     bool unproven = false;
-    /// Its run lacked files, or met an earlier result, so at best it is suspect too.
+    /// Its run had missing files or found the result of an earlier run, so it is suspect at best.
     bool doubtful = false;
-    /// Its run may rightly give the reference's very bits, as a fusion test does.
+    /// It may be identical to the reference without being suspect, as in a fusion test.
     bool mayBeEqual = false;
 
     bool operator==(const CandidateRequest&) const = default;
@@ -42,12 +42,12 @@ struct CompareRequest {
     std::string reference;
     std::vector<CandidateRequest> candidates;
     std::optional<std::string> key;
-    /// Every output is compared anyway. This also puts the main one's key into the names of its problems.
+    /// Every output is compared with or without this. It only adds the main output's key to the names of its problems.
     bool allKeys = false;
     std::map<std::string, OutputRule> outputs;
     std::optional<std::string> dtype;
     std::optional<Shape> shape;
-    /// Replaces the modes' own.
+    /// Replaces the tolerance of each mode.
     std::optional<double> tolerance;
     std::optional<std::string> labels;
     std::optional<std::string> labelsKey;
@@ -66,7 +66,7 @@ struct CompareRequest {
 
 Options optionsOf(CompareRequest& request);
 
-/// What a sweep or a preview is told about how to judge its results.
+/// The settings by which a sweep or a preview judges its results.
 struct RunJudging {
     std::optional<double> tolerance;
     /// Only their tolerances are used.
@@ -77,9 +77,9 @@ struct RunJudging {
 
     bool operator==(const RunJudging&) const = default;
 
-    /// A request that lacks only its files.
+    /// A request with these settings and no files yet.
     CompareRequest comparison() const;
-    /// Throws `Error` for labels that cannot be read, which should not wait until the run has ended.
+    /// Throws `Error` for labels that cannot be read, so that the user learns this before the run and not after it.
     void requireUsable() const;
 };
 

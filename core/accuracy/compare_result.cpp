@@ -17,7 +17,7 @@ void addCandidate(const CompareResult& result, std::size_t candidate, const std:
     for (const NotCompared& skipped : result.notCompared) {
         if (skipped.candidate == candidate && skipped.why == Omission::MissingFromCandidate) {
             assessment.gaps.push_back({subjectOf(skipped.output),
-                                       msg("The candidate lacks the output {}.", skipped.output),
+                                       msg("The candidate does not have the output {}.", skipped.output),
                                        join({skipped.candidateName, skipped.output, "missing"}, ":")});
         } else if (skipped.candidate == candidate && skipped.why == Omission::Unreadable) {
             assessment.gaps.push_back({subjectOf(skipped.output), skipped.problem});
@@ -63,7 +63,7 @@ Assessment CompareResult::assessmentOf(std::size_t candidate) const {
 Assessment CompareResult::assessment() const {
     Assessment assessment;
     for (const Comparison* one : firstOfEachCandidate()) {
-        // A mode names its candidate where it can, so that an acceptance outlasts a new file name.
+        // Where possible a candidate is named by its mode, so that an acceptance stays valid when the file is renamed.
         addCandidate(*this, one->candidate, labelOf(*one), assessment);
     }
     return assessment;

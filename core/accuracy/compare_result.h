@@ -28,12 +28,12 @@ struct Comparison {
     std::string name;
     /// The key; empty where neither side has one.
     std::string output;
-    /// It is the `Y_hat`, or the like, of a single file.
+    /// It is the main output of a single file, such as `Y_hat`.
     bool isMain = false;
     /// Its colour and line style in charts.
     int style = 0;
 
-    /// As its candidate's request says.
+    /// Copied from the candidate's request.
     std::optional<double> seconds;
     bool isUnproven = false;
     bool isDoubtful = false;
@@ -55,7 +55,7 @@ struct Comparison {
     Message reason;
     std::vector<Message> warnings;
 
-    /// These follow the verdict, and are missing from a preliminary result.
+    /// These are computed after the verdict, so a preliminary result does not have them.
     std::optional<Failures> failures;
     std::vector<Diagnosis> diagnoses;
     std::shared_ptr<const Details> details;
@@ -70,7 +70,7 @@ struct Comparison {
     /// Ids and text, unless the user gave them a tolerance.
     bool mustBeEqual() const { return nature().kind == OutputKind::Ids && !toleranceIsUsers; }
     Message toleranceSource() const;
-    /// Null if the output passes the usual checks at none.
+    /// Null if the output fails the usual checks at every tier.
     const ToleranceTier* strictestPassingTier() const;
 };
 
@@ -79,7 +79,7 @@ struct NotCompared {
     std::string output;
     Omission why = Omission::NotChosen;
     std::size_t candidate = 0;
-    /// For one that cannot be read.
+    /// Set if the output cannot be read.
     Message problem;
 };
 
@@ -98,7 +98,7 @@ struct CompareResult {
 
     Assessment assessment() const;
     Verdict verdict() const { return assessment().verdict(); }
-    /// The part of that for one candidate. With several outputs, they are its subjects.
+    /// The assessment of one candidate. If it has several outputs, each output is a subject.
     Assessment assessmentOf(std::size_t candidate) const;
     bool isEmulated() const;
     bool hasSeveralOutputs() const;
@@ -108,7 +108,7 @@ struct CompareResult {
     std::string titleOf(const Comparison& comparison) const;
     /// Its candidate's mode, where that is stated and no other candidate has it. Otherwise the candidate's name.
     std::string labelOf(const Comparison& comparison) const;
-    /// The first of each candidate.
+    /// The first comparison of each candidate.
     std::vector<const Comparison*> firstOfEachCandidate() const;
     /// The places in `comparisons` of each candidate's result for the same output.
     std::vector<std::size_t> placesOfOutput(const Comparison& comparison) const;

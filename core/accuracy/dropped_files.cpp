@@ -32,7 +32,7 @@ int referenceScore(const std::string& path) {
 }
 
 CompareRequest withDroppedFiles(CompareRequest request, std::vector<std::string> paths) {
-    // Files are never compared with folders, so the other sort starts another comparison.
+    // A file is never compared with a folder, so dropping one onto a comparison of the other starts a new comparison.
     const auto isOfOtherSort = [&](const std::string& path) {
         return !namesLabels(path) && !isPattern(request.reference) && isFolder(path) != isFolder(request.reference);
     };
@@ -53,7 +53,7 @@ CompareRequest withDroppedFiles(CompareRequest request, std::vector<std::string>
     const auto best = std::ranges::max_element(paths, {}, referenceScore);
     if (best != paths.end()) {
         const int score = referenceScore(*best);
-        // A lone reference takes the place of a file that was only taken for one.
+        // A file that is named like a reference replaces a file that was only assumed to be the reference.
         const bool isSecondReference =
             score >= 4 && request.isComplete() && referenceScore(request.reference) > 0 && *best != request.reference;
         if (isSecondReference || (score > 0 && paths.size() > 1 && !request.reference.empty())) {

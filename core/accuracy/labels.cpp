@@ -27,16 +27,17 @@ Tensor numberedLabels(const AlignedPair& pair, const Array& labels, const std::s
     for (const std::string& label : *labels.texts) {
         const auto found = numbers.find(displayable(label));
         if (found == numbers.end() && !pair.words) {
-            throw Error::in(file,
-                            msg("the label {} is not the name of a column of the predictions. Give class ids instead.",
-                                inQuotes(label)));
+            throw Error::in(
+                file, msg("the label {} does not match any column name in the predictions. Give class ids instead.",
+                          inQuotes(label)));
         }
         values.push_back(found == numbers.end() ? static_cast<double>(known->size()) : found->second);
     }
     return Tensor::fromValues(labels.tensor.shape(), std::move(values));
 }
 
-/// What the labels may call the rows: their names, their numbers, or their files. Empty if the rows have none.
+/// The ids by which labels can refer to the rows: their names, their numbers, or their files. Empty if the rows have
+/// none.
 std::vector<std::string> rowIdsOf(const AlignedPair& pair) {
     const Shape& shape = pair.tensors.shape();
     if (shape.empty() || (!pair.hasNumberedRows && !pair.nameAlong(0, 0))) {
@@ -90,7 +91,7 @@ Tensor labelsFor(const AlignedPair& pair, const Array& labels, const std::string
             return withRows(tensor, rows);
         }
         if (!onlyCount(*labels.rowNames) && !onlyCount(ids)) {
-            throw Error::in(file, msg("it has no label for the row {}. Name the rows as the predictions do.",
+            throw Error::in(file, msg("it has no label for the row {}. Use the same row names as in the predictions.",
                                       inQuotes(ids[static_cast<std::size_t>(missing - rows.begin())])));
         }
     }

@@ -7,12 +7,13 @@
 namespace npuwb {
 namespace {
 
-/// The whole name of an output means that one alone. Another key may name a group, or the array inside several files.
+/// A key that is the full name of an output means only that output. Any other key may name a group, or an array inside
+/// several files.
 bool isMeant(const std::string& key, const std::string& output, const AlignedPair& pair, const OutputNames& names) {
     return names.contains(key) ? key == output : keyCovers(key, output) || key == pair.referenceKey;
 }
 
-/// The last one for this output, or else the last one for all.
+/// The last setting for this output, or else the last setting for all outputs.
 template <typename Setting>
 const Keyed<Setting>* settingFor(const std::vector<Keyed<Setting>>& settings, const PairedOutput& output,
                                  const OutputNames& names) {
@@ -48,7 +49,8 @@ std::optional<OutputKind> kindByLabels(const AlignedPair& pair, const Array& lab
     return fits ? std::optional(OutputKind::Classes) : std::nullopt;
 }
 
-/// Whether a setting on decisions that names no output is meant for this one, and not, say, for the boxes beside it.
+/// Whether a decision setting without a key applies to this output. It applies to scores, but not to boxes, for
+/// example.
 bool mayHoldScores(const std::string& output, const AlignedPair& pair, bool isAlone) {
     return isAlone || isScoreKey(pair.referenceKey) || (pair.referenceKey.empty() && !contains(output, "output_"));
 }
@@ -57,7 +59,7 @@ bool hasClasses(const OutputNature& nature) {
     return nature.rule == DecisionRule::Largest || nature.rule == DecisionRule::Threshold;
 }
 
-/// Logits look like any values, so only their key and what the user asks about them tell.
+/// Logits look like any other values, so they are recognised only by their key and by the user's settings.
 void recogniseLogits(const PairedOutput& output, const CompareRequest& request, const OutputNames& names,
                      const Array* labels, bool mayGuess, OutputNature& nature) {
     const auto isAsked = [&](const std::string& key) {
@@ -81,7 +83,7 @@ void recogniseLogits(const PairedOutput& output, const CompareRequest& request, 
     if (!kind && nature.kind == OutputKind::Values && output.pair->tensors.shape().size() > 1 &&
         isLogitKey(output.pair->referenceKey)) {
         kind = OutputKind::Classes;
-        reason = msg("its key says that it holds logits");
+        reason = msg("its key suggests logits");
     }
     if (kind) {
         nature = natureAs(*kind, reason, output.pair->tensors.reference).value_or(nature);
@@ -92,7 +94,7 @@ bool holdsIds(const Comparison& one) {
     return one.nature().kind == OutputKind::Ids;
 }
 
-/// Otherwise a limit for all outputs is meant for the scores, not for the ids beside them.
+/// Unless this is true, a limit for all outputs applies to the scores and not to the ids next to them.
 bool isAllAboutIds(std::span<const Comparison> outputs, const CompareRequest& request) {
     return std::ranges::all_of(outputs, holdsIds) &&
            std::ranges::none_of(request.outputs, [](const auto& entry) { return entry.second.excluded; });
@@ -130,7 +132,8 @@ std::vector<OutputNature> naturesOf(const std::vector<PairedOutput>& outputs, co
             isSet ? natureAs(kind->value, msg("set by the user"), pair.tensors.reference) : natures.back();
         if (!given) {
             throw Error(
-                msg("An output of shape {} cannot be of the kind {}. Name the output that is, as in --kind KEY=KIND.",
+                msg("An output of shape {} cannot be of the kind {}. Set this kind only for the output that has it, as "
+                    "in --kind KEY=KIND.",
                     formatShape(pair.tensors.shape()), outputKindId(kind->value)));
         }
         natures.back() = *given;
@@ -149,7 +152,8 @@ std::vector<OutputNature> naturesOf(const std::vector<PairedOutput>& outputs, co
             threshold != nullptr && natures[i].rule == DecisionRule::Threshold) {
             if (natures[i].isProbability && (threshold->value < 0 || threshold->value >= 1)) {
                 throw Error(
-                    msg("The scores lie between 0 and 1, so none can cross the threshold {}. Give one in that range.",
+                    msg("The scores are between 0 and 1, so no score can cross the threshold {}. Give a threshold "
+                        "between 0 and 1.",
                         textOf(*threshold)));
             }
             natures[i].threshold = threshold->value;
@@ -159,8 +163,8 @@ std::vector<OutputNature> naturesOf(const std::vector<PairedOutput>& outputs, co
     }
     if (!hasThreshold && !request.standards.thresholds.empty() && !request.key) {
         throw Error(
-            msg("No output is of the kind multi_label, so the threshold would have no effect. Leave it out, or give "
-                "--kind multi_label."));
+            msg("No output is of the kind multi_label, so the threshold would have no effect. Remove the threshold, or "
+                "give --kind multi_label."));
     }
     return natures;
 }
@@ -179,7 +183,8 @@ std::vector<Criterion> chooseCriteria(std::span<Comparison> outputs, const Compa
                                       const OutputNames& names) {
     const bool reachesIds = isAllAboutIds(outputs, request);
     const bool isAlone = std::ranges::count_if(outputs, std::not_fn(holdsIds)) == 1;
-    // Ids beside them, such as lengths, must not stand in for scores whose decisions are unknown.
+    // If the decisions of the scores are unknown, an output of ids (such as lengths) must not meet the criterion for
+    // them.
     const bool hasUnreadScores = std::ranges::none_of(outputs, hasClasses, &Comparison::nature) &&
                                  std::ranges::any_of(outputs, [](const Comparison& one) {
                                      return one.nature().kind == OutputKind::Values && !one.nature().isSetByUser &&
@@ -204,7 +209,7 @@ std::vector<Criterion> chooseCriteria(std::span<Comparison> outputs, const Compa
         unused.insert(unused.end(), isUsed ? 0 : 1, criterion);
     }
     for (Comparison& one : outputs) {
-        // Only criteria that name an output set aside the user's tolerance for all outputs.
+        // The user's tolerance for all outputs still applies, unless a criterion names this output.
         one.toleranceHoldsBesideCriteria =
             one.toleranceIsUsers && (ownTolerance(one, request, names) ||
                                      std::ranges::all_of(one.criteria, &std::string::empty, &Criterion::key));

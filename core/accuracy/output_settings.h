@@ -8,7 +8,7 @@ namespace npuwb {
 
 // What the request, and the labels, mean for each output.
 
-/// Of one candidate, whether or not they are compared.
+/// The names of all outputs of one candidate, including those that are not compared.
 using OutputNames = std::set<std::string>;
 OutputNames namesOfOutputs(const OutputPairs& pairs);
 

@@ -73,9 +73,9 @@ std::string textOf(const std::vector<Criterion>& criteria) {
 
 Message criteriaHelp() {
     return msg(
-        "Criteria are your team's own limits, such as max_diff<=0.03, cosine>=0.999, changed=0. They take the "
-        "place of the mode's tolerance. The others are mean_diff, relative_l2, top1, top5_order, accuracy_drop, "
-        "psnr and iou.");
+        "Criteria are your team's own limits, such as max_diff<=0.03, cosine>=0.999, changed=0. They replace the "
+        "mode's tolerance. You can also set limits on mean_diff, relative_l2, top1, top5_order, accuracy_drop, psnr "
+        "and iou.");
 }
 
 }  // namespace npuwb

@@ -23,18 +23,20 @@ bool isBetterHigher(Measure measure) {
 void requireMeaning(const Criterion& criterion, const std::string& text) {
     const bool wantsHigh = isBetterHigher(criterion.measure);
     if (criterion.relation.starts_with(wantsHigh ? '<' : '>')) {
-        throw Error(msg("The criterion {} would pass the worst results. Write it with {}.", inQuotes(text),
+        throw Error(msg("Even the worst results would meet the criterion {}. Write it with {}.", inQuotes(text),
                         wantsHigh ? ">=" : "<="));
     }
     if (criterion.relation == ">=" && criterion.measure != Measure::Psnr &&
         criterion.limit <= (criterion.measure == Measure::Cosine ? -1 : 0)) {
-        throw Error(msg("The criterion {} would pass the worst results. Give a higher limit.", inQuotes(text)));
+        throw Error(msg("Even the worst results would meet the criterion {}. Give a higher limit.", inQuotes(text)));
     }
     const bool isShare =
         criterion.measure == Measure::AccuracyDrop || (wantsHigh && criterion.measure != Measure::Psnr);
     if (isShare && (criterion.limit > 1 || (criterion.limit == 1 && !wantsHigh))) {
         throw Error(
-            msg("In the criterion {}, the limit is a share of 1. For a percentage, write % after it.", inQuotes(text)));
+            msg("In the criterion {}, the limit must be a fraction between 0 and 1. For a percentage, write % after "
+                "the number.",
+                inQuotes(text)));
     }
 }
 
@@ -96,9 +98,10 @@ Criterion parseCriterion(const std::string& text) {
     const std::optional<double> limit = parseNumber(number);
     if (!isAmong(name, measureIds) || !isAnyOf(relation, {"<=", "<", ">=", ">", "=", "=="}) || !limit ||
         !std::isfinite(*limit) || (isPercentage && name == "changed")) {
-        throw Error(msg(
-            "{} is not a criterion. Write it in quotes, as 'max_diff<=0.03' or 'boxes:cosine>=0.999', with one of: {}.",
-            inQuotes(text), join({measureIds.begin(), measureIds.end()}, ", ")));
+        throw Error(
+            msg("{} is not a criterion. Write it in quotes, such as 'max_diff<=0.03' or 'boxes:cosine>=0.999', and use "
+                "one of these metrics: {}.",
+                inQuotes(text), join({measureIds.begin(), measureIds.end()}, ", ")));
     }
     // 99.9 / 100 is a little over 0.999, which a share of 999 in 1,000 would then miss.
     const double value = isPercentage ? parseNumber(std::string(number) + "e-2").value_or(*limit / 100) : *limit;
@@ -137,11 +140,11 @@ std::string textOf(const Keyed<double>& threshold) {
 Options optionsOf(Standards& standards) {
     const auto write = [](const auto& setting) { return textOf(setting); };
     return {{"--kind", wordListValue(&standards.kinds, parseKind, write), "[KEY=]KIND",
-             msg("What an output holds: ids, classes, multi_label, embeddings, image or values"), "kinds"},
+             msg("What an output contains: ids, classes, multi_label, embeddings, image or values"), "kinds"},
             {"--threshold", wordListValue(&standards.thresholds, parseThreshold, write), "[KEY=]X",
-             msg("The score above which a label counts as given; by default 0.5"), "thresholds"},
+             msg("The score above which a label counts as predicted; by default 0.5"), "thresholds"},
             {"--criterion", wordListValue(&standards.criteria, parseCriterion, &Criterion::text), "[KEY:]NAME<=X",
-             msg("A limit of your own, in place of the checks on the size of errors"), "criteria"}};
+             msg("Your own limit, which replaces the checks on the size of errors"), "criteria"}};
 }
 
 bool keyCovers(const std::string& key, const std::string& output) {

@@ -16,7 +16,7 @@ bool isAboutDecisions(Measure measure);
 
 /// "[KEY:]NAME<=X": a limit of the team's own.
 struct Criterion {
-    /// Empty for every output that has the figure.
+    /// Empty means every output on which the metric can be measured.
     std::string key;
     Measure measure = Measure::MaxDiff;
     /// "<=", "<", ">=", ">" or "=".

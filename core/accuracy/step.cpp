@@ -34,12 +34,12 @@ Blocks predictionsChapter(const CompareResult& result) {
             }
         }
     }
-    blocks.emplace_back(Paragraph{
-        joinMessages({msg("The reference is {}. An element fails from tolerance × max(1, |r|, median |r|), where r is "
-                          "the reference.",
-                          result.referenceName),
-                      moreIn("compare").text}),
-        Tone::Muted});
+    blocks.emplace_back(
+        Paragraph{joinMessages({msg("The reference is {}. An element fails if its error reaches tolerance × max(1, "
+                                    "|r|, median |r|), where r is the reference value.",
+                                    result.referenceName),
+                                moreIn("compare").text}),
+                  Tone::Muted});
     return blocks;
 }
 

@@ -21,7 +21,7 @@ bool isIdentical(const Comparison& comparison) {
            std::ranges::all_of(comparison.survey().smallParts, isEqual, &SmallPart::metrics);
 }
 
-/// Whether the mode could not have left these values as they are.
+/// Whether the precision mode must have changed these values by rounding.
 bool shouldBeRounded(const Comparison& comparison) {
     const Metrics& metrics = comparison.metrics();
     const PrecisionMode& mode = *comparison.mode;
@@ -33,7 +33,7 @@ bool shouldBeRounded(const Comparison& comparison) {
 }
 
 Message doubtOfSameness(std::span<const Comparison> outputs, const CandidateRequest& candidate) {
-    // One output may pass through a model untouched, so all of them must be identical.
+    // A single output can pass through a model unchanged, so this is suspect only if all outputs are identical.
     std::size_t values = 0;
     for (const Comparison& output : outputs) {
         if (holdsFractions(output) && !isIdentical(output)) {
@@ -45,8 +45,8 @@ Message doubtOfSameness(std::span<const Comparison> outputs, const CandidateRequ
         return {};
     }
     return msg(
-        "All {} values are equal to the last bit, although {} rounds them. The run may have fallen back to the CPU. "
-        "If equal values are what you expect, set the tolerance to 0.",
+        "All {} values are equal to the last bit, although {} should round them. The run may have fallen back to the "
+        "CPU. If you expect equal values, set the tolerance to 0.",
         formatCount(values), outputs.front().modeName);
 }
 
@@ -59,20 +59,20 @@ std::vector<Message> gapsOf(const Comparison& comparison, const CandidateRequest
         gaps.push_back(msg("The candidate has this output under another key, {}.", inQuotes(pair.candidateKey)));
     }
     if (const std::size_t count = pair.unpaired.size(); count > 0) {
-        gaps.push_back(plural(count, "{} file has no partner in the other folder and is not compared: {}.",
-                              "{} files have no partner in the other folder and are not compared: {}.", count,
+        gaps.push_back(plural(count, "{} file has no matching file in the other folder and is not compared: {}.",
+                              "{} files have no matching file in the other folder and are not compared: {}.", count,
                               listOf(pair.unpaired, 5)));
     }
     if (const std::size_t count = metrics.reference.nonFinite.nan; count > 0) {
-        gaps.push_back(plural(count, "The reference has {} NaN, so it does not say what is right there.",
-                              "The reference has {} NaN values, so it does not say what is right there.",
+        gaps.push_back(plural(count, "The reference has {} NaN, so the correct value of that element is unknown.",
+                              "The reference has {} NaN values, so the correct values of those elements are unknown.",
                               formatCount(count)));
     } else if (metrics.finitePairs == 0) {
         gaps.push_back(msg("No value is finite on both sides."));
     }
     if (!holdsFractions(comparison) && metrics.reference.maxMagnitude >= 0x1p53 && comparison.tolerance == 0) {
         gaps.push_back(
-            msg("Integers above 2^53 are rounded to float64, so a difference in their last digits is not seen."));
+            msg("Integers above 2^53 are rounded to float64, so a difference in their last digits is not detected."));
     }
     for (const Criterion& criterion : comparison.criteria) {
         if (criterion.measure == Measure::AccuracyDrop &&
@@ -84,12 +84,13 @@ std::vector<Message> gapsOf(const Comparison& comparison, const CandidateRequest
     }
     if (candidate.unproven) {
         gaps.push_back(
-            msg("The run's log does not show that the NPU computed this result. The adapter falls back to the CPU in "
-                "silence, and then everything matches."));
+            msg("The run's log does not show that the NPU computed this result. The adapter can fall back to the CPU "
+                "without a warning, and all values then match."));
     }
     if (candidate.doubtful) {
         gaps.push_back(
-            msg("The run lacked some of the project's files, or met an earlier result. Its own report names them."));
+            msg("Some of your code's files were missing in the run, or the run found a result file from an earlier "
+                "run. The run's own report lists these files."));
     }
     return gaps;
 }
@@ -103,14 +104,14 @@ Message explainPass(const Comparison& comparison) {
     if (metrics.maxScaledDiff.value_or(0) == 0) {
         return msg("All compared values are equal.");
     }
-    return joinMessages(
-        {msg("The worst error, {}, is within the tolerance of {}.", *metrics.maxScaledDiff,
-             formatNumber(comparison.tolerance, NumberStyle::Setting)),
-         metrics.maxScaledDiff == metrics.maxDiff
-             ? Message()
-             : msg("Errors count relative to the size of values above 1; the largest difference itself is {}.",
-                   *metrics.maxDiff),
-         decisions && decisions->changed == 0 ? msg("No decision changed.") : Message()});
+    return joinMessages({msg("The worst error, {}, is within the tolerance of {}.", *metrics.maxScaledDiff,
+                             formatNumber(comparison.tolerance, NumberStyle::Setting)),
+                         metrics.maxScaledDiff == metrics.maxDiff
+                             ? Message()
+                             : msg("For values above 1, the error is measured relative to the value. The largest "
+                                   "absolute difference is {}.",
+                                   *metrics.maxDiff),
+                         decisions && decisions->changed == 0 ? msg("No decision changed.") : Message()});
 }
 
 void judgeComparison(Comparison& comparison, std::vector<Message> gaps) {
@@ -140,8 +141,8 @@ void judgeComparison(Comparison& comparison, std::vector<Message> gaps) {
     if (const double printing = comparison.aligned().printingError;
         comparison.tolerance > 0 && 10 * printing >= comparison.tolerance) {
         comparison.warnings.push_back(
-            msg("The text's print precision alone can cause an error of {}, which the tolerance does not clearly "
-                "exceed. Save the values as .npy or .bin.",
+            msg("The text file has so few digits that printing alone can cause an error of {}. The tolerance is not "
+                "clearly above this error. Save the values as .npy or .bin.",
                 formatNumber(printing, NumberStyle::Setting)));
     }
     if (const std::string& key = comparison.aligned().referenceKey; !checks.empty() && isRunFactKey(key)) {
@@ -177,9 +178,9 @@ void judgeCandidate(std::span<Comparison> outputs, const CandidateRequest& candi
         const auto end =
             std::find_if(first, outputs.end(), [&](const Comparison& one) { return runOf(one) != runOf(*first); });
         judgeRun({first, end}, candidate,
-                 isSameInput
-                     ? msg("The reference and the candidate are the same file, so this shows nothing about the NPU.")
-                     : doubtOfSameness({first, end}, candidate));
+                 isSameInput ? msg("The reference and the candidate are the same file, so this comparison shows "
+                                   "nothing about the NPU.")
+                             : doubtOfSameness({first, end}, candidate));
         first = end;
     }
 }

@@ -70,9 +70,9 @@ std::string systemReason(int code) {
 }
 
 Message encodingAdvice() {
-    return joinMessages(
-        {msg("If a file is text in another encoding than UTF-8, such as GBK or UTF-16LE, name that with --encoding."),
-         windowHint(msg("In the window, use File > Text encoding."))});
+    return joinMessages({msg("If a file is text in an encoding other than UTF-8, such as GBK or UTF-16LE, give the "
+                             "encoding with --encoding."),
+                         windowHint(msg("In the window, use File > Text encoding."))});
 }
 
 }  // namespace npuwb

@@ -27,7 +27,7 @@ struct Job {
 
     void throwIfCancelled() const;
 
-    /// For the inner steps of a stage that reports its own progress.
+    /// The same job without progress, for the inner steps of a stage that reports its own.
     Job silent() const { return {stop, {}, encoding}; }
 };
 

@@ -47,7 +47,7 @@ std::string chineseEncodingOfTerminal() {
     return isAnyOf(codeset, {"gbk", "cp936"}) ? "GBK" : codeset == "gb18030" ? "GB18030" : "";
 }
 
-/// For the signs of our own text that GBK or GB2312 lacks. A lost minus would change a number.
+/// Replacements for symbols in our own text that GBK or GB2312 does not have. A lost minus sign would change a number.
 const char* standInFor(std::string_view character) {
     constexpr std::array<std::pair<std::string_view, const char*>, 9> standIns = {{{"−", "-"},
                                                                                    {"–", "-"},
@@ -99,7 +99,7 @@ std::string fromTerminal(std::string_view text) {
 
 std::string forTerminal(std::string_view text) {
     const std::string encoding = chineseEncodingOfTerminal();
-    // Where iconv lacks the encoding, UTF-8 at least loses nothing.
+    // If iconv does not support the encoding, keep UTF-8, which loses nothing.
     if (encoding.empty() || !convertText("中", "UTF-8", encoding)) {
         return std::string(text);
     }

@@ -8,7 +8,7 @@
 
 namespace npuwb {
 
-/// Our language that a name such as "zh_CN.GBK", "zh-Hans" or "en_GB" stands for.
+/// The supported language for a name such as "zh_CN.GBK", "zh-Hans" or "en_GB".
 std::optional<Language> languageNamed(std::string_view name);
 
 /// NPUWB_LANG if it is set, else gettext's order: LANGUAGE unless the locale is C, then LC_ALL, LC_MESSAGES and LANG.

@@ -15,7 +15,7 @@
 namespace npuwb {
 namespace {
 
-/// Of what `joinMessages` made; nothing for any other source.
+/// The separator, if `source` was made by `joinMessages`. Otherwise nothing.
 std::optional<std::string_view> separatorOf(std::string_view source, std::size_t parts) {
     if (parts < 2 || !source.starts_with("{}")) {
         return std::nullopt;

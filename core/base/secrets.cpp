@@ -11,7 +11,7 @@
 namespace npuwb {
 namespace {
 
-/// Parts of one text.
+/// Views into one text.
 using SecretPlaces = std::vector<std::string_view>;
 
 /// As bytes, since a log may be in any encoding.
@@ -51,7 +51,7 @@ bool isSecretName(std::string_view name, bool isSetting) {
         "(?i:(.*[_.-])?(auth|ak|sk|pat|cookie)|.*[_.-](pwd|key)|((db|user|proxy|ssh|admin|login|smtp|redis)[_.-]?)?"
         "pass)|"
         "pwd");
-    // Models have tokens, keys and passes of their own.
+    // In machine learning, many names with "token", "key" or "pass" are not secrets.
     static const BytePattern ofModels(
         "(?i)(.*[_.-])?((bos|eos|pad|unk|cls|sep|mask|start|end|stop|blank|special|max|min|num|per|next|class|input|"
         "output|use)[_.-]?token|(labels?|inputs?|outputs?|feature|sort|group|primary|data|target|image|text|signature|"
@@ -61,19 +61,19 @@ bool isSecretName(std::string_view name, bool isSetting) {
     return (plain.matches(name) || (isSetting && brief.matches(name))) && !ofModels.matches(name);
 }
 
-/// Nothing, a switch's state, or a small figure.
+/// An empty value, an on/off value or a small number.
 bool isPlainSetting(std::string_view value) {
     static const BytePattern plain(R"(.?|(?i:true|false|none|null)|\d{1,2}|\d?\.\d+|\d(\.\d+)?e-\d+)");
     return plain.matches(value);
 }
 
-/// That, or a shell's way to fetch the value.
+/// A plain setting, or a shell expression that fetches the value.
 bool standsForNoSecret(std::string_view value) {
     static const BytePattern fetched(R"(\$\{?[A-Z_][A-Z0-9_]*\}?|\$\(.*)");
     return isPlainSetting(value) || fetched.matches(value);
 }
 
-/// Without its quotes, of which a command inside a command has two layers.
+/// Strips the quotes. A command inside a command has two layers of them.
 std::string_view valueAtStart(std::string_view text) {
     static const BytePattern value(
         R"re((?:(?i:bearer|basic|token) +)?(?:'\\''(.*?)'\\''|"((?:\\.|[^"\\\n])*)"|'((?:'\\''|[^'\n])*)'|)re"
@@ -122,9 +122,9 @@ std::string_view valueOfName(std::string_view text, std::string_view name) {
     return isValue ? valueAtStart(value) : "";
 }
 
-/// In order, and apart from each other.
+/// The places are in order and do not overlap.
 SecretPlaces secretPlacesIn(std::string_view text) {
-    // Nearly all text ends here, in one pass.
+    // A quick first pass, which rules out nearly all text.
     static const BytePattern hint(
         "(?i)(secret|pass|pwd|token|credential|auth|key|cookie|sig|[as]k|pat)[\\w'\"\\]]*[ =:,]|proxy=|://|bearer |"
         "PRIVATE KEY|hf_|gh[pousr]_|_pat_|glpat-|sk-|xox|AKIA|eyJ| -[pu]| --user");
@@ -167,7 +167,7 @@ SecretPlaces secretPlacesIn(std::string_view text) {
     return merged;
 }
 
-/// No shell reads a word of a command, so its secret is all the rest of it, blanks and "$" too.
+/// A word of a command is not parsed by a shell, so the secret is the whole rest of the word, including spaces and "$".
 std::string_view secretOfWord(std::string_view previous, std::string_view word) {
     static const BytePattern flag("--[a-zA-Z].*|-[a-zA-Z]|-[a-z_]+(=.*)?");
     static const BytePattern random(R"([\w+/=-]{16,})");
@@ -242,7 +242,8 @@ Json withoutSecrets(Json json) {
     std::vector<std::string> known = maskWords(json);
     std::erase_if(known, std::not_fn(isDistinctSecret));
     forEachString(json, [&](std::string_view, std::string& text) {
-        // A known value is looked for in commands and sentences. An id or a path that has it must stay whole.
+        // Known secrets are masked only in commands and sentences. An id or a path that contains the same text must
+        // stay unchanged.
         text = contains(text, " ") && !text.starts_with('/') ? maskSecrets(text, known) : maskSecrets(text);
     });
     return json;

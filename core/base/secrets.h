@@ -13,8 +13,8 @@ constexpr std::string_view secretMask = "***";
 
 /// With `secretMask` in place of each password, token or key, and of the `known` ones wherever they stand.
 std::string maskSecrets(std::string_view text, const std::vector<std::string>& known = {});
-/// The same for every string. A list of strings is also read as the words of a command, whose
-/// secrets are then known in the commands and sentences beside it.
+/// Masks every string. A list of strings is also read as a command, and its secrets are then masked in the commands and
+/// sentences next to it.
 Json withoutSecrets(Json json);
 
 /// The values that `withoutSecrets` would mask. They include `secretMask` itself if it has done so before.

@@ -74,7 +74,7 @@ std::vector<std::string> wordsOf(std::string_view name) {
 
 std::string inQuotes(std::string_view text) {
     constexpr std::size_t longest = 160;
-    // Before the cut, which could take away what shows a secret to be one.
+    // Mask before cutting, since the cut could remove the part by which a secret is recognised.
     const std::string masked = maskSecrets(text.substr(0, 8 * longest));
     const std::string_view shown = wholeCharacters(masked, longest);
     std::string line = displayable(shown);

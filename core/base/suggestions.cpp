@@ -36,7 +36,7 @@ std::vector<std::string> nearestNames(std::string_view typed, const std::vector<
     std::ranges::sort(close);
     std::vector<std::string> nearest;
     for (std::size_t i = 0; i < std::min(most, close.size()); ++i) {
-        // Beside a slip of one key, a name that is merely alike is noise.
+        // If one name is only a typo away, do not also suggest names that are less similar.
         if (close[i].first <= close.front().first + 1 || contains(lowerCase(close[i].second), wanted)) {
             nearest.push_back(close[i].second);
         }

@@ -61,7 +61,7 @@ const ArrayEntry* findArray(const TensorFile& file, const std::string& key) {
 Error noSuchArray(const TensorFile& file, const KeyRule& rule) {
     const std::vector<std::string> keys = keysOf(allEntriesOf(file));
     return Error::in(file.name,
-                     msg("there is no array named {}. The keys are: {}. Give {} one of them.", inQuotes(*rule.key),
+                     msg("there is no array named {}. The keys are: {}. Use one of them with {}.", inQuotes(*rule.key),
                          listOf(keys, 20), rule.option),
                      Choice{rule.option, keysOf(entriesWhere(file, isArray))});
 }
@@ -90,9 +90,9 @@ const ArrayEntry& chooseArray(const TensorFile& file, const KeyRule& rule) {
     if (options.size() == 1) {
         return *options.front();
     }
-    throw Error::in(file.name,
-                    msg("it holds several arrays: {}. Choose one with {}.", listOf(keysOf(options), 20), rule.option),
-                    Choice{rule.option, keysOf(options)});
+    throw Error::in(
+        file.name, msg("it contains several arrays: {}. Choose one with {}.", listOf(keysOf(options), 20), rule.option),
+        Choice{rule.option, keysOf(options)});
 }
 
 }  // namespace npuwb

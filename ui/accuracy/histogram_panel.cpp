@@ -17,7 +17,7 @@ namespace npuwb::ui {
 HistogramPanel::HistogramPanel(JobRunner* runner)
     : ComparisonView(runner),
       view_(new ChartView),
-      overLimit_(makeAction(this, "overLimitAxis", say("Error over limit"), [this] { draw(); })),
+      overLimit_(makeAction(this, "overLimitAxis", say("Error ÷ limit"), [this] { draw(); })),
       separate_(makeAction(this, "separateCharts", say("One chart each"), [this] { showChart(); })),
       logarithmic_(makeAction(this, "logarithmicCounts", say("Log counts"),
                               [this] { view_->setLogarithmicCounts(logarithmic_->isChecked()); })) {

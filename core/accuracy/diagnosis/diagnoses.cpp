@@ -31,13 +31,14 @@ MaybeDiagnosis nonFinite(const Symptoms& symptoms) {
     }
     const NonFiniteCounts& reference = metrics.reference.nonFinite;
     const NonFiniteCounts& candidate = metrics.candidate.nonFinite;
-    const Message finding =
-        msg("The candidate has {} NaN and {} Inf, the reference {} and {}. They disagree in {}.",
-            formatCount(candidate.nan), formatCount(candidate.total() - candidate.nan), formatCount(reference.nan),
-            formatCount(reference.total() - reference.nan), rowsOf(symptoms, symptoms.failures.nonFinite));
+    const Message finding = msg(
+        "The candidate has {} NaN and {} Inf, and the reference has {} NaN and {} Inf. The two sides disagree in {}.",
+        formatCount(candidate.nan), formatCount(candidate.total() - candidate.nan), formatCount(reference.nan),
+        formatCount(reference.total() - reference.nan), rowsOf(symptoms, symptoms.failures.nonFinite));
     if (reference.total() > candidate.total()) {
-        return Diagnosis{"nonfinite", Tone::Bad, msg("NaN or Inf in the reference"), finding,
-                         msg("Mend the reference run first, or swap the files if they are the wrong way round.")};
+        return Diagnosis{
+            "nonfinite", Tone::Bad, msg("NaN or Inf in the reference"), finding,
+            msg("Fix the reference run first. If the two files were given in the wrong order, swap them.")};
     }
     return Diagnosis{"nonfinite", Tone::Bad, msg("NaN or Inf: likely a float16 overflow"), finding,
                      msg("Switch on overflow detection to find the operator. If the mode uses float16, try origin or "
@@ -49,12 +50,12 @@ MaybeDiagnosis saturated(const Symptoms& symptoms) {
     if (clipped.elements == 0) {
         return std::nullopt;
     }
-    return Diagnosis{
-        "saturated", symptoms.passes() ? Tone::Warning : Tone::Bad, msg("Clipped at float16's largest value"),
-        msg("The candidate is ±65504 where the reference is larger, in {}. An overflow was clipped instead of giving "
-            "Inf.",
-            rowsOf(symptoms, clipped)),
-        msg("Run in origin or mixed_bfloat16, or let npuwb tune find the operators to keep in float32.")};
+    return Diagnosis{"saturated", symptoms.passes() ? Tone::Warning : Tone::Bad,
+                     msg("Clipped at float16's largest value"),
+                     msg("The candidate is ±65504 where the reference is larger, in {}. Values that overflowed were "
+                         "clipped instead of becoming Inf.",
+                         rowsOf(symptoms, clipped)),
+                     msg("Run in origin or mixed_bfloat16, or let npuwb tune find the operators to keep in float32.")};
 }
 
 /// The value of each side, if all its finite values are that one.
@@ -88,15 +89,15 @@ MaybeDiagnosis constant(const Symptoms& symptoms) {
         return std::nullopt;
     }
     return Diagnosis{"constant", symptoms.passes() ? Tone::Warning : Tone::Bad, msg("The candidate is constant"),
-                     msg("Every candidate value is {}, and the reference's are not. The output was probably never "
-                         "written; cosine similarity says nothing here.",
+                     msg("Every candidate value is {}, but the reference values vary. The output was probably never "
+                         "written. Cosine similarity has no meaning in this case.",
                          symptoms.pair.valueText(*candidate)),
                      msg("Check that the run finished, that the weights were loaded, and that the right output is "
                          "fetched and copied back.")};
 }
 
 MaybeDiagnosis scale(const Symptoms& symptoms) {
-    // A factor and an offset can remove any error that a few values hold.
+    // With only a few values, some factor and offset would fit any error.
     const Metrics& metrics = symptoms.metrics;
     const double errorHolders =
         static_cast<double>(metrics.finitePairs) * std::pow(*metrics.rmse / *metrics.maxDiff, 2);
@@ -109,10 +110,11 @@ MaybeDiagnosis scale(const Symptoms& symptoms) {
     }
     const bool hasOffset = std::abs(fit->offset) > 0.02 * *metrics.rmse;
     const std::string offset = hasOffset ? (fit->offset < 0 ? " − " : " + ") + formatNumber(std::abs(fit->offset)) : "";
-    return Diagnosis{"scale", Tone::Bad, msg("Another scale"),
-                     msg("Candidate ≈ {} × reference{}. With that undone, the pair agrees.", fit->factor, offset),
-                     msg("Look for a step that only one side takes: a factor of 255, a quantisation scale, a loss "
-                         "scale, or a mean that is subtracted.")};
+    return Diagnosis{
+        "scale", Tone::Bad, msg("Different scale"),
+        msg("Candidate ≈ {} × reference{}. When this scaling is removed, the two sides agree.", fit->factor, offset),
+        msg("Look for a processing step that only one side has: a factor of 255, a quantisation scale, a loss scale, "
+            "or the subtraction of a mean.")};
 }
 
 MaybeDiagnosis activation(const Symptoms& symptoms) {
@@ -121,7 +123,7 @@ MaybeDiagnosis activation(const Symptoms& symptoms) {
         return std::nullopt;
     }
     return Diagnosis{
-        "activation", Tone::Bad, msg("Logits against probabilities"),
+        "activation", Tone::Bad, msg("One side has logits, the other probabilities"),
         missing->candidateLacksIt ? msg("{} of the candidate agrees with the reference.", missing->function)
                                   : msg("{} of the reference agrees with the candidate.", missing->function),
         msg("Save the same tensor in both runs: either before the final {} or after it.", missing->function)};
@@ -133,20 +135,20 @@ MaybeDiagnosis layout(const Symptoms& symptoms) {
     if (!change) {
         return std::nullopt;
     }
-    return Diagnosis{"layout", Tone::Bad, msg("Axes in another order"), describeLayout(*change, tensors.shape()),
+    return Diagnosis{"layout", Tone::Bad, msg("Different axis order"), describeLayout(*change, tensors.shape()),
                      msg("Transpose one side before saving, or give both runs the same data_format.")};
 }
 
 MaybeDiagnosis rowOrder(const Symptoms& symptoms) {
-    // Among many short rows, noise always has a neighbour that is nearer.
+    // With many short rows, noise alone makes some other row the nearest one.
     const bool areRowsShort = symptoms.pair.tensors.count() < 4 * symptoms.rows();
     if ((areRowsShort && !symptoms.isGross() && symptoms.nature.kind != OutputKind::Ids) ||
         !agreesInAnotherRowOrder(symptoms.pair.tensors, symptoms.bar(), symptoms.job)) {
         return std::nullopt;
     }
     return Diagnosis{
-        "row_order", Tone::Bad, msg("Rows in another order"),
-        msg("Each reference row has its match among the candidate's rows, but not in the same place."),
+        "row_order", Tone::Bad, msg("Different row order"),
+        msg("Each reference row matches one of the candidate's rows, but at a different position."),
         msg("Turn shuffling off in both runs, sort the file lists, and keep the input pipeline deterministic.")};
 }
 
@@ -156,21 +158,21 @@ MaybeDiagnosis fewRows(const Symptoms& symptoms) {
     if (isOneInput || failing.rows == 0 || failing.rows * 10 >= symptoms.rows()) {
         return std::nullopt;
     }
-    return Diagnosis{
-        "few_rows", Tone::Bad, msg("Only a few rows fail"),
-        msg("All failures are in {}, so the fault depends on the input, as an overflow that is clipped inside the "
-            "model does.",
-            rowsOf(symptoms, failing)),
-        msg("Run those inputs alone with overflow detection on, or in origin, and see whether they recover.")};
+    return Diagnosis{"few_rows", Tone::Bad, msg("Only a few rows fail"),
+                     msg("All failures are in {}, so the fault depends on the input. One possible cause is an overflow "
+                         "that is clipped inside the model.",
+                         rowsOf(symptoms, failing)),
+                     msg("Run only those inputs, with overflow detection on or in the mode origin, and check whether "
+                         "their results become correct.")};
 }
 
-/// For an output with too few rows to blame some of them.
+/// For an output with so few rows that the fault is reported by value, not by row.
 MaybeDiagnosis fewValues(const Symptoms& symptoms) {
     const std::optional<DecisionCounts>& decisions = symptoms.judgement.decisions;
     const std::size_t failing = std::max(symptoms.failures.any.elements, decisions ? decisions->changed : 0);
     const std::vector<Element>& worst = symptoms.metrics.worst;
     const double floor = symptoms.metrics.floor;
-    // Noise may put a few more just over the limit, so the count is that above the last wide gap.
+    // Noise may put a few more values just over the limit, so count only the errors above the last wide gap.
     std::size_t count = failing <= std::min<std::size_t>(worst.size(), 50) ? failing : 0;
     while (count > 0 && count < worst.size() &&
            worst[count - 1].scaledDiff(floor) <= 3 * worst[count].scaledDiff(floor)) {
@@ -180,13 +182,13 @@ MaybeDiagnosis fewValues(const Symptoms& symptoms) {
         return std::nullopt;
     }
     return Diagnosis{
-        "few_values", Tone::Bad, msg("Only a few values are off"),
-        msg("The fault is in {} of {} values, the worst at {}. The others have far smaller errors.", formatCount(count),
-            formatCount(symptoms.metrics.count), symptoms.pair.locate(worst.front().index)),
-        msg("Run that input alone and dump the operators, to find the first one that differs.")};
+        "few_values", Tone::Bad, msg("Only a few values are wrong"),
+        msg("{} of {} values are wrong, and the worst is at {}. The other values have far smaller errors.",
+            formatCount(count), formatCount(symptoms.metrics.count), symptoms.pair.locate(worst.front().index)),
+        msg("Run only that input and dump the operators, to find the first operator that differs.")};
 }
 
-/// Text with the shortest digits of a float32 reads back as a float64 that is on no coarser grid.
+/// A float16 value that was printed as a float32 reads back as a float64 that is not exactly a float16 value.
 bool isPrintedFloat16(const Symptoms& symptoms, std::span<double> PairBlock::*side) {
     constexpr double largest = 65504;
     const Metrics& metrics = symptoms.metrics;
@@ -202,7 +204,7 @@ bool isPrintedFloat16(const Symptoms& symptoms, std::span<double> PairBlock::*si
     return holds;
 }
 
-/// The 16-bit format whose values the candidate has and the reference has not.
+/// The 16-bit format that represents all of the candidate's values exactly, but not the reference's.
 const char* candidateGrid(const Symptoms& symptoms) {
     const Metrics& metrics = symptoms.metrics;
     if (!holdsFloats(symptoms) || metrics.candidate.maxMagnitude == 0) {
@@ -227,19 +229,19 @@ MaybeDiagnosis sixteenBitGrid(const Symptoms& symptoms) {
     });
     if (hidesVariation && symptoms.metrics.maxScaledDiff <= halfStep) {
         return Diagnosis{"fp16_grid", Tone::Bad, msg("The output was rounded to {}", format),
-                         msg("The errors are only those of that rounding, but the reference varies by little more than "
-                             "one step of {}.",
+                         msg("All errors come from this rounding. They matter because the reference values vary by "
+                             "little more than one rounding step of {}.",
                              format),
                          msg("Keep the last operators in float32. npuwb tune finds and marks them.")};
     }
     const bool explains =
         !isClose(symptoms.metrics, symptoms.tolerance) && isClose(symptoms.metrics, toleranceTier(format).tolerance);
     return Diagnosis{"fp16_grid", explains ? Tone::Bad : Tone::Info, msg("The output was rounded to {}", format),
-                     msg("Every candidate value is exactly a {} value and the reference's are not, so the last "
-                         "operator ran in 16 bits, whatever the file's type.",
+                     msg("Every candidate value is exactly a {} value, but the reference values are not. This shows "
+                         "that the last operator ran in 16 bits, whichever type the file has.",
                          format),
-                     explains ? msg("The errors are normal for {}: if that is intended, judge the run at that format's "
-                                    "tolerance. If not, set precision_mode_v2 to origin.",
+                     explains ? msg("Errors of this size are normal for {}. If you meant to use this format, judge the "
+                                    "run with its tolerance. If not, set precision_mode_v2 to origin.",
                                     format)
                               : msg("In a 16-bit mode this is expected. For a float32 output, keep the last operator "
                                     "in float32. npuwb preview --keep shows the effect.")};
@@ -253,11 +255,11 @@ MaybeDiagnosis hf32Level(const Symptoms& symptoms) {
         return std::nullopt;
     }
     const Message finding =
-        msg("The pair fails at {} and passes at {}, and the output is not rounded to 16 bits. HF32, a GPU's TF32, or "
-            "float16 inside the model gives errors of this size.",
+        msg("The comparison fails at a tolerance of {} and passes at {}, and the output is not rounded to 16 bits. "
+            "Errors of this size come from HF32, from TF32 on a GPU, or from float16 inside the model.",
             formatNumber(strict, NumberStyle::Setting), formatNumber(loose, NumberStyle::Setting));
     if (isClose(symptoms.metrics, symptoms.tolerance)) {
-        return Diagnosis{"hf32_level", Tone::Info, msg("Errors at the level of reduced precision"), finding,
+        return Diagnosis{"hf32_level", Tone::Info, msg("Errors typical of reduced precision"), finding,
                          msg("If this run was meant to be pure float32, use the settings of allow_fp32.")};
     }
     return Diagnosis{"hf32_level", Tone::Bad, msg("HF32 or TF32 may be on"), finding,
@@ -274,8 +276,8 @@ MaybeDiagnosis identical(const Symptoms& symptoms) {
         return std::nullopt;
     }
     return Diagnosis{"identical", Tone::Warning, msg("Identical to the last bit"),
-                     msg("Two kinds of processor hardly ever round alike. This may be the same file twice, or a run "
-                         "that fell back to the CPU."),
+                     msg("Two different kinds of processor almost never round in the same way. The same file may have "
+                         "been given twice, or the run may have fallen back to the CPU."),
                      msg("Check the two paths, and look in the run's log for a graph that was compiled for the NPU.")};
 }
 
@@ -285,8 +287,8 @@ MaybeDiagnosis squeezedAxes(const Symptoms& symptoms) {
         return std::nullopt;
     }
     return Diagnosis{"squeezed", Tone::Info, msg("The shapes differ by axes of size 1"),
-                     msg("The reference is {} and the candidate {}. They are compared element by element; NumPy could "
-                         "have broadcast them into a wrong result.",
+                     msg("The reference has the shape {} and the candidate {}. They are compared element by element. "
+                         "NumPy might broadcast these shapes and give a wrong result.",
                          formatShape(shapes->first), formatShape(shapes->second)),
                      msg("In scripts of your own, call np.squeeze on both sides before subtracting.")};
 }
@@ -301,15 +303,15 @@ MaybeDiagnosis nearZero(const Symptoms& symptoms) {
         "near_zero", Tone::Info, msg("Large relative errors only near zero"),
         msg("Relative errors over 10 % occur only where the reference's magnitude is at most {}. That is harmless.",
             *metrics.maxNoisyReference),
-        msg("Expect tools that divide by the reference to raise a false alarm on this pair.")};
+        msg("Tools that divide by the reference will probably report a false failure for these files.")};
 }
 
 Diagnosis unexplained() {
-    return {
-        "unexplained", Tone::Bad, msg("No simple cause"),
-        msg("The difference is not one of scale, activation, axis order or row order."),
-        msg("Run the reference twice: if those runs differ too, look for random operators and dropout. Then check that "
-            "weights and inputs are the same. If they are, dump the operators to find the first that differs.")};
+    return {"unexplained", Tone::Bad, msg("No simple cause"),
+            msg("The difference is not explained by a different scale, activation, axis order or row order."),
+            msg("Run the reference twice. If the two results differ, look for random operators and dropout. Then check "
+                "that the weights and inputs are the same on both sides. If they are, dump the operators to find the "
+                "first one that differs.")};
 }
 
 /// Whether the failures share a sign or a column.
@@ -350,7 +352,7 @@ MaybeDiagnosis rounding(const Symptoms& symptoms) {
     const bool isUnbiased = std::abs(*metrics.bias) <= std::max(0.4, 3.5 / std::sqrt(count)) * *metrics.rmse;
     const bool isSmall =
         metrics.relativeL2 <= std::max(0.08, 3 * symptoms.tolerance) && (count < 16 || !symptoms.isGross());
-    // A fault stands out from the values that pass, and noise does not.
+    // Real faults are far larger than the errors that pass. Noise is not.
     const std::size_t over = symptoms.failures.overLimit;
     const bool isSpread = over == 0 || 2 * over >= metrics.finitePairs ||
                           symptoms.failures.largestWithinLimit >= (count < 100 ? 0.1 : 0.25) * symptoms.tolerance ||
@@ -361,18 +363,20 @@ MaybeDiagnosis rounding(const Symptoms& symptoms) {
     const std::optional<DecisionCounts>& decisions = symptoms.judgement.decisions;
     return Diagnosis{
         "rounding", Tone::Bad, msg("Rounding noise"),
-        joinMessages({msg("The errors have no direction and are near the limit, as rounding in a deep model gives."),
+        joinMessages({msg("The errors go in both directions and are near the limit. This is typical of rounding in a "
+                          "deep model."),
                       !decisions                ? Message()
                       : decisions->changed == 0 ? msg("No decision changed.")
-                                                : msg("They changed {} of {} decisions.",
+                                                : msg("These errors changed {} of {} decisions.",
                                                       formatCount(decisions->changed), formatCount(decisions->total))}),
-        msg("If your team accepts errors of this size, state its limits as criteria, such as max_diff<=0.03 and "
+        msg("If your team allows errors of this size, enter the team's limits as criteria, such as max_diff<=0.03 and "
             "changed=0. If not, use a more precise mode, or keep the most sensitive operators in float32.")};
 }
 
 using DiagnosisTest = MaybeDiagnosis (*)(const Symptoms&);
 
-/// The first change that makes the pair agree. Over a narrow range a line fits an activation too, so both may be given.
+/// The first change that makes the pair agree. Over a narrow range an activation looks linear, so both a scale and an
+/// activation may be reported.
 std::vector<Diagnosis> findRepairs(const Symptoms& symptoms) {
     const std::vector<DiagnosisTest> tests =
         symptoms.pair.words
@@ -427,10 +431,11 @@ std::vector<Diagnosis> findCauses(const Symptoms& symptoms) {
 }
 
 Diagnosis otherAnswers() {
-    return {"unexplained", Tone::Bad, msg("Other answers"),
-            msg("Ids and text do not show whether the model was nearly undecided or clearly wrong."),
-            msg("Save the scores from which they were chosen, and compare those: ties are then counted apart. If they "
-                "are the pixels of a picture, give --kind image.")};
+    return {"unexplained", Tone::Bad, msg("Different answers"),
+            msg("Ids and text do not show whether an answer changed because two scores were nearly equal, or because "
+                "the model is clearly wrong."),
+            msg("Save the scores from which the answers were chosen, and compare the scores. Ties are then counted "
+                "separately. If the values are the pixels of a picture, give --kind image.")};
 }
 
 }  // namespace
@@ -450,7 +455,7 @@ std::vector<Diagnosis> diagnose(const MeasuredPair& measured, const Judgement& j
     if (!symptoms.passes() && metrics.finitePairs > 0 && !isExplained) {
         found.push_back(symptoms.nature.kind == OutputKind::Ids ? otherAnswers() : unexplained());
     }
-    // What the team's criteria accept needs no cause.
+    // No diagnosis is needed if the result meets the team's criteria.
     if (std::ranges::all_of(judgement.checks, &OutputCheck::passes)) {
         std::erase_if(found, [](const Diagnosis& diagnosis) { return diagnosis.id == "unexplained"; });
         for (Diagnosis& diagnosis : found) {

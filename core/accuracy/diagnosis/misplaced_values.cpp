@@ -70,7 +70,7 @@ MaybeDiagnosis findZeroSlices(const Symptoms& symptoms) {
     const TensorPair& pair = symptoms.pair.tensors;
     const std::vector<std::size_t> axes = outerAxesOf(pair.shape());
     for (const std::size_t axis : symptoms.pair.words ? std::vector<std::size_t>() : axes) {
-        // Rows of pixels are a region.
+        // Along a spatial axis, zeros are reported as a region of the image instead.
         if (const auto& image = symptoms.nature.image; image && (axis == image->height || axis == image->width)) {
             continue;
         }
@@ -102,7 +102,7 @@ MaybeDiagnosis findZeroSlices(const Symptoms& symptoms) {
             return Diagnosis{"zero_rows", Tone::Bad, msg("Some rows were not computed"),
                              msg("The candidate is all zero in {} of {} rows ({}), and the rest agree.",
                                  formatCount(count), formatCount(isZeroed.size()), listed),
-                             msg("Check that the batch size of the compiled graph is that of the input, and that the "
+                             msg("Check that the compiled graph has the same batch size as the input, and that the "
                                  "whole output is copied back.")};
         }
         return Diagnosis{
@@ -120,17 +120,17 @@ MaybeDiagnosis findSameRows(const Symptoms& symptoms) {
         return std::nullopt;
     }
     const auto [reference, candidate] = distancesFromFirstRow(symptoms.pair.tensors, width, symptoms.job);
-    // Each side on its own scale, or a candidate that is merely far smaller would look alike.
+    // Measure each side on its own scale. Otherwise the rows of a candidate with tiny values would all look the same.
     const Metrics& metrics = symptoms.metrics;
     if (!(candidate * metrics.reference.maxMagnitude < 0.01 * reference * metrics.candidate.maxMagnitude) ||
         !(candidate < 0.01 * reference)) {
         return std::nullopt;
     }
-    return Diagnosis{
-        "same_rows", Tone::Bad, msg("Every input gets the same answer"),
-        msg("The candidate's {} rows are all alike, and the reference's are not.", formatCount(symptoms.rows())),
-        msg("Check that each batch is really fed, that the input was not frozen into the graph, and that each result "
-            "is copied before the next call.")};
+    return Diagnosis{"same_rows", Tone::Bad, msg("Every input gets the same answer"),
+                     msg("The candidate's {} rows are all the same, but the reference's rows differ from each other.",
+                         formatCount(symptoms.rows())),
+                     msg("Check that each batch is really fed, that the input was not frozen into the graph, and that "
+                         "each result is copied before the next call.")};
 }
 
 MaybeDiagnosis findShiftedRows(const Symptoms& symptoms) {
@@ -143,7 +143,7 @@ MaybeDiagnosis findShiftedRows(const Symptoms& symptoms) {
             if (agrees({valuesFrom(pair.reference, isLate ? 0 : shift * width, overlap),
                         valuesFrom(pair.candidate, isLate ? shift * width : 0, overlap)},
                        symptoms.bar(), symptoms.job)) {
-                return Diagnosis{"shifted_rows", Tone::Bad, msg("Each input gets its neighbour's answer"),
+                return Diagnosis{"shifted_rows", Tone::Bad, msg("The answers are shifted against the inputs"),
                                  isLate ? msg("Row i of the candidate is row i − {} of the reference.", shift)
                                         : msg("Row i of the candidate is row i + {} of the reference.", shift),
                                  msg("Look for a warm-up call whose result is saved too, a skipped first input, or an "
@@ -166,8 +166,8 @@ MaybeDiagnosis findChannelOrder(const Symptoms& symptoms) {
         if (agrees({withAxisLast(pair.reference, axis), withColumns(withAxisLast(pair.candidate, axis), order)},
                    symptoms.bar(), symptoms.job)) {
             return Diagnosis{"channel_order", Tone::Bad, msg("Channels in reverse order"),
-                             msg("With its channels along axis {} reversed, the candidate agrees with the reference, "
-                                 "as BGR does with RGB.",
+                             msg("When its channels along axis {} are reversed, the candidate agrees with the "
+                                 "reference. This happens when one side is BGR and the other RGB.",
                                  axis),
                              msg("OpenCV reads BGR, and TensorFlow and Pillow read RGB. Use one order in both runs, "
                                  "and check AIPP's rbuv_swap_switch.")};
@@ -188,11 +188,11 @@ MaybeDiagnosis findWrongType(const Symptoms& symptoms) {
             if (dtype != declared && dtypeSize(dtype) == dtypeSize(declared) &&
                 agrees(reread, {std::max(symptoms.bar().tolerance, 1e-2), symptoms.bar().mostError}, symptoms.job)) {
                 return Diagnosis{
-                    "wrong_dtype", Tone::Bad, msg("The bytes are of another type"),
+                    "wrong_dtype", Tone::Bad, msg("The file was read with the wrong type"),
                     side == &TensorPair::candidate
-                        ? msg("The candidate was read as {}. Read as {}, it agrees with the reference.",
+                        ? msg("The candidate was read as {}. When it is read as {}, it agrees with the reference.",
                               dtypeName(declared), name)
-                        : msg("The reference was read as {}. Read as {}, it agrees with the candidate.",
+                        : msg("The reference was read as {}. When it is read as {}, it agrees with the candidate.",
                               dtypeName(declared), name),
                     msg("For a raw file, give --dtype {}. Otherwise save the array with that type.", name)};
             }

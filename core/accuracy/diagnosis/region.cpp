@@ -116,9 +116,9 @@ MaybeDiagnosis findRegion(const Symptoms& symptoms) {
         return std::nullopt;
     }
     return Diagnosis{"region", Tone::Bad, msg("One part of the image fails"), finding,
-                     msg("At a border, compare the padding and the resize options (align_corners, half_pixel_centers). "
-                         "For a stripe or a "
-                         "tile, dump the operators: one of them may split its work wrongly at this size.")};
+                     msg("If the failures are at a border, compare the padding and the resize options (align_corners, "
+                         "half_pixel_centers). If they form a stripe or a tile, dump the operators: one of them may "
+                         "split its work wrongly at this image size.")};
 }
 
 }  // namespace npuwb

@@ -100,7 +100,7 @@ bool agreesTransposed(const Tensor& reference, const Tensor& candidate, const Tr
                       const Job& job) {
     constexpr std::size_t mostCheckedWhole = std::size_t{1} << 22;
     const std::size_t count = reference.count();
-    // A sample has another median than the whole, hence the slack.
+    // A sample's median differs from that of the whole tensor, so the limit is looser here.
     if (count > 4096 && breaksLimit(measure(sampled(reference, candidate, order, 512), job).maxScaledDiff.value_or(0),
                                     10 * bar.tolerance)) {
         return false;
@@ -163,7 +163,7 @@ std::optional<MissingActivation> findActivation(const TensorPair& pair, RepairBa
     };
     const std::size_t sampleSize = axes.size() > 2 ? pair.count() / axes[0] : 0;
     const auto channelSoftmax = [&](std::span<double> sample) { softmaxAcross(sample, sample.size() / axes[1]); };
-    // Log-probabilities are mended by softmax too, so the simpler function comes first.
+    // Softmax also repairs log-probabilities, so the simpler exp is tried first.
     for (const auto& [name, width, apply] : {Activation{"exp", 1, exponential},
                                              {"sigmoid", 1, sigmoid},
                                              {"softmax", axes.empty() ? 0 : axes.back(), softmax},

@@ -15,7 +15,7 @@ struct RepairBar {
     double mostError = HUGE_VAL;
 };
 
-/// One that does not reach the bar is mostly turned down after a few blocks.
+/// Whether the pair reaches the bar. Most pairs that do not are rejected after a few blocks.
 bool agrees(const TensorPair& pair, RepairBar bar, const Job& job);
 
 /// `candidate ≈ factor * reference + offset`.
@@ -37,7 +37,8 @@ struct LayoutChange {
     Shape storedShape;
     Shape axes;
 };
-/// The tensors have the same count. With equal shapes the candidate's is not trusted, since a reshape may have set it.
+/// The tensors must have the same number of values. Even if the shapes are equal, other shapes are tried for the
+/// candidate, since a reshape may have hidden its layout.
 std::optional<LayoutChange> findLayout(const Tensor& reference, const Tensor& candidate, RepairBar bar, const Job& job);
 
 }  // namespace npuwb

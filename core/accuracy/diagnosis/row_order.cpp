@@ -63,7 +63,7 @@ std::vector<std::size_t> sortedByFirstSum(const std::vector<Signature>& signatur
     return order;
 }
 
-/// Sorted samples of one distribution are close by chance. These must be closer, or they are not the same rows.
+/// Two sorted samples of one distribution are close by chance. The sums of the same rows must be closer than that.
 bool sortedSumsAgree(const Signatures& signatures, const std::vector<std::size_t>& referenceOrder,
                      const std::vector<std::size_t>& candidateOrder, bool areRowsShort) {
     double gaps = 0;
@@ -75,7 +75,7 @@ bool sortedSumsAgree(const Signatures& signatures, const std::vector<std::size_t
         steps += std::pow(reference - middle, 2);
     }
     const auto rows = static_cast<double>(referenceOrder.size());
-    // For long rows this is only a first look, as no other row could pass for one.
+    // For long rows this is only a quick filter, since the full match cannot confuse one long row with another.
     return gaps <= steps * (areRowsShort ? 0.01 / rows : std::max(0.25 / rows, 1e-3));
 }
 

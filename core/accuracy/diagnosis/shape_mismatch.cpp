@@ -39,10 +39,10 @@ Message explainOtherCount(const Array& reference, const Array& candidate, const 
     const Shape common = {std::min(reference.tensor.count(), candidate.tensor.count())};
     const std::optional<std::size_t> rowSize = commonRowSize(reference, candidate);
     if (!agrees({reference.tensor.reshaped(common), candidate.tensor.reshaped(common)}, {}, job)) {
-        return rowSize ? msg("The row counts differ, and the rows that both have do not agree. Check that both runs "
-                             "read the same inputs in the same order.")
-                       : msg("The counts differ: {} against {} values. Check that both files hold the same output of "
-                             "the same inputs; --key chooses another array.",
+        return rowSize ? msg("The numbers of rows differ, and the rows that both sides have do not agree. Check that "
+                             "both runs read the same inputs in the same order.")
+                       : msg("The numbers of values differ: {} and {}. Check that both files contain the same output "
+                             "for the same inputs. --key chooses another array.",
                              candidate.tensor.count(), reference.tensor.count());
     }
     if (!rowSize) {
@@ -54,15 +54,15 @@ Message explainOtherCount(const Array& reference, const Array& candidate, const 
     const std::size_t size = *rowSize;
     return msg(
         "The cause is padding: the first {} of {} rows agree, so the last batch was padded on one side or dropped on "
-        "the other. Cut the longer side to [:{}], or set drop_remainder alike in both runs.",
+        "the other. Cut the longer side to [:{}], or use the same drop_remainder in both runs.",
         common[0] / size, std::max(reference.tensor.count(), candidate.tensor.count()) / size, common[0] / size);
 }
 
 Message explainSameCount(const Tensor& reference, const Tensor& candidate, const Job& job) {
     if (agrees({reference, candidate.reshaped(reference.shape())}, {}, job)) {
         return msg(
-            "The values agree in the order stored. Save the candidate after .reshape{}, or join its batches with "
-            "np.concatenate.",
+            "The values agree in the order in which they are stored. Save the candidate after .reshape{}, or join its "
+            "batches with np.concatenate.",
             formatShape(reference.shape()));
     }
     if (const auto change = findLayout(reference, candidate, {}, job)) {
@@ -70,8 +70,8 @@ Message explainSameCount(const Tensor& reference, const Tensor& candidate, const
                    describeLayout(*change, candidate.shape()));
     }
     return msg(
-        "The counts are equal, but no reordering of axes makes the values agree. Check that both files hold the same "
-        "output of the same inputs.");
+        "Both sides have the same number of values, but no order of the axes makes them agree. Check that both files "
+        "contain the same output for the same inputs.");
 }
 
 }  // namespace
@@ -93,7 +93,7 @@ Error shapeMismatch(const OpenedArray& reference, const OpenedArray& candidate, 
     const Message cause = reference.array.tensor.count() == candidate.array.tensor.count()
                               ? explainSameCount(reference.array.tensor, candidate.array.tensor, job)
                               : explainOtherCount(reference.array, candidate.array, job);
-    std::vector<Message> parts = {msg("its shape is {}, but that of the reference, {}, is {}.",
+    std::vector<Message> parts = {msg("its shape is {}, but the reference {} has the shape {}.",
                                       describeShape(candidate), reference.file.name, describeShape(reference)),
                                   cause, neededBytes(candidate, reference), neededBytes(reference, candidate)};
     for (const Message& note : reference.array.notes) {

@@ -10,7 +10,7 @@ void blameSwap(Comparison& output, const std::string& holder) {
     std::erase_if(output.diagnoses, [](const Diagnosis& other) { return other.tone == Tone::Bad; });
     output.diagnoses.insert(
         output.diagnoses.begin(),
-        {"swapped_outputs", Tone::Bad, msg("Outputs changed places"),
+        {"swapped_outputs", Tone::Bad, msg("Outputs are swapped"),
          msg("The reference's {} agrees with the candidate's {}.", inQuotes(output.output), inQuotes(holder)),
          msg("Fetch the outputs by their names. A converted model may list them in another order.")});
 }

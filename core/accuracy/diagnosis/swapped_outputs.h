@@ -4,7 +4,7 @@
 
 namespace npuwb {
 
-/// Among the outputs of one candidate, finds those that hold the values of another, and puts that cause first.
+/// Finds the outputs of one candidate that contain the values of another output, and makes that their first diagnosis.
 void diagnoseSwappedOutputs(std::span<Comparison> outputs, const Job& job);
 
 }  // namespace npuwb

@@ -27,7 +27,7 @@ struct Symptoms {
     bool isGross() const { return metrics.rmse >= 0.25 * metrics.referenceDeviation; }
 };
 
-// In `misplaced_values.cpp`: faults in where the values stand.
+// Defined in `misplaced_values.cpp`, which finds values that are missing or at the wrong position.
 MaybeDiagnosis findZeroSlices(const Symptoms& symptoms);
 MaybeDiagnosis findSameRows(const Symptoms& symptoms);
 MaybeDiagnosis findShiftedRows(const Symptoms& symptoms);

@@ -5,7 +5,7 @@
 namespace npuwb {
 namespace {
 
-/// A mask is told from a batch of sequences by its size: both sides are long, and not far apart.
+/// A shape counts as a mask, and not as a batch of sequences, if both of its sides are long and of similar length.
 std::optional<ImageAxes> maskAxesOf(const Shape& shape, OutputKind kind) {
     const auto isPlane = [&](std::size_t height, std::size_t shortest) {
         const auto [shorter, longer] = std::minmax(shape[height], shape[height + 1]);
@@ -54,7 +54,7 @@ ImagePair arrangedImages(const Comparison& comparison) {
     if (!images.runs.empty()) {
         return images;
     }
-    // Batches of rows that were stacked do not become an image by their number.
+    // Stacked batches of rows are not an image, however many rows there are.
     return asImages(images.tensors, comparison.aligned().segments.empty()
                                         ? spatialAxesOf(images.tensors.shape(), comparison)
                                         : comparison.nature().image);
@@ -69,7 +69,7 @@ void addDecisionRule(ImagePair& images, const Comparison& comparison) {
     images.isProbability = nature.isProbability;
     if (const std::optional<DecisionCounts>& decisions = comparison.judgement.decisions; applies && decisions) {
         images.tieRule = decisions->tieRule;
-        // The clearest change comes before the largest errors, which could use up all that may be read.
+        // Put the clearest changed decision first. The largest errors could otherwise use up the whole reading budget.
         std::size_t place = comparison.metrics().firstNonFiniteMismatches.size();
         for (const Flip& flip : decisions->changes) {
             if (!flip.isTie) {
@@ -104,7 +104,7 @@ ImagePair imagesOf(const Comparison& comparison) {
     images.tolerance = comparison.mustBeEqual() ? 0 : comparison.tolerance;
     images.floor = comparison.metrics().floor;
     images.addSuspects(comparison.metrics());
-    // A whole sample can be off without holding one of the worst elements.
+    // A whole sample can be wrong without containing one of the worst elements.
     if (const WorstSlice& slice = comparison.survey().slices.relative;
         slice.figure > 0 && slice.axis.value_or(0) == 0) {
         images.suspects.push_back(slice.index * (slice.axis ? strideOf(images.tensors.shape(), 0) : 1));

@@ -34,7 +34,7 @@ struct PixelValues {
         return sum / static_cast<double>(count);
     }
 
-    /// As `Ranking`: of equal values the first, and none beside a NaN.
+    /// Follows `Ranking`: the first of equal values wins, and a pixel with NaN has no largest channel.
     std::optional<std::size_t> largest() const {
         std::size_t best = 0;
         double top = *first;
@@ -166,7 +166,7 @@ public:
         channels_ = isOne ? 1 : layout_.channels;
     }
 
-    /// Channels that lie apart take a read each, which pays only for longer runs of pixels.
+    /// Channels that are not adjacent in memory need one read each, which is efficient only for longer runs of pixels.
     std::size_t mostPixels() const {
         return std::max<std::size_t>(1, layout_.hasChannelsFirst ? std::min(blockValues, 16 * blockValues / channels_)
                                                                  : blockValues / layout_.channels);

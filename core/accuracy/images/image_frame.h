@@ -9,7 +9,7 @@ namespace npuwb {
 
 enum class ImageLayer {
     Channel,
-    /// Each side shows the mean of the channels, and the difference their worst.
+    /// Each side shows the mean of its channels. The difference shows the worst channel.
     AllChannels,
     Rgb,
     /// The decisions: ids or the threshold in one channel, or else the largest channel.
@@ -38,7 +38,7 @@ struct ImageGrid {
 
     bool operator==(const ImageGrid&) const = default;
 
-    /// The same pixels in so many cells at most.
+    /// The same pixels, shrunk to at most this many cells.
     ImageGrid within(std::size_t mostColumns, std::size_t mostRows) const;
     /// Nothing for a pixel outside.
     std::optional<std::size_t> cellAt(std::size_t row, std::size_t column) const;
@@ -52,7 +52,8 @@ enum class PixelChange : std::uint8_t { None, Tie, Changed };
 struct ImagePixel {
     /// `row * width + column`.
     std::size_t index = 0;
-    /// These four are of its worst channel. The error is `Element::scaledDiff`, and infinite for a NaN or Inf mismatch.
+    /// These four describe the pixel's worst channel. The error is `Element::scaledDiff`, and infinite for a NaN or Inf
+    /// mismatch.
     std::size_t channel = 0;
     double reference = 0;
     double candidate = 0;
@@ -78,7 +79,7 @@ struct PixelTally {
     std::size_t changed = 0;
     std::size_t ties = 0;
     double largestError = 0;
-    /// Where each channel decides on its own: one in which a decision changed.
+    /// If each channel is a separate decision: a channel in which a decision changed.
     std::size_t changedChannel = 0;
     ShownRange reference;
     ShownRange candidate;

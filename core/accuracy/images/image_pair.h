@@ -7,7 +7,7 @@
 
 namespace npuwb {
 
-/// How the values of one sample lie.
+/// The memory layout of one sample.
 struct ImageLayout {
     std::size_t height = 1;
     std::size_t width = 1;
@@ -64,14 +64,14 @@ struct ImagePair {
     bool isProbability = false;
     TieRule tieRule;
 
-    /// Elements that are known to be bad, worst first. They tell where to look in a large tensor.
+    /// Elements that are known to be wrong, worst first. They show where to look in a large tensor.
     std::vector<std::size_t> suspects;
     /// Reading fails if one of these has changed.
     std::vector<InputPointer> inputs;
     /// The same for all candidates of one output of one reference. Empty if there can be no other.
     std::string referenceId;
 
-    /// Its samples follow those that are there.
+    /// Appends the samples of one tensor or file.
     void addRun(const Shape& shape, const ImageAxes& axes, std::string name = {});
     /// Those that are NaN or infinite on one side, then the largest errors.
     void addSuspects(const Metrics& metrics);

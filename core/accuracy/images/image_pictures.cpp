@@ -18,7 +18,8 @@ std::uint8_t shadeBetween(int first, int last, double share) {
     return static_cast<std::uint8_t>(first + std::lrint(std::clamp(share, 0.0, 1.0) * (last - first)));
 }
 
-/// The reference's range. The candidate may widen it only so far that a wild value leaves the picture readable.
+/// The reference's range. The candidate can widen it only a little, so that one extreme value does not make the picture
+/// unreadable.
 std::pair<double, double> sharedRange(const ImagePair& images, const PixelTally& whole) {
     ShownRange both = whole.candidate;
     if (images.hasReference) {
@@ -52,7 +53,7 @@ void shadeClasses(Picture& picture, const ImagePair& images, const ImageFrame& f
     constexpr std::size_t mostLabels = 24;
     const auto shadeOf = [](float id) {
         const double rest = std::fmod(std::trunc(id), nonFiniteShade);
-        // Only class 0 has the background's shade, although 255 is a usual label too.
+        // Only class 0 gets the background's shade. Class 255, which is a common label, must not wrap round to it.
         return !std::isfinite(id) ? nonFiniteShade
                : id == 0          ? std::uint8_t{0}
                : rest == 0        ? lastShade

@@ -8,7 +8,7 @@
 namespace npuwb {
 namespace {
 
-/// What may be read of each side to rank its samples: about a tenth of a second of work.
+/// How many values of each side may be read to rank the samples: about a tenth of a second of work.
 constexpr std::size_t valuesToRank = std::size_t{1} << 24;
 /// Reading a small sample costs as much as this many values.
 constexpr std::size_t leastCostOfSample = 1024;

@@ -12,7 +12,7 @@ std::vector<ImageChoice> worstSamples(const ImagePair& images, std::size_t most,
 /// The worst sample, or the first if none differs.
 ImageChoice openingChoice(const ImagePair& images, const Job& job = {});
 
-/// For a place of which nothing else is known. `layer` is kept if it can show that place.
+/// The view that shows a given place. `layer` is kept if it can show that place.
 ImageChoice choiceFor(const ImagePair& images, const ImagePlace& place, std::optional<ImageLayer> layer = {});
 
 /// A `ChartRow` of pictures for each of `worstSamples`. Throws `Error` if a file has changed or cannot be read.

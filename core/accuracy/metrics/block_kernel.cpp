@@ -13,8 +13,8 @@
 namespace npuwb {
 namespace {
 
-/// Magnitudes order as their bits do, with NaN on top. Integer maxima vectorise, where floating ones would need
-/// -ffast-math.
+/// The bit patterns of magnitudes have the same order as the magnitudes, with NaN largest. An integer maximum
+/// vectorises, while a floating-point one would need -ffast-math.
 [[gnu::always_inline]] inline std::int64_t bitsOf(double value) {
     return __builtin_bit_cast(std::int64_t, value);
 }
@@ -23,7 +23,7 @@ namespace {
     return a > b ? a : b;
 }
 
-/// What every block needs, and what tells whether it needs more.
+/// The figures that every block needs. They also show whether the block needs a closer look.
 struct FirstLook {
     BlockSummary summary;
     double minReference = 0;
@@ -76,7 +76,7 @@ NPUWB_VECTORISED void addRelativeErrors(const double* reference, const double* c
     std::int64_t offByQuarter = 0;
     for (std::size_t first = 0; first < count; first += group) {
         const std::size_t end = std::min(first + group, count);
-        // Most groups have none, and that is quicker to see.
+        // Most groups have no value over the limit, and testing for that is faster than counting.
         std::int64_t overLimit = 0;
         for (std::size_t i = first; i < end; ++i) {
             overLimit |= bitsOf(largeRelativeError * std::abs(reference[i])) - bitsOf(std::abs(diff[i]));
@@ -189,8 +189,8 @@ NPUWB_VECTORISED bool signsDiffer(const double* reference, const double* candida
     return differing < 0;
 }
 
-/// Each lane holds every 64th value. The fifth largest maximum among 16 groups of lanes is a bound that few lanes
-/// reach.
+/// Each lane covers every 64th value. The fifth largest maximum among 16 groups of lanes is a lower bound for the top
+/// five, and few lanes reach it.
 NPUWB_VECTORISED std::size_t pickLeaders(const double* values, std::size_t count, double slack,
                                          std::uint32_t* indexes) {
     constexpr std::size_t groups = 16;
@@ -247,7 +247,7 @@ NPUWB_VECTORISED std::size_t pickLeaders(const double* values, std::size_t count
     return found;
 }
 
-/// Few values are between, so they are marked in a vectorised loop and then picked by their bits.
+/// Few values are in the range, so a vectorised loop marks them in a bit mask, and only the marked ones are moved.
 NPUWB_VECTORISED MagnitudeCounts keepBetween(double* values, std::size_t count, std::int64_t low, std::int64_t high) {
     constexpr std::size_t group = 64;
     const std::int64_t infinity = bitsOf(HUGE_VAL);

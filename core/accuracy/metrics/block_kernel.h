@@ -19,7 +19,7 @@ struct SummaryLevels {
 };
 
 struct BlockSummary {
-    /// NaN or infinite if the block holds a value that is; the rest then means nothing.
+    /// NaN or infinite if the block contains such a value. The other members are then meaningless.
     double maxReference = 0;
     double maxCandidate = 0;
     /// The largest `|r|` among elements whose relative error is over `largeRelativeError`; -1 if there is none.
@@ -32,7 +32,7 @@ struct BlockSummary {
     std::size_t aboveMedianHigh = 0;
     std::size_t nonZero = 0;
     std::size_t significant = 0;
-    /// Of the significant ones.
+    /// Counted among the significant values only.
     std::size_t offByQuarter = 0;
 
     void merge(const BlockSummary& other);
@@ -51,7 +51,7 @@ struct ValueBits {
 
 ValueBits bitsOfValues(std::span<const double> values);
 
-/// Of `|d| / max(floor, |r|)`.
+/// The largest `|d| / max(floor, |r|)`.
 double largestScaledDiff(std::span<const double> reference, std::span<const double> diff, double floor);
 
 constexpr double largeRelativeError = 0.1;
@@ -77,7 +77,7 @@ struct Crossings {
     double largestOtherDiff = 0;
 };
 
-/// Of pairs that lie on both sides of the threshold.
+/// Counts the pairs whose two values are on opposite sides of the threshold.
 Crossings countCrossings(std::span<const double> reference, std::span<const double> candidate, double threshold);
 
 /// A quicker look, for finite values: whether `countCrossings` would find any.
@@ -85,8 +85,9 @@ bool hasCrossings(std::span<const double> reference, std::span<const double> can
 
 constexpr std::size_t leaderLanes = 64;
 
-/// Writes the indexes of the five largest values, of all within `slack` of those, and of few others, and returns their
-/// number. There must be `leaderLanes` values or more, all finite, and room for one more index than values.
+/// Writes the indexes of the five largest values, of all values within `slack` of them, and possibly of a few others.
+/// Returns the number of indexes. Needs at least `leaderLanes` values, all finite, and room for one more index than
+/// there are values.
 std::size_t findLeaders(std::span<const double> values, double slack, std::span<std::uint32_t> indexes);
 
 struct MagnitudeCounts {

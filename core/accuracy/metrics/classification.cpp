@@ -49,9 +49,10 @@ void Classification::merge(const Classification& other) {
 Classification classify(const TensorPair& pair, const OutputNature& nature, const Tensor& labels,
                         const std::string& labelsFile, const Job& job) {
     if (nature.rule == DecisionRule::None || nature.rule == DecisionRule::Neighbour) {
-        throw Error::in(labelsFile,
-                        msg("labels need class scores, class ids or one column of probabilities, and these predictions "
-                            "are none of them. If they are logits, give --kind classes or --kind multi_label."));
+        throw Error::in(
+            labelsFile,
+            msg("labels can only be used with class scores, class ids or one column of probabilities, and these "
+                "predictions are none of these. If they are logits, give --kind classes or --kind multi_label."));
     }
     const std::size_t width = nature.widthIn(pair.shape());
     const bool hasRows = width > 1 && squeezed(labels.shape()) == squeezed(pair.shape());

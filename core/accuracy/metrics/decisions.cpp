@@ -51,7 +51,7 @@ std::pair<Ranking, Ranking> rankBoth(const PairBlock& row, std::size_t wanted, s
     return {Ranking(row.reference, leaders, wanted), Ranking(row.candidate, leaders, wanted)};
 }
 
-/// Of the values that hold the same rank on both sides, or none.
+/// The largest error among the values that have the same rank on both sides, or are unranked on both.
 double calmErrorOf(const PairBlock& row, Places reference, Places candidate,
                    std::optional<double> largestDiff = std::nullopt) {
     std::array<std::size_t, 2 * Ranking::longest> places{};

@@ -17,7 +17,7 @@ struct DecisionFigures {
     /// How many of the five largest both sides have, over all rows.
     std::size_t sharedTopFive = 0;
 
-    /// For the pixels of each class: how many have it on both sides, and on either.
+    /// For each class: how many pixels have it on both sides, and how many on at least one side.
     std::vector<std::pair<std::size_t, std::size_t>> pixels;
 
     /// For embeddings: the lowest cosine of a row, and that row's first element.

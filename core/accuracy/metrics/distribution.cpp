@@ -42,7 +42,7 @@ void Distribution::add(std::span<const double> values) {
         bins_.update([&](std::uint64_t* bins) {
 #pragma GCC unroll 8
             for (const double& value : values) {
-                // A shift drops the sign without the detour through a vector register.
+                // A shift drops the sign bit without moving the value through a vector register.
                 ++bins[std::bit_cast<std::uint64_t>(value) << 1U >> (binShift + 1)];
             }
         });

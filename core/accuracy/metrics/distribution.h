@@ -11,12 +11,12 @@
 
 namespace npuwb {
 
-/// The bits of a magnitude, which order as magnitudes do.
+/// The bit pattern of a magnitude. These patterns have the same order as the magnitudes.
 inline std::uint64_t magnitudeBits(double value) {
     return std::bit_cast<std::uint64_t>(std::abs(value));
 }
 
-/// Counters that threads can raise at once without sharing a cache line: each has a whole set.
+/// Counters that threads can increment without sharing a cache line, since each thread has its own set.
 class SharedCounters {
 public:
     using Counts = std::vector<std::uint64_t>;

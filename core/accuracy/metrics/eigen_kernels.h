@@ -27,7 +27,7 @@ struct EigenKernels {
     PairSums<long double> (*wideSums)(Values reference, Values candidate);
 };
 
-/// Those for the widest vectors that this processor has.
+/// The kernels for the widest vectors that this processor has.
 const EigenKernels& eigenKernels();
 
 // `eigen_kernels.cpp` is compiled once for each of these. Only they are visible outside it.

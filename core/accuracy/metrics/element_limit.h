@@ -10,7 +10,7 @@ struct ElementLimit {
     double floor = 1;
     /// The tolerance is that of a `max_diff` criterion, which does not grow with the value.
     bool isAbsolute = false;
-    /// False where other criteria take the limit's place, so that it only gives a scale.
+    /// False if other criteria replace the limit, which then serves only as a scale.
     bool isApplied = true;
 
     double at(double reference) const {

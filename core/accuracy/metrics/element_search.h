@@ -14,7 +14,7 @@ struct ElementFilter {
     /// For a range: `low <= |d| < high`, without exact matches.
     double low = 0;
     double high = 0;
-    /// With one, the range is of the error over this limit.
+    /// If set, `low` and `high` apply to the error divided by this limit.
     std::optional<ElementLimit> limit;
 
     bool accepts(const Element& element) const;

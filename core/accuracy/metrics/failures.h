@@ -4,7 +4,7 @@
 
 namespace npuwb {
 
-/// From here on, the difference is too large a part of the signal to pass, whatever the limit allows.
+/// From this relative L2 error on, a result cannot pass, even if every element is within its limit.
 constexpr double suspectRelativeL2 = 0.05;
 
 /// A tolerance of 0 asks for equal values.

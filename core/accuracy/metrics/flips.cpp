@@ -7,9 +7,9 @@ namespace npuwb {
 namespace {
 
 constexpr std::size_t flipsListed = 1000;
-/// Any more count as changed, so that memory stays bounded.
+/// Further flips count as changed decisions, so that memory stays bounded.
 constexpr std::size_t mostCloseFlips = 4'000'000;
-/// That of bfloat16. A looser one says what the user accepts, not what rounding does.
+/// The tolerance of bfloat16. A looser tolerance is the user's choice, and must not turn more flips into ties.
 constexpr double loosestRounding = 5e-2;
 
 bool isClearer(const Flip& one, const Flip& other) {

@@ -29,7 +29,7 @@ struct Flip {
 /// The most that rounding may move a value that decides, as a multiple of the tolerance.
 double decisionScale(double value, bool isProbability);
 
-/// Tells ties from changed decisions. The default one knows no ties.
+/// Separates ties from changed decisions. The default rule finds no ties.
 struct TieRule {
     double tolerance = 0;
     double floor = 1;
@@ -61,9 +61,9 @@ public:
     std::size_t total() const { return total_; }
     std::size_t flips() const { return clear_ + close_.size(); }
 
-    /// A flip is a tie if its margin is within the rounding noise: three times the largest error elsewhere, but
-    /// between a tenth of what the tolerance allows and all of it. Errors that push many decisions the same way
-    /// are a bias, and no noise. `floor` is that of `Metrics`.
+    /// A flip is a tie if its margin is within the rounding noise. The noise is three times the largest error
+    /// elsewhere, clamped to between 10 % and 100 % of what the tolerance allows. Errors that push many decisions the
+    /// same way count as a bias, not as noise. `floor` is `Metrics::floor`.
     DecisionCounts judge(double tolerance, double floor) const;
 
 private:

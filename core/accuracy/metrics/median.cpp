@@ -101,12 +101,13 @@ std::vector<double> collect(const Bracket& bracket, const Tensor& tensor, const 
                    const std::scoped_lock lock(mutex);
                    values.insert(values.end(), found.begin(), found.end());
                });
-    // Another count means that the file changed, which the comparison reports when it ends.
+    // The count differs only if the file changed, which the comparison reports when it ends.
     values.resize(std::max<std::size_t>(bracket.inside, 1));
     return values;
 }
 
-/// One pass, which keeps only the values near a sample's median. Nothing if those are too many, or miss the median.
+/// One pass that keeps only the values near a sample's median. Returns nothing if they are too many or do not include
+/// the true median.
 std::optional<double> medianNearSample(const Tensor& tensor, const Job& job) {
     constexpr std::size_t mostKept = 3 * mostCollected;
     Distribution sample(0);

@@ -165,7 +165,7 @@ private:
         const std::size_t setAside = setNonFiniteAside(totals, copy);
         run.merge(addFinite(totals, copy, diff, summariseBlock(reference, candidate, levels_, diff)));
         run.count -= static_cast<double>(setAside);
-        // Each pair that was set aside left a zero; it does not matter which zeros go.
+        // Each pair that was set aside left a zero. Remove that many zeros; it does not matter which ones.
         std::fill(std::remove(diff.begin(), diff.end(), 0.0), diff.end(), 0.0);
         return slice.size() - setAside;
     }
@@ -340,8 +340,8 @@ Metrics measureTotals(const TensorPair& pair, const Job& job) {
 Metrics measure(const TensorPair& pair, const Job& job, const MeasureOptions& options) {
     std::optional<ValueSample> ownSample;
     const ValueSample& sample = options.sample != nullptr ? *options.sample : ownSample.emplace(pair.reference);
-    // The median matters only above 1, and finding it takes another pass. So a sample's is assumed, and the pass
-    // itself confirms that.
+    // The median matters only above 1, and finding it takes another pass. So start with the median of a sample, and let
+    // this pass confirm it.
     SummaryLevels levels{.floor = sample.floor, .significant = sample.significant};
     bool isExact = sample.magnitudes.size() == pair.count();
     if (!isExact && levels.floor > 1 && (options.needsExactFloor || pair.count() <= Distribution::mostExact)) {

@@ -38,15 +38,15 @@ struct NonFiniteCounts {
 struct SideMetrics {
     NonFiniteCounts nonFinite;
     double maxMagnitude = 0;
-    /// Every value is exactly one of that format.
+    /// Every value can be represented exactly in that format.
     bool isFloat16 = false;
     bool isBFloat16 = false;
 };
 
 constexpr std::array<double, 4> reportedPercentiles = {50, 90, 99, 99.9};
 
-/// With r the reference, c the candidate and d = c - r. The figures cover the pairs in which both values are finite,
-/// and are missing without one. None depends on the tolerance.
+/// r is the reference, c the candidate and d = c - r. The figures cover the pairs in which both values are finite, and
+/// are missing if there is no such pair. No figure depends on the tolerance.
 struct Metrics {
     std::size_t count = 0;
     std::size_t finitePairs = 0;
@@ -100,7 +100,7 @@ constexpr double floorUncertainty = 0.03;
 struct MeasureOptions {
     /// Above a million values, the exact floor costs another pass.
     bool needsExactFloor = false;
-    /// The reference's, if the caller has it.
+    /// A sample of the reference, if the caller already has one.
     const ValueSample* sample = nullptr;
 
     /// Further work in the same pass; see `scanPair`. It may change the block. Its runs are the rows of `width` values,

@@ -70,7 +70,8 @@ struct RowTraits {
         const bool isKnown = axis && !lengths.empty();
         sumsToOne &= isKnown && isWithinOne;
         isLogProbability &= isKnown;
-        // Rows that are all alike have one length too, so a length other than 1 needs values of both signs.
+        // Identical rows also have equal norms. So a norm other than 1 suggests embeddings only if the values have both
+        // signs.
         const bool isUnit = isKnown && std::abs(lengths.front() - 1) < 2e-3;
         const std::vector<double> start = table.values(0, width);
         hasOneLength =
@@ -80,7 +81,7 @@ struct RowTraits {
     }
 };
 
-/// From here on every value of the type is whole, so that says nothing.
+/// Above this magnitude every value of the type is a whole number, so being whole does not suggest an id.
 double largestIdIn(DType dtype) {
     return !isFloating(dtype) ? HUGE_VAL : dtype == DType::BFloat16 ? 256 : dtype == DType::Float16 ? 2048 : 0x1p23;
 }
@@ -159,7 +160,8 @@ OutputNature findNature(const TensorPair& pair, bool isText, const Job& job) {
     const bool isPhoto =
         image && image->channel && pair.shape()[*image->channel] == 3 && reference.dtype() == DType::UInt8;
     if (isText || (!isPhoto && areWholeNumbers(pair, job))) {
-        return *natureAs(OutputKind::Ids, isText ? msg("it is text") : msg("both sides hold whole numbers"), reference);
+        return *natureAs(OutputKind::Ids, isText ? msg("it is text") : msg("both sides contain whole numbers"),
+                         reference);
     }
     const std::optional<std::size_t> axis =
         pair.shape().size() == 1 ? onlyLongAxis(pair.shape()) : lastClassAxis(pair.shape());
@@ -173,7 +175,7 @@ OutputNature findNature(const TensorPair& pair, bool isText, const Job& job) {
                          reference);
     }
     if (rows.hasOneLength) {
-        return *natureAs(OutputKind::Embeddings, msg("its rows have equal length"), reference);
+        return *natureAs(OutputKind::Embeddings, msg("its rows have the same L2 norm"), reference);
     }
     if (rows.isWithinOne) {
         OutputNature scores =

@@ -35,7 +35,7 @@ struct SideSums {
         *this = {sum + other.sum, squares + other.squares, std::min(low, other.low), std::max(high, other.high)};
     }
 
-    /// As the divergence takes them: scaled to [0, 1] unless constant, and kept off zero.
+    /// The values as the divergence needs them: scaled to [0, 1] unless constant, and never exactly zero.
     Values normalised(const Values& values) const {
         return (high > low ? Values((values - low) / (high - low)) : values)
             .max(double{std::numeric_limits<float>::epsilon()});

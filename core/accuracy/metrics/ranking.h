@@ -8,7 +8,7 @@
 
 namespace npuwb {
 
-/// The indexes of a row's largest values, largest first; of equal ones, the first. Empty for a row with NaN.
+/// The indexes of a row's largest values, largest first. Equal values keep their order. Empty for a row with NaN.
 class Ranking {
 public:
     static constexpr std::size_t longest = 5;

@@ -45,14 +45,14 @@ std::vector<double> levelsInGaps(const std::vector<double>& magnitudes) {
     if (magnitudes.empty() || std::ranges::max(magnitudes) < 10) {
         return {};
     }
-    // The first holds all up to 1, since no limit tells those apart.
+    // The first octave takes all values up to 1, since they all have the same limit.
     std::array<Octave, 1025> octaves;
     const double largest = std::ranges::max(magnitudes);
     const bool isMaskOrZero =
         std::ranges::all_of(magnitudes, [&](double size) { return size == 0 || size >= 0.99 * largest; });
     for (const double size : magnitudes) {
         Octave& octave = octaves.at(size <= 1 ? 0 : (std::bit_cast<std::uint64_t>(size) >> 52) - 1022);
-        // The zeros of a ReLU are no group of their own.
+        // The zeros of a ReLU do not count as a separate group.
         octave = {octave.count + (size > 0 || isMaskOrZero ? 1 : 0), std::min(octave.low, size),
                   std::max(octave.high, size)};
     }

@@ -20,7 +20,7 @@ struct ValueSample {
     explicit ValueSample(const Tensor& tensor);
 };
 
-/// Where the magnitudes fall into groups with a tenfold gap between them, as beside a mask: a level inside each gap.
+/// Finds tenfold gaps between groups of magnitudes, such as between logits and a mask. Returns a level inside each gap.
 std::vector<double> levelsInGaps(const std::vector<double>& magnitudes);
 
 }  // namespace npuwb

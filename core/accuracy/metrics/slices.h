@@ -35,7 +35,7 @@ public:
     /// With `columnsAreQuantities`, even a column's slight variation is a signal, as in a regression.
     SliceMeasurer(const Shape& shape, double floor, double significant, bool columnsAreQuantities);
 
-    /// What `scanPair` must keep to.
+    /// The run width to pass to `scanPair`.
     std::size_t width() const { return width_; }
     std::size_t mostParts() const { return parts_.size(); }
 
@@ -47,7 +47,7 @@ private:
     struct Axis {
         std::size_t number = 0;
         std::size_t size = 0;
-        /// The runs that each of its indexes lasts.
+        /// How many consecutive runs belong to one index of this axis.
         std::size_t runs = 0;
     };
     struct Part {
@@ -66,7 +66,7 @@ private:
     /// The length of the last axis, or 1 where the values are taken in stretches.
     std::size_t width_ = 1;
     std::optional<std::size_t> columnAxis_;
-    /// Those before the last.
+    /// All axes but the last.
     std::vector<Axis> axes_;
     std::vector<Part> parts_;
 };

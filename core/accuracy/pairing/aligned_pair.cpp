@@ -21,7 +21,7 @@ bool shapesFit(const Array& reference, const Array& candidate) {
     return squeezed(reference.tensor.shape()) == squeezed(candidate.tensor.shape());
 }
 
-/// Replaces `ambiguous` by another reading of its text, if one has the shape of `other`.
+/// If the text of `ambiguous` can also be read with the shape of `other`, replaces it by that reading.
 bool rereadToFit(Array& ambiguous, const Array& other, const Job& job) {
     for (const auto& read : ambiguous.otherReadings) {
         try {
@@ -39,7 +39,7 @@ bool rereadToFit(Array& ambiguous, const Array& other, const Job& job) {
     return false;
 }
 
-/// A dict of dicts can be read either way round, and the other side's names then tell which.
+/// The outer keys of a dict of dicts can be the rows or the columns. The other side's names decide which.
 void turnToFitNames(Array& ambiguous, const Array& other, const Job& job) {
     const auto share = [](const Texts& one, const Texts& another) {
         return one && another && !onlyCount(*one) && isAmong(one->front(), *another);
@@ -50,7 +50,8 @@ void turnToFitNames(Array& ambiguous, const Array& other, const Job& job) {
     }
 }
 
-/// Text beside numbers is compared as text if the numbers are whole, as codes that were saved without quotes are.
+/// If one side is text and the other whole numbers, both are compared as text: the numbers may be codes that were saved
+/// without quotes.
 void requireOneSort(Array& text, Array& numbers, const std::string& textFile) {
     if (!text.texts || numbers.texts) {
         return;
@@ -58,7 +59,7 @@ void requireOneSort(Array& text, Array& numbers, const std::string& textFile) {
     if (isFloating(numbers.tensor.dtype())) {
         const auto word = std::ranges::find_if(*text.texts, [](const std::string& one) { return !parseNumber(one); });
         throw Error::in(textFile,
-                        msg("it holds text such as {} where the other side has numbers. Save numbers on both sides.",
+                        msg("it contains text such as {} where the other side has numbers. Save numbers on both sides.",
                             inQuotes(word == text.texts->end() ? text.texts->front() : *word)));
     }
     std::vector<std::string> written;
@@ -74,7 +75,7 @@ bool hasNames(const Array& array) {
     return array.rowNames || array.columnNames;
 }
 
-/// The names, if they still fit an axis of `size` and say more than its numbers do.
+/// The names, if they still fit an axis of `size` and are not just its index numbers.
 Texts namesThatFit(const Texts& names, std::size_t size) {
     return names && names->size() == size && !(names->front() == "0" && onlyCount(*names)) ? names : nullptr;
 }
@@ -94,7 +95,8 @@ Shape commonShape(const Array& reference, const Array& candidate) {
 void addSide(AlignedPair& pair, const Array& array, const Shape& shape, bool isReference) {
     std::vector<Message> notes = array.notes;
     if (array.shapeIsFree && squeezed(array.tensor.shape()) != squeezed(shape)) {
-        notes.push_back(msg("The file fixes no shape, so it takes the other side's, {}.", formatShape(shape)));
+        notes.push_back(
+            msg("The file does not determine a shape, so the other side's shape {} is used.", formatShape(shape)));
     }
     for (const Message& note : notes) {
         pair.notes.push_back(isReference ? msg("Reference: {}", note) : msg("Candidate: {}", note));
@@ -184,7 +186,7 @@ AlignedPair alignOutputs(const OutputSide& referenceSide, const OutputSide& cand
     requireOneSort(candidate, reference, candidateSide.file.name);
     turnToFitNames(candidate, reference, job);
     turnToFitNames(reference, candidate, job);
-    // Where both sides name their rows, another count of them is no reason to read the text in another way.
+    // If both sides name their rows, a different row count means missing rows. Do not try another reading of the text.
     const bool differsInNamedRows = reference.rowNames && candidate.rowNames &&
                                     reference.rowNames->size() != candidate.rowNames->size() &&
                                     !onlyCount(*reference.rowNames);

@@ -36,15 +36,16 @@ struct AlignedPair {
     Texts words;
     Unmatched rows;
     Unmatched columns;
-    /// Where the candidate lost rows: those of the reference that remain, and how many it had.
+    /// If the candidate is missing rows: the reference's rows that remain, and how many rows the reference had.
     std::vector<std::size_t> keptRows;
     std::size_t referenceRows = 0;
-    /// The bytes of a side whose type may be another than it says.
+    /// The raw bytes of a side whose stated type may be wrong.
     Bytes storedReference;
     Bytes storedCandidate;
     /// The shapes as stored, where they differ by axes of size 1.
     std::optional<std::pair<Shape, Shape>> squeezedFrom;
-    /// The candidate's own output has another shape, and this one of its others agrees.
+    /// The candidate's output with this key has a different shape, so another of its outputs that agrees is used
+    /// instead.
     bool isFromOtherOutput = false;
     /// The larger `printingError` of the sides that are text.
     double printingError = 0;

@@ -81,7 +81,7 @@ void AxisNames::follow(const AxisNames& lead, Group& group) {
             found, {}, [&](const ArrayEntry* list) { return role == Role::Output ? 0 : lead.places_.at(list->key); });
         return found;
     };
-    // Numbers that count the rows are not the names that the reference has under that key.
+    // Plain row numbers do not count as names, even under the key that has names in the reference.
     const Lists rows = listsWhere(withRole(Role::Rows), [&](const ArrayEntry* list) {
         return lead.namingCounters_.contains(list->key) || !isCounter(list);
     });
@@ -128,7 +128,7 @@ AxisNames::Lists AxisNames::chooseRowKey(const Lists& lists, bool hasOtherOutput
     const auto hasCounterForm = [&](const ArrayEntry* list) { return isCounter(list); };
     const Lists counters = listsWhere(lists, hasCounterForm);
     Lists all = listsWhere(lists, std::not_fn(hasCounterForm));
-    // Text alone must leave something to compare.
+    // Text lists are treated as names only if some other output remains to compare.
     if (!hasOtherOutputs) {
         const auto answer = std::ranges::find_if(all, isAnswerKey, &ArrayEntry::key);
         if (all.empty()) {

@@ -12,7 +12,7 @@ class AxisNames {
 public:
     enum class Role { Rows, Columns, Counter, Output };
 
-    /// Only `lists` may be names. Those that `lead`, the reference's, knows by their key keep their role.
+    /// Only `lists` may be names. `lead` is the reference's `AxisNames`: a key that has a role there keeps that role.
     AxisNames(const std::vector<const ArrayEntry*>& entries, const std::set<const ArrayEntry*>& lists,
               const AxisNames* lead, const Job& job);
 
@@ -53,7 +53,7 @@ private:
     std::map<std::string, Role> roles_;
     /// The order of the keys in the file.
     std::map<std::string, std::size_t> places_;
-    /// Counters that name rows, for want of anything better.
+    /// Counters that are used as row names because the file has no better names.
     std::set<std::string> namingCounters_;
     std::set<const ArrayEntry*> misfits_;
     std::map<const ArrayEntry*, std::vector<std::string>> texts_;

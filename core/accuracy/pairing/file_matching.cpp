@@ -56,7 +56,7 @@ std::optional<FilesById> identifyAll(const std::vector<std::string>& paths, cons
     return files;
 }
 
-/// Whether the endings are output indexes by their look: every input has outputs 0 to n, and there are few of those.
+/// Whether the name endings look like output indexes: every input has outputs 0 to n, and n is small.
 bool looksIndexed(const FilesById& files) {
     std::set<std::string> outputs;
     std::set<std::string> inputs;
@@ -109,7 +109,8 @@ void tryNamings(const std::vector<std::string>& reference, const std::vector<std
     }
 }
 
-/// A second file with one stem may hold another result. It is a copy only if the tools of the vendor write that form.
+/// A second file with the same stem may contain a different result. It counts as a copy only if the vendor's tools
+/// write that format.
 void addOtherForms(const FolderReading& reading, const std::array<const Input*, 2>& sides,
                    std::map<FileId, FilePair>& pairs) {
     std::map<std::string, std::size_t> ofCandidate;
@@ -175,15 +176,15 @@ FileGroups matchFiles(const Input& reference, const Input& candidate) {
         hasPair |= !files.reference.empty() && !files.candidate.empty();
     }
     if (!hasPair) {
-        throw Error::in(
-            candidate.path,
-            reference.isPattern
-                ? msg("its star stands for {}, but the reference's for {}. Put the star where both sides have the same "
-                      "text.",
-                      listOf(candidate.names, 3), listOf(reference.names, 3))
-                : msg("none of its files pairs with one of the reference's: {} against {}. Name them alike, as "
-                      "INPUT_0.npy or INPUT_output_0.bin, one file for each input and output.",
-                      inQuotes(candidate.names.front()), inQuotes(reference.names.front())));
+        throw Error::in(candidate.path,
+                        reference.isPattern
+                            ? msg("its * matches {}, but the reference's * matches {}. Put the * where the file names "
+                                  "of both sides have the same text.",
+                                  listOf(candidate.names, 3), listOf(reference.names, 3))
+                            : msg("none of its files can be paired with a file of the reference: it has {}, and the "
+                                  "reference has {}. Use the same names on both sides, such as INPUT_0.npy or "
+                                  "INPUT_output_0.bin, with one file for each input and output.",
+                                  inQuotes(candidate.names.front()), inQuotes(reference.names.front())));
     }
     for (auto& [output, files] : groups) {
         std::ranges::sort(files, naturalLess, &FilePair::input);

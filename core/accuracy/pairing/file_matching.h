@@ -9,7 +9,7 @@
 namespace npuwb {
 
 struct FilePair {
-    /// The name of the model's input, or what a pattern's star stands for.
+    /// The name of the model's input, or the text that a pattern's star matched.
     std::string input;
     /// Empty where that side has no such file.
     std::string reference;

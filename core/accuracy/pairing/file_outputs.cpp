@@ -23,7 +23,7 @@ AxisNames axisNamesOf(const TensorFile& file, const KeyWishes& wishes, const Axi
     std::vector<const ArrayEntry*> entries;
     std::set<const ArrayEntry*> lists;
     for (const ArrayEntry& entry : file.entries) {
-        // A matrix with named columns is there through those.
+        // A matrix with named columns is already listed through its columns.
         if (wishes.isExcluded(entry.key) || (entry.kind == EntryKind::Matrix && !columnsAfter(entry, file).empty())) {
             continue;
         }

@@ -6,13 +6,13 @@
 
 namespace npuwb {
 
-/// Why an output, or a file, is not among the comparisons. The first two prevent a pass.
+/// Why an output or a file is not compared. The first two reasons prevent a pass.
 enum class Omission { MissingFromCandidate, Unreadable, MissingFromReference, Excluded, NotChosen, NoResult };
 
 /// What the user says about the keys of one file.
 struct KeyWishes {
     std::function<bool(const std::string& key)> isExcluded = [](const std::string&) { return false; };
-    /// It has a setting of its own, so it is an output of its own.
+    /// True for a key that has its own setting, and so is compared as a separate output.
     std::function<bool(const std::string& key)> isSingledOut = [](const std::string&) { return false; };
 };
 
@@ -27,7 +27,7 @@ struct FileOutput {
 /// Sorts the entries of a file into outputs, names, and what holds no result.
 class FileOutputs {
 public:
-    /// `other` is the other side's file, and `lead` its outputs if that side is the reference.
+    /// `other` is the other side's file. `lead` is the reference's outputs, when this file is the candidate.
     FileOutputs(const TensorFile& file, const TensorFile& other, const KeyWishes& wishes, const FileOutputs* lead,
                 const Job& job);
 

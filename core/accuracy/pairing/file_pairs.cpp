@@ -61,7 +61,8 @@ Partners findPartners(const FileOutputs& reference, const FileOutputs& candidate
     return partners;
 }
 
-/// The keys of lone numbers that are finite only in the reference. Whatever such a number means, it is a fault.
+/// The keys of single numbers that are finite in the reference but not in the candidate. This is a fault, whatever the
+/// number means.
 std::set<std::string> overflowedNumbers(const TensorFile& reference, const TensorFile& candidate, const Job& job) {
     const auto keysWhere = [&](const TensorFile& file, bool isFinite) {
         std::set<std::string> keys;
@@ -222,10 +223,9 @@ private:
                 if (why == Omission::Unreadable) {
                     pairs_.omitted.push_back(
                         {key, why,
-                         Error::in(
-                             file->name,
-                             msg("what it has under {} does not name each row or column once, as the reference's does.",
-                                 inQuotes(key)))});
+                         Error::in(file->name, msg("the list under {} does not have exactly one name for each row or "
+                                                   "column, as it does in the reference.",
+                                                   inQuotes(key)))});
                 } else if (known.insert(key).second) {
                     pairs_.omitted.push_back({key, why});
                 }
@@ -244,7 +244,7 @@ private:
                 std::vector<std::string> keys;
                 std::ranges::transform(several->outputs(), std::back_inserter(keys), &FileOutput::name);
                 throw Error::in(file->name,
-                                msg("it holds several arrays: {}. Choose one with {}.", listOf(keys, 20), "--key"),
+                                msg("it contains several arrays: {}. Choose one with {}.", listOf(keys, 20), "--key"),
                                 Choice{"--key", keys});
             }
         }
@@ -270,7 +270,7 @@ private:
     std::vector<Misfit> misfits_;
 };
 
-/// Whether keys that were read as the ids of rows are meant as outputs: by the user, or by the other side.
+/// Whether keys that were read as row ids are really outputs, according to the user's options or to the other side.
 bool wantsEveryKey(const TensorFile& file, const TensorFile& other, const PairingOptions& options, const Job& job) {
     if (!file.withEveryKey) {
         return false;

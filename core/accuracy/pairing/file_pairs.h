@@ -19,7 +19,7 @@ struct OmittedOutput {
     std::optional<Error> problem;
 };
 
-/// Every output of the reference is in one of these two.
+/// Every output of the reference is in one of the two lists.
 struct OutputPairs {
     std::vector<PairedOutput> paired;
     std::vector<OmittedOutput> omitted;
@@ -34,7 +34,7 @@ struct PairingOptions {
     ArrayHints hints;
 };
 
-/// Throws `Error` only if the user must choose, or has chosen what is not there.
+/// Throws `Error` only if the user must choose an output, or has chosen one that does not exist.
 OutputPairs pairFiles(const TensorFile& reference, const TensorFile& candidate, const PairingOptions& options,
                       const Job& job);
 

@@ -61,7 +61,8 @@ bool Input::isUnchanged() const {
 
 void Input::requireUnchanged() const {
     if (!isUnchanged()) {
-        throw Error::in(path, msg("it changed after it was opened. Wait until it is written, then compare again."));
+        throw Error::in(
+            path, msg("it changed after it was opened. Wait until it is completely written, then compare again."));
     }
 }
 
@@ -74,11 +75,10 @@ InputPointer openInput(const std::string& path, const Job& job) {
             input.bytes += input.stamps.emplace_back(stampOf(file)).size;
         }
         if (input.files.empty()) {
-            throw Error::in(
-                path, input.isPattern
-                          ? msg("no file matches this pattern. Check the folder and the name.")
-                          : msg("the folder is empty of prediction files (.npy, .npz, .bin, .json, .csv or .txt). "
-                                "Choose the folder that holds them."));
+            throw Error::in(path, input.isPattern
+                                      ? msg("no file matches this pattern. Check the folder and the name.")
+                                      : msg("the folder is empty or has no prediction files (.npy, .npz, .bin, .json, "
+                                            ".csv or .txt). Choose the folder that contains them."));
         }
     } else {
         input.files = {path};

@@ -15,7 +15,7 @@ std::string nameWithin(const std::string& group, const std::string& key) {
 
 /// For the keys of a file whose outputs are named "GROUP/KEY".
 KeyWishes wishesOf(const CompareRequest& request, const std::string& group, const TensorFile* onlyFile = nullptr) {
-    // With whether it is the whole name of an array, and so not the end of another's.
+    // The flag is true if the key is the full name of an array. It then does not match the end of another array's name.
     std::vector<std::pair<std::string, bool>> excluded;
     for (const auto& [key, rule] : request.outputs) {
         if (rule.excluded) {
@@ -79,7 +79,7 @@ private:
         }
         if (file.reference.empty() && !isStacked_) {
             return {.omitted = {{"", Omission::Unreadable,
-                                 Error::in(file.candidate, msg("the reference has no file for it."))}}};
+                                 Error::in(file.candidate, msg("the reference has no matching file."))}}};
         }
         if (file.reference.empty() || file.candidate.empty()) {
             return {};
@@ -130,7 +130,7 @@ private:
             for (const FilePair& file : std::exchange(unpaired_, {})) {
                 pair.unpaired.push_back(fileName(file.reference.empty() ? file.candidate : file.reference));
             }
-            // A stack that lacks some of the group's files is named after its own.
+            // A stack with only some of the group's files is named after its first and last file.
             const std::string own = stack.front().input + (stack.size() > 1 ? ".." + stack.back().input : "");
             const std::string base = stack.size() == pairedFiles_   ? group_
                                      : group_.ends_with("output_0") ? group_.substr(0, group_.rfind('/') + 1) + own
@@ -142,7 +142,7 @@ private:
     std::string group_;
     bool isStacked_;
     const PairingOptions& options_;
-    /// For whole names, where those of `options_` are for keys within the group.
+    /// The wishes for full output names. Those in `options_` are for keys within the group.
     const KeyWishes& ofNames_;
     OutputPairs& all_;
     std::vector<std::string> keys_;
@@ -212,7 +212,7 @@ OutputPairs pairSeveralFiles(const Input& reference, const Input& candidate, con
             std::vector<std::string> names;
             std::ranges::transform(pairs.paired, std::back_inserter(names), &PairedOutput::name);
             throw Error::in(candidate.path,
-                            msg("there is no array named {}. The keys are: {}. Give {} one of them.",
+                            msg("there is no array named {}. The keys are: {}. Use one of them with {}.",
                                 inQuotes(*request.key), listOf(names), "--key"),
                             Choice{"--key", names});
         } else if (request.key) {
@@ -264,10 +264,11 @@ OutputPairs pairInputs(const Input& reference, const Input& candidate, const Com
             }
             names.insert(names.end(), one.why == Omission::MissingFromReference ? 0 : 1, one.name);
         }
-        throw Error::in(candidate.path,
-                        msg("nothing is left to compare: each of the reference's outputs ({}) is excluded, is missing "
-                            "here, or only describes the run. Exclude fewer, or save the same keys in both runs.",
-                            listOf(names)));
+        throw Error::in(
+            candidate.path,
+            msg("nothing is left to compare: each of the reference's outputs ({}) is excluded, is missing from this "
+                "side, or only describes the run. Exclude fewer outputs, or save the same keys in both runs.",
+                listOf(names)));
     }
     return pairs;
 }

@@ -14,7 +14,7 @@ namespace {
 
 using NameList = std::vector<std::string>;
 
-/// The places of names, from which each is taken once.
+/// The indexes of a list of names. Each index can be taken once.
 class NamePlaces {
 public:
     explicit NamePlaces(std::size_t count) : next_(count, missingRow) { first_.reserve(count); }
@@ -36,8 +36,8 @@ private:
     std::vector<std::size_t> next_;
 };
 
-/// Matches what is left of `wanted` with what is left of `given`, each as its function spells it. An empty spelling
-/// matches nothing.
+/// Matches the remaining names of `wanted` and `given`, after each has gone through its spelling function. An empty
+/// spelling matches nothing.
 template <typename SpellWanted, typename SpellGiven>
 void matchRest(const NameList& wanted, const NameList& given, std::vector<std::size_t>& matches,
                const SpellWanted& spellWanted, const SpellGiven& spellGiven) {
@@ -75,9 +75,12 @@ Message describeUnmatched(const Unmatched& unmatched, bool areRows) {
     };
     const bool isUndecoded =
         std::ranges::any_of(lost, showsUndecodedBytes) || std::ranges::any_of(added, showsUndecodedBytes);
-    return joinMessages({lost.empty() ? Message() : msg("The candidate lacks {}: {}.", count(lost), listOf(lost, 5)),
-                         added.empty() ? Message() : msg("The candidate adds {}: {}.", count(added), listOf(added, 5)),
-                         isUndecoded ? encodingAdvice() : Message()});
+    return joinMessages(
+        {lost.empty() ? Message() : msg("The candidate is missing {}: {}.", count(lost), listOf(lost, 5)),
+         added.empty()
+             ? Message()
+             : msg("The candidate has {} that the reference does not have: {}.", count(added), listOf(added, 5)),
+         isUndecoded ? encodingAdvice() : Message()});
 }
 
 void matchAxis(Array& reference, Array& candidate, bool areRows, AlignedPair& pair) {
@@ -107,7 +110,8 @@ void matchAxis(Array& reference, Array& candidate, bool areRows, AlignedPair& pa
         unmatched.added.insert(unmatched.added.end(), isUsed[place] ? 0 : 1, (*given)[place]);
     }
     const bool hasSameLength = wanted->size() == given->size();
-    // Numbers that only count say nothing against the other side's names, and a lone column can only be itself.
+    // Plain counting numbers do not conflict with the other side's names, and a single column has only one possible
+    // match.
     if ((onlyCount(*wanted) && onlyCount(*given) && hasSameLength) ||
         (kept.empty() && (onlyCount(*wanted) || onlyCount(*given))) ||
         (!areRows && hasSameLength && wanted->size() == 1)) {
@@ -115,7 +119,8 @@ void matchAxis(Array& reference, Array& candidate, bool areRows, AlignedPair& pa
     }
     if (!unmatched.lost.empty() || !unmatched.added.empty()) {
         pair.gaps.push_back(joinMessages(
-            {kept.empty() ? msg("No name is on both sides, so the values are paired by position.") : Message(),
+            {kept.empty() ? msg("The two sides have no name in common, so the values are paired by position.")
+                          : Message(),
              describeUnmatched(unmatched, areRows)}));
     }
     (areRows ? pair.rows : pair.columns) = std::move(unmatched);
@@ -131,8 +136,8 @@ void matchAxis(Array& reference, Array& candidate, bool areRows, AlignedPair& pa
         array.stored = nullptr;
     };
     if (!std::ranges::is_sorted(sources)) {
-        candidate.notes.push_back(areRows ? msg("Its rows are in another order, and are matched by their names.")
-                                          : msg("Its columns are in another order, and are matched by their names."));
+        candidate.notes.push_back(areRows ? msg("The rows are in a different order, so they are matched by name.")
+                                          : msg("The columns are in a different order, so they are matched by name."));
     }
     select(candidate, sources);
     if (kept.size() < wanted->size()) {
@@ -142,7 +147,7 @@ void matchAxis(Array& reference, Array& candidate, bool areRows, AlignedPair& pa
     }
 }
 
-/// The distinct strings of an array, whose tensor then holds places among those.
+/// Returns the distinct strings of an array. `places` gets each element's index among them.
 NameList distinctTexts(const Array& array, std::vector<double>& places) {
     std::unordered_map<std::string_view, std::size_t> known;
     NameList distinct;

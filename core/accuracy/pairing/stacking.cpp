@@ -106,7 +106,7 @@ AlignedPair stackPairs(const std::vector<StackPiece>& pieces) {
         addRemarks(stacked, piece);
         count += pair.tensors.count();
     }
-    // A short file can look coarsely printed by chance, so the typical file speaks for the folder.
+    // A short file can seem to have few digits by chance, so the folder uses the printing error of its typical file.
     std::ranges::sort(printingErrors);
     stacked.printingError = printingErrors[printingErrors.size() / 2];
     const Shape shape = stackedShape(pieces, count);

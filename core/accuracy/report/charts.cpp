@@ -174,7 +174,7 @@ ChartData overLimitHistogram(const CompareResult& result, std::span<const Compar
         isApplied &= elementLimitOf(comparison).isApplied;
     }
     ChartData chart = histogramOf(result, comparisons, octaves, rangeAround(used, {0}, 24, 14));
-    chart.xTitle = msg("Error over limit");
+    chart.xTitle = msg("Error ÷ limit");
     chart.histogram->markers = {{isApplied ? msg("limit") : msg("the mode's limit, which the criteria replace"), 1}};
     return chart;
 }

@@ -13,7 +13,8 @@ constexpr std::size_t mostOverlaid = 8;
 /// that the charts of one output share them.
 ChartData errorHistogram(const CompareResult& result, std::span<const Comparison> comparisons);
 
-/// The same of each element's error over its limit, so that one line at 1 is the limit of all. It reads each pair.
+/// The histograms of each element's error divided by its limit, so that a line at 1 marks every limit. It reads each
+/// pair.
 ChartData overLimitHistogram(const CompareResult& result, std::span<const Comparison> comparisons, const Job& job = {});
 
 /// A chart for each series of a histogram, with the same bins.

@@ -19,7 +19,8 @@ struct CountedOutput {
     const CountedResult* source = nullptr;
     const Comparison* comparison = nullptr;
 
-    /// Tells it from the report's others: by comparison, candidate and output, as far as there are several.
+    /// A title that is unique in the report. It names the comparison, the candidate and the output, each only if there
+    /// are several.
     std::string title() const;
 };
 

@@ -33,7 +33,7 @@ FactList comparisonFacts(const CompareResult& result, std::span<const CountedOut
              {modes.size() == 1 ? msg("Mode") : msg("Modes"), joinMessages(modes, ", ")},
              {msg("Evidence"), isAllEmulated         ? msg("Emulated on CPU: no NPU produced these numbers.")
                                : result.isEmulated() ? msg("Some of the files are emulated on CPU, not from an NPU.")
-                                                     : msg("Files that do not show which device computed them.")}}};
+                                                     : msg("The files do not show which device computed them.")}}};
 }
 
 /// Why the worst few do not pass, and the warnings beside a pass.
@@ -51,7 +51,7 @@ Blocks openFindings(std::span<const CountedOutput> outputs) {
         lines.resize(mostListed);
         lines.push_back(msg("… and {} more.", count - mostListed));
     }
-    Blocks blocks(lines.empty() ? 0 : 1, Heading{msg("Still open"), 2});
+    Blocks blocks(lines.empty() ? 0 : 1, Heading{msg("Open problems"), 2});
     std::ranges::transform(lines, std::back_inserter(blocks), [](const Message& line) { return Paragraph{line}; });
     return blocks;
 }
@@ -144,25 +144,26 @@ Blocks settings(const std::vector<Comparison>& comparisons) {
 Blocks method(const CompareResult& result) {
     return {
         Heading{msg("Method")},
-        Paragraph{msg("With r the reference, c the candidate and d = c − r, values are widened to float64 before any "
-                      "arithmetic and are never broadcast. Metrics cover the pairs in which both values are finite; "
-                      "NaN and Inf are counted apart. An element's limit is tolerance × max(1, |r|, median |r|), and "
-                      "the worst error is the largest |d| on that scale.")},
-        Paragraph{msg("Further checks judge each row, column and channel on its own scale, and small values apart from "
-                      "a mask. A changed decision is a tie if the reference's margin is within the rounding noise. An "
-                      "output with criteria is judged by those in place of these checks.")},
-        FactList{
-            {{verdictWord(Verdict::Fail), msg("A limit or a criterion is broken, a decision changed that is no tie, or "
-                                              "a value is NaN or Inf where the other side is not the same.")},
-             {verdictWord(Verdict::Suspect),
-              msg("Nothing fails, but a check raises doubt, the reference has NaN, the two sides are "
-                  "identical where they should not be, or something was not compared.")},
-             {verdictWord(Verdict::Pass),
-              msg("Every output of the reference was compared or left out on purpose, and every check passes.")}}},
-        Paragraph{msg("The modes' tolerances are defaults, not guarantees: deeper models drift further. A diagnosis "
-                      "never changes a verdict. Histogram bins are powers of two. Above a million elements, figures "
-                      "marked ≈ come from a histogram and are within 1\u00A0%. The msaccucmp rows follow that tool's "
-                      "definitions and play no part in the verdict.")},
+        Paragraph{msg("Here r is the reference, c is the candidate and d = c − r. Values are converted to float64 "
+                      "before any arithmetic and are never broadcast. Metrics cover the pairs in which both values are "
+                      "finite; NaN and Inf are counted separately. An element's limit is tolerance × max(1, |r|, "
+                      "median |r|). The worst error is the largest |d| / max(1, |r|, median |r|).")},
+        Paragraph{
+            msg("Further checks judge each row, column and channel on its own scale. They also judge small values "
+                "separately from far larger ones, such as a mask. A changed decision is a tie if the reference's "
+                "margin is within the rounding noise. If an output has criteria, the criteria replace these checks.")},
+        FactList{{{verdictWord(Verdict::Fail),
+                   msg("A limit is exceeded, a criterion is not met, a decision changed and is not a tie, or a value "
+                       "is NaN or Inf and does not match the other side.")},
+                  {verdictWord(Verdict::Suspect),
+                   msg("Nothing fails, but a check is doubtful, the reference has NaN, the two sides are identical "
+                       "although they should differ, or something was not compared.")},
+                  {verdictWord(Verdict::Pass),
+                   msg("Every output of the reference was compared or left out on purpose, and every check passes.")}}},
+        Paragraph{msg("The tolerances of the modes are defaults, not guarantees: deeper models have larger rounding "
+                      "errors. A diagnosis never changes a verdict. Histogram bins are powers of two. For more than a "
+                      "million elements, figures marked ≈ are estimated from a histogram and are accurate to 1 %. The "
+                      "msaccucmp rows follow that tool's definitions and do not affect the verdict.")},
         Code{msg("To repeat this comparison"), commandLine(result.request)}};
 }
 
@@ -230,7 +231,7 @@ Document compareReport(const CompareResult& given, const Job& job) {
     rest.emplace_back(Heading{msg("All results")});
     std::get<Heading>(rest.front()).endsFirstPage = true;
     if (terms.size() > mostTermsOnFirstPage) {
-        rest.emplace_back(Callout{Tone::Warning, msg("The user's own terms"), describeOwnTerms(terms, mostTerms)});
+        rest.emplace_back(Callout{Tone::Warning, msg("Custom settings"), describeOwnTerms(terms, mostTerms)});
     }
     append(rest, summaryTables(result));
     const auto isNotDrawn = [&](const Comparison& one) {
@@ -247,7 +248,7 @@ Blocks comparisonOfRun(const Message& title, const CompareResult& given, const J
         if (auto* heading = std::get_if<Heading>(&block)) {
             heading->endsFirstPage = false;
         } else if (auto* list = std::get_if<FactList>(&block)) {
-            // The run's own summary says where it ran.
+            // Remove this fact, since the run's own summary says where it ran.
             std::erase_if(list->facts, [](const Fact& fact) { return fact.name == msg("Evidence"); });
         }
     }
@@ -264,7 +265,7 @@ Blocks outputOfRun(const CompareResult& given, const std::string& output, const 
     append(blocks, worstSampleSections(outputs, job));
     append(blocks, detailsPart(
                        result, outputs, [](const Comparison& /*unused*/) { return false; }, job));
-    // The run is stamped as a whole, whatever its files say.
+    // The report of the run has one stamp for all of its parts, so these blocks need none.
     return needingNoStamp(std::move(blocks), false);
 }
 

@@ -50,9 +50,9 @@ Table elementsTable(const Comparison& comparison, std::span<const Element> eleme
              valueCell(element.candidate),
              {.value = comparison.aligned().words ? std::nullopt : std::optional(element.diff()), .tone = tone},
              Cell::number(limits.isApplied ? std::optional(limit) : std::nullopt, NumberStyle::General,
-                          msg("The criteria set no limit for one element")),
+                          msg("The criteria set no limit for single elements")),
              hasShare ? Cell{.value = std::abs(element.diff()) / limit, .tone = tone}
-                      : Cell{.tone = Tone::Muted, .hint = msg("No finite difference, or no limit")}});
+                      : Cell{.tone = Tone::Muted, .hint = msg("The difference is not finite, or there is no limit")}});
     }
     return table;
 }
@@ -86,7 +86,7 @@ Table changesTable(const Comparison& comparison, std::size_t most) {
     Table table{{{msg("Change"), Align::Left}}};
     if (hasMargins) {
         table.columns.push_back({msg("Reference's margin"), Align::Right,
-                                 msg("How far the reference was from deciding as the candidate does")});
+                                 msg("How close the reference was to making the candidate's decision")});
         table.columns.push_back(
             {msg("Tie"), Align::Left, msg("The margin is within the rounding noise, so the change does not count")});
     }
@@ -119,10 +119,10 @@ Table checksTable(const Comparison& comparison) {
 Table unmatchedTable(const Comparison& comparison, std::size_t most) {
     const AlignedPair& pair = comparison.aligned();
     Table table{{{msg("In the candidate"), Align::Left}, {msg("Name"), Align::Left}}};
-    for (const auto& [what, names] : {std::pair(msg("Lost row"), &pair.rows.lost),
-                                      {msg("Added row"), &pair.rows.added},
-                                      {msg("Lost column"), &pair.columns.lost},
-                                      {msg("Added column"), &pair.columns.added}}) {
+    for (const auto& [what, names] : {std::pair(msg("Missing row"), &pair.rows.lost),
+                                      {msg("Extra row"), &pair.rows.added},
+                                      {msg("Missing column"), &pair.columns.lost},
+                                      {msg("Extra column"), &pair.columns.added}}) {
         for (const std::string& name : std::span(*names).first(std::min(most, names->size()))) {
             table.rows.push_back({Cell::of(what), Cell::verbatim(name)});
         }

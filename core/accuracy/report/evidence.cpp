@@ -115,7 +115,7 @@ Blocks figuresAtAGlance(std::span<const CountedOutput> outputs) {
     return blocks;
 }
 
-/// Those of the order of the top 5 where no decision changed, as in `changesTable`.
+/// The number of rows in `changesTable`: changed decisions or, if there are none, changes in the top 5.
 std::size_t listedChangesOf(const Judgement& judgement) {
     const std::size_t changed = judgement.decisions ? judgement.decisions->changed : 0;
     return changed == 0 && judgement.ranking ? judgement.ranking->changed : changed;
@@ -135,7 +135,7 @@ Blocks decisionsAtAGlance(std::span<const CountedOutput> outputs) {
         changing.insert(changing.end(), listedChangesOf(judgement) > 0 ? 1 : 0, output);
     }
     if (all.total == 0) {
-        return {Paragraph{msg("These outputs hold no decisions, such as classes or labels."), Tone::Muted}};
+        return {Paragraph{msg("These outputs contain no decisions, such as classes or labels."), Tone::Muted}};
     }
     const Message counts =
         joinMessages({msg("Decisions: {}.", describeDecisions(all)),

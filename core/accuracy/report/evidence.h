@@ -3,13 +3,15 @@
 #include "core/accuracy/report/counted_outputs.h"
 #include "core/report/document.h"
 
-// What the full report and that of a comparison both show of predictions. Each takes `worstCountedFirst`.
+// The sections on predictions that the full report and a comparison's report share. Each function takes the result of
+// `worstCountedFirst`.
 namespace npuwb {
 
 /// For a first page, so it has a bounded length: the limits and their figures, the changed decisions, the histogram.
 Blocks accuracyAtAGlance(std::span<const CountedOutput> outputs);
 
-/// Those that its histogram has: the worst output with numbers in each of its modes, or else the worst few outputs.
+/// The outputs in the first page's histogram: the worst numeric output in each of its modes, or else the worst few
+/// outputs.
 std::vector<CountedOutput> outputsInFirstHistogram(std::span<const CountedOutput> outputs);
 
 /// "256 samples", or the fewest and the most where the outputs differ.

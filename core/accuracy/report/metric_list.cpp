@@ -26,7 +26,7 @@ Cell approximately(Cell cell, bool isApproximate) {
 std::vector<NamedMetric> listDecisions(const Comparison& comparison) {
     const Survey& survey = comparison.survey();
     const std::optional<DecisionCounts>& decisions = comparison.judgement.decisions;
-    const Message otherKind = msg("This kind of output has no such figure");
+    const Message otherKind = msg("This metric does not apply to this kind of output");
     return {
         {msg("Changed decisions"), changedCell(decisions)},
         {msg("Ties"), decisions ? Cell::count(decisions->ties) : changedCell(decisions)},
@@ -87,7 +87,7 @@ Cell overLimitCell(const Comparison& comparison, std::size_t count) {
     const ElementLimit limit = elementLimitOf(comparison);
     return limit.isApplied && !limit.isAbsolute
                ? Cell::count(count, Tone::Bad)
-               : Cell::number(std::nullopt, NumberStyle::General, msg("Criteria take the place of the mode's limit"));
+               : Cell::number(std::nullopt, NumberStyle::General, msg("Criteria replace the mode's limit"));
 }
 
 Cell figureCell(const OutputCheck& one) {
@@ -97,12 +97,12 @@ Cell figureCell(const OutputCheck& one) {
 
 Cell topOneCell(const Comparison& comparison) {
     return Cell::number(comparison.survey().decisions.topOneShare(), NumberStyle::Percent,
-                        msg("This output holds no class scores"));
+                        msg("This output contains no class scores"));
 }
 
 Cell changedCell(const std::optional<DecisionCounts>& decisions) {
     if (!decisions) {
-        return Cell::number(std::nullopt, NumberStyle::General, msg("This output holds no class scores"));
+        return Cell::number(std::nullopt, NumberStyle::General, msg("This output contains no class scores"));
     }
     Cell cell = Cell::count(decisions->changed, Tone::Bad);
     cell.hint = describeDecisions(*decisions);

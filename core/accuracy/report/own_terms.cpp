@@ -41,7 +41,7 @@ std::optional<CompareResult> compareAsUsual(const CompareResult& result, bool ta
     return std::nullopt;
 }
 
-/// The worst of those that the name covers, since an excluded name may stand for a group.
+/// The worst comparison that the name covers, since an excluded name may mean a whole group.
 const Comparison* usualTwinOf(const std::optional<CompareResult>& usual, std::size_t candidate,
                               const std::string& output) {
     if (!usual) {
@@ -92,9 +92,9 @@ Message describeTermsOf(const Comparison& one, const Comparison* usual) {
              : Message(),
          one.criteria.empty() ? Message() : msg("criteria replace the usual checks ({})", describeCriteria(one)),
          !one.nature().isSetByUser ? Message()
-         : isOtherKind ? msg("the kind is set to {}, in place of {}", kind, outputKindId(usual->nature().kind))
+         : isOtherKind ? msg("the kind is set to {} instead of {}", kind, outputKindId(usual->nature().kind))
                        : msg("the kind is set to {}", kind),
-         hasOwnThreshold(one) ? msg("the threshold is set to {}, in place of {}", setting(one.nature().threshold),
+         hasOwnThreshold(one) ? msg("the threshold is set to {} instead of {}", setting(one.nature().threshold),
                                     setting(OutputNature().threshold))
                               : Message()},
         "; ");
@@ -156,7 +156,7 @@ std::vector<Message> describeOwnTerms(const std::vector<OwnTerm>& terms, std::si
     std::vector<Message> lines;
     std::ranges::transform(std::span(terms).first(shown), std::back_inserter(lines), &OwnTerm::text);
     if (const std::span rest = std::span(terms).subspan(shown); !rest.empty()) {
-        lines.push_back(msg("More results on the user's own terms: {}. Of those, {} would pass the usual checks.",
+        lines.push_back(msg("More results with custom settings: {}. Of those, {} would pass the usual checks.",
                             rest.size(), std::ranges::count(rest, Verdict::Pass, &OwnTerm::usualVerdict)));
     }
     return lines;
@@ -165,7 +165,7 @@ std::vector<Message> describeOwnTerms(const std::vector<OwnTerm>& terms, std::si
 Callout onOwnTerms(Callout verdict) {
     if (verdict.tone != Tone::Bad) {
         verdict.tone = Tone::Warning;
-        verdict.title = msg("On the user's own terms · {}", verdict.title);
+        verdict.title = msg("With custom settings · {}", verdict.title);
     }
     return verdict;
 }
@@ -189,7 +189,7 @@ void addOwnTerms(Blocks& blocks, const CompareResult& result, const Job& job) {
 Cell verdictCellOnTerms(Verdict verdict, bool isOnOwnTerms) {
     Cell cell = Cell::status(verdict);
     if (verdict == Verdict::Pass && isOnOwnTerms) {
-        cell.text = msg("pass, own terms");
+        cell.text = msg("pass, custom settings");
         cell.tone = Tone::Warning;
     }
     return cell;

@@ -11,7 +11,7 @@ using Field = SummaryField;
 
 Cell causeCell(const Comparison& comparison) {
     if (comparison.isDoubtful && comparison.verdict() == Verdict::Suspect) {
-        return Cell::of(msg("Its run had missing or earlier files"));
+        return Cell::of(msg("Its run had missing files or an old result"));
     }
     if (!comparison.diagnoses.empty() && comparison.diagnoses.front().tone != Tone::Info) {
         return Cell::of(comparison.diagnoses.front().title);
@@ -24,7 +24,7 @@ Cell causeCell(const Comparison& comparison) {
     }
     if (comparison.verdict() != Verdict::Pass) {
         const bool missesCriteria = !comparison.criteria.empty() && comparison.verdict() == Verdict::Fail;
-        return {.text = missesCriteria ? msg("A criterion is not met") : msg("Not all could be compared"),
+        return {.text = missesCriteria ? msg("A criterion is not met") : msg("Some data could not be compared"),
                 .hint = comparison.reason};
     }
     if (!comparison.criteria.empty()) {
@@ -44,7 +44,7 @@ Cell accuracyCell(const std::optional<Classification>& classes, Field field) {
     }
     Cell cell = Cell::number(field == Field::Accuracy ? classes->candidateAccuracy() : classes->referenceAccuracy(),
                              NumberStyle::Percent);
-    cell.hint = msg("Correct rows of {}: {} for the reference, {} for the candidate", classes->rows,
+    cell.hint = msg("Of {} rows, {} are correct in the reference and {} in the candidate", classes->rows,
                     classes->referenceCorrect, classes->candidateCorrect);
     return cell;
 }
@@ -53,9 +53,9 @@ Cell rankingCell(const std::optional<DecisionCounts>& ranking) {
     if (!ranking) {
         return changedCell(ranking);
     }
-    return {.text = ranking->changed + ranking->ties == 0 ? msg("held")
+    return {.text = ranking->changed + ranking->ties == 0 ? msg("same")
                     : ranking->changed == 0
-                        ? plural(ranking->ties, "held, {} tie", "held, {} ties", formatCount(ranking->ties))
+                        ? plural(ranking->ties, "same, {} tie", "same, {} ties", formatCount(ranking->ties))
                         : msg("{} of {} changed", formatCount(ranking->changed), formatCount(ranking->total)),
             .value = static_cast<double>(ranking->changed),
             .tone = ranking->changed == 0 ? Tone::Plain : Tone::Warning,
@@ -120,7 +120,8 @@ Cell gapCell(const NotCompared& gap, Field field) {
     case Field::Output: return Cell::verbatim(gap.output);
     case Field::Verdict: return Cell::status(Verdict::Suspect);
     case Field::Cause:
-        return Cell::of(gap.problem.empty() ? msg("The candidate lacks the output {}.", gap.output) : gap.problem);
+        return Cell::of(gap.problem.empty() ? msg("The candidate does not have the output {}.", gap.output)
+                                            : gap.problem);
     default: return {};
     }
 }
@@ -132,7 +133,8 @@ Column summaryColumn(SummaryField field) {
     case Field::Candidate: return {msg("Candidate"), Align::Left};
     case Field::Output: return {msg("Output"), Align::Left};
     case Field::Kind:
-        return {msg("Kind"), Align::Left, msg("What the output holds, which sets how decisions are read from it")};
+        return {msg("Kind"), Align::Left,
+                msg("What the output contains; this determines how decisions are read from it")};
     case Field::Mode: return {msg("Mode"), Align::Left, msg("The precision mode of the run, which sets the tolerance")};
     case Field::Verdict: return {msg("Verdict"), Align::Left};
     case Field::RunTime: return {msg("Run time (s)")};
@@ -140,7 +142,7 @@ Column summaryColumn(SummaryField field) {
     case Field::ScaledError:
     case Field::WorstError:
         return {msg("Worst error"), Align::Right,
-                msg("The largest |d| / max(1, |r|, median |r|), which is what the tolerance limits")};
+                msg("The largest |d| / max(1, |r|, median |r|). The tolerance applies to this value")};
     case Field::Cause: return {msg("Finding"), Align::Left};
     case Field::MaxDiff: return {msg("Max diff"), Align::Right, msg("The largest |candidate − reference|")};
     case Field::MeanDiff: return {msg("Mean diff"), Align::Right, msg("The mean of |candidate − reference|")};
@@ -148,11 +150,11 @@ Column summaryColumn(SummaryField field) {
     case Field::RelativeL2: return {msg("Relative L2")};
     case Field::OverLimit: return {msg("Over limit"), Align::Right, msg("Finite elements at or over their limit")};
     case Field::NonFinite:
-        return {msg("NaN/Inf"), Align::Right, msg("Places with NaN or Inf where the other side is not the same")};
+        return {msg("NaN/Inf"), Align::Right, msg("Elements that are NaN or Inf and do not match the other side")};
     case Field::Exact: return {msg("Exact"), Align::Right, msg("Elements that are equal")};
     case Field::TopOne:
         return {msg("Top-1"), Align::Right, msg("The share of rows in which both sides choose the same class")};
-    case Field::Changed: return {msg("Changed"), Align::Right, msg("Decisions that changed, without ties")};
+    case Field::Changed: return {msg("Changed"), Align::Right, msg("Decisions that changed, not counting ties")};
     case Field::Ranking:
         return {msg("Ranking"), Align::Left,
                 msg("Whether the five largest scores of each row kept their order, apart from ties")};

@@ -17,7 +17,7 @@ enum class SummaryField {
     RunTime,
     Tolerance,
     WorstError,
-    /// The same, but only where it is not the max diff.
+    /// The worst error, shown only if it differs from the max diff.
     ScaledError,
     Cause,
     MaxDiff,
@@ -47,7 +47,7 @@ Table summaryRows(std::span<const Comparison> comparisons, const std::vector<Sum
 /// A row for each comparison, and a column for each applicable field.
 Table summaryTable(const CompareResult& result, const std::vector<SummaryField>& fields);
 
-/// In their own order. Of more than `most`, the worst.
+/// At most `most` comparisons, in their original order. The worst ones are kept.
 std::vector<Comparison> worstComparisons(const CompareResult& result, std::size_t most);
 
 /// For a terminal or a report: the `summaryTable` of the worst few dozen, and a line on the rest.
@@ -65,7 +65,7 @@ Table exportTable(const CompareResult& result);
 /// Here and in `changesTable`, the value of a row's first cell is its element.
 Table elementsTable(const Comparison& comparison, std::span<const Element> elements);
 
-/// NaN and Inf mismatches first, but never to the exclusion of the finite ones.
+/// NaN and Inf mismatches come first, but they always leave room for some finite errors.
 std::vector<Element> worstElements(const Comparison& comparison, std::size_t most);
 
 /// These need the comparison's details.

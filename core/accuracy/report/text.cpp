@@ -54,12 +54,15 @@ Message tally(const CompareResult& result) {
 
 Message describeSkipped(Omission why, const Message& outputs) {
     switch (why) {
-    case Omission::MissingFromCandidate: return msg("Not compared, since the candidate lacks them: {}.", outputs);
-    case Omission::MissingFromReference: return msg("Not compared, since the reference lacks them: {}.", outputs);
+    case Omission::MissingFromCandidate:
+        return msg("Not compared, because the candidate does not have them: {}.", outputs);
+    case Omission::MissingFromReference:
+        return msg("Not compared, because the reference does not have them: {}.", outputs);
     case Omission::Unreadable:
-        return msg("Not compared, since they cannot be read or paired: {}. --exclude leaves one out.", outputs);
+        return msg("Not compared, because they cannot be read or paired: {}. Use --exclude to leave an output out.",
+                   outputs);
     case Omission::NoResult:
-        return msg("Not judged, since they are lone numbers, or describe the run or its inputs: {}.", outputs);
+        return msg("Not judged, because they are single numbers, or only describe the run or its inputs: {}.", outputs);
     case Omission::Excluded: return msg("Excluded by the user: {}.", outputs);
     default: return msg("Not chosen: {}.", outputs);
     }
@@ -212,14 +215,14 @@ Blocks remarks(const Comparison& comparison) {
 Message nextStep(const CompareResult& result) {
     const Comparison& worst = *std::ranges::max_element(result.comparisons, {}, &Comparison::verdict);
     if (result.verdict() == Verdict::Pass) {
-        return msg("Export the PDF and send it on.");
+        return msg("Export the PDF and share it.");
     }
     if (worst.isUnproven && worst.verdict() == Verdict::Suspect) {
-        return msg("Find out why the run did not reach the NPU.");
+        return msg("Find out why the run did not use the NPU.");
     }
     if (worst.diagnoses.empty() || worst.diagnoses.front().tone != Tone::Bad) {
         return worst.verdict() == Verdict::Fail ? msg("{}: {}", result.titleOf(worst), worst.reason)
-                                                : msg("Look into what was not compared.");
+                                                : msg("Check what was not compared.");
     }
     return msg("{}: {}", result.titleOf(worst), worst.diagnoses.front().advice);
 }
@@ -259,7 +262,7 @@ FactList circumstances(const Comparison& comparison) {
                                                     comparison.toleranceSource())});
     }
     if (!comparison.mustBeEqual()) {
-        list.facts.push_back({msg("Strictest tier passed"), describeTier(comparison.strictestPassingTier())});
+        list.facts.push_back({msg("Strictest tolerance met"), describeTier(comparison.strictestPassingTier())});
     }
     if (!comparison.aligned().notes.empty()) {
         list.facts.push_back({msg("Notes"), joinMessages(comparison.aligned().notes)});
@@ -269,7 +272,8 @@ FactList circumstances(const Comparison& comparison) {
 
 Blocks modeSettings(const PrecisionMode& mode) {
     const Message caution =
-        mode.hf32 ? msg("The adapter rejects \"{}\" as an option value, so use these settings.", mode.name) : Message();
+        mode.hf32 ? msg("The adapter does not support \"{}\" as an option value, so use these settings.", mode.name)
+                  : Message();
     return {Paragraph{joinMessages({mode.summary, caution})}, Code{msg("TensorFlow 2 (npu_device)"), tf2Settings(mode)},
             Code{msg("TensorFlow 1 (npu_bridge)"), tf1Settings(mode)}};
 }

@@ -15,7 +15,7 @@ Message emulationStamp(const CompareResult& result);
 /// The verdict's reason, the diagnoses with what to try, and the warnings.
 Blocks findings(const Comparison& comparison);
 
-/// The diagnoses that are only worth knowing.
+/// The diagnoses that are for information only.
 Blocks remarks(const Comparison& comparison);
 
 /// The decisions that changed, and the names that only one side has.

@@ -36,7 +36,7 @@ VerdictMatrix verdictMatrix(const CompareResult& result) {
             Cell& cell = matrix.table.rows[row][columnOfCandidate.at(gap.candidate)];
             cell = Cell::status(Verdict::Suspect);
             cell.text = isMissing ? msg("missing") : msg("not read");
-            cell.hint = isMissing ? msg("The candidate lacks the output {}.", gap.output) : gap.problem;
+            cell.hint = isMissing ? msg("The candidate does not have the output {}.", gap.output) : gap.problem;
         }
     }
     return matrix;

@@ -32,7 +32,7 @@ MapLayout layoutOfSamples(const Comparison& comparison) {
             [samples](std::size_t element) { return samples->placeOf(element); }};
 }
 
-/// By sample and channel. The image's own axes stand in for those of them that it lacks.
+/// Lays the map out by sample and channel. If the output has no such axis, an axis of the image is used instead.
 MapLayout layoutOfImages(const Comparison& comparison, const ImageAxes& image) {
     const Shape& shape = comparison.tensors().shape();
     const bool hasSamples = image.height > 0 && image.channel != 0 && shape.front() > 1;
@@ -95,7 +95,7 @@ ErrorMap mapErrors(const Comparison& comparison, const Job& job) {
                 .rows = std::min(layout.rows.extent, mostMapRows),
                 .xExtent = layout.columns.extent,
                 .yExtent = layout.rows.extent,
-                .valueTitle = limit.isApplied ? msg("Error over limit") : msg("Error over the mode's limit"),
+                .valueTitle = limit.isApplied ? msg("Error ÷ limit") : msg("Error ÷ the mode's limit"),
                 .isOverLimit = true};
     const auto addBlock = [&](WorstByCell& part, const PairBlock& block) {
         part.resize(map.rows * map.columns);

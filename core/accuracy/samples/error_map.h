@@ -6,9 +6,9 @@
 namespace npuwb {
 
 struct ErrorMap {
-    /// Error over limit, by sample and class. A cell that stands for several elements shows the worst.
+    /// Error divided by limit, by sample and class. A cell that covers several elements shows the worst.
     ChartData chart;
-    /// That element, for each cell.
+    /// The worst element of each cell.
     std::vector<std::size_t> worstElements;
 };
 

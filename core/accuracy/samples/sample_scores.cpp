@@ -152,7 +152,7 @@ private:
 
     bool isRanked() const { return comparison_.nature().hasRanking() || samples_.areItems(); }
 
-    /// A candidate that lost other rows or columns has these values at other places.
+    /// If a candidate is missing different rows or columns, the same index means a different value there.
     bool linesUp(const Comparison& other) const {
         return other.tensors().shape() == comparison_.tensors().shape() &&
                other.aligned().keptRows == comparison_.aligned().keptRows &&

@@ -18,7 +18,7 @@ public:
     explicit Samples(const Comparison& comparison);
 
     std::size_t count() const { return count_; }
-    /// That of the widest.
+    /// The width of the widest sample.
     std::size_t width() const { return width_; }
     std::size_t widthOf(std::size_t sample) const { return items_.empty() ? width_ : items_[sample].size(); }
     /// The samples are the items of a long table, so a column means something else in each.
@@ -35,7 +35,7 @@ private:
     void groupByItem();
 
     std::shared_ptr<const AlignedPair> pair_;
-    /// The columns run along the axes from the first to before the end.
+    /// The columns are formed by the axes from this one up to, but not including, the end axis.
     std::size_t firstAxis_ = 0;
     std::size_t endAxis_ = 0;
     std::size_t width_ = 1;

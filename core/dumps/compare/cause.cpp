@@ -11,7 +11,7 @@ struct Inflow {
     double error = 0;
     bool overflows = false;
     bool hasNan = false;
-    /// An operator upstream meets a rule for a cause.
+    /// An upstream operator already qualifies as a cause.
     bool isAfterCause = false;
     bool crossesGap = false;
     /// It comes from an input of the graph or a weight that was not compared.
@@ -52,7 +52,7 @@ double roundingErrorOf(const ComparedOperator& op) {
     return isCoarse ? 0x1p-8 : 0x1p-11;
 }
 
-/// A variable may be set to an Inf that the reference confirms in the value that is assigned.
+/// A variable may be assigned Inf. That is expected if the reference has the same Inf in the assigned value.
 void expectConfirmedSigns(ComparedOperator& op) {
     const auto confirmed = std::ranges::find_if(op.tensors, [](const ComparedTensor& tensor) {
         return tensor.metrics && tensor.signs && tensor.signs->any() && !hasUnexplainedOverflow(tensor);
@@ -68,7 +68,7 @@ bool isOutputWithNan(const ComparedTensor& tensor) {
     return tensor.isOutput && tensor.signs && tensor.signs->nonFinite.nan > 0;
 }
 
-/// For each operator, whether the nearest compared tensors after it are off, or NaN comes of it before any.
+/// For each operator: whether the nearest compared tensors after it differ, or NaN appears before any compared tensor.
 std::vector<bool> harmedAfter(const DumpResult& result, const std::vector<PlannedOperator>& plan) {
     std::vector<bool> harmed(result.operators.size());
     bool nextIsOff = false;
@@ -145,7 +145,8 @@ private:
         return plan_[index].inputCount() > 0 ? all : unknown;
     }
 
-    /// A conversion of an input or a weight shows how that differs, unless its values are too large or too small.
+    /// If a conversion of an input or a weight differs, the input itself is to blame, unless the values overflow or
+    /// underflow in float16.
     bool convertsBadInput(std::size_t index, const ComparedTensor& tensor, const Inflow& inflow) const {
         constexpr double smallestNormalFloat16 = 0x1p-14;
         const ComparedOperator& op = result_.operators[index];
@@ -156,7 +157,8 @@ private:
 
     bool isBadInput(std::size_t index, const ComparedTensor& tensor) const {
         if (!tensor.isGraphInput) {
-            // Two dumps pair their inputs without a graph. One that no earlier output explains came from outside.
+            // Two dumps can pair their inputs without a graph. A bad input that no earlier output explains came from
+            // outside the graph.
             return !tensor.isOutput && !plan_[index].feeds && !earlier_.overflows && !earlier_.crossesGap &&
                    tensor.error.value_or(0) >= std::max(dumpErrorLimit, dumpGrowthLimit * earlier_.error);
         }
@@ -171,7 +173,7 @@ private:
         if (!(tensor.isOutput || tensor.isUpdated) || tensor.isGraphInput || !hasUnexplainedOverflow(tensor)) {
             return false;
         }
-        // A tensor without a reference counts only if harm follows.
+        // A tensor without a reference counts only if later tensors are wrong.
         if (result_.hasReference() && !tensor.metrics && !tensor.isUpdated && !harmed_[index]) {
             return false;
         }
@@ -188,7 +190,7 @@ private:
             if (isBadInput(index, tensor) || convertsBadInput(index, tensor, inflow)) {
                 met.emplace(CauseKind::Input, i);
             } else if (beginsOverflow(index, tensor, inflow)) {
-                // An output says more than the variable that it was written to.
+                // Prefer to show an output, rather than the variable that it was written to.
                 std::optional<std::size_t>& shown = met[CauseKind::Overflow];
                 shown = shown && op.tensors[*shown].isOutput ? *shown : i;
             } else if (tensor.growth.value_or(0) >= dumpGrowthLimit && tensor.error.value_or(0) >= dumpErrorLimit &&
@@ -204,7 +206,7 @@ private:
         for (const auto& [kind, tensor] : met) {
             first_.emplace(kind, DumpCause{.kind = kind, .name = op.name, .op = index, .tensor = tensor});
         }
-        // Values that are already far off overflow again and again.
+        // Values that are already far wrong overflow repeatedly, so a later overflow is not a separate cause.
         const bool onlyOverflowsAgain = met.size() == 1 && met.contains(CauseKind::Overflow) && inflow.isAfterCause &&
                                         (inflow.error >= dumpErrorLimit || !result_.hasReference());
         return met.empty() || onlyOverflowsAgain ? std::nullopt : std::optional(met.begin()->second.value_or(0));
@@ -242,7 +244,7 @@ private:
             if (!op.skip) {
                 const bool hasOutput = !op.tensors.empty() && op.tensors.back().isOutput;
                 op.skip = hasOutput ? op.tensors[op.mainTensor].skip
-                                    : Skip{SkipReason::NoData, msg("The file holds no output of the operator.")};
+                                    : Skip{SkipReason::NoData, msg("The file contains no output of the operator.")};
             }
             return OperatorRole::NotCompared;
         }
@@ -283,7 +285,7 @@ private:
     std::vector<bool> harmed_;
     /// By operator and tensor.
     std::vector<std::vector<Inflow>> outflows_;
-    /// All outputs so far, which stand in for an operator's inputs where there is no graph.
+    /// All outputs so far. Without a graph, they are used in place of an operator's inputs.
     Inflow earlier_;
     /// The kinds are declared in their order of precedence.
     std::map<CauseKind, DumpCause> first_;

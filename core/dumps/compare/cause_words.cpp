@@ -9,14 +9,16 @@ namespace {
 /// Empty where the error is that of the whole tensor.
 Message basisEvidence(const ComparedTensor& tensor) {
     switch (tensor.basis) {
-    case ErrorBasis::SmallValues: return msg("That is the error of its values beside far larger ones, such as a mask.");
-    case ErrorBasis::Slice: return msg("That is the error of its worst row, column or channel.");
-    case ErrorBasis::Update: return msg("That is the error of the step by which it changes the variable.");
+    case ErrorBasis::SmallValues:
+        return msg("This error is measured only on the small values, without the far larger ones such as a mask.");
+    case ErrorBasis::Slice: return msg("This error is measured on the worst row, column or channel.");
+    case ErrorBasis::Update:
+        return msg("This error is measured on the update that the operator makes to the variable.");
     case ErrorBasis::WholeNumbers:
-        return msg("Whole numbers must be equal except at ties, so a difference counts as 1.");
+        return msg("Whole numbers must be equal except at ties, so any difference counts as an error of 1.");
     case ErrorBasis::Infinities:
-        return msg("Its Inf values differ from the reference's in place or sign, which counts as 1.");
-    case ErrorBasis::WithoutTies: return msg("Ties are left out of that error.");
+        return msg("The Inf values differ from the reference's in position or sign, which counts as an error of 1.");
+    case ErrorBasis::WithoutTies: return msg("This error does not include ties.");
     default: return {};
     }
 }
@@ -27,7 +29,7 @@ Message inputEvidence(const ComparedOperator& op, const ComparedTensor& tensor) 
                             : source.empty() ? msg("Input {} of {}", tensor.index, op.name)
                                              : msg("Input {} of {} ({})", tensor.index, op.name, source);
     if (tensor.signs && tensor.signs->any() && tensor.error.value_or(0) < dumpErrorLimit) {
-        return msg("{} already holds {} before any operator works on it.", subject, describeSigns(*tensor.signs));
+        return msg("{} already contains {} before any operator uses it.", subject, describeSigns(*tensor.signs));
     }
     return msg("{} already differs, with a relative error of {}, so the two runs are not comparable.", subject,
                tensor.error.value_or(0));
@@ -39,10 +41,11 @@ Message overflowEvidence(const DumpResult& result, const DumpCause& cause, const
         const Message signs = describeSigns(*tensor->signs);
         sentences.push_back(
             tensor->isUpdated
-                ? msg("{} is the first to write {} to a variable, its input {}.", cause.name, signs, tensor->index)
-            : tensor->metrics ? msg("Output {} of {} is the first to hold {} that the reference does not.",
+                ? msg("{} is the first operator that writes {} to a variable. The variable is its input {}.",
+                      cause.name, signs, tensor->index)
+            : tensor->metrics ? msg("Output {} of {} is the first to contain {} where the reference does not.",
                                     tensor->index, cause.name, signs)
-                              : msg("Output {} of {} is the first to hold {}.", tensor->index, cause.name, signs));
+                              : msg("Output {} of {} is the first to contain {}.", tensor->index, cause.name, signs));
     }
     const auto record = std::ranges::find(result.overflowRecords, cause.op, &RecordedOverflow::op);
     if (record != result.overflowRecords.end()) {
@@ -76,17 +79,18 @@ std::optional<Message> overflowDoubt(const DumpResult& result, const ComparedOpe
     if (hasUnexplainedOverflow(tensor) && (tensor.isOutput || hasNan)) {
         const Message signs = describeSigns(*tensor.signs);
         return result.hasReference() && !tensor.metrics
-                   ? msg("{} holds {}, but has no reference to say whether it should.", op.name, signs)
-                   : msg("{} holds {}, which it was handed from outside the dumped operators. Dump those that feed it.",
+                   ? msg("{} contains {}, but there is no reference to show whether this is correct.", op.name, signs)
+                   : msg("{} contains {}, which came from an operator that was not dumped. Dump the operators that "
+                         "feed it.",
                          op.name, signs);
     }
     if (hasNan) {
-        return msg("{} holds NaN on both sides, so it cannot be judged. Correct the model on the CPU first.", op.name);
+        return msg("{} contains NaN on both sides, so it cannot be judged. Fix the model on the CPU first.", op.name);
     }
     // The relative error leaves these pairs out. A chip that saturates has ±65504 for the reference's Inf.
     if (tensor.metrics && (tensor.metrics->reference.nonFinite.nan > 0 ||
                            (tensor.metrics->nonFiniteMismatches > 0 && !tensor.signs->isSaturated))) {
-        return msg("The reference of {} holds NaN or Inf where the NPU's values do not.", op.name);
+        return msg("The reference of {} contains NaN or Inf where the NPU's values do not.", op.name);
     }
     return std::nullopt;
 }
@@ -102,8 +106,8 @@ std::optional<Message> driftDoubt(const ComparedOperator& op, const ComparedTens
             "dump that operator with dump_mode set to all.",
             error, tensor.index, op.name, tensor.producerName);
     }
-    return msg("The relative error first reaches {} at {}, but no compared operator makes it jump.", dumpDriftLimit,
-               op.name);
+    return msg("The relative error first reaches {} at {}, but it does not jump at any compared operator.",
+               dumpDriftLimit, op.name);
 }
 
 }  // namespace
@@ -131,9 +135,9 @@ Message describeCause(const DumpResult& result, const DumpCause& cause) {
     }
     const ComparedOperator& op = result.operators[*cause.op];
     const ComparedTensor& tensor = op.tensors[*cause.tensor];
-    const Message gap = op.followsGap
-                            ? msg("Some operators before it were not compared, so it may have begun in one of them.")
-                            : Message();
+    const Message gap =
+        op.followsGap ? msg("Some earlier operators were not compared, so the error may have started in one of them.")
+                      : Message();
     const bool sawInputs = !op.tensors.front().isOutput && op.tensors.front().signs;
     switch (cause.kind) {
     case CauseKind::Input: return joinMessages({inputEvidence(op, tensor), basisEvidence(tensor)});
@@ -146,7 +150,8 @@ Message describeCause(const DumpResult& result, const DumpCause& cause) {
                                  : Message()});
     case CauseKind::Overwritten:
         return msg(
-            "Input {} of {} is not what {} wrote (relative distance {}), so its memory was overwritten in between.",
+            "Input {} of {} differs from what {} wrote (relative distance {}), so its memory was overwritten between "
+            "the two operators.",
             tensor.index, op.name, result.operators[tensor.producer.value_or(TensorPlace()).op].name,
             tensor.changeSinceProduced.value_or(0));
     }

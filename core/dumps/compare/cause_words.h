@@ -10,7 +10,7 @@ Message describeSigns(const OverflowSigns& signs);
 /// The evidence for a cause whose other fields are set.
 Message describeCause(const DumpResult& result, const DumpCause& cause);
 
-/// The first of each kind of values that keep a result without a cause from passing.
+/// The doubts that prevent a pass although no cause was found. Each kind of doubt is reported once.
 std::vector<DumpGap> doubtsWithoutCause(const DumpResult& result);
 
 }  // namespace npuwb

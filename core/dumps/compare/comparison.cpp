@@ -12,7 +12,7 @@ namespace npuwb {
 namespace {
 
 [[noreturn]] void refuseEmptyComparison(const DumpResult& result, const DumpStep& step) {
-    // Inputs without a graph are the rule, and explain nothing.
+    // Without a graph, inputs are normally skipped, so their reason does not explain the failure.
     const auto explaining =
         std::ranges::find_if(result.operators, [](const ComparedOperator& op) { return op.skip && !op.isInserted; });
     const std::optional<Skip> skip = explaining != result.operators.end() ? explaining->skip : std::nullopt;
@@ -61,7 +61,7 @@ bool foundAnything(const DumpResult& result) {
     });
 }
 
-/// The result's cause is then that of the other step, unless it has one of its own.
+/// The other step's cause becomes the result's cause, unless the result already has one.
 void addOverflowingStep(DumpResult& result, DumpResult other) {
     result.overflowingStep = std::make_shared<const DumpResult>(std::move(other));
     if (const std::optional<DumpCause>& cause = result.overflowingStep->cause; cause && !result.cause) {
@@ -79,7 +79,7 @@ void addGapsOfStep(DumpResult& result, const DumpResult& other, const DumpStep& 
     }
 }
 
-/// An overflow can begin on any device and in any step, so one step is no answer while others are left.
+/// An overflow can begin on any device and in any step, so one clean step is not enough for a pass.
 void searchOtherSteps(DumpResult& result, StepComparer& comparer, const DumpTree& tree,
                       const std::vector<std::size_t>& steps) {
     for (const std::size_t step : steps) {
@@ -112,8 +112,9 @@ void searchOtherSteps(DumpResult& result, StepComparer& comparer, const DumpTree
 
 DumpResult compareDumps(const DumpRequest& request, const Job& job, const PartialDumpResult& onPartial) {
     if (looksLikeReferenceFolder(request.npu) && !looksLikeDumpTree(request.npu)) {
-        throw Error::in(request.npu, msg("it holds reference tensors, not an NPU dump. Give the reference first and "
-                                         "the NPU's dump second."));
+        throw Error::in(
+            request.npu,
+            msg("it contains reference tensors, not an NPU dump. Give the reference first and the NPU's dump second."));
     }
     const DumpTree tree = findDumpTree(request.npu, job);
     const std::vector<std::size_t> steps = stepsToRead(request, tree, job);

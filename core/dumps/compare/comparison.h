@@ -109,7 +109,7 @@ struct ComparedTensor {
     /// The framework's, where it is known.
     Shape shape;
     std::uint64_t address = 0;
-    /// The framework's tensor that it stands for, such as "block2/Relu:0". Empty without one.
+    /// The matching tensor of the framework, such as "block2/Relu:0". Empty if there is none.
     std::string referenceName;
     std::string referenceFile;
     std::string referenceDtype;
@@ -120,9 +120,10 @@ struct ComparedTensor {
     bool isGraphInput = false;
     /// An input that the operator updates in place, so that the dump holds its new values.
     bool isUpdated = false;
-    /// Nothing but the operator's name says that it stands for `referenceName`.
+    /// It was matched with `referenceName` only by the operator's name.
     bool isGuess = false;
-    /// What it held, rightly, in the step that was compared with the reference. A mask holds the same in every step.
+    /// The NaN, Inf or ±65504 that the reference confirmed in the compared step. A mask has the same ones in every
+    /// step.
     OverflowSigns expectedSigns;
 
     /// Set if it was compared. It has no percentiles or worst elements: `measure(openTensor(...))` gives those.
@@ -132,7 +133,7 @@ struct ComparedTensor {
     ErrorBasis basis = ErrorBasis::Whole;
     /// Where ties or noise were set aside: the error with them, which is what later operators get.
     std::optional<double> passedOnError;
-    /// What its inputs' noise amounts to in the output of an operator that cancels their values.
+    /// For an operator that cancels values: the error in its output that the noise of its inputs explains.
     double explainedError = 0;
     /// Of an output: `error` over the operator's `inputError`, or over the rounding error if that is larger.
     std::optional<double> growth;
@@ -156,11 +157,11 @@ struct ComparedTensor {
 enum class OperatorRole {
     Fine,
     Cause,
-    /// Its output is off, and so was what it was given.
+    /// Its output differs, but its inputs already differed.
     Inherits,
     /// Its output is off by `dumpErrorLimit` or more with no cause upstream: the error built up gradually.
     Drifts,
-    /// It meets a rule for a cause too, but is not the one that is named.
+    /// It also qualifies as a cause, but another operator is reported as the cause.
     FurtherCause,
     NotCompared,
 };
@@ -171,7 +172,7 @@ struct ComparedOperator {
     /// As in the header.
     std::string name;
     std::string type;
-    /// The framework's nodes that it stands for: several if it is fused, none if the compiler inserted it.
+    /// The framework's nodes that it implements: several if it is fused, none if the compiler inserted it.
     std::vector<std::string> originNames;
     std::vector<std::string> originTypes;
     bool isInserted = false;
@@ -227,7 +228,7 @@ struct DumpSteps {
     std::size_t chosen = 0;
 };
 
-/// Something that prevents a pass although it is no cause.
+/// Something that prevents a pass although it is not a cause.
 struct DumpGap {
     std::string subject;
     Message what;
@@ -264,7 +265,7 @@ struct DumpResult {
     bool graphWasFound = false;
     /// The NPU's folder holds statistics in place of tensors.
     bool isStatistics = false;
-    /// The built-in sample, or another set that says of itself that no device wrote it.
+    /// The built-in sample, or other data that is marked as not written by a device.
     bool isSynthetic = false;
     /// What was chosen or assumed for the user, in whole sentences.
     std::vector<Message> notes;
@@ -284,7 +285,7 @@ struct DumpResult {
     DumpCoverage coverage;
     /// Folders, files and tensors that the user's choice or a stated rule leaves out.
     std::vector<std::string> leftOut;
-    /// The optimiser operators whose step could not be told from the variable's own values.
+    /// The optimiser operators whose update could not be separated from the variable's own values.
     std::vector<std::string> unjudgedUpdates;
     /// Tensors compared or, without a reference, searched.
     std::size_t compared = 0;
@@ -304,7 +305,7 @@ struct DumpResult {
 /// Gets the operators so far, with their cause and verdict so far, a few times a second and from any one thread.
 using PartialDumpResult = std::function<void(DumpResult)>;
 
-/// Throws `Error` if nothing could be compared. The thread count changes no digit.
+/// Throws `Error` if nothing could be compared. The result does not depend on the number of threads.
 DumpResult compareDumps(const DumpRequest& request, const Job& job = {}, const PartialDumpResult& onPartial = {});
 
 /// Reads a tensor again, in the framework's layout. One that was not compared has the NPU's values on both sides.

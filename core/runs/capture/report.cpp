@@ -180,8 +180,8 @@ void describeCapture(const RunRecord& run, const std::string& folder, RunOutcome
                            {"nonfinite", "", suspectIf(notFinite > 0), notFinite, 0}}};
     if (run.isDoubtful()) {
         outcome.assessment.gaps.push_back(
-            {"",
-             msg("The run lacked some of the project's files, or met an earlier result. Its own report names them.")});
+            {"", msg("Some of your code's files were missing in the run, or the run found a result file from an "
+                     "earlier run. The run's own report lists these files.")});
     }
     // Only the first call is captured, so later ones that were not recorded make no difference.
     std::ranges::copy_if(modelGaps(folder), std::back_inserter(outcome.assessment.gaps),
