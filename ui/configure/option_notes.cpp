@@ -46,7 +46,7 @@ OptionNotes::OptionNotes(OptionSession& session)
     : session_(session),
       icon_(new IconLabel({}, 1.1)),
       title_(makeHeading({})),
-      blocked_(makeLabel(say("Mend the errors to apply in Port"), "muted")),
+      blocked_(makeLabel(say("Fix the errors to apply in Port"), "muted")),
       rows_(new QVBoxLayout) {
     title_->setObjectName("optionSummary");
     blocked_->setContentsMargins(0, 0, 6, 0);
@@ -93,8 +93,8 @@ void OptionNotes::refresh() {
         add(makeProse(session_.countSet() != 0
                           ? say("These settings need no environment variable. Copy the code into your script, or "
                                 "let Port write them with Apply in Port.")
-                          : say("This code leaves everything to the adapter's defaults. Choose a precision mode or "
-                                "a preset, or set an option; conflicts and needed variables appear here."),
+                          : say("This code uses the adapter's defaults for everything. Choose a precision mode or a "
+                                "preset, or set an option. Conflicts and required environment variables appear here."),
                       "muted"));
     }
 }

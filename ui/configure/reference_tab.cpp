@@ -57,7 +57,7 @@ ReferenceTab::ReferenceTab()
 QLayout* ReferenceTab::createSearchBar() {
     query_->setObjectName("referenceSearch");
     query_->setAccessibleName(say("Search"));
-    query_->setPlaceholderText(say("Search by name, purpose or stock counterpart, such as hvd.allreduce"));
+    query_->setPlaceholderText(say("Search by name, purpose, or TensorFlow or Horovod name, such as hvd.allreduce"));
     query_->setClearButtonEnabled(true);
     query_->installEventFilter(this);
     connect(query_, &QLineEdit::textChanged, this, &ReferenceTab::search);

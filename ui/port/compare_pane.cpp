@@ -63,7 +63,8 @@ void ComparePane::display(std::shared_ptr<const TreeDiff> diff) {
     filesCard_->setVisible(isFolder(diff_->before));
     view_->panes()->setCaptions(toQt(Message::verbatim(diff_->before)), toQt(Message::verbatim(diff_->after)));
     if (diff_->files.empty()) {
-        return view_->setContent({.title = say("No differences"), .note = say("Both sides hold the same bytes.")});
+        return view_->setContent(
+            {.title = say("No differences"), .note = say("Both sides are identical, byte for byte.")});
     }
     showFile(indexOf(*diff_, path));
 }

@@ -71,8 +71,9 @@ void EditPane::showFile(const PortPointer& result, const PortedFile& file) {
     const auto refusal = std::ranges::find(faults, 0U, &Finding::line);
     refusal_->setText(refusal == faults.end() ? QString() : toQt(refusal->message));
     refusal_->setVisible(refusal != faults.end());
-    status_->setText(!session_.decisions().edits.contains(file.path) ? say("What you type is kept as a decision.")
-                     : faults.empty()                                ? say("The lint finds no problem in your edits.")
+    status_->setText(!session_.decisions().edits.contains(file.path)
+                         ? say("Your edits are kept with the review's decisions.")
+                     : faults.empty() ? say("The lint finds no problem in your edits.")
                                       : toQt(plural(faults.size(), "The lint finds {} problem in your edits.",
                                                     "The lint finds {} problems in your edits.", faults.size())));
 }

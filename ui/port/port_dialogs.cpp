@@ -94,8 +94,9 @@ std::optional<PortRequest> askForPortOptions(QWidget* parent, const PortResult& 
     dialog.resize(dialog.fontMetrics().averageCharWidth() * 110, dialog.fontMetrics().height() * 36);
     auto* column = new QVBoxLayout(&dialog);
 
-    QTreeWidget* scripts = addCheckList(column, "entryScripts", say("Entry scripts"),
-                                        say("The scripts that you start. With none ticked, they are detected."), 2, 1);
+    QTreeWidget* scripts =
+        addCheckList(column, "entryScripts", say("Entry scripts"),
+                     say("The scripts that you start. If you tick none, they are detected automatically."), 2, 1);
     std::vector<std::string> paths;
     for (const bool isEntry : {true, false}) {
         for (const PortedFile& file : result.files) {
@@ -108,7 +109,7 @@ std::optional<PortRequest> askForPortOptions(QWidget* parent, const PortResult& 
         }
     }
     QTreeWidget* rules = addCheckList(column, "rules", say("Rules"),
-                                      say("A rule that is off neither changes nor reports anything."), 3, 2);
+                                      say("A rule that is off does not change or report anything."), 3, 2);
     for (const Rule& rule : allRules()) {
         addCheckRow(
             rules,
@@ -116,13 +117,13 @@ std::optional<PortRequest> askForPortOptions(QWidget* parent, const PortResult& 
              toQt(rule.reason)},
             !request.disabledRules.contains(rule.id) && (rule.isOnByDefault || request.enabledRules.contains(rule.id)));
     }
-    auto* safeOnly = new QCheckBox(say("Leave review fixes out until I accept them"));
+    auto* safeOnly = new QCheckBox(say("Leave review fixes out until I approve them"));
     safeOnly->setChecked(request.safeOnly);
     column->addWidget(safeOnly);
 
     QLineEdit* workbook = pathField("workbook", say("API support workbook"), request.workbook.value_or(""));
     workbook->setClearButtonEnabled(true);
-    workbook->setPlaceholderText(say("The vendor's .xlsx; it is kept for all projects"));
+    workbook->setPlaceholderText(say("The vendor's .xlsx file; it is remembered for every port"));
     QBoxLayout* row = rowOf({{workbook, 1}, browseButton(workbook, say("Choose…"), askForFile)});
     column->addWidget(makeHeading(workbook->accessibleName()));
     column->addWidget(makeProse(say("API support comes from {}.", result.apiSource), "muted"));

@@ -28,7 +28,7 @@ PortInputs::PortInputs(PortSession& session, const Actions& actions)
       clearTuned_(actions.clearTuned),
       lintOnly_(new QCheckBox(say("Lint only"))) {
     lintOnly_->setObjectName("lintOnly");
-    lintOnly_->setToolTip(say("For a project that is ported already: check its use of the adapter, and port nothing"));
+    lintOnly_->setToolTip(say("For code that is already ported: check its use of the adapter, and port nothing"));
     setRole(reason_, "muted");
     target_->setObjectName("target");
     target_->addItem(say("auto"), "auto");

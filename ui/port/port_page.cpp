@@ -35,9 +35,10 @@ PortPage::PortPage(const ShellActions& shell)
     createHeader();
     empty_ = new EmptyState({actions_.project, actions_.compare, shell.loadSample}, say("The same in a terminal"),
                             "npuwb port -i my_project");
-    empty_->setText(say("Port a TensorFlow project"),
-                    say("Drop the folder that holds its Python or C++ sources. You review each change beside the "
-                        "original. Nothing is written before Apply, and then only to a new folder."));
+    empty_->setText(
+        say("Port TensorFlow code"),
+        say("Drop the folder that contains your Python or C++ source code. You review each change beside the original. "
+            "Nothing is written until you click Apply, and Apply writes only to a new folder."));
     inputs_ = new PortInputs(
         session_, {actions_.project, actions_.options, actions_.chooseTuned, actions_.addTuned, actions_.clearTuned});
     review_ = new ReviewPane(session_);
@@ -83,7 +84,8 @@ PortPage::PortPage(const ShellActions& shell)
     connect(copyCommandAction(), &QAction::triggered, this, [this] {
         if (!comparison_ && !session_.decisions().empty()) {
             jobBar()->showNote(
-                say("Copied. For your decisions, save the project and add --project with its file: {}", command()));
+                say("Copied. To include your decisions, save the project and add --project with the project file: {}",
+                    command()));
         }
     });
     connect(tabBar(), &QTabBar::currentChanged, this, &PortPage::refresh);
@@ -105,7 +107,7 @@ void PortPage::createHeader() {
 
 void PortPage::createActions() {
     const auto chooseProject = [this] {
-        if (const auto folder = askForFolder(this, say("Open project"))) {
+        if (const auto folder = askForFolder(this, say("Open source folder"))) {
             openProject(*folder);
         }
     };
@@ -139,11 +141,11 @@ void PortPage::createActions() {
         refresh();
     };
     actions_ = {
-        .project = decorated(makeAction(this, "openProject", say("Open project…"), chooseProject), "folder"),
+        .project = decorated(makeAction(this, "openProject", say("Open source folder…"), chooseProject), "folder"),
         .options = decorated(makeAction(this, "portOptions", say("Options…"), editOptions), "options",
                              say("Entry scripts, rules and the API support workbook")),
         .chooseTuned = makeAction(this, "chooseTuned", say("Use tuned settings…"), chooseTuned),
-        .addTuned = makeAction(this, "addTuned", say("Add those of another model…"), addTuned),
+        .addTuned = makeAction(this, "addTuned", say("Add another model's settings…"), addTuned),
         .clearTuned = makeAction(this, "clearTuned", say("Clear tuned settings"), clearTuned),
         .analyseAgain = makeAction(this, "analyseAgain", say("Analyse again"), [this] { analyse(session_.request()); }),
         .compare = decorated(
@@ -226,7 +228,7 @@ void PortPage::open(const std::vector<std::string>& paths) {
     const auto projectOf = [](const std::string& path) { return isFolder(path) ? path : parentFolder(path); };
     const std::string folder = projectOf(paths.front());
     if (!std::ranges::all_of(paths, [&](const std::string& path) { return projectOf(path) == folder; })) {
-        return showError(Error(msg("Open one project to port it, or two files or folders to compare them.")));
+        return showError(Error(msg("Open one source folder to port it, or two files or folders to compare them.")));
     }
     review_->wantFile(isFolder(paths.front()) ? "" : fileName(paths.front()));
     openProject(folder);
@@ -270,7 +272,7 @@ void PortPage::useOptions(const OptionSettings& settings) {
     options_ = settings;
     PortRequest request = session_.request();
     if (request.input.empty()) {
-        return jobBar()->showNote(say("The options will be written into the next project that you open."));
+        return jobBar()->showNote(say("The options will be used for the next source folder that you open."));
     }
     const std::optional<std::string> earlierMode = std::exchange(request.mode, settings.mode);
     request.options = settings.values;
@@ -288,7 +290,7 @@ void PortPage::useTuneRun(const std::string& folder) {
         PortRequest request = session_.request();
         if (request.input.empty()) {
             tuned_ = settings;
-            return jobBar()->showNote(say("The tuned settings will be written into the next project that you open."));
+            return jobBar()->showNote(say("The tuned settings will be used for the next source folder that you open."));
         }
         request.mode.reset();
         request.kept.clear();
@@ -326,7 +328,7 @@ bool PortPage::mayDropDecisions(const std::string& folder) {
                this, say("Open another source folder"),
                toQt(joinMessages({plural(count, "You have made {} decision on {}.", "You have made {} decisions on {}.",
                                          count, reviewed),
-                                  msg("A project holds one source folder, so it would lose these decisions.")})),
+                                  msg("A project has only one source folder, so these decisions would be lost.")})),
                {{"openOtherSources", say("Open the other folder")}, {"keepSources", say("Cancel")}},
                "keepSources") == "openOtherSources";
 }

@@ -17,7 +17,7 @@ PortWriter::PortWriter(const PortSession& session, JobRunner* runner, Page& page
       runner_(runner),
       page_(page),
       apply_(decorated(makeAction(&page, "applyPort", say("Apply…"), [this] { apply(); }), "check",
-                       say("Write the ported project to a new folder"))),
+                       say("Write the ported code to a new folder"))),
       patch_(decorated(makeAction(&page, "exportPatch", say("Export patch…"), [this] { exportPatch(); }), "report",
                        say("Save the changes for git apply"))) {
     connect(runner_, &JobRunner::failed, this, &PortWriter::failed);
@@ -29,7 +29,7 @@ void PortWriter::apply() {
     if (!isUnpackedSample(result->request.input)) {
         setDialogFolder(parentFolder(result->request.input));
     }
-    const auto parent = askForFolder(&page_, say("Choose where the ported project's new folder goes"));
+    const auto parent = askForFolder(&page_, say("Choose where to create the ported folder"));
     if (!parent) {
         return;
     }
@@ -65,9 +65,9 @@ void PortWriter::write(const PortDestination& destination) {
 void PortWriter::askAboutLargeData(const Error& error, PortDestination destination) {
     const std::vector<std::string>& parts = error.choice()->values;
     const std::string_view answer = askQuestion(
-        &page_, say("The project is large"),
-        toQt(joinMessages({error.message(), msg("Sharing links the ported tree to the original of {}, so what a script "
-                                                "writes there changes the original.",
+        &page_, say("The source folder is large"),
+        toQt(joinMessages({error.message(), msg("If you share the data, the ported folder links to the original of {}. "
+                                                "A script that writes there changes the original.",
                                                 listOf(parts))},
                           "\n\n")),
         {{"copyData", say("Copy all")},

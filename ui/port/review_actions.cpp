@@ -29,15 +29,16 @@ void ReviewPane::createActions() {
     using enum FixDecision;
     QUndoStack* stack = session_.undoStack();
     actions_ = {
-        .accept =
-            decorated(decision("acceptFix", say("Accept"), Scope::Fix, Accepted, "A"), "check", say("Accept this fix")),
+        .accept = decorated(decision("acceptFix", say("Accept"), Scope::Fix, Accepted, "A"), "check",
+                            say("Approve this fix")),
         .reject = decorated(decision("rejectFix", say("Reject"), Scope::Fix, Rejected, "R"), "close",
                             say("Keep the original code")),
-        .acceptFile = decision("acceptFile", say("Accept all in this file"), Scope::File, Accepted, "Alt+A"),
+        .acceptFile = decision("acceptFile", say("Approve all in this file"), Scope::File, Accepted, "Alt+A"),
         .rejectFile = decision("rejectFile", say("Reject all in this file"), Scope::File, Rejected, "Alt+R"),
-        .acceptRule = decision("acceptRule", say("Accept this rule everywhere"), Scope::Rule, Accepted, "Ctrl+Shift+A"),
+        .acceptRule =
+            decision("acceptRule", say("Approve this rule everywhere"), Scope::Rule, Accepted, "Ctrl+Shift+A"),
         .rejectRule = decision("rejectRule", say("Reject this rule everywhere"), Scope::Rule, Rejected, "Ctrl+Shift+R"),
-        .acceptRest = decision("acceptRest", say("Accept all that are left"), Scope::Unreviewed, Accepted, ""),
+        .acceptRest = decision("acceptRest", say("Approve all that are left"), Scope::Unreviewed, Accepted, ""),
         .undo = makeAction(
             this, "undo", say("Undo"), [stack] { stack->undo(); }, QKeySequence("Ctrl+Z")),
         .redo = makeAction(
@@ -166,7 +167,7 @@ void ReviewPane::mark(bool isDone) {
 void ReviewPane::excludeFile() {
     const std::string path = file_->path;
     if (const auto note =
-            askForNote(this, say("Exclude a file"), say("{} will be copied unported. Why?", path), {}, false)) {
+            askForNote(this, say("Exclude a file"), say("{} will be copied without porting. Why?", path), {}, false)) {
         Decisions decisions = session_.decisions();
         decisions.excluded[path] = *note;
         session_.change(decisions);
@@ -204,7 +205,8 @@ void ReviewPane::openInEditor() {
     if (!pathExists(path) || !QDesktopServices::openUrl(QUrl::fromLocalFile(toQt(path)))) {
         askQuestion(
             this, say("Open in editor"),
-            say("{} could not be opened. Check that it is there, and that your desktop has an editor for it.", path),
+            say("{} could not be opened. Check that the file exists, and that your desktop has an editor for it.",
+                path),
             {{"closeNotice", say("Close")}}, "closeNotice");
     }
 }

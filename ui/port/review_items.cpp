@@ -25,7 +25,7 @@ Cell classCell(const PortEntry& item) {
 
 Cell placeCell(const Finding& finding) {
     if (finding.file.empty()) {
-        return Cell::of(msg("project"), Tone::Muted);
+        return Cell::of(msg("all files"), Tone::Muted);
     }
     const std::string line = finding.line == 0 ? "" : ":" + lineLabelOf(finding);
     return {.text = Message::verbatim(fileName(finding.file) + line), .hint = Message::verbatim(finding.file + line)};
@@ -55,7 +55,7 @@ Cell stateOf(const PortEntry& item, const Decisions& decisions) {
     }
     if (!item.isReached) {
         return statusCell(msg("not reached"), Tone::Muted,
-                          msg("No entry script reaches this code, so it is no error."));
+                          msg("No entry script reaches this code, so this is not an error."));
     }
     if (item.edit && item.isApplied) {
         return statusCell(msg("edited"), Tone::Good);
@@ -65,17 +65,18 @@ Cell stateOf(const PortEntry& item, const Decisions& decisions) {
     }
     if (item.fix->followsOthers) {
         return statusCell(msg("needed"), Tone::Good,
-                          msg("It takes no decision: it is applied whenever another fix needs it."));
+                          msg("You do not need to decide on this fix. It is applied whenever another fix needs it."));
     }
-    const Message error = item.isError() ? msg("Without this fix, the port has an error.") : Message();
+    const Message error = item.isError() ? msg("Without this fix, the ported code has an error.") : Message();
     const Tone toneIfLeftOut = item.isError() ? Tone::Bad : Tone::Muted;
     if (item.isOffered) {
         return statusCell(msg("fix offered"), toneOf(item.level),
-                          joinMessages({msg("It is left out until you accept it."), error}));
+                          joinMessages({msg("It is not applied until you approve it."), error}));
     }
     if (item.isUnreviewed) {
-        return statusCell(msg("to review"), std::max(toneIfLeftOut, Tone::Warning),
-                          item.isApplied ? Message() : joinMessages({msg("As things stand, it is left out."), error}));
+        return statusCell(
+            msg("to review"), std::max(toneIfLeftOut, Tone::Warning),
+            item.isApplied ? Message() : joinMessages({msg("With the current decisions, it is not applied."), error}));
     }
     if (const auto decided = decisions.fixes.find(item.id);
         decided != decisions.fixes.end() && decided->second == FixDecision::Rejected) {
@@ -84,7 +85,7 @@ Cell stateOf(const PortEntry& item, const Decisions& decisions) {
     }
     return item.isApplied ? statusCell(msg("accepted"), Tone::Good)
                           : statusCell(msg("held back"), toneIfLeftOut,
-                                       joinMessages({msg("It depends on a fix that is left out."), error}));
+                                       joinMessages({msg("It depends on a fix that is not applied."), error}));
 }
 
 std::vector<Column> reviewColumns() {
@@ -141,9 +142,9 @@ FileBadge badgeOf(const PortedFile& file, std::span<const PortEntry* const> item
     const bool isExcluded = !items.empty() && items.front()->settled == Settled::Excluded;
     return {.path = file.path,
             .text = items.empty() || isExcluded ? QString() : QString::number(items.size()),
-            .toolTip = isExcluded ? say("It is copied without porting")
-                                  : say("Fixes: {}, of which to review: {}. Findings: {}.", file.fixes.size(),
-                                        unreviewed, findings),
+            .toolTip = isExcluded
+                           ? say("It is copied without porting")
+                           : say("Fixes: {} ({} to review). Findings: {}.", file.fixes.size(), unreviewed, findings),
             .tone = unreviewed > 0 ? std::max(tone, Tone::Warning) : tone,
             .icon = isExcluded ? "close" : ""};
 }

@@ -245,7 +245,7 @@ void ReviewPane::fillList() {
     }
     const QSignalBlocker quiet(list_);
     const int scroll = list_->verticalScrollBar()->value();
-    list_->setEmptyText(items_.empty() ? say("Nothing in this project needs a change.")
+    list_->setEmptyText(items_.empty() ? say("Nothing in your code needs a change.")
                                        : say("No row matches this filter."));
     list_->setTable(std::move(table));
     list_->verticalScrollBar()->setValue(scroll);
@@ -299,7 +299,7 @@ void ReviewPane::showFile(const PortedFile* file) {
     }
     if (file == nullptr) {
         return diff_->setContent({.title = toQt(Message::verbatim(fileName(result_->request.input))),
-                                  .note = say("There is no source to show for this.")});
+                                  .note = say("There is no source code to show for this row.")});
     }
     diff_->showFile(*result_, *file, itemsOf(*file), session_.decisions(), isSameFile);
 }
