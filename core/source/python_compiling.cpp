@@ -69,7 +69,7 @@ std::optional<CompileError> firstBadIndentation(std::string_view code, bool isCe
         const Indentation above = open.back();
         if ((width.columns > above.columns) != opensBlock) {
             return CompileError{start, opensBlock
-                                           ? msg("Indent this line, since the line above opens a block.")
+                                           ? msg("Indent this line, because the line above opens a block.")
                                            : msg("This line is indented, but the line above does not open a block.")};
         }
         if (opensBlock) {

@@ -55,7 +55,8 @@ PortInputs::PortInputs(PortSession& session, const Actions& actions)
         label->setBuddy(field);
         return rowOf({label, field}, 6);
     };
-    QBoxLayout* source = rowOf({named(say("Project"), project_), named(say("Target"), target_), {reason_, 1}}, 10);
+    QBoxLayout* source =
+        rowOf({named(say("Source folder"), project_), named(say("Target"), target_), {reason_, 1}}, 10);
     QBoxLayout* choices = rowOf({named(say("Distribution"), distribution_), named(say("Precision"), mode_), tuned_,
                                  lintOnly_, nullptr, makeButton(actions.editOptions)},
                                 10);

@@ -29,7 +29,7 @@ void ReviewPane::createActions() {
     using enum FixDecision;
     QUndoStack* stack = session_.undoStack();
     actions_ = {
-        .accept = decorated(decision("acceptFix", say("Accept"), Scope::Fix, Accepted, "A"), "check",
+        .accept = decorated(decision("acceptFix", say("Approve"), Scope::Fix, Accepted, "A"), "check",
                             say("Approve this fix")),
         .reject = decorated(decision("rejectFix", say("Reject"), Scope::Fix, Rejected, "R"), "close",
                             say("Keep the original code")),

@@ -42,17 +42,16 @@ const std::vector<WindowSentence> sentencesForWindow = {
     {"Other series, for --series", msg("Other series: {}.")},
     {"--fix can mend", msg("{} of them have a fix.")},
     {"To keep one, name it with --share",
-     msg("These links lead to a folder above the project or to a home folder, and were left out: {}. To keep one, "
+     msg("These links point to a parent of the source folder or to a home folder, and were left out: {}. To keep one, "
          "port in a terminal with npuwb port --share PATH.")},
     {"off; --enable switches", msg("off; switch it on under Options")},
     {"Its largest parts are: {}. Name them",
-     msg("Its largest parts are: {}. Move them out of the project, or port in a terminal with npuwb port --share "
+     msg("Its largest parts are: {}. Move them out of the source folder, or port in a terminal with npuwb port --share "
          "PATH, which links to them.")},
     {"unless you name the data with --copy", msg("A copy of {} needs {}, and the limit is {}.")},
-    {"cannot be copied. Name it with --share",
-     msg("this link leads to {}, which cannot be copied. Remove the link, or port in a terminal with npuwb port "
-         "--leave-out PATH.")},
-    {"Make it readable, or name it with", msg("Make it readable, or move it out of the project.")},
+    {"cannot be copied. Name it with --share", msg("this link points to {}, which cannot be copied. Remove the link, "
+                                                   "or port in a terminal with npuwb port --leave-out PATH.")},
+    {"Make it readable, or name it with", msg("Make it readable, or move it out of the source folder.")},
     {"Use --target compat-v1",
      msg("Horovod cannot be ported to the target tf2. Choose the target compat-v1 or tf1, or move the script to "
          "tf.distribute and choose the distribution tf_strategy.")},
@@ -61,11 +60,11 @@ const std::vector<WindowSentence> sentencesForWindow = {
     {"status, give the vendor's workbook",
      msg("the short built-in list, which names only known problems. For every API's "
          "status, choose the vendor's workbook under Options")},
-    {"this is a file. Give -i", msg("this is a file. Open the project's folder.")},
-    {"no such folder. Give -i", msg("there is no such folder. Open the project's folder.")},
-    {"C++ source. Give -i", msg("it holds no Python or C++ source. Open the project's folder.")},
-    {"port without --safe-only", msg("Without this review fix the ranks do not train together. Accept the fix at "
-                                     "this line, or make the edit by hand.")},
+    {"this is a file. Give -i", msg("this is a file. Open the source folder.")},
+    {"no such folder. Give -i", msg("there is no such folder. Open the source folder.")},
+    {"C++ source. Give -i", msg("it contains no Python or C++ source. Open the source folder.")},
+    {"port without --safe-only", msg("Without this review fix the ranks do not train together. Approve the fix at this "
+                                     "line, or make the edit by hand.")},
     {"with -m on the command line", msg("The device is never started. Name the entry script under Options.")},
     {"Port with one --tuned for each", msg("These models of {} were not run with the ported code's settings: "
                                            "number {}. On the Port page, add a tune run for each model.")},

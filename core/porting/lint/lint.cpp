@@ -182,7 +182,7 @@ Message lintSummary(const LintResult& result) {
              ? msg("Nothing to report in {}.", files)
              : msg("Checked {}. Errors: {}, warnings: {}, advice: {}.", files, formatCount(result.count(Level::Error)),
                    formatCount(result.count(Level::Warning)), formatCount(result.count(Level::Info))),
-         fixable > 0 ? msg("--fix can fix {} of them.", formatCount(fixable)) : Message()});
+         fixable > 0 ? msg("--fix can correct {} of them.", formatCount(fixable)) : Message()});
 }
 
 Json toJson(const LintResult& result) {

@@ -103,7 +103,7 @@ void findIdleProfilingOptions(const OptionSet& set, std::vector<OptionFault>& fa
     }
     for (const OptionUse* use : settingsMeeting(set, {std::string(profilingOptionsKey)})) {
         faults.push_back({"profiling-not-enabled", use->place(),
-                          msg("These profiling options are not read, since profiling is off. Switch {} on.",
+                          msg("These profiling options are not read, because profiling is off. Switch {} on.",
                               adapterOption(profilingSwitchKey).spelling(set.dialect))});
     }
 }

@@ -44,8 +44,7 @@ std::vector<Rule> projectRules() {
          .level = Level::Warning,
          .modes = anyDistribution,
          .reason = msg("Without this review fix the ranks do not train together. Apply the fix at this line, port "
-                       "without --safe-only, "
-                       "or make the edit by hand.")},
+                       "without --safe-only, or make the edit by hand.")},
         {.id = "no-entry",
          .level = Level::Error,
          .reason = msg("The device is never started. Name the entry script, with -m on the command line."),
