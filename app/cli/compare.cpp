@@ -23,14 +23,14 @@ ExitStatus runCompare(const CompareArguments& arguments, Console& console) {
     const CompareRequest request = withPatternsRestored(arguments.request);
     if (!request.isComplete() || (arguments.isSample && request.reference != sampleCompareRequest().reference)) {
         throw Error(
-            msg("Give a reference and at least one candidate, as in: npuwb compare cpu.json npu.json. Or give --sample "
-                "alone."));
+            msg("Give a reference and at least one candidate, as in: npuwb compare cpu.json npu.json. To see the "
+                "built-in sample, give --sample without files."));
     }
     if (request.key && request.allKeys) {
-        throw Error(msg("--key chooses one array and --all-keys all of them. Give only one of the two."));
+        throw Error(msg("--key chooses one array, and --all-keys chooses all arrays. Give only one of the two."));
     }
     if (request.labelsKey && !request.labels) {
-        throw Error(msg("--labels-key chooses an array in the file of --labels. Give that too."));
+        throw Error(msg("--labels-key chooses an array in the labels file. Give that file with --labels too."));
     }
     if (arguments.name && !console.project()) {
         throw Error(msg("--name names a comparison in a project. Give --project FILE too."));
@@ -49,7 +49,7 @@ ExitStatus runCompare(const CompareArguments& arguments, Console& console) {
 
 Subcommand compareSubcommand() {
     const auto arguments = std::make_shared<CompareArguments>();
-    // It comes first, so that --mode finds its candidates.
+    // --sample is read first, so that --mode finds the sample's candidates.
     Value sample(&arguments->isSample);
     sample.take = [arguments](const std::string& /*word*/, const std::string& /*option*/) {
         arguments->isSample = true;
@@ -69,7 +69,7 @@ Subcommand compareSubcommand() {
                                {"--csv", &arguments->outputs.csv, "FILE",
                                 msg("Write the metrics as CSV, or as a workbook if FILE ends in .xlsx")},
                                {"--name", &arguments->name, "NAME",
-                                msg("With --project, the comparison to add or replace; by default main")}},
+                                msg("With --project, the name of the comparison to add or replace; by default main")}},
             .run = [arguments](Console& console) { return runCompare(*arguments, console); }};
 }
 

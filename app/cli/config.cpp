@@ -29,7 +29,8 @@ AdapterPackage packageOf(const ConfigCommand& typed, OptionDialect dialect) {
     return typed.package.value_or(isTf2 ? AdapterPackage::Device : AdapterPackage::Bridge);
 }
 
-/// Later presets replace what conflicts with them; the user's own values only add, so that their conflicts are shown.
+/// A later preset replaces the settings that conflict with it. The user's own values replace nothing, so that their
+/// conflicts are reported.
 OptionSettings chosenSettings(const ConfigCommand& typed, Console& console) {
     std::vector<std::string> ids = typed.presets;
     if (typed.settings.mode) {
@@ -40,11 +41,11 @@ OptionSettings chosenSettings(const ConfigCommand& typed, Console& console) {
         const OptionPreset& preset = optionPreset(id);
         const OptionSettings before = std::exchange(settings, withPreset(settings, preset));
         if (before.mode && before.mode != settings.mode) {
-            console.remark(msg("{} replaces {}, as the two conflict.", preset.id, *before.mode));
+            console.remark(msg("{} replaces {}, because the two conflict.", preset.id, *before.mode));
         }
         for (const auto& entry : before.values) {
             if (!settings.values.contains(entry.first)) {
-                console.remark(msg("{} replaces {}, as the two conflict.", preset.id, entry.first));
+                console.remark(msg("{} replaces {}, because the two conflict.", preset.id, entry.first));
             }
         }
     }
@@ -57,7 +58,8 @@ OptionSettings chosenSettings(const ConfigCommand& typed, Console& console) {
 ExitStatus listOptions(const ConfigCommand& typed, Console& console) {
     console.refuseProject(nothingToRecord("--list"));
     if (typed.settings != OptionSettings() || !typed.presets.empty()) {
-        throw Error(msg("--list takes no options, mode or preset. Leave it out to get their code."));
+        throw Error(
+            msg("--list cannot be used with options, a mode or a preset. To generate their code, leave out --list."));
     }
     const Document list{.title = msg("Adapter options"),
                         .subtitle = typed.dialect ? dialectTitle(*typed.dialect) : Message(),

@@ -46,7 +46,7 @@ std::string asScreen(const std::string& text) {
     if (winsize size{};
         ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 3 && lines.size() >= size.ws_row) {
         const std::size_t kept = size.ws_row - 2U;
-        more = msg("… {} more lines need a taller terminal", lines.size() - kept).text();
+        more = msg("… {} more lines; make the terminal taller to see them", lines.size() - kept).text();
         lines.resize(kept);
         lines.emplace_back(more);
     }
@@ -93,7 +93,8 @@ void Console::clearProgress() {
 void Console::write(const std::string& text) {
     clearProgress();
     if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-        throw Error(msg("Cannot write the result: {}. Free some space, or send it elsewhere.", systemReason(errno)));
+        throw Error(msg("Cannot write the result: {}. Free some disk space, or send the output to another place.",
+                        systemReason(errno)));
     }
 }
 
@@ -148,7 +149,7 @@ Message Console::record(const ProjectEntry& entry) {
 }
 
 ExitStatus Console::finish(const Presentation& result) {
-    // First, since a reader such as `head` may end this process while it prints.
+    // Record before printing, since a reader such as `head` may end this process while it prints.
     Message recorded;
     try {
         recorded = entry_ ? record(*entry_) : Message();
@@ -229,14 +230,14 @@ std::optional<OutputFile> Console::claimOutput(const std::optional<std::string>&
         throw Error::in(*path, msg("this is a folder, and a file is needed here."));
     }
     if (!isFolder(parentFolder(absolutePath(*path)))) {
-        throw Error::in(*path, msg("its folder does not exist. Create it, or choose another."));
+        throw Error::in(*path, msg("its folder does not exist. Create the folder, or choose another one."));
     }
     const std::string real = realPath(*path);
     if (real != "/dev/null" && isAmong(real, outputs_)) {
-        throw Error::in(*path, msg("two outputs name the same file. Give each its own."));
+        throw Error::in(*path, msg("two outputs name the same file. Give each output its own file."));
     }
     if (!options_.force && stampOf(*path).size > 0) {
-        throw Error::in(*path, msg("it exists. Choose another name, or replace it with --force."));
+        throw Error::in(*path, msg("this file already exists. Choose another name, or replace it with --force."));
     }
     outputs_.push_back(real);
     return file;
@@ -253,8 +254,8 @@ void Console::claimOutputs(const OutputPaths& paths, const std::vector<std::stri
 void Console::savePdf(const Document& document, const OutputFile& file) {
     const PdfExport saved = exportPdf(document, file, job_);
     remark(saved.isPdf ? msg("Wrote {}", saved.path)
-                       : msg("npu-workbench, which draws PDFs, is not installed here. Wrote {}: open it with "
-                             "npu-workbench on a desktop and export it there.",
+                       : msg("npu-workbench, which draws PDFs, is not installed here. Wrote {} instead: open it with "
+                             "npu-workbench on a desktop, and export the PDF there.",
                              saved.path));
     if (!saved.remarks.empty()) {
         remark(Message::verbatim(saved.remarks));

@@ -20,7 +20,7 @@ struct GlobalOptions {
     bool json = false;
     bool force = false;
     std::optional<std::string> encoding;
-    /// The file in which the analysis is recorded.
+    /// The project file in which the analysis is recorded.
     std::optional<std::string> project;
 };
 
@@ -34,7 +34,7 @@ struct OutputPaths {
 
 /// One result in all its forms. Only those that the user has asked for are made.
 struct Presentation {
-    /// Nothing is judged where it is empty.
+    /// Empty for a command that gives no verdict.
     Assessment assessment;
     std::function<Json()> json;
     std::function<Blocks()> text;
@@ -49,7 +49,7 @@ struct Presentation {
 /// Results go to stdout, without secrets; progress and remarks go to stderr.
 class Console {
 public:
-    /// Throws `Error` for a project in which nothing could be recorded.
+    /// Throws `Error` if --project names a project that cannot be written to.
     explicit Console(const GlobalOptions& options);
     ~Console();
 
@@ -57,17 +57,18 @@ public:
     ExitStatus finish(const Presentation& result);
 
     bool wantsJson() const { return options_.json; }
-    /// As `Job` takes it. For a project, it replaces the one that is saved.
+    /// The value of --encoding, for `Job`. It overrides the encoding that a project has saved.
     const std::optional<std::string>& givenEncoding() const { return options_.encoding; }
     const Job& job() const { return job_; }
 
-    /// That of --project, as it was at the start.
+    /// The project of --project, as it was when the command started.
     const std::optional<Project>& project() const { return project_; }
-    /// The typed host, or without one the project's. Throws `Error` for a project's host that the user has not typed.
+    /// The host from the command line, or else the project's host. Throws `Error` if the project's host is one that
+    /// this user has never entered.
     HostSpec hostFor(const HostSpec& typed) const;
-    /// With --project, `finish` records it. Throws `Error` for inputs that a project cannot hold.
+    /// With --project, `finish` records the entry. Throws `Error` for inputs that a project cannot store.
     void recordAtEnd(const ProjectEntry& entry);
-    /// For a run, which goes on whatever becomes of this process.
+    /// Records at once. A run needs this, because it continues even if this process ends.
     void recordNow(const ProjectEntry& entry);
     /// Throws `Error` with that reason if --project is given.
     void refuseProject(const Message& why) const;
@@ -76,7 +77,7 @@ public:
     void showSourceAsItIs() { masksSecrets_ = false; }
 
     void print(const Blocks& blocks);
-    /// As it is, for lines that programs read.
+    /// Writes the text unchanged, for lines that programs read.
     void write(const std::string& text);
     /// For a stream of results: each is one line.
     void printJsonLine(Json result);
@@ -86,8 +87,8 @@ public:
     /// Whether the user answers yes. Without a terminal to ask on, the answer is no.
     bool confirm(const Message& question);
 
-    /// Nothing without a path. Throws `Error`, before any work is done, if it would replace an input or a part of the
-    /// project, is another output too, lies in no folder, or exists without --force.
+    /// Returns nothing without a path. Throws `Error` before any work is done if the path is an input, a part of the
+    /// project or another output, if its folder is missing, or if it exists and --force is not given.
     std::optional<OutputFile> claimOutput(const std::optional<std::string>& path,
                                           const std::vector<std::string>& inputs);
     /// The same for the files that `finish` writes.
@@ -110,7 +111,7 @@ private:
     std::optional<Project> project_;
     std::optional<ProjectEntry> entry_;
     bool masksSecrets_ = true;
-    /// By their real paths.
+    /// The claimed outputs, with links resolved.
     std::vector<std::string> outputs_;
     std::optional<OutputFile> pdf_;
     std::optional<OutputFile> csv_;

@@ -39,17 +39,18 @@ void requireOneDeviceSource(const DevicesArguments& arguments) {
         throw Error(msg("Give only one of --from, --sample and a host."));
     }
     if (arguments.watches && (isFile || typed.host.isSnapshot())) {
-        throw Error(msg("--watch needs a live host; a file holds one reading. Leave out --watch, or give --host."));
+        throw Error(msg(
+            "--watch needs a live host, because a file contains only one reading. Leave out --watch, or give --host."));
     }
     if (!arguments.watches && (arguments.interval || arguments.count)) {
-        throw Error(msg("--interval and --count go with --watch. Add it, or leave them out."));
+        throw Error(msg("--interval and --count need --watch. Add --watch, or leave them out."));
     }
     if (arguments.watches && arguments.outputs.pdf) {
-        throw Error(msg("A PDF holds one reading. Leave out --watch or --pdf."));
+        throw Error(msg("A PDF shows only one reading. Leave out --watch or --pdf."));
     }
 }
 
-/// Stops a little past the limit of `readingFromBytes`, which then refuses it.
+/// Stops reading just past the size limit of `readingFromBytes`, which then refuses the text.
 Bytes pipedSmiText(std::istream& stream, const std::string& name) {
     std::string text;
     std::string block(mebibyte / 16, '\0');
@@ -97,7 +98,7 @@ ExitStatus watchDevices(const DevicesArguments& arguments, Console& console) {
 ExitStatus runDevices(const DevicesArguments& arguments, Console& console) {
     requireOneDeviceSource(arguments);
     if (arguments.watches) {
-        console.refuseProject(msg("A project holds one reading. Leave out --watch or --project."));
+        console.refuseProject(msg("A project stores only one reading. Leave out --watch or --project."));
         return watchDevices(arguments, console);
     }
     console.claimOutputs(arguments.outputs, pathsOf(arguments.typed));
@@ -129,12 +130,13 @@ Subcommand devicesSubcommand() {
                 "  npuwb devices --host npu-01 --watch\n"
                 "  npu-smi info | npuwb devices --from - --json\n"
                 "  npuwb devices --sample\n",
-            .options =
-                optionsOf(arguments->typed) +
-                Options{{"--watch", &arguments->watches, "", msg("Read again and again, until Ctrl+C")},
-                        {"--interval", &arguments->interval, "S", msg("Seconds between readings; 2 by default")},
-                        {"--count", fromOneUp(&arguments->count), "N", msg("Stop watching after this many readings")},
-                        arguments->outputs.pdfOption()},
+            .options = optionsOf(arguments->typed) +
+                       Options{{"--watch", &arguments->watches, "", msg("Repeat the reading until you press Ctrl+C")},
+                               {"--interval", &arguments->interval, "S",
+                                msg("With --watch, the seconds between readings; 2 by default")},
+                               {"--count", fromOneUp(&arguments->count), "N",
+                                msg("With --watch, stop after this many readings")},
+                               arguments->outputs.pdfOption()},
             .run = [arguments](Console& console) { return runDevices(*arguments, console); }};
 }
 

@@ -13,7 +13,7 @@ struct DiffArguments {
     bool unified = false;
 };
 
-/// A line in pieces that let two sides fit a terminal of 120 columns.
+/// Wraps a line so that the two sides fit a terminal of 120 columns.
 std::vector<std::string> wrappedLine(const TextLines& lines, std::size_t line) {
     constexpr std::size_t columns = 50;
     std::vector<std::string> pieces(1);
@@ -114,8 +114,8 @@ Subcommand diffSubcommand() {
             .examples =
                 "  npuwb diff train.py train_npu.py\n"
                 "  npuwb diff model model_npu --unified > port.patch\n",
-            .options = optionsOf(arguments->typed) +
-                       Options{{"-u,--unified", &arguments->unified, "", msg("Print a patch that git apply takes")}},
+            .options = optionsOf(arguments->typed) + Options{{"-u,--unified", &arguments->unified, "",
+                                                              msg("Print the differences as a patch for git apply")}},
             .run = [arguments](Console& console) { return runDiff(*arguments, console); }};
 }
 

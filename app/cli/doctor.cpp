@@ -16,7 +16,7 @@ struct DoctorArguments {
 LogDiagnosis diagnoseArguments(const DoctorCommand& typed, const Job& job) {
     if (typed.isSample) {
         if (!typed.logs.empty() || typed.host != HostSpec()) {
-            throw Error(msg("--sample takes neither a log nor a host. Give one or the other."));
+            throw Error(msg("--sample cannot be used with a log or a host. Give either --sample or your own logs."));
         }
         return diagnoseLogs({std::string(sampleLogPath)}, job);
     }
@@ -24,7 +24,7 @@ LogDiagnosis diagnoseArguments(const DoctorCommand& typed, const Job& job) {
         return diagnoseLogs(typed.logs, job);
     }
     if (isAmong("-", typed.logs)) {
-        throw Error(msg("Standard input is read on this machine. Leave out the host, or name a path on it."));
+        throw Error(msg("Standard input is read on this machine. Leave out the host, or give a path on the host."));
     }
     return diagnoseHostLogs(*openHost(typed.host), typed.logs, job);
 }
@@ -33,7 +33,7 @@ ExitStatus runDoctor(const DoctorArguments& arguments, Console& console) {
     const DoctorCommand& typed = arguments.typed;
     if (typed.host != HostSpec()) {
         console.refuseProject(
-            msg("A report asks no host, so a project holds only logs of this machine. Copy the logs "
+            msg("A report never connects to a host, so a project can only use logs on this machine. Copy the logs "
                 "here, or leave out --project."));
     }
     console.recordAtEnd(logsEntry(typed.isSample       ? Words{std::string(sampleLogPath)}
@@ -59,7 +59,7 @@ ExitStatus runDoctor(const DoctorArguments& arguments, Console& console) {
 Subcommand doctorSubcommand() {
     const auto arguments = std::make_shared<DoctorArguments>();
     return {.name = DoctorCommand::command,
-            .summary = msg("Find the root cause in logs, and its remedy"),
+            .summary = msg("Find the root cause of a failure in logs, and how to fix it"),
             .examples =
                 "  npuwb doctor train.log\n"
                 "  python3 train.py 2>&1 | tee train.log | npuwb doctor -\n"

@@ -42,17 +42,18 @@ ExitStatus runDumps(const DumpArguments& arguments, Console& console) {
 
 Subcommand dumpsSubcommand() {
     const auto arguments = std::make_shared<DumpArguments>();
-    return {
-        .name = DumpRequest::command,
-        .summary = msg("Find the operator that goes wrong, from operator dumps"),
-        .examples =
-            "  npuwb dumps tf_dump npu_dump --graph ge_proto_00001_Build.txt --pdf operators.pdf\n"
-            "  npuwb dumps npu_dump\n",
-        .options = optionsOf(arguments->request) +
-                   Options{{"--csv", &arguments->outputs.csv, "FILE", msg("Write a table with msaccucmp's columns")},
-                           arguments->outputs.pdfOption(),
-                           {"--sample", &arguments->isSample, "", msg("Compare the built-in synthetic set")}},
-        .run = [arguments](Console& console) { return runDumps(*arguments, console); }};
+    return {.name = DumpRequest::command,
+            .summary = msg("Find the operator that causes a difference, from operator dumps"),
+            .examples =
+                "  npuwb dumps tf_dump npu_dump --graph ge_proto_00001_Build.txt --pdf operators.pdf\n"
+                "  npuwb dumps npu_dump\n",
+            .options =
+                optionsOf(arguments->request) +
+                Options{{"--csv", &arguments->outputs.csv, "FILE",
+                         msg("Write a table with the same columns as msaccucmp's")},
+                        arguments->outputs.pdfOption(),
+                        {"--sample", &arguments->isSample, "", msg("Compare the built-in sample, which is synthetic")}},
+            .run = [arguments](Console& console) { return runDumps(*arguments, console); }};
 }
 
 }  // namespace npuwb::cli

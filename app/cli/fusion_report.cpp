@@ -23,7 +23,7 @@ ExitStatus runFusionReport(const FusionReportArguments& arguments, Console& cons
 Subcommand fusionReportSubcommand() {
     const auto arguments = std::make_shared<FusionReportArguments>();
     return {.name = FusionFolders::command,
-            .summary = msg("Report what was fused, the accuracy and the gain, from folders copied off a server"),
+            .summary = msg("Report what was fused, the accuracy and the time saved, from folders copied from a server"),
             .examples = "  npuwb fusion report off on --cpu cpu --pdf fusion.pdf\n",
             .options = optionsOf(arguments->folders) + Options{arguments->outputs.pdfOption()},
             .run = [arguments](Console& console) { return runFusionReport(*arguments, console); }};

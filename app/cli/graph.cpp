@@ -69,7 +69,7 @@ ExitStatus runGraph(const GraphArguments& arguments, Console& console) {
 Subcommand graphSubcommand() {
     const auto arguments = std::make_shared<GraphArguments>();
     return {.name = GraphCommand::command,
-            .summary = msg("Show what a dumped graph fused, and where its nodes run"),
+            .summary = msg("Show which nodes of a dumped graph are fused, and where each node runs"),
             .examples =
                 "  npuwb graph ge_proto_00001_Build.txt\n"
                 "  npuwb graph graph_dumps --find conv1\n",

@@ -86,7 +86,7 @@ std::string helpText(const CommandHelp& help) {
            section(msg("Positionals:"), positionals) + section(msg("Options:"), options) +
            section(msg("Subcommands:"), help.subcommands) + "\n" +
            (help.examples.empty() ? "" : msg("Examples:").text() + "\n" + help.examples + "\n") +
-           msg("Exit status: 0 fine, 1 a problem was found, 2 could not run.").text() + "\n";
+           msg("Exit status: 0 no problem, 1 a problem was found, 2 could not run.").text() + "\n";
 }
 
 }  // namespace npuwb::cli

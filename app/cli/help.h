@@ -14,7 +14,7 @@ struct HelpEntry {
     Message summary;
 };
 
-/// What one command takes.
+/// The help of one command.
 struct CommandHelp {
     /// As it is typed: "npuwb fusion flags".
     std::string command;
@@ -25,7 +25,7 @@ struct CommandHelp {
     bool hasVersion = false;
 };
 
-/// Of a subcommand, of a group such as "fusion", or of npuwb itself if `name` is empty.
+/// The help of a subcommand, of a group such as "fusion", or of npuwb itself if `name` is empty.
 CommandHelp helpOf(const std::string& name, const std::vector<Subcommand>& subcommands,
                    const std::vector<Option>& common);
 

@@ -6,7 +6,8 @@
 
 namespace npuwb::cli {
 
-/// All that the parser accepts. The completion and the man page are written from it, so they cannot drift.
+/// Everything that the parser supports. The completion and the man page are generated from it, so they always match the
+/// parser.
 struct Interface {
     const std::vector<Subcommand>& subcommands;
     const std::vector<Option>& commonOptions;

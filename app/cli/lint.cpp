@@ -17,7 +17,7 @@ ExitStatus runLint(const LintArguments& arguments, Console& console) {
         return arguments.rules.print(true, console);
     }
     if (arguments.request.paths.empty()) {
-        throw Error(msg("Give the files or folders to check, as in: npuwb lint my_project."));
+        throw Error(msg("Give the files or folders to check, as in: npuwb lint my_code."));
     }
     if (console.project()) {
         console.recordAtEnd(lintEntry(arguments.request, *console.project()));

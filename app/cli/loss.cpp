@@ -15,7 +15,9 @@ struct LossArguments {
 ExitStatus runLoss(const LossArguments& arguments, Console& console) {
     LossRequest request = arguments.request;
     if (arguments.isSample ? !request.reference.empty() : !request.isComplete()) {
-        throw Error(msg("Give two training logs, as in: npuwb loss gpu.log npu.log. Or give --sample alone."));
+        throw Error(
+            msg("Give two training logs, as in: npuwb loss gpu.log npu.log. To see the built-in sample, give --sample "
+                "without files."));
     }
     if (arguments.isSample) {
         request.reference = sampleLossRequest().reference;

@@ -17,7 +17,7 @@
 namespace npuwb::cli {
 namespace {
 
-/// Before the parser runs, so that its errors are in that language too.
+/// Runs before the parser, so that the parser's errors are in the chosen language too.
 void chooseLanguageEarly(std::span<char*> arguments) {
     setLanguage(languageFromLocale());
     for (std::size_t i = 1; i < arguments.size() && std::string_view(arguments[i]) != "--"; ++i) {
@@ -30,8 +30,8 @@ void chooseLanguageEarly(std::span<char*> arguments) {
     }
 }
 
-/// Takes the words that name a subcommand off `words`, with the options before them. `name` stays
-/// empty or that of a group if the words end early.
+/// Removes the subcommand's name, and the options before it, from `words`. If the words end early, `name` is empty or
+/// names only a group.
 void takeCommandName(Words& words, const Options& leading, const std::vector<Subcommand>& subcommands,
                      std::string& name) {
     for (auto choices = helpOf(name, subcommands, {}).subcommands; !choices.empty();
@@ -59,15 +59,17 @@ ExitStatus run(int argc, char** argv) {
     std::optional<std::size_t> threads;
     const std::vector<Option> common = {
         {"--json", &global.json, "", msg("Print one JSON object instead of text")},
-        {"--force", &global.force, "", msg("Replace output files that exist")},
-        {"--lang", &language, "en|zh_CN", msg("The language of messages and reports; by default the locale's")},
+        {"--force", &global.force, "", msg("Replace output files that already exist")},
+        {"--lang", &language, "en|zh_CN",
+         msg("The language of messages and reports; by default the system's language")},
         {"--encoding", optionalWordValue(&global.encoding, "text", parseEncoding, std::identity()), "NAME",
          msg("The encoding of text files, such as GBK; by default UTF-8")},
-        {"--threads", fromOneUp(&threads), "N", msg("Use at most this many cores; results do not depend on it")},
+        {"--threads", fromOneUp(&threads), "N", msg("Use at most this many CPU cores; the results stay the same")},
     };
     const auto recorded = [&](Subcommand analysis) {
-        analysis.options.push_back({"--project", &global.project, "FILE",
-                                    msg("Record this in a project file, for its report and the window")});
+        analysis.options.push_back(
+            {"--project", &global.project, "FILE",
+             msg("Record this work in a project file, so that the report and the window show it")});
         return analysis;
     };
     std::vector<Subcommand> subcommands = {recorded(envSubcommand()),
@@ -109,8 +111,8 @@ ExitStatus run(int argc, char** argv) {
         chosen = std::ranges::find(subcommands, name, &Subcommand::name);
         readArguments(everywhere + (chosen != subcommands.end() ? chosen->options : Options()), words);
     } catch (const UsageError& error) {
-        throw Error(joinMessages({error.message(), msg("Run {} to see what it takes.",
-                                                       helpOf(name, subcommands, common).command + " --help")}));
+        throw Error(joinMessages(
+            {error.message(), msg("Run {} to see the usage.", helpOf(name, subcommands, common).command + " --help")}));
     }
     if (wantsVersion) {
         std::cout << "npuwb " + std::string(productVersion()) + "\n";

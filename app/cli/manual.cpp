@@ -59,7 +59,7 @@ std::string manPage(const Interface& interface) {
             roffLine(msg("NPU Workbench: move TensorFlow code to Ascend NPUs, and check the result."));
     text += heading(msg("SYNOPSIS")) + "\\fBnpuwb\\fR \\fICOMMAND\\fR [\\fIOPTION\\fR]... [\\fIARGUMENT\\fR]...\n";
     text += heading(msg("DESCRIPTION")) + roffLine(msg("Results go to stdout; progress and errors go to stderr.")) +
-            roffLine(msg("Exit status: 0 fine, 1 a problem was found, 2 could not run."));
+            roffLine(msg("Exit status: 0 no problem, 1 a problem was found, 2 could not run."));
     text += heading(msg("OPTIONS OF EVERY COMMAND")) + roffOptions(interface.commonOptions);
     text += heading(msg("COMMANDS"));
     for (const Subcommand& subcommand : interface.subcommands) {

@@ -31,13 +31,13 @@ struct PortArguments {
     std::vector<std::string> excluded;
 };
 
-/// Without -i, the project's options, changed by those that are typed.
+/// Without -i, the project's saved options are used, and options on the command line override them.
 PortRequest typedOrSavedRequest(const PortArguments& arguments, const std::optional<Project>& project) {
     if (!arguments.request.input.empty()) {
         return arguments.request;
     }
     if (!project) {
-        throw Error(msg("Give the project's folder, as in: npuwb port -i my_project."));
+        throw Error(msg("Give the source folder, as in: npuwb port -i my_code."));
     }
     if (!project->port || !project->port->isComplete()) {
         throw Error(msg("The project has no source folder yet. Give one with -i."));
@@ -46,7 +46,7 @@ PortRequest typedOrSavedRequest(const PortArguments& arguments, const std::optio
     PortRequest request = saved;
     loadOptions(optionsOf(request), toJsonWithoutDefaults(arguments.request));
     request.lintOnly = false;
-    // Operators that were tuned for one mode say nothing of another.
+    // A list of operators that was tuned for one mode is not valid for another mode.
     const bool keepsTuning = saved.isTuned && saved.mode && arguments.tuned.empty();
     return keepsTuning ? withTunedSettings(request, *saved.mode, {}) : request;
 }
@@ -56,7 +56,7 @@ PortRequest portRequestOf(const PortArguments& arguments, const std::optional<Pr
     if (arguments.tuned.empty()) {
         return request;
     }
-    // What is typed replaces what a project file has.
+    // The command line overrides the project file.
     request.mode = arguments.request.mode;
     request.kept = arguments.request.kept;
     const TunedSettings settings = joinTunedSettings(arguments.tuned);
@@ -71,7 +71,7 @@ Decisions decisionsOf(const PortArguments& arguments, const PortResult& result, 
             return path == absolutePath(given) || path == absolutePath(result.request.input + "/" + given);
         });
         if (file == result.files.end()) {
-            throw Error::in(given, msg("this is not a source file of the port. Give --exclude its path in {}.",
+            throw Error::in(given, msg("this is not a source file of the port. Give --exclude a file's path inside {}.",
                                        result.request.input));
         }
         decisions.excluded.try_emplace(file->path);
@@ -90,9 +90,10 @@ Blocks howToDecide(const PortEntries& entries) {
     if (lines.empty()) {
         return {};
     }
-    return {Heading{msg("To decide on a fix")},
-            Paragraph{msg("Give --accept or --reject a rule, or the id of one fix. --json lists every id.")},
-            Code{msg("The first that await a decision, each with its line"), join(lines, "\n")}};
+    return {Heading{msg("To approve or reject a fix")},
+            Paragraph{msg("Use --accept to approve and --reject to reject. Both take a rule, or the id of one fix. "
+                          "--json lists every id.")},
+            Code{msg("The first fixes that need a decision, with their lines"), join(lines, "\n")}};
 }
 
 /// Syntax trees are many small blocks, for which glibc would grow each thread's heap a page at a time.
@@ -148,9 +149,9 @@ ExitStatus runPort(const PortArguments& arguments, Console& console) {
     const auto text = [&] {
         Blocks blocks = portSummary(result, decisions);
         append(blocks, howToDecide(listEntries(result, decisions)));
-        blocks.push_back(written ? Block(FactList{{{msg("Ported tree"), Message::verbatim(written->tree)},
+        blocks.push_back(written ? Block(FactList{{{msg("Ported folder"), Message::verbatim(written->tree)},
                                                    {msg("Reports"), Message::verbatim(written->reports)}}})
-                                 : Paragraph{msg("This was a dry run: no tree was written.")});
+                                 : Paragraph{msg("This was a dry run: no ported folder was written.")});
         return blocks;
     };
     return console.finish({assessPort(result, decisions), json, text, [&] { return portReport(result, decisions); }});
@@ -162,29 +163,30 @@ Subcommand portSubcommand() {
     const auto arguments = std::make_shared<PortArguments>();
     return {
         .name = PortRequest::command,
-        .summary = msg("Port a TensorFlow project to the NPU, into a new folder"),
+        .summary = msg("Port TensorFlow code to the NPU, and write it to a new folder"),
         .examples =
             "  npuwb port -i bert -o ported -m run_classifier.py\n"
             "  npuwb port -i project -d horovod --mode mixed_float16 --dry-run --patch npu.patch\n"
             "  npuwb port -i project -o ported --tuned tune_run\n"
             "  npuwb port --project migration.npuwb --reject dropout-npu\n"
             "  npuwb port --explain batch-drop-remainder\n",
-        .options =
-            optionsOf(arguments->request) +
-            Options{{"--tuned", &arguments->tuned, "RUN",
-                     msg("Write the mode and the kept operators of this tune run into the code")},
-                    {"-o,--output", &arguments->tree, "DIR",
-                     msg("Where the ported tree goes; by default a new folder here")},
-                    {"-r,--report", &arguments->reports, "DIR", msg("Where the report folder goes; by default here")},
-                    {"--accept", listValue(&arguments->accepted), "RULE|ID",
-                     msg("Apply a rule's fixes, or the fix with this id")},
-                    {"--reject", listValue(&arguments->rejected), "RULE|ID",
-                     msg("Leave out a rule's fixes, or the fix with this id")},
-                    {"--exclude", &arguments->excluded, "FILE", msg("Copy this source file unported")},
-                    {"--dry-run", &arguments->isDryRun, "", msg("Write neither the tree nor the reports")},
-                    {"--patch", &arguments->patch, "FILE", msg("Write the changes as a patch for git apply")},
-                    arguments->outputs.pdfOption()} +
-            optionsOf(arguments->files) + arguments->rules.options(),
+        .options = optionsOf(arguments->request) +
+                   Options{{"--tuned", &arguments->tuned, "RUN",
+                            msg("Write this tune run's precision mode and float32 operators into the code")},
+                           {"-o,--output", &arguments->tree, "DIR",
+                            msg("Where to write the ported code; by default a new folder in the current folder")},
+                           {"-r,--report", &arguments->reports, "DIR",
+                            msg("Where to create the report folder; by default in the current folder")},
+                           {"--accept", listValue(&arguments->accepted), "RULE|ID",
+                            msg("Approve all fixes of this rule, or the fix with this id")},
+                           {"--reject", listValue(&arguments->rejected), "RULE|ID",
+                            msg("Reject all fixes of this rule, or the fix with this id")},
+                           {"--exclude", &arguments->excluded, "FILE", msg("Copy this source file without porting it")},
+                           {"--dry-run", &arguments->isDryRun, "",
+                            msg("Show the result, but do not write the ported code or the reports")},
+                           {"--patch", &arguments->patch, "FILE", msg("Write the changes as a patch for git apply")},
+                           arguments->outputs.pdfOption()} +
+                   optionsOf(arguments->files) + arguments->rules.options(),
         .run = [arguments](Console& console) { return runPort(*arguments, console); }};
 }
 

@@ -25,7 +25,7 @@ struct ProjectArguments {
     std::optional<std::string> cannVersion;
     std::optional<std::string> mode;
     HostSpec host;
-    /// Also by an empty name, which means this machine.
+    /// Also true for an empty host name, which means this machine.
     bool isHostGiven = false;
     std::vector<std::string> removedComparisons;
     std::vector<std::string> removedRuns;
@@ -43,7 +43,7 @@ struct ProjectArguments {
     }
 };
 
-/// Either path may hold an equals sign, as in "lr=0.1/out.npy", so each is tried as the divide.
+/// Either path may contain an equals sign, as in "lr=0.1/out.npy", so each sign is tried as the separator.
 Project relinked(const Project& project, const std::string& word) {
     std::optional<Error> firstError;
     for (std::size_t at = word.find('=', 1); at < word.size() - 1; at = word.find('=', at + 1)) {
@@ -53,7 +53,7 @@ Project relinked(const Project& project, const std::string& word) {
             firstError = firstError.value_or(error);
         }
     }
-    throw firstError.value_or(Error(msg("{} does not name two places. Give --relink OLD=NEW.", inQuotes(word))));
+    throw firstError.value_or(Error(msg("{} does not name two paths. Give --relink OLD=NEW.", inQuotes(word))));
 }
 
 void withdraw(Project& project, const std::string& id) {
@@ -67,7 +67,7 @@ void removeComparison(Project& project, const std::string& name) {
     std::ranges::transform(project.comparisons, std::back_inserter(names), &NamedComparison::name);
     if (std::erase_if(project.comparisons, [&](const NamedComparison& one) { return one.name == name; }) == 0) {
         throw Error(joinMessages({msg("The project has no comparison {}.", inQuotes(name)),
-                                  names.empty() ? Message() : msg("It has: {}.", listOf(names))}));
+                                  names.empty() ? Message() : msg("Its comparisons are: {}.", listOf(names))}));
     }
 }
 
@@ -150,13 +150,13 @@ Project changed(Project project, const ProjectArguments& arguments, const Job& j
 
 ExitStatus runProject(const ProjectArguments& arguments, Console& console) {
     if (!arguments.file) {
-        throw Error(msg("Give a project file. To make one: npuwb project --new model.npuwb"));
+        throw Error(msg("Give a project file. To create one: npuwb project --new model.npuwb"));
     }
     if (arguments.isNew && arguments.sample) {
         throw Error(msg("Give either --new or --sample."));
     }
     if (arguments.by && arguments.accepts.empty()) {
-        throw Error(msg("--by names who accepts a step's problems. Give --accept STEP=REASON too."));
+        throw Error(msg("--by names the person who accepts a step's problems. Give --accept STEP=REASON too."));
     }
     const std::string& path = *arguments.file;
     if (arguments.sample || arguments.isNew) {
@@ -200,7 +200,7 @@ Subcommand projectSubcommand() {
     const auto arguments = std::make_shared<ProjectArguments>();
     return {
         .name = "project",
-        .summary = msg("Make, show or change a project file, and check its inputs"),
+        .summary = msg("Create, show or change a project file, and check its inputs"),
         .examples =
             "  npuwb project --new resnet.npuwb --title 'ResNet-50 on Ascend' --host npu-01\n"
             "  npuwb project resnet.npuwb --mode mixed_float16\n"
@@ -210,27 +210,29 @@ Subcommand projectSubcommand() {
         .options =
             Options{
                 {"FILE", &arguments->file, "PATH", msg("The project file")},
-                {"--new", &arguments->isNew, "", msg("Make an empty project; analyses fill it with --project FILE")},
-                {"--mode", &arguments->mode, "MODE", msg("Choose the precision mode that the migration is to use")},
+                {"--new", &arguments->isNew, "",
+                 msg("Create an empty project; other commands add to it with --project FILE")},
+                {"--mode", &arguments->mode, "MODE", msg("Choose the precision mode that the migration will use")},
                 {"--relink", &arguments->relinks, "OLD=NEW",
-                 msg("Read NEW in place of OLD, which is an input or a folder that held some")},
-                {"--update", &arguments->update, "", msg("Take changed inputs as they are now")},
+                 msg("Tell the project that an input, or a folder of inputs, has moved from OLD to NEW")},
+                {"--update", &arguments->update, "",
+                 msg("Confirm the current content of all inputs that have changed")},
                 {"--title", &arguments->title, "TEXT", msg("Set the report's title")},
                 {"--author", &arguments->author, "TEXT", msg("Set the report's author")},
                 {"--notes", &arguments->notes, "TEXT", msg("Set the report's notes")},
-                {"--chip", &arguments->chip, "TEXT", msg("Set the chip that the report names")},
-                {"--cann-version", &arguments->cannVersion, "TEXT", msg("Set the CANN version that the report names")},
+                {"--chip", &arguments->chip, "TEXT", msg("Set the chip name that the report shows")},
+                {"--cann-version", &arguments->cannVersion, "TEXT", msg("Set the CANN version that the report shows")},
                 {"--remove-comparison", &arguments->removedComparisons, "NAME",
-                 msg("Take a comparison out of the project")},
+                 msg("Remove a comparison from the project")},
                 {"--remove-run", &arguments->removedRuns, "FOLDER",
-                 msg("Take a run out of the project; its folder stays")},
-                {"--clear", &arguments->clearedSteps, "STEP", msg("Take all of a step's work out of the project")},
+                 msg("Remove a run from the project, but keep its folder")},
+                {"--clear", &arguments->clearedSteps, "STEP", msg("Remove all work of one step from the project")},
                 {"--accept", &arguments->accepts, "STEP=REASON",
-                 msg("Accept the problems that a step has now; its verdict stays")},
-                {"--by", &arguments->by, "NAME", msg("Who accepts them")},
-                {"--withdraw", &arguments->withdrawals, "STEP", msg("Take back a step's acceptance")},
+                 msg("Accept a step's current problems, with a reason; its verdict does not change")},
+                {"--by", &arguments->by, "NAME", msg("With --accept, the name of the person who accepts the problems")},
+                {"--withdraw", &arguments->withdrawals, "STEP", msg("Withdraw the acceptance of a step's problems")},
                 {"--sample", &arguments->sample, "",
-                 msg("Write the sample project to FILE; no NPU produced its data")}} +
+                 msg("Write the built-in sample project to FILE; its data is not from an NPU")}} +
             hostOptionsOf(*arguments),
         .run = [arguments](Console& console) { return runProject(*arguments, console); }};
 }

@@ -11,7 +11,9 @@ namespace {
 
 ExitStatus runReport(const ReportCommand& typed, Console& console) {
     if (typed.isSample != typed.project.empty()) {
-        throw Error(msg("Give a project, as in: npuwb report model.npuwb --pdf report.pdf. Or give --sample alone."));
+        throw Error(
+            msg("Give a project file, as in: npuwb report model.npuwb --pdf report.pdf. To see the built-in sample, "
+                "give --sample without a file."));
     }
     RequiredSteps required{.allowsEmulated = typed.allowsEmulated};
     std::ranges::transform(typed.required, std::back_inserter(required.steps), parseWorkStep);

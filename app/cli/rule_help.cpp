@@ -27,7 +27,7 @@ ExitStatus RuleHelp::print(bool isForLint, Console& console) const {
                                   Cell::of(isManual ? levelWord(rule.level) : effectWords(rule.effect))});
         } else if (rule.isLint) {
             table.rows.push_back({Cell::verbatim(rule.id), Cell::verbatim(levelId(rule.level)),
-                                  Cell::of(isManual ? msg("by hand") : msg("where certain"))});
+                                  Cell::of(isManual ? msg("by hand") : msg("automatic if certain"))});
         } else {
             continue;
         }

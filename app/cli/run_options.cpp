@@ -29,7 +29,7 @@ void printLog(const std::string& step, std::string_view text, const std::vector<
 
 void followInBackground(const RunRecord& run) {
     std::string program = realPath("/proc/self/exe");
-    // In the archive for servers, that is only the loader.
+    // In a self-contained archive, the running program is only the loader.
     if (constexpr std::string_view loader = "lib/loader/npuwb"; program.ends_with(loader)) {
         program = program.substr(0, program.size() - loader.size()) + "bin/npuwb";
     }
@@ -40,7 +40,7 @@ void followInBackground(const RunRecord& run) {
 }  // namespace
 
 Options RunOutput::options() {
-    return {files.pdfOption(), {"-q,--quiet", &isQuiet, "", msg("Do not show the log as it is written")}};
+    return {files.pdfOption(), {"-q,--quiet", &isQuiet, "", msg("Do not print the run's log while it runs")}};
 }
 
 RunRecord RunOutput::follow(Host& host, const RunRecord& run, Console& console) const {
@@ -53,11 +53,11 @@ RunRecord RunOutput::follow(Host& host, const RunRecord& run, Console& console) 
     } catch (const Cancelled&) {
         console.remark(msg("Ending the run's processes"));
         cancelRun(host, run.folder);
-        console.remark(msg("To see what the run had found so far: {}", "npuwb runs " + shellWord(run.folder)));
+        console.remark(msg("To see the run's results so far: {}", "npuwb runs " + shellWord(run.folder)));
         throw;
     } catch (const HostError& error) {
-        throw Error(joinMessages(
-            {error.message(), msg("The run goes on there. To rejoin it: {}", "npuwb runs " + shellWord(run.folder))}));
+        throw Error(joinMessages({error.message(), msg("The run continues on the host. To rejoin it: {}",
+                                                       "npuwb runs " + shellWord(run.folder))}));
     }
 }
 
@@ -87,9 +87,10 @@ ExitStatus printOutcome(const RunOutcome& outcome, const RunRecord* run, Console
 }
 
 Options RunStarter::options() {
-    return Options{{"-o,--output-dir", &folder_, "DIR",
-                    msg("The run's folder, new or empty; by default one under ~/.local/share")},
-                   {"--detach", &detaches_, "", msg("Start the run and return; npuwb runs rejoins it")}} +
+    return Options{
+               {"-o,--output-dir", &folder_, "DIR",
+                msg("The folder for the run, new or empty; by default under ~/.local/share")},
+               {"--detach", &detaches_, "", msg("Start the run and return at once; rejoin it later with npuwb runs")}} +
            output_.options() + optionsOf(host_);
 }
 
@@ -114,7 +115,7 @@ ExitStatus RunStarter::run(const RunPlan& plan, Console& console) const {
     }
     Blocks blocks = fileNotes(started);
     blocks.emplace_back(
-        Paragraph{msg("The run goes on there. To rejoin it: {}", "npuwb runs " + shellWord(started.folder))});
+        Paragraph{msg("The run continues on the host. To rejoin it: {}", "npuwb runs " + shellWord(started.folder))});
     return console.finish({.json = [&] { return Json{{"run", toJson(started)}}; }, .text = [&] { return blocks; }});
 }
 

@@ -22,14 +22,14 @@ struct RunOutput {
 /// Records a run as soon as it has started, so that a detached or interrupted one is in the project too.
 void recordRun(const RunRecord& run, Console& console);
 
-/// `run` is null for an outcome that no run of ours made.
+/// `run` is null if the outcome does not come from a run that this program started.
 ExitStatus printOutcome(const RunOutcome& outcome, const RunRecord* run, Console& console);
 
-/// The flags and the conduct that every subcommand which starts a run shares.
+/// The flags and behaviour that all subcommands which start a run share.
 class RunStarter {
 public:
     Options options();
-    /// Starts the plan and, unless detached, follows it and prints what `assessRun` makes of it.
+    /// Starts the plan. Unless the run is detached, follows it and prints the result of `assessRun`.
     ExitStatus run(const RunPlan& plan, Console& console) const;
 
 private:

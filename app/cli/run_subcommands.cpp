@@ -10,7 +10,8 @@ namespace {
 
 RunPlan planTypedFusionRun(const FusionRunRequest& request) {
     if (!request.script.empty() && request.cases != FusionCaseOptions()) {
-        throw Error(msg("--case, --stack, --dtype, --shape and --steps are for the generated cases, not a script."));
+        throw Error(
+            msg("--case, --stack, --dtype, --shape and --steps apply only to the generated cases, not to a script."));
     }
     return planFusionRun(request);
 }
@@ -27,7 +28,7 @@ Subcommand sweepSubcommand() {
 }
 
 Subcommand previewSubcommand() {
-    return runSubcommand(planPreview, msg("Estimate each precision mode without an NPU, emulated on CPU"),
+    return runSubcommand(planPreview, msg("Estimate each precision mode's accuracy without an NPU, emulated on CPU"),
 
                          "  npuwb preview --model model.h5 --input x.npy --python ~/tf2/bin/python --pdf preview.pdf\n"
                          "  npuwb preview --script predict.py --record predict -- --data test.csv\n"
@@ -37,7 +38,7 @@ Subcommand previewSubcommand() {
 
 Subcommand tuneSubcommand() {
     return runSubcommand(
-        planTune, msg("Find the cheapest operators to keep in float32, so that a 16-bit mode passes"),
+        planTune, msg("Find which operators to keep in float32, at the lowest cost, so that a 16-bit mode passes"),
 
         "  npuwb tune --model model.h5 --input x.npy --python ~/tf2/bin/python -o tuned --pdf tuned.pdf\n"
         "  npuwb tune --script predict.py --record predict --criterion 'changed=0' --host npu\n"

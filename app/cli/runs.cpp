@@ -17,7 +17,7 @@ struct RunsArguments {
 
 ExitStatus printHistory(Console& console) {
     Table table{{{msg("Folder"), Align::Left},
-                 {msg("What"), Align::Left},
+                 {msg("Description"), Align::Left},
                  {msg("Host"), Align::Left},
                  {msg("State"), Align::Left}}};
     Json runs = Json::array();
@@ -31,12 +31,13 @@ ExitStatus printHistory(Console& console) {
     return console.finish({.json = [&] { return Json{{"runs", runs}}; }, .text = [&] { return Blocks{listed}; }});
 }
 
-/// A run's folder may come from anyone, and its host's prefix is shell text. `again` is null unless it is repeated.
+/// A run's folder may come from anyone, and its host's prefix is executed by a shell. `again` is null unless the run is
+/// being repeated.
 void requireConsent(const RunRecord& run, const RunPlan* again, bool isTrusted, Console& console) {
     if (run.isOwn) {
         return;
     }
-    // Not masked, and not cut: a command could hide in either.
+    // Shown in full and unmasked, because a masked or cut part could hide a command.
     const auto show = [&](const Message& name, const std::string& value) {
         console.remark(msg("{}: {}", name, toText(Json(value), -1)));
     };
@@ -45,7 +46,8 @@ void requireConsent(const RunRecord& run, const RunPlan* again, bool isTrusted, 
     show(msg("Host"), run.host == HostSpec() ? hostLabel(run.host).text() : argumentsOf(run.host).substr(1));
     show(msg("Command"), again != nullptr ? again->command : run.command);
     if (again == nullptr) {
-        show(msg("Its folder there, which is cleaned up"), run.host.isThisMachine() ? run.folder : run.workFolder);
+        show(msg("Its folder on the host, which is cleaned up"),
+             run.host.isThisMachine() ? run.folder : run.workFolder);
     }
     for (const Upload& upload : again != nullptr ? again->uploads : std::vector<Upload>()) {
         show(msg("Upload"), upload.path);
@@ -53,7 +55,7 @@ void requireConsent(const RunRecord& run, const RunPlan* again, bool isTrusted, 
     if (again != nullptr && again->options.files != FileChoices()) {
         show(msg("Files"), argumentsOf(again->options.files).substr(1));
     }
-    if (!isTrusted && !console.confirm(msg("Go on?"))) {
+    if (!isTrusted && !console.confirm(msg("Continue?"))) {
         throw Error::in(run.folder, msg("nothing was run or uploaded. If you trust what is shown above, add --trust."));
     }
 }
@@ -100,20 +102,21 @@ ExitStatus runRuns(RunsArguments& arguments, Console& console) {
 
 Subcommand runsSubcommand() {
     const auto arguments = std::make_shared<RunsArguments>();
-    return {.name = "runs",
-            .summary = msg("List runs; or reopen, rejoin, cancel or repeat one"),
-            .examples =
-                "  npuwb runs\n"
-                "  npuwb runs FOLDER --pdf report.pdf\n"
-                "  npuwb runs FOLDER --cancel\n",
-            .options =
-                Options{{"FOLDER", &arguments->folder, "", msg("A run's folder; one that is still going is rejoined")},
-                        {"--cancel", &arguments->cancel, "", msg("End all its processes")},
-                        {"--repeat", &arguments->repeat, "", msg("Run it again, on the same host, into a new folder")},
-                        {"--trust", &arguments->trust, "",
-                         msg("Agree to use the host and files of a run that you did not start")}} +
-                arguments->output.options(),
-            .run = [arguments](Console& console) { return runRuns(*arguments, console); }};
+    return {
+        .name = "runs",
+        .summary = msg("List runs, or reopen, rejoin, cancel or repeat one run"),
+        .examples =
+            "  npuwb runs\n"
+            "  npuwb runs FOLDER --pdf report.pdf\n"
+            "  npuwb runs FOLDER --cancel\n",
+        .options =
+            Options{{"FOLDER", &arguments->folder, "", msg("A run's folder; if the run has not ended, it is rejoined")},
+                    {"--cancel", &arguments->cancel, "", msg("Cancel the run and end all its processes")},
+                    {"--repeat", &arguments->repeat, "", msg("Repeat the run on the same host, in a new folder")},
+                    {"--trust", &arguments->trust, "",
+                     msg("Agree to use the host and files of a run that you did not start")}} +
+            arguments->output.options(),
+        .run = [arguments](Console& console) { return runRuns(*arguments, console); }};
 }
 
 }  // namespace npuwb::cli

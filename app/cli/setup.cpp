@@ -17,7 +17,7 @@ struct SetupArguments {
 
 SetupPlan setupPlanOf(const SetupCommand& typed, const Job& job) {
     const bool looksAtHost = !typed.arch || typed.host != HostSpec();
-    // Only on this machine does a relative path start in the current folder.
+    // A relative path starts in the current folder only if the host is this machine.
     const auto onHost = [isHere = looksAtHost && typed.host.isThisMachine()](const std::string& path) {
         return isHere && !path.empty() && !path.starts_with('~') && !contains(path, "://") ? absolutePath(path) : path;
     };

@@ -20,7 +20,7 @@ struct Subcommand {
 };
 
 inline Message nothingToRecord(const std::string& option) {
-    return msg("With {}, there is nothing to record. Leave out that or --project.", option);
+    return msg("With {}, there is nothing to record. Leave out either that option or --project.", option);
 }
 
 Subcommand compareSubcommand();

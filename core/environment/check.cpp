@@ -54,7 +54,7 @@ EnvResult judgeFacts(HostFacts facts, Stack stack) {
 EnvResult checkEnvironment(Host& host, const EnvRequest& request, const Job& job) {
     if (host.spec().isSnapshot()) {
         if (request.openDevice) {
-            throw Error::in(host.spec().snapshot, msg("nothing can run on a snapshot. Choose the host itself."));
+            throw Error::in(host.spec().snapshot, msg("nothing can run on a snapshot. Choose the real host instead."));
         }
         return loadSnapshot(host.spec().snapshot, request.stack);
     }

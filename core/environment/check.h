@@ -26,7 +26,7 @@ struct Check {
     Message remedy;
     /// Shell lines that carry out the remedy; may be empty.
     std::string command;
-    /// The step of the set-up plan that mends it; may be empty.
+    /// The step of the set-up plan that fixes the problem; may be empty.
     std::string setupStep;
     /// What the probe printed, where that helps.
     std::string output;
@@ -35,13 +35,13 @@ struct Check {
 struct EnvRequest {
     /// By default, the stack that the interpreter has, or else TensorFlow 2.
     std::optional<Stack> stack;
-    /// Takes a device for up to three minutes.
+    /// Occupies a device for up to three minutes.
     bool openDevice = false;
     /// Overrides the time limit of every probe.
     std::optional<std::chrono::seconds> probeLimit;
 };
 
-/// What a host's settings came to, and what else could be chosen.
+/// The CANN script and interpreter that were chosen for a host, and the other choices that it has.
 struct HostSetup {
     /// As `uname -m` prints it.
     std::string arch;

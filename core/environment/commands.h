@@ -26,7 +26,7 @@ struct DevicesCommand {
     bool isSample = false;
 };
 
-/// What is unset comes from the host.
+/// A member that is not set takes its value from the host.
 struct SetupCommand {
     static constexpr std::string_view command = "setup";
 
@@ -45,7 +45,7 @@ Options optionsOf(EnvCommand& command);
 Options optionsOf(DevicesCommand& command);
 Options optionsOf(SetupCommand& command);
 
-/// Throws `Error` for one without a plan.
+/// Throws `Error` for an architecture that has no set-up plan.
 Arch parseArch(const std::string& id);
 
 }  // namespace npuwb

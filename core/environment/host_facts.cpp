@@ -18,7 +18,7 @@ std::string readableLines(std::string_view bytes) {
     return join(lines, "\n");
 }
 
-/// Causes come first in a log and tracebacks last, so a long one loses its middle.
+/// Drops the middle of a long output, since causes come first in a log and tracebacks come last.
 std::string shortened(std::string_view output) {
     constexpr std::size_t half = 32768;
     if (output.size() <= 2 * half) {

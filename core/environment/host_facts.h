@@ -17,14 +17,14 @@ struct Probe {
     /// The rest of what it printed.
     std::string output;
 
-    /// The first of that key, or empty.
+    /// The first value with that key, or empty.
     std::string value(std::string_view key) const;
     std::vector<std::string> values(std::string_view key) const;
-    /// Cuts the records into runs that each start with `key`.
+    /// Splits the records into groups that each start with `key`.
     std::vector<Probe> groups(std::string_view key) const;
 };
 
-/// All that was observed on a host and nothing that was concluded, so that a snapshot can be judged again.
+/// The raw observations of a host, without conclusions, so that a snapshot can be judged again.
 struct HostFacts {
     HostSpec host;
     std::chrono::system_clock::time_point takenAt;
@@ -36,7 +36,7 @@ struct HostFacts {
     DeviceReading devices;
     std::map<std::string, Probe, std::less<>> probes;
 
-    /// One that was not run, if there is none of that name.
+    /// If there is no probe of that name, returns a probe that is marked as not run.
     const Probe& probe(std::string_view name) const;
 };
 

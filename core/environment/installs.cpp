@@ -8,7 +8,7 @@
 namespace npuwb {
 namespace {
 
-/// "[a],[b]" as a and b.
+/// Splits "[a],[b]" into a and b.
 std::vector<std::string> bracketed(std::string_view text) {
     std::vector<std::string> items;
     for (const std::string_view piece : split(text, '[')) {
@@ -65,7 +65,7 @@ VersionFile parseVersionFile(std::string_view text) {
     }
     VersionFile file{settings["version"], settings["innerversion"], settings["arch"],
                      bracketed(settings["compatible_version"])};
-    // In the firmware's file, the package is the driver's.
+    // In the firmware's file, package_version is the version of the driver.
     if (!settings["package_version"].empty() && !settings.contains("firmware_version")) {
         file.version = settings["package_version"];
     }
@@ -122,7 +122,7 @@ std::string choosePython(const HostFacts& facts, std::optional<Stack> stack) {
     int bestMerit = -1;
     for (const Probe& interpreter : search.groups("python")) {
         for (const Stack candidate : {stack.value_or(Stack::Tf2), stack.value_or(Stack::Tf1)}) {
-            // The environment that the user activated is worth as much as a TensorFlow of the wrong series.
+            // An environment that the user activated scores the same as one with a TensorFlow of the wrong series.
             int merit = interpreter.value("activated").empty() ? 0 : 1;
             for (const std::string& package : interpreter.values("package")) {
                 merit |= meritOf(package, requirements().of(candidate));

@@ -35,7 +35,7 @@ std::string chooseCannScript(const HostFacts& facts);
 std::string choosePython(const HostFacts& facts, std::optional<Stack> stack);
 /// The interpreters that the search found, each with its version of TensorFlow.
 std::map<std::string, std::string> pythonsWithTensorFlow(const HostFacts& facts);
-/// Names them and says how to choose one, or says that there is none.
+/// Lists the interpreters and says how to choose one, or says that there is none.
 Message pythonAdvice(const std::map<std::string, std::string>& pythons);
 
 /// From package metadata; empty if it is not installed.

@@ -22,7 +22,7 @@ struct ProbePlan {
     Seconds limit;
 };
 
-/// Its last test may be false, which is no failure.
+/// A script's last test may be false, so its exit status is ignored.
 std::string shellProbe(const std::string& file, const std::string& argument = "") {
     return fmt::format("set -- {}\n{}\ntrue", shellWord(argument), resource("probes/" + file));
 }
@@ -61,7 +61,7 @@ public:
         preamble_ = environmentPreamble(facts_.cannScript, facts_.python);
         runTogether({{"loaded", shellProbe("loaded.sh"), limit_}});
         if (facts_.probe("loaded").state != ProbeState::Done) {
-            // A script that hangs or exits must not take the other probes with it.
+            // A CANN script that hangs or exits must not stop the other probes.
             facts_.probes["cann-script"] = facts_.probe("loaded");
             preamble_ = environmentPreamble("", facts_.python);
             runTogether({{"loaded", shellProbe("loaded.sh"), limit_}});
@@ -147,7 +147,7 @@ private:
 std::string environmentPreamble(const std::string& cannScript, const std::string& python) {
     std::string lines;
     if (!cannScript.empty()) {
-        // The script's own status says nothing, and it may leave the shell in strict mode.
+        // The CANN script's exit status is meaningless, and the script may leave the shell in strict mode.
         lines += fmt::format("[[ -f {0} && -r {0} ]] || {{ head -c 1 -- {0}; exit 1; }}\n. {0} </dev/null\nset +eu\n",
                              shellWord(cannScript));
     }

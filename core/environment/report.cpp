@@ -10,7 +10,7 @@
 namespace npuwb {
 namespace {
 
-/// Failures first; within each status, in the order in which things build on each other.
+/// Failures come first. Checks with the same status are in the order in which they depend on each other.
 std::vector<const Check*> problemsOf(const EnvResult& result) {
     std::vector<const Check*> problems;
     for (const CheckStatus status : {CheckStatus::Fail, CheckStatus::Warn}) {
@@ -44,7 +44,7 @@ Blocks remediesOf(const EnvResult& result) {
         append(blocks, remedyBlocks(*check));
     }
     if (!blocks.empty()) {
-        blocks.insert(blocks.begin(), Heading{msg("What to mend")});
+        blocks.insert(blocks.begin(), Heading{msg("What to fix")});
     }
     return blocks;
 }
@@ -130,7 +130,7 @@ Blocks checkDetails(const Check& check) {
 }
 
 Blocks terminalReport(const EnvResult& result) {
-    // A terminal does not wrap a table, so what is needed and long findings are left to the remedies.
+    // A terminal does not wrap a table, so requirements and long findings are shown with the remedies instead.
     constexpr std::size_t longest = 80;
     Table table = checkTable(result);
     table.columns.pop_back();

@@ -7,9 +7,9 @@ namespace npuwb {
 bool isSample(const EnvResult& result);
 /// "2 failed, 1 warning, 24 passed, 3 skipped".
 Message summaryOf(const EnvResult& result);
-/// The check to mend first, by its place.
+/// The index of the check to fix first.
 std::optional<std::size_t> firstProblemOf(const EnvResult& result);
-/// The verdict, and the first thing to mend.
+/// The verdict, and the first thing to fix.
 Callout verdictCallout(const EnvResult& result);
 /// Host, time, stack, CANN script and interpreter.
 FactList hostFactList(const EnvResult& result);

@@ -11,8 +11,8 @@
 
 namespace npuwb {
 
-/// Over the parts that `bound` has, so "8.0.RC3" is at least "8.0". A part that is no number comes before all
-/// numbers, so it is below "8.0.0". An empty bound is never reached.
+/// Compares only the parts that `bound` has, so "8.0.RC3" is at least "8.0". A part that is not a number sorts before
+/// all numbers, so "8.0.RC3" is below "8.0.0". Returns false for an empty bound.
 bool isAtLeast(std::string_view version, std::string_view bound);
 
 struct VersionRange {

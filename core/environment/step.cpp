@@ -8,15 +8,16 @@ namespace npuwb {
 StepState environmentState(const EnvResult& result) {
     const std::optional<std::size_t> first = firstProblemOf(result);
     return {result.assessment(), summaryOf(result),
-            first ? msg("Mend “{}”. {}", result.checks[*first].title, result.checks[*first].remedy)
-                  : msg("Port your project, and run it on this host.")};
+            first ? msg("Fix “{}”. {}", result.checks[*first].title, result.checks[*first].remedy)
+                  : msg("Port your code, and run it on this host.")};
 }
 
 Blocks logsSection(const LogDiagnosis& diagnosis) {
-    Blocks blocks = {Heading{msg("Log doctor")},
-                     Paragraph{joinMessages({msg("Read: {}. Logs play no part in the verdict.", logExtent(diagnosis)),
-                                             logStamp(diagnosis)}),
-                               Tone::Muted}};
+    Blocks blocks = {
+        Heading{msg("Log doctor")},
+        Paragraph{joinMessages({msg("Logs read: {}. Logs do not affect the verdict.", logExtent(diagnosis)),
+                                logStamp(diagnosis)}),
+                  Tone::Muted}};
     constexpr std::size_t mostListed = 8;
     std::vector<LogEntry> entries = logEntries(diagnosis);
     const bool isCut = entries.size() > mostListed;

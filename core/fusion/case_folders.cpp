@@ -49,7 +49,7 @@ std::vector<std::string> caseFolderNames(const std::string& folder, const Job& j
             names.push_back(name);
         }
     }
-    // One case may keep each kind of file in a folder of its own, but not one kind in two.
+    // A single case may have one folder for each kind of file. One kind of file in two folders means several cases.
     const bool isSplit = std::ranges::max(holders) > 1 || std::ranges::any_of(names, findFusionCase);
     return isSplit ? names : std::vector<std::string>();
 }
@@ -76,9 +76,9 @@ SideFiles findSideFiles(const std::string& root, const std::string& name, std::v
             std::ranges::all_of(found, [&](const std::string& path) { return path.ends_with(ending); });
         return {folder, parentFolder(found.front()) + (areAlike ? "/*" + ending : "")};
     }
-    gaps.push_back(found.empty() ? msg("{} holds no outputs. Save them there as .npz or .npy.", folder)
-                                 : msg("{} holds arrays in several folders. Keep only the outputs: {}.", folder,
-                                       listOf(found, 4)));
+    gaps.push_back(found.empty() ? msg("{} contains no outputs. Save them there as .npz or .npy.", folder)
+                                 : msg("{} has arrays in several folders. Keep only the folder with the outputs: {}.",
+                                       folder, listOf(found, 4)));
     return {folder};
 }
 

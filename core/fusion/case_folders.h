@@ -13,7 +13,7 @@ namespace npuwb {
 struct SideFiles {
     std::string folder;
     std::string outputs;
-    /// Replaces the advice to switch on the graph dump, where the run has done so.
+    /// Shown instead of the advice to switch on the graph dump, if the run already had it on.
     Message ifNoGraph;
 };
 
@@ -24,7 +24,7 @@ const FusionCase* findFusionCase(const std::string& name);
 std::vector<std::string> filesEndingIn(const std::string& folder, std::initializer_list<std::string_view> endings,
                                        const Job& job);
 
-/// The case folders of a side; none if it holds one case itself.
+/// The case folders of one side. Empty if `folder` itself contains a single case.
 std::vector<std::string> caseFolderNames(const std::string& folder, const Job& job);
 
 /// `name` is empty where the folder holds one case. What is missing is added to `gaps`.

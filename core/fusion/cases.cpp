@@ -30,8 +30,8 @@ void requireRunnableCase(const FusionCaseOptions& options) {
                         formatShape(shape)));
     }
     if (checkedByteCount(shape, 1).value_or(SIZE_MAX) > mostCaseValues) {
-        throw Error(
-            msg("The shape {} is too large for a case. Keep it to {} values.", formatShape(shape), mostCaseValues));
+        throw Error(msg("The shape {} is too large for a case. Use a shape with at most {} values.", formatShape(shape),
+                        mostCaseValues));
     }
     if (options.steps == 0) {
         throw Error(msg("A case needs at least one step."));
@@ -165,8 +165,8 @@ std::vector<std::string> writeFusionCases(const std::string& folder, const Fusio
         made.push_back(folder);
     }
     if (failure) {
-        throw Error::in(
-            folder, msg("The folder for the cases cannot be made: {}. Choose another.", systemReason(failure.value())));
+        throw Error::in(folder, msg("The folder for the cases cannot be created: {}. Choose another folder.",
+                                    systemReason(failure.value())));
     }
     try {
         for (std::size_t i = 0; i < paths.size(); ++i) {
@@ -242,13 +242,14 @@ Json toJson(const FusionCase& fusionCase) {
 }
 
 Options optionsOf(FusionCaseOptions& options) {
-    return {
-        {"--case", listValue(&options.ids), "ID,...", msg("Only these cases; by default all"), "cases"},
-        {"--stack", &options.stack, "tf1|tf2", msg("TensorFlow 1.15 (the default), or 2.6.5 in compat mode"), "stack"},
-        {"--dtype", &options.dtype, "float16|float32", msg("The type of the inputs; float32 by default"), "dtype"},
-        {"--shape", shapeValue(&options.shape), "SIZES", msg("The shape of the main input; 128,192 by default"),
-         "shape"},
-        {"--steps", &options.steps, "N", msg("How often a script runs its graph; 100 by default"), "steps"}};
+    return {{"--case", listValue(&options.ids), "ID,...", msg("Use only these test cases; by default all"), "cases"},
+            {"--stack", &options.stack, "tf1|tf2",
+             msg("The cases' TensorFlow: 1.15 (the default), or 2.6.5 in compat mode"), "stack"},
+            {"--dtype", &options.dtype, "float16|float32",
+             msg("The data type of the cases' inputs; float32 by default"), "dtype"},
+            {"--shape", shapeValue(&options.shape), "SIZES",
+             msg("The shape of each case's main input; 128,192 by default"), "shape"},
+            {"--steps", &options.steps, "N", msg("How many times each case runs its graph; 100 by default"), "steps"}};
 }
 
 Options optionsOf(FusionCasesCommand& command) {

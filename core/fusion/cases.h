@@ -14,7 +14,7 @@ namespace npuwb {
 
 /// An operator that should end up in the fused group.
 struct FusionMember {
-    /// Of the TensorFlow node, which GE keeps.
+    /// The name of the TensorFlow node, which GE keeps.
     std::string name;
     /// GE's usual type first, then others that it may have in a dump.
     std::vector<std::string> types;
@@ -31,7 +31,7 @@ struct FusionCase {
     Message caveat;
 
     std::string fileName() const { return id + ".py"; }
-    /// On, with its passes.
+    /// The flags that switch fusion on, with this case's passes.
     FusionFlags flags() const;
 };
 

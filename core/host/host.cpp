@@ -153,7 +153,7 @@ public:
 
     const HostSpec& spec() const override { return spec_; }
     CommandResult run(const HostCommand& /*command*/, const Job& /*job*/) override {
-        throw Error::in(spec_.snapshot, msg("nothing can run on a snapshot. Choose the host itself."));
+        throw Error::in(spec_.snapshot, msg("nothing can run on a snapshot. Choose the real host instead."));
     }
 
 private:

@@ -90,7 +90,7 @@ FactList factsOf(const ProjectSummary& summary) {
     addKeys(msg("Marked findings"), project.decisions.marks);
     addKeys(msg("Excluded files"), project.decisions.excluded);
     add(msg("Text encoding"), project.encoding);
-    add(msg("Ported tree"), project.portedTree);
+    add(msg("Ported folder"), project.portedTree);
     add(msg("Chosen mode"), project.chosenMode);
     for (const auto& [name, request] : project.comparisons) {
         const std::size_t count = request.candidates.size();

@@ -113,7 +113,8 @@ QWidget* SetupTab::makeOptions() {
     workDir_ = makeField("setupWorkDir", toQt(defaultWorkDir), say("The script's folder on the host"));
     adapter_ = makeField("setupAdapter", say("Found in the work folder"),
                          say("The adapter's wheel or legacy .run installer on the host"));
-    mirror_ = makeField("setupMirror", say("None"), say("Put before the address of each download with a pinned hash"));
+    mirror_ =
+        makeField("setupMirror", say("None"), say("A prefix for the address of each download that has a pinned hash"));
 
     const std::vector<std::pair<QString, QWidget*>> options = {
         {say("Architecture"), arch_},   {say("Stack"), stack_},     {say("Python"), python_},

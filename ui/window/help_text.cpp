@@ -35,7 +35,7 @@ Message parseFailure(const QCommandLineParser& parser) {
     } else if (error.startsWith("Unexpected value")) {
         problem = msg("{} takes no value.", name);
     }
-    return joinMessages({problem, msg("Run {} to see what it takes.", "npu-workbench --help")});
+    return joinMessages({problem, msg("Run {} to see the usage.", "npu-workbench --help")});
 }
 
 }  // namespace npuwb::ui

@@ -37,18 +37,19 @@ void judgeAdapterImport(const CheckContext& context, Check& check) {
     if (isAbsent && !folder.empty()) {
         check.found = msg("In {}, which is not on PYTHONPATH", folder);
         flag(check, Fail,
-             msg("Add the folder to PYTHONPATH. For another host, do so in a script that also loads set_env.sh, and "
-                 "name that as its CANN script."),
+             msg("Add the folder to PYTHONPATH. For a remote host, write a script that does this and also loads "
+                 "set_env.sh, and name it as the host's CANN script."),
              "export PYTHONPATH=" + shellWord(folder) + ":$PYTHONPATH");
     } else if (isAbsent) {
         check.found = msg("Not installed");
         flag(check, Fail,
-             joinMessages({installAdvice(context), msg("If it is in a folder of its own, add that to PYTHONPATH.")}),
+             joinMessages({installAdvice(context),
+                           msg("If it is installed in a separate folder, add that folder to PYTHONPATH.")}),
              context.setupCommand());
     } else if (import.state != ProbeState::Done || RE2::PartialMatch(import.output, loadError)) {
         failWith(import, check, installAdvice(context), context.setupCommand());
     } else {
-        check.found = msg("Imports");
+        check.found = msg("Can be imported");
     }
 }
 
@@ -70,14 +71,15 @@ void judgeAdapterVersion(const CheckContext& context, Check& check) {
     } else if (version == requirements().legacyAdapter) {
         if (context.cann && isAtLeast(context.cann->release.version, requirements().wheelAdapterFrom)) {
             flag(check, Warn,
-                 joinMessages({msg("This adapter is from before CANN {}.", requirements().wheelAdapterFrom),
+                 joinMessages({msg("This adapter is older than CANN {}.", requirements().wheelAdapterFrom),
                                installAdvice(context)}),
                  context.setupCommand());
         }
     } else if (!version.starts_with(context.needs.series + ".")) {
         flag(check, Fail, installAdvice(context), context.setupCommand());
     } else {
-        check.remedy = msg("The wheel does not say which CANN release it is for. Make sure that it is yours.");
+        check.remedy =
+            msg("The wheel does not say which CANN release it is for. Make sure that it matches your CANN release.");
     }
 }
 
@@ -86,7 +88,7 @@ void judgeOpenDevice(const CheckContext& context, Check& check) {
     const Probe& test = context.probe("device");
     if (test.state == ProbeState::NotRun || context.stack != context.facts.stack) {
         if (!context.skipsWithout("adapter-import", check)) {
-            skip(check, msg("Runs only on request, as it takes a device"));
+            skip(check, msg("Runs only on request, because it occupies a device"));
             check.command = commandLine(EnvCommand{context.facts.host, {.openDevice = true}});
         }
         return;
@@ -100,16 +102,17 @@ void judgeOpenDevice(const CheckContext& context, Check& check) {
     check.output = test.output;
     const std::string sum = test.value("sum");
     if (parseNumber(sum) != 6.0) {
-        check.found = msg("The sum of 1, 2 and 3 came out as {}", sum);
+        check.found = msg("The sum of 1, 2 and 3 was computed as {}", sum);
         flag(check, Fail, readLogs, doctor);
     } else if (RE2::PartialMatch(test.output, context.needs.deviceProof)) {
         check.found = msg("6.0, and the log shows its graph on the NPU");
-        check.remedy = msg("This shows that one operator runs there. A sweep shows how much of your model does.");
+        check.remedy =
+            msg("This shows that one operator runs on the NPU. A sweep shows how much of your model runs there.");
     } else {
         check.found = msg("6.0, but the log does not show its graph on the NPU");
         flag(check, Warn,
-             msg("The CPU gives the same sum, and the adapter falls back to it in silence. Run a real model while you "
-                 "watch the chip's load."),
+             msg("The CPU gives the same sum, and the adapter falls back to the CPU without a warning. Run a real "
+                 "model while you watch the chip's load."),
              "npuwb devices --watch");
     }
 }

@@ -7,7 +7,7 @@ namespace {
 
 using enum CheckStatus;
 
-/// The tool's version; or nothing, with the check skipped or failed.
+/// Returns the tool's version. Without one, it marks the check as skipped or failed and returns an empty string.
 std::string toolVersion(const CheckContext& context, Check& check, const Probe& tool, const char* pattern,
                         const Message& remedy, const std::string& command) {
     std::string version;
@@ -28,14 +28,14 @@ std::string toolVersion(const CheckContext& context, Check& check, const Probe& 
 
 void judgeGcc(const CheckContext& context, Check& check) {
     const Requirements& needs = requirements();
-    check.needed = msg("From {}, below {}", needs.oldestGcc, needs.doubtfulGcc);
+    check.needed = msg("At least {}, and below {}", needs.oldestGcc, needs.doubtfulGcc);
     const Message remedy = msg("Install GCC {}, and put it first in PATH.", needs.oldestGcc);
     const std::string version =
         toolVersion(context, check, context.probe("gcc"), R"((?m)^(\d+(?:\.\d+)*)$)", remedy, "");
     if (!version.empty() && !isAtLeast(version, needs.oldestGcc)) {
         flag(check, Fail, remedy);
     } else if (!version.empty() && isAtLeast(version, needs.doubtfulGcc)) {
-        flag(check, Warn, joinMessages({msg("This GCC may refuse TensorFlow's older sources."), remedy}));
+        flag(check, Warn, joinMessages({msg("This GCC may fail to compile TensorFlow's older source code."), remedy}));
     }
 }
 

@@ -43,9 +43,9 @@ void judgeCannVersion(const CheckContext& context, Check& check) {
     const std::string& version = context.cann->release.version;
     check.found = version.empty() ? msg("Not readable") : Message::verbatim(version);
     if (version.empty()) {
-        flag(check, Warn, msg("The install has no version file, so it may be incomplete. Install it again."));
+        flag(check, Warn, msg("The installation has no version file, so it may be incomplete. Install CANN again."));
     } else if (!isAtLeast(version, requirements().oldestCann)) {
-        flag(check, Warn, msg("Upgrade CANN; {} is advised.", requirements().advisedCann));
+        flag(check, Warn, msg("Upgrade CANN; {} is recommended.", requirements().advisedCann));
     }
 }
 
@@ -81,7 +81,8 @@ void judgeVariables(const CheckContext& context, Check& check, const Message& re
     }
     if (roots.size() > 1) {
         flag(check, Warn,
-             msg("Load one install only: take the other's lines out of your start-up files, and open a new shell."),
+             msg("Load only one CANN installation. Remove the lines for the other one from your start-up files, and "
+                 "open a new shell."),
              command);
     }
     check.found = joinMessages({missing.empty() ? Message() : msg("{} missing", listOf(missing)),
@@ -90,7 +91,7 @@ void judgeVariables(const CheckContext& context, Check& check, const Message& re
 }
 
 void judgeCannEnvironment(const CheckContext& context, Check& check) {
-    check.needed = msg("The ASCEND_* paths and lib64 of one install");
+    check.needed = msg("The ASCEND_* paths and lib64, all from one installation");
     const HostFacts& facts = context.facts;
     if (const Probe& script = context.probe("cann-script"); script.state != ProbeState::NotRun) {
         failWith(script, check,
@@ -104,7 +105,7 @@ void judgeCannEnvironment(const CheckContext& context, Check& check) {
     const std::string& script = context.cann->script.empty() ? facts.cannScript : context.cann->script;
     const std::string command = script.empty() ? "" : "source " + shellWord(script);
     judgeVariables(context, check,
-                   script.empty() ? msg("This install has no set_env.sh. Install it again.")
+                   script.empty() ? msg("This installation has no set_env.sh. Install CANN again.")
                                   : msg("Load CANN's environment script before you start Python."),
                    command);
     if (check.status != Pass) {
@@ -117,9 +118,9 @@ void judgeCannEnvironment(const CheckContext& context, Check& check) {
         check.found = msg("Set for {}", context.cann->root);
         return;
     }
-    check.found = msg("Set once {} is loaded", facts.cannScript);
+    check.found = msg("Set after {} is loaded", facts.cannScript);
     check.remedy =
-        msg("These checks loaded the script themselves. Load it too in each shell that you start jobs from.");
+        msg("The checks loaded this script only for themselves. Load it in each shell that you start jobs from.");
     check.command = "source " + shellWord(facts.cannScript);
     // Only here is the probe's shell the one that the user works in; ssh and docker skip the start-up files.
     if (facts.host.isThisMachine() && facts.host.cannScript.empty()) {
@@ -132,8 +133,8 @@ void judgeOperators(const CheckContext& context, Check& check) {
     if (context.skipsWithout("cann-install", check)) {
         return;
     }
-    check.found = context.cann->hasOperators ? msg("Present; whether they are for this chip is not checked")
-                                             : msg("Absent or empty");
+    check.found =
+        context.cann->hasOperators ? msg("Present, but not checked against this chip") : msg("Absent or empty");
     if (!context.cann->hasOperators) {
         flag(check, Fail,
              msg("Install the ops package for this chip and this CANN release into {}.", context.cann->root));
@@ -158,14 +159,15 @@ void judgeModules(const CheckContext& context, Check& check) {
     }
     if (!broken.empty() && !context.needs.python.holds(pythonVersionOf(context.facts))) {
         flag(check, Fail,
-             msg("These belong in an environment with the right Python. The set-up script installs them there."),
+             msg("Install these in an environment with the right Python version. The set-up script does that for you."),
              context.setupCommand());
     } else if (!broken.empty()) {
         std::vector<std::string> packages = broken;
         const std::string numpy = context.probe("packages").value("numpy");
         const bool keepsNumpy = !numpy.empty() && !isAtLeast(numpy, context.needs.numpy.failFrom);
         packages.push_back(keepsNumpy ? "numpy==" + numpy : context.needs.numpy.install);
-        flag(check, Fail, msg("CANN's operator compiler imports these. Install them, and keep numpy pinned."),
+        flag(check, Fail,
+             msg("CANN's operator compiler imports these modules. Install them without changing the numpy version."),
              context.pipInstall(packages));
     }
     if (!isAmong("tbe", context.probe("packages").values("findable"))) {

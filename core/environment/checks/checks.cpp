@@ -71,14 +71,14 @@ void failWith(const Probe& probe, Check& check, const Message& remedy, const std
     if (probe.state == ProbeState::TimedOut) {
         check.found = msg("No answer in time");
         flag(check, CheckStatus::Fail,
-             msg("The probe hung and was stopped. Look for a stuck network folder or an overloaded machine, or allow "
-                 "it more time."));
+             msg("The probe hung and was stopped. Check for a stuck network folder or an overloaded machine, or raise "
+                 "the time limit."));
         return;
     }
     const std::string status = probe.value("exit_status");
     const std::string line = errorLineOf(probe.output);
     check.found = !status.empty() ? msg("The process died with status {}. {}", status, line)
-                  : line.empty()  ? msg("Failed without a word")
+                  : line.empty()  ? msg("Failed without any output")
                                   : Message::verbatim(line);
     const LogDiagnosis diagnosis = diagnoseText(probe.output);
     const auto cause = std::ranges::find_if(

@@ -6,7 +6,7 @@
 
 namespace npuwb {
 
-/// What a check judges. It may consult the checks that come before it.
+/// The facts that a check judges, and the results of the checks before it.
 struct CheckContext {
     const HostFacts& facts;
     Stack stack;
@@ -20,7 +20,7 @@ struct CheckContext {
     /// Skips `check` and returns true, if the check called `id` failed or was skipped.
     bool skipsWithout(std::string_view id, Check& check) const;
     std::string pipInstall(const std::vector<std::string>& packages) const;
-    /// Writes the set-up script for this host.
+    /// The command that writes the set-up script for this host.
     std::string setupCommand() const;
 };
 
@@ -28,7 +28,7 @@ struct CheckDefinition {
     std::string id;
     Message title;
     std::string setupStep;
-    /// Gets a check that passes, and sets all that it knows.
+    /// Receives a check whose status is pass, and fills in what it finds.
     void (*judge)(const CheckContext&, Check&);
 };
 
@@ -46,13 +46,13 @@ CheckGroup variableChecks();
 CheckGroup buildChecks();
 CheckGroup deviceTest();
 
-/// Only ever makes the status worse; the remedy of the worst finding stays.
+/// Can only make the status worse. The check keeps the remedy of its worst finding.
 void flag(Check& check, CheckStatus status, const Message& remedy, const std::string& command = {});
 void skip(Check& check, const Message& reason);
 /// Fails `check` for a probe that did not finish, with the log doctor's remedy if it has one.
 void failWith(const Probe& probe, Check& check, const Message& remedy, const std::string& command = {});
 
-/// The logical ids that the variables leave a job, as places in `chips`.
+/// The chips that the environment variables make visible to a job, as indices into `chips`.
 std::vector<std::size_t> visibleChips(const CheckContext& context);
 bool needsSourceBuild(const HostFacts& facts, Stack stack);
 /// Empty if the interpreter does not say.

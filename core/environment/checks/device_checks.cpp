@@ -149,7 +149,8 @@ void judgeBusy(const CheckContext& context, Check& check) {
                  fmt::format("export ASCEND_DEVICE_ID={}", id));
         }
     }
-    flag(check, Warn, msg("No healthy chip is free. Wait for one, or agree on sharing it."), "npuwb devices --watch");
+    flag(check, Warn, msg("No healthy chip is free. Wait for one, or agree with its user to share it."),
+         "npuwb devices --watch");
 }
 
 void judgeNodes(const CheckContext& context, Check& check) {
@@ -171,8 +172,8 @@ void judgeNodes(const CheckContext& context, Check& check) {
         } else if (!isUsable) {
             missing.push_back(name);
             flag(check, severity,
-                 msg("In a container, map each missing node with --device. On the machine itself, install the "
-                     "driver and restart."),
+                 msg("In a container, map each missing device node with --device. Outside a container, install the "
+                     "driver and restart the machine."),
                  "ls -l /dev/davinci* /dev/devmm_svm /dev/hisi_hdc");
         }
     };

@@ -48,7 +48,7 @@ void judgeDriverLibraries(const CheckContext& context, Check& check) {
     }
 }
 
-/// "V100R001C20" of "V100R001C20SPC001B251". Trains have no order: C10 followed C25.
+/// Gives "V100R001C20" for "V100R001C20SPC001B251". Release trains cannot be sorted: C10 came after C25.
 std::string releaseTrain(const VersionFile& release) {
     constexpr std::size_t length = 11;
     const std::string& inner = release.innerVersion;
@@ -56,7 +56,7 @@ std::string releaseTrain(const VersionFile& release) {
 }
 
 void judgeDriverMatch(const CheckContext& context, Check& check) {
-    check.needed = msg("One lists the other as compatible");
+    check.needed = msg("The driver or CANN lists the other as compatible");
     const VersionFile driver = driverRelease(context);
     const VersionFile cann = context.cann ? context.cann->release : VersionFile();
     const std::string driverTrain = releaseTrain(driver);
@@ -80,7 +80,7 @@ CheckGroup driverChecks() {
     return {msg("Driver"),
             {{"driver-version", msg("Driver version"), "cann", judgeDriverVersion},
              {"driver-libs", msg("Driver libraries"), "cann", judgeDriverLibraries},
-             {"driver-cann-match", msg("Driver suits CANN"), "cann", judgeDriverMatch}}};
+             {"driver-cann-match", msg("Driver matches CANN"), "cann", judgeDriverMatch}}};
 }
 
 }  // namespace npuwb

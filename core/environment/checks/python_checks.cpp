@@ -33,7 +33,8 @@ void judgePython(const CheckContext& context, Check& check) {
     } else if (std::ranges::none_of(context.needs.pythonTested,
                                     [&](const VersionRange& range) { return range.holds(version); })) {
         flag(check, Warn,
-             msg("The vendor does not list this patch release. It may well work; if not, use a listed one."),
+             msg("The vendor does not list this patch release. It will probably work. If it does not, use a listed "
+                 "release."),
              context.setupCommand());
     }
 }
@@ -53,7 +54,8 @@ void flagTensorFlow(const CheckContext& context, Check& check, CheckStatus statu
                    return other.id == "python-version" && other.status == Fail;
                })) {
         flag(check, status,
-             msg("TensorFlow {} needs another Python. The set-up script installs both.", context.needs.tensorflow),
+             msg("TensorFlow {} needs another Python version. The set-up script installs both.",
+                 context.needs.tensorflow),
              context.setupCommand());
     } else {
         flag(check, status,
@@ -79,7 +81,7 @@ void judgeImport(const CheckContext& context, Check& check) {
         check.remedy = others.empty() ? check.remedy : joinMessages({check.remedy, pythonAdvice(others)});
     } else {
         failWith(import.state == ProbeState::NotRun ? context.probe("imports") : import, check,
-                 msg("Mend the package versions below first; then read the error in full."),
+                 msg("Fix the package versions below first. Then read the full error."),
                  shellWord(context.facts.python) + " -c 'import tensorflow'");
     }
 }
@@ -130,7 +132,9 @@ bool judgePackage(const CheckContext& context, Check& check, const std::string& 
         flag(check, ifAbsent, msg("Install {}.", name), command);
     } else if (isAtLeast(version, needs.failFrom) ||
                (!needs.series.empty() && !version.starts_with(needs.series + "."))) {
-        flag(check, Fail, msg("TensorFlow {} does not work with this {}. Replace it.", context.needs.series, name),
+        flag(check, Fail,
+             msg("TensorFlow {} does not work with this version of {}. Install another version of that package.",
+                 context.needs.series, name),
              command);
     } else if (isAtLeast(version, needs.warnFrom)) {
         flag(check, Warn,
@@ -142,7 +146,7 @@ bool judgePackage(const CheckContext& context, Check& check, const std::string& 
 
 void judgeKeras(const CheckContext& context, Check& check) {
     if (!context.needs.keras) {
-        check.needed = msg("Nothing");
+        check.needed = msg("No requirement");
         skip(check, msg("TensorFlow 1 has its Keras built in"));
         return;
     }
@@ -152,7 +156,7 @@ void judgeKeras(const CheckContext& context, Check& check) {
     }
     const Message version = check.found;
     if (layer.state == ProbeState::NotRun) {
-        check.found = check.status == Pass ? msg("{}; no layer was tried", version) : version;
+        check.found = check.status == Pass ? msg("{}; no layer was tested", version) : version;
         return;
     }
     failWith(layer, check, msg("Install Keras again."),

@@ -39,12 +39,12 @@ Message listVariables(const CheckContext& context, const std::vector<std::string
 }
 
 void judgeSelection(const CheckContext& context, Check& check) {
-    check.needed = msg("Logical ids that exist, in rising order");
+    check.needed = msg("Logical ids that exist, in ascending order");
     check.found = listVariables(context, {"ASCEND_DEVICE_ID", "ASCEND_RT_VISIBLE_DEVICES", "ASCEND_VISIBLE_DEVICES"});
     if (check.found.empty()) {
         check.found = msg("Not set: device 0");
     }
-    // Without a reading, only the form can be judged.
+    // Without a reading from npu-smi, only the syntax can be checked.
     const std::size_t chips = context.facts.devices.status.chips.size();
     VisibleList visible = readVisibleList(context.variable("ASCEND_RT_VISIBLE_DEVICES"));
     const bool rises = std::ranges::is_sorted(visible.ids);
@@ -57,14 +57,14 @@ void judgeSelection(const CheckContext& context, Check& check) {
     const std::string unset = "unset ASCEND_RT_VISIBLE_DEVICES";
     if (!visible.isWhole) {
         flag(check, Fail,
-             msg("List each id once in ASCEND_RT_VISIBLE_DEVICES, with commas and no spaces. CANN ignores all from "
-                 "the first bad item on."),
+             msg("List each id once in ASCEND_RT_VISIBLE_DEVICES, with commas and no spaces. CANN ignores the first "
+                 "bad item and everything after it."),
              unset);
     } else if (!isInRange) {
         flag(check, Fail, msg("Logical ids go from 0 to {} here; they are not the card numbers of npu-smi.", chips - 1),
              unset);
     } else if (!rises) {
-        flag(check, Warn, msg("List the ids in rising order."),
+        flag(check, Warn, msg("List the ids in ascending order."),
              "export ASCEND_RT_VISIBLE_DEVICES=" + join(mended, ","));
     }
     const std::string chosen = context.variable("ASCEND_DEVICE_ID");
@@ -83,7 +83,9 @@ void requirePartners(const CheckContext& context, Check& check, const std::strin
                      std::vector<std::string> partners) {
     std::erase_if(partners, [&](const std::string& partner) { return !context.variable(partner).empty(); });
     if (!partners.empty()) {
-        flag(check, Fail, msg("With {} above 1, also set {}. For one device, unset it.", name, listOf(partners)),
+        flag(check, Fail,
+             msg("When {} is above 1, also set {}. To use one device, unset the first variable.", name,
+                 listOf(partners)),
              "unset " + name);
     }
 }
@@ -92,14 +94,15 @@ void judgeDistribution(const CheckContext& context, Check& check) {
     const std::vector<std::string> table = {"RANK_SIZE", "RANK_ID", "RANK_TABLE_FILE"};
     const std::vector<std::string> chief = {"CM_WORKER_SIZE", "CM_CHIEF_IP", "CM_CHIEF_PORT", "CM_CHIEF_DEVICE",
                                             "CM_WORKER_IP"};
-    check.needed = msg("RANK_* or CM_*, complete and not both");
+    check.needed = msg("A complete set of RANK_* or of CM_*, not both");
     check.found = joinMessages({listVariables(context, table), listVariables(context, chief)});
     if (listVariables(context, table).empty() && listVariables(context, chief).empty()) {
         check.found = msg("Not set: one device");
     }
     const auto isSet = [&](const char* name) { return !context.variable(name).empty(); };
     if ((isSet("RANK_SIZE") && isSet("CM_WORKER_SIZE")) || (isSet("RANK_TABLE_FILE") && isSet("CM_CHIEF_IP"))) {
-        flag(check, Fail, msg("Use one scheme: a rank table, or the CM_* variables. This keeps the rank table."),
+        flag(check, Fail,
+             msg("Use either a rank table or the CM_* variables, not both. The command below keeps the rank table."),
              "unset " + join(chief, " "));
     }
     for (const char* name : {"RANK_SIZE", "RANK_ID", "CM_WORKER_SIZE"}) {
@@ -108,10 +111,12 @@ void judgeDistribution(const CheckContext& context, Check& check) {
         }
     }
     if (parseInteger(context.variable("RANK_SIZE")) == 0U) {
-        flag(check, Fail, msg("RANK_SIZE counts the devices of the job, so it is at least 1."), "unset RANK_SIZE");
+        flag(check, Fail, msg("RANK_SIZE is the number of devices in the job, so it must be at least 1."),
+             "unset RANK_SIZE");
     }
     if (isSet("CM_CHIEF_IP") && !isSet("CM_WORKER_SIZE")) {
-        flag(check, Fail, msg("With CM_CHIEF_IP, also set CM_WORKER_SIZE. For one device, unset it."),
+        flag(check, Fail,
+             msg("When CM_CHIEF_IP is set, also set CM_WORKER_SIZE. To use one device, unset CM_CHIEF_IP."),
              "unset CM_CHIEF_IP");
     }
     if (const auto size = parseInteger(context.variable("RANK_SIZE")); size > 1U) {
@@ -120,7 +125,7 @@ void judgeDistribution(const CheckContext& context, Check& check) {
             flag(check, Fail, msg("RANK_ID goes from 0 to {}.", *size - 1));
         }
         if (context.probe("loaded").value("rank_table").empty()) {
-            flag(check, Fail, msg("RANK_TABLE_FILE names no readable file. Give its full path."));
+            flag(check, Fail, msg("RANK_TABLE_FILE does not name a readable file. Give the file's full path."));
         }
     }
     if (parseInteger(context.variable("CM_WORKER_SIZE")) > 1U) {
@@ -128,7 +133,8 @@ void judgeDistribution(const CheckContext& context, Check& check) {
     }
     if (context.stack == Stack::Tf1 && !isSet("JOB_ID")) {
         check.found = joinMessages({check.found, msg("JOB_ID is not set")}, "; ");
-        flag(check, Warn, msg("NPUEstimator does not start without JOB_ID, even on one device. Other scripts do."),
+        flag(check, Warn,
+             msg("NPUEstimator does not start without JOB_ID, even on one device. Other scripts do not need it."),
              "export JOB_ID=job1");
     }
 }

@@ -6,7 +6,8 @@
 namespace npuwb {
 namespace {
 
-/// The sample as it might have been `secondsBefore`: a job that starts, and stops now and then to save a checkpoint.
+/// The sample chip at `secondsBefore` seconds ago. It imitates a job that starts, and pauses at times to save a
+/// checkpoint.
 Chip sampleChipBefore(Chip chip, int secondsBefore) {
     const double load = chip.aiCorePercent.value_or(0);
     if (load == 0 || secondsBefore == 0) {

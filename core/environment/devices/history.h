@@ -17,7 +17,7 @@ enum class ChipMeasure { Load, Memory, Temperature, Power };
 /// One chip at one time.
 struct ChipMoment {
     ReadingTime time;
-    /// Nothing is known of the time since the moment before, so no line may join the two.
+    /// There are no readings since the previous moment, so a chart must not join the two points.
     bool followsGap = false;
     std::optional<double> loadPercent;
     std::optional<double> memoryPercent;
@@ -34,11 +34,11 @@ class DeviceHistory {
 public:
     static constexpr std::chrono::minutes span{15};
 
-    /// A reading without chips that follows one with chips is a fault, and the chips are kept.
+    /// If a reading has no chips but the one before had some, it counts as a fault, and the earlier chips are kept.
     void add(const DeviceReading& reading);
     /// The source failed. The latest reading stays, as a stale one.
     void addFault(const Message& fault);
-    /// Nothing is read for a while.
+    /// Marks a pause in the readings.
     void interrupt() { isInterrupted_ = true; }
 
     const std::optional<DeviceReading>& latest() const { return latest_; }
@@ -48,7 +48,7 @@ public:
     bool isStale() const { return latest_ && !fault_.empty(); }
     /// Oldest first.
     const ChipTrace& traceOf(const Chip& chip) const;
-    /// Longer after each failure, and where there is no chip to watch.
+    /// The delay grows after each failure, and when there is no chip to watch.
     std::chrono::milliseconds nextDelay(std::chrono::milliseconds interval) const;
 
 private:
@@ -59,7 +59,7 @@ private:
     bool isInterrupted_ = false;
 };
 
-/// Eight made-up chips, with five made-up minutes before.
+/// Eight made-up chips, with five minutes of made-up history.
 DeviceHistory sampleDeviceHistory();
 
 Assessment assessDevices(const DeviceHistory& history);

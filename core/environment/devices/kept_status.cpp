@@ -11,7 +11,8 @@
 namespace npuwb {
 namespace {
 
-/// A copy from a terminal holds prompts and other commands too, and a project is sent on.
+/// Keeps only the tables. Text copied from a terminal also has prompts and other commands, and project files are
+/// shared.
 std::string smiTablesIn(std::string_view text) {
     std::string tables;
     for (const std::string& line : plainLines(text)) {
@@ -25,7 +26,7 @@ std::string smiTablesIn(std::string_view text) {
     return tables;
 }
 
-/// Also if the line that labels the sample was not copied with it.
+/// Recognises the sample even if its label line was not copied.
 bool hasSampleChips(const DeviceStatus& status) {
     static const DeviceStatus sample = readingFromFile(std::string(sampleDevicesPath)).status;
     const auto figuresOf = [](const Chip& chip) {

@@ -12,7 +12,7 @@ Json smiValueJson(const std::optional<Value>& value) {
     return value ? Json(*value) : Json();
 }
 
-/// A whole number stays one, as npu-smi printed it.
+/// A whole number is written without decimals, as npu-smi printed it.
 Json smiAmountJson(std::optional<double> value) {
     const bool isWhole = value && std::abs(*value) < 1e15 && *value == std::floor(*value);
     return isWhole ? Json(static_cast<std::int64_t>(*value)) : smiValueJson(value);

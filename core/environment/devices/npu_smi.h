@@ -70,7 +70,7 @@ struct DeviceStatus {
 /// Never throws: text that is not from `npu-smi info` gives no version, no chip and no error.
 /// Of several tables in one text, the last with a chip counts.
 DeviceStatus parseNpuSmi(std::string_view text);
-/// Whether the start of a text has the tool's banner or header, or holds little else than one of its failures.
+/// Whether the text starts with npu-smi's banner or header, or is little more than one of its error messages.
 bool looksLikeNpuSmi(std::string_view head);
 Json toJson(const DeviceStatus& status);
 

@@ -196,7 +196,8 @@ private:
         }
         const std::string_view middle = row.cells[cellCount_ - 2];
         const std::vector<SmiAmount> amounts = smiAmounts(row.cells[cellCount_ - 1]);
-        // Told by shape and not by turn, so that a lost line never joins the halves of two chips.
+        // A chip's lower row is recognised by its cells, not by alternating. That way, a lost line never joins rows of
+        // two chips.
         const bool isLower =
             contains(middle, ":") || (amounts.size() > 1 && amounts[1].isPair) || (open_ && !smiText(middle));
         if (!isLower && id) {
@@ -233,7 +234,7 @@ private:
             status_.incomplete = true;
             return;
         }
-        // A name may itself hold a bar.
+        // A process name may contain a "|".
         const auto memory = row.cells.end() - static_cast<std::ptrdiff_t>(cellsAfterName);
         status_.processes->push_back(
             {.npuId = *npuId,
@@ -252,7 +253,7 @@ private:
     std::vector<std::string> lowerTitles_;
     std::string secondIdTitle_;
     bool listsContainerPid_ = false;
-    /// Has its upper row, and awaits the lower one.
+    /// The chip whose upper row has been read, and whose lower row is still to come.
     std::optional<Chip> open_;
 };
 

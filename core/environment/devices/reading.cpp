@@ -20,8 +20,8 @@ DeviceReading readingOfSnapshot(const std::string& path) {
 
 void requireSmiSize(const std::string& name, std::uint64_t size) {
     if (size > mostSmiBytes) {
-        throw Error::in(name, msg("it is over 16 MiB, the limit for the output of npu-smi info. Save one run of "
-                                  "that command to a file of its own."));
+        throw Error::in(name, msg("it is over 16 MiB, the limit for the output of npu-smi info. Run that command once, "
+                                  "and save its output to a separate file."));
     }
 }
 
@@ -35,8 +35,8 @@ Message explainSmiFailure(const SmiFailure& failure) {
     const Message code = failure.code ? toArgument(*failure.code) : msg("unknown");
     if (failure.kind == "device-in-use") {
         return msg(
-            "Another container holds the device (code {}). Stop that container, or start this one with "
-            "devices that are free.",
+            "Another container is using the device (code {}). Stop that container, or start this one with devices that "
+            "are free.",
             code);
     }
     return msg(
@@ -92,15 +92,15 @@ DeviceReading readingFromText(const std::string& text, const Message& source) {
         reading.outcome = SmiOutcome::NotInstalled;
         return reading;
     }
-    throw Error(
-        msg("{}: no table of npu-smi info is in it. Copy all that the command prints, with the header rows.", source));
+    throw Error(msg("{}: it contains no table of npu-smi info. Copy the command's whole output, with the header rows.",
+                    source));
 }
 
 DeviceReading readingFromBytes(const Bytes& file, const Job& job) {
     requireSmiSize(file->name(), file->size());
     const Bytes text = decodeText(file, job);
     if (!text) {
-        throw Error::in(file->name(), joinMessages({msg("no table of npu-smi info is in it, since it is not text."),
+        throw Error::in(file->name(), joinMessages({msg("it is not text, so it contains no table of npu-smi info."),
                                                     encodingAdvice()}));
     }
     return readingFromText(text->slice(0, text->size()), Message::verbatim(file->name()));
@@ -140,14 +140,14 @@ Message explainNoChips(const DeviceReading& reading) {
     }
     if (reading.outcome == SmiOutcome::TimedOut) {
         return msg(
-            "npu-smi did not answer in time. A chip may be resetting or the driver stuck: try "
-            "again, and then ask the administrator to look at dmesg.");
+            "npu-smi did not answer in time. A chip may be resetting, or the driver may be stuck. Try again, and if "
+            "that fails, ask the administrator to look at dmesg.");
     }
     if (status.error) {
         return explainSmiFailure(*status.error);
     }
     if (status.incomplete || reading.origin == ReadingOrigin::Text) {
-        return msg("The text holds no whole chip. Copy all that npu-smi info prints.");
+        return msg("The text has no complete entry for any chip. Copy the whole output of npu-smi info.");
     }
     if (status.version) {
         return msg(
@@ -157,7 +157,7 @@ Message explainNoChips(const DeviceReading& reading) {
     if (trimmed(reading.text).empty()) {
         return msg("npu-smi printed nothing. Run npu-smi info on the host to see why.");
     }
-    return msg("npu-smi printed no table, but {}. Run npu-smi info on the host to see all of it.",
+    return msg("npu-smi printed {} instead of a table. Run npu-smi info on the host to see the whole output.",
                inQuotes(trimmed(reading.text)));
 }
 

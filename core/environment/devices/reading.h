@@ -42,7 +42,7 @@ DeviceReading readingFromText(const std::string& text, const Message& source);
 DeviceReading readingFromFile(const std::string& path, const Job& job = {});
 DeviceReading readingFromBytes(const Bytes& file, const Job& job = {});
 
-/// Whether to try again unasked. Refused logins are not repeated, since servers lock out whoever repeats them.
+/// Whether to retry automatically. A refused login is not retried, since servers lock out clients that repeat it.
 bool mayPassUnaided(HostFault fault);
 
 /// npu-smi failed or hung, or a chip raises an alarm. A host without an NPU has no problem.

@@ -37,7 +37,7 @@ Cell wattsCell(std::optional<double> watts) {
     return cell;
 }
 
-/// Without the separators of a count.
+/// Without thousands separators.
 Cell pidCell(std::optional<std::int64_t> pid) {
     Cell cell = smiCell(std::nullopt);
     if (pid) {
@@ -150,9 +150,10 @@ Table processTable(const DeviceStatus& status, const Chip* chip) {
         if (chip == nullptr) {
             row.push_back(Cell::verbatim(Chip{.npuId = process.npuId, .chipId = process.chipId}.label()));
         }
-        row.push_back(process.name ? Cell::verbatim(*process.name)
-                                   : Cell::number(std::nullopt, NumberStyle::General,
-                                                  msg("The name is hidden; it may run in another container.")));
+        row.push_back(process.name
+                          ? Cell::verbatim(*process.name)
+                          : Cell::number(std::nullopt, NumberStyle::General,
+                                         msg("The name is hidden; the process may run in another container.")));
         row.push_back(pidCell(process.pid));
         row.push_back(smiCell(process.memoryMb, NumberStyle::Count));
         if (hasContainerPids) {

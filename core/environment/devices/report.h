@@ -15,7 +15,7 @@ Message memoryName(const Chip& chip);
 std::string describeMemory(const Chip& chip);
 /// With its unit, or a dash.
 std::string describeMeasure(ChipMeasure measure, std::optional<double> value);
-/// Their names, or that none is listed, which does not mean that the chip is idle.
+/// The names of the chip's processes, or a note that none is listed. The chip may be busy even then.
 Message describeProcesses(const DeviceStatus& status, const Chip& chip);
 Message explainNoProcesses(const DeviceStatus& status);
 FactList chipFacts(const Chip& chip);

@@ -42,7 +42,7 @@ Message explainHealth(const Chip& chip) {
     const std::string command = "npu-smi info -t health -i " + std::to_string(chip.npuId) +
                                 (chip.chipId ? " -c " + std::to_string(*chip.chipId) : "");
     if (word == "warning") {
-        return msg("{} reports a minor alarm. To see which, run: {}", chip.label(), command);
+        return msg("{} reports a minor alarm. To see the details, run: {}", chip.label(), command);
     }
     if (word == "alarm") {
         return msg("{} reports a major alarm. Use another chip, and show the administrator the output of: {}",
@@ -53,7 +53,7 @@ Message explainHealth(const Chip& chip) {
                    chip.label(), command);
     }
     if (word == "unknown") {
-        return msg("{} is absent or has not started. If it stays so, show the administrator the output of: {}",
+        return msg("{} is absent or has not started. If this does not change, show the administrator the output of: {}",
                    chip.label(), command);
     }
     return msg("{} reports the health {}. To see more, run: {}", chip.label(), inQuotes(chip.health), command);
@@ -95,9 +95,9 @@ Message describeProcesses(const DeviceStatus& status, const Chip& chip) {
 }
 
 Message explainNoProcesses(const DeviceStatus& status) {
-    return status.processes
-               ? msg("No process listed does not mean idle: a container sees only its own. Look at load and memory.")
-               : msg("This output has no process table: not every npu-smi prints one.");
+    return status.processes ? msg("A chip without a listed process may still be busy, because a container sees only "
+                                  "its own processes. Look at the load and the memory.")
+                            : msg("This output has no process table. Some versions of npu-smi do not print one.");
 }
 
 Paragraph summariseChips(const DeviceStatus& status) {
@@ -158,9 +158,9 @@ Message explainGaps(const DeviceStatus& status) {
     if (status.error) {
         return explainNoChips({.status = {.error = status.error}});
     }
-    return status.incomplete ? msg("The text is cut short, so chips or processes are missing. Copy all that "
-                                   "npu-smi info prints.")
-                             : Message();
+    return status.incomplete
+               ? msg("The text is cut short, so chips or processes are missing. Copy the whole output of npu-smi info.")
+               : Message();
 }
 
 Message sampleStamp(const DeviceReading& reading) {

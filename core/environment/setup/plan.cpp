@@ -41,13 +41,13 @@ void requireFittingAdapter(const SetupPlan& plan) {
     }
     if (contains(adapter, "://")) {
         throw Error(
-            msg("The adapter must be a file on the host, since no hash is known to verify a download of it. "
-                "Download it, and give its path."));
+            msg("The adapter must be a file on the host, because there is no known hash to verify a download. Download "
+                "the adapter yourself, and give its path."));
     }
     const std::string name = fileName(adapter);
     const bool isWheel = name.ends_with(".whl");
     if (!isWheel && !name.ends_with(".run")) {
-        throw Error(msg("{} is neither a wheel nor a .run installer. Give a file such as {}.", inQuotes(name),
+        throw Error(msg("{} is not a wheel or a .run installer. Give a file such as {}.", inQuotes(name),
                         plan.setting("ADAPTER_WHEEL")));
     }
     const Arch other = plan.request.arch == Arch::Arm ? Arch::X86 : Arch::Arm;
@@ -71,13 +71,14 @@ SetupRequest tidiedSetupRequest(SetupRequest request) {
         request.workDir = defaultWorkDir;
     }
     if (contains(request.workDir, ":")) {
-        throw Error(msg("The work folder cannot have a colon, since it goes on PATH. Choose another one."));
+        throw Error(
+            msg("The work folder's path cannot contain a colon, because it is added to PATH. Choose another folder."));
     }
     std::string& mirror = request.mirror;
     if (!mirror.empty()) {
         if (!(mirror.starts_with("https://") || mirror.starts_with("http://")) || mirror.ends_with("://") ||
             contains(mirror, " ")) {
-            throw Error(msg("{} is not a mirror. Give an address that begins with https:// and has no blanks.",
+            throw Error(msg("{} is not a mirror. Give an address that begins with https:// and has no spaces.",
                             inQuotes(mirror)));
         }
         if (!mirror.ends_with('/') && !mirror.ends_with('=')) {
@@ -90,12 +91,11 @@ SetupRequest tidiedSetupRequest(SetupRequest request) {
 std::vector<Message> setupWarnings(const SetupRequest& request) {
     std::vector<Message> warnings;
     if (!request.mirror.empty()) {
-        warnings.push_back(
-            request.arch == Arch::Arm
-                ? msg("Downloads with a pinned hash come through {}, and are refused if it alters them. All others "
-                      "come from upstream.",
-                      request.mirror)
-                : msg("The mirror is not used on x86_64, where pip and conda do all the downloading."));
+        warnings.push_back(request.arch == Arch::Arm
+                               ? msg("Downloads with a pinned hash come through {}, and are refused if the mirror "
+                                     "changes them. All other downloads come from their original sites.",
+                                     request.mirror)
+                               : msg("The mirror is not used on x86_64, where pip and conda do all the downloading."));
     }
     if (!request.python.empty()) {
         warnings.push_back(
@@ -103,8 +103,8 @@ std::vector<Message> setupWarnings(const SetupRequest& request) {
     }
     if (request.arch == Arch::Arm && request.workDir.find_first_of(" '\"$`\\;&|()*?") != std::string::npos) {
         warnings.push_back(
-            msg("TensorFlow's own build may fail in a folder whose path has blanks or shell "
-                "characters. Prefer a plain path."));
+            msg("TensorFlow's own build may fail in a folder whose path has spaces or special shell characters. A path "
+                "without them is safer."));
     }
     return warnings;
 }

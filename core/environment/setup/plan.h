@@ -13,7 +13,7 @@ std::optional<Arch> findArch(std::string_view id);
 
 constexpr std::string_view defaultWorkDir = "~/npu-setup";
 
-/// Paths are those of the host; one that is not absolute starts in the home folder there.
+/// Paths are paths on the host. A relative path starts in the home folder there.
 struct SetupRequest {
     Arch arch = Arch::Arm;
     Stack stack = Stack::Tf2;
@@ -34,7 +34,7 @@ struct SetupStep {
     std::string id;
     Message title;
     Message summary;
-    /// When it counts as done.
+    /// The condition under which the step counts as done.
     Message needed;
     /// Its part of the script.
     std::string code;
@@ -45,7 +45,7 @@ struct SetupStep {
     /// A check that only warns still counts as done.
     bool acceptsWarning = false;
     SetupStepState state = SetupStepState::Unknown;
-    /// What the state rests on.
+    /// Why the step has this state.
     Message evidence;
 
     bool isLeft() const { return state == SetupStepState::Unknown || state == SetupStepState::Pending; }
@@ -63,11 +63,11 @@ struct SetupPlan {
     std::vector<SetupStep> steps;
     /// Versions, addresses and hashes.
     std::vector<SetupSetting> settings;
-    /// Of the stack.
+    /// The limits of the stack.
     std::vector<Message> limits;
-    /// Whose steps are ticked; empty if no host was looked at.
+    /// The host against which the steps were checked; empty if there was none.
     Message host;
-    /// Set if the ticks are those of the sample.
+    /// Set if the states of the steps come from the built-in sample.
     Message stamp;
     /// What the user should know before running the script.
     std::vector<Message> warnings;

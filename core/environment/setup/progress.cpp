@@ -67,14 +67,14 @@ void markBuildNotNeeded(SetupPlan& plan) {
     }
 }
 
-/// Prints "id state" for each step that the script knows better than the checks do.
+/// Prints "id state" for each step whose state the script can test better than the environment checks can.
 std::string setupProbe(const SetupPlan& plan) {
     std::string script = setupDefinitions(plan) + "\nprepare\nBUILD_STEPS=\n";
     for (const SetupStep& step : plan.steps) {
         if (step.id == "verify" || step.id == "cann" || step.state == SetupStepState::NotNeeded) {
             continue;
         }
-        // A step that the checks have settled costs no second import of TensorFlow.
+        // Skips a step that the checks have already decided, which saves a second import of TensorFlow.
         const bool isSettled = !step.servesBuild && step.state == SetupStepState::Done;
         script += (isSettled ? "! was_interrupted " + step.id + " || " : "") + "print_states " + step.id + "\n";
     }
@@ -90,10 +90,10 @@ void takeSetupAnswer(SetupStep& step, std::string_view answer) {
         return;
     } else if (answer == "done") {
         step.state = SetupStepState::Done;
-        step.evidence = msg("The script's test holds on the host.");
+        step.evidence = msg("The script's test passes on the host.");
     } else if (step.state != SetupStepState::Pending) {
         step.state = SetupStepState::Pending;
-        step.evidence = msg("The script's test does not hold on the host.");
+        step.evidence = msg("The script's test does not pass on the host.");
     }
 }
 
@@ -120,7 +120,8 @@ void tickFromChecks(SetupPlan& plan, const EnvResult& checks) {
     plan.stamp = sampleStamp(checks.devices);
     if (findArch(checks.setup.arch) != request.arch) {
         plan.warnings.push_back(
-            msg("The host is {}, so this plan is for another one and nothing is ticked.", checks.setup.arch));
+            msg("The host is {}, but this plan is for another architecture, so no step is marked as done.",
+                checks.setup.arch));
         return;
     }
     plan.host = hostLabel(checks.host);
@@ -129,7 +130,7 @@ void tickFromChecks(SetupPlan& plan, const EnvResult& checks) {
         (request.python.empty() ? isSetupEnvironment(request, checks.setup) : request.python == checks.setup.python);
     if (request.python.empty() && !checks.host.python.empty() && !isSetupEnvironment(request, checks.setup)) {
         plan.warnings.push_back(
-            msg("The script makes a new environment, and leaves {} as it is. Python version there: {}",
+            msg("The script creates a new environment, and does not change {}. That interpreter's Python version: {}",
                 checks.host.python, checks.check("python-version").found));
     }
     for (SetupStep& step : plan.steps) {
@@ -139,7 +140,7 @@ void tickFromChecks(SetupPlan& plan, const EnvResult& checks) {
             step.state = SetupStepState::Pending;
         }
         if (step.state == SetupStepState::Unknown) {
-            step.evidence = msg("Only the host itself can tell.");
+            step.evidence = msg("This can only be checked on the real host.");
         }
     }
     markBuildNotNeeded(plan);

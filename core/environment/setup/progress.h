@@ -4,8 +4,8 @@
 
 namespace npuwb {
 
-/// `request` with the host's CANN script, and with its interpreter if the user named that one or it has the right
-/// TensorFlow already. Any other interpreter may serve other work, and is left alone.
+/// Returns `request` with the host's CANN script. It also gets the host's interpreter, if the user named it or it
+/// already has the right TensorFlow. Any other interpreter may be used for other work, so it is not touched.
 SetupRequest fittedToHost(SetupRequest request, const EnvResult& checks, bool wantsNewEnvironment = false);
 
 /// Ticks what the checks show. Nothing is ticked on a host of another architecture.

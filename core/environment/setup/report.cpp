@@ -41,7 +41,7 @@ FactList setupFactList(const SetupPlan& plan) {
 Blocks setupOverview(const SetupPlan& plan) {
     Callout summary{plan.stepsLeft() == 0 ? Tone::Good : Tone::Info, summaryOf(plan)};
     if (plan.host.empty()) {
-        summary.lines.push_back(msg("No host was looked at, so nothing is ticked."));
+        summary.lines.push_back(msg("No host was checked, so no step is marked as done."));
     } else if (const auto next = std::ranges::find_if(plan.steps, &SetupStep::isLeft); next != plan.steps.end()) {
         summary.lines.push_back(joinMessages({msg("Next: {}.", next->title), next->summary}));
     }

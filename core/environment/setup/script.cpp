@@ -10,7 +10,7 @@
 namespace npuwb {
 namespace {
 
-/// For double quotes. Single ones would do for the shell, but shellcheck questions a "$" inside them.
+/// Escapes text for double quotes. Single quotes would work in the shell, but shellcheck warns about a "$" inside them.
 std::string escapedForSetup(std::string_view text) {
     std::string escaped;
     for (const char c : text) {

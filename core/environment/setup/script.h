@@ -14,7 +14,7 @@ std::string settingsUsedBy(std::string_view code, const SetupPlan& plan);
 /// "setup-tf2-aarch64.sh".
 std::string setupScriptName(const SetupRequest& request);
 
-/// A mirror's password must stay in the script to work, so such a file is for its owner only.
+/// A mirror's password must stay in the script, so a script with one is readable only by its owner.
 void saveSetupScript(const std::string& script, const OutputFile& file);
 
 }  // namespace npuwb
