@@ -27,8 +27,8 @@ FusionFlagInfo::Kind flagKindOf(std::string_view id) {
 Callout flagVerdict(const FlagCheck& check) {
     const auto errors = static_cast<std::size_t>(std::ranges::count(check.findings, Level::Error, &FlagFinding::level));
     if (errors > 0) {
-        return {Tone::Bad, plural(errors, "{} error: CANN would not do what these flags say",
-                                  "{} errors: CANN would not do what these flags say", errors)};
+        return {Tone::Bad, plural(errors, "{} error: CANN would not apply these flags as you intend",
+                                  "{} errors: CANN would not apply these flags as you intend", errors)};
     }
     if (std::ranges::count(check.findings, Level::Warning, &FlagFinding::level) > 0) {
         return {Tone::Warning, msg("CANN reads these flags, but see the warnings")};
@@ -154,7 +154,7 @@ std::string environmentScript(const FusionEnvironment& environment) {
     for (const auto& [name, value] : environmentVariables(environment)) {
         script.append("export ").append(name).append("=").append(shellWord(value)).append("\n");
     }
-    // GE makes the folder for its graphs, but the profiler wants one that exists.
+    // GE creates the folder for its graphs, but the profiler needs a folder that exists.
     if (!environment.profileFolder.empty()) {
         script += "mkdir -p -- " + shellWord(environment.profileFolder) + "\n";
     }
@@ -169,7 +169,7 @@ Blocks flagBlocks(const FlagCheck& check, const FusionEnvironment& environment) 
     Blocks blocks = {verdict};
     for (const FlagFinding& finding : check.findings) {
         const Message text = joinMessages({levelWord(finding.level), finding.message}, ": ");
-        const Message remedy = finding.correction.empty() ? Message() : msg("Write: {}", finding.correction);
+        const Message remedy = finding.correction.empty() ? Message() : msg("Write instead: {}", finding.correction);
         blocks.emplace_back(Paragraph{joinMessages({text, remedy}), toneOf(finding.level)});
     }
     blocks.emplace_back(Code{
@@ -203,11 +203,13 @@ Json toJson(const FlagCheck& check, const FusionEnvironment& environment) {
 
 Options optionsOf(FusionFlagsCommand& command) {
     FusionEnvironment& environment = command.environment;
-    return {{"--flags", &command.flags, "TEXT", msg("The text to check; without it, the suggested flags")},
-            {"--chip", &command.chip, "CHIP", msg("A family such as A2, or the name that npu-smi shows")},
+    return {{"--flags", &command.flags, "TEXT",
+             msg("The value of AUTOFUSE_FLAGS to check; by default the suggested flags")},
+            {"--chip", &command.chip, "CHIP", msg("The chip: a family such as A2, or the name that npu-smi shows")},
             {"--device", &environment.device, "N", msg("The NPU to run on")},
-            {"--graph-dump", &environment.graphDumpFolder, "DIR", msg("Dump the graphs before and after fusion here")},
-            {"--profile", &environment.profileFolder, "DIR", msg("Write profiling data here")}};
+            {"--graph-dump", &environment.graphDumpFolder, "DIR",
+             msg("The folder for dumps of the graphs before and after fusion")},
+            {"--profile", &environment.profileFolder, "DIR", msg("The folder for the profiling data")}};
 }
 
 }  // namespace npuwb

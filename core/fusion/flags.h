@@ -16,7 +16,7 @@ namespace npuwb {
 /// A name that the lists of passes take.
 struct FusionPass {
     std::string name;
-    /// What it lets into a group.
+    /// Which operators the pass allows in a fused group.
     Message summary;
     /// Documented by the vendor, and so the first to try: reduce and concat.
     bool suggested = false;
@@ -36,11 +36,11 @@ struct FusionFlagInfo {
     Message summary;
     /// As it would be written; empty for a list.
     std::string defaultValue;
-    /// Of a number.
+    /// Set only for a flag that takes a number.
     std::optional<unsigned long long> maximum;
     /// The first CANN release that reads it, where that is later than auto-fusion itself.
     std::string since;
-    /// For one who switches it on; often empty.
+    /// Advice for a user who switches the flag on; often empty.
     Message advice;
 };
 
@@ -85,7 +85,7 @@ struct FlagFinding {
     Message message;
     /// The piece of the text that it is about; empty for the whole.
     std::string item;
-    /// What to write in its place; empty if it should go, or nothing can be told.
+    /// What to write instead. Empty if the item should be removed, or if no correction is known.
     std::string correction;
 };
 

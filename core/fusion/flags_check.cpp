@@ -71,8 +71,9 @@ private:
         std::string inSingle;
         if (RE2::FullMatch(value, quoted, &inDouble, &inSingle)) {
             if (!isLine) {
-                note("quotes", Level::Error, msg("The quotes are part of the value, so CANN does not know the flags."),
-                     value, inDouble + inSingle);
+                note("quotes", Level::Error,
+                     msg("The quotes are part of the value, so CANN does not recognise the flags."), value,
+                     inDouble + inSingle);
             }
             return inDouble + inSingle;
         }
@@ -103,7 +104,8 @@ private:
         std::string separated = plain;
         if (RE2::GlobalReplace(&separated, wrongSeparator, R"(\1;--)") > 0) {
             note("separator", Level::Error,
-                 msg("Only a semicolon separates flags; CANN drops those that run together."), plain, separated);
+                 msg("Separate the flags with semicolons. CANN ignores flags that are joined in any other way."), plain,
+                 separated);
         }
         return separated;
     }
@@ -120,14 +122,15 @@ private:
             return;
         }
         if (std::ranges::count(item, '=') != 1) {
-            note("equals", Level::Error, msg("{} needs exactly one \"=\", or CANN drops it.", inQuotes(bare)), item);
+            note("equals", Level::Error, msg("{} needs exactly one \"=\", or CANN ignores it.", inQuotes(bare)), item);
             std::erase(value, '=');
             if (value.empty() && info->kind == FusionFlagInfo::Kind::Switch) {
                 value = "true";
             }
         } else if (std::ranges::any_of(item, isBlank)) {
             note("space", Level::Error,
-                 msg("CANN does not trim the space in {}, and drops what it touches.", inQuotes(bare)), item);
+                 msg("CANN does not trim the space in {}, so it ignores the part next to the space.", inQuotes(bare)),
+                 item);
         }
         const bool hasNoValue = value.empty() && check_.findings.size() > firstFinding;
         const std::string meant = hasNoValue ? "" : readValue(*info, value, item);
@@ -143,16 +146,16 @@ private:
     const FusionFlagInfo* readKey(std::string_view key, std::string_view item) {
         const std::string_view name = key.substr(std::min(key.find_first_not_of('-'), key.size()));
         if (isFusionDebugFlag(name)) {
-            note("debug-flag", Level::Error, msg("--{} belongs in AUTOFUSE_DFX_FLAGS; here CANN drops it.", name),
+            note("debug-flag", Level::Error, msg("--{} belongs in AUTOFUSE_DFX_FLAGS. CANN ignores it here.", name),
                  item);
             return nullptr;
         }
         const FusionFlagInfo* info = nearestFlagEntry(name, fusionFlagInfos(), &FusionFlagInfo::key);
         if (info == nullptr) {
-            note("unknown-key", Level::Error, msg("CANN drops the unknown flag {}. Remove it.", inQuotes(key)), item);
+            note("unknown-key", Level::Error, msg("CANN ignores the unknown flag {}. Remove it.", inQuotes(key)), item);
         } else if (key != "--" + info->key) {
             note("unknown-key", Level::Error,
-                 msg("CANN drops the unknown flag {}. Did you mean --{}?", inQuotes(key), info->key), item);
+                 msg("CANN ignores the unknown flag {}. Did you mean --{}?", inQuotes(key), info->key), item);
         }
         return info;
     }
@@ -177,7 +180,7 @@ private:
             if (info.kind == FusionFlagInfo::Kind::Passes) {
                 name = readPass(name, item);
             } else if (name != "all" && lowerCase(name) == "all") {
-                note("value", Level::Error, msg("CANN knows \"all\" only in lower case."), item);
+                note("value", Level::Error, msg("CANN recognises \"all\" only in lower case."), item);
                 name = "all";
             }
         }
@@ -201,7 +204,7 @@ private:
         note("range", Level::Error,
              info.maximum ? msg("--{} takes a whole number from 0 to {}; for {}, CANN uses {}.", info.key,
                                 *info.maximum, inQuotes(value), info.defaultValue)
-                          : msg("--{} takes a whole number from 0 up, not {}.", info.key, inQuotes(value)),
+                          : msg("--{} takes a whole number of 0 or more, not {}.", info.key, inQuotes(value)),
              item);
         return info.defaultValue;
     }
@@ -214,12 +217,13 @@ private:
                 known.push_back(other.name);
             }
             note("unknown-pass", Level::Error,
-                 msg("CANN drops the unknown pass {}. It knows: {}.", inQuotes(name), join(known, ", ")), item);
+                 msg("CANN ignores the unknown pass {}. The known passes are: {}.", inQuotes(name), join(known, ", ")),
+                 item);
             return {};
         }
         if (pass->name != name) {
             note("unknown-pass", Level::Error,
-                 msg("CANN drops the unknown pass {}. Did you mean {}?", inQuotes(name), pass->name), item);
+                 msg("CANN ignores the unknown pass {}. Did you mean {}?", inQuotes(name), pass->name), item);
         }
         return pass->name;
     }
@@ -264,7 +268,7 @@ private:
         for (const std::string& pass : flags.disabledPasses) {
             if (std::erase(flags.enabledPasses, pass) > 0) {
                 note("both-lists", Level::Warning,
-                     msg("The pass {} is both enabled and disabled, and ends up off. Keep it in one list.", pass),
+                     msg("The pass {} is both enabled and disabled, so it is off. Keep it in only one list.", pass),
                      pass);
             }
         }
@@ -281,7 +285,7 @@ private:
                 continue;
             }
             if (!info.since.empty()) {
-                note("release", Level::Info, msg("CANN before {} drops --{}.", info.since, info.key));
+                note("release", Level::Info, msg("CANN before {} ignores --{}.", info.since, info.key));
             }
             if (!info.advice.empty() && given->second == "true") {
                 note("advice", Level::Info, info.advice);
@@ -296,7 +300,7 @@ private:
             if (!pass.suggested && isAmong(pass.name, flags.enabledPasses)) {
                 undocumented.push_back(pass.name);
                 if (!pass.since.empty()) {
-                    note("release", Level::Info, msg("CANN before {} drops the pass {}.", pass.since, pass.name));
+                    note("release", Level::Info, msg("CANN before {} ignores the pass {}.", pass.since, pass.name));
                 }
             }
         }

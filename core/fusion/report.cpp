@@ -13,8 +13,9 @@ namespace {
 Callout fusionHeadline(const FusionResult& result) {
     const Verdict verdict = result.verdict();
     Callout callout{toneOf(verdict), verdict == Verdict::Pass ? msg("Pass: operators are fused, and the results agree")
-                                     : verdict == Verdict::Suspect ? msg("Suspect: nothing fails, but not all is shown")
-                                                                   : msg("Fail: not every case passes")};
+                                     : verdict == Verdict::Suspect
+                                         ? msg("Suspect: nothing fails, but some evidence is missing")
+                                         : msg("Fail: not every case passes")};
     const auto tell = [&](const auto& applies, const auto& sentence) {
         std::vector<std::string> names;
         for (const FusionCaseResult& one : result.cases) {
@@ -40,21 +41,25 @@ Callout fusionHeadline(const FusionResult& result) {
     tell([](One one) { return one.fused == Fused::Unknown; },
          [](Names names) { return msg("No graph shows what was fused: {}.", names); });
     tell([](One one) { return one.isFusedWhenOff; },
-         [](Names names) { return msg("Fused with fusion off too, so the two may be mixed up: {}.", names); });
+         [](Names names) {
+             return msg("Operators were also fused with fusion off, so the two runs may be mixed up: {}.", names);
+         });
     tell([](One one) { return !one.hasGraphWhenOff; },
          [](Names names) { return msg("No graph shows that the run with fusion off fused nothing: {}.", names); });
     tell([](One one) { return !one.doubts.empty(); },
-         [](Names names) { return msg("Some files are missing, or may be of another run: {}.", names); });
+         [](Names names) { return msg("Some files are missing, or may be from another run: {}.", names); });
     tell([](One one) { return one.lacksCpuOutputs; },
          [](Names names) { return msg("The CPU's outputs are missing: {}.", names); });
     tell([](One one) { return !one.outputsWithoutReference().empty(); },
-         [](Names names) { return msg("The reference lacks some of the outputs: {}.", names); });
+         [](Names names) { return msg("Some outputs are missing from the reference: {}.", names); });
     tell([](One one) { return !one.compared; },
          [](Names names) { return msg("No outputs were compared: {}.", names); });
     tell([](One one) { return one.compared && !one.isProven; },
          [](Names names) { return msg("Nothing shows that an NPU computed the outputs: {}.", names); });
     tell([](One one) { return one.compared && !one.isAgainstCpu; },
-         [](Names names) { return msg("Compared with fusion off, as there are no CPU outputs: {}.", names); });
+         [](Names names) {
+             return msg("Compared with the run with fusion off, because there are no CPU outputs: {}.", names);
+         });
     tell([](One one) { return !one.gain; }, [](Names names) { return msg("The gain is not known: {}.", names); });
     return callout;
 }
@@ -75,7 +80,7 @@ Cell fusedCell(const FusionCaseResult& one) {
                 .isStatus = true};
     }
     return {.text = isFused                      ? msg("yes")
-                    : one.fused == Fused::InPart ? msg("in part")
+                    : one.fused == Fused::InPart ? msg("partly")
                                                  : msg("no"),
             .tone = isFused ? Tone::Good : Tone::Bad,
             .isStatus = true};
@@ -86,7 +91,7 @@ std::optional<double> worstFusedError(const FusionCaseResult& one) {
     return worst != nullptr ? worst->metrics().maxScaledDiff : std::nullopt;
 }
 
-/// What was compared may agree, but it is not all that should have been.
+/// The compared outputs may agree, but some outputs were not compared.
 Verdict fusedAccuracy(const FusionCaseResult& one) {
     const bool isPartial = one.lacksCpuOutputs || !one.outputsWithoutReference().empty();
     return one.compared ? std::max(one.compared->verdict(), suspectIf(isPartial)) : Verdict::Suspect;
@@ -130,7 +135,7 @@ Blocks fusedAccuracyBlocks(const FusionCaseResult& one) {
     }
     if (one.compared->verdict() == Verdict::Fail && one.unfusedAccuracy) {
         blocks.emplace_back(Paragraph{one.unfusedAccuracy == Verdict::Fail
-                                          ? msg("The results differ with fusion off too, so look there first.")
+                                          ? msg("The results also differ with fusion off, so find that cause first.")
                                           : msg("With fusion off the results are within the tolerance.")});
     }
     return blocks;
@@ -259,10 +264,14 @@ RunOutcome fusionOutcome(FusionResult read) {
 }  // namespace
 
 Options optionsOf(FusionFolders& folders) {
-    return {{"OFF_DIR", pathValue(&folders.off), "", msg("Graphs, profile and outputs with fusion off"), "off"},
-            {"ON_DIR", pathValue(&folders.on), "", msg("The same with fusion on"), "on"},
-            {"--cpu", pathValue(&folders.cpu), "DIR", msg("The outputs of the CPU"), "cpu"},
-            {"--tol", toleranceValue(&folders.tolerance), "X", msg("A tolerance instead of the default"), "tolerance"}};
+    return {{"OFF_DIR", pathValue(&folders.off), "",
+             msg("The folder with the graphs, profile and outputs of the run with fusion off"), "off"},
+            {"ON_DIR", pathValue(&folders.on), "",
+             msg("The folder with the graphs, profile and outputs of the run with fusion on"), "on"},
+            {"--cpu", pathValue(&folders.cpu), "DIR", msg("The folder with the outputs of a CPU run, as the reference"),
+             "cpu"},
+            {"--tol", toleranceValue(&folders.tolerance), "X", msg("Use this tolerance instead of the default one"),
+             "tolerance"}};
 }
 
 RunOutcome reportFusion(const FusionFolders& folders, const Job& job) {

@@ -20,7 +20,8 @@ struct FusionFolders {
 
 Options optionsOf(FusionFolders& folders);
 
-/// Throws `Error` if a folder is missing or holds nothing to report. What a case lacks is told in the report.
+/// Throws `Error` if a folder is missing or contains nothing to report. Files missing from a case are listed in the
+/// report.
 RunOutcome reportFusion(const FusionFolders& folders, const Job& job = {});
 RunOutcome reportFusion(const std::string& offFolder, const std::string& onFolder, const Job& job = {});
 

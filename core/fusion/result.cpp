@@ -46,7 +46,7 @@ ProfiledRun readFusionSide(const SideFiles& files, FusionCaseResult& result, con
             }
         }
         if (side.graphs.empty()) {
-            gaps.push_back(msg("{} holds no graph of the stage Build. Run again with DUMP_GRAPH_LEVEL=3.", folder));
+            gaps.push_back(msg("{} contains no graph of the Build stage. Run again with DUMP_GRAPH_LEVEL=3.", folder));
         }
     } catch (const Error& error) {
         // The graph that could not be read may be the one that counts.
@@ -61,7 +61,7 @@ ProfiledRun readFusionSide(const SideFiles& files, FusionCaseResult& result, con
     }
     if (hasEarlierRun) {
         const Message what =
-            msg("{} holds graphs of several runs, and only the newest were read. Remove the others.", folder);
+            msg("{} contains graphs of several runs, and only the newest were read. Remove the others.", folder);
         // A copy can change the files' times, so only a profile confirms the choice.
         if (side.profile.kernels.empty()) {
             addFusionDoubt(result, "several-runs", what);
@@ -113,10 +113,10 @@ void judgeFusion(FusionCaseResult& result, const ProfiledRun& on) {
     const auto isFusedNode = [&](const ProfiledKernel& kernel) { return isAmong(kernel.name, result.fusedNodes); };
     if (!result.fusedNodes.empty() && on.profile.kind == ProfileKind::OpSummary && !on.profile.kernels.empty() &&
         !on.profile.hasAutoFusedKernels() && std::ranges::none_of(on.profile.kernels, isFusedNode)) {
-        addFusionDoubt(
-            result, "not-in-profile",
-            msg("The graph has auto-fused nodes, but none ran in the profile, so the two may be of different runs: {}.",
-                result.name));
+        addFusionDoubt(result, "not-in-profile",
+                       msg("The graph has auto-fused nodes, but none of them ran in the profile. The graph and the "
+                           "profile may be from different runs: {}.",
+                           result.name));
     }
 }
 
@@ -146,7 +146,7 @@ void judgeFusedOutputs(FusionCaseResult& result, const CaseFiles& files, const F
     result.compared = against(files.on.outputs, result.isProven);
     if (const std::vector<std::string> outputs = result.outputsWithoutReference(); !outputs.empty()) {
         result.gaps.push_back(
-            msg("{} lacks these outputs, so they were not compared: {}.", reference, listOf(outputs)));
+            msg("{} does not have these outputs, so they were not compared: {}.", reference, listOf(outputs)));
     }
     bool lacksUnfused = result.compared && files.off.outputs.empty();
     if (const std::optional<CompareResult> unfused = against(files.off.outputs, true)) {
@@ -185,7 +185,7 @@ void addFailuresOfLogs(FusionCaseResult& result, const std::string& folder, cons
     }
 }
 
-/// `profileIsProof` is for folders, which often come without a log.
+/// `profileIsProof` lets a profile prove that the NPU ran. It is set for copied folders, which often have no log.
 void examineFusionCase(FusionCaseResult& result, const CaseFiles& files, const FusionRunRequest& rules,
                        bool profileIsProof, const Job& job) {
     ProfiledRun off = readFusionSide(files.off, result, job);
@@ -291,7 +291,7 @@ Assessment FusionCaseResult::assessment() const {
         assessment.gaps.push_back({"", msg("No outputs were compared: {}.", name)});
     } else {
         assessment.includeAsOne(compared->assessment(), "");
-        // These fail a case alike, and accepting one must not cover the others.
+        // Each of these makes a case fail. They are separate problems, so that accepting one does not cover the others.
         const Comparison* worst = worstOutput();
         assessment.checks.push_back({.id = "results",
                                      .outcome = failsIf(compared->verdict() == Verdict::Fail),
@@ -303,7 +303,8 @@ Assessment FusionCaseResult::assessment() const {
         assessment.gaps.push_back({"", msg("The CPU's outputs are missing: {}.", name), "no-cpu-outputs"});
     }
     for (const std::string& output : outputsWithoutReference()) {
-        assessment.gaps.push_back({"", msg("The reference lacks the output {}.", output), output + ":no-reference"});
+        assessment.gaps.push_back(
+            {"", msg("The reference does not have the output {}.", output), output + ":no-reference"});
     }
     assessment.gaps.insert(assessment.gaps.end(), doubts.begin(), doubts.end());
     if (!gain) {
@@ -337,11 +338,13 @@ Assessment FusionResult::assessment() const {
 FusionResult readFusionFolders(const FusionFolders& folders, const Job& job) {
     for (const std::string& folder : {folders.off, folders.on, folders.cpu.empty() ? folders.on : folders.cpu}) {
         if (!isFolder(folder)) {
-            throw Error::in(folder, msg("there is no such folder. Give the folder that the run's files are in."));
+            throw Error::in(folder, msg("there is no such folder. Give the folder that contains the run's files."));
         }
     }
     if (isSameFile(folders.off, folders.on)) {
-        throw Error::in(folders.on, msg("it is given twice. Give one folder with fusion off, and one with it on."));
+        throw Error::in(
+            folders.on,
+            msg("this folder is given twice. Give one folder with fusion off, and another with fusion on."));
     }
     if (!folders.cpu.empty() && (isSameFile(folders.cpu, folders.off) || isSameFile(folders.cpu, folders.on))) {
         throw Error::in(folders.cpu, msg("it is given twice. Give --cpu the folder of a run on the CPU."));
@@ -351,12 +354,13 @@ FusionResult readFusionFolders(const FusionFolders& folders, const Job& job) {
         const std::vector<std::string> own = caseFolderNames(folder, job);
         if (own.empty() && !holdsGraphFiles(folder) && !holdsProfile(folder) &&
             filesEndingIn(folder, {".npz", ".npy", ".csv", ".txt"}, job).empty()) {
-            throw Error::in(folder, msg("it holds no graph dump, profile or outputs. Copy those of the run into it."));
+            throw Error::in(folder,
+                            msg("it contains no graph dump, profile or outputs. Copy the run's files into it."));
         }
         std::ranges::copy_if(own, std::back_inserter(names), [&](const auto& name) { return !isAmong(name, names); });
     }
     if (!names.empty() && !folders.cpu.empty()) {
-        // A case that only the CPU has did not come back from the NPU.
+        // If only the CPU folder has a case, its results from the NPU are missing.
         for (const std::string& path : listFolder(folders.cpu)) {
             const bool isCase =
                 isFolder(path) ? !filesEndingIn(path, {".npz", ".npy"}, job).empty() : path.ends_with(".npz");

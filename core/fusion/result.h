@@ -9,7 +9,7 @@
 namespace npuwb {
 
 enum class Fused {
-    /// There is no graph from after the pass.
+    /// There is no graph from after the fusion pass.
     Unknown,
     No,
     /// Some of the expected group are fused, but not all into one node.
@@ -17,7 +17,7 @@ enum class Fused {
     Yes,
 };
 
-/// What came of one case, or of the user's script.
+/// The result of one case, or of the user's script.
 struct FusionCaseResult {
     std::string name;
     /// Null unless it is one of the generated cases.

@@ -13,7 +13,7 @@
 namespace npuwb {
 namespace {
 
-/// Stands for the step's output folder, which only the host knows.
+/// A placeholder for the step's output folder, which only the host knows.
 constexpr std::string_view outputMark = "/@out@";
 
 /// The part of the request that a sweep knows how to check.
@@ -50,8 +50,9 @@ FusionRunRequest settledFusionRun(FusionRunRequest request) {
 FusionFlags usableFusionFlags(const std::string& text) {
     const FlagCheck check = checkFusionFlags(text);
     if (check.hasErrors()) {
-        throw Error(joinMessages({msg("These flags would not do what they say."), check.findings.front().message,
-                                  msg("To check them all: {}", commandLine(FusionFlagsCommand{text}))}));
+        throw Error(
+            joinMessages({msg("CANN would not apply these flags as you intend."), check.findings.front().message,
+                          msg("To check them all: {}", commandLine(FusionFlagsCommand{text}))}));
     }
     if (!check.flags.enabled) {
         throw Error(msg("These flags leave auto-fusion off. Start them with --enable_autofuse=true."));
@@ -96,7 +97,7 @@ RunStep fusionStep(RunPlan& plan, const FusionRunRequest& request, const std::st
             command += shellOption("--hf32", *mode.hf32 ? "on" : "off");
             step.environment[sweepFacts().at("hf32_variable")] = *mode.hf32 ? "1" : "0";
         }
-        // These two would draw the graphs to another folder.
+        // These two variables would redirect the graph dumps to another folder.
         step.script = "unset NPU_COLLECT_PATH ASCEND_DUMP_PATH\nmkdir -p \"$NPUWB_OUT\"/{graphs,profile}\n";
         const std::string out(outputMark);
         for (const auto& [name, value] :
@@ -146,14 +147,15 @@ Options optionsOf(FusionRunRequest& request) {
         request.mode = modes.empty() ? request.mode : modes.front().get<std::string>();
     };
     return optionsOf(request.cases) +
-           Options{{"--flags", &request.flags, "TEXT", msg("AUTOFUSE_FLAGS with fusion on, given as --flags=TEXT"),
-                    "flags"}} +
-           savedUnder("run", scriptOptions(request, msg("Instead of cases, a Python script inside the trees")) +
-                                 Options{{"--mode", mode, "MODE",
-                                          msg("The precision mode on the NPU; by default origin"), "modes"},
-                                         {"--tol", toleranceValue(&request.tolerance), "X",
-                                          msg("A tolerance instead of the mode's own"), "tolerance"}} +
-                                 optionsOf(request.options));
+           Options{{"--flags", &request.flags, "TEXT",
+                    msg("The value of AUTOFUSE_FLAGS for the run with fusion on; write --flags=TEXT"), "flags"}} +
+           savedUnder(
+               "run",
+               scriptOptions(request, msg("Run this Python script from your source folder instead of the test cases")) +
+                   Options{{"--mode", mode, "MODE", msg("The precision mode on the NPU; by default origin"), "modes"},
+                           {"--tol", toleranceValue(&request.tolerance), "X",
+                            msg("Use this tolerance instead of the precision mode's default one"), "tolerance"}} +
+                   optionsOf(request.options));
 }
 
 RunPlan planFusionRun(const FusionRunRequest& request) {
@@ -162,7 +164,7 @@ RunPlan planFusionRun(const FusionRunRequest& request) {
     RunPlan plan = planOf(settled, !settled.script.empty() ? fileName(settled.script)
                                    : ids.size() == 1       ? ids.front()
                                                            : fmt::format("{} +{}", ids.front(), ids.size() - 1));
-    // The window's form keeps its cases beside a script, and the command takes only one of the two.
+    // The window's form can have both cases and a script, but the command allows only one of the two.
     FusionRunRequest typed = settled;
     typed.cases = settled.script.empty() ? typed.cases : FusionCaseOptions();
     if (ids.size() == fusionCases().size()) {

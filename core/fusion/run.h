@@ -23,7 +23,7 @@ struct FusionRunRequest {
 
     /// AUTOFUSE_FLAGS with fusion on. By default a case's own, and for a script the suggested ones.
     std::string flags;
-    /// The precision mode that both runs on the NPU are held to.
+    /// The precision mode of both runs on the NPU.
     std::string mode = "origin";
     /// Replaces the mode's own.
     std::optional<double> tolerance;
@@ -39,7 +39,7 @@ RunPlan planFusionRun(const FusionRunRequest& request);
 
 enum class FusionSide { Cpu, Off, On };
 
-/// Stands for the user's script where a case has its id.
+/// The id that the user's script has in place of a case id.
 constexpr std::string_view ownScriptId = "script";
 /// Such as "script-off".
 std::string fusionStepName(std::string_view caseId, FusionSide side);

@@ -12,11 +12,11 @@ StepState fusionState(const RunOutcome& outcome) {
 }
 
 StepState fusionState(const ProfilePair& profiles) {
-    // Times say nothing of whether the results agree, so there is no check.
+    // Times do not show whether the results agree, so this state has no check.
     StepState state{
         .summary = (profiles.gain ? gainHeadline(*profiles.gain) : profileHeadline(profiles.profiles.front())).title,
         .nextStep = profiles.gain ? msg("Check that the results agree with fusion off and on.")
-                                  : msg("Add the profile of the other run to see what fusion gains.")};
+                                  : msg("Add the profile of the other run to see how much time fusion saves.")};
     state.assessment.stampAs(Evidence::Synthetic, profilePairStamp(profiles).empty() ? Message() : msg("Synthetic"));
     return state;
 }

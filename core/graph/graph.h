@@ -20,10 +20,10 @@ using GraphShape = std::vector<std::int64_t>;
 struct GraphTensor {
     /// As GE names it, such as "DT_FLOAT16".
     std::string dtype;
-    /// The device's.
+    /// The shape on the device.
     GraphShape shape;
     std::string layout;
-    /// The framework's; missing or empty where the graph does not say.
+    /// The shape in the framework; missing or empty if the graph does not say.
     std::optional<GraphShape> originShape;
     std::string originFormat;
     std::string originDtype;
@@ -54,7 +54,8 @@ struct GraphNode {
     std::vector<GraphInput> controlInputs;
     std::vector<GraphTensor> inputTensors;
     std::vector<GraphTensor> outputTensors;
-    /// The framework's nodes that it stands for, in no order. Missing: itself. Empty: the compiler made it.
+    /// The framework's nodes that this node was made from, in any order. If missing, it is the framework's node itself.
+    /// If empty, the compiler created it.
     std::optional<std::vector<std::string>> originNames;
     std::vector<std::string> originTypes;
     /// One of several that a framework's node was split into.

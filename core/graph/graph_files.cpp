@@ -117,8 +117,8 @@ private:
     std::unordered_set<std::string> nodes_;
 };
 
-/// Each format has a counter of its own, so the nth `ge_onnx` file of a stage goes with the nth `ge_proto` file, as
-/// long as none is missing. Old `ge_proto` names lack the graph's id, and then the content has to agree.
+/// Each format has its own counter, so the nth `ge_onnx` file of a stage matches the nth `ge_proto` file, if none is
+/// missing. Old `ge_proto` names have no graph id, so their content must match too.
 std::optional<GraphFile> findTwin(const GraphFile& given) {
     const auto ofStage = [&](std::string_view format, bool needsSameId) {
         std::vector<GraphFile> files =
@@ -157,7 +157,8 @@ std::optional<GraphFile> findTwin(const GraphFile& given) {
     return twin == twins.end() ? std::nullopt : std::optional(*twin);
 }
 
-/// GE gives each process a folder. Of those for one device, the latest has the newest file, or else the highest id.
+/// GE creates one folder for each process. Among the folders of one device, the latest is the one with the newest file,
+/// or else the highest id.
 void markEarlierRuns(std::vector<DumpedGraph>& graphs) {
     static const RE2 pattern(R"((.*)pid_(\d{1,18})(_deviceid_\d+)?/?)");
     using Age = std::pair<std::int64_t, std::uint64_t>;
@@ -200,8 +201,8 @@ std::vector<DumpedGraph> listDumpedGraphs(const std::string& folder, const Job& 
         const bool hasOnnx = !findGraphFiles(folder, "onnx", {.levels = levels}, job).empty();
         throw Error::in(
             folder,
-            joinMessages({hasOnnx ? msg("it holds only ge_onnx files, which cannot show what a node was fused from.")
-                                  : msg("it holds no ge_proto file."),
+            joinMessages({hasOnnx ? msg("it contains only ge_onnx files, which cannot show what a node was fused from.")
+                                  : msg("it contains no ge_proto file."),
                           howToGetProtoFiles()}));
     }
     std::vector<DumpedGraph> graphs;
@@ -236,8 +237,8 @@ std::string protoFileFor(const std::string& path) {
     }
     const std::optional<GraphFile> twin = findTwin(*given);
     if (!twin) {
-        throw Error::in(path, joinMessages({msg("a ge_onnx file cannot show what a node was fused from, and there is "
-                                                "no ge_proto file of its graph and stage beside it."),
+        throw Error::in(path, joinMessages({msg("a ge_onnx file cannot show what a node was fused from, and its folder "
+                                                "has no ge_proto file of the same graph and stage."),
                                             howToGetProtoFiles()}));
     }
     return twin->path;

@@ -23,7 +23,8 @@ struct DumpedGraph {
     std::string folder;
     std::string graphId;
     std::vector<GraphFile> stages;
-    /// Places in `stages`. Around auto-fusion if it ran; otherwise the first stage and the one that runs.
+    /// Indices into `stages`: the stages before and after auto-fusion if it ran, or else the first stage and the one
+    /// that is executed.
     std::optional<std::size_t> before;
     std::size_t after = 0;
     /// A later process dumped graphs for the same device beside it.
@@ -34,8 +35,8 @@ struct DumpedGraph {
     const GraphFile& finalStage() const;
 };
 
-/// The latest run first, and its largest graph first, as the first of a script often only initialises variables.
-/// Throws `Error` if there is none, saying how to get them.
+/// The latest run comes first. Within a run the largest graph comes first, because a script's first graph often only
+/// initialises variables. Throws `Error`, saying how to get graphs, if there is none.
 std::vector<DumpedGraph> listDumpedGraphs(const std::string& folder, const Job& job = {});
 /// Looks at a bounded number of names, and never throws.
 bool holdsGraphFiles(const std::string& folder);

@@ -152,7 +152,8 @@ GraphPicture layOutPicture(const Graph& graph, const Neighbourhood& wanted, cons
                            std::chrono::milliseconds timeLimit) {
     const std::optional<std::string> dot = findProgram("dot");
     if (!dot) {
-        throw Error(msg("The picture needs Graphviz's dot. Install the package graphviz; all else works without it."));
+        throw Error(
+            msg("The picture needs Graphviz's dot. Install the package graphviz. Everything else works without it."));
     }
     const Adjacency neighbours = neighboursOf(graph, wanted.showsConstants);
     const std::vector<NodeId> shown = walkOutwards(neighbours, wanted);

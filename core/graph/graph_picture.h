@@ -40,7 +40,7 @@ constexpr double pictureCharacterWidth = 7;
 
 struct Neighbourhood {
     std::vector<NodeId> centres;
-    /// Edges away from a centre.
+    /// How many edges away from a centre node the picture extends.
     std::size_t reach = 2;
     bool showsConstants = false;
 };
@@ -48,8 +48,8 @@ struct Neighbourhood {
 /// The nearest nodes first, and at most 150, beyond which `dot` can take minutes.
 std::vector<NodeId> nodesAround(const Graph& graph, const Neighbourhood& wanted);
 
-/// Has Graphviz's `dot` place them. It is given numbers and sizes, never a name. Throws `Error` if it is missing or
-/// too slow.
+/// Lays out the nodes with Graphviz's `dot`, which gets only numbers and sizes, never a name. Throws `Error` if `dot`
+/// is missing or too slow.
 GraphPicture layOutPicture(const Graph& graph, const Neighbourhood& wanted, const Job& job = {},
                            std::chrono::milliseconds timeLimit = std::chrono::seconds(5));
 

@@ -94,8 +94,8 @@ public:
         case Scope::Model:
             if (field == "ir_version") {
                 throw Error(
-                    msg("this is a ge_onnx file, which lacks what a node was fused from. Open the ge_proto file "
-                        "of the same stage; DUMP_GRAPH_FORMAT=ge_proto writes it."));
+                    msg("this is a ge_onnx file, which does not record what a node was fused from. Open the ge_proto "
+                        "file of the same stage; DUMP_GRAPH_FORMAT=ge_proto writes it."));
             }
             break;
         case Scope::Graph:
@@ -208,8 +208,8 @@ private:
 Graph readGraph(const Bytes& file, const Job& job) {
     const Bytes text = decodeText(gunzipIfPacked(file, job), job);
     if (!text) {
-        throw Error::in(file->name(), msg("this is a binary file. Give a ge_proto text file, or the JSON that "
-                                          "atc --mode=1 makes of a compiled model."));
+        throw Error::in(file->name(), msg("this is a binary file. Give a ge_proto text file, or the JSON that atc "
+                                          "--mode=1 creates from a compiled model."));
     }
     requireTextSize(file->name(), text->size());
     GraphBuilder builder;

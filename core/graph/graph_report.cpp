@@ -43,7 +43,7 @@ Table membersTable(const GraphNode& node, const Graph* before) {
     for (const std::string& name : membersOf(node)) {
         const std::vector<std::string>& names = *node.originNames;
         const std::optional<NodeId> earlier = before == nullptr ? std::nullopt : before->find(name);
-        // The two lists go together only if they are as long as each other.
+        // Names and types can be paired only if the two lists have the same length.
         const std::string type =
             names.size() == node.originTypes.size()
                 ? node.originTypes[static_cast<std::size_t>(std::ranges::find(names, name) - names.begin())]
@@ -81,7 +81,8 @@ Blocks nodeSection(const Graph& graph, const Message& title, std::vector<NodeId>
     Blocks blocks = {Heading{title}, nodeTable(graph, nodes)};
     if (count > most) {
         blocks.emplace_back(
-            Paragraph{msg("The first {} of {}; the JSON has all.", most, formatCount(count)), Tone::Muted});
+            Paragraph{msg("These are the first {} of {}. The JSON output has all of them.", most, formatCount(count)),
+                      Tone::Muted});
     }
     return count == 0 ? Blocks() : blocks;
 }
@@ -113,7 +114,7 @@ Callout graphHeadline(const Graph& graph) {
             msg("Nodes: {}; fused: {}; by auto-fusion: {}", formatCount(graph.nodes().size()),
                 formatCount(counts.fused), formatCount(counts.autoFused)),
             {counts.hasEngines ? msg("On the AI CPU: {}; on the host: {}.", counts.onAiCpu, counts.onHost)
-                               : msg("This stage does not say where its nodes run; the Build graph does.")}};
+                               : msg("This stage does not say where its nodes run. See the Build graph for that.")}};
 }
 
 Table nodeTable(const Graph& graph, const std::vector<NodeId>& nodes) {
@@ -166,7 +167,7 @@ Blocks nodeDetails(const Graph& graph, NodeId id, const Graph* before) {
     if (const Table members = membersTable(node, before); !members.rows.empty()) {
         blocks.emplace_back(members);
     } else if (isFusedNode(node)) {
-        facts.facts.push_back({msg("Members, by its name"), listOf(memberTypesOf(node))});
+        facts.facts.push_back({msg("Members, from its name"), listOf(memberTypesOf(node))});
     } else if (node.isInserted()) {
         blocks.emplace_back(
             Paragraph{msg("The compiler made this node; TensorFlow has no such operator."), Tone::Muted});
@@ -193,7 +194,7 @@ Document graphDocument(const Graph& graph) {
 
 Json toJson(const Graph& graph) {
     const GraphCounts counts = countGraph(graph);
-    // Not an ordered object while it grows, since that finds a key by searching.
+    // Collected in a map first, because an ordered JSON object looks up each key by linear search.
     std::map<std::string, std::vector<std::string>> fused;
     std::map<std::string, std::size_t> types;
     std::vector<std::string> autoFused;
@@ -226,9 +227,9 @@ Json toJson(const Graph& graph) {
 }
 
 Options optionsOf(GraphCommand& command) {
-    return {
-        {"FILE", pathValue(&command.path), "", msg("A ge_proto file, its JSON, or a dump folder")},
-        {"--find", &command.find, "TEXT", msg("List the nodes with this in their name, type or original operators")}};
+    return {{"FILE", pathValue(&command.path), "", msg("A ge_proto file, its JSON, or a dump folder")},
+            {"--find", &command.find, "TEXT",
+             msg("List the nodes that have this text in their name, type or original operators")}};
 }
 
 }  // namespace npuwb

@@ -17,7 +17,8 @@ struct GraphCounts {
     bool hasEngines = false;
 };
 
-/// Empty unless it is the sample, which is known by its graph's name so that a copy is labelled too.
+/// Empty unless the graph is the built-in sample. The sample is recognised by the graph's name, so a copy is labelled
+/// too.
 Message graphStamp(const Graph& graph);
 GraphCounts countGraph(const Graph& graph);
 /// What was fused, and what runs off the AI Core.

@@ -5,7 +5,7 @@
 
 namespace npuwb {
 
-/// Takes a protobuf message without its schema. A repeated field comes once for each item.
+/// Receives the fields of a protobuf message, without a schema. A repeated field comes once for each item.
 class MessageVisitor {
 public:
     virtual ~MessageVisitor() = default;

@@ -19,7 +19,7 @@ constexpr std::array<bool, 256> wordCharacters = [] {
     return table;
 }();
 
-/// All that matters in a message that is skipped.
+/// The only characters that matter inside a skipped message.
 constexpr std::array<bool, 256> structureCharacters = [] {
     std::array<bool, 256> table{};
     for (const char c : {'{', '}', '<', '>', '"', '\'', '#', '\0'}) {
@@ -72,7 +72,7 @@ private:
                              inQuotes({next_, static_cast<std::size_t>(std::min<std::ptrdiff_t>(end_ - next_, 20))})));
     }
 
-    /// A zero follows the text, so that loops need no other bound.
+    /// A zero byte follows the text, so that loops need no other end check.
     void topUp() {
         if (end_ - next_ >= margin || offset_ == text_.size()) {
             return;
@@ -189,7 +189,7 @@ private:
         }
     }
 
-    /// Most of a graph is skipped, so that is done without taking its fields apart.
+    /// Most of a graph is skipped, so skipping does not parse the fields.
     void skipPart() {
         if (*next_ == '{' || *next_ == '<') {
             openMessage();
@@ -257,7 +257,7 @@ private:
     std::string buffer_ = std::string(blockSize + margin + 1, '\0');
     const char* next_ = buffer_.data();
     const char* end_ = next_;
-    /// Of `end_` in the text.
+    /// The offset of `end_` in the text.
     std::uint64_t offset_ = 0;
     std::size_t depth_ = 0;
     /// The depth of the message that is being skipped, or 0.

@@ -11,10 +11,10 @@
 namespace npuwb {
 namespace {
 
-// Start-up files and prefixes may print anything, so the script's own output is set off by these.
+// Start-up files and prefixes may print anything, so these marks enclose the script's own output.
 constexpr std::string_view startMark = "@@npuwb-start ";
 constexpr std::string_view endMark = "@@npuwb-end ";
-/// How long after a script's limit its host may take to say so.
+/// How long to wait, after a script's time limit, for the host to report the timeout.
 constexpr std::chrono::seconds answerGrace{10};
 constexpr int killedStatus = 137;
 
@@ -95,8 +95,8 @@ private:
         if (spec_.ssh.empty()) {
             return {.arguments = {"sh", "-c", line}};
         }
-        // The login shell may be csh or fish, which quote differently. So it only ever sees this fixed text, and
-        // the command follows as the first line of the input.
+        // The login shell may be csh or fish, which quote differently. So the login shell gets only this fixed text,
+        // and the command follows as the first line of the input.
         Command client = connection_.client(R"(sh -c 'IFS= read -r line; eval "$line"')", job);
         client.input = R"(nl=$(printf '\n.'); nl=${nl%.}; eval )";
         for (const char c : shellWord(line)) {
@@ -106,7 +106,7 @@ private:
         return client;
     }
 
-    /// Closing ssh or docker leaves what they started running.
+    /// Processes on the host keep running when ssh or docker is closed, so they must be ended explicitly.
     void endGroup(const std::string& group) {
         if (!isAllDigits(group) || group == "0" || group == "1") {
             return;

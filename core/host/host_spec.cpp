@@ -30,7 +30,7 @@ void requireValid(const HostSpec& spec) {
         throw Error(msg("The command prefix must be one line, such as: docker exec -i NAME"));
     }
     if (spec.isSnapshot() && (!spec.ssh.empty() || !spec.prefix.empty())) {
-        throw Error(msg("A snapshot stands in for a host. Give either the snapshot or the host."));
+        throw Error(msg("A snapshot is used instead of a host. Give either the snapshot or the host."));
     }
 }
 
@@ -43,21 +43,22 @@ void requireUsable(const HostSpec& spec) {
 }
 
 Options connectionOptions(HostSpec& spec) {
-    return {{"--host", &spec.ssh, "NAME", msg("Work on this host, through your own ssh and its configuration"), "ssh"},
+    return {{"--host", &spec.ssh, "NAME", msg("Work on this host, using your own ssh and its configuration"), "ssh"},
             {"--ssh-config", pathValue(&spec.sshConfig, PathRole::Setting), "FILE",
-             msg("An ssh configuration other than ~/.ssh/config"), "ssh_config"},
-            {"--prefix", &spec.prefix, "WORDS", msg("Put before every command there, such as 'docker exec -i NAME'"),
-             "prefix"},
+             msg("Use this ssh configuration file instead of ~/.ssh/config"), "ssh_config"},
+            {"--prefix", &spec.prefix, "WORDS",
+             msg("A prefix for every command on the host, such as 'docker exec -i NAME'"), "prefix"},
             {"--snapshot", pathValue(&spec.snapshot), "FILE",
-             msg("Instead of a host, what npuwb env --json saved of one"), "snapshot"}};
+             msg("Use this snapshot, saved by npuwb env --json, instead of a host"), "snapshot"}};
 }
 
 Options optionsOf(HostSpec& spec) {
     return connectionOptions(spec) +
            Options{{"--cann-script", pathValue(&spec.cannScript, PathRole::OnHost), "PATH",
-                    msg("CANN's set_env.sh on the host, or none; found if not given"), "cann_script"},
+                    msg("The path of CANN's set_env.sh on the host, or none; by default it is searched for"),
+                    "cann_script"},
                    {"--python", pathValue(&spec.python, PathRole::OnHost), "PATH",
-                    msg("The host's Python interpreter; found if not given"), "python"}};
+                    msg("The Python interpreter on the host; by default it is searched for"), "python"}};
 }
 
 Json toJson(const HostSpec& spec) {

@@ -34,9 +34,9 @@ constexpr std::string_view noCannScript = "none";
 Message hostLabel(const HostSpec& spec);
 /// Throws `Error` for a host name that ssh would take as an option, or one with blanks or control characters.
 void requireValid(const HostSpec& spec);
-/// The same, and for a host from a file in which its secrets are masked.
+/// The same, and also throws for a host that was loaded from a file with its secrets masked.
 void requireUsable(const HostSpec& spec);
-/// Without the two that only a command which runs Python needs.
+/// Leaves out the CANN script and the interpreter, which only commands that run Python need.
 Options connectionOptions(HostSpec& spec);
 Options optionsOf(HostSpec& spec);
 /// Only what is set.

@@ -104,7 +104,7 @@ Descriptor inputFile(const Command& command) {
     return input;
 }
 
-/// A child in a session of its own, which is killed unless it has been seen to end.
+/// A child process in its own session. The destructor kills it unless it is known to have ended.
 class Child {
 public:
     Child(const Command& command, const Descriptor& input, const Pipe& output, const Pipe& errors) {
@@ -130,7 +130,7 @@ public:
     ~Child() {
         if (id_ > 0) {
             ::kill(-id_, SIGKILL);
-            // A process that is stuck in a device driver outlasts SIGKILL, and must not take us with it.
+            // A process that is stuck in a device driver survives SIGKILL, so the wait is limited.
             for (int waited = 0; waited < 1000 && !exitStatus(); ++waited) {
                 std::this_thread::sleep_for(std::chrono::milliseconds(1));
             }
@@ -166,11 +166,12 @@ CommandResult runProcess(const Command& command, const Job& job) {
     const Clock::time_point start = Clock::now();
     while (!command.timeLimit || Clock::now() - start < *command.timeLimit) {
         job.throwIfCancelled();
-        // Asked first, so that silence afterwards means that all its output has been read.
+        // The status is read before the pipes. If the child had ended and the pipes are then empty, all its output has
+        // been read.
         status = status ? status : child.exitStatus();
         const bool isOpen = output.reading.isOpen() || errors.reading.isOpen();
         std::array<pollfd, 2> waiting = {{{output.reading.number(), POLLIN, 0}, {errors.reading.number(), POLLIN, 0}}};
-        // A daemon that the command started may keep the pipes open for good.
+        // A daemon that the command started may keep the pipes open forever.
         if (status && (!isOpen || ::poll(waiting.data(), waiting.size(), 200) == 0)) {
             result.status = *status;
             return result;

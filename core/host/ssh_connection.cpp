@@ -15,7 +15,7 @@ constexpr std::chrono::seconds connectLimit{20};
 
 /// Host-key checking, identities and jump hosts are left to the user's configuration.
 Command sshCommand(const HostSpec& spec, const std::vector<std::string>& options, const std::string& remoteCommand) {
-    // BatchMode does not reach a jump host's ssh, so that one is denied its password window too.
+    // BatchMode does not apply to a jump host's ssh, so the environment also disables the password dialog.
     Command command{.arguments = {"ssh", "-T"}, .environment = {{"SSH_ASKPASS_REQUIRE", "never"}}};
     std::vector<std::string>& words = command.arguments;
     for (const char* option : {"BatchMode=yes", "LogLevel=ERROR", "ClearAllForwardings=yes", "ForwardX11=no",
@@ -83,12 +83,12 @@ private:
 
     void serve(const Job& job) {
         try {
-            // A master that the user opened, perhaps with a password or a second factor, serves as well.
+            // Reuse a master connection that the user opened, perhaps with a password or a second factor.
             if (runProcess(sshCommand(spec_, {"-O", "check"}, ""), job).status == 0) {
                 state_ = State::Borrowed;
                 return;
             }
-            // `cat` ends with our end of the pipe, so that the connection never outlives this process.
+            // `cat` exits when our end of the pipe closes, so the connection never outlives this process.
             Command master = sshCommand(spec_, {"-o", "ControlMaster=yes", "-o", "ControlPersist=no", "-S", socket()},
                                         "echo open; exec cat");
             master.holdsInputOpen = true;

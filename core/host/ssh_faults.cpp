@@ -10,7 +10,7 @@ namespace {
 std::string lastWords(std::string_view text) {
     std::vector<std::string> lines;
     for (const std::string_view line : split(text, '\n')) {
-        // A failed jump host leaves these after its own reason.
+        // When a jump host fails, ssh prints these lines after the real reason.
         const bool isEcho = contains(line, "UNKNOWN port 65535") || contains(line, "Connection closed by remote host");
         if (!trimmed(line).empty() && (!isEcho || lines.empty())) {
             lines.push_back(displayable(wholeCharacters(trimmed(line), 300)));
@@ -47,14 +47,15 @@ HostError connectionError(const HostSpec& spec, const CommandResult& ssh) {
         const std::string forget = forgetKeyCommand(spec, said);
         return {HostFault::ChangedHostKey,
                 msg("The host key of {} has changed, so nothing was sent. The server may have been reinstalled, or "
-                    "someone may be posing as it. Ask its administrator; only if the change is genuine, run: {}",
+                    "another machine may be pretending to be it. Ask its administrator. Only if the administrator "
+                    "confirms the change, run: {}",
                     spec.ssh, forget),
                 forget};
     }
     if (contains(said, "Host key verification failed")) {
         return {HostFault::UnknownHostKey,
                 msg("The host key of {} is not known yet. Connect once in a terminal, check the fingerprint and "
-                    "accept it: {}",
+                    "confirm it: {}",
                     spec.ssh, login),
                 login};
     }
@@ -62,8 +63,8 @@ HostError connectionError(const HostSpec& spec, const CommandResult& ssh) {
         contains(said, "Too many authentication failures")) {
         const std::string copyKey = sshLine("ssh-copy-id", spec);
         return {HostFault::PasswordNeeded,
-                msg("{} wants a password or another key, and NPU Workbench never asks for one. Unlock your key with "
-                    "ssh-add, or install it there: {}",
+                msg("{} asks for a password or another key, and NPU Workbench never prompts for one. Unlock your key "
+                    "with ssh-add, or install your public key on the host: {}",
                     spec.ssh, copyKey),
                 copyKey};
     }
@@ -85,17 +86,17 @@ HostError connectionError(const HostSpec& spec, const CommandResult& ssh) {
 }
 
 HostError droppedError(const HostSpec& spec) {
-    return {HostFault::Dropped,
-            msg("The connection to {} was lost. Try again; it is reopened when needed.", hostLabel(spec))};
+    return {
+        HostFault::Dropped,
+        msg("The connection to {} was lost. Try again; the connection is reopened automatically.", hostLabel(spec))};
 }
 
 HostError shellError(const HostSpec& spec, const CommandResult& attempt) {
     const std::string said = lastWords(attempt.output + "\n" + attempt.errors);
     if (attempt.timedOut) {
-        return {HostFault::TimedOut,
-                msg("No shell started on {} in time. Check the command prefix, and that your shell's start-up files "
-                    "there wait for nothing.",
-                    hostLabel(spec))};
+        return {HostFault::TimedOut, msg("No shell started on {} in time. Check the command prefix, and check that "
+                                         "your shell's start-up files on the host do not wait for anything.",
+                                         hostLabel(spec))};
     }
     if (spec.prefix.empty()) {
         return {HostFault::NoShell, msg("Cannot start bash on {} ({}). Check that it is installed, and that your "

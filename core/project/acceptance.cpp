@@ -14,7 +14,7 @@
 namespace npuwb {
 namespace {
 
-/// An input may be dropped, but two may not change places.
+/// True if inputs were only removed. Two inputs that changed places do not match.
 bool areAmongInOrder(const std::vector<std::string>& marks, const std::vector<std::string>& all) {
     auto next = all.begin();
     return std::ranges::all_of(marks, [&](const std::string& mark) {
@@ -30,7 +30,7 @@ Acceptance acceptProblems(const StepState& state, const std::string& reason, con
         throw Error(msg("This step has no problem to accept."));
     }
     if (const Message unread = describeUnreadableComparisons(state.assessment); !unread.empty()) {
-        throw Error(msg("What cannot be read cannot be accepted. {}", unread));
+        throw Error(msg("A step with an unreadable input cannot be accepted. {}", unread));
     }
     if (std::ranges::any_of(state.assessment.checks,
                             [](const Assessment::Check& check) { return std::isnan(check.extent.value_or(0)); })) {
@@ -73,24 +73,24 @@ std::vector<Message> whyLapsed(const StepState& state, const Acceptance& accepta
     std::vector<Message> causes;
     if (state.chosenMode != acceptance.chosenMode) {
         causes.push_back(acceptance.chosenMode.empty()
-                             ? msg("It was given before {} became the chosen mode.", state.chosenMode)
-                             : msg("It was given while the chosen mode was {}.", acceptance.chosenMode));
+                             ? msg("The acceptance was given before {} became the chosen mode.", state.chosenMode)
+                             : msg("The acceptance was given while the chosen mode was {}.", acceptance.chosenMode));
     }
     if (const std::vector<std::string> added = unacceptedProblems(state, acceptance); !added.empty()) {
-        causes.push_back(msg("New since then: {}.", listOf(added, 6)));
+        causes.push_back(msg("New problems since the acceptance: {}.", listOf(added, 6)));
     }
     const std::vector<WorseFigure> worse = worseFigures(state, acceptance);
     for (std::size_t i = 0; i < std::min(worse.size(), mostFigures); ++i) {
         causes.push_back(worse[i].what);
     }
     if (acceptance.inputs && state.inputMarks && !areAmongInOrder(*state.inputMarks, *acceptance.inputs)) {
-        causes.push_back(msg("The step's inputs are not those that it was saved with."));
+        causes.push_back(msg("The step's inputs have changed since the acceptance was saved."));
     }
     for (const std::string& mode : state.failingPortedModes) {
         const bool wasPorted =
             acceptance.inputs ? isAmong("mode:" + mode, *acceptance.inputs) : isAmong(mode, acceptance.portedModes);
         if (!wasPorted) {
-            causes.push_back(msg("The ported code did not use {} then, and does now.", mode));
+            causes.push_back(msg("The ported code uses {}, but did not use it at the time of the acceptance.", mode));
         }
     }
     return causes;
@@ -98,12 +98,12 @@ std::vector<Message> whyLapsed(const StepState& state, const Acceptance& accepta
 
 Message describeBinding(const Acceptance& acceptance) {
     if (!acceptance.figures) {
-        return msg("It holds for the inputs that it was saved with, and lapses when they change.");
+        return msg("The acceptance is valid for the inputs that it was saved with. It expires when they change.");
     }
     const Message figures = describeFigures(*acceptance.figures);
-    return figures.empty() ? msg("It lapses with a new problem.")
-                           : msg("It was given for {}. It lapses with a new problem, or with an error over {} times as "
-                                 "large.",
+    return figures.empty() ? msg("The acceptance expires if a new problem appears.")
+                           : msg("The acceptance was given for {}. It expires if a new problem appears, or if an error "
+                                 "becomes more than {} times as large.",
                                  figures, formatNumber(acceptedGrowth, NumberStyle::Exact));
 }
 

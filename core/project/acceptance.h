@@ -8,18 +8,19 @@
 
 namespace npuwb {
 
-/// The user's word that a step's problems may stay. The verdict stays as it is.
+/// The user's statement that a step's problems may remain. It does not change the verdict.
 struct Acceptance {
     std::string reason;
     std::string by;
     /// YYYY-MM-DD.
     std::string date;
-    /// Those that the step had then.
+    /// The problems that the step had when it was accepted.
     std::vector<std::string> problems;
     std::optional<std::vector<AcceptedFigure>> figures;
-    /// For one that was saved without figures: the inputs that it was saved with, as `savedInputMarks` gives them.
+    /// Only for an acceptance without figures: the inputs that it was saved with, as `savedInputMarks` gives them.
     std::optional<std::vector<std::string>> inputs;
-    /// Those of the failing modes that the ported code set then. "It will not be used" does not cover one that is.
+    /// The failing modes that the ported code used at the time. A reason such as "this mode will not be used" must not
+    /// cover a mode that the code starts to use later.
     std::vector<std::string> portedModes;
     /// The only mode that counted then; empty if all did.
     std::string chosenMode;
@@ -46,10 +47,10 @@ std::vector<std::string> unacceptedProblems(const StepState& state, const Accept
 /// The accepted problems whose figures are clearly worse.
 std::vector<WorseFigure> worseFigures(const StepState& state, const Acceptance& acceptance);
 
-/// A sentence for each cause. Empty while the acceptance holds.
+/// One sentence for each reason why the acceptance has expired. Empty while it is valid.
 std::vector<Message> whyLapsed(const StepState& state, const Acceptance& acceptance);
 
-/// What it was given for, and when it lapses.
+/// What the acceptance was given for, and when it expires.
 Message describeBinding(const Acceptance& acceptance);
 
 /// `acceptance` may be null.

@@ -16,7 +16,7 @@ namespace {
 constexpr std::string_view gapCheckId = "gap";
 constexpr std::string_view extentCheckId = "values-over-limit";
 
-/// A problem of today, with what it takes to compare it.
+/// A current problem, with what is needed to compare it with the accepted one.
 struct PresentFigure : AcceptedFigure {
     std::optional<double> limit;
     bool isLowerWorse = false;
@@ -51,7 +51,7 @@ std::vector<PresentFigure> presentFigures(const Assessment& assessment) {
             // JSON has no infinity.
             constexpr double most = std::numeric_limits<double>::max();
             one.values = {std::clamp(*check.figure, -most, most)};
-            // It does not pass, so it lies on the bad side of its limit.
+            // The check does not pass, so the side of the limit that its figure is on is the bad side.
             one.isLowerWorse = check.limit && *check.figure < *check.limit;
         }
         if (check.extent > 0) {
@@ -66,7 +66,7 @@ std::vector<PresentFigure> presentFigures(const Assessment& assessment) {
         one.gap = gap.what;
         addCountsIn(gap.what, one.values);
     }
-    // Its name says all that there is to say of it.
+    // A problem that has its own name and no figure is fully described by that name.
     std::erase_if(figures, [](const PresentFigure& one) { return one.hasOwnName && one.values.empty() && !one.limit; });
     return figures;
 }
@@ -79,14 +79,14 @@ bool isClearlyWorse(const PresentFigure& present, double then) {
     if (present.check.ends_with("psnr")) {
         return then - now > 20 * std::log10(acceptedGrowth);
     }
-    // The error of a cosine or a share is what it lacks of 1.
+    // The error of a cosine or a share is its distance from 1.
     const bool isShare = then <= 1 && present.limit <= 1;
     return (isShare && 1 - now > acceptedGrowth * (1 - then)) || then - now > (1 - 1 / acceptedGrowth) * std::abs(then);
 }
 
 bool isCoveredBy(const PresentFigure& present, const AcceptedFigure& then) {
     if (present.check == gapCheckId) {
-        // A gap does not say which way is worse.
+        // For a gap, neither direction is known to be better, so the counts must be equal.
         return std::ranges::equal(present.values, then.values, [](double first, double second) {
             return std::max(first, second) <= acceptedGrowth * std::min(first, second);
         });
@@ -115,10 +115,10 @@ std::string figureText(double value) {
 
 Message describeWorse(const PresentFigure& present, const AcceptedFigure* then) {
     if (present.check == gapCheckId) {
-        return msg("This gap is new or has another size: {}", present.gap);
+        return msg("This gap is new, or its size has changed: {}", present.gap);
     }
     if (present.values.empty()) {
-        return msg("{} does not pass, and was not accepted so.", figureName(present));
+        return msg("{} does not pass, and the acceptance does not cover that.", figureName(present));
     }
     if (present.check == extentCheckId) {
         const auto countOf = [](const AcceptedFigure* figure) {
@@ -126,13 +126,14 @@ Message describeWorse(const PresentFigure& present, const AcceptedFigure* then) 
                                    ? 0
                                    : static_cast<std::size_t>(std::clamp(figure->values.front(), 0.0, 1e18)));
         };
-        return msg("{} has {} values over the limit, and was accepted with {}.", present.subject, countOf(&present),
-                   countOf(then));
+        return msg("{} has {} values over the limit, but had {} when it was accepted.", present.subject,
+                   countOf(&present), countOf(then));
     }
     const std::string now = figureText(present.values.front());
-    return then == nullptr || then->values.empty() ? msg("{} passed then, and is {} now.", figureName(present), now)
-                                                   : msg("{} was accepted at {}, and is {} now.", figureName(present),
-                                                         figureText(then->values.front()), now);
+    return then == nullptr || then->values.empty()
+               ? msg("{} passed at the time of the acceptance, and is {} now.", figureName(present), now)
+               : msg("{} was accepted at {}, and is {} now.", figureName(present), figureText(then->values.front()),
+                     now);
 }
 
 void compareFigures(std::vector<PresentFigure> present, std::vector<AcceptedFigure> accepted,
@@ -145,7 +146,7 @@ void compareFigures(std::vector<PresentFigure> present, std::vector<AcceptedFigu
         const auto covers = [&](const AcceptedFigure& then) { return isCoveredBy(one, then); };
         const auto then = one.check == gapCheckId ? std::ranges::find_if(accepted, covers) : accepted.begin();
         const bool isKnown = then != accepted.end();
-        // A check that passed then was at its limit at worst.
+        // A check that passed at the time of the acceptance was no worse than its limit.
         if (isKnown ? !covers(*then) : !one.limit || !covers({.values = {*one.limit}})) {
             worse.push_back({one.subject, one.check, describeWorse(one, isKnown ? &*then : nullptr)});
         }

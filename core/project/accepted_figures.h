@@ -34,7 +34,8 @@ struct WorseFigure {
     Message what;
 };
 
-/// What is clearly worse than it was. `problems` are the accepted ones; any other is new, and is not listed here.
+/// The figures that are clearly worse than when they were accepted. `problems` are the accepted problems; new problems
+/// are not listed here.
 std::vector<WorseFigure> findWorseFigures(const Assessment& assessment, const std::vector<std::string>& problems,
                                           const std::vector<AcceptedFigure>& accepted);
 

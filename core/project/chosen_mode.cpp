@@ -47,7 +47,7 @@ CompareResult withOnlyCandidates(const CompareResult& result, const std::vector<
     keepPlaces(part.pairings);
     renumber(part.comparisons);
     renumber(part.notCompared);
-    // The fastest of those that are left need not be the fastest.
+    // If candidates were removed, the fastest remaining one may not be the fastest of all, so none is recommended.
     part.request.recommend = result.request.recommend && places.size() == result.candidates.size();
     return part;
 }
@@ -63,14 +63,14 @@ std::vector<Assessment::Gap> findModeGaps(const CompareResult& result, const std
     for (const Comparison* one : result.firstOfEachCandidate()) {
         if (one->modeSource == ModeSource::Default) {
             gaps.push_back({one->name,
-                            msg("{} states no mode, so it may or may not be a result of the chosen mode. State it, as "
-                                "in MODE=FILE.",
+                            msg("{} has no stated mode, so it may or may not be a result of the chosen mode. State its "
+                                "mode, as in MODE=FILE.",
                                 one->name),
                             one->name + ":no-mode"});
         } else if (one->modeSource == ModeSource::FileName) {
             gaps.push_back({one->name,
-                            msg("The mode of {} was only guessed from its name, and it decides whether the result "
-                                "counts. State the mode, as in {}=FILE.",
+                            msg("The mode of {} was only guessed from its name, and the mode decides whether the "
+                                "result counts. State the mode, as in {}=FILE.",
                                 one->name, one->mode->name),
                             join({one->name, "guessed-mode", one->mode->name}, ":")});
         }
@@ -100,7 +100,7 @@ bool runTriesMode(const RunRecord& run, const std::string& mode) {
 }
 
 bool hasResultInMode(const RunOutcome& outcome, const std::string& mode) {
-    // A search whose files are not kept has no comparison to hand on, but has its checks.
+    // A search whose files were not kept has no comparison, but it still has its checks.
     if (!outcome.comparison) {
         return std::ranges::any_of(outcome.assessment.checks, [&](const Assessment::Check& check) {
             return modeOfRunSubject(check.subject) == mode && check.id != "has-result";
@@ -133,7 +133,7 @@ Assessment assessRunInMode(const RunOutcome& outcome, const std::string& chosen)
     std::erase_if(assessment.checks, isTried);
     std::erase_if(assessment.gaps, isTried);
     std::ranges::transform(tried, std::back_inserter(assessment.leftOut), triedName);
-    // A sweep is evidence from a device once the modes that count have their proof.
+    // A sweep counts as evidence from a device if every mode that counts has proof that it ran on the NPU.
     const auto isProven = [&](const CandidateRequest& one) { return one.mode == chosen && !one.unproven; };
     if (assessment.evidence == Evidence::GivenFiles && outcome.comparison &&
         std::ranges::any_of(outcome.comparison->candidates, isProven)) {
@@ -163,10 +163,10 @@ void suggestChoosingMode(StepState& state, const std::function<bool(const std::s
         }
     }
     if (!state.usableModes.empty()) {
-        state.nextStep =
-            joinMessages({msg("Choose a mode that passes for the project: {}. The others then count as only tried.",
-                              listOf(state.usableModes)),
-                          msg("If you need another mode: {}", state.nextStep)});
+        state.nextStep = joinMessages({msg("Choose one of the modes that pass as the project's mode: {}. The other "
+                                           "modes are then listed as only tried.",
+                                           listOf(state.usableModes)),
+                                       msg("If you need another mode: {}", state.nextStep)});
     }
 }
 

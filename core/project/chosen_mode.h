@@ -8,7 +8,8 @@
 #include "core/report/step_report.h"
 #include "core/runs/outcome.h"
 
-// What counts once a project has chosen its precision mode. An empty `chosen` means that it has not, and all counts.
+// Decides which results count after a project has chosen its precision mode. If `chosen` is empty, no mode is chosen
+// and all results count.
 namespace npuwb {
 
 /// The mode's own name for an alias. Any other text stays as it is, and so matches no result.
@@ -17,7 +18,7 @@ std::string mainModeName(const std::string& name);
 /// How a result in another mode is listed among what was left out.
 std::string triedName(const std::string& name);
 
-/// The places of the candidates in the chosen mode, and of those without a mode, which may be in it.
+/// The indices of the candidates in the chosen mode, and of those without a mode, which may be in the chosen mode too.
 std::vector<std::size_t> countedCandidates(const CompareRequest& request, const std::string& chosen);
 /// As if only these candidates had been compared. There is at least one.
 CompareResult withOnlyCandidates(const CompareResult& result, const std::vector<std::size_t>& places);
@@ -34,13 +35,13 @@ bool runTriesMode(const RunRecord& run, const std::string& mode);
 bool hasResultInMode(const RunOutcome& outcome, const std::string& mode);
 /// The other modes that the run has judged.
 std::vector<std::string> modesOnlyTried(const RunOutcome& outcome, const std::string& chosen);
-/// The run's assessment without those. What belongs to the whole run stays.
+/// The run's assessment without the modes that were only tried. Checks and gaps of the whole run stay.
 Assessment assessRunInMode(const RunOutcome& outcome, const std::string& chosen);
 
-/// A gap for code or options that set `mode`, which may be empty, unless it is the chosen one.
+/// A gap if the code or the options set a `mode` other than the chosen one. `mode` may be empty.
 std::vector<Assessment::Gap> findOtherMode(const std::string& mode, const Message& source, const std::string& chosen);
 
-/// For a step that does not pass while no mode is chosen: names the modes that would, ahead of its next step.
+/// If no mode is chosen and the step does not pass, names the modes that would pass, before the step's own advice.
 void suggestChoosingMode(StepState& state, const std::function<bool(const std::string& mode)>& passesIn);
 
 }  // namespace npuwb

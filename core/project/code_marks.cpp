@@ -19,7 +19,7 @@ constexpr const char* optionsMarkKey = "options";
 struct CodeFolder {
     std::string key;
     std::string path;
-    /// The one that it was ported from or to; empty if there is none.
+    /// The other folder of the port: the source folder or the ported folder. Empty if there is none.
     std::string counterpart;
 };
 
@@ -39,7 +39,7 @@ bool hasWordAmong(const std::string& name, std::initializer_list<std::string_vie
     });
 }
 
-/// Scripts write their results in these formats too, so the name has to tell.
+/// Scripts also write their results in these formats, so the file's name decides.
 bool isSettingsFileOf(const CodeFolder& folder, const std::string& name) {
     const std::string extension = fileExtension(name);
     const bool isOftenWritten = isAnyOf(extension, {".json", ".pbtxt"});
@@ -69,7 +69,8 @@ bool isSettingsFileOf(const CodeFolder& folder, const std::string& name) {
 }
 
 void addSettingsMarks(const CodeFolder& folder, const Words& data, CodeMarks& marks, const Job& job) {
-    // What the project reads as data, what runs wrote, and a ported tree inside the sources.
+    // These are not code: the project's data inputs, the files that runs wrote, and a ported folder inside the source
+    // folder.
     Words apart = data;
     if (!folder.counterpart.empty()) {
         apart.push_back(realPath(folder.counterpart));
@@ -115,7 +116,7 @@ std::optional<CodeChange> changeOfFolder(const CodeFolder& folder, const CodeMar
         }
         const std::string name = key.substr(folder.key.size());
         const auto present = now.find(key);
-        // One that is there without a mark has turned out to be data.
+        // A file that exists but has no mark any more is treated as data, so it is not a change.
         if (present == now.end() ? !pathExists(folder.path + name) : present->second != mark) {
             settings.push_back(fileName(folder.path) + name);
             files.push_back(folder.path + name);

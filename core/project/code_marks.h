@@ -4,9 +4,9 @@
 
 namespace npuwb {
 
-/// What tells one state of a project's code from another, wherever it lies. The keys are saved in project files:
-/// "sources" and "ported" for the code of each folder, "sources/NAME" and "ported/NAME" for each of its settings files,
-/// and "options" for the numerics that the port is given.
+/// Digests that identify one version of a project's code, wherever the code is stored. The keys are saved in project
+/// files: "sources" and "ported" for the code of each folder, "sources/NAME" and "ported/NAME" for each of its settings
+/// files, and "options" for the port's options that affect numerics.
 using CodeMarks = std::map<std::string, std::string>;
 
 /// Without the marks of a folder that cannot be read. Empty without a port.
@@ -15,7 +15,7 @@ CodeMarks presentCodeMarks(const Project& project, const Job& job);
 /// Whether no folder of the project is left out.
 bool coverAllCode(const CodeMarks& marks, const Project& project);
 
-/// As much as the digests of the two folders tell, which is all that version 1 has.
+/// The marks that can be derived from the digests of the two folders. A version 1 file has nothing more.
 CodeMarks codeMarksOfRecords(const Project& project);
 
 /// Of the sources, or of the ported code.
@@ -24,7 +24,7 @@ struct CodeChange {
     Message what;
     /// Differs after each further change.
     std::string mark;
-    /// In nanoseconds; 0 if no file tells.
+    /// In nanoseconds; 0 if no file gives a date.
     std::int64_t date = 0;
 };
 

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::string_view unreadableComparisonProblem = "unreadable-comparison";
 
-/// The main comparison's problems do not bear its name, so an acceptance of them outlasts adding others.
+/// The main comparison's problems do not include its name, so their acceptance stays valid when comparisons are added.
 std::string subjectOfComparison(const std::string& name) {
     return name == mainComparison ? "" : name;
 }
@@ -42,7 +42,7 @@ StepState stateInMode(const CompareResult& result, const std::string& mode) {
     return state;
 }
 
-/// It has a result there, and all that would count with it as the chosen mode passes.
+/// True if the comparison has a result in that mode, and would pass if that mode were the chosen one.
 bool passesInMode(const ComparisonOutcome& outcome, const std::string& mode) {
     if (!outcome.result) {
         return false;
@@ -102,7 +102,7 @@ StepState comparisonState(const ComparisonOutcome& outcome, const std::string& c
                 outcome.error};
     }
     const Message lack =
-        msg("The comparison “{}” lacks its reference or a candidate. Give it both, or remove it.", outcome.name);
+        msg("The comparison “{}” has no reference or no candidate. Give it both, or remove it.", outcome.name);
     return {{.gaps = {{"", lack, "incomplete"}}}, msg("Suspect: nothing is compared yet"), lack};
 }
 

@@ -12,8 +12,8 @@ namespace npuwb {
 struct NamedComparison;
 struct Project;
 
-/// Replaces the comparison of that name, or adds it. An empty name stands for "main", the project's first comparison.
-/// Throws `Error` for a name that `parseComparisonName` refuses.
+/// Replaces the comparison of that name, or adds it. An empty name means "main", the project's first comparison. Throws
+/// `Error` for a name that `parseComparisonName` refuses.
 void putComparison(Project& project, const std::string& name, const CompareRequest& request);
 
 /// Without the blanks around it. Throws `Error` if it is blank, too long or more than one line.
@@ -22,7 +22,8 @@ std::string parseComparisonName(std::string_view text);
 /// Whether one of them has both a reference and a candidate. If none has, Accuracy takes the comparison of a run.
 bool hasCompleteComparison(const Project& project);
 
-/// What came of one of a project's comparisons. With neither a result nor an error, it lacks a side.
+/// The outcome of one of a project's comparisons. If it has no result and no error, its reference or candidates are
+/// missing.
 struct ComparisonOutcome {
     std::string name;
     std::shared_ptr<const CompareResult> result;

@@ -79,7 +79,7 @@ ContentKind detectFolder(const std::string& folder) {
                                                                                             : ContentKind::Predictions;
 }
 
-/// Moves the paths of one kind that `belongs` accepts to another.
+/// Moves the paths for which `belongs` is true from one kind to another.
 template <typename Test>
 void moveContent(std::map<ContentKind, std::vector<std::string>>& sorted, ContentKind from, ContentKind to,
                  Test belongs) {
@@ -135,10 +135,10 @@ ContentKind detectContent(const std::string& path) {
     }
     throw Error::in(
         path, describeForeignFile(file).value_or(
-                  msg("this is not a kind of file that NPU Workbench opens. It takes predictions (JSON, "
-                      ".npy, .npz, .bin, CSV or text), folders of them, folders of operator dumps, GE graphs, "
-                      "profiles, models, folders of runs, Python and C++ projects, logs, TensorBoard event files, the "
-                      "output of npu-smi info, snapshots, saved reports and project files (.npuwb).")));
+                  msg("this is not a kind of file that NPU Workbench opens. It opens predictions (JSON, .npy, .npz, "
+                      ".bin, CSV or text), folders of them, folders of operator dumps, GE graphs, profiles, models, "
+                      "folders of runs, Python and C++ source code, logs, TensorBoard event files, the output of "
+                      "npu-smi info, snapshots, saved reports and project files (.npuwb).")));
 }
 
 std::map<ContentKind, std::vector<std::string>> sortContent(const std::vector<std::string>& paths,
@@ -168,7 +168,7 @@ std::map<ContentKind, std::vector<std::string>> sortContent(const std::vector<st
     if (isPairOfCurves || shown == Kind::LossLog) {
         moveContent(sorted, Kind::Log, Kind::LossLog, [](const std::string& path) { return !isFolder(path); });
     }
-    // The order in which they were given may be all that tells the reference.
+    // Keep the order of the paths, which may be the only sign of which one is the reference.
     std::vector<std::string> given(paths.size());
     std::ranges::transform(paths, given.begin(), absolutePath);
     for (const Kind kind : {Kind::Dumps, Kind::LossLog}) {

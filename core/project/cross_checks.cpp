@@ -48,7 +48,7 @@ bool saysItIsEmulated(const std::string& path, const Job& job) try {
     }
     return mayBe && readTensorFile(file, job).emulated;
 } catch (const Error&) {
-    // The step itself says why.
+    // The step itself reports why the file cannot be read.
     return false;
 }
 
@@ -132,7 +132,7 @@ private:
         result_.port = std::make_shared<const PortResult>(analyseProject(*project_.port, job_));
         const bool hasPython =
             std::ranges::count(result_.port->files, SourceLanguage::Python, &PortedFile::language) > 0;
-        // The written tree is what the user runs, and may have been edited.
+        // The user runs the ported folder, and may have edited it.
         if (hasPython && isFolder(project_.portedTree)) {
             addPorted(settingsOfTree(project_.portedTree, job_), Message::verbatim(fileName(project_.portedTree)));
         } else {
@@ -150,7 +150,7 @@ private:
                 addGaps(WorkStep::Port, findOtherMode(settings.mode, msg("the ported code"), chosen));
             }
         }
-        // Beside a port, the options need not set a mode, but must not set another.
+        // If the project has a port, its options may leave the mode unset, but must not set a different mode.
         if (!hasPort() || project_.options.mode || !configuredMode_.empty()) {
             addGaps(WorkStep::Configure, findOtherMode(configuredMode_, workStepTitle(WorkStep::Configure), chosen));
         }
@@ -258,15 +258,15 @@ private:
     void checkSweptTree(const RunRecord& run) {
         const std::vector<std::string> other = codeUnlikeTheSwept(run, project_.portedTree, job_);
         if (!other.empty()) {
-            result_.findings[portingStep()].gaps.push_back(
-                {"unswept",
-                 msg("The code in {} is not the code that was swept. These files differ: {}. Sweep that tree.",
-                     fileName(project_.portedTree), listOf(other, 4)),
-                 "unswept:" + run.title});
+            result_.findings[portingStep()].gaps.push_back({"unswept",
+                                                            msg("The code in {} is not the code that was swept. These "
+                                                                "files differ: {}. Sweep the code in that folder.",
+                                                                fileName(project_.portedTree), listOf(other, 4)),
+                                                            "unswept:" + run.title});
         }
     }
 
-    /// Its files hold no sign of where they were computed.
+    /// Result files do not show where they were computed, so the proof must come from the run.
     void checkProof(const RunRecord& run, const std::string& path) {
         if (run.kind != runKindOf<SweepRequest>()) {
             return;
@@ -285,7 +285,7 @@ private:
         }
     }
 
-    /// A result that was opened from a run's folder is as fresh and as real as that run.
+    /// A result that was opened from a run's folder is stale or emulated if that run is.
     std::optional<RunRecord> traceToRun(WorkStep step, const std::string& path) {
         std::optional<RunRecord> run = runThatWrote(path);
         if (run) {

@@ -11,12 +11,12 @@
 
 namespace npuwb {
 
-/// What no step can see alone: whether its result is for the project's code, settings and host as they are now.
-/// The report and the window both lay this over the states of the steps.
+/// Checks that need more than one step: whether a step's result is for the project's current code, settings and host.
+/// The report and the window both add these to the states of the steps.
 struct CrossChecks {
     /// Gaps, what was left out, and evidence.
     std::map<WorkStep, Assessment> findings;
-    /// In place of the step's own.
+    /// These replace the steps' own states.
     std::map<WorkStep, StepState> states;
     /// Why a step cannot be judged.
     std::map<WorkStep, Message> errors;

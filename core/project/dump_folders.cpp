@@ -54,7 +54,7 @@ int likenessToNpuRun(const std::string& name) {
     return hasWordOf(name, {"npu", "on", "new", "bad", "after"}) ? 2 : hasWordOf(name, {"dump", "dumps"}) ? 1 : 0;
 }
 
-/// What a folder holds side by side, if that is more than the levels of one dump tree.
+/// The dumps, references and graphs inside a folder, unless the folder is just one level of a single dump.
 std::optional<DumpParts> partsOfSet(const std::string& folder) {
     DumpParts parts;
     for (const std::string& path : firstEntriesOf(folder)) {
@@ -78,7 +78,7 @@ std::optional<DumpParts> partsOfSet(const std::string& folder) {
         return std::nullopt;
     }
     const std::string reference = hasReferenceDump ? parts.dumps.back() : parts.references.front();
-    // Several dumps that only their time stamps tell apart are steps to choose from.
+    // Dumps whose names differ only in their time stamps are steps of one dump.
     const bool isOneTree = parts.dumps.size() > 1 && isAllDigits(fileName(parts.dumps.front()));
     parts.dumps = {isOneTree ? folder : parts.dumps.front()};
     parts.references = {reference};
@@ -91,7 +91,7 @@ DumpParts sortDumpParts(const std::vector<std::string>& paths) {
     for (const std::string& path : paths) {
         if (!isFolder(path)) {
             if (!isGraphFile(path)) {
-                throw Error::in(path, msg("this is not a graph. Of a dump or a reference, give the folder."));
+                throw Error::in(path, msg("this is not a graph. For a dump or a reference, give its folder."));
             }
             parts.graphs.push_back(path);
         } else if (looksLikeDumpTree(path)) {
@@ -137,7 +137,7 @@ DumpRequest withDroppedDumps(DumpRequest request, const std::vector<std::string>
         request = {};
     }
     if (!parts.dumps.empty()) {
-        // A graph describes one run only, while a reference serves many.
+        // A graph belongs to one run only, but a reference can be used for many runs.
         request.graph = request.isComplete() ? std::string() : request.graph;
         request.npu = parts.dumps.front();
         request.npuStep = {};

@@ -19,7 +19,7 @@ struct GivenResult {
     std::string path;
 };
 
-/// Those from the NPU. Without a mode, all candidates.
+/// The results from the NPU. If `mode` is empty, all candidates are included.
 std::vector<GivenResult> givenResultsOf(const Project& project, const std::string& mode) {
     std::vector<GivenResult> results;
     for (const NamedComparison& comparison : project.comparisons) {
@@ -90,7 +90,7 @@ public:
         };
         auto same = records_.find(result.path);
         if (same == records_.end() || !hasContent(*same)) {
-            // Another name does not make it another result.
+            // A renamed file with the same content is the same result.
             same = std::ranges::find_if(records_, hasContent);
         }
         if (same != records_.end()) {
@@ -116,8 +116,8 @@ private:
 
 Assessment::Gap staleGap(const CodeChange& change) {
     return {"stale",
-            msg("These results are stale. Changed since: {}. Make them again. If they come out the same, or the change "
-                "cannot affect them, use npuwb project --update.",
+            msg("These results are stale. These have changed since the results were made: {}. Make the results again. "
+                "If they come out the same, or the change cannot affect them, use npuwb project --update.",
                 change.what),
             "stale:" + shortMark(change.mark)};
 }

@@ -2,22 +2,24 @@
 
 #include "core/project/project.h"
 
-// Files that the user gave do not say what code made them. So the record of each keeps the code that it was recorded
-// beside. That of the sources keeps the code as it was ported, for results that come later.
+// Result files that the user gave do not say which code made them. So each result's record stores the marks of the code
+// at the time of recording. The source folder's record stores the marks from the time of porting, for results that are
+// added later.
 namespace npuwb {
 
 using InputRecords = std::map<std::string, InputRecord>;
 using StaleResults = std::vector<std::pair<WorkStep, Assessment::Gap>>;
 
-/// A result is stale if the code differs from what it was recorded beside. Only for content that has no record do the
-/// dates decide, since a copy changes them.
+/// A result is stale if the code has changed since the result was recorded. File dates decide only for content without
+/// a record, because copying changes dates.
 StaleResults findStaleResults(const Project& project, const Job& job);
 
-/// For a project whose inputs have just been recorded. `held` are the records that it had until then, and `earlier`
-/// those that it was loaded with. What is stale by them stays so, and the rest is bound to the present code.
+/// For a project whose inputs have just been recorded. `held` are its records from just before, and `earlier` are those
+/// that it was loaded with. A result that is stale by these records stays stale. All others are bound to the current
+/// code.
 Project withBoundResults(Project project, const InputRecords& held, const InputRecords& earlier, const Job& job);
 
-/// For a file whose records do not name their code: it is the code that the file was saved with.
+/// For a project file whose records have no code marks. Its results are bound to the code that the file was saved with.
 Project withResultsBoundToSavedCode(Project project);
 
 }  // namespace npuwb

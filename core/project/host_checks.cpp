@@ -15,14 +15,14 @@ Message describeSetup(const HostSpec& host, const HostSetup& found = {}) {
 }  // namespace
 
 bool areChecksOf(const EnvResult& checks, const HostSpec& host) {
-    // The sample is of no host, and says so wherever it is shown.
+    // The built-in sample belongs to no host, and is labelled wherever it is shown.
     if (isSample(checks) || (host.isSnapshot() && !checks.snapshot.empty())) {
         return true;
     }
     const auto isSame = [](const std::string& wanted, const std::string& asked, const std::string& found) {
         return wanted == asked || (!wanted.empty() && wanted == found);
     };
-    // A project file has no secrets, and the user's own entry for the host does.
+    // Secrets are masked in a project file, but not in the user's own entry for the host.
     return checks.host.ssh == host.ssh && maskSecrets(checks.host.prefix) == maskSecrets(host.prefix) &&
            checks.host.sshConfig.empty() == host.sshConfig.empty() &&
            isSame(host.python, checks.host.python, checks.setup.python) &&

@@ -37,8 +37,8 @@ Message doubtOnHostTree(const RunRecord& run) {
         return {};
     }
     return msg(
-        "“{}” ran the code in {}, which cannot be compared with the ported code from here. Sweep the ported tree of "
-        "this machine, with --ported and a path without host:.",
+        "“{}” ran the code in {}, which cannot be compared with the ported code from this machine. Sweep the ported "
+        "folder on this machine: use --ported with a path that does not start with host:.",
         describeRun(run), tree);
 }
 
@@ -66,12 +66,13 @@ Message KeptEvidence::doubtOnSweep(const RunRecord& run, const std::string& mode
                           (liesWithin(swept, project_.portedTree) || pathExists(project_.portedTree + "/" + name));
     const bool isOfProject = liesWithin(script, input) || isOfTree;
     if (!isOfProject || !codeUnlikeTheSwept(run, project_.portedTree, job_).empty()) {
-        return msg("“{}” ran other code than the ported code. Sweep the ported script.", describeRun(run));
+        return msg("“{}” did not run the ported code. Sweep the ported script.", describeRun(run));
     }
     const auto entry = std::ranges::find(sweep.modes, mode, &SweepEntry::step);
     if (entry == sweep.modes.end() || sweep.verdictOf(*entry) != Verdict::Pass) {
-        return msg("“{}” does not pass in {}, so it does not show that the kept names mark the right nodes.",
-                   describeRun(run), mode);
+        return msg(
+            "“{}” does not pass in {}, so it does not show that the names kept in float32 match the right nodes.",
+            describeRun(run), mode);
     }
     return {};
 }
@@ -84,16 +85,17 @@ Message KeptEvidence::doubtOnModelFile(const std::string& model) const {
         return {};
     }
     return msg(
-        "The kept names come from {}, but nothing shows that the ported code loads that file, so they may mark other "
-        "nodes. Tune the project's own script with npuwb tune --script FILE --record CALLS, or sweep the ported "
-        "script.",
+        "The names kept in float32 come from {}, but nothing shows that the ported code loads that file. The names may "
+        "match other nodes in the ported code. Tune your own script with npuwb tune --script FILE --record CALLS, or "
+        "sweep the ported script.",
         fileName(model));
 }
 
 Message KeptEvidence::doubtOn(const RunRecord& run, const std::string& mode, bool isFresh) const {
     const RunSubject subject = whatWasRun(run);
     if (!isFresh) {
-        return msg("“{}” is stale, so its kept names may mark other nodes. Repeat the run.", describeRun(run));
+        return msg("“{}” is stale, so the names that it keeps in float32 may match other nodes. Repeat the run.",
+                   describeRun(run));
     }
     if (subject.isSweptScript()) {
         return doubtOnSweep(run, mode);
@@ -102,10 +104,11 @@ Message KeptEvidence::doubtOn(const RunRecord& run, const std::string& mode, boo
         return whyReplacementsRename(replaced_);
     }
     if (subject.origin == NameOrigin::Script && liesWithin(subject.path, project_.port->input)) {
-        return edited_.empty() ? Message()
-                               : msg("The ported code was edited in {}, so the kept names may mark other nodes. Sweep "
-                                     "the ported script, or make the edit in the sources and tune again.",
-                                     listOf(edited_, 4));
+        return edited_.empty()
+                   ? Message()
+                   : msg("The ported code was edited in {}, so the names kept in float32 may match other nodes. Sweep "
+                         "the ported script, or make the edit in the source code and tune again.",
+                         listOf(edited_, 4));
     }
     return subject.origin == NameOrigin::File ? doubtOnModelFile(subject.path) : whyOriginMayDiffer(subject.origin);
 }

@@ -6,7 +6,7 @@
 
 namespace npuwb {
 
-/// Why a sweep of a tree on the host is no test of the ported code, and what to run. Empty for any other run.
+/// Why a sweep of a folder on the host does not test the ported code, and what to run instead. Empty for any other run.
 Message doubtOnHostTree(const RunRecord& run);
 
 /// Tells whether a run's kept names mean the same nodes in the project's ported code.
@@ -15,7 +15,7 @@ public:
     /// `project` and `port` must outlive it.
     KeptEvidence(const Project& project, const PortResult& port, const Job& job);
 
-    /// Why they may not, and what to run. Empty if they do.
+    /// Why the kept names may mean other nodes, and what to run. Empty if they mean the same nodes.
     Message doubtOn(const RunRecord& run, const std::string& mode, bool isFresh) const;
 
 private:

@@ -31,8 +31,8 @@ std::vector<Assessment::Gap> findUncheckedModels(const std::vector<TestedSetting
     std::vector<Assessment::Gap> gaps;
     for (const auto& [script, numbers] : modelsMissingFrom(tested)) {
         gaps.push_back({"unchecked",
-                        msg("No run has checked these models of {}: number {}. Run each with --pick NUMBER and the "
-                            "same arguments, or sweep the script.",
+                        msg("No run has checked these models of {}: number {}. Run each model with --pick NUMBER and "
+                            "the same arguments, or sweep the script.",
                             fileName(script), listOf(numbers)),
                         join({"unchecked-models", fileName(script), join(numbers, ",")}, ":")});
     }

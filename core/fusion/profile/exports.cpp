@@ -12,7 +12,7 @@
 namespace npuwb {
 namespace {
 
-/// Going back in time, an export ends where a slice's number comes again. `tables` are one series, the latest first.
+/// `tables` are one series, the latest first. When a slice number appears a second time, an earlier export has begun.
 std::map<std::size_t, std::string> latestSlices(const std::vector<ExportedTable>& tables) {
     std::map<std::size_t, std::string> slices;
     std::set<std::pair<std::string, std::size_t>> seen;
@@ -22,7 +22,8 @@ std::map<std::size_t, std::string> latestSlices(const std::vector<ExportedTable>
         if (!seen.emplace(table.time, number).second) {
             continue;
         }
-        // Before the first slice of an export, a table with a first slice of its own is of an earlier export.
+        // A table that has its own first slice, and is older than the first slice of this export, belongs to an earlier
+        // export.
         const auto isEarlierFirst = [&](const ExportedTable& other) {
             return other.slice.value_or(0) == 0 && other.time <= table.time;
         };

@@ -14,7 +14,7 @@ namespace npuwb {
 struct ExportedTable {
     std::string path;
     std::string kind;
-    /// Tells the tables of one export apart, as by device, model and iteration. Mostly empty.
+    /// Distinguishes the tables of one export, for example by device, model and iteration. Usually empty.
     std::string series;
     /// The first slice may lack its number.
     std::optional<std::size_t> slice;
@@ -33,8 +33,8 @@ struct ExportedTables {
 
 ExportedTables findExportedTables(const std::string& folder, WalkBounds bounds, const Job& job);
 
-/// Of the tables of one kind and folder, the slices of each series' latest export, in order. The others are named in
-/// `notes`. Throws `Error` if a slice is missing.
+/// Given the tables of one kind in one folder, returns the slices of each series' latest export, in order. The other
+/// tables are named in `notes`. Throws `Error` if a slice is missing.
 std::vector<std::string> latestExports(std::vector<ExportedTable> tables, std::vector<Message>& notes);
 
 }  // namespace npuwb

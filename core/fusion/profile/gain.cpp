@@ -24,7 +24,7 @@ std::size_t stepCountOf(const Profile& profile) {
     for (const ProfiledKernel& kernel : profile.kernels) {
         namesByCount[kernel.count] += kernel.isCollective() ? 0 : 1;
     }
-    // Kernels that ran once, as in initialising variables, do not outvote those that repeat.
+    // Kernels that ran only once, such as those that initialise variables, are ignored if other kernels repeat.
     if (namesByCount.size() > 1) {
         namesByCount.erase(1);
     }
@@ -72,7 +72,7 @@ TimedKernel describeKernel(const ProfiledRun& run, const ProfiledKernel& kernel)
     return timed;
 }
 
-/// For each kernel, the first of those that it is linked to through shared origins.
+/// Kernels that share original operators form a set. Returns, for each kernel, the first kernel of its set.
 std::vector<std::size_t> linkKernels(const std::vector<TimedKernel>& kernels) {
     std::vector<std::size_t> leaders(kernels.size());
     std::iota(leaders.begin(), leaders.end(), 0);
@@ -150,8 +150,9 @@ FusionGain measureGain(const ProfiledRun& off, const ProfiledRun& on) {
     for (const bool isAfter : {false, true}) {
         const ProfiledRun& run = isAfter ? on : off;
         if (run.profile.kind != ProfileKind::OpSummary || run.profile.kernels.empty()) {
-            throw Error::in(join(run.profile.files, ", "),
-                            msg("the gain needs the time of each kernel's runs. Give the op_summary of both runs."));
+            throw Error::in(
+                join(run.profile.files, ", "),
+                msg("measuring the gain needs the time of each kernel call. Give the op_summary of both runs."));
         }
         for (const ProfiledKernel& kernel : run.profile.kernels) {
             TimedKernel timed = describeKernel(run, kernel);

@@ -13,12 +13,12 @@ struct ProfiledRun {
     std::vector<Graph> graphs;
 };
 
-/// Microseconds a step.
+/// Microseconds per step.
 struct GainTimes {
     double before = 0;
     double after = 0;
 
-    /// After over before: under 1 is a gain.
+    /// After divided by before. A ratio below 1 is a gain.
     std::optional<double> ratio() const { return before > 0 ? std::optional(after / before) : std::nullopt; }
 };
 
@@ -27,7 +27,8 @@ struct GainGroup {
     std::vector<std::string> kernelsBefore;
     std::vector<std::string> kernelsAfter;
     std::vector<std::string> members;
-    /// Those that need a kernel and have no time before. With any, the group is incomplete.
+    /// Members that need a kernel but have no time in the run without fusion. If there are any, the group is
+    /// incomplete.
     std::vector<std::string> untimedMembers;
     GainTimes times;
 };
@@ -42,14 +43,14 @@ struct FusionGain {
     GainTimes whole;
     /// Not part of the whole.
     GainTimes collectives;
-    /// False without a graph or `fusion_op` of the run with fusion: then only `whole` says something.
+    /// False if the run with fusion has no graph and no `fusion_op`. Then only `whole` is meaningful.
     bool isAttributed = false;
     std::size_t stepsBefore = 0;
     std::size_t stepsAfter = 0;
 };
 
-/// A kernel's time is its median duration times its runs a step, without the first step. Throws `Error` unless both
-/// profiles are from `op_summary`.
+/// A kernel's time is its median duration multiplied by its calls per step, without the first step. Throws `Error`
+/// unless both profiles are from `op_summary`.
 FusionGain measureGain(const ProfiledRun& off, const ProfiledRun& on);
 
 Callout gainHeadline(const FusionGain& gain);

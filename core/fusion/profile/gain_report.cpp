@@ -10,7 +10,7 @@ Message groupTitle(const GainGroup& group) {
 }
 
 std::vector<Cell> gainRow(const Message& title, const Message& members, const GainTimes& times) {
-    Cell ratio = Cell::number(times.ratio(), NumberStyle::Percent, msg("It has no time before"));
+    Cell ratio = Cell::number(times.ratio(), NumberStyle::Percent, msg("It has no time from before fusion"));
     ratio.tone = !times.ratio()               ? Tone::Muted
                  : times.after < times.before ? Tone::Good
                  : times.after > times.before ? Tone::Warning
@@ -30,7 +30,7 @@ Callout gainHeadline(const FusionGain& gain) {
     const GainTimes& whole = gain.whole;
     Callout callout{
         whole.after < whole.before ? Tone::Good : Tone::Warning,
-        msg("With fusion a step's kernels take {}, against {}: {}", describeMicroseconds(whole.after),
+        msg("One step's kernels take {} with fusion and {} without, a ratio of {}", describeMicroseconds(whole.after),
             describeMicroseconds(whole.before), Cell::number(whole.ratio(), NumberStyle::Percent).display())};
     if (!gain.isAttributed) {
         callout.lines.push_back(
@@ -38,10 +38,11 @@ Callout gainHeadline(const FusionGain& gain) {
     } else if (gain.groups.empty()) {
         callout.tone = Tone::Warning;
         callout.lines.push_back(
-            msg("No kernel is known to be auto-fused, so the difference is not shown to be fusion's."));
+            msg("No kernel is known to be auto-fused, so the difference may not come from fusion."));
     }
     if (std::min(gain.stepsBefore, gain.stepsAfter) < 2) {
-        callout.lines.push_back(msg("A run has only one step, whose times include warming up. Profile more steps."));
+        callout.lines.push_back(
+            msg("One of the runs has only one step, so its times include warming up. Profile more steps."));
     }
     return callout;
 }
@@ -57,7 +58,7 @@ Table gainTable(const FusionGain& gain) {
         if (!group.untimedMembers.empty()) {
             table.rows.back().back() = {.text = msg("incomplete"),
                                         .tone = Tone::Warning,
-                                        .hint = msg("No time before for {}", listOf(group.untimedMembers))};
+                                        .hint = msg("No time from before fusion for {}", listOf(group.untimedMembers))};
         }
     }
     if (gain.isAttributed) {
@@ -66,7 +67,7 @@ Table gainTable(const FusionGain& gain) {
     }
     table.rows.push_back(gainRow(msg("Whole step"), {}, gain.whole));
     if (gain.collectives.before + gain.collectives.after > 0) {
-        table.rows.push_back(gainRow(msg("Collectives, apart"), {}, gain.collectives));
+        table.rows.push_back(gainRow(msg("Collectives (separate)"), {}, gain.collectives));
     }
     return table;
 }
@@ -82,13 +83,13 @@ ChartData gainChart(const FusionGain& gain) {
         add(groupTitle(gain.groups[i]), gain.groups[i].times);
     }
     add(msg("Whole step"), gain.whole);
-    return {.xTitle = msg("Microseconds a step"), .bars = std::move(bars)};
+    return {.xTitle = msg("Microseconds per step"), .bars = std::move(bars)};
 }
 
 Blocks gainBlocks(const FusionGain& gain) {
     return {gainHeadline(gain), ChartRow{{gainChart(gain)}}, gainTable(gain),
-            Paragraph{msg("A kernel's time is its median duration times its runs a step, without the first step. "
-                          "Steps: {} before, {} after.",
+            Paragraph{msg("A kernel's time is its median duration multiplied by its calls per step. The first step is "
+                          "left out. Steps: {} before fusion, {} after.",
                           gain.stepsBefore, gain.stepsAfter),
                       Tone::Muted}};
 }

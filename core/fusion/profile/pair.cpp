@@ -31,7 +31,8 @@ std::vector<Graph> buildGraphsBesideProfile(const std::string& path, const Job& 
 ProfilePair readProfilePair(std::vector<std::string> paths, ProfileOrder order, const Job& job) {
     if (paths.empty() || paths.size() > 2) {
         throw Error(
-            msg("Give one profile, or two as fusion off and on. For the tables of one run, give their folder."));
+            msg("Give one profile, or two: the first with fusion off and the second with fusion on. For several tables "
+                "of one run, give their folder."));
     }
     if (paths.size() == 1) {
         return {paths, {readProfile(paths[0], job)}};

@@ -18,7 +18,7 @@ ProfilePair readProfilePair(std::vector<std::string> paths, ProfileOrder order, 
 /// Unpacks the built-in sample: its folders with fusion off and on, which hold graphs and outputs too.
 std::vector<std::string> sampleProfilePaths();
 
-/// Empty unless a profile is the sample, which its Model ID tells wherever it is copied.
+/// Empty unless a profile is the built-in sample. The sample is recognised by its Model ID, even in a copy.
 Message profilePairStamp(const ProfilePair& pair);
 /// The name of the only profile, or which is off and which is on.
 Message profilePairTitle(const ProfilePair& pair);

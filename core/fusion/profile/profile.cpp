@@ -39,7 +39,7 @@ void readProfileFolder(Profile& profile, const std::string& folder, const Job& j
     if (best == kinds.end()) {
         throw Error::in(
             folder,
-            msg("it holds no op_summary or op_statistic CSV. On the host, run: msprof --export=on --output=DIR"));
+            msg("it contains no op_summary or op_statistic CSV. On the host, run: msprof --export=on --output=DIR"));
     }
     profile.kind = *best == "op_statistic" ? ProfileKind::OpStatistic : ProfileKind::OpSummary;
     if (exports[*best].size() > 1) {
@@ -48,8 +48,8 @@ void readProfileFolder(Profile& profile, const std::string& folder, const Job& j
     }
     for (const auto& [other, tables] : exports["op_statistic"]) {
         if (!exports[*best].contains(other) && !exports["kernel_details"].contains(other)) {
-            throw Error::in(other, msg("it has no {}, as the other folders do, so its times would be missing. Copy or "
-                                       "export it again, or give one folder alone.",
+            throw Error::in(other, msg("it has no {}, although the other folders have one, so its times would be "
+                                       "missing. Copy or export it again, or give only one folder.",
                                        *best));
         }
     }
@@ -106,7 +106,9 @@ Profile readProfile(const std::string& path, const Job& job) {
         }
     }
     if (profile.kind == ProfileKind::StepTrace) {
-        throw Error::in(path, msg("a step_trace has no operators. Give the op_summary beside it, or their folder."));
+        throw Error::in(
+            path,
+            msg("a step_trace has no operators. Give the op_summary file from the same folder, or give the folder."));
     }
     if (profile.kind == ProfileKind::FusionOp) {
         profile.rows = profile.fusedOperators.size();
@@ -115,7 +117,7 @@ Profile readProfile(const std::string& path, const Job& job) {
         throw Error::in(path, msg("it has a header but no rows. Check that operators ran while profiling was on."));
     }
     if (profile.rowsWithoutTime > 0) {
-        profile.notes.push_back(msg("Rows that have no duration, and count as 0: {}.", profile.rowsWithoutTime));
+        profile.notes.push_back(msg("Rows without a duration, which count as 0: {}.", profile.rowsWithoutTime));
     }
     for (ProfiledKernel& kernel : profile.kernels) {
         if (!std::ranges::is_sorted(kernel.runs, {}, &KernelRun::start)) {

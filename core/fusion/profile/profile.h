@@ -18,7 +18,7 @@ struct KernelRun {
     double microseconds = 0;
 };
 
-/// All rows of one name on one device and model. From `op_statistic`, a row: then it has a type and no name.
+/// All rows with one name on one device and model. From `op_statistic`, it is a single row with a type and no name.
 struct ProfiledKernel {
     std::string device;
     std::string model;

@@ -120,15 +120,17 @@ Callout profileHeadline(const Profile& profile) {
     if (profile.kind == ProfileKind::FusionOp) {
         return {Tone::Info,
                 msg("Fused operators: {}", formatCount(profile.rows)),
-                {msg("This table has no times; the op_summary beside it does.")}};
+                {msg("This table has no times. They are in the op_summary file in the same folder.")}};
     }
     const double collectives = profile.collectiveMicroseconds();
     const double kernels = std::max(profile.microseconds() - collectives, 0.0);
     Callout callout{Tone::Info,
                     msg("Kernels take {}; rows: {}", describeMicroseconds(kernels), formatCount(profile.rows))};
     if (collectives > 0) {
-        callout.lines.push_back(msg("Collectives take {} more. They can overlap the kernels, so they are kept apart.",
-                                    describeMicroseconds(collectives)));
+        callout.lines.push_back(
+            msg("Collectives take another {}. They can run at the same time as the kernels, so they are counted "
+                "separately.",
+                describeMicroseconds(collectives)));
     }
     for (const TimeShare& share : timeShares(profile, ProfileGrouping::Core)) {
         if (share.name == "AI_CPU" && kernels > 0) {
@@ -209,7 +211,7 @@ Json toJson(const Profile& profile) {
 Options optionsOf(ProfileCommand& command) {
     return {{"FILE", pathValue(&command.path), "",
              msg("An op_summary, kernel_details, op_statistic or fusion_op CSV, or a folder of them")},
-            {"--all", &command.listsAll, "", msg("List every row, not only the first ten")}};
+            {"--all", &command.listsAll, "", msg("List every row of the tables, not only the first ten")}};
 }
 
 }  // namespace npuwb

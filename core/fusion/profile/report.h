@@ -30,7 +30,7 @@ Table fusedOperatorTable(const Profile& profile);
 
 /// "812 µs", "94.3 ms" or "2.10 s".
 Message describeMicroseconds(double microseconds);
-/// Empty unless it is the sample, which its Model ID tells wherever it is copied.
+/// Empty unless the profile is the built-in sample. The sample is recognised by its Model ID, even in a copy.
 Message profileStamp(const Profile& profile);
 Callout profileHeadline(const Profile& profile);
 Blocks profileBlocks(const Profile& profile, std::size_t top = 10);

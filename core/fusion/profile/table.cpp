@@ -143,7 +143,7 @@ private:
         return key_;
     }
 
-    /// Nothing for what is no number; NaN for N/A.
+    /// Returns nothing if the cell is not a number, and NaN for N/A.
     std::optional<double> numberIn(std::string_view cell) const {
         return isAnyOf(cell, {"N/A", "n/a"}) || cell.empty()
                    ? std::nan("")
@@ -156,7 +156,7 @@ private:
         for (std::string_view rest = chunk.text; !rest.empty();) {
             const std::uint64_t offset = chunk.offset + chunk.text.size() - rest.size();
             splitCells(takeLine(rest), header_.separator, cells);
-            // A spreadsheet's sum would double the time.
+            // A totals row that a spreadsheet added would double the time.
             if (std::ranges::all_of(cells, &std::string_view::empty) || isTotalsRow(cells, header_)) {
                 continue;
             }
