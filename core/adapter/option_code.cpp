@@ -56,7 +56,7 @@ OptionCode writeOptionCode(const OptionSettings& settings, OptionDialect dialect
         }
         if (option.spelling(dialect).empty()) {
             const bool isCpp = dialect == OptionDialect::Cpp;
-            code.code += fmt::format("{} Not set, as {} lacks it: {} = {}\n", isCpp ? "//" : "#",
+            code.code += fmt::format("{} Not set, because {} does not have it: {} = {}\n", isCpp ? "//" : "#",
                                      dialectTitle(dialect).text(Language::English), option.key,
                                      isCpp ? cppLiteral(found->second) : readablePythonLiteral(found->second));
             continue;

@@ -88,10 +88,10 @@ TEST_F(PortCommand, ExplainsARuleWithItsExamplePorted) {
 
 TEST_F(PortCommand, ExitsWithTwoAndAReasonOnBadInput) {
     const std::vector<std::pair<std::vector<std::string>, std::string>> cases = {
-        {{}, "project's folder"},
+        {{}, "source folder"},
         {{"-i", script}, "this is a file"},
         {{"-i", "gone"}, "no such folder"},
-        {{"-i", "in", "-o", "in/out"}, "inside the project"},
+        {{"-i", "in", "-o", "in/out"}, "inside the source folder"},
         {{"-i", "in", "-r", "in"}, "(-r)"},
         {{"-i", "in", "--dry-run", "--force", "--patch", script}, "input"},
         {{"-i", "in", "-m", "other.py"}, "other.py"},

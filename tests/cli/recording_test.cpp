@@ -152,7 +152,7 @@ TEST_F(RecordingCommands, APortKeepsTheDecisions) {
     EXPECT_THAT(record({"lint", "src"}).errors, HasSubstr("has a port"));
     scratch.write("work/src/train.py", code + "    b = tf.nn.dropout(y, 0.5)\n");
     record({"port", "-o", "again"});
-    EXPECT_THAT(reported("port").at("next_step").get<std::string>(), HasSubstr("Accept or reject"));
+    EXPECT_THAT(reported("port").at("next_step").get<std::string>(), HasSubstr("Approve or reject"));
 }
 
 TEST_F(RecordingCommands, ALintIsJudgedWithoutItsFixes) {

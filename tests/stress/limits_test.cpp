@@ -100,7 +100,7 @@ TEST_F(Limits, AGzipBombIsRefusedByItsStart) {
     expectRefusal({"loss", bomb, small}, "limit of 16");
     expectRefusal({"graph", bomb}, "limit of 16");
     expectRefusal({"profile", bomb}, "limit of 16");
-    EXPECT_THAT(runCapped({"doctor", bomb}).output, HasSubstr("far more than a log"));
+    EXPECT_THAT(runCapped({"doctor", bomb}).output, HasSubstr("far larger than a normal log"));
 }
 
 TEST_F(Limits, AZipBombIsRefusedBeforeItIsUnpacked) {

@@ -40,7 +40,7 @@ const std::vector<WindowSentence> sentencesForWindow = {
     {"Give --cpu the folder", msg("it is given twice. The CPU's folder must be that of a run on the CPU.")},
     {"Give --script.", msg("The trees, the result and the arguments are for a script. Name the script too.")},
     {"Other series, for --series", msg("Other series: {}.")},
-    {"--fix can mend", msg("{} of them have a fix.")},
+    {"--fix can correct", msg("{} of them have a fix.")},
     {"To keep one, name it with --share",
      msg("These links point to a parent of the source folder or to a home folder, and were left out: {}. To keep one, "
          "port in a terminal with npuwb port --share PATH.")},

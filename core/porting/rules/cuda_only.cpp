@@ -23,7 +23,7 @@ std::string kerasPackageOf(const Script& script, const Reference& loader) {
 /// Keras finds a saved layer's class in `custom_objects` first, and converts cuDNN's weights by their shapes.
 std::string cudnnLoadHelperCode(const std::string& name, const std::string& keras) {
     return "def " + name + "(custom_objects=None):\n" +
-           "\t\"\"\"Has Keras load saved CuDNN layers as the equal standard layers.\"\"\"\n"
+           "\t\"\"\"Make Keras load saved CuDNN layers as the equivalent standard layers.\"\"\"\n"
            "\tfrom functools import partial\n"
            "\tfrom " +
            keras +

@@ -24,7 +24,7 @@ TEST(Mixlist, GivesEveryNameOfAType) {
 
 TEST(Mixlist, NamesTheEntriesThatCannDrops) {
     EXPECT_THAT(warningsAbout(R"({"black-list": {"to-add": ["Softmax", "MatMul", "Loglp", "Exp", "SliceD", "Own"]}})"),
-                ElementsAre(HasSubstr("Did you mean Log1p?"), HasSubstr("Write MatMulV2"), HasSubstr("is not among"),
+                ElementsAre(HasSubstr("Did you mean Log1p?"), HasSubstr("Write MatMulV2"), HasSubstr("is not in any of"),
                             HasSubstr("Write SoftmaxV2.")));
     EXPECT_THAT(warningsAbout(R"({"gray-list": {"to-add": ["Pow"]}})"), ElementsAre(HasSubstr("of black-list")));
     EXPECT_THAT(warningsAbout(R"({"gray-list": {"to-add": ["Pow"]}, "black-list": {"to-remove": ["Pow"]}})"),

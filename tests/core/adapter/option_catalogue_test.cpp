@@ -89,7 +89,7 @@ TEST(OptionValueFaults, FollowEachDialect) {
     const OptionDialect global = OptionDialect::Global;
     EXPECT_EQ(valueFaultOf("dynamic_node_type", 1), "");
     EXPECT_EQ(valueFaultOf("dynamic_node_type", "0", global), "");
-    EXPECT_THAT(valueFaultOf("dynamic_node_type", 0, global), HasSubstr("It takes: \"0\"."));
+    EXPECT_THAT(valueFaultOf("dynamic_node_type", 0, global), HasSubstr("The allowed values are: \"0\"."));
     EXPECT_EQ(valueFaultOf("enable_small_channel", 1, global), "");
     EXPECT_EQ(valueFaultOf("graph_slice", "manual"), "");
     EXPECT_THAT(valueFaultOf("graph_slice", "manual", global), HasSubstr("in global_options()"));

@@ -235,7 +235,7 @@ TEST(LogDoctor, FitsTheRemedyToTheLine) {
                 HasSubstr("LD_PRELOAD='/a/$(b).so.1'"));
     const std::string mismatch = ": Checksum was " + std::string(64, '0') + " but wanted 1";
     EXPECT_EQ(firstLogFinding("nsync/1.22.0.tar.gz" + mismatch).setupStep, "nsync-pin");
-    EXPECT_THAT(firstLogFinding("zlib.tar.gz" + mismatch).remedy.text(), HasSubstr("Never accept a new hash"));
+    EXPECT_THAT(firstLogFinding("zlib.tar.gz" + mismatch).remedy.text(), HasSubstr("Never change the expected hash"));
 }
 
 TEST(LogDoctor, ReadsEveryEncodingInPiecesOfAnySize) {
@@ -325,7 +325,7 @@ TEST(LogDoctor, NamesWhatItCouldNotReadHereAndOnAHost) {
     EXPECT_THAT(errorOf([&] { diagnoseLogs({folder + "/logs.zip"}); }), HasSubstr("Unpack it"));
     EXPECT_THAT(errorOf([&] { diagnoseLogs({folder + "/none"}); }), HasSubstr("no such file"));
     EXPECT_THAT(errorOf([&] { diagnoseHostLogs(*openHost({}), {folder + "/none"}); }), HasSubstr("no such file"));
-    EXPECT_THAT(errorOf([] { diagnoseLogs({Scratch().path()}); }), HasSubstr("no file in it"));
+    EXPECT_THAT(errorOf([] { diagnoseLogs({Scratch().path()}); }), HasSubstr("contains no file"));
 }
 
 TEST(LogDoctor, StopsWhenCancelled) {

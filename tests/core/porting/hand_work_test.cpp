@@ -134,7 +134,7 @@ TEST_F(PortReview, TextThatTheFileCannotHoldIsRefusedAndKept) {
     analyse("# coding: latin-1\r\n" + script + "# caf\xE9");
     edit("b = 1", "b = '中'");
     EXPECT_THAT(errors(), ElementsAre("edit-not-writable"));
-    EXPECT_THAT(errorOf([&] { written(); }), AllOf(HasSubstr("train.py"), HasSubstr("cannot hold")));
+    EXPECT_THAT(errorOf([&] { written(); }), AllOf(HasSubstr("train.py"), HasSubstr("cannot store")));
     edit("中", "é");
     EXPECT_THAT(written(), AllOf(HasSubstr("b = '\xE9'"), testing::EndsWith("caf\xE9")));
     edit("latin-1", "utf-8");

@@ -174,7 +174,7 @@ TEST_F(Project, LeavesNothingBehindAfterCancelOrFailure) {
 TEST_F(Project, IsNeverWrittenIntoItself) {
     fs::create_symlink(request.input, scratch.path("alias"));
     destination.output = scratch.path("alias/out");
-    EXPECT_THAT(errorOf([&] { write(); }), HasSubstr("inside the project"));
+    EXPECT_THAT(errorOf([&] { write(); }), HasSubstr("inside the source folder"));
 }
 
 TEST_F(Project, GivesAPatchThatGitTurnsIntoTheSameBytes) {
@@ -215,8 +215,8 @@ TEST_F(Project, TakesApiSupportFromAWorkbookByItsHeadings) {
             said.push_back(entry.finding->message.text());
         }
     }
-    EXPECT_THAT(said, ElementsAre("The vendor's list of 2022 says of tf.abs: unsupported. note",
-                                  HasSubstr("tf.old: deprecated"), HasSubstr("does not have tf.brand_new")));
+    EXPECT_THAT(said, ElementsAre("The status of tf.abs in the vendor's list of 2022 is: unsupported. note",
+                                  HasSubstr("tf.old in the vendor's list of 2022 is: deprecated"), HasSubstr("does not have tf.brand_new")));
     request.workbook = request.input + "/train.py";
     EXPECT_THAT(errorOf([&] { analyseProject(request); }), HasSubstr("not an xlsx workbook"));
 }
@@ -224,8 +224,8 @@ TEST_F(Project, TakesApiSupportFromAWorkbookByItsHeadings) {
 TEST_F(Project, AttributesAStatusToTheBuiltInListWithoutAWorkbook) {
     add("more.py", "import tensorflow as tf\ntf.contrib.tpu.TPUConfig()\n");
     EXPECT_THAT(readFile(write().reports + "/need_migration_doc.txt"),
-                AllOf(HasSubstr("built-in list says of tf.contrib.tpu.TPUConfig"),
-                      testing::Not(HasSubstr("list of 2022 says of"))));
+                AllOf(HasSubstr("tf.contrib.tpu.TPUConfig or its API family in the built-in list"),
+                      testing::Not(HasSubstr("list of 2022 is:"))));
 }
 
 TEST_F(Project, FindsTheWorkbookOfAnInstalledAdapter) {

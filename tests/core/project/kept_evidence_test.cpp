@@ -64,13 +64,13 @@ protected:
 TEST_F(KeptNames, OfAFileCountOnlyForCodeThatLoadsAModel) {
     portKeeping({"m/a"});
     tune({.model = model}, {"m/a"});
-    EXPECT_THAT(doubt(), AllOf(HasSubstr("builds its model"), HasSubstr("tune --script")));
+    EXPECT_THAT(doubt(), AllOf(HasSubstr("builds its own model"), HasSubstr("tune --script")));
     put(script, code + "def unused():\n    tf.keras.models.load_model(p)\n");
-    EXPECT_THAT(doubt(), HasSubstr("builds its model"));
+    EXPECT_THAT(doubt(), HasSubstr("builds its own model"));
     loadModelInCode();
     EXPECT_EQ(doubt(), "");
     scratch.write("p/src/other.py", code + "    tf.keras.Sequential(layers).load_weights(p)\n");
-    EXPECT_THAT(doubt(), HasSubstr("builds its model"));
+    EXPECT_THAT(doubt(), HasSubstr("builds its own model"));
 }
 
 TEST_F(KeptNames, OfAFileCountOnlyIfTheCodeNamesThatFile) {
@@ -129,7 +129,7 @@ TEST_F(KeptNames, OfABuilderOrAnotherProjectDoNotCount) {
     EXPECT_THAT(doubt(), HasSubstr("from a builder"));
     const std::string other = scratch.write("other/train.py", code);
     tune(recorded(other), {"m/a"});
-    EXPECT_THAT(doubt(), HasSubstr("not in this project's sources"));
+    EXPECT_THAT(doubt(), HasSubstr("not in the source folder"));
     sweepKeeping(parentFolder(other), "", {"m/a"}, right);
     EXPECT_THAT(doubt(), HasSubstr("ran other code"));
 }

@@ -235,7 +235,7 @@ TEST_F(PortPage, ComparesTwoFoldersWithFoldsSearchAndAUnifiedView) {
     press(Qt::Key_F7);
     EXPECT_EQ(label("diffTitle"), "util.py (added)");
     click("closeComparison");
-    EXPECT_THAT(pageText(), HasSubstr("Port a TensorFlow project"));
+    EXPECT_THAT(pageText(), HasSubstr("Port TensorFlow code"));
 }
 
 TEST_F(PortPage, TakesAndClearsTunedSettings) {
