@@ -15,7 +15,7 @@ struct ApiParameter {
     /// `VarPositional` is `*args`, and `VarKeyword` is `**kwargs`.
     enum class Kind { Ordinary, KeywordOnly, VarPositional, VarKeyword };
 
-    /// Without stars.
+    /// Without the `*` or `**`.
     std::string name;
     /// As Python writes it.
     std::optional<std::string> defaultValue;
@@ -29,14 +29,15 @@ struct ApiParameter {
 struct AdapterApi {
     std::string package;
     std::string module;
-    /// A method's is "Class.method".
+    /// For a method, this is "Class.method".
     std::string name;
-    /// How `npu_init` exports it: "yes" by its own name, "no" not at all, or else the name of the module that has it.
+    /// How `npu_init` exports it: "yes" by its own name, "no" not at all, or else the name of the exported module that
+    /// contains it.
     std::string star;
     ApiKind kind = ApiKind::Function;
     /// Without `self`.
     std::vector<ApiParameter> parameters;
-    /// If not empty, it is only an attribute of `module`, and a from-import must name this one.
+    /// If not empty, the name is only an attribute of `module`, and a from-import must use this module instead.
     std::string definedIn;
     /// Whether `npu_device.compat.v1` has this name of `npu_bridge` too.
     bool compatV1 = false;
@@ -45,13 +46,13 @@ struct AdapterApi {
     /// The id of its `ApiCategory`.
     std::string category;
     Message summary;
-    /// A trap to know of; may be empty.
+    /// A warning about a common mistake; may be empty.
     Message advice;
     /// Python, without the imports.
     std::string example;
     /// What the vendor's API list calls it, if that name does not exist.
     std::string listedAs;
-    /// Other stock names and words that should find it.
+    /// Other TensorFlow or Horovod names, and words, that a search should find it by.
     std::vector<std::string> keywords;
     /// Whether the vendor's API list has it.
     bool documented = true;
@@ -71,7 +72,7 @@ const std::vector<ApiCategory>& apiCategories();
 
 /// Null if there is none.
 const AdapterApi* findAdapterApi(std::string_view package, std::string_view name);
-/// For names that the code spells out: a missing one is a bug, and throws `std::logic_error`.
+/// For names that are written in our own code. A missing name is a bug, and throws `std::logic_error`.
 const AdapterApi& adapterApi(std::string_view package, std::string_view name);
 
 /// Whether `from npu_bridge.npu_init import *` binds this name of the catalogue.

@@ -67,7 +67,7 @@ Blocks apiDetails(const ApiEntry& entry) {
     blocks.emplace_back(Code{msg("Import"), api.importLine});
     blocks.emplace_back(Code{msg("Example"), fullExample(api)});
     if (isCallable(api)) {
-        // A very long one would push all the rest out of sight.
+        // A very long signature goes last, or it would push the other blocks out of view.
         blocks.insert(api.parameters.size() > 20 ? blocks.end() : blocks.begin(), Code{msg("Call"), signatureOf(api)});
     }
     return blocks;

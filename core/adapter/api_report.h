@@ -24,11 +24,11 @@ std::string signatureOf(const AdapterApi& api, std::size_t most = SIZE_MAX);
 /// The example with its imports.
 std::string fullExample(const AdapterApi& api);
 
-/// An API's trap, or that an option is deprecated; may be empty.
+/// The warning about an API, or the note that an option is deprecated; may be empty.
 Message cautionOf(const ApiEntry& entry);
 /// The few facts that fit a tooltip.
 std::vector<Fact> keyFacts(const ApiEntry& entry);
-/// All that stands below an entry's name, subtitle and summary.
+/// Everything that is shown below an entry's name, subtitle and summary.
 Blocks entryDetails(const ApiEntry& entry);
 
 Message retiredTitle(const RetiredOption& option);

@@ -178,7 +178,8 @@ ApiRank rankOf(const ApiEntry& entry, const std::string& key, const std::vector<
                                                      : ApiRank::None;
 }
 
-/// Among equals: the entry that has the very spelling, then the one whose main counterpart it is.
+/// Orders equally good matches: first the entry with exactly this spelling, then the entry whose main counterpart is
+/// the query.
 int tieBreakOf(const ApiEntry& entry, std::string_view query, const std::string& key) {
     if (endsWithPath(entry.name, query)) {
         return 0;

@@ -29,11 +29,11 @@ ApiScope apiScopeFromId(std::string_view id);
 struct ApiMatches {
     /// The best first.
     std::vector<const ApiEntry*> entries;
-    /// How many of the first have the query as their name, or else as their stock counterpart.
+    /// The number of leading entries whose name, or else whose TensorFlow or Horovod counterpart, is the query.
     std::size_t exact = 0;
     /// If nothing matches: the nearest names.
     std::vector<std::string> suggestions;
-    /// Set if the query is an option that the adapter no longer reads.
+    /// Set if the query is a retired option, which the adapter does not read.
     const RetiredOption* retired = nullptr;
 };
 

@@ -16,7 +16,7 @@ struct CannTypes {
     struct Renamed {
         /// The compiler chooses among these.
         std::vector<std::string> becomes;
-        /// With those that other versions may use.
+        /// `becomes`, plus the types that other CANN versions may use.
         std::vector<std::string> all;
     };
 
@@ -62,13 +62,13 @@ struct MixlistMoves {
     std::set<std::string> added;
     std::set<std::string> removed;
 
-    /// GE's eleven combinations.
+    /// The graph engine allows only eleven combinations.
     bool isAllowed() const {
         return added.size() <= 1 && removed.size() <= 1 && added != removed &&
                !(added.empty() && removed.contains("gray-list"));
     }
 
-    /// In GE, adding to the gray list does nothing.
+    /// In the graph engine, adding a type to the gray list has no effect.
     std::string listAfter(const std::string& own) const {
         if (!added.empty() && !added.contains("gray-list")) {
             return *added.begin();
@@ -96,7 +96,7 @@ MovesByType movesIn(const Json& mixlist) {
     return moves;
 }
 
-/// The variants that the file leaves elsewhere than `wanted` says.
+/// The variants that the file leaves in a different list from `wanted`.
 std::vector<std::string> variantsLeftBehind(const CannTypes::Renamed& renamed, const MixlistMoves& wanted,
                                             const MovesByType& moves) {
     std::vector<std::string> left = renamed.becomes;

@@ -27,8 +27,8 @@ struct MixlistWarning {
     bool isCertain = true;
 };
 
-/// The entries that CANN accepts and that do not do what they seem to. For the TensorFlow types of `model`, also the
-/// variants that are missing.
+/// Warns of entries that CANN allows, but that do not have the effect that they seem to have. For the TensorFlow types
+/// of `model`, it also warns of missing variants.
 std::vector<MixlistWarning> mixlistWarnings(const Json& mixlist, const std::set<std::string>& model = {});
 
 }  // namespace npuwb

@@ -12,7 +12,7 @@
 namespace npuwb {
 namespace {
 
-// Each in the order of its enumeration.
+// Each array is in the order of its enumeration.
 constexpr std::array<std::string_view, 4> dialectIds = {"session", "runconfig", "global", "cpp"};
 constexpr std::array<std::string_view, 6> optionTypeIds = {"switch", "integer", "text", "file", "folder", "json"};
 constexpr std::array<std::string_view, 3> optionStatusIds = {"current", "undocumented", "deprecated"};

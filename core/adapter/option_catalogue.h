@@ -23,12 +23,12 @@ using OptionValue = std::variant<bool, std::int64_t, std::string>;
 enum class OptionType { Switch, Integer, Text, File, Folder, Json };
 enum class OptionStatus { Current, Undocumented, Deprecated };
 
-/// Where one dialect departs from the others.
+/// How an option differs in one dialect.
 struct DialectQuirk {
-    /// Replace the option's own, if given. Their type may differ from the option's.
+    /// If not empty, these replace the option's own values. Their type may differ from the option's type.
     std::vector<OptionValue> values;
     std::optional<OptionValue> defaultValue;
-    /// What to do instead, in a dialect that lacks the option.
+    /// What to do instead, in a dialect that does not have the option.
     Message advice;
 };
 
@@ -36,13 +36,14 @@ struct AdapterOption {
     /// The session key, where it has one.
     std::string key;
     OptionType type = OptionType::Text;
-    /// The field of `parameter_map[key]`: "b", "i" or "s". Empty if the session and C++ dialects lack it.
+    /// The field of `parameter_map[key]`: "b", "i" or "s". Empty if the session and C++ dialects do not have the
+    /// option.
     std::string field;
-    /// Dotted paths, such as "dump_config.dump_path". Empty if that dialect lacks it.
+    /// Dotted paths, such as "dump_config.dump_path". Empty if that dialect does not have the option.
     std::string runConfig;
     std::string global;
     std::optional<OptionValue> defaultValue;
-    /// Empty unless they are a closed list.
+    /// Empty unless the option has a fixed list of values.
     std::vector<OptionValue> values;
     std::optional<std::int64_t> least;
     std::optional<std::int64_t> most;
@@ -52,7 +53,7 @@ struct AdapterOption {
     /// The id of its `OptionGroup`.
     std::string group;
     Message summary;
-    /// A legal value, for one that has no closed list; may be empty.
+    /// A legal value, for an option without a fixed list of values; may be empty.
     std::string example;
     /// The grammar that its text must follow, such as "steps"; may be empty.
     std::string form;
@@ -62,13 +63,13 @@ struct AdapterOption {
     bool isNew = false;
     std::map<OptionDialect, DialectQuirk> quirks;
 
-    /// Its key or path in that dialect; empty if the dialect lacks it.
+    /// Its key or path in that dialect; empty if the dialect does not have the option.
     const std::string& spelling(OptionDialect dialect) const;
     /// As that dialect writes them.
     const std::vector<OptionValue>& valuesIn(OptionDialect dialect) const;
     const std::optional<OptionValue>& defaultIn(OptionDialect dialect) const;
-    /// A value of the option's own type as that dialect writes it: `global_options()` wants True or "0" for some
-    /// numbers.
+    /// Converts a value of the option's own type to the form of that dialect: `global_options()` needs True or "0" for
+    /// some numbers.
     OptionValue writtenIn(OptionDialect dialect, const OptionValue& value) const;
 };
 

@@ -14,7 +14,7 @@ struct NeededVariable {
 /// Settings written out in one dialect.
 struct OptionCode {
     OptionDialect dialect = OptionDialect::Session;
-    /// Runs, or compiles, as it is. A comment names each option that the dialect lacks.
+    /// Runs, or compiles, as it is. A comment names each option that the dialect does not have.
     std::string code;
     /// Only for C++.
     std::string cmake;
@@ -35,7 +35,7 @@ Json toJson(const OptionCode& code);
 /// The folder that the option names and the adapter does not create; empty if there is none.
 std::string folderNeededBy(const AdapterOption& option, const std::string& text);
 
-/// A Python literal that survives any text and any file encoding.
+/// A Python literal that is correct for any text and in any file encoding.
 std::string pythonLiteral(const OptionValue& value);
 /// `MAP["key"].s = b"value"`, for an option that the session dialect has.
 std::string sessionAssignment(std::string_view map, const AdapterOption& option, const OptionValue& value);

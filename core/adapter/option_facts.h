@@ -13,7 +13,7 @@ std::vector<OptionValue> toOptionValues(const Json& array);
 Message optionSentence(const Json& entry, const char* key);
 OptionCombination toOptionCombination(const Json& entry);
 
-/// The keys that break the rule; empty if `values` keep it.
+/// The keys that break the rule; empty if `values` follow it.
 std::vector<std::string> keysBreaking(const OptionCombination& combination, const OptionValues& values);
 
 }  // namespace npuwb

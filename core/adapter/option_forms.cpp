@@ -51,7 +51,7 @@ FormFault findStepsFault(std::string_view text) {
     return std::nullopt;
 }
 
-/// A name may hold colons of its own, as in "input:0:1,-1".
+/// A name may contain colons, as in "input:0:1,-1".
 std::vector<std::string_view> sizesOfInput(std::string_view item) {
     return split(item.substr(item.rfind(':') + 1), ',');
 }

@@ -24,7 +24,7 @@ bool isPrintableAscii(std::uint32_t code) {
     return code >= ' ' && code <= '~';
 }
 
-/// European and East Asian letters, and nothing that breaks a line or turns its direction.
+/// European and East Asian letters, but no character that breaks a line or changes the text direction.
 bool isReadableLetter(std::uint32_t code) {
     return (code >= 0xC0 && code < 0x530) || (code >= 0x3001 && code < 0xD7A4) || (code >= 0xFF01 && code < 0xFF5F);
 }

@@ -20,7 +20,7 @@ OptionValue switchAsNumber(const OptionValue& value) {
     return flag != nullptr ? OptionValue(std::int64_t{*flag ? 1 : 0}) : value;
 }
 
-/// For the name of a precision mode that is not a value of the option that it was given to.
+/// The advice for a user who gave an option the name of a precision mode instead of one of its values.
 Message modeInsteadOfValue(const AdapterOption& option, const std::string& name, OptionDialect dialect) {
     const PrecisionMode& mode = precisionMode(name);
     const Message fault = msg("{} is not a value of {}.", inQuotes(name), option.key);
@@ -83,7 +83,7 @@ Message lackInDialect(const AdapterOption& option, OptionDialect dialect) {
                              : msg("These dialects have it: {}.", joinMessages(others, ", "))});
 }
 
-/// Says whether the value is fine.
+/// Returns true if the value is valid.
 bool addProblemsOfOption(std::vector<OptionProblem>& problems, const AdapterOption& option, const OptionValue& value,
                          OptionDialect dialect) {
     const std::string text = optionText(value);

@@ -40,7 +40,7 @@ std::string graphModeOpening(const CodePlan& plan, const std::string& imports) {
          preparation + (isDevice ? "npu_device.compat.enable_v1()\n" : "")});
 }
 
-/// One on each line. Adds the classes that they use.
+/// One argument on each line. Also collects the classes that the arguments use.
 std::string argumentLines(const std::vector<RunConfigArgument>& arguments, const std::string& indent,
                           std::set<std::string>& classes) {
     std::string code;

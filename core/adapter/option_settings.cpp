@@ -139,7 +139,7 @@ Value optionValuesValue(OptionValues* member) {
     value.load = [=](const Json& json) { *member = optionValuesFromJson(json); };
     value.takes = Value::Takes::ManyWords;
     value.words = [=] { return optionWords(*member); };
-    // With those before it, so that a key with two values is refused.
+    // Each word is parsed together with the earlier words, so that a key with two values is refused.
     value.take = [=, typed = std::make_shared<Words>()](const std::string& word, const std::string& /*option*/) {
         typed->push_back(word);
         *member = parseOptionValues(*typed);

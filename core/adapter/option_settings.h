@@ -12,9 +12,9 @@ namespace npuwb {
 /// By key.
 using OptionValues = std::map<std::string, OptionValue, std::less<>>;
 
-/// What the user chose, in no dialect.
+/// What the user chose, independent of any dialect.
 struct OptionSettings {
-    /// A name of `precisionModes()`. It stands for an option and, in some modes, the HF32 switch.
+    /// A name from `precisionModes()`. A mode sets one option and, in some modes, the HF32 switch.
     std::optional<std::string> mode;
     OptionValues values;
 
@@ -49,11 +49,11 @@ struct OptionCombination {
         Excludes,  ///< `option` and any of `others` must not both hold.
         Needs,     ///< If `option` holds, one of `others` must.
     };
-    /// Holds if the key is set to one of the values or, with none listed, is set at all.
+    /// True if the key is set to one of the values. If no values are listed, true if the key is set at all.
     struct Condition {
         std::string key;
         std::vector<OptionValue> values;
-        /// With no `values`: those for which it does not hold after all.
+        /// Used if `values` is empty: the values for which the condition is false.
         std::vector<OptionValue> except;
 
         bool holdsFor(const OptionValue& value) const;
@@ -75,7 +75,7 @@ const std::vector<OptionCombination>& optionCombinations();
 std::optional<Message> findValueFault(const AdapterOption& option, const OptionValue& value, OptionDialect dialect);
 
 struct OptionProblem {
-    /// The lint rule that it would break, or "option-not-in-dialect".
+    /// The lint rule that the settings would break, or "option-not-in-dialect".
     std::string rule;
     Level level = Level::Error;
     /// The options involved.

@@ -77,7 +77,7 @@ const PrecisionMode* longestNameIn(std::string_view text, bool mustBeWhole) {
     return best;
 }
 
-/// Whether a name says more than that the run had this mode: "no_bf16", "bf16_off", "bf16_vs_fp16".
+/// Whether a name may mean something other than "this run had this mode": "no_bf16", "bf16_off", "bf16_vs_fp16".
 bool isInDoubt(const PrecisionMode& mode, std::string_view name) {
     std::string words = "_" + join(wordsOf(name), "_") + "_";
     std::vector<std::string> spellings = spellingsOf(mode);
@@ -151,7 +151,8 @@ const PrecisionMode* guessPrecisionMode(std::string_view path, std::string_view 
     if (mode == nullptr || mode->tier.tolerance <= defaultPrecisionMode().tier.tolerance) {
         return mode;
     }
-    // A word that the reference has too is part of the model's name, or of the data's.
+    // If the reference's name has the same word, the word belongs to the name of the model or the data, and is not a
+    // mode.
     const bool isAccident =
         isInDoubt(*mode, fileName(path)) || (!reference.empty() && guessPrecisionMode(reference) == mode);
     return isAccident ? nullptr : mode;

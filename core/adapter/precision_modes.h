@@ -36,13 +36,13 @@ struct PrecisionMode {
 struct ChipModes {
     /// Patterns for the name that npu-smi gives.
     std::vector<std::string> names;
-    /// It ignores these in silence, or refuses them.
+    /// The modes that the chip silently ignores, or refuses.
     std::vector<std::string> lacking;
     /// What a sweep tries unless the user chooses.
     std::vector<std::string> swept;
 };
 
-/// By npu-smi's name for the chip. An unknown or empty name gives those of Atlas A2 and later.
+/// By npu-smi's name for the chip. An unknown or empty name gives the modes of Atlas A2 and later.
 const ChipModes& modesOfChip(const std::string& chip);
 
 /// Strictest first.
@@ -57,8 +57,8 @@ const PrecisionMode* findPrecisionMode(std::string_view name);
 /// Throws `Error`, listing the modes, if there is none.
 const PrecisionMode& precisionMode(std::string_view name);
 
-/// The mode that a file's name suggests, or else its folder's whole name; null if neither does. A mode that is
-/// looser than the default must be named beyond doubt, and not by the `reference` too.
+/// The mode that a file's name suggests, or else the whole name of its folder; null if neither does. A mode that is
+/// looser than the default counts only if the name is unambiguous and `reference` does not have it too.
 const PrecisionMode* guessPrecisionMode(std::string_view path, std::string_view reference = {});
 
 /// Python that selects the mode with `npu_device` (TensorFlow 2) and with `npu_bridge` (TensorFlow 1).

@@ -12,7 +12,8 @@ struct RunConfigArgument {
     std::string className;
     std::vector<RunConfigArgument> inner;
 
-    /// What follows the value's literal. NPUEstimator encodes the text of every option but this one.
+    /// The text to write after the value's literal. NPUEstimator encodes the text of every option except
+    /// insert_op_file.
     std::string_view literalSuffix() const { return keyword == "insert_op_file" ? ".encode()" : ""; }
 };
 

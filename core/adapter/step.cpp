@@ -40,7 +40,7 @@ std::optional<StepState> configureState(const OptionSettings& settings, OptionDi
 Blocks optionsChapter(const OptionSettings& settings, OptionDialect dialect, const StepState& state) {
     const AdapterPackage package = dialect == OptionDialect::Global ? AdapterPackage::Device : AdapterPackage::Bridge;
     Blocks blocks = withoutTitles(optionReport(settings, dialect, package).blocks, {msg("Command")});
-    // Its own headline is green in spite of warnings.
+    // The options report has a green headline even with warnings, so it gets the step's verdict instead.
     auto& verdict = std::get<Callout>(blocks.front());
     verdict.tone = toneOf(state.assessment.verdict());
     verdict.title = state.summary;

@@ -10,7 +10,7 @@
 namespace npuwb {
 namespace {
 
-/// A few can be part of a message. More are a hole that a crash left, or text in another encoding.
+/// A few zero bytes can be part of a message. More mean a hole that a crash left, or text in another encoding.
 constexpr std::uint64_t mostZeroBytesInLog = 15;
 
 bool hasLogFailure(const LogScan& scan) {

@@ -10,20 +10,20 @@ namespace npuwb {
 /// Whether a file's name says that it is a log: "train.log", "train.log.2.gz", "nohup.out".
 bool hasLogName(std::string_view path);
 
-/// Takes logs one after the other, from wherever they come, and makes one diagnosis of them.
+/// Receives logs one after another, from any source, and makes one diagnosis of them all.
 class LogCollector {
 public:
     explicit LogCollector(const Job& job) : job_(job) {}
 
-    /// Ends the file before it. A file that the user did not name is left out if it is not text.
+    /// Also ends the previous file. A file that the user did not name is left out if it is not text.
     void begin(const std::string& file, bool isNamed);
-    /// False once the rest of this file is of no use.
+    /// Returns false when the rest of this file is not needed.
     bool feed(std::string_view bytes);
     /// The current file cannot be read any further.
     void fail(const Message& reason);
     void skip(UnreadLog file);
 
-    /// Throws `Error` if there were files and none could be read, or there was none.
+    /// Throws `Error` if there was no file, or if no file could be read.
     LogDiagnosis finish(const Message& source);
 
 private:

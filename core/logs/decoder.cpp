@@ -15,7 +15,8 @@ using namespace std::string_view_literals;
 
 constexpr std::size_t logHeadBytes = 16384;
 
-/// The size of a stream is not known, so a bomb has to show by its rate. One line over and over reaches about 300.
+/// The size of a stream is not known in advance, so a gzip bomb is recognised by its compression ratio. A log that
+/// repeats one line reaches a ratio of about 300.
 bool isLogBomb(const GzipStream& gzip) {
     const std::uint64_t unpacked = gzip.unpackedBytes();
     return unpacked > limits::textBytes || (unpacked > 256 * mebibyte && unpacked / 500 > gzip.packedBytes());

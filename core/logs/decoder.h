@@ -12,7 +12,7 @@ namespace npuwb {
 
 class GzipStream;
 
-/// Many control characters, apart from those of colours and progress bars.
+/// True if the text has many control characters, not counting those of colours and progress bars.
 bool isBinaryLogHead(std::string_view head);
 
 /// Turns a log's bytes into text as they arrive: unpacks gzip, decodes, and corrects line ends. Unlike
@@ -41,7 +41,7 @@ private:
     std::string encoding_;
     std::string magic_;
     std::unique_ptr<GzipStream> gzip_;
-    /// The start of the file until there is enough of it to look at.
+    /// Collects the start of the file until there is enough to detect its format.
     std::string pending_;
     bool hasHead_ = false;
     std::optional<TextDecoder> decoder_;

@@ -25,7 +25,7 @@ std::string headOfLog(const std::string& path) {
     return head;
 }
 
-/// Most lines after the first, which may be a header, have only what numbers and time stamps are written with.
+/// True if most lines contain only the characters of numbers and time stamps. The first line may be a header.
 bool isTextOfNumbers(std::string_view text) {
     std::size_t lines = 0;
     std::size_t numeric = 0;
@@ -63,7 +63,8 @@ bool fileLooksLikeLog(const std::string& path) {
                [&](std::string_view mark) { return contains(head, mark); });
 }
 
-/// A project or a folder of predictions may hold logs too, so one file of theirs decides against it.
+/// A source folder or a folder of predictions may also contain logs, so one source or prediction file means that this
+/// is not a log folder.
 bool folderLooksLikeLogs(const std::string& folder) {
     std::size_t logs = 0;
     std::size_t others = 0;

@@ -60,7 +60,7 @@ struct LogFinding {
     std::uint64_t count = 0;
     std::size_t fileCount = 0;
     LogPlace first;
-    /// An earlier line of its kind, which training outlived.
+    /// An earlier line of the same kind, after which training continued.
     std::optional<LogPlace> earlier;
     /// False for a traceback, a crash or another mark of failure that no signature explains.
     bool isKnown = true;
@@ -84,7 +84,7 @@ struct LogCode {
 struct UnreadLog {
     std::string file;
     Message reason;
-    /// False for what is plainly no log, such as a checkpoint.
+    /// False for a file that is clearly not a log, such as a checkpoint.
     bool mayBeLog = true;
 };
 
@@ -95,7 +95,7 @@ struct LogDiagnosis {
     std::vector<LogCode> codes;
     bool hasMoreCodes = false;
     std::vector<UnreadLog> unread;
-    /// What was read, for people.
+    /// A description of what was read, for the user.
     Message source;
     std::size_t fileCount = 0;
     std::uint64_t lineCount = 0;
@@ -103,7 +103,7 @@ struct LogDiagnosis {
     bool isSample = false;
 
     const LogFinding* primary() const { return findings.empty() ? nullptr : &findings.front(); }
-    /// It fails on any failure or error code. A log that could not be read whole, or is empty, is a gap.
+    /// Any failure or error code gives a fail. A log that is empty, or could not be read in full, is a gap.
     Assessment assessment() const;
 };
 

@@ -13,8 +13,8 @@
 namespace npuwb {
 namespace {
 
-/// Sends all files in one stream. A record is the mark, a letter, a text and a zero byte; a file's bytes follow its
-/// own.
+/// Sends all files in one stream. A record is the mark, a letter, a text and a zero byte. The bytes of a file follow
+/// that file's record.
 constexpr std::string_view logSendingScript = R"sh(
 record() { printf '%s%s%s\0' "$mark" "$1" "$2"; }
 send() {
@@ -105,7 +105,7 @@ private:
 }  // namespace
 
 LogDiagnosis diagnoseHostLogs(Host& host, const std::vector<std::string>& paths, const Job& job) {
-    // Random, so that no log holds it.
+    // The mark is random, so that no log contains it.
     std::random_device random;
     const std::string mark = fmt::format("@@npuwb-log-{:08x}{:08x}{:08x}", random(), random(), random());
     std::string script = "mark=" + mark + "\nset --";

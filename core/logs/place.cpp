@@ -26,7 +26,8 @@ std::string shownLogLine(std::string_view line, std::size_t focus = noLogOffset)
     line = line.substr(0, line.find('\r', focus));
     const std::size_t drawn = line.rfind('\r') + 1;
     line.remove_prefix(drawn);
-    // Before the cut, which could take away what shows a secret to be one.
+    // Secrets are masked before the line is shortened, because shortening could remove the key that identifies a
+    // secret.
     focus = focus == noLogOffset ? 0 : maskSecrets(line.substr(0, focus - drawn)).size();
     const std::string masked = maskSecrets(line);
     line = masked;
@@ -87,7 +88,7 @@ std::string firstLogDetail(const std::vector<std::string_view>& lines) {
 }  // namespace
 
 LogPlace placeInLog(std::string_view text, std::string_view match, std::uint64_t lineNumber, bool detailFollows) {
-    // A pattern may take in the carriage return that starts its line on a terminal.
+    // A match may include the carriage return that starts its line on a terminal.
     match.remove_prefix(match.starts_with('\r') ? 1 : 0);
     auto offset = static_cast<std::size_t>(match.data() - text.data());
     text.remove_prefix(offset - std::min(offset, logContextBytes));

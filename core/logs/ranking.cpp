@@ -23,11 +23,11 @@ constexpr LogReach oneLogFailure{30, 50};
 /// A failure this long before another belongs to an earlier job. A time-out can come much later than its cause.
 constexpr double secondsBetweenJobs = 2 * 3600;
 constexpr double secondsOfLongestWait = 12 * 3600;
-/// The ranks of one job start within this time, and their clocks differ by less than the next.
+/// The ranks of one job start within the first of these times, and their clocks differ by less than the second.
 constexpr double secondsBetweenRankStarts = 600;
 constexpr double secondsBetweenClocks = 60;
 
-/// An exception that Python chains to the next one is only a part of that.
+/// An exception that Python chains to a following exception counts only as a wrapper.
 LogRole roleOfHit(std::size_t signature, const LogPlace& place) {
     const LogRole role = logSignatures()[signature].role;
     const bool isChained = std::ranges::any_of(place.context, [&](const LogLine& line) {
@@ -44,7 +44,7 @@ bool isCurrentFailure(const LogCandidate& one) {
     return one.level <= LogLevel::Consequence && one.age == LogAge::Current;
 }
 
-/// It shows that something failed, and is seldom the whole story.
+/// True for a hit that shows that something failed, but rarely shows why.
 bool isVague(const LogCandidate& one) {
     return one.role == LogRole::Message || one.role == LogRole::Wrapper;
 }
@@ -61,7 +61,8 @@ bool areWithin(const LogReach& reach, const LogCandidate& first, const LogCandid
     return first.moment.file == second.moment.file && high - low <= reach.lines;
 }
 
-/// A time for each line with a hit; all are empty or none is. A line without a stamp keeps its place in the file.
+/// A time for each line with a hit. Either all times are empty or none is. A line without a time stamp keeps its order
+/// in the file.
 std::map<std::uint64_t, std::string> timesOfHits(const LogScan& scan) {
     std::map<std::uint64_t, const LogPlace*> places;
     std::string year = yearOfStamp(scan.startTime);
@@ -78,7 +79,7 @@ std::map<std::uint64_t, std::string> timesOfHits(const LogScan& scan) {
     std::map<std::uint64_t, std::string> times;
     for (const auto& [line, place] : places) {
         const std::string time = stampInYear(place->time, year);
-        // Some stamps have no fraction, so less than a second is no step back.
+        // Some stamps have no fraction of a second, so a step back of less than a second is ignored.
         const bool goesBack =
             !findTimeStamp(place->line.text).empty() && secondsOfStamp(time) <= secondsOfStamp(latest) - 1;
         latest = goesBack ? time : std::max(latest, time);
@@ -87,7 +88,8 @@ std::map<std::uint64_t, std::string> timesOfHits(const LogScan& scan) {
     return times;
 }
 
-/// For a signature that counts only right before certain others, with no better explanation for those.
+/// Some signatures count only right before certain other errors, and only if nothing else explains those errors. True
+/// if this hit does not meet that condition.
 bool isUnconfirmed(const LogCandidate& one, const std::vector<LogCandidate>& file) {
     const std::vector<std::size_t>& needed = logSignatures()[one.signature].onlyBefore;
     bool isFollowed = false;
@@ -102,7 +104,7 @@ bool isUnconfirmed(const LogCandidate& one, const std::vector<LogCandidate>& fil
     return !needed.empty() && (!isFollowed || hasRival || one.hit.hasStepAfter);
 }
 
-/// A mark of failure that only repeats what a known error of its file says.
+/// Whether a general sign of failure only repeats a known error of the same file.
 bool isExplainedBy(const LogCandidate& mark, const LogCandidate& error) {
     if (logSignatures()[mark.signature].finding.isKnown || mark.role == LogRole::Exception || !isKnownError(error) ||
         mark.age != error.age) {
@@ -113,7 +115,8 @@ bool isExplainedBy(const LogCandidate& mark, const LogCandidate& error) {
             (mark.isStamped || mark.level == LogLevel::Consequence || error.role == LogRole::Cause));
 }
 
-/// A complaint of the start script, say, after which the program ran and came to an end of its own.
+/// Whether `one` is an early message, for example from the start script, after which the program ran and then failed
+/// for another reason.
 bool isStartUpNoise(const LogCandidate& one, const LogCandidate& later) {
     if (one.role != LogRole::Message || one.isStamped || one.hit.past.stepLine != 0 ||
         one.hit.lastLine >= later.moment.line || !isCurrentFailure(later)) {
@@ -124,7 +127,7 @@ bool isStartUpNoise(const LogCandidate& one, const LogCandidate& later) {
     return later.role == LogRole::Ending ? hasTrained || hasStarted : later.role == LogRole::Exception && hasTrained;
 }
 
-/// What can be told from one file alone.
+/// Sets the age and level of each hit, as far as one file alone shows them.
 std::vector<LogCandidate> weighFile(std::vector<LogCandidate> file) {
     static const RE2 warning(R"(WARN|Warning|INFO|\d: [IW] |\b[IW]\d{4} \d)");
     const auto without = [&](const auto& isDropped) {
@@ -136,7 +139,7 @@ std::vector<LogCandidate> weighFile(std::vector<LogCandidate> file) {
     for (LogCandidate& one : file) {
         if (one.hit.isOutlived && one.level <= LogLevel::Consequence) {
             one.age = LogAge::Outlived;
-            // The program took it for a warning, and was right.
+            // The program logged it as a warning and continued, so it is only a warning.
             const bool isOnlyWarned = one.hit.count == 1 && RE2::PartialMatch(one.hit.first.line.text, warning);
             one.level = isOnlyWarned && isKnownError(one) ? LogLevel::Warning : one.level;
         } else if (std::ranges::any_of(file, [&](const LogCandidate& later) { return isStartUpNoise(one, later); })) {
@@ -167,14 +170,14 @@ bool isCurrentError(const LogCandidate& one) {
     return isCurrentFailure(one) && one.level == LogLevel::Error;
 }
 
-/// Error lines alone may be those of a time-out.
+/// Whether this failure may be a time-out. General error lines alone do not rule that out.
 bool mayHaveWaited(const LogCandidate& one) {
     return one.role != LogRole::Cause && one.role != LogRole::Exception;
 }
 
-/// What the last failures say about their job, in the seconds of `secondsOfStamp`; 0 if nothing.
+/// The times of the job that failed last, in the seconds of `secondsOfStamp`; 0 where unknown.
 struct LastLogJob {
-    /// No line of it is older, by the time of its failures alone.
+    /// The earliest time that a line of this job can have, estimated only from the times of its failures.
     double earliest = 0;
     double start = 0;
     double lastStep = 0;
@@ -183,7 +186,8 @@ struct LastLogJob {
         const double time = secondsOfStamp(one.moment.time);
         earliest = std::max(earliest, time - (mayHaveWaited(one) ? secondsOfLongestWait : secondsBetweenJobs));
         lastStep = std::max(lastStep, secondsOfStamp(one.hit.past.stepTime));
-        // A first stamp just before the failure may be a part of its report.
+        // A first stamp just before the failure may belong to the failure's own report, and not to the start of the
+        // run.
         const double runStart = secondsOfStamp(one.runStart);
         if (one.hit.past.stepLine != 0 || time - runStart >= oneLogFailure.seconds) {
             start = std::max(start, runStart);
@@ -191,7 +195,7 @@ struct LastLogJob {
     }
 };
 
-/// For a failure without a stamp, in a file that a later run was appended to.
+/// Whether a failure without a stamp belongs to an earlier run, in a file that a later run was appended to.
 bool isBeforeRerun(const LogCandidate& one, const LogCandidate& later) {
     return one.moment.file == later.moment.file && isCurrentError(later) && !mayHaveWaited(later) &&
            secondsFrom(one, later) > secondsBetweenJobs &&
@@ -223,14 +227,15 @@ void markEarlierFailures(std::vector<LogCandidate>& all) {
             one->age = LogAge::Outlived;
         } else if (!one->isStamped && old != nullptr && isInFile(*old) && areWithin(oneLogFailure, *old, *one) &&
                    one->hit.past.stepLine < old->moment.line && secondsFrom(*old, *one) < oneLogFailure.seconds) {
-            // What has no stamp is as old as a failure just before it.
+            // A failure without a stamp gets the age of the failure just before it.
             one->age = old->age;
         }
         old = one->age == LogAge::Current ? old : &*one;
     }
 }
 
-/// A launcher ends the other ranks after a time-out, so a stop is its cause only if it came first or from the keyboard.
+/// A launcher stops the other ranks after a time-out. So a stopped rank caused the time-out only if it stopped first,
+/// or was stopped from the keyboard.
 void blameStoppedRanks(std::vector<LogCandidate>& all) {
     for (LogCandidate& one : all) {
         if (!logSignatures()[one.signature].isFromOutside || !isCurrentFailure(one) || one.followsCause ||
@@ -250,7 +255,7 @@ void blameStoppedRanks(std::vector<LogCandidate>& all) {
 bool yieldsTo(const LogCandidate& one, const LogCandidate& other) {
     const bool isElsewhere = one.moment.file != other.moment.file;
     const bool isNamedCause = other.role == LogRole::Cause;
-    // The other rank failed by itself, and no stamp says that it did so later.
+    // The other rank failed by itself, and no stamp shows that it failed later.
     const bool isOwnFailure = isElsewhere && !other.followsCause && !logSignatures()[other.signature].isFromOutside &&
                               (other.role == LogRole::Exception || other.role == LogRole::Ending);
     if (isOwnFailure && (isVague(one) ? other.moment.lacksTime && other.role == LogRole::Exception
@@ -277,13 +282,14 @@ bool yieldsTo(const LogCandidate& one, const LogCandidate& other) {
     }
 }
 
-/// `best` has one candidate for each signature. The root cause comes first, and what follows from it is marked so.
+/// `best` has one candidate for each signature. Puts the root cause first, and marks its consequences.
 void orderByCause(std::vector<LogCandidate>& best) {
     const auto rankOf = [](const LogCandidate& one) {
         return std::tuple<bool, LogAge, LogLevel, const LogRanking::Moment&>(one.level > LogLevel::Consequence, one.age,
                                                                              one.level, one.moment);
     };
-    // On one line, the order of the facts decides: it has the narrower cause before the wider one.
+    // For hits on the same line, the order in the facts file decides. It lists the specific cause before the general
+    // one.
     std::ranges::stable_sort(best, {}, rankOf);
     const auto end = std::ranges::find_if_not(best, isCurrentError);
     const auto root = std::find_if(best.begin(), end, [&](const LogCandidate& one) {

@@ -28,7 +28,7 @@ public:
         LogRole role = LogRole::Cause;
         LogHit hit;
         Moment moment;
-        /// Its line has a time stamp. Otherwise it happened at some time after `moment`.
+        /// True if its line has a time stamp. Otherwise it happened at some time after `moment`.
         bool isStamped = false;
         /// A cause comes before it in its file.
         bool followsCause = false;
@@ -47,7 +47,7 @@ private:
     std::map<std::string, CodeTotal> codes_;
     bool hasMoreCodes_ = false;
     std::size_t files_ = 0;
-    /// For time stamps that have none.
+    /// The year to use for time stamps without one.
     std::string year_;
 };
 

@@ -6,7 +6,8 @@
 
 namespace npuwb {
 
-/// A row of the doctor's list: a finding, a code without a signature, the unread files, or the silent cases.
+/// A row of the doctor's list: a finding, a code without a signature, the unread files, or the faults that leave no
+/// message.
 struct LogEntry {
     Tone tone = Tone::Info;
     Message kind;

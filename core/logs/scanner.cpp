@@ -16,7 +16,8 @@ constexpr std::size_t logBatchBytes = 16 * mebibyte;
 /// Lines are matched one by one only within a block of this size that has a match.
 constexpr std::size_t logBlockBytes = 1024;
 
-/// A place at or just before `at` where a cut makes no word that the text does not have.
+/// A position at or just before `at` where the text can be cut without splitting a word, which could create a false
+/// match.
 std::size_t cutBetweenWords(std::string_view text, std::size_t at) {
     constexpr std::size_t reach = 256;
     for (std::size_t back = 0; back < reach; ++back) {
@@ -53,11 +54,11 @@ struct ChunkHit {
     }
 };
 
-/// A line that matches. It is small, since every line may.
+/// A line that matches. The struct is small, because every line may match.
 struct MarkedLogLine {
     std::uint32_t line = 0;
     std::uint32_t offset = 0;
-    /// Where its marks end in those of the chunk.
+    /// The end of this line's marks in the chunk's list of marks.
     std::uint32_t marksEnd = 0;
 };
 
@@ -73,7 +74,7 @@ struct LogScanner::Chunk {
     void scan() {
         zeroBytes = countLogBytes(text, '\0');
         LineMatcher matcher;
-        // Where block after block has a match, asking first would only double the work.
+        // When consecutive blocks have matches, testing the whole block first would only double the work.
         int blocksMatched = 0;
         for (std::string_view rest = text; !rest.empty();) {
             const std::string_view block = rest.substr(0, std::min(rest.find('\n', logBlockBytes), rest.size()) + 1);
@@ -202,7 +203,7 @@ void LogScanner::merge(const Chunk& chunk) {
         if (hit.count == 0) {
             hit.first = placeInLog(buffer_, more.first, firstLine + more.firstLine, false);
         }
-        // A line that was cut counts once.
+        // A long line that was split between chunks counts once.
         hit.count += more.count - (hit.lastLine == firstLine + more.firstLine ? 1 : 0);
         hit.lastLine = firstLine + more.lastLine;
     }

@@ -121,7 +121,7 @@ struct LogFacts {
     std::vector<LogSignature> signatures;
     std::vector<SilentCase> silent;
     std::vector<std::unique_ptr<RE2>> patterns;
-    /// Null for none. They are not in `all`, since they match many lines of a healthy log.
+    /// Null for a signature without a veto. Vetoes are not in `all`, because they match many lines of a healthy log.
     std::vector<std::unique_ptr<RE2>> vetoes;
     /// What each pattern of `all` means.
     std::vector<LogMark> marks;
@@ -216,7 +216,7 @@ std::size_t findErrorCode(std::string_view line, std::size_t from) {
 LogCode describeCode(const std::string& code) {
     LogCode described{.code = code};
     for (const Json& component : logFacts().json.at("components")) {
-        // A warning has the second character of its component's errors.
+        // Warning codes and error codes of one component have the same second character.
         if (component.at("prefix").get<std::string>().at(1) == code.at(1)) {
             described.component = logSentence(component, "title");
         }

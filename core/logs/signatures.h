@@ -28,20 +28,20 @@ enum class LogRole {
 struct LogSignature {
     /// Without a count or a place.
     LogFinding finding;
-    /// If not empty, it counts only where one of these follows it in the same file.
+    /// If not empty, the signature counts only if one of these signatures follows it in the same file.
     std::vector<std::size_t> onlyBefore;
-    /// Its line says nothing, and the next one does.
+    /// The matching line has no details. They are on the next line.
     bool detailFollows = false;
     LogRole role = LogRole::Cause;
-    /// The process was ended by another, which a launcher does when one rank fails.
+    /// Another process ended this process, as a launcher does when one rank fails.
     bool isFromOutside = false;
-    /// Its line is no failure, even if it is marked as an error.
+    /// The matching line is not a failure, even if it is marked as an error.
     bool excusesLine = false;
-    /// If set, the next exception is no failure if it matches.
+    /// If set, the next exception is not a failure if it matches this pattern.
     std::shared_ptr<const re2::RE2> excusedExceptions;
 };
 
-/// What a line is to a signature: its `patterns` match, `unless` does too, or `ended_by` or `opened_by` do.
+/// How a line matches a signature: by `patterns`, by `patterns` and `unless`, by `ended_by`, or by `opened_by`.
 struct LogMark {
     enum Kind : std::uint8_t { Matches, Vetoed, Ends, Opens };
 
@@ -57,7 +57,7 @@ struct SilentCase {
     std::string command;
 };
 
-/// The known ones, and then the marks of any failure.
+/// The known errors first, then the general signs of failure.
 const std::vector<LogSignature>& logSignatures();
 const std::vector<SilentCase>& silentCases();
 

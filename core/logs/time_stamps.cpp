@@ -49,7 +49,7 @@ double secondsOfStamp(const std::string& stamp) {
     double hour = 0;
     double minute = 0;
     double second = 0;
-    // Any leap year will do for stamps that all lack one.
+    // If no stamp has a year, any leap year works, and 29 February stays valid.
     if (!RE2::FullMatch(stampInYear(stamp, "2000"), parts, &year, &month, &day, &hour, &minute, &second)) {
         return 0;
     }

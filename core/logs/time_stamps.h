@@ -11,7 +11,7 @@ std::string findTimeStamp(std::string_view text);
 
 /// Empty if it has none.
 std::string yearOfStamp(const std::string& stamp);
-/// Adds the year if the stamp lacks one, and `year` is not empty.
+/// Adds the year if the stamp has none, and `year` is not empty.
 std::string stampInYear(const std::string& stamp, const std::string& year);
 /// From some fixed time long ago; 0 for an empty stamp.
 double secondsOfStamp(const std::string& stamp);

@@ -19,7 +19,8 @@ constexpr std::uint64_t mostTracebackLines = 400;
 constexpr std::uint64_t mostExceptionMessageLines = 8;
 constexpr std::uint64_t mostExcusedLines = 30;
 constexpr std::uint64_t mostLinesLookedBack = 200;
-/// Ranks that write to one log at the same time are less far out of order.
+/// A larger step back in time starts another rank's part. Ranks that write to one log at the same time are out of order
+/// by less than this.
 constexpr double secondsBackToNextPart = 30;
 
 bool hasLogPattern(std::string_view line, const RE2& pattern) {
@@ -105,7 +106,7 @@ void LogTimeline::take(std::string_view line, std::uint64_t number, std::span<co
             openTraceback(sighting);
         } else if (matches && signature.finding.isKnown) {
             record(sighting);
-            // One that may yet be dropped explains nothing.
+            // A signature with `onlyBefore` may be dropped later, so it does not count as a known explanation.
             known = signature.onlyBefore.empty() ? std::min(known, signature.finding.level) : known;
             isLineExcused = isLineExcused || signature.excusesLine;
             if (signature.excusedExceptions) {
@@ -136,7 +137,8 @@ void LogTimeline::take(std::string_view line, std::uint64_t number, std::span<co
 
 void LogTimeline::openTraceback(const Sighting& sighting) {
     recordWrapper();
-    // Ranks mix their tracebacks, so an open one stays open. It must not share the excuse of the new one, though.
+    // The tracebacks of several ranks can be interleaved, so an open traceback stays open. But if the new traceback is
+    // excused, the open one is recorded first, so that it is not excused too.
     if (traceback_ && excuse_ && excuse_->number + 1 == sighting.number) {
         record(*traceback_);
         traceback_.reset();
@@ -154,7 +156,8 @@ void LogTimeline::takeFailure(Sighting sighting, bool isException) {
         traceback_.reset();
         recordWrapper();
         const std::optional<Sighting> excuse = std::exchange(excuse_, {});
-        // Python's own note on an ignored exception always belongs to it. A mere line of the log may not.
+        // Python's own note on an ignored exception always excuses it. Another log line does not excuse an exception of
+        // the main program.
         if (excuse && !(isOfMainProgram && logSignatures()[excuse->signature].excusesLine) &&
             sighting.number <= excuse->number + mostExcusedLines &&
             hasLogPattern(sighting.line, *logSignatures()[excuse->signature].excusedExceptions)) {
@@ -168,7 +171,7 @@ void LogTimeline::takeFailure(Sighting sighting, bool isException) {
     }
 }
 
-/// For exceptions of any name, and behind any launcher's prefix.
+/// Works for exceptions of any name, and after any launcher's line prefix.
 bool LogTimeline::endsTraceback(std::string_view line) const {
     static const RE2 exception(R"(^(?:(?:\w+\.)+\w+|[A-Z][a-z]+[A-Z]\w+)(?:: +[^\d\s]|:?\s*$))", RE2::Latin1);
     return hasLogPattern(line, exception) ||
@@ -219,9 +222,11 @@ void LogTimeline::countStep(std::string_view drawn) {
     std::string total;
     const bool isNumbered = RE2::PartialMatch(text, kerasBar, &step, &total) ||
                             RE2::PartialMatch(text, stepNumber, &step) || RE2::PartialMatch(text, kerasEpoch, &step);
-    // Ranks that share a log each print the step that they were in when one of them died.
+    // Ranks that share a log all print the step that they were in when one of them died, so a repeated step counts
+    // once.
     if (!isNumbered || step != lastStep_) {
-        // The end of one epoch may be that step. The end of a second one is not.
+        // The end of an epoch counts as half of the needed steps. The first may be the step of the failure itself, but
+        // a second shows that training continued.
         steps_ += !total.empty() && step == total ? stepsThatOutlive / 2 : 1;
     }
     lastStep_ = step;
@@ -248,7 +253,7 @@ void LogTimeline::expire(std::uint64_t number) {
 void LogTimeline::record(Sighting sighting) {
     const bool isFailure = logSignatures()[sighting.signature].finding.level <= LogLevel::Consequence;
     Track& track = tracks_[sighting.signature];
-    // A line that was cut counts once.
+    // A long line that was split between chunks counts once.
     if (track.lastLine == sighting.number) {
         return;
     }
@@ -263,7 +268,8 @@ void LogTimeline::record(Sighting sighting) {
     }
     sighting.part = part_;
     if (isFailure && (isNew || isBack)) {
-        // Looking back takes time, and a failure may come back very often.
+        // Searching backwards for a stamp is slow and a failure may repeat very often, so only a new failure does that
+        // search.
         clock_ = sighting.line.empty() ? sighting.past.time
                  : isNew               ? pastOfLine(text_, sighting.line, sighting.number).time
                                        : findTimeStamp(sighting.line);

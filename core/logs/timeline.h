@@ -25,11 +25,11 @@ std::string startOfRun(std::string_view head);
 struct LogHit {
     std::uint64_t count = 0;
     std::uint64_t lastLine = 0;
-    /// For a failure, its first line that training did not outlive, if there is one.
+    /// For a failure, the first line after which training did not continue, if there is one.
     LogPlace first;
-    /// The very first line, where that is another.
+    /// The very first matching line, if it differs from `first`.
     std::optional<LogPlace> earlier;
-    /// Training went on for long after it.
+    /// Training continued for many steps after it.
     bool isOutlived = false;
     /// There is a training step after its last line.
     bool hasStepAfter = false;
@@ -38,12 +38,13 @@ struct LogHit {
     std::size_t part = 0;
 };
 
-/// Follows one log from line to line: pairs tracebacks with their exceptions, and sees what training outlives.
+/// Follows one log line by line. It pairs tracebacks with their exceptions, and notes the failures after which training
+/// continued.
 class LogTimeline {
 public:
-    /// `text` holds the lines that follow, and their context. It must stay until `settle`.
+    /// `text` contains the next lines and their context. It must stay valid until `settle` is called.
     void begin(std::string_view text) { text_ = text; }
-    /// Lines that match nothing. `number` is that of the first.
+    /// Skips lines that match nothing. `number` is the number of the first line.
     void pass(std::string_view lines, std::uint64_t number);
     void take(std::string_view line, std::uint64_t number, std::span<const LogMark> marks);
     void settle();
@@ -55,7 +56,7 @@ private:
         std::uint64_t number = 0;
         /// The count of training steps before it.
         std::uint64_t steps = 0;
-        /// Until `settle` makes the place of it.
+        /// Valid until `settle` turns it into a `LogPlace`.
         std::string_view line;
         LogPlace place;
         LogPast past;
@@ -65,7 +66,7 @@ private:
         std::uint64_t count = 0;
         std::uint64_t lastLine = 0;
         std::uint64_t lastSteps = 0;
-        /// Its part of the file ended soon after it, so later steps are another rank's.
+        /// Its part of the file ended soon after it, so later steps belong to another rank.
         bool isFinal = false;
         Sighting first;
         std::optional<Sighting> again;
@@ -86,7 +87,7 @@ private:
     /// The first line of a traceback whose exception is still to come, and the column where it starts.
     std::optional<Sighting> traceback_;
     std::size_t tracebackColumn_ = 0;
-    /// The open traceback is that of a main program, and not of a process that it left behind.
+    /// The open traceback belongs to a main program, and not to a child process that is still running.
     bool isMainTraceback_ = false;
     /// An exception whose message may yet name a known error.
     std::optional<Sighting> wrapper_;

@@ -13,7 +13,7 @@ class ApiMentions {
 public:
     ApiMentions(const TextLines& lines, SourceLanguage language);
 
-    /// Lines count from 1, and their bytes from 0. Null if nothing of the adapter's stands there.
+    /// Lines count from 1, and their bytes from 0. Null if no name of the adapter is at that position.
     const ApiEntry* at(std::size_t line, std::size_t byte) const;
 
     struct Mention {

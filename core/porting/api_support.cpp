@@ -91,7 +91,7 @@ ApiSupport ApiSupport::fromWorkbook(const std::string& path) {
         row.resize(rows.front().size() + 1);
         const std::string_view name = trimmed(row[nameColumn]);
         const ApiStatus status = statusWith(&StatusNames::inWorkbook, trimmed(row[statusColumn]));
-        // Some supported rows carry advice that says the opposite, so there the status alone counts.
+        // Some supported rows have advice that contradicts their status, so the advice of those rows is ignored.
         const bool hasAdvice = status != ApiStatus::Supported && !isAnyOf(trimmed(row[adviceColumn]), {"无", "无。"});
         support.entries_.try_emplace(std::string(name.substr(0, name.find('('))),
                                      Entry{status, hasAdvice ? std::string(trimmed(row[adviceColumn])) : ""});

@@ -26,7 +26,7 @@ bool isEndlessRepeat(const Tracer& tracer, const Call& call) {
            (Script::of(call.node()).calleeOf(applied).ends_with(".shuffle_and_repeat") && hasNoCount(Call(applied), 1));
 }
 
-/// Whether code, or a function that it calls, always updates weights.
+/// Whether this code, or a function that it calls, always updates weights.
 bool updatesWeights(const Tracer& tracer, Node code) {
     std::vector<Node> reached = {code};
     for (std::size_t next = 0; next < std::min<std::size_t>(reached.size(), 50); ++next) {
@@ -46,7 +46,7 @@ bool updatesWeights(const Tracer& tracer, Node code) {
     return false;
 }
 
-/// Also through the parameters that it is passed to.
+/// Also follows the variable through the parameters that it is passed to.
 bool isLoopOrLambdaVariable(const Tracer& tracer, Node name, int depth = 0) {
     return std::ranges::any_of(Script::of(name).names().bindingsReaching(name), [&](const Binding* binding) {
         const Node owner = binding->kind == Binding::Kind::Parameter ? binding->value.parent().parent() : Node();
@@ -66,7 +66,7 @@ bool isLoopOrLambdaVariable(const Tracer& tracer, Node name, int depth = 0) {
 /// An expression whose value is the dataset, or gives it: a function that returns it, an iterator over it.
 struct Carrier {
     Node node;
-    /// Its place, if the value is a tuple that holds it.
+    /// The dataset's position, if the value is a tuple that contains it.
     std::optional<std::size_t> slot;
 
     auto operator<=>(const Carrier&) const = default;
@@ -110,7 +110,8 @@ private:
             leave(enclosingFunction(node), slot);
         } else if (node.role() == "object") {
             const std::string_view method = parent.field("attribute").text();
-            // Batches that are taken apart again hold rows that the model would otherwise see.
+            // If batches are split again, as by `unbatch`, dropping a batch loses rows that the model would otherwise
+            // get.
             const bool keepsIt =
                 (keepsDataset(method) && !isAnyOf(method, {"unbatch", "flat_map", "interleave", "apply"})) ||
                 method == "get_next" || method.ends_with("_iterator");
@@ -160,7 +161,7 @@ private:
         }
     }
 
-    /// By its name alone, since the objects that have it cannot all be traced.
+    /// Matches the attribute only by name, because not all objects that have it can be traced.
     void readAttribute(Node target, std::optional<std::size_t> slot) {
         const std::span<const Node> reads = index_.attributesNamed(target.field("attribute").text());
         for (const Node use : reads.first(std::min(reads.size(), mostPlacesFollowed))) {
@@ -217,7 +218,7 @@ private:
 
     bool startsTraining(const Call& call) const {
         const std::string_view method = methodOf(call.node());
-        // With a batch fewer, a fixed number of steps may run out of data.
+        // With one batch fewer, a fixed number of steps may run out of data.
         return (isAnyOf(method, {"fit", "fit_generator"}) && !call.find(Call::keywordOnly, "steps_per_epoch")) ||
                (method == "train" && tracer_.kindOf(call.receiver()) == ObjectKind::Estimator) ||
                Script::of(call.node()).nameOf(call.callee()) == "tf.estimator.TrainSpec";
@@ -228,7 +229,7 @@ private:
     std::set<Carrier> seen_;
     std::vector<Carrier> pending_;
     bool trains_ = false;
-    /// It goes somewhere that may or may not be training.
+    /// The dataset reaches code that may or may not be training.
     bool isLost_ = false;
     Node evaluation_;
 };
@@ -275,7 +276,7 @@ ShardPurpose purposeOfShard(const Tracer& tracer, const Call& shard) {
     if (mentions({"fold", "split", "val", "valid", "validation", "test", "eval"})) {
         return ShardPurpose::Split;
     }
-    // One process that takes each slice in turn, or for each of its towers.
+    // A loop variable as the index means that one process takes each slice in turn, or one slice for each tower.
     if (std::ranges::any_of(index->value.all("identifier"), [&](Node name) {
             return name.role() != "attribute" && isLoopOrLambdaVariable(tracer, name);
         })) {

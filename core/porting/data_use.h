@@ -1,4 +1,4 @@
-// What a dataset is for, as far as the project's code shows it.
+// What a dataset is used for, as far as the source code shows.
 #pragma once
 
 #include "core/porting/tracer.h"
@@ -9,7 +9,7 @@ namespace npuwb {
 bool repeatsWithoutEnd(const Tracer& tracer, Node dataset);
 
 struct DataUse {
-    /// Everything that it reaches is training, and it reaches something.
+    /// The dataset reaches at least one place, and every place that it reaches is training.
     bool isOnlyTraining = false;
     /// A place where it is evaluated or predicted on. It may be in another file.
     Node evaluation;

@@ -12,7 +12,7 @@ bool isRequirementList(std::string_view path) {
            (contains(lowerCase(fileName(path)), "requirement") || fileName(parentFolder(path)) == "requirements");
 }
 
-/// As pip compares names, and without the line's comment.
+/// Normalises the name as pip does, and removes the line's comment.
 std::string normalised(std::string_view line) {
     std::string text = lowerCase(line.substr(0, line.find('#')));
     std::ranges::replace(text, '_', '-');
@@ -39,7 +39,7 @@ std::optional<int> pinnedTensorFlow(std::string_view text) {
         if (version == words.end() || !isAnyOf(*version, {"1", "2"})) {
             continue;
         }
-        // ">= 1.11" allows either.
+        // ">= 1.11" allows both major versions.
         if (contains(entry, "<2") || contains(entry, "< 2")) {
             return 1;
         }

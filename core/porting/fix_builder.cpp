@@ -62,7 +62,7 @@ FixBuilder& FixBuilder::addArgument(const Call& call, std::string text) {
         return insert(list.begin + 1, std::move(text), argumentOrder, ", ");
     }
     const TextRange last = call.arguments().back().node.range();
-    // It gets a line of its own only where the last argument has one.
+    // The new argument gets its own line only if the last argument has its own line.
     if (!source_.startsLine(last.begin)) {
         return insert(last.end, ", " + text, argumentOrder);
     }
@@ -75,7 +75,7 @@ FixBuilder& FixBuilder::addArgument(const Call& call, std::string text) {
         (!rest.starts_with(',') && !contains(rest, "#"))) {
         return insert(last.end, "," + newLine + text, argumentOrder);
     }
-    // Below the line, so that a comment stays with its argument.
+    // The new argument goes on the next line, so that a comment stays with its argument.
     if (!rest.starts_with(',')) {
         insert(last.end, ",", argumentOrder - 1);
     }

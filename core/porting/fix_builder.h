@@ -25,11 +25,11 @@ public:
     /// Fixes that insert before one statement come in rising `order`.
     FixBuilder& insertBefore(Node statement, const std::vector<std::string>& statements, int order = 1);
     FixBuilder& removeStatement(Node statement);
-    /// Removes its statement if it stands alone, and otherwise leaves `None`.
+    /// Removes the statement if the call is all of it. Otherwise replaces the call with `None`.
     FixBuilder& removeCall(const Call& call);
 
-    /// These return how to spell a name in this file, and have it imported. A name that the file uses for
-    /// something else is reached another way.
+    /// These return the spelling of a name in this file, and add its import. If the file uses the name for something
+    /// else, they return another spelling.
     std::string adapterName(std::string_view name);
     std::string devicePackage();
     std::string tensorFlow();
@@ -42,7 +42,7 @@ public:
     }
 
     Fix fix;
-    /// Whether they leave a `pass` depends on the other fixes, so they become edits last.
+    /// Whether a removed statement needs a `pass` in its place depends on the other fixes, so these become edits last.
     std::vector<Node> removedStatements;
     bool usesAdapter = false;
 

@@ -26,13 +26,13 @@ TextEdit removalOf(Node statement, const SourceText& source, const std::set<std:
     if (!trimmed(after).empty()) {
         return {{range.begin, range.end + after.find('#')}};
     }
-    // A last line without a line end takes the one before it along, so the file still has none.
+    // If the last line has no line end, the previous line end is removed with it, so the file still ends without one.
     const bool isUnfinished = source.lineEnd(range.end) == text.size() && lineStart > 0 && removed.size() == 1;
     return {isUnfinished ? TextRange{source.lineEnd(lineStart - 1), text.size()}
                          : TextRange{lineStart, source.nextLineStart(range.end)}};
 }
 
-/// The innermost statement around an offset that starts its line.
+/// The innermost statement that contains the offset and is the first on its line.
 Node statementStartingLine(Node module, const SourceText& source, std::size_t offset) {
     Node found;
     for (Node node = module.firstChild(); node;) {
@@ -68,7 +68,7 @@ void keepComments(Fix& fix, const Script& script, const SourceText& source) {
     fix.edits.insert(fix.edits.end(), kept.begin(), kept.end());
 }
 
-/// Those with an edit in a range that another fix replaces.
+/// Marks the fixes that have an edit inside a range that another fix replaces.
 std::vector<bool> findSuperseded(const std::vector<Fix>& fixes) {
     std::vector<std::pair<TextRange, std::size_t>> edits;
     for (std::size_t index = 0; index < fixes.size(); ++index) {
@@ -100,8 +100,8 @@ std::vector<bool> findSuperseded(const std::vector<Fix>& fixes) {
     return superseded;
 }
 
-/// The name that the code's value is given, and the functions and classes around it. Without them, equal code that is
-/// added above would take over a fix's id, and so its decision.
+/// The name that the code's value is assigned to, and the functions and classes around it. They go into the fix's id.
+/// Otherwise identical code that is added above would take the id, and with it the user's decision.
 std::string surroundingsOf(TextRange code, const Script& script) {
     const std::span<const Node> names = script.module().all("identifier");
     const auto first = std::ranges::lower_bound(names, code.begin, {}, [](Node name) { return name.range().begin; });
@@ -132,7 +132,7 @@ std::vector<Fix> settleFixes(const Script& script, const SourceText& source, std
             proposal.fix.edits.push_back(removalOf(statement, source, removed));
         }
         keepComments(proposal.fix, script, source);
-        // `finishFile` makes the id of it.
+        // `finishFile` turns this text into the id.
         proposal.fix.id = surroundingsOf(proposal.fix.code, script);
         fixes.push_back(std::move(proposal.fix));
     }

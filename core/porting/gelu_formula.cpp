@@ -25,7 +25,7 @@ double combine(std::string_view operation, double left, double right) {
                                                    : unknown;
 }
 
-/// Works out a function of plain assignments and arithmetic. Anything else gives NaN.
+/// Evaluates a function of plain assignments and arithmetic. Anything else gives NaN.
 class Arithmetic {
 public:
     Arithmetic(const Script& script, const Tracer& tracer) : script_(script), tracer_(tracer) {}
@@ -89,7 +89,8 @@ private:
         }
         const std::string_view name = callee.substr(callee.rfind('.') + 1);
         const double first = valueOf(arguments.front().value, depth + 1);
-        // A cast to a fixed type would be lost with the body; one to the input's own type changes nothing.
+        // A cast to a fixed type would be lost when the body is replaced. A cast to the input's own type changes
+        // nothing.
         const bool keepsType =
             arguments.size() == 1 || arguments[1].keyword == "name" || arguments[1].value.text().ends_with(".dtype");
         if (name == "constant" || (keepsType && isAnyOf(name, {"cast", "convert_to_tensor"}))) {

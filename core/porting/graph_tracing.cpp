@@ -14,7 +14,7 @@ bool makesGraph(Node callee) {
     return callee && isAnyOf(Script::of(callee).nameOf(callee), {"tf.function", "npu.npu_compat_function"});
 }
 
-/// Keras traces these methods, or they run as part of a model call that is judged where it stands.
+/// Keras traces these methods, or they run as part of a model call, which is checked separately.
 bool isKerasHook(const Tracer& tracer, Node function) {
     const std::string_view name = function.field("name").text();
     if (!classOfMethod(function) ||
@@ -41,7 +41,7 @@ bool isHandedToGraph(const Tracer& tracer, Node function) {
                     isWithin(Script::of(call).nameOf(callee), {"tf.keras.layers", "tf.estimator"}));
 }
 
-/// As in `step = tf.function(step)`, after which the name stands for the graph.
+/// As in `step = tf.function(step)`, after which the name refers to the graph.
 bool replacesItselfByGraph(Node use) {
     const Node call = callTaking(use);
     return call && makesGraph(call.firstChild()) && assignmentTargetOf(call).text() == use.text();
@@ -62,7 +62,7 @@ bool isComputedFrom(const Tracer& tracer, Node value, const std::function<bool(N
         }
         if (node.is("identifier") || isSelfAttribute(node)) {
             std::ranges::copy(tracer.originsOf(node), std::back_inserter(pending));
-            // A function's result depends on its arguments too, which the origins pass over.
+            // A function's result also depends on its arguments, which `originsOf` skips.
             for (const Binding* binding : Script::of(node).names().bindingsReaching(node)) {
                 const Node statement = statementOf(binding->node).firstChild();
                 pending.push_back(statement.is("assignment") ? statement.field("right") : Node());

@@ -7,10 +7,10 @@ namespace npuwb {
 
 bool isDecoratedAsGraph(const Tracer& tracer, Node function);
 
-/// False only if every way to the code that the project shows leads through a graph.
+/// False only if every visible call path to the code goes through a graph.
 bool mayRunEagerly(const Tracer& tracer, Node code);
 
-/// Whether a class of the project has a base class under one of these names of a library.
+/// Whether one of the user's classes has a base class under one of these library names.
 bool derivesFrom(const ProjectIndex& index, Node definition, Names names);
 /// Whether a model class has put its own `call` or `__call__` into `tf.function`.
 bool callsAsGraph(const Tracer& tracer, Node definition);

@@ -24,7 +24,7 @@ LineViews lineViewsOf(std::string_view text) {
     return lines;
 }
 
-/// A blank line has an empty one.
+/// A blank line has an empty hash.
 LineHashes hashesOfLines(const LineViews& lines) {
     LineHashes hashes;
     for (const std::string_view line : lines) {
@@ -70,7 +70,8 @@ std::optional<std::size_t> findInOriginal(const HandEdit& edit, const LineHashes
         const bool isClear = places.size() == edit.otherPlaces + 1 && edit.place < places.size();
         return isClear ? std::optional(places[edit.place]) : std::nullopt;
     }
-    // The source has changed close by. One side is enough if it has code, and is found just once.
+    // The source has changed near the edit. The lines on one side are enough to place it, if they contain code and
+    // occur only once.
     for (const bool isBelow : {true, false}) {
         const std::vector<std::string>& side = isBelow ? edit.below : edit.above;
         const std::vector<std::size_t> places = positionsWhere(original, [&](std::size_t position) {
@@ -83,7 +84,7 @@ std::optional<std::size_t> findInOriginal(const HandEdit& edit, const LineHashes
     return std::nullopt;
 }
 
-/// The change that touches a position of one side. Without one, an empty change at that position.
+/// The change that touches a position on one side of the diff. If there is none, an empty change at that position.
 Change changeAround(const std::vector<Change>& changes, std::size_t position, IndexRange Change::*side) {
     const auto next =
         std::ranges::lower_bound(changes, position, {}, [&](const Change& one) { return (one.*side).end; });
@@ -120,7 +121,7 @@ std::optional<std::size_t> findInPorted(const HandEdit& edit, const LineHashes& 
     if (!edit.removed.empty() || !best || linesInCommon(*best) > 0 || edit.follows.empty()) {
         return best;
     }
-    // New lines whose neighbour a fix has rewritten. They must not land inside a statement of that fix.
+    // The edit adds lines next to a line that a fix has rewritten. They must not go inside a statement of that fix.
     const bool isClear =
         anchor == change.before.begin || anchor == change.before.end || change.before.size() == change.after.size();
     return isClear ? std::optional(positionIn(change.after, change.before, anchor)) : std::nullopt;

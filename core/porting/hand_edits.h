@@ -9,19 +9,19 @@
 
 namespace npuwb {
 
-/// Lines of a ported file that the user has rewritten.
-///
-/// Its place is given in the original source, which no decision on a fix changes. Only `added` is text, without line
-/// ends. The other lines are held as hashes, so that a project file does not quote the source.
+/// Lines of a ported file that the user has rewritten. The position refers to the original source, which no decision on
+/// a fix changes. Only `added` is text, without line ends. The other lines are stored as hashes, so that a project file
+/// does not contain source code.
 struct HandEdit {
-    /// The line of the original before which it starts. It is only shown; the lines around it find the place.
+    /// The edit starts before this line of the original. The number is only for display; the surrounding lines locate
+    /// the edit.
     std::size_t line = 0;
     std::vector<std::string> above;
     std::vector<std::string> below;
-    /// Where several places of the original read alike: which of them it is, from 0, and how many others there are.
+    /// If several places in the original look the same: which of them this is, from 0, and how many others there are.
     std::size_t place = 0;
     std::size_t otherPlaces = 0;
-    /// The ported lines above it, which tell its place among the lines that a fix wrote.
+    /// The ported lines above the edit, which locate it among the lines that a fix wrote.
     std::vector<std::string> follows;
     std::vector<std::string> removed;
     std::vector<std::string> added;
@@ -41,12 +41,12 @@ struct PlacedEdit {
     std::size_t line = 0;
 };
 
-/// For each edit, where it goes. Nothing for one whose place is gone or unclear, whose lines have changed, that
-/// overlaps an earlier one, or whose secret was masked when it was saved.
+/// Where each edit goes. An edit gets nothing if its place is gone or ambiguous, its lines have changed, it overlaps an
+/// earlier edit, or its secret was masked when it was saved.
 std::vector<std::optional<PlacedEdit>> placeHandEdits(std::string_view original, std::string_view ported,
                                                       std::span<const HandEdit> edits);
 
-/// For each line of `changed`, the line of `original` that it stands at. Both count from 1, so index 0 is unused.
+/// For each line of `changed`, the corresponding line of `original`. Both count from 1, so index 0 is unused.
 std::vector<std::size_t> originalLines(std::string_view original, std::string_view changed);
 
 bool haveSameLines(std::string_view first, std::string_view second);

@@ -19,7 +19,8 @@ bool isImportStatement(Node statement) {
     return statement.isAnyOf({"import_statement", "import_from_statement"});
 }
 
-/// Out of a `try` or `if`, unless that is the main guard or changes the environment first.
+/// The place for start-up code above an import. It is outside an enclosing `try` or `if`, unless that is the main guard
+/// or changes the environment first.
 Node placeAbove(const RuleContext& context, const Import& entry) {
     Node statement = entry.statement;
     while (statement.parent().is("block")) {
@@ -35,7 +36,8 @@ Node placeAbove(const RuleContext& context, const Import& entry) {
         }
         statement = outer;
     }
-    // A module of the project may hold the settings. What it computes at import needs the adapter first, though.
+    // One of the user's modules may set environment variables, so the start-up code goes below its import. But if the
+    // module computes when it is imported, the adapter must start first.
     const Traits traits = context.settings.reach->ofImport(entry);
     const bool goesBelow = traits.hasAny(Traits::SetsEnvironment) && !traits.hasAny(Traits::Computes);
     const Node below = statement.nextSibling();
@@ -82,7 +84,7 @@ bool isPreceded(const RuleContext& context, Node code, const std::vector<Node>& 
                : std::ranges::all_of(uses, [&](Node use) { return isPreceded(context, use, places, visited); });
 }
 
-/// Those of the places at which TensorFlow may not be loaded yet. A null one is the end of the file.
+/// The places at which TensorFlow may not be loaded yet. A null place is the end of the file.
 std::vector<Node> startPlaces(const RuleContext& context, const std::vector<Node>& places) {
     std::vector<Node> first;
     std::ranges::copy_if(places, std::back_inserter(first), [&](Node place) {
@@ -119,7 +121,7 @@ std::size_t offsetAbove(const RuleContext& context, Node needing) {
     return source.lineOf(above) > 2 ? above : offset;
 }
 
-/// The place whose names a fix's code can see.
+/// The start-up place whose imports are visible to a fix's code.
 Node placeServing(const RuleContext& context, TextRange code, const std::vector<Node>& starts,
                   const std::vector<Node>& places) {
     const Node node = nodeAt(context.script.module(), code.begin);
@@ -129,7 +131,8 @@ Node placeServing(const RuleContext& context, TextRange code, const std::vector<
                    ? place.parent().is("module") || (place.parent().contains(node) && place.range().begin <= code.begin)
                    : isGlobal || place.parent().contains(node);
     };
-    // A function that is among the starts may run before the file's own import does.
+    // A function with its own start-up place may run before the file's top-level import, so those places are tried
+    // first.
     std::vector<Node> candidates(starts.rbegin(), starts.rend());
     candidates.insert(candidates.end(), places.begin(), places.end());
     if (const auto found = std::ranges::find_if(candidates, serves); found != candidates.end()) {
@@ -171,7 +174,7 @@ void placeHeaders(const RuleContext& context, std::vector<Fix>& fixes) {
     }
     const std::vector<Node> places = importPlaces(context);
     const std::vector<Node> starts = startPlaces(context, places);
-    // In a function, an import would hide the module's own use of that name.
+    // An import inside a function would hide the module's own use of that name, so imports go at the top level.
     const Node firstCode = firstCodeOf(context.script.module());
     const bool startsAtTop = starts.size() == 1 && !starts.front().parent().is("block");
     const std::size_t top = std::min(offsetAbove(context, starts.front()),

@@ -5,12 +5,12 @@
 // Where start-up code goes in a script.
 namespace npuwb {
 
-/// Says where each fix's header lines go: above the statement that first imports TensorFlow, wherever that stands.
-/// The adapter imports TensorFlow too, so a higher place would skip the script's own settings.
+/// Decides where each fix's header lines go: above the statement that first imports TensorFlow, wherever it is. The
+/// adapter imports TensorFlow too, so at a higher place TensorFlow would load before the script's own settings.
 void placeHeaders(const RuleContext& context, std::vector<Fix>& fixes);
-/// The statements that they go above. A null one is the end of the file.
+/// The statements above which the header lines go. A null one is the end of the file.
 std::vector<Node> findStartPlaces(const RuleContext& context);
-/// The first such place.
+/// The first of those places.
 TextRange headerPlace(const RuleContext& context);
 
 /// The statement before which a session must be opened: the first in the main guard, or else the first that does real
@@ -22,10 +22,10 @@ Node findStartOfWork(const RuleContext& context, Names modules);
 bool needsMainGuard(const RuleContext& context, Node statement);
 /// The node that shows that the adapter is already started in this file.
 Node findAdapterStart(const RuleContext& context);
-/// The import of a module of the project that opens the device.
+/// The import of one of the user's modules that opens the device.
 Node findImportThatOpens(const RuleContext& context);
 
-/// Makes every fix that uses an adapter name depend on the adapter's import, and adds that if no rule has.
+/// Makes every fix that uses an adapter name depend on the adapter's import. Adds that import if no rule has added it.
 void addAdapterImport(RuleContext& context);
 FixBuilder& proposeAdapterImport(RuleContext& context);
 

@@ -17,7 +17,8 @@ std::string importStatement(const std::string& module, const std::vector<std::st
                                                            : start + "(\n" + "\t" + join(names, ",\n\t") + ",\n)";
 }
 
-/// A tab in the statements stands for the file's own unit of indentation. They are indented as the code below them.
+/// A tab in the statements means one level of the file's own indentation. The statements are indented like the code
+/// below them.
 std::string inFileStyle(std::string_view statements, const SourceText& source, std::size_t offset) {
     const std::string& text = source.text();
     const std::string_view unit = contains(text, "\n\t") && !contains(text, "\n    ") ? "\t" : "    ";
@@ -61,7 +62,7 @@ TextEdit headerEdit(const SourceText& source, std::size_t offset, const std::set
         }
         text += importStatement(module, names) + "\n";
     }
-    // A function ends with two empty lines, of which the file may have some.
+    // Two empty lines follow a function. The file may already have some of them.
     for (std::size_t next = offset;
          text.ends_with("\n\n") && next < source.text().size() && source.lineEnd(next) == next;
          next = source.nextLineStart(next)) {

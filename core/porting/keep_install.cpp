@@ -5,7 +5,7 @@
 namespace npuwb {
 namespace {
 
-/// The outermost statement that cannot run without this one.
+/// The outermost enclosing statement that always runs this statement.
 Node surelyEnclosing(Node statement) {
     while (statement.parent().is("block")) {
         const Node block = statement.parent();
@@ -18,7 +18,7 @@ Node surelyEnclosing(Node statement) {
     return statement;
 }
 
-/// Whether its own function, or else the top-level code, does TensorFlow's work between the start and this statement.
+/// Whether TensorFlow does graph work before this statement, in the same function or else in the top-level code.
 bool followsGraphWork(const RuleContext& context, Node statement) {
     constexpr unsigned work = Traits::Computes | Traits::RunsModel | Traits::BuildsKerasModel | Traits::UsesModelParts;
     const Reach& reach = *context.settings.reach;
@@ -48,7 +48,7 @@ bool alwaysRunsInTime(const RuleContext& context, Node statement, int depth = 0)
                                    }));
 }
 
-/// The port writes the call above an import of TensorFlow, which may stand in a function or a branch.
+/// The port writes the call above an import of TensorFlow, which may be inside a function or a branch.
 bool standsAboveImport(const RuleContext& context, Node statement) {
     const Node outer = surelyEnclosing(statement);
     return statement.firstChild().is("call") && !followsGraphWork(context, statement) &&

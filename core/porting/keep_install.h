@@ -6,7 +6,7 @@
 namespace npuwb {
 
 std::vector<Call> keepInstallCalls(const RuleContext& context);
-/// Whether there is such a call for each place at which the script may first import TensorFlow.
+/// Whether install() is called in time at each place where the script may first import TensorFlow.
 bool installsKeepModule(const RuleContext& context);
 
 }  // namespace npuwb

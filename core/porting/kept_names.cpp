@@ -13,13 +13,14 @@ bool onlySpeedsUpModel(const Fix& fix) {
 }
 
 bool changesModelNodes(const Fix& fix) {
-    // With a fixed batch size, code that computes shapes makes fewer nodes. For training data it is not only offered.
+    // A fixed batch size counts too, because code that computes shapes then makes fewer nodes. That fix counts only
+    // where it is offered, and not where the data is known to be for training.
     return onlySpeedsUpModel(fix) ||
            isAnyOf(fix.rule->id, {"cudnn-layer", "cudnn-model-load", "cudnn-any-model-load"}) ||
            (fix.rule->id == "batch-drop-remainder" && fix.isOffered);
 }
 
-/// Without what cannot change a model: blank lines, comments and the precision mode.
+/// Leaves out the lines that cannot change a model: blank lines, comments and the precision mode.
 std::vector<std::string_view> linesOfModelCode(std::string_view text) {
     std::vector<std::string_view> lines;
     for (const std::string_view line : split(text, '\n')) {

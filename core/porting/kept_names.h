@@ -4,12 +4,12 @@
 #include "core/porting/rule_context.h"
 
 // A kept operator is found by its name, and TensorFlow numbers names in the order in which it makes layers and nodes.
-// So a name from one graph may mean another node in the ported code's.
+// So a name from one graph may mean another node in the graph of the ported code.
 namespace npuwb {
 
 void noteModelCode(const RuleContext& context, PortedFile& file);
 
-/// The code loads a model, and none of it builds one for saved weights.
+/// True if the code loads a whole model, and nowhere builds a model to load saved weights into.
 bool takesNamesFromFile(const PortResult& code);
 /// The files in which the port, or an earlier one, has put other operators in place of the model's.
 Words filesWithReplacements(const PortResult& port, const Decisions& decisions);

@@ -17,7 +17,7 @@ std::string_view keepModuleText() {
 }
 
 std::string textIfReadable(const std::string& path) try { return readFile(path); } catch (const Error&) {
-    // The file is then taken as the user's own, which is reported.
+    // The file is then treated as the user's own file, and a finding reports that.
     return {};
 }
 
@@ -79,7 +79,8 @@ std::vector<std::string> foreignKeepFiles(const PortResult& result) {
     const std::string folder = result.request.input + "/";
     std::vector<std::string> foreign;
     for (const TreeEntry& entry : result.tree) {
-        // A link would be written through, and a package of the module's name would hide it.
+        // Only a regular file is safe: writing to a link would change its target, and a package of the same name would
+        // hide the module.
         const bool isFile = entry.kind == TreeEntry::Kind::File;
         if ((entry.path == keepModuleName && !(isFile && isKeepModule(folder + entry.path))) ||
             (entry.path == keepListName && !(isFile && namesInKeepList(textIfReadable(folder + entry.path)))) ||

@@ -18,10 +18,10 @@ std::optional<std::vector<std::string>> namesInKeepList(std::string_view text);
 
 /// Whether the file is our module, of any version, and not a user's file of the same name.
 bool isKeepModule(const std::string& path);
-/// Those of the two files that the project has for another purpose.
+/// Those of the two file names that the source folder already uses for another purpose.
 std::vector<std::string> foreignKeepFiles(const PortResult& result);
 
-/// By the request, or by the list of an earlier port.
+/// Whether the request, or the list from an earlier port, keeps an operator.
 bool keepsAnyOperator(const PortResult& result);
 
 /// Adds the two files or replaces the list, or else reports why the request's operators cannot be kept.

@@ -4,7 +4,7 @@
 
 namespace npuwb {
 
-/// Python text taken as a project of its own, so that the rules' helpers can read it outside a port.
+/// Treats one Python text as a whole source folder, so that the rules' helpers can read it outside a port.
 class LoneScript {
 public:
     explicit LoneScript(SourceText source)

@@ -24,7 +24,7 @@ std::optional<std::string> writtenPathOf(const Script& script, Node expression) 
     return value.all("interpolation").empty() ? stringValue(value) : std::nullopt;
 }
 
-/// Null for a call that takes no path, but what was read from one.
+/// Null for a call that takes the contents of a file instead of a path.
 Node pathArgumentOf(const Reference& loader) {
     if (!loader.call() || isAnyOf(loader.lastPart(), {"import_graph_def", "model_from_json", "model_from_yaml"})) {
         return {};
@@ -42,7 +42,8 @@ Node pathArgumentOf(const Reference& loader) {
     return placed ? placed->value : Node();
 }
 
-/// It stands in a call that loads or opens a file. A string elsewhere, such as a default, may never get there.
+/// Whether the string is inside a call that loads or opens a file. A string elsewhere, such as a default, may never
+/// reach that call.
 bool mayBePathToRead(Node text) {
     if (isAnyOf(text.role(), {"subscript", "key"}) || text.parent().is("comparison_operator")) {
         return false;
@@ -62,7 +63,7 @@ bool mayBePathToRead(Node text) {
     return false;
 }
 
-/// A checkpoint goes by its prefix, and a SavedModel by its folder.
+/// A checkpoint is identified by its prefix, and a SavedModel by its folder.
 std::string modelPlaceOf(const std::string& path) {
     std::string place = std::filesystem::path(path).lexically_normal();
     for (const std::string_view ending : {"/", "/saved_model.pb", "/saved_model.pbtxt", ".meta", ".index"}) {
@@ -107,7 +108,7 @@ struct SoughtModel {
         while (path.starts_with("../")) {
             path.erase(0, 3);
         }
-        // Where the path leads to no file here, only its spelling can tell.
+        // If the path is not a file on this machine, only its spelling can be compared.
         const std::string spelled = place.substr(place.starts_with('/') ? 0 : place.find(':') + 1);
         return !isAnother && !path.empty() && (spelled == path || spelled.ends_with("/" + path));
     }
@@ -138,7 +139,7 @@ void noteModelPaths(const RuleContext& context, PortedFile& file) {
             }
         }
     }
-    // A table in the code may hold very many strings, and the reach is asked once for all of them.
+    // A table in the code may contain very many strings, so reachability is checked once for each statement.
     Node statement;
     bool isReached = false;
     for (const Node text : script.module().all("string")) {

@@ -2,7 +2,7 @@
 
 #include "core/porting/rule_context.h"
 
-// Which file the code loads its model from, as far as its text tells.
+// Which file the code loads its model from, as far as the source text shows.
 namespace npuwb {
 
 bool readsWholeModel(const Reference& reference);

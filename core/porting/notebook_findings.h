@@ -8,7 +8,7 @@ namespace npuwb {
 /// What a notebook's kernel, magics and shell commands mean for the port.
 std::vector<Finding> findInNotebook(const PortedFile& notebook);
 
-/// What `%tensorflow_version 1.x` says. Nothing for a file that is no notebook.
+/// The target that `%tensorflow_version 1.x` implies. Nothing for a file that is not a notebook.
 std::optional<TargetHint> hintOfMagics(const PortedFile& file);
 
 /// Gives the findings and fixes of a notebook their cells. Any other file stays as it is.

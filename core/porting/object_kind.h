@@ -1,4 +1,4 @@
-// The kinds of TensorFlow's objects that rules tell apart, and the names that make them.
+// The kinds of TensorFlow objects that rules distinguish, and the names that create them.
 #pragma once
 
 #include <optional>

@@ -68,7 +68,7 @@ std::vector<std::string> entryScriptsIn(const PortRequest& request) {
     return paths;
 }
 
-/// Starts on the request's workbook at once: it takes as long to read as a small project takes to parse.
+/// Starts reading the request's workbook at once, because that takes as long as parsing a small source folder.
 std::future<ApiSupport> readWorkbookMeanwhile(const PortRequest& request) {
     return request.workbook ? std::async(std::launch::async, ApiSupport::fromWorkbook, *request.workbook)
                             : std::future<ApiSupport>();
@@ -160,7 +160,7 @@ void portFiles(PortResult& result, ParsedFiles& files, const std::vector<std::st
     const ProjectIndex index = indexFiles(files, request.input);
     Reach reach(index);
     const std::vector<std::size_t> entries = markEntryScripts(files, entryScripts, {.index = &index, .reach = &reach});
-    // The lint judges every file that it is given.
+    // The lint checks every file that it is given.
     if (!request.lintOnly) {
         reach.startFrom(entries);
     }
@@ -183,7 +183,7 @@ void portFiles(PortResult& result, ParsedFiles& files, const std::vector<std::st
         portFile(*files[file], settings);
         progress.advance(1);
     });
-    // Rules look into each other's files, so the scripts go only when all have run.
+    // A rule may read other files, so the parsed scripts are freed only after all rules have run.
     parallelFor(files.size(), [&](std::size_t file) { files[file]->script.reset(); });
     for (const auto& parsed : files) {
         if (parsed->isUnreadable) {
@@ -232,7 +232,7 @@ PortResult analyseProject(const PortRequest& request, const Job& job) {
     }
     ParsedFiles files(sources.size());
     Progress progress(job, msg("Parsing the sources"), sources.size());
-    // The largest go first, so that no thread is left alone with one at the end.
+    // The largest files go first, so that no thread is still parsing a large file alone at the end.
     std::vector<std::size_t> order(sources.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, std::greater(), [&](std::size_t index) { return sources[index]->size; });
@@ -266,7 +266,7 @@ PortResult lintFiles(const PortRequest& request, const std::vector<std::string>&
             const std::scoped_lock lock(learning);
             learnFromFile(parsed, settings);
         }
-        // Most files have nothing more to tell, and a large tree's syntax would fill the memory.
+        // Most files are not needed again, and the syntax trees of a large folder would fill the memory.
         if (!mentionsAdapter(parsed.file.source.text())) {
             parsed.imports = importPathsOf(parsed);
             parsed.script.reset();

@@ -103,7 +103,8 @@ PortRequest withTunedSettings(PortRequest request, const std::string& mode, cons
 }
 
 void requireSoundOptions(const PortRequest& request) {
-    // What only one dialect lacks or refuses is a finding in the file that uses it.
+    // A problem that only one dialect has is not an error here. It becomes a finding in the file that uses that
+    // dialect.
     const OptionSettings settings{request.mode, request.options};
     const std::vector<OptionProblem> global = findProblems(settings, OptionDialect::Global);
     for (const OptionProblem& problem : findProblems(settings, OptionDialect::Session)) {

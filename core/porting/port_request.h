@@ -14,7 +14,8 @@ namespace npuwb {
 
 enum class Target { Tf1, Tf2, CompatV1 };
 enum class Distributed { None, Horovod, TfStrategy };
-/// What a run took its model from, and so the names of its operators. The later ones tell less of the project's code.
+/// Where a run took its model from, and so the names of its operators. Later values are less certain to match the
+/// user's code.
 enum class NameOrigin { Script, File, Builder };
 
 /// "tf1", "tf2", "compat-v1"; and "none", "horovod", "tf_strategy". The parsers throw `Error`.
@@ -27,7 +28,7 @@ Distributed parseDistributed(std::string_view id);
 struct PortRequest {
     static constexpr std::string_view command = "port";
 
-    /// The project's folder.
+    /// The source folder.
     std::string input;
     /// Detected if missing.
     std::optional<Target> target;
@@ -42,7 +43,7 @@ struct PortRequest {
     std::optional<std::string> workbook;
     /// Only the lint rules run, for code that is ported already.
     bool lintOnly = false;
-    /// Review fixes start rejected instead of accepted.
+    /// Review fixes start as rejected instead of approved.
     bool safeOnly = false;
     std::set<std::string> disabledRules;
     /// Rules that are off unless named here.
@@ -69,7 +70,7 @@ void requireSoundOptions(const PortRequest& request);
 /// `npuwb port`, or `npuwb lint` if only the lint rules run.
 std::string commandLine(const PortRequest& request);
 
-/// A small built-in TensorFlow 1 project, unpacked into the user's cache folder.
+/// The built-in sample: a little TensorFlow 1 code, unpacked into the user's cache folder.
 PortRequest samplePortRequest();
 
 }  // namespace npuwb

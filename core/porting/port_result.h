@@ -43,11 +43,12 @@ struct Fix {
     std::vector<HeaderLine> header;
     /// Fixes of the same file, by index, that are applied whenever this one is: the adapter's import.
     std::vector<std::size_t> needs;
-    /// It is applied only if all of these are: Horovod's import goes only once its uses have.
+    /// It is applied only if all these fixes are applied. For example, Horovod's import is removed only if all its uses
+    /// are.
     std::vector<std::size_t> onlyWith;
-    /// It takes no decision, and is applied just when another fix needs it.
+    /// The user does not decide on it. It is applied exactly when another fix needs it.
     bool followsOthers = false;
-    /// The code does not show that it is right here, so it is applied only if the user accepts it.
+    /// The code does not show that the fix is right here, so it is applied only if the user approves it.
     bool isOffered = false;
 };
 
@@ -61,7 +62,7 @@ struct ApiUse {
 
 /// A file that was analysed, or a new one.
 struct PortedFile {
-    /// Relative to the project.
+    /// Relative to the source folder.
     std::string path;
     SourceLanguage language = SourceLanguage::Python;
     /// Empty for a new file, and for one that could not be read as text.
@@ -69,12 +70,13 @@ struct PortedFile {
     FileStamp stamp;
     bool isEntry = false;
     bool isNew = false;
-    /// Of its code that an entry script reaches. A model's file has the graph, not only the weights.
+    /// These describe only the code that an entry script reaches. Loading a model means loading its graph, and not only
+    /// its weights.
     bool loadsModel = false;
     bool restoresWeights = false;
     bool hasAdapterOperators = false;
-    /// Of that code too: the paths that are written in the calls that load a model, whether such a call has a computed
-    /// one, and the other strings that may be a path.
+    /// Also only for reached code: the literal paths in the calls that load a model, whether one of those calls has a
+    /// computed path, and the other strings that may be a path.
     std::vector<std::string> loadedPaths;
     bool computesModelPath = false;
     std::vector<std::string> otherPaths;
@@ -88,7 +90,7 @@ struct PortedFile {
     std::vector<Finding> silenced;
 };
 
-/// Anything in the project's tree.
+/// Any file, folder or link in the source folder.
 struct TreeEntry {
     enum class Kind { Folder, File, Link };
 
@@ -111,7 +113,7 @@ struct PortResult {
     std::vector<PortedFile> files;
     /// Those that belong to no analysed file.
     std::vector<Finding> findings;
-    /// All that goes into the ported tree, parents first.
+    /// Everything that goes into the ported folder, parents first.
     std::vector<TreeEntry> tree;
 };
 

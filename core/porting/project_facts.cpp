@@ -16,7 +16,7 @@ std::string moduleNameOf(const std::string& path) {
     return fileName(path) == "__init__.py" ? fileName(parentFolder(path)) : fileStem(path);
 }
 
-/// A script without a guard shows itself by what its top-level code calls.
+/// A script without a main guard is recognised by what its top-level code calls.
 bool worksAtTopLevel(const Script& script, std::size_t file, const ProjectSettings& settings) {
     const bool isImported = settings.index->isImported(file);
     return std::ranges::any_of(script.module().all("call"), [&](Node call) {
@@ -88,7 +88,7 @@ std::pair<Target, Message> detectTarget(const ParsedFiles& files, const Reach& r
         if (const auto hint = hintOfMagics(file)) {
             hints.push_back(*hint);
         }
-        // Deeper ones belong to parts of the project.
+        // Only dependency files at the top count. Deeper ones belong to parts of the code.
         if (const auto major = isDependencyFile(file.path) && !contains(file.path, "/")
                                    ? pinnedTensorFlow(file.source.text())
                                    : std::nullopt) {
@@ -102,7 +102,7 @@ void learnFromFile(const ParsedFile& parsed, ProjectSettings& settings) {
     const std::string& path = parsed.file.path;
     const std::string& text = parsed.file.source.text();
     if (!parsed.script) {
-        // A file that does not parse gets the benefit of the doubt.
+        // A file that does not parse is assumed to import the adapter.
         settings.importsAdapter |= parsed.file.language == SourceLanguage::Python &&
                                    (contains(text, "npu_bridge") || contains(text, "npu_device"));
         return;
@@ -152,7 +152,7 @@ std::vector<std::size_t> markEntryScripts(const ParsedFiles& files, const std::v
     mark([&](const ParsedFile& parsed, std::size_t file) {
         return named.empty() ? parsed.script && runsModel(parsed, file, settings) : isAmong(parsed.file.path, named);
     });
-    // A project may compute with TensorFlow and have nothing that looks like a model.
+    // The code may compute with TensorFlow and have nothing that looks like a model.
     if (entries.empty() && named.empty()) {
         mark([&](const ParsedFile& parsed, std::size_t file) {
             return parsed.script && findMainGuard(parsed.script->module()) &&

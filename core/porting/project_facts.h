@@ -6,7 +6,7 @@
 #include "core/base/strings.h"
 #include "core/porting/rule_context.h"
 
-// What can be told only from all files together.
+// Facts that need all source files together.
 namespace npuwb {
 
 /// It stays at one address, since the script refers to the file's text.
@@ -20,15 +20,15 @@ struct ParsedFile {
 };
 using ParsedFiles = std::vector<std::unique_ptr<ParsedFile>>;
 
-/// The target, and why. Code that no entry script reaches has no say.
+/// The target, and the reason for it. Code that no entry script reaches is ignored.
 std::pair<Target, Message> detectTarget(const ParsedFiles& files, const Reach& reach, Distributed distributed);
 
-/// Adds what one file tells about its project.
+/// Adds what one file shows about the whole source code.
 void learnFromFile(const ParsedFile& parsed, ProjectSettings& settings);
 std::vector<std::string> importPathsOf(const ParsedFile& parsed);
 /// Its files are numbered as `files` is.
 ProjectIndex indexFiles(const ParsedFiles& files, const std::string& folder);
-/// Those named, or else the scripts that run a model. Returns their numbers.
+/// Marks the scripts that the user named, or else the scripts that run a model. Returns their numbers.
 std::vector<std::size_t> markEntryScripts(const ParsedFiles& files, const std::vector<std::string>& named,
                                           const ProjectSettings& settings);
 std::vector<Finding> findInWholeProject(const ParsedFiles& files, const ProjectSettings& settings);

@@ -62,7 +62,7 @@ bool looksLikeProject(const std::string& folder) {
 TreeEntry treeEntryOf(const std::string& path, const struct stat& status) {
     using Kind = TreeEntry::Kind;
     const Kind kind = S_ISDIR(status.st_mode) ? Kind::Folder : S_ISLNK(status.st_mode) ? Kind::Link : Kind::File;
-    // Without set-user-ID, which on a copy would lend the rights of whoever made it.
+    // The set-user-ID bit is dropped, because on a copy it would give the rights of the user who made the copy.
     return {path, kind, status.st_mode & 0777U, status.st_gid, static_cast<std::uint64_t>(status.st_size)};
 }
 

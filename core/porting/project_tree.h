@@ -18,8 +18,8 @@ struct ProjectTree {
     std::vector<Finding> findings;
 };
 
-/// Follows no link, and does not enter version control data, virtual environments or caches. The paths of `notEntered`
-/// are listed whatever they are, without what they hold.
+/// Follows no link, and does not enter version control data, virtual environments or caches. The paths in `notEntered`
+/// are always listed, but their contents are not.
 ProjectTree walkProject(const std::string& folder, const Job& job, const std::set<std::string>& notEntered = {});
 
 /// Its entries. Throws `Error` if a part of `folder` could not be listed.

@@ -84,7 +84,7 @@ bool PythonState::isChangingName(Node name, Node function) const {
         isFrameworkModule(names.resolve(name).value_or(""))) {
         return false;
     }
-    // The variables of a function around it are made anew together with the inner function.
+    // The variables of an enclosing function are created again each time that the inner function is created.
     const Node outer = enclosingFunction(bindings.front()->node);
     const auto changes = [&](Node target) {
         return outer.contains(function) && enclosingFunction(target) == outer

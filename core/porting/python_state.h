@@ -1,4 +1,4 @@
-// Python values that change while a graph is in use. The graph keeps those that it was traced with.
+// Python values that change while a graph is in use. The graph keeps the values that it was traced with.
 #pragma once
 
 #include "core/porting/tracer.h"
@@ -23,11 +23,11 @@ private:
     bool isChangingAttribute(Node attribute) const;
 
     const Tracer& tracer_;
-    /// With the calls of the functions that hold them.
+    /// Also includes the calls of the functions that contain those places.
     std::vector<Node> calls_;
 };
 
-/// Whether a loop of the same function holds it.
+/// Whether the node is inside a loop of the same function.
 bool isInLoop(Node node);
 
 }  // namespace npuwb

@@ -79,7 +79,7 @@ std::vector<bool> appliedFixes(const PortResult& result, const PortedFile& file,
     std::vector<bool> applied;
     for (const Fix& fix : file.fixes) {
         const auto decision = decisions.fixes.find(fix.id);
-        // A port leaves code that was ported by hand alone, so it only offers the lint's fixes.
+        // A port does not change code that was ported by hand, so it only offers the lint's fixes.
         const bool byDefault = (fix.rule->kind == RuleClass::Safe || !result.request.safeOnly) &&
                                (!fix.rule->isLint || result.request.lintOnly) && !fix.isOffered;
         applied.push_back(!fix.followsOthers &&

@@ -23,15 +23,15 @@ enum class Effect { None, ChangesNumerics, DropsData };
 struct Rule {
     std::string id;
     RuleClass kind = RuleClass::Manual;
-    /// Of its findings. A porting fix is advice, or a warning if it has an effect; but if this is `Error`, a fix that
-    /// is not applied is an error.
+    /// The level of its findings. A porting fix is advice, or a warning if it has an effect. If this is `Error`, a fix
+    /// that is not applied is an error.
     Level level = Level::Info;
     Effect effect = Effect::None;
     /// Empty for all.
     std::vector<Target> targets;
     std::vector<Distributed> modes;
     bool isOnByDefault = true;
-    /// It judges code that uses the adapter already. Its fixes and findings both count at `level`.
+    /// It checks code that already uses the adapter. Its fixes and findings both count at `level`.
     bool isLint = false;
     /// Why it exists; for a manual rule, what to do.
     Message reason;
@@ -40,7 +40,7 @@ struct Rule {
     /// Code on which it fires, under its first target and mode.
     std::string example;
     std::string exampleFile = "script.py";
-    /// For a rule of every mode whose example needs one.
+    /// The distribution mode for the example, if the rule applies to every mode but its example needs one.
     Distributed exampleDistribution = Distributed::None;
     bool exampleSetsPrecision = false;
     OptionValues exampleOptions;

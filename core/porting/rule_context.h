@@ -11,14 +11,14 @@
 
 namespace npuwb {
 
-/// Where a project has CuDNNLSTM or CuDNNGRU layers.
+/// Where the source folder has CuDNNLSTM or CuDNNGRU layers.
 struct CudnnUse {
     bool isInCode = false;
     /// Without their folders.
     std::set<std::string> modelFiles;
 };
 
-/// What holds for the whole project.
+/// The settings and facts that apply to the whole source folder.
 struct ProjectSettings {
     Target target = Target::Tf1;
     Distributed distributed = Distributed::None;
@@ -37,13 +37,13 @@ struct ProjectSettings {
     bool lintOnly = false;
     /// Its entry scripts are to install the module that keeps operators in float32.
     bool keepsOperators = false;
-    /// Its own folder has an `__init__.py`.
+    /// The source folder itself has an `__init__.py`.
     bool isPackage = false;
-    /// Whether any of its files does.
+    /// Whether any source file imports the adapter.
     bool importsAdapter = false;
     bool appliesLoop = false;
     bool usesTpuEstimator = false;
-    /// Those in which a layer or model calls `add_loss`, or has an activity regularizer. Empty for the lint.
+    /// The files in which a layer or model calls `add_loss`, or has an activity regularizer. Empty for the lint.
     std::vector<const Script*> filesAddingLosses;
 
     bool isOn(std::string_view rule) const;
@@ -58,7 +58,7 @@ public:
     RuleContext(const Script& parsed, PortedFile& file, const ProjectSettings& project);
 
     const Script& script;
-    /// It follows values through the whole project, so a rule may look at what it finds but not edit it.
+    /// It follows values through all source files. A rule may read the nodes that it finds, but must not edit them.
     const Tracer tracer;
     const Tracer fileTracer;
     const ProjectSettings& settings;
@@ -82,7 +82,7 @@ public:
     void report(Node place, Message what);
     /// For a rule whose level varies.
     void report(Node place, Message what, Level level);
-    /// Under another rule, if that is switched on.
+    /// Reports under the id of another rule, if that rule is switched on.
     void reportAs(std::string_view rule, Node place, Message what);
     const std::vector<Finding>& findings() const { return file_.findings; }
     void addApiUse(ApiUse use) { file_.apiUses.push_back(std::move(use)); }
@@ -100,7 +100,7 @@ private:
     void setUnreachedApart();
 
     PortedFile& file_;
-    /// The project's; for lint rules, that of the adapter which this file imports.
+    /// The target of the port. For lint rules, the target of the adapter that this file imports.
     Target fixTarget_;
     const Rule* running_ = nullptr;
     std::deque<FixBuilder> fixes_;

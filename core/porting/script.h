@@ -18,8 +18,8 @@ enum class ApiVersion { Default, V1, V2 };
 /// A whole dotted name in the code that leads to an import.
 struct Reference {
     Node node;
-    /// However it is spelled: "tf.Session" for TensorFlow, without "compat.v1"; "hvd.init" for Horovod;
-    /// "npu.open", by its last part, for the adapter; otherwise as imported.
+    /// The canonical name, whatever the spelling in the code: "tf.Session" for TensorFlow, without "compat.v1";
+    /// "hvd.init" for Horovod; "npu.open", by its last part, for the adapter; otherwise as imported.
     std::string name;
     ApiVersion version = ApiVersion::Default;
 
@@ -37,7 +37,7 @@ class Script : public SyntaxTree {
 public:
     explicit Script(std::string_view text);
 
-    /// The script that holds a node of Python code, which must not be null.
+    /// The script that contains a node of Python code. The node must not be null.
     static const Script& of(Node node) { return static_cast<const Script&>(*node.tree()); }
 
     const SyntaxTree& tree() const { return *this; }
@@ -46,14 +46,14 @@ public:
 
     /// In the order of the text.
     const std::vector<Reference>& references() const { return references_; }
-    /// By the start of a dotted name, what it stands for: "common.tf" for "tensorflow".
+    /// Maps the start of a dotted name to what it means: "common.tf" to "tensorflow".
     using Synonyms = std::map<std::string, std::string>;
     void findReferences(Synonyms synonyms);
     /// As `PythonNames::resolve`, and through the synonyms.
     std::optional<std::string> resolve(Node expression) const;
     /// This and the next two also take a node of another script.
     const Reference* referenceAt(Node expression) const;
-    /// Empty for an expression that is no reference.
+    /// Empty for an expression that is not a reference.
     std::string_view nameOf(Node expression) const;
     /// The name of what an expression calls, if it is a call.
     std::string_view calleeOf(Node expression) const;

@@ -20,7 +20,7 @@ bool startsWithPythonShebang(const std::string& path) {
         const Bytes file = openFile(path);
         return hasPythonShebang(file->slice(0, std::min(file->size(), longestShebang)));
     } catch (const Error&) {
-        // Nothing says that it is a source, and copying it reports the cause.
+        // An unreadable file is not treated as source code. Copying it later reports the error.
         return false;
     }
 }
@@ -47,7 +47,8 @@ SourceLanguage languageOfFile(const std::string& folder, const TreeEntry& entry)
     if (const SourceLanguage language = languageOfSource(entry.path, {}); language != SourceLanguage::Other) {
         return language;
     }
-    // The right to execute does not tell: data that was copied from Windows has it, and unzipped scripts do not.
+    // The execute permission does not identify a script: data that was copied from Windows has it, and unzipped scripts
+    // do not.
     constexpr std::uint64_t largestScript = mebibyte;
     const std::string ending = fileExtension(entry.path);
     const bool isScriptEnding =
@@ -100,7 +101,7 @@ std::unique_ptr<ParsedFile> parseFile(const std::string& path, std::string_view 
         file.findings.push_back(syntaxErrorAt(file, error->offset, error->cause));
         parsed->script.reset();
     } else if (file.source.notebook() != nullptr && !parsed->script->module().firstChild()) {
-        // With no Python in it, no cell could take a new line.
+        // A notebook without Python code has no cell to add a line to.
         parsed->script.reset();
     }
     return parsed;

@@ -7,7 +7,7 @@
 // From a file's bytes to its syntax. A bad file is only a finding.
 namespace npuwb {
 
-/// Most of a notebook is outputs. Its code has the limit of any source.
+/// Most of a notebook is outputs. Its code has the same size limit as any source file.
 constexpr std::uint64_t largestNotebook = 1024 * mebibyte;
 
 /// The language that a file is ported as: by its ending, or by its shebang. Notebooks are Python, but Jupyter's

@@ -5,7 +5,7 @@
 
 namespace npuwb {
 
-/// `tree` is null until the port has been written. From then on, the verdict is that of the tree.
+/// `tree` is null until the port has been written. After that, the verdict is that of the ported folder.
 StepState portState(const PortResult& result, const Decisions& decisions, const PortedTree* tree);
 Blocks portChapter(const PortResult& result, const Decisions& decisions, const PortedTree* tree);
 

@@ -81,7 +81,7 @@ std::pair<Target, Message> detectTarget(const std::vector<TargetHint>& hints, Di
         return {Target::Tf1, msg("{} requires TensorFlow 1", pin->file)};
     }
 
-    // Keras is at home in TensorFlow 1 too, so it takes many such files to outweigh one that TensorFlow 2 cannot run.
+    // Keras also runs in TensorFlow 1, so it takes many Keras files to outweigh one file that TensorFlow 2 cannot run.
     const std::size_t old = pin == nullptr ? count(Target::Tf1) : 0;
     if (old > count(Target::CompatV1) && 3 * old >= count(Target::Tf2)) {
         return {Target::Tf1, because(Target::Tf1)};

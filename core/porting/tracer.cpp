@@ -9,7 +9,7 @@
 namespace npuwb {
 namespace {
 
-// These bound the work for one question, so that the cost of a project grows with its size alone.
+// These limit the work for one query, so that the total cost grows only linearly with the size of the source code.
 constexpr int deepestNesting = 12;
 constexpr int mostSteps = 2000;
 constexpr std::size_t mostUses = 200;
@@ -129,7 +129,7 @@ Tracer::Sources Tracer::itemsOf(Node container, std::optional<std::size_t> place
             std::ranges::transform(parts, std::back_inserter(items),
                                    [](Node part) { return part.is("pair") ? part.field("value") : part; });
         }
-        // A list that starts empty is filled where it is made.
+        // If a list starts empty, its items come from the `append` calls in the same scope.
         const Node target = origin.is("list") && parts.empty() ? assignmentTargetOf(origin) : Node();
         const Node scope =
             enclosingFunction(origin) || !target ? enclosingFunction(origin) : Script::of(origin).module();

@@ -13,7 +13,7 @@ namespace npuwb {
 /// Its answers may be nodes of other files. It keeps what it has found, so each thread needs its own.
 class Tracer {
 public:
-    /// With `onlyIn`, it stops at the edge of that file: for rules that edit what they find.
+    /// With `onlyIn`, tracing stays inside that file. This is for rules that edit what they find.
     explicit Tracer(const ProjectIndex& index, const Script* onlyIn = nullptr) : index_(index), onlyIn_(onlyIn) {}
 
     const ProjectIndex& index() const { return index_; }
@@ -26,9 +26,9 @@ public:
     Node definitionOf(Node callee) const;
     /// The expressions that name a function. Those of `__init__` include the names of its class.
     std::vector<Node> usesOf(Node function) const;
-    /// The project's classes of which a value may be an instance.
+    /// The user's classes of which a value may be an instance.
     std::vector<Node> classesOf(Node expression) const;
-    /// The methods and assignment targets that `object.name` may stand for. A null one is unknown.
+    /// The methods and assignment targets that `object.name` may refer to. A null one is unknown.
     std::vector<Node> membersNamedBy(Node attribute) const;
     /// The parameter of `function` that takes an argument of a call to it; null if that is not certain.
     static Node parameterTaking(const Argument& argument, const Call& call, Node function);
@@ -43,7 +43,7 @@ private:
     Sources sourcesOfParameter(const Binding& parameter) const;
     Sources sourcesOfCall(Node call) const;
     Sources valuesAssignedTo(Node target) const;
-    /// Of a list, tuple or dictionary: the one at `place`, or all.
+    /// The items of a list, tuple or dictionary: the one at `place`, or all.
     Sources itemsOf(Node container, std::optional<std::size_t> place = std::nullopt) const;
     /// What a loop over it gives, which for a dictionary is its keys.
     Sources itemsInLoopOver(Node container) const;
@@ -59,7 +59,7 @@ private:
     const Script* onlyIn_;
     mutable std::map<Node, std::optional<ObjectKind>> kinds_;
     mutable std::map<Node, std::vector<Node>> origins_;
-    /// How deep `originsOf` is in itself, and the steps that its outermost call may still take.
+    /// The recursion depth of `originsOf`, and the number of steps that its outermost call may still take.
     mutable int nesting_ = 0;
     mutable int stepsLeft_ = 0;
 };

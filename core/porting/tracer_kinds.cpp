@@ -1,4 +1,4 @@
-// Tells what kind of TensorFlow object a traced value is.
+// Finds the kind of TensorFlow object that a traced value is.
 #include <set>
 
 #include "core/porting/tracer.h"
@@ -34,7 +34,8 @@ std::optional<ObjectKind> Tracer::trace(Node expression, int depth) const {
                : expression.is("type")     ? kindMadeBy(Script::of(expression).nameOf(expression.firstChild()))
                                            : ObjectKind::Unknown;
     }
-    // An answer that waited for an outer one is asked again later, when that is known.
+    // A result that depends on an unfinished outer query is not cached. It is computed again when the outer result is
+    // known.
     if (kind) {
         kinds_[expression] = kind;
     } else if (depth < 8) {

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t mostFunctionsSearched = 200;
 
-/// Unless the code shows that it is a constant, a tensor or float32, any value may be.
+/// Any value may be a float64 array, unless the code shows that it is a constant, a tensor or float32.
 bool mayBeWideArray(const Tracer& tracer, Node value) {
     std::set<Node> seen;
     for (std::vector<Node> pending = {value}; !pending.empty() && seen.size() < mostFunctionsSearched;) {
@@ -27,7 +27,7 @@ bool mayBeWideArray(const Tracer& tracer, Node value) {
             tracer.kindOf(node) == ObjectKind::Dataset) {
             return false;
         }
-        // NumPy makes float64 of anything.
+        // NumPy functions can return float64 for any input.
         if (isWithin(callee, {"numpy"}) || node.firstChild().field("attribute").text() == "numpy") {
             continue;
         }
@@ -90,7 +90,7 @@ public:
         }
     }
 
-    /// The project's own layers that the code around a Sequential, functional or loaded model names.
+    /// Checks the user's own layers that are named in the code around a Sequential, functional or loaded model.
     void enterLayersOf(Node model) {
         std::vector<Node> scopes;
         for (const Node origin : tracer_.originsOf(model)) {
@@ -264,7 +264,7 @@ private:
         }
     }
 
-    /// Outside the function, or in its next call.
+    /// Whether the target is read outside the function, or in its next call.
     bool isReadElsewhere(Node target, Node function) const {
         const std::span<const Node> named = index_.attributesNamed(target.field("attribute").text());
         return !isSelfAttribute(target) || target.parent().is("augmented_assignment") ||
@@ -293,7 +293,7 @@ private:
                 block(statement, msg("{} would run only once", inQuotes(statement.text())));
             }
         }
-        // A graph runs both branches while it is traced, so neither may leave the function.
+        // A graph traces both branches, so a branch that depends on a tensor must not return or raise.
         for (const Node branch : function.all("if_statement")) {
             const bool leaves = !branch.all("return_statement").empty() || !branch.all("raise_statement").empty();
             if (leaves && readsResult(branch.field("condition"), function)) {

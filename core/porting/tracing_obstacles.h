@@ -12,7 +12,7 @@ struct TracingObstacle {
     Message reason;
 };
 
-/// Looks into a function and into the project's code that it calls.
+/// Checks a function, and the user's code that it calls.
 std::optional<TracingObstacle> findObstacleInStep(const Tracer& tracer, Node function);
 /// Looks at a call's arguments, and into the `call` methods of the model and its layers.
 std::optional<TracingObstacle> findObstacleInModelCall(const Tracer& tracer, const Call& call);

@@ -54,7 +54,7 @@ std::size_t hideCommand(PythonOfCell& python, std::string_view cell, std::size_t
     python.commands.push_back({begin, endOfCellLine(cell, begin)});
     const std::size_t timed = startOfTimedCode(cell.substr(begin, end - begin));
     blankOut(python.code, {begin, timed > 0 ? begin + timed : end});
-    // The indentation must stay, so something has to stand where the command starts.
+    // The indentation must not change, so a placeholder goes where the command starts.
     const std::string_view standIn = timed > 0 ? (isValue ? "" : "0;") : (isValue ? "_" : "0");
     python.code.replace(begin, standIn.size(), standIn);
     return end;
@@ -93,7 +93,8 @@ std::size_t hideInStatement(PythonOfCell& python, std::string_view cell, std::si
     return at;
 }
 
-/// Returns where the Python starts: below cell magics that run it in the kernel, or at the end below any other.
+/// Returns where the Python starts. That is below the cell magics that run it in the kernel, or at the end of the cell
+/// for any other cell magic.
 std::size_t hideCellMagics(PythonOfCell& python, std::string_view cell) {
     static const RE2 runsPython(R"(\A%%(?:time|timeit|capture|prun|debug|memit|px|\w+\?+)(?:\s|\z))", RE2::Latin1);
     std::size_t at = std::min(cell.find_first_not_of(" \t\r\n"), cell.size());
@@ -116,7 +117,7 @@ bool isBareMagic(std::string_view cell) {
     return RE2::FullMatch(std::string(cell), magic);
 }
 
-/// The other cells need the names that these bring.
+/// The other cells need the names that these imports define.
 void keepOnlyImports(std::string& code) {
     for (std::size_t begin = 0; begin < code.size();) {
         const std::size_t end = endOfCellLine(code, begin);
@@ -134,7 +135,7 @@ std::optional<std::size_t> firstSyntaxError(const SyntaxTree& tree) {
     if (const std::optional<std::size_t> offset = tree.errorOffset()) {
         return offset;
     }
-    // The grammar takes a body that was not indented for an empty one; Python refuses it.
+    // The grammar reads a body that is not indented as an empty body, but Python refuses it.
     for (const Node block : tree.root().all("block")) {
         if (block.children().empty()) {
             return block.parent().range().begin;

@@ -11,18 +11,18 @@ namespace npuwb {
 
 /// A notebook's cell as a Python parser can take it. Offsets are the same as in the cell.
 struct PythonOfCell {
-    /// Each of IPython's own commands is a statement that does nothing, or blanks.
+    /// Each of IPython's own commands is replaced by blanks, or by a statement that does nothing.
     std::string code;
     /// The magics and shell commands, each from its `%` or `!` to the end of its line.
     std::vector<TextRange> commands;
-    /// Of a cell with a syntax error, `code` keeps only the imports.
+    /// If the cell has a syntax error, `code` keeps only the imports.
     std::optional<std::size_t> errorOffset;
 };
 
 /// The cell must be empty, or end with a line end.
 PythonOfCell pythonOfCell(std::string_view cell);
 
-/// Where Python's first syntax error is, as far as the grammar can tell.
+/// Where Python's first syntax error is, as far as the grammar can detect it.
 std::optional<std::size_t> firstSyntaxError(const SyntaxTree& tree);
 
 }  // namespace npuwb

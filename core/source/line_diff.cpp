@@ -13,7 +13,8 @@ namespace {
 
 using Items = std::span<const std::string_view>;
 
-/// The items of one side that the other has too, as numbers. The rest cannot match, and would only cost time.
+/// The items of one side that also occur on the other side, as numbers. The rest cannot match, and would only cost
+/// time.
 struct Candidates {
     std::vector<std::size_t> ids;
     std::vector<std::size_t> indexes;
@@ -71,7 +72,7 @@ bool isWordByte(char c) {
     return byte >= 0x80 || c == '_' || std::isalnum(byte) != 0;
 }
 
-/// Words, runs of blanks, and single signs.
+/// Splits a line into words, runs of blanks, and single punctuation marks.
 std::vector<std::string_view> tokensOf(std::string_view line) {
     std::vector<std::string_view> tokens;
     for (std::size_t begin = 0, end = 1; begin < line.size(); begin = end++) {
@@ -115,7 +116,7 @@ void appendChangedRows(LineDiff& diff, const Change& change) {
         for (std::size_t x = height; x-- > 0;) {
             const std::vector<std::string_view> oldWords = sortedWords(diff.before.at(change.before.begin + x + 1));
             for (std::size_t y = width; y-- > 0;) {
-                // Any pair is worth a little, since it saves a row.
+                // Any pair gets a small bonus, because it saves a row.
                 const double paired = best[x + 1][y + 1] + similarity(oldWords, newWords[y]) + 0.01;
                 best[x][y] = std::max({paired, best[x + 1][y], best[x][y + 1]});
             }
@@ -220,7 +221,8 @@ ChangedWords changedWords(std::string_view before, std::string_view after) {
         const std::string_view last = tokens[range.end - 1];
         const TextRange span{static_cast<std::size_t>(tokens[range.begin].data() - line.data()),
                              static_cast<std::size_t>(last.data() - line.data()) + last.size()};
-        // One sign that happens to match would cut a changed phrase into crumbs.
+        // Spans with only one character between them are merged. Otherwise a chance match would split a changed phrase
+        // into fragments.
         if (!spans.empty() && spans.back().end + 1 >= span.begin) {
             spans.back().end = span.end;
         } else {

@@ -69,7 +69,7 @@ struct ChangedWords {
     std::vector<TextRange> after;
 };
 
-/// The bytes that differ between two lines, as whole words. Nothing for lines that are too unlike for that to help.
+/// The bytes that differ between two lines, as whole words. Nothing for lines that are too different for that to help.
 ChangedWords changedWords(std::string_view before, std::string_view after);
 
 /// The stretches of two rows or more that are further than `context` from every changed row and from `keptRows`.

@@ -98,7 +98,7 @@ void Notebook::addCell(const StoredCell& stored) {
         cell.lines.back() += cell.lines.front().ends_with("\r\n") ? "\r\n" : "\n";
     }
     script_ += headingOf(stored) + "\n";
-    // The parser sees no comment there, so nothing takes it for one about the first statement.
+    // The parser gets blanks instead of the heading, so that no rule treats it as a comment on the first statement.
     code_ += std::string(headingOf(stored).size(), ' ') + "\n";
 
     const std::string source = join(cell.lines, "");

@@ -11,7 +11,7 @@ namespace npuwb {
 /// A Jupyter notebook as one script, in which each code cell starts with a line `# In cell N`.
 class Notebook {
 public:
-    /// Throws `Error` if it is no notebook, or has more code than a source file may.
+    /// Throws `Error` if the text is not a notebook, or has more code than a source file may have.
     explicit Notebook(std::string json);
 
     /// Empty for a notebook of another language.
@@ -19,7 +19,7 @@ public:
     /// The script as a Python parser can take it, with the same offsets; see `PythonOfCell`.
     const std::string& code() const { return code_; }
     const std::vector<TextRange>& commands() const { return commands_; }
-    /// The first of each cell that has one.
+    /// The offset of the first syntax error in each cell that has one.
     const std::vector<std::size_t>& syntaxErrors() const { return syntaxErrors_; }
     /// The kernel's language, unless that is Python.
     std::string_view otherLanguage() const;
@@ -47,7 +47,7 @@ private:
 
     std::string json_;
     StoredNotebook stored_;
-    /// Tells the headings from lines of the cells that look like them.
+    /// This mark distinguishes the headings from lines in the cells that look like headings.
     std::string headingMark_;
     std::vector<Cell> cells_;
     std::string script_;

@@ -13,7 +13,7 @@
 namespace npuwb {
 namespace {
 
-/// Walks through JSON, and tells where its values are.
+/// Walks through JSON, and gives the position of each value.
 class JsonPlaces {
 public:
     explicit JsonPlaces(std::string_view json, std::size_t start = 0) : json_(json), at_(start) {}
@@ -37,7 +37,7 @@ public:
         return {begin, at_++};
     }
 
-    /// `read` must take the member's value.
+    /// `read` must consume the member's value.
     void members(const std::function<void(std::string_view key)>& read) {
         items('{', '}', [&] {
             const std::string_view key = textOf(string());
@@ -226,7 +226,7 @@ private:
     const std::string& unescaped(std::string_view escape) {
         const auto [known, isNew] = characters_.try_emplace(escape);
         if (isNew) {
-            // Half of a surrogate pair is no character.
+            // Half of a surrogate pair is not a character.
             const Json parsed = Json::parse('"' + std::string(escape) + '"', nullptr, false);
             known->second = parsed.is_string() ? parsed.get<std::string>() : "\uFFFD";
         }

@@ -7,7 +7,8 @@
 
 #include "core/source/text_edit.h"
 
-// Where a Jupyter notebook keeps its code. A JSON library does not tell places, and would not give the same bytes back.
+// Where a Jupyter notebook stores its code. A JSON library does not give positions, and would not write the same bytes
+// back.
 namespace npuwb {
 
 struct StoredLine {
@@ -20,7 +21,7 @@ struct StoredLine {
 struct StoredCell {
     /// From 1, among the cells of every kind.
     std::size_t number = 0;
-    /// The string, or the list of strings, that holds its source.
+    /// The string, or the list of strings, that contains its source.
     TextRange value;
     std::vector<StoredLine> lines;
 };
@@ -36,7 +37,7 @@ struct StoredNotebook {
 /// Reads the formats 3 and 4. Throws `Error` for anything else.
 StoredNotebook readNotebookJson(std::string_view json);
 
-/// Text as it stands between the quotes of a JSON string, spelled as the notebook does.
+/// Escapes text for use between the quotes of a JSON string, in the same way as the notebook does.
 std::string spelledAsIn(const StoredNotebook& notebook, std::string_view text);
 
 }  // namespace npuwb

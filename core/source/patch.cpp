@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t contextLines = 3;
 
-/// With their ends. For git, only LF ends a line.
+/// The lines with their line ends. For git, only LF ends a line.
 std::vector<std::string_view> gitLines(std::string_view text) {
     std::vector<std::string_view> lines;
     while (!text.empty()) {
@@ -40,7 +40,7 @@ std::string firstLine(const std::string& path) {
     return "diff --git " + quotedPath("a/" + path) + " " + quotedPath("b/" + path) + "\n";
 }
 
-/// A tab tells where a name with spaces ends.
+/// A tab marks the end of a name that contains spaces.
 std::string label(const std::string& path) {
     return quotedPath(path) + (path.find(' ') == std::string::npos ? "" : "\t");
 }

@@ -7,7 +7,7 @@
 namespace npuwb {
 namespace {
 
-/// Python 3 measures it twice, and both measures must order the lines alike.
+/// Python 3 measures indentation with two different tab widths, and both must put the lines in the same order.
 struct Indentation {
     std::size_t columns = 0;
     std::size_t characters = 0;

@@ -1,4 +1,4 @@
-// What Python refuses to compile although the grammar takes it.
+// Code that Python refuses to compile although the grammar parses it.
 #pragma once
 
 #include "core/base/message.h"

@@ -154,7 +154,7 @@ void PythonNames::addAssignments(Node module) {
         bindTargets(clause.field("left"), {}, 0);
     }
     for (const Node pattern : module.all("as_pattern")) {
-        // What `with` binds is, for all that matters here, the object itself.
+        // For this analysis, `with x as y` binds `y` to `x` itself.
         bindTargets(pattern.field("alias"), pattern.parent().is("with_item") ? pattern.firstChild() : Node(),
                     pattern.range().end);
     }
@@ -199,7 +199,7 @@ std::vector<const Binding*> PythonNames::bindingsReaching(Node identifier) const
         const bool isFunction = scope.isAnyOf({"function_definition", "lambda"});
         if (found != scopes->second.end() && (scope == innermost || !scope.is("class_definition"))) {
             const std::vector<Binding>& bindings = found->second;
-            // A function may be called at any time, so from inside one every outer binding may reach.
+            // A function may be called at any time, so any outer binding may reach a use inside it.
             auto end = isDeferred ? bindings.end()
                                   : std::ranges::upper_bound(bindings, identifier.range().begin, {}, &Binding::offset);
             end = end == bindings.begin() && !scope.is("class_definition") ? bindings.end() : end;
@@ -290,7 +290,7 @@ std::optional<std::string> PythonNames::resolveName(Node identifier, int depth) 
         if (!name || isRivalAlias || isRivalPackage) {
             return std::nullopt;
         }
-        // Of `try: import a` and `except: import b`, the first is what the author wants.
+        // In `try: import a` with `except: import b`, the author prefers the first import.
         if (!chosen || binding->node.enclosing({"try_statement"})) {
             chosen = name;
         }

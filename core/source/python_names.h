@@ -30,13 +30,13 @@ struct Binding {
     Node node;
     /// The expression assigned, or the function or class defined.
     Node value;
-    /// What an imported name stands for.
+    /// The dotted path that an imported name refers to.
     std::string imported;
     /// Where it takes effect.
     std::size_t offset = 0;
 };
 
-/// Python's scopes and bindings, as far as they can be told without running the code.
+/// Python's scopes and bindings, as far as they are known without running the code.
 class PythonNames {
 public:
     explicit PythonNames(Node module);
@@ -45,16 +45,16 @@ public:
     /// The identifiers whose value is read.
     const std::vector<Node>& uses() const { return uses_; }
 
-    /// Those of one name, in any scope.
+    /// The uses of one name, in any scope.
     std::span<const Node> usesOf(std::string_view name) const;
     /// The bindings that may reach a use, the latest first.
     std::vector<const Binding*> bindingsReaching(Node identifier) const;
-    /// Those of a name in any scope.
+    /// The bindings of a name in any scope.
     std::vector<const Binding*> allBindingsOf(std::string_view name) const;
 
-    /// Those that make it an attribute of the module.
+    /// The bindings that make the name an attribute of the module.
     std::vector<const Binding*> globalBindingsOf(std::string_view name) const;
-    /// The dotted name that an expression stands for, through imports and aliases. An unbound `x` is "builtins.x".
+    /// The dotted name that an expression refers to, through imports and aliases. An unbound `x` is "builtins.x".
     std::optional<std::string> resolve(Node expression) const;
 
 private:

@@ -135,7 +135,7 @@ Node assignmentTargetOf(Node expression) {
 }
 
 Call::Call(Node call) : node_(call) {
-    // A bare generator has no room for another argument, which to a rewrite is the same as a star.
+    // A call with a bare generator cannot take another argument, so a rewrite must treat it like a call with a star.
     hasStar_ = !list().is("argument_list");
     for (const Node child : hasStar_ ? std::vector<Node>() : list().children()) {
         const bool isKeyword = child.is("keyword_argument");

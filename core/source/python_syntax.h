@@ -12,11 +12,11 @@ namespace npuwb {
 Node withoutParentheses(Node expression);
 Node withParentheses(Node expression);
 
-/// The statement that holds a node, in the nearest block; and the one in the module.
+/// The statement that contains a node: in the nearest block, and at the top level of the module.
 Node statementOf(Node node);
 Node topLevelStatementOf(Node node);
 Node enclosingFunction(Node node);
-/// The function that holds a node, or else its module.
+/// The function that contains a node, or else its module.
 Node functionOrModuleOf(Node node);
 /// The `c` of `a.b.c`, and of `c`.
 std::string_view lastNameOf(Node expression);
@@ -29,7 +29,7 @@ bool isDocstring(Node statement);
 bool isMainGuard(Node statement);
 /// The last one at the top level.
 Node findMainGuard(Node module);
-/// The innermost node that holds an offset.
+/// The innermost node that contains an offset.
 Node nodeAt(Node module, std::size_t offset);
 /// Null for a function that is not a method.
 Node classOfMethod(Node function);
@@ -59,7 +59,7 @@ public:
 
     Node node() const { return node_; }
     Node callee() const { return withoutParentheses(node_.field("function")); }
-    /// What stands before the method's name.
+    /// The object whose method is called.
     Node receiver() const { return callee().field("object"); }
     Node list() const { return node_.field("arguments"); }
     const std::vector<Argument>& arguments() const { return arguments_; }
@@ -68,7 +68,7 @@ public:
 
     /// The argument for a parameter, by its place from 0 or by its name, if it is written out.
     std::optional<Argument> find(std::size_t position, std::string_view keyword) const;
-    /// With `*args` or `**kwargs`, a parameter that is not written out may be given all the same.
+    /// With `*args` or `**kwargs`, a parameter may get a value even if it is not written out.
     bool hasStar() const { return hasStar_; }
 
 private:

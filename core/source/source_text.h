@@ -19,26 +19,27 @@ class Notebook;
 SourceLanguage languageOfPath(std::string_view path);
 bool isNotebookPath(std::string_view path);
 bool hasPythonShebang(std::string_view bytes);
-/// The language of the code that a file holds, which is Python for a notebook and for a script with such a shebang.
+/// The language of the code in a file. It is Python for a notebook, and for a script with a Python shebang.
 SourceLanguage languageOfSource(std::string_view path, std::string_view bytes);
 
-/// A source file as UTF-8, with what it takes to give the same bytes back. Offsets and edits refer to `text()`.
+/// A source file as UTF-8, with the information that is needed to write the same bytes back. Offsets and edits refer to
+/// `text()`.
 class SourceText {
 public:
     SourceText() = default;
     explicit SourceText(std::string utf8);
 
-    /// By its byte order mark, else its Python coding line, else `given`; see `encodingOf`. Throws `Error` for bytes
-    /// that are not text, or that would not encode back as they are.
+    /// The encoding comes from the byte order mark, else from the Python coding line, else from `given`; see
+    /// `encodingOf`. Throws `Error` for bytes that are not text, or that would change when they are encoded again.
     static SourceText decode(std::string_view bytes, const std::string& given = {});
-    /// Its text is the notebook's script; see `Notebook`. Throws `Error` for bytes that are no notebook.
+    /// Its text is the notebook's script; see `Notebook`. Throws `Error` for bytes that are not a notebook.
     static SourceText decodeNotebook(std::string_view bytes);
 
     /// Without the byte order mark, and with the line ends as found.
     const std::string& text() const { return text_; }
     /// What a parser gets: `text()`, but for a notebook with all that is not Python hidden. The offsets are the same.
     const std::string& code() const;
-    /// The file's bytes for an edited `text()`. Throws `Error` if the file cannot hold it.
+    /// The file's bytes for an edited `text()`. Throws `Error` if the file's encoding cannot store the text.
     std::string encode(std::string_view text) const;
 
     /// Null for any other file.
@@ -54,9 +55,9 @@ public:
     std::size_t nextLineStart(std::size_t offset) const;
     std::size_t lineCount() const;
     std::string_view indentationAt(std::size_t offset) const;
-    /// Whether only indentation stands before an offset on its line.
+    /// Whether there is only indentation before an offset on its line.
     bool startsLine(std::size_t offset) const { return lineStart(offset) + indentationAt(offset).size() == offset; }
-    /// That of this line, or of the nearest one above that has one.
+    /// The line end of this line, or of the nearest line above that has one.
     std::string_view newlineAt(std::size_t offset) const;
 
 private:

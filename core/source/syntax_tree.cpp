@@ -134,7 +134,7 @@ void SyntaxTree::parse(std::string_view text) {
     ts_tree_cursor_delete(&cursor);
 }
 
-/// In `[*tf.range(x)]` the grammar binds the star to `tf`. This leaves the star outside all nodes.
+/// In `[*tf.range(x)]` the grammar wrongly binds the star to `tf`. This function moves the star outside all nodes.
 void SyntaxTree::mendSplats() {
     const std::uint16_t splat = grammar_.symbols.at("list_splat");
     for (std::uint32_t index = 0; index + 1 < records_.size(); ++index) {

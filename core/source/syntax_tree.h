@@ -13,7 +13,7 @@ namespace npuwb {
 
 class SyntaxTree;
 
-/// A named node, under tree-sitter's names for kinds and fields. A null one answers every question with nothing.
+/// A named node, with tree-sitter's names for kinds and fields. On a null node, every method returns an empty result.
 class Node {
 public:
     Node() = default;
@@ -21,14 +21,14 @@ public:
 
     explicit operator bool() const { return tree_ != nullptr; }
     auto operator<=>(const Node&) const = default;
-    /// Rises in the order of the text, parents first.
+    /// Increases in the order of the text, parents first.
     std::uint32_t index() const { return index_; }
     const SyntaxTree* tree() const { return tree_; }
 
     std::string_view kind() const;
     bool is(std::string_view wanted) const { return kind() == wanted; }
     bool isAnyOf(std::initializer_list<std::string_view> kinds) const;
-    /// The field under which its parent holds it.
+    /// The name of the parent's field that contains this node.
     std::string_view role() const;
     TextRange range() const;
     std::string_view text() const;
@@ -58,7 +58,7 @@ public:
 
     Node root() const { return {this, 0}; }
     const std::vector<TextRange>& comments() const { return comments_; }
-    /// Where the first syntax error is. None does not prove that the code is valid.
+    /// Where the first syntax error is. An empty result does not prove that the code is valid.
     std::optional<std::size_t> errorOffset() const { return errorOffset_; }
 
 private:

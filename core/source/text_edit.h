@@ -25,7 +25,8 @@ struct TextEdit {
     /// Insertions at one offset come in rising order, and before a replacement that starts there. Equal ones count
     /// once.
     std::int64_t order = 0;
-    /// Put in front of the text if it follows another insertion that has one: the comma between two new arguments.
+    /// Written before the text if this edit follows another insertion that has a joiner: the comma between two new
+    /// arguments.
     std::string joiner;
 
     bool operator==(const TextEdit&) const = default;

@@ -152,7 +152,7 @@ void CodeEditor::keyPressEvent(QKeyEvent* event) {
     }
 }
 
-/// A line that was only pushed down keeps its own indentation.
+/// If Enter only moved a whole line down, that line keeps its own indentation.
 void CodeEditor::indentNewLine() {
     const std::size_t line = currentLine() - 1;
     if (ask(SCI_GETLINEINDENTATION, line) == 0) {

@@ -8,7 +8,7 @@
 
 namespace npuwb::ui {
 
-/// Edits source text byte for byte. It has no history of its own: undo is its owner's. Lines count from 1.
+/// Edits source text byte for byte. It has no undo history, because its owner handles undo. Lines count from 1.
 class CodeEditor : public QsciScintillaBase {
     Q_OBJECT
 

@@ -21,7 +21,7 @@ namespace {
 
 using Kind = CodeLine::Kind;
 
-// Scintilla leaves the indicators from 8 up to its host.
+// Scintilla reserves the indicators from 8 up for the application.
 constexpr int removedWord = 8;
 constexpr int addedWord = 9;
 constexpr int searchHit = 10;
@@ -165,7 +165,7 @@ void CodeView::lead(CodeView* follower) {
     follower_ = follower;
     connect(verticalScrollBar(), &QScrollBar::valueChanged, this, &CodeView::pullFollower);
     connect(horizontalScrollBar(), &QScrollBar::valueChanged, this, &CodeView::pullFollower);
-    // The scroll bars stay silent when a key or a selection scrolls.
+    // The scroll bars emit no signal when a key or a selection scrolls the view.
     connect(this, &CodeView::SCN_UPDATEUI, this, [this](int what) {
         if ((what & (SC_UPDATE_V_SCROLL | SC_UPDATE_H_SCROLL)) != 0 && hasFocus()) {
             pullFollower();
@@ -207,7 +207,8 @@ void CodeView::resizeEvent(QResizeEvent* event) {
 
 void CodeView::pullFollower() {
     if (follower_ != nullptr && !lines_.empty()) {
-        // Each view wraps the lines that are out of sight in its own time, so they agree only on a line of the text.
+        // Each view wraps its off-screen lines at a different time, so the views are aligned by text line, and not by
+        // display line.
         const long intoLine = send(SCI_GETFIRSTVISIBLELINE) - send(SCI_VISIBLEFROMDOCLINE, topLine());
         follower_->send(SCI_SETFIRSTVISIBLELINE,
                         static_cast<std::size_t>(follower_->send(SCI_VISIBLEFROMDOCLINE, topLine()) + intoLine));
@@ -378,7 +379,7 @@ void CodeView::contextMenuEvent(QContextMenuEvent* event) {
     menu.exec(event->globalPos());
 }
 
-/// Without the fillers, which are not in the file.
+/// The filler lines are not copied, because they are not in the file.
 void CodeView::copySelection() const {
     const auto begin = static_cast<std::size_t>(send(SCI_GETSELECTIONSTART));
     const auto end = static_cast<std::size_t>(send(SCI_GETSELECTIONEND));

@@ -35,7 +35,7 @@ public:
 
     void setLines(std::vector<CodeLine> lines, SourceLanguage language);
     const std::vector<CodeLine>& lines() const { return lines_; }
-    /// Both panes of a diff get the same room, so that they scroll alike.
+    /// Both panes of a diff get the same extent, so that they scroll in the same way.
     void setExtent(std::size_t largestNumber, int numberColumns, std::size_t longestLine);
     void setFolds(const std::vector<IndexRange>& folds);
     void setMarks(std::map<std::size_t, Tone> marks);

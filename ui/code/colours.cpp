@@ -79,7 +79,7 @@ void applyCodeColours(Editor& editor, SourceLanguage language) {
             setColour(Editor::SCI_STYLESETFORE, style, colour);
         }
     };
-    // Red and green are left to the changes.
+    // Red and green are reserved for the changes.
     paint(styles.comments, theme.muted);
     paint(styles.keywords, theme.seriesColour(5));
     paint(styles.strings, mixed(theme.seriesColour(6), theme.text, 0.25F));

@@ -102,7 +102,7 @@ DiffPanes::DiffPanes() : panes_{new CodeView, new CodeView}, captions_{new Elide
     for (const std::size_t side : {0, 1}) {
         CodeView* pane = panes_[side];
         pane->setObjectName(side == 0 ? "beforePane" : "afterPane");
-        // The same in both, so that both show as many rows.
+        // Both panes always have the scroll bar, so that they show the same number of rows.
         pane->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
         setRole(captions_[side], "caption");
         QFrame* frame = makeCard(side == 0 ? "" : "divided", 0);
@@ -240,7 +240,7 @@ void DiffPanes::fold() {
         }
     }
     std::vector<IndexRange> folds;
-    // A file with nothing to point at would be one fold.
+    // A file without changes or marks is not folded, because all of it would be hidden.
     if (context_ != SIZE_MAX && content_.marks.size() + content_.lines->added + content_.lines->removed > 0) {
         for (const IndexRange& fold : foldedRows(rows, context_, kept)) {
             if (opened_.lower_bound(rows[fold.begin].before) == opened_.upper_bound(rows[fold.end - 1].before)) {

@@ -19,7 +19,7 @@ class ElidedLabel;
 
 struct DiffContent {
     QString title;
-    /// Said above the panes.
+    /// Shown above the panes.
     QString note;
     SourceLanguage language = SourceLanguage::Other;
     std::shared_ptr<const LineDiff> lines = std::make_shared<const LineDiff>();
@@ -47,11 +47,11 @@ public:
 
     /// Outlines these lines of each side, and scrolls to the first of `before`, or else of `after`.
     void showLines(const std::vector<std::size_t>& before, const std::vector<std::size_t>& after, bool scrolls = true);
-    /// False if there is no further change that way.
+    /// False if there is no further change in that direction.
     bool stepChange(int direction);
 
-    /// Marks `text`, and goes to the next or previous line that has it; with direction 0, the current line counts.
-    /// Returns that line's number among those that have it, from 1, and their count.
+    /// Highlights `text`, and goes to the next or previous line that contains it. With direction 0, the current line
+    /// counts too. Returns the position of that line among the matching lines, from 1, and their count.
     std::pair<std::size_t, std::size_t> find(const std::string& text, int direction);
 
 Q_SIGNALS:

@@ -17,7 +17,8 @@ ConfigurePage::ConfigurePage(QSettings& settings)
       reference_(new ReferenceTab) {
     addTab(options_, "options", say("Options"));
     addTab(reference_, "reference", say("API reference"));
-    // Children go in the order in which they came, and the tabs use the session to the end.
+    // Qt destroys children in the order in which they were added, and the tabs use the session until they are
+    // destroyed.
     session_->setParent(this);
     connect(session_, &OptionSession::changed, this, &Page::stateChanged);
     connect(session_, &OptionSession::changed, this, &Page::workChanged);

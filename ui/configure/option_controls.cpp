@@ -23,7 +23,7 @@ public:
         setFixedSize(fontMetrics().height() * 2 + 6, fontMetrics().height() + 6);
     }
 
-    /// One that only shows its default is grey.
+    /// A control that only shows its default is grey.
     void setExplicit(bool isExplicit) {
         isExplicit_ = isExplicit;
         update();
@@ -52,7 +52,7 @@ private:
     bool isExplicit_ = false;
 };
 
-/// Undo and redo are the editor's, and the arrow keys step a number within its range.
+/// The option editor handles undo and redo. The arrow keys step a number within its range.
 class OptionField : public QLineEdit {
 public:
     OptionField(const AdapterOption& option, OptionSession& session) : option_(option), session_(session) {
@@ -89,7 +89,7 @@ protected:
     }
 
 private:
-    /// "007" is not rewritten under the user's hands.
+    /// Text such as "007" is not rewritten to "7" while the user is typing.
     bool readsAs(const QString& wanted) const {
         bool isNumber = false;
         const qlonglong number = text().toLongLong(&isNumber);

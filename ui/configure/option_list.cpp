@@ -137,7 +137,7 @@ void OptionList::refresh() {
     if (!isVisible()) {
         return;
     }
-    // Of the rows that are no longer set, only the one in use stays.
+    // A row that is not set stays listed only if it has the focus.
     std::erase_if(touched_, [this](const std::string& key) {
         return !rows_.contains(key) || !rows_.at(key)->isAncestorOf(focusWidget());
     });
@@ -181,7 +181,7 @@ void OptionList::refresh() {
     }
     showFoot(shown, heldBack);
     area_->widget()->layout()->setEnabled(true);
-    // At once, or the rows are drawn squeezed into the list's old height.
+    // The layout is updated at once. Otherwise the rows are squeezed into the list's old height.
     area_->widget()->layout()->invalidate();
     area_->widget()->layout()->activate();
     QEvent request(QEvent::LayoutRequest);

@@ -19,14 +19,14 @@ namespace npuwb::ui {
 class OptionRow;
 class OptionSession;
 
-/// The options by purpose, with a filter. A row is built when it is first to be seen.
+/// The options grouped by purpose, with a filter. A row is built when it is first shown.
 class OptionList : public QFrame {
     Q_OBJECT
 
 public:
     explicit OptionList(OptionSession& session);
 
-    /// Scrolls to the option, whatever hid it, and gives it the focus.
+    /// Scrolls to the option, even if a filter hid it, and gives it the focus.
     void jumpTo(const std::string& key);
     /// Scrolls to the option if it is listed.
     void reveal(const std::string& key);
@@ -68,7 +68,8 @@ private:
     QPushButton* more_;
     std::vector<Section> sections_;
     std::map<std::string, OptionRow*> rows_;
-    /// Set or at fault since the view was chosen. They stay, so that no row vanishes while it is edited.
+    /// The options that were set or had a problem since the view was chosen. They stay listed, so that no row
+    /// disappears while it is edited.
     std::set<std::string> touched_;
 };
 

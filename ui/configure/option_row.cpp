@@ -74,7 +74,7 @@ OptionRow::OptionRow(const AdapterOption& option, OptionSession& session, const 
     reset_->setSizePolicy(keepsRoom);
     facts_->setFont(scaledFont(0.9));
     noteRows_->setSpacing(3);
-    // JSON is too long to stand beside the name.
+    // JSON is too long to fit beside the name.
     const bool isWide = option.type == OptionType::Json;
     if (option.type != OptionType::Switch && !isWide) {
         control()->setFixedWidth(fontMetrics().horizontalAdvance('0') * 25);

@@ -10,7 +10,7 @@
 namespace npuwb::ui {
 namespace {
 
-// Each option is an entry of its own, so that a damaged one, or one of another version, costs no other.
+// Each option is stored separately, so that a damaged entry, or one from another version, does not affect the others.
 constexpr const char* storedOptions = "configure/options";
 constexpr const char* storedMode = "configure/mode";
 constexpr const char* storedDialect = "configure/dialect";

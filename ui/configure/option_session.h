@@ -8,13 +8,13 @@ class QSettings;
 
 namespace npuwb::ui {
 
-/// What the option editor holds: the settings with their history, and their code. Each change is stored at once.
+/// The state of the option editor: the settings with their history, and their code. Each change is stored at once.
 class OptionSession : public QObject {
     Q_OBJECT
 
 public:
     OptionSession(QSettings& store, QObject* parent);
-    /// Whether a session would start with options from an earlier day.
+    /// Whether a session would start with options that an earlier run of the program stored.
     static bool remembersOptions(QSettings& store);
 
     const OptionSettings& settings() const { return draft_.settings; }
@@ -24,7 +24,7 @@ public:
     /// Its problems include text that is not of its option's type.
     const OptionCode& code() const { return code_; }
     std::size_t countProblems(Level level) const;
-    /// Text that is not of its option's type is no setting.
+    /// Text that is not of its option's type is not part of the settings.
     bool hasUnreadableText() const { return !draft_.unreadable.empty(); }
     /// Stored entries that could not be read.
     const std::vector<std::string>& skippedKeys() const { return skipped_; }
@@ -38,10 +38,10 @@ public:
     std::size_t countSet() const { return effective_.size() + draft_.unreadable.size(); }
     /// The variables that this option's value adds.
     std::vector<NeededVariable> variablesOf(const std::string& key) const;
-    /// True while its switches and numbers hold; its paths and other texts are the user's to change.
+    /// True while the preset's switches and numbers are set. The user may change its paths and other texts.
     bool hasPreset(const OptionPreset& preset) const;
 
-    /// Starts the history anew. The stored settings stay as they are until the next change.
+    /// Clears the history. The stored settings stay as they are until the next change.
     void adopt(const OptionSettings& settings);
     void setValue(const std::string& key, const OptionValue& value);
     /// Empty text resets the option. Keystrokes in one field are one step of the history, until `endTyping`.

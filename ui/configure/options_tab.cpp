@@ -105,7 +105,7 @@ QWidget* OptionsTab::makePresetBar() {
     }
     row->addStretch();
     QPushButton* resetAll = makeButton(resetAll_);
-    // A click disables it, which would pass the focus on to Apply.
+    // A click disables this button. If it had the focus, Qt would then move the focus to Apply.
     resetAll->setFocusPolicy(Qt::TabFocus);
     mode_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
     return new WrappingPair(row, rowOf({nullptr, iconButtonFor(undo_, "undo"), iconButtonFor(redo_, "redo"), resetAll,

@@ -91,7 +91,7 @@ std::string ReferenceTab::command() const {
 }
 
 void ReferenceTab::showEvent(QShowEvent* /*event*/) {
-    // The catalogues are read only when someone looks.
+    // The catalogues are read only when the tab is first shown.
     if (counter_->text().isEmpty()) {
         search();
     }

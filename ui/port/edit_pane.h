@@ -11,7 +11,7 @@ namespace npuwb::ui {
 class CodeEditor;
 class ElidedLabel;
 
-/// The ported text of one file, to be edited beside its original. The session holds all that is typed.
+/// The ported text of one file, to be edited beside its original. The session stores everything that is typed.
 class EditPane : public QFrame {
 public:
     /// It has a button for each of the two actions, and follows `wrap`.

@@ -16,7 +16,7 @@ struct FileBadge {
     QString text;
     QString toolTip;
     Tone tone = Tone::Muted;
-    /// Without one, that of the tone.
+    /// If empty, the icon of the tone is used.
     std::string icon;
 };
 
@@ -29,7 +29,7 @@ public:
 
     /// Keeps its rows, and so its position, if the paths are the same as before.
     void setFiles(const std::vector<FileBadge>& files);
-    /// Without signalling.
+    /// Emits no signal.
     void setCurrentPath(const std::string& path);
 
 Q_SIGNALS:

@@ -18,7 +18,7 @@
 namespace npuwb::ui {
 namespace {
 
-/// OK waits until the field `needed` is filled.
+/// OK is disabled until the field `needed` is filled.
 bool runDialog(QDialog& dialog, const QString& title, QLineEdit* needed = nullptr) {
     dialog.setWindowTitle(title);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);

@@ -11,7 +11,8 @@ class ComboBox;
 class ElidedLabel;
 class PortSession;
 
-/// The project, target, distribution, precision mode and tuned settings, or lint only. A change analyses again at once.
+/// The source folder, target, distribution, precision mode and tuned settings, or lint only. A change analyses again at
+/// once.
 class PortInputs : public QWidget {
 public:
     struct Actions {

@@ -374,7 +374,7 @@ void PortPage::showResult() {
     }
 }
 
-/// A written tree stands for the port only while Apply would write the same again.
+/// The ported folder represents the port only while Apply would write the same text again.
 void PortPage::followPortedText() {
     if (!writtenTree_.empty() && session_.result() &&
         hashOfPort(*session_.result(), session_.decisions()) != writtenHash_) {

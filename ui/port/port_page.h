@@ -17,7 +17,7 @@ class ComparePane;
 class EmptyState;
 class ReviewPane;
 
-/// Ports a project, with a review of each fix; or shows any two files or folders side by side.
+/// Ports a source folder, with a review of each fix; or shows any two files or folders side by side.
 class PortPage : public Page {
 public:
     explicit PortPage(const ShellActions& shell);
@@ -35,7 +35,7 @@ public:
     void saveLayout(QSettings& settings) const override;
     std::vector<QAction*> commands() const override;
 
-    /// Has them written into the open project, and into those opened later.
+    /// Uses these options for the open source folder, and for folders that are opened later.
     void useOptions(const OptionSettings& settings);
     /// The same for the mode and the kept operators of a tune run, by its folder.
     void useTuneRun(const std::string& folder);
@@ -65,15 +65,16 @@ private:
     std::shared_ptr<const TreeDiff> comparison_;
     std::optional<std::string> workbook_;
     OptionSettings options_;
-    /// Chosen while no project was open. They are for one model, so only the next project gets them.
+    /// Chosen while no source folder was open. They are for one model, so only the next folder gets them.
     std::optional<TunedSettings> tuned_;
-    /// The tree that Apply wrote from the result and decisions as they are now.
+    /// The ported folder that Apply wrote from the current result and decisions.
     std::string writtenTree_;
-    /// Of the text that Apply would write, when `writtenTree_` was set.
+    /// The hash of the text that Apply would write, at the time when `writtenTree_` was set.
     std::size_t writtenHash_ = 0;
     /// `writtenTree_` as it was last read. Null until then.
     std::shared_ptr<const PortedTree> tree_;
-    /// That of a restored project, until it is analysed. Its result leaves `writtenTree_` and `workbook_` as they are.
+    /// The request of a restored project, until it is analysed. Its result leaves `writtenTree_` and `workbook_`
+    /// unchanged.
     std::optional<PortRequest> restored_;
     struct {
         QAction* project;

@@ -4,7 +4,7 @@
 
 namespace npuwb::ui {
 
-/// Swaps the session's decisions with those that it holds, which both does and undoes it.
+/// Swaps the session's decisions with its own copy. The same swap serves as both redo and undo.
 class PortSession::DecideCommand : public QUndoCommand {
 public:
     DecideCommand(PortSession& session, Decisions decisions, bool isTyped)

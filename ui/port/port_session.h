@@ -12,16 +12,16 @@ namespace npuwb::ui {
 
 using PortPointer = std::shared_ptr<const PortResult>;
 
-/// The analysis of a project and the decisions of its review, without any widget.
+/// The analysis of a source folder and the decisions of its review, without any widget.
 class PortSession : public Session<PortRequest, PortResult> {
     Q_OBJECT
 
 public:
     PortSession();
 
-    /// Drops the result and the history. Request and decisions stay, whatever becomes of the analysis.
+    /// Drops the result and the history. The request and the decisions stay, even if the analysis fails.
     void restore(const PortRequest& request, const Decisions& decisions);
-    /// The one that the decisions belong to.
+    /// The request that the decisions belong to.
     const PortRequest& reviewedRequest() const { return heldRequest().isComplete() ? heldRequest() : request(); }
 
     const Decisions& decisions() const { return decisions_; }
@@ -29,14 +29,15 @@ public:
     void decide(const std::vector<const Fix*>& fixes, FixDecision decision);
     /// The same for any change.
     void change(const Decisions& decisions);
-    /// Holds the text at once. All that is typed without a pause is one step, and `decisionsChanged` follows the pause.
+    /// Stores the text at once. Everything that is typed without a pause is one undo step, and `decisionsChanged` is
+    /// emitted after the pause.
     void type(const PortedFile& file, std::string_view text);
     QUndoStack* undoStack() { return &undo_; }
 
 Q_SIGNALS:
     void resultChanged();
     void decisionsChanged();
-    /// The decisions have changed, and `decisionsChanged` is yet to come.
+    /// The decisions have changed, but `decisionsChanged` has not been emitted yet.
     void typed();
 
 private:
@@ -47,7 +48,7 @@ private:
     /// The result that the decisions belong to.
     PortPointer reviewed_;
     Decisions decisions_;
-    /// Those of other projects, so that a look at one loses no work.
+    /// The decisions for other source folders, so that opening another folder loses no work.
     std::map<std::string, Decisions> setAside_;
     QUndoStack undo_;
     QTimer pause_;

@@ -48,7 +48,7 @@ void PortWriter::write(const PortDestination& destination) {
                        const Job& job, const JobRunner::Deliver& deliver) {
         try {
             const WrittenPort port = writePort(*result, decisions, destination, job);
-            // The tree is there now, so a cancel must not stop this.
+            // The ported folder has been written, so a cancel must not stop this analysis.
             const Written done{analysePortedTree(*result, port.tree, {.encoding = job.encoding}),
                                hashOfPort(*result, decisions),
                                toQt(joinMessages({msg("Wrote {}", port.tree), describeLinks(port)}, ". "))};

@@ -20,7 +20,7 @@ public:
 
     struct Written {
         std::shared_ptr<const PortedTree> tree;
-        /// The `hashOfPort` of what it was written from.
+        /// The `hashOfPort` of the port that was written.
         std::size_t hash = 0;
         QString note;
     };

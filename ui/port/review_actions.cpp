@@ -115,7 +115,7 @@ void ReviewPane::enableActions() {
 void ReviewPane::decide(Scope scope, FixDecision decision) {
     std::vector<const Fix*> fixes;
     for (const PortEntry& item : items_) {
-        // An offered fix may lose data, so it is accepted only by itself.
+        // An offered fix may lose data, so the user must approve each one individually.
         const bool needsOwnDecision = item.isOffered && !item.rule->isLint && decision == FixDecision::Accepted;
         if (item.takesDecision() && (scope == Scope::Fix || !needsOwnDecision) &&
             (scope == Scope::Fix    ? &item == currentItem()
@@ -131,7 +131,8 @@ void ReviewPane::decide(Scope scope, FixDecision decision) {
     }
 }
 
-/// To the next fix that awaits a decision. It stays if there is none, or if the user is editing this file.
+/// Selects the next fix that needs a decision. The selection stays if there is none, or if the user is editing this
+/// file.
 void ReviewPane::moveOn() {
     const auto awaits = [this](std::size_t index) { return items_[index].isUnreviewed || items_[index].isOffered; };
     std::vector<std::size_t> order = listed_;

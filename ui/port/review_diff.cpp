@@ -72,7 +72,8 @@ std::array<std::vector<std::size_t>, 2> ReviewDiff::linesOf(const PortEntry& ite
             addLines(lines[1], diff.after, placed->change.range);
         }
     }
-    // A fix that only adds to the head of the file is shown there, and a hand edit at what it wrote.
+    // A fix that only adds to the head of the file is shown at the head. A hand edit is shown at the lines that it
+    // wrote.
     if ((item.fix != nullptr && !item.fix->edits.empty()) || lines[1].empty()) {
         lines[0].insert(lines[0].begin(), item.finding->line);
     }

@@ -3,13 +3,13 @@
 #include "core/porting/output/entries.h"
 #include "ui/port/file_tree.h"
 
-// How fixes and findings read in the review's list, tree and details.
+// How fixes and findings are shown in the review's list, tree and details.
 namespace npuwb::ui {
 
 enum class ReviewFilter { All, Unreviewed, WithEffect, Rejected, Findings, ByHand };
 
 bool passes(const PortEntry& item, ReviewFilter filter);
-/// Those of one group stand together in the list.
+/// The entries of one group are adjacent in the list.
 bool isSameGroup(const PortEntry& first, const PortEntry& second);
 
 std::vector<Column> reviewColumns();

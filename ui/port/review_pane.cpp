@@ -65,7 +65,8 @@ QWidget* ReviewPane::createFiles() {
 QWidget* ReviewPane::createList() {
     list_->setObjectName("fixes");
     list_->setSelectionMode(QAbstractItemView::SingleSelection);
-    // Not the current row, which Qt also sets when the list merely gets the focus.
+    // This follows the selection and not the current row, because Qt also sets the current row when the list only gets
+    // the focus.
     connect(list_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this](const QItemSelection& rows) {
         if (!rows.isEmpty() && !list_->signalsBlocked()) {
             select(rows_.at(list_->tableModel().sourceRow(rows.front().top())));
@@ -110,7 +111,7 @@ QWidget* ReviewPane::createDetails() {
     for (QAction* action :
          {actions_.accept, actions_.reject, actions_.markDone, actions_.markIrrelevant, actions_.takeBack}) {
         top.push_back(buttons_[action] = makeButton(action));
-        // Only those of the selected entry are shown, and all together would widen the window.
+        // Only the buttons for the selected entry are shown, because all buttons together would widen the window.
         top.back()->hide();
     }
     top.push_back(more);
@@ -187,7 +188,8 @@ void ReviewPane::showDecisions() {
     if (!same && file_ != nullptr) {
         return chooseFile(file_->path, false);
     }
-    // An item that the filter now hides hands over to the next, unless that would take the user out of the editor.
+    // If the filter hides the selected item, the next item is selected, unless that would take the user out of the
+    // editor.
     const auto next = std::ranges::lower_bound(listed_, same.value_or(0));
     const bool isEditing = code_->currentWidget() == editor_;
     select(isEditing || listed_.empty() ? same : next == listed_.end() ? listed_.front() : *next, !isEditing);
@@ -307,7 +309,7 @@ void ReviewPane::showFile(const PortedFile* file) {
 void ReviewPane::chooseFile(const std::string& path, bool scrolls) {
     const PortedFile* file = &*std::ranges::find(result_->files, path, &PortedFile::path);
     showFile(file);
-    // Its first item that the list shows, and of those the first that awaits a decision.
+    // Selects the file's first listed item that needs a decision, or else its first listed item.
     const auto items = itemsOf(*file);
     const auto best = std::ranges::max_element(items, {}, [&](const PortEntry* item) {
         return std::pair(std::ranges::binary_search(listed_, indexOf(item)), item->isUnreviewed);

@@ -78,7 +78,8 @@ private:
     std::map<const PortedFile*, std::vector<const PortEntry*>> itemsByFile_;
     /// The items that pass the filters.
     std::vector<std::size_t> listed_;
-    /// The item of each row of the list. A long group of lesser items has one row, until one of them is selected.
+    /// The item of each row of the list. A long group of less important items shares one row, until one of them is
+    /// selected.
     std::vector<std::size_t> rows_;
     std::set<std::pair<const Rule*, bool>> unfolded_;
     std::optional<std::size_t> current_;

@@ -99,7 +99,7 @@ ModuleMap::Match ModuleMap::match(std::string_view importer, std::string_view do
         }
     }
     consider(parts[0] == projectName_ ? find("") : nullptr);
-    // A name that many folders have tells nothing.
+    // A module name that occurs in many folders does not identify a module.
     constexpr std::size_t mostNamesakes = 8;
     if (const auto found = outermost_.find(std::string(parts[0]));
         best.chain.empty() && found != outermost_.end() && found->second.size() <= mostNamesakes) {

@@ -1,4 +1,4 @@
-// Which file of a project an import loads.
+// Which source file an import loads.
 #pragma once
 
 #include <optional>
@@ -10,7 +10,7 @@
 namespace npuwb {
 
 struct Module {
-    /// Its path without ".py" or "/__init__.py". Empty for the project's folder.
+    /// Its path without ".py" or "/__init__.py". Empty for the source folder itself.
     std::string key;
     /// Its place among the paths given. A folder without `__init__.py` has none.
     std::optional<std::size_t> file;
@@ -18,13 +18,14 @@ struct Module {
 
 class ModuleMap {
 public:
-    /// `projectName` is the name of the project's folder, under which its files may import each other.
+    /// `projectName` is the name of the source folder. Its files may import each other under that name.
     ModuleMap(const std::vector<std::string>& paths, std::string projectName);
 
     struct Match {
-        /// The packages and the module that are loaded, outermost first. Empty if the name is not the project's.
+        /// The packages and the module that are loaded, outermost first. Empty if the name is not one of the user's
+        /// modules.
         std::vector<const Module*> chain;
-        /// How many parts at the end of the name lie inside the last of them.
+        /// The number of trailing parts of the name that are members of the last module in `chain`.
         std::size_t partsLeft = 0;
     };
     /// Python's search path is not in the source. So this tries the importer's folder and those above it, and then

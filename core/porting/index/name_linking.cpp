@@ -1,4 +1,4 @@
-// Follows each name of a file through imports to what it stands for.
+// Follows each name of a file through imports to its definition.
 #include <algorithm>
 #include <utility>
 
@@ -24,7 +24,7 @@ bool starBrings(std::string_view module, std::string_view name) {
 struct ProjectIndex::Symbol {
     std::vector<const Binding*> bindings;
     std::vector<const Module*> modules;
-    /// Its dotted name, if it is not the project's.
+    /// Its dotted name, if it is not defined in the user's code.
     std::string external;
 
     bool empty() const { return bindings.empty() && modules.empty() && external.empty(); }

@@ -165,7 +165,7 @@ void ProjectIndex::addClasses(const Script& script) {
 }
 
 void ProjectIndex::addTracedUses() {
-    // With a null method for an object that cannot be traced.
+    // Pairs of a use and its method. The method is null if the object cannot be traced.
     std::vector<std::vector<std::pair<Node, Node>>> found(files_.size());
     parallelFor(files_.size(), [&](std::size_t file) {
         const Script* script = files_[file].script;

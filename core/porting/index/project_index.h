@@ -20,7 +20,7 @@ struct IndexedFile {
     std::vector<std::string> imports;
 };
 
-/// What the names of a project's files stand for in each other. Once built, any thread may read it.
+/// Links the names in the source files to their definitions in other files. Once built, any thread may read it.
 class ProjectIndex {
 public:
     /// It also tells each script which of its names come from TensorFlow by way of another file.
@@ -31,10 +31,10 @@ public:
     /// The files that an import in `file` runs.
     std::vector<std::size_t> filesLoadedBy(std::size_t file, std::string_view importPath) const;
     bool isImported(std::size_t file) const { return isImported_[file]; }
-    /// The file's own script and those that imports join to it, in either direction: the nearest 200.
+    /// The file's own script, and the nearest 200 scripts that are connected to it by imports in either direction.
     std::vector<const Script*> scriptsNear(std::size_t file) const;
 
-    /// A name or attribute that stands for functions, classes, another file's variables, or modules as values.
+    /// A name or attribute that refers to functions, classes, another file's variables, or modules used as values.
     struct Link {
         Node use;
         std::vector<const Binding*> bindings;
@@ -49,20 +49,20 @@ public:
     /// Whether a method of this name is used on an object that could not be traced.
     bool hasUntracedUse(std::string_view method) const { return untracedMethods_.contains(method); }
 
-    /// Whether code may get at a function or variable of a module in a way that `usesOf` does not show.
+    /// Whether code may use a function or variable of a module in a way that `usesOf` does not show.
     bool mayBeUsedUnseen(Node name) const;
 
-    /// Every `object.name` of the project, if some code assigns to that name.
+    /// Every `object.name` in the source code, if some code assigns to that name.
     std::span<const Node> attributesNamed(std::string_view name) const;
 
-    /// The class itself, then its base classes in the project.
+    /// The class itself, then its base classes in the source code.
     std::vector<Node> lineageOf(Node definition) const;
     std::span<const Node> subclassesOf(Node definition) const;
-    /// What the class itself has of that name: a method, or the targets of assignments in its body and to `self`.
+    /// The class's own members of that name: a method, or the targets of assignments in its body and to `self`.
     std::span<const Node> membersOf(Node definition, std::string_view name) const;
 
 private:
-    /// Bounds the work for one question, so that the cost of a project grows with its size alone.
+    /// Limits the work for one query, so that the total cost grows only linearly with the size of the source code.
     static constexpr std::size_t mostModulesVisited = 200;
 
     struct Symbol;
@@ -75,7 +75,7 @@ private:
     void addClasses(const Script& script);
     void addAttributes();
     void addUnlinkedNames();
-    /// Those of methods, and calls of functions that were handed on or returned.
+    /// Adds the uses that need the tracer: uses of methods, and calls of functions that were passed on or returned.
     void addTracedUses();
 
     std::vector<IndexedFile> files_;

@@ -151,7 +151,8 @@ std::vector<std::size_t> Reach::partsNamedBy(const ProjectIndex::Link& link) con
     for (const Binding* binding : link.bindings) {
         parts.push_back(partOf(binding->node));
     }
-    // Of a module that is handed on, as to getattr, anything may be taken: also what it has imported.
+    // If a module is passed as a value, as to getattr, any of its names may be used, including those that it has
+    // imported.
     for (const std::size_t module : link.modules) {
         addDefinitionsOf(module, parts);
         for (const std::string& path : index_.files()[module].imports) {
@@ -185,7 +186,7 @@ void Reach::describeParts(std::size_t file) {
         std::ranges::copy(partsNamedBy({.modules = {file}}), std::back_inserter(parts_[partOf(node)].leadsTo));
     };
     for (const Reference& reference : script->references()) {
-        // What an earlier port wrote does not make a file a script.
+        // Start-up code from an earlier port does not make a file an entry script.
         if (const Traits traits = traitsOfName(reference);
             traits.flags != 0 && !topLevelStatementOf(reference.node).field("name").text().starts_with("with_npu_")) {
             parts_[partOf(reference.node)].traits.flags |= traits.flags;
@@ -210,7 +211,7 @@ void Reach::describeParts(std::size_t file) {
         }
     }
     for (const Node table : script->module().all("dictionary")) {
-        // A function that reads a table of the module may take any model from it.
+        // A function that reads a module-level table may use any model in that table.
         for (const Node use : script->names().usesOf(partOf(table) == top ? assignmentTargetOf(table).text() : "")) {
             parts_[partOf(use)].leadsTo.push_back(top);
         }
@@ -290,7 +291,8 @@ void Reach::startFrom(const std::vector<std::size_t>& entryScripts) {
     std::vector<std::size_t> pending;
     for (const std::size_t file : entryScripts) {
         pending.push_back(files_[file].first + 1);
-        // The user has named it, and the code does not show how it is run.
+        // The user has named this entry script, but the code does not show how it is run. So all its definitions count
+        // as reached.
         if (!ofRun(file).hasAny(Traits::Computes)) {
             addDefinitionsOf(file, pending);
         }

@@ -1,11 +1,11 @@
-// What running a piece of a project leads to.
+// Which code is reached when a part of the source code runs.
 #pragma once
 
 #include "core/porting/index/project_index.h"
 
 namespace npuwb {
 
-/// What code does, itself or through the code that it names.
+/// What code does, directly or through the code that it refers to.
 struct Traits {
     enum Flag : unsigned {
         ImportsFramework = 1U << 0U,
@@ -33,14 +33,14 @@ class Reach {
 public:
     explicit Reach(const ProjectIndex& index);
 
-    /// Of running a file as a script.
+    /// The traits of running a file as a script.
     Traits ofRun(std::size_t file) const;
     /// Whether `setup.py` installs one of the file's functions as a command.
     bool isConsoleScript(std::size_t file) const { return files_[file].isConsoleScript; }
     Traits ofImport(const Import& entry) const;
-    /// Of the names in a call, without its file's imports.
+    /// The traits of the names in a call, without the imports of its file.
     Traits ofCall(Node call) const;
-    /// Of all the project's code together.
+    /// The traits of all the source code together.
     Traits ofProject() const { return project_; }
 
     /// Until this is called, everything counts as reached.
@@ -56,7 +56,8 @@ private:
         bool isReached = true;
     };
     struct FileParts {
-        /// The top-level code; the guard follows, then the definitions.
+        /// The index of the file's first part, which is its top-level code. The main guard follows, then the
+        /// definitions.
         std::size_t first = 0;
         std::vector<Node> definitions;
         bool isConsoleScript = false;

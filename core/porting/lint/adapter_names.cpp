@@ -30,7 +30,8 @@ const AdapterApi* apiOf(const Script& script, const Reference& reference) {
     }
     const std::string path = asBridgePath(script.names().resolve(reference.node).value_or(""));
     const std::string_view owner = lastPartOf(std::string_view(path).substr(0, path.rfind('.')));
-    // A later star import may have replaced what npu_init bound; names in the adapter's own style are safe.
+    // A later star import may have replaced a name from npu_init. That is unlikely for a name with "npu" or "hccl_ops"
+    // in it.
     if (path.starts_with("builtins.") && hasUnknownStar(script) && !contains(lowerCase(path), "npu") &&
         !contains(path, "hccl_ops")) {
         return nullptr;

@@ -9,10 +9,10 @@ namespace npuwb::lint {
 /// "npu_bridge.x" for "npu_device.compat.v1.x", which is its copy; any other path as it is.
 std::string asBridgePath(std::string_view path);
 
-/// `from npu_bridge.npu_init import *`, or its twin for TensorFlow 2.
+/// `from npu_bridge.npu_init import *`, or its equivalent for TensorFlow 2.
 bool isNpuInitStar(const Import& entry);
 
-/// Whether a star import of a module that the lint knows nothing of may bind any name.
+/// Whether the script has a star import of an unknown module, which may bind any name.
 bool hasUnknownStar(const Script& script);
 
 /// Null unless a reference surely means an entry of the catalogue.

@@ -105,7 +105,7 @@ void checkSignature(RuleContext& context, const Call& call, const AdapterApi& ap
             missing.push_back(parameter.name);
         }
     }
-    // An unknown keyword is most likely the missing one.
+    // An unknown keyword is most likely a misspelling of the missing one, so only that keyword is reported.
     if (!missing.empty() && !call.hasStar() && !hasUnknown) {
         context.report(call.node(), msg("{} also needs: {}.", api.name, join(missing, ", ")));
     }

@@ -31,7 +31,7 @@ std::vector<BuiltConfig> findBuiltConfigs(const RuleContext& context) {
     return configs;
 }
 
-/// Configs that are made in different branches, and then get their optimizer in one place, are judged once.
+/// Configs that are made in different branches, and then get their optimizer in one place, are checked once.
 std::vector<BuiltConfig> findConfigsByAddition(const RuleContext& context) {
     std::vector<BuiltConfig> configs = findBuiltConfigs(context);
     const auto repeated = std::ranges::unique(configs, {}, &BuiltConfig::addition);
@@ -90,7 +90,7 @@ bool mayBeReadByName(const RuleContext& context, const BuiltConfig& config) {
     }
     const bool isGlobal = function ? std::ranges::any_of(function.all("global_statement"), declaresIt)
                                    : !findMainGuard(script.module()).contains(config.made);
-    // A module that opens no session is there to be imported, even if the importer is not among the files.
+    // A module that opens no session is probably imported, even if the importing file is not being checked.
     return isGlobal && (context.isImported() || sessionOpenings(script).empty());
 }
 
@@ -136,7 +136,7 @@ void checkOptimizerNames(RuleContext& context) {
     const std::string wanted = "\"" + std::string(lint::npuOptimizerName) + "\"";
     const std::vector<OptimizerEntry> entries = lint::findOptimizerEntries(context);
     for (const OptimizerEntry& entry : entries) {
-        // An empty entry beside a named one loses nothing.
+        // An unnamed entry without options is harmless if the same config has a named entry.
         const bool isSpare =
             entry.options.uses.empty() && std::ranges::any_of(entries, [&](const OptimizerEntry& other) {
                 return other.configs == entry.configs && !other.names.empty();
@@ -159,7 +159,7 @@ void checkOptimizerNames(RuleContext& context) {
     }
 }
 
-/// The calls of those functions of the adapter that complete a config, and that get this one.
+/// The calls that pass this config to one of the adapter's functions that complete a config.
 std::vector<Node> completionsOf(const RuleContext& context, const BuiltConfig& config) {
     const Script& script = context.script;
     std::vector<Node> calls;

@@ -10,7 +10,7 @@ namespace {
 
 using lint::runsAfter;
 
-/// These nodes, and the calls in this file of the functions that hold them.
+/// These nodes, and the calls in this file of the functions that contain them.
 std::vector<Node> withCallers(const RuleContext& context, std::vector<Node> nodes) {
     constexpr std::size_t mostFollowed = 50;
     for (std::size_t next = 0; next < std::min(nodes.size(), mostFollowed); ++next) {
@@ -34,7 +34,7 @@ Node globalOptionsIn(const RuleContext& context, Node target) {
     return {};
 }
 
-/// Whether an option's statement means the same right above the one that opens the device.
+/// Whether an option's assignment keeps its meaning when it moves right above the statement that opens the device.
 bool canMoveAbove(const RuleContext& context, Node assignment, Node owner, Node opening) {
     const Node statement = statementOf(assignment);
     const SourceText& source = context.source();
@@ -89,10 +89,10 @@ void findOptionsAfterOpen(RuleContext& context) {
     }
 }
 
-/// Whether one of the first places runs after one of the second.
+/// Whether one of the `later` places runs after one of the `earlier` places.
 bool anyRunsAfter(const std::vector<Node>& later, const std::vector<Node>& earlier) {
     const auto follows = [](Node second, Node first) {
-        // What a file does at its top level comes before the functions that nothing in it calls.
+        // A file's top-level code runs before the functions below it, even if the file does not call them itself.
         return runsAfter(second, first) || (statementOf(first).parent().is("module") && enclosingFunction(second) &&
                                             first.range().end <= second.range().begin);
     };
@@ -143,7 +143,7 @@ void findMisplacedSettings(RuleContext& context) {
     }
 }
 
-/// Whether the handle may get to code that this file does not show.
+/// Whether the handle may be passed to code outside this file.
 bool handleEscapes(const RuleContext& context, Node open) {
     const auto isHandedOn = [](Node node) {
         return withParentheses(node).parent().isAnyOf({"return_statement", "argument_list", "keyword_argument"});

@@ -56,7 +56,7 @@ void findUndefinedRewriterConfig(RuleContext& context) {
     if (hasUnknownStar(script) || std::ranges::any_of(script.names().imports(), isNpuInitStar)) {
         return;
     }
-    // One import mends every use, so only the first is reported.
+    // One import fixes every use, so only the first is reported.
     const std::vector<Node> uses = unboundUses(script, [](std::string_view name) { return name == "RewriterConfig"; });
     if (!uses.empty()) {
         const std::string module = "tensorflow.core.protobuf.rewriter_config_pb2";
@@ -67,7 +67,7 @@ void findUndefinedRewriterConfig(RuleContext& context) {
     }
 }
 
-/// What `npu_init` binds a name to; empty if it leaves the name alone.
+/// What `npu_init` binds a name to; empty if it does not bind the name.
 std::string boundByNpuInit(std::string_view name, bool isCompat) {
     static const std::map<std::string_view, std::string_view> borrowed = {
         {"os", "os"},
@@ -99,7 +99,7 @@ bool meansTheSame(const Binding& binding, const std::string& replacement) {
            (imported == "tensorflow.keras.backend" && replacement.ends_with("keras.backend"));
 }
 
-/// Whether the script counts on the name's new meaning.
+/// Whether the script depends on the meaning that the name has after the import.
 bool needsReplacement(Node use) {
     const std::string_view member = use.parent().field("attribute").text();
     const AdapterApi* api = findAdapterApi("npu_bridge", member);
@@ -159,7 +159,7 @@ void findShadowedNames(RuleContext& context) {
     }
 }
 
-/// The entry that a name would mean, had `npu_init` exported it.
+/// The entry that a name would mean if `npu_init` exported it.
 const AdapterApi* unexportedApi(std::string_view name) {
     const AdapterApi* api = findAdapterApi("npu_bridge", name);
     return api != nullptr && api->star != "yes" && !isStarExported(name) ? api : nullptr;
@@ -178,14 +178,14 @@ void findBareUnexportedNames(RuleContext& context) {
     }
     for (const Node use : unboundUses(script, [](std::string_view name) { return unexportedApi(name) != nullptr; })) {
         const AdapterApi& api = *unexportedApi(use.text());
-        // Python 2 has a reduce of its own, which takes a function where HCCL's takes a reduction's name.
+        // Python 2 has a built-in reduce. It takes a function, while HCCL's reduce takes the name of a reduction.
         if (api.name == "reduce") {
             const auto reduction = use.role() == "function" ? Call(use.parent()).find(1, "reduction") : std::nullopt;
             if (!reduction || !stringValue(reduction->value)) {
                 continue;
             }
         }
-        // TensorFlow and many a model have these too, so the adapter's may not be the one that is meant.
+        // TensorFlow and many models also have these names, so the adapter's name may not be the one that is meant.
         const bool isCommon = isAnyOf(api.name, {"dropout", "gelu", "send", "receive", "broadcast", "Profiler"});
         const bool hasModule = api.star != "no" && script.names().allBindingsOf(api.star).empty();
         const std::string remedy =
@@ -226,7 +226,7 @@ std::string withoutCaseAndUnderscores(std::string_view name) {
     return plain;
 }
 
-/// The catalogue does not list all that a module holds, so only a name's near twins are known to be missing.
+/// The catalogue does not list everything in a module, so only a near-miss of a known name is reported as missing.
 void findMisspelledMembers(RuleContext& context) {
     for (const Reference& reference : context.script.references()) {
         if (!reference.name.starts_with("npu.") || !reference.node.is("attribute")) {

@@ -41,7 +41,7 @@ void writeFixedFile(const std::string& path, const PortedFile& file, const std::
     writeFile(path, file.source.encode(portedText(file, applied).text));
 }
 
-/// One look at a project. Returns whether a file was rewritten, which puts `result.entries` out of date.
+/// Lints one source folder once. Returns whether a file was rewritten, which makes `result.entries` out of date.
 bool lintOnce(const LintProject& project, const LintRequest& request, bool writes, LintResult& result, const Job& job) {
     std::vector<std::string> judged;
     for (const auto& [path, shown] : project.judged) {
@@ -130,7 +130,7 @@ LintResult lintPaths(const LintRequest& request, const Job& job) {
     std::vector<LintResult> parts(found.projects.size());
     Progress progress(job, msg("Applying the rules"), parts.size());
     parallelFor(parts.size(), [&](std::size_t index) {
-        // One fix may uncover the next: a mended name shows that its value is wrong.
+        // One fix may reveal the next problem: a corrected option name shows that its value is wrong.
         int roundsLeft = request.writesFixes ? 5 : 0;
         while (lintOnce(found.projects[index], request, roundsLeft > 0, parts[index],
                         parts.size() == 1 ? job : job.silent())) {

@@ -15,10 +15,10 @@ namespace npuwb {
 struct LintRequest {
     static constexpr std::string_view command = "lint";
 
-    /// Python files, and folders that hold one project or many.
+    /// Python files, source folders, and folders of source folders.
     std::vector<std::string> paths;
     std::set<std::string> disabledRules;
-    /// What is below it is neither reported nor fixed.
+    /// Findings below this level are not reported or fixed.
     Level lowestLevel = Level::Info;
     /// Writes the fixes into the files.
     bool writesFixes = false;
@@ -36,7 +36,7 @@ struct LintEdit {
 };
 
 struct LintEntry {
-    /// Its file is named as the request's paths name it.
+    /// Its file path is written in the same form as the request's paths.
     Finding finding;
     /// Empty where no fix is certain.
     std::vector<LintEdit> fix;
@@ -44,9 +44,9 @@ struct LintEntry {
 
 struct LintResult {
     std::size_t filesChecked = 0;
-    /// What is wrong now, by file, line, column and rule.
+    /// The problems that remain, sorted by file, line, column and rule.
     std::vector<LintEntry> entries;
-    /// What was mended, at the places where it stood.
+    /// The problems that were fixed, with their original positions.
     std::vector<LintEntry> fixed;
 
     std::size_t count(Level level) const;

@@ -10,7 +10,7 @@ bool isLintFix(const FixBuilder& proposal) {
     return proposal.fix.rule->isLint;
 }
 
-/// In a port, whether a porting rule has the matter in hand.
+/// In a port, whether a porting rule already handles the same problem.
 bool isLeftToPorter(const Finding& lint, RuleContext& context, const std::vector<Finding>& findings) {
     if (context.settings.lintOnly) {
         return false;
@@ -24,7 +24,7 @@ bool isLeftToPorter(const Finding& lint, RuleContext& context, const std::vector
         return std::ranges::any_of(context.fixes(), isRewritten);
     }
     if (lint.rule == "option-illegal-value") {
-        // Whoever switched the porter's rule off does not want to hear the same from this one.
+        // A user who switched the porting rule off does not want the same finding from the lint rule.
         return context.settings.isOn("invalid-precision-mode")
                    ? std::ranges::any_of(findings,
                                          [&](const Finding& other) {
@@ -74,7 +74,8 @@ void settleLint(RuleContext& context, std::vector<Finding>& findings) {
     };
     std::erase_if(findings, isUnwanted);
 
-    // Lint rules run last, so taking their fixes off the end keeps the indices that porting fixes hold.
+    // Lint rules run last, so their fixes are at the end. Removing them does not change the indices that porting fixes
+    // refer to.
     std::deque<FixBuilder>& fixes = context.fixes();
     std::deque<FixBuilder> proposed;
     while (!fixes.empty() && isLintFix(fixes.back())) {

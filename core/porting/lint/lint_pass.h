@@ -5,11 +5,11 @@
 // What the porter does around the lint rules.
 namespace npuwb {
 
-/// A quick look at the text, which spares the lint rules the files that cannot concern them.
+/// A quick text search, so that the lint rules skip the files that do not use the adapter.
 bool mentionsAdapter(std::string_view text);
 
-/// Weeds what the lint rules proposed and reported: it drops what a comment silences and what a porting rule mends or
-/// reports, and turns a fix that collides with an earlier one into a finding.
+/// Filters the fixes and findings of the lint rules. It drops those that a comment silences, and those that a porting
+/// rule already fixes or reports. A fix that overlaps an earlier fix becomes a finding.
 void settleLint(RuleContext& context, std::vector<Finding>& findings);
 
 /// Moves the findings of porting rules that a comment silences to `file.silenced`. A fix is silenced only by a comment

@@ -35,15 +35,15 @@ bool holdsProjectFiles(const fs::path& folder) {
         signs += isPythonPath(name) || isAnyOf(name, {"src", "scripts"}) ? 1 : 0;
         folders += entry->is_directory(ignored) ? 1 : 0;
     }
-    // A stray script among dozens of folders does not make them one project.
+    // One stray script among dozens of folders does not make them one source folder.
     constexpr std::size_t mostFoldersForOneSign = 25;
     return signs > 0 && folders <= signs * mostFoldersForOneSign;
 }
 
-/// Tells the folders of a project from those that only hold projects.
+/// Distinguishes a source folder from a folder that only contains several source folders.
 class ProjectFinder {
 public:
-    /// The project of a file in `folder`, which is `given` or lies below it.
+    /// The source folder of a file in `folder`, which is `given` or is below it.
     fs::path projectOf(const fs::path& given, const fs::path& folder) {
         fs::path current = given;
         if (const fs::path above = projectAround(given); above != given || isProjectFolder(given)) {
@@ -64,7 +64,7 @@ private:
         return known->second;
     }
 
-    /// Climbs while the folders above belong to a project, stepping over one that holds only folders.
+    /// Goes up while the parent folders belong to the same code. It skips one parent that contains only folders.
     fs::path projectAround(const fs::path& start) {
         const auto [known, isNew] = projectAround_.try_emplace(start, start);
         int gap = 0;
@@ -83,7 +83,7 @@ private:
     std::map<fs::path, fs::path> projectAround_;
 };
 
-/// The shallow ones first, and only so many, since a script may lie beside a data set.
+/// The files nearest to the top come first. Their number is limited, because a script may be next to a large data set.
 std::vector<std::string> otherFilesOf(const LintProject& project, const Job& job) {
     constexpr std::size_t mostFiles = 2000;
     int entriesLeft = 50000;

@@ -9,12 +9,12 @@
 
 namespace npuwb {
 
-/// Python files that are judged together.
+/// Python files that are checked together.
 struct LintProject {
     std::string folder;
-    /// For each file to judge, relative to the folder: its path as the user would write it.
+    /// Maps each file to check, relative to the folder, to its path as the user would write it.
     std::map<std::string, std::string> judged;
-    /// Its other files, which are only consulted.
+    /// The other files of the folder. They are read for context, but not checked.
     std::vector<std::string> others;
 };
 
@@ -24,8 +24,8 @@ struct LintProjects {
     std::vector<Finding> findings;
 };
 
-/// Sorts the Python files at these paths into projects, each file once. Throws `Error` for a path that is missing or
-/// has no Python.
+/// Groups the Python files at these paths by source folder, each file once. Throws `Error` for a path that is missing
+/// or has no Python.
 LintProjects findLintProjects(const std::vector<std::string>& paths, const Job& job);
 
 }  // namespace npuwb

@@ -4,7 +4,7 @@
 
 #include "core/porting/rule.h"
 
-// The rules that judge code which uses the adapter already. `allRules` marks them all as lint.
+// The rules that check code which already uses the adapter. `allRules` marks them all as lint.
 namespace npuwb::rules {
 
 std::vector<Rule> optionLintRules();

@@ -91,7 +91,7 @@ Literal evaluateLiteral(const Script& script, Node expression, int depth) {
         return literalOfString(expression);
     }
     if (expression.is("binary_operator")) {
-        // Whether joined, repeated or formatted, text stays text.
+        // Joining, repeating or formatting a string gives a string.
         const Type left = evaluateLiteral(script, expression.firstChild(), depth + 1).type;
         return left == Type::Text || left == Type::Bytes ? Literal{left} : Literal();
     }

@@ -10,11 +10,11 @@ struct Literal {
     enum class Type { Unknown, None, Switch, Integer, Text, Bytes };
 
     Type type = Type::Unknown;
-    /// The type may be known without it, as for `str(size)`.
+    /// May be missing even if the type is known, as for `str(size)`.
     std::optional<OptionValue> value;
     /// Where the value is written out.
     Node spelled;
-    /// Of `a if c else b`: what each side is.
+    /// For `a if c else b`: the literal of each branch.
     std::vector<Literal> alternatives;
 
     const std::string* text() const { return value ? std::get_if<std::string>(&*value) : nullptr; }

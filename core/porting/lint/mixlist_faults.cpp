@@ -47,7 +47,7 @@ std::vector<std::string> textsWithin(Node expression) {
     return texts;
 }
 
-/// Of a path that is put together at run time, the end that is written out.
+/// For a path that is built at run time, its literal end.
 std::string writtenPathOf(const OptionUse& use) {
     if (const std::string* text = use.literal.text()) {
         return *text;
@@ -56,7 +56,7 @@ std::string writtenPathOf(const OptionUse& use) {
     return path.substr(std::min(path.find_first_not_of('/'), path.size()));
 }
 
-/// The script may start in its own folder or in any above it. Nothing outside the project is read.
+/// The script may be started in its own folder or in any folder above it. Nothing outside the source folder is read.
 std::optional<std::string> findMixlistFile(const std::string& project, const std::string& script,
                                            const std::string& written) {
     for (std::filesystem::path folder = script; folder.has_relative_path();) {

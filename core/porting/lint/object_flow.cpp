@@ -5,7 +5,7 @@
 namespace npuwb::lint {
 namespace {
 
-/// The adapter's helper returns the very config that it is given.
+/// The adapter's helper returns the same config object that it is given.
 Node configPassedThrough(const Script& script, Node call) {
     const auto argument =
         script.calleeOf(call) == "npu.npu_config_proto" ? Call(call).find(0, "config_proto") : std::nullopt;
@@ -58,7 +58,7 @@ bool isClassMember(Node target) {
 }  // namespace
 
 std::vector<Access> accessesOf(const RuleContext& context, Node expression) {
-    // Far more than real code needs; it ends `node = node.next` in a loop.
+    // Far more than real code needs. The limit stops the search on `node = node.next` in a loop.
     int budget = 32;
     std::vector<Access> found;
     collectAccesses(context, expression, {}, budget, found);

@@ -7,7 +7,7 @@ namespace npuwb::lint {
 
 /// An expression as an object and the members taken from it, with aliases spelled out.
 struct Access {
-    /// The call that made the object, or else the name under which it arrived.
+    /// The call that made the object, or else the name by which this code received it.
     Node root;
     /// The identifiers of attributes, and the subscript expressions.
     std::vector<Node> steps;
@@ -28,12 +28,12 @@ struct MemberAssignment {
 /// Every assignment to an attribute, in the order of the text.
 std::vector<MemberAssignment> memberAssignments(const RuleContext& context);
 
-/// The expressions through which an object leaves its variables: passed, returned, stored or asked for a method.
-/// Setting or reading a member is none, unless the member is one of `parts` and itself leaves.
+/// The expressions through which an object escapes: it is passed, returned or stored, or a method is called on it.
+/// Setting or reading a member does not count, unless the member is one of `parts` and escapes itself.
 std::vector<Node> exitsOf(const RuleContext& context, Node made, Names parts = {});
 
-/// Whether an exit hands the object to a function that is not in this file, nor TensorFlow's or the adapter's, in a way
-/// that suggests it is changed there: `tune(config)` or `config = tune(config)`.
+/// Whether an exit passes the object to an unknown function in a way that suggests a change: `tune(config)` or `config
+/// = tune(config)`. A function is unknown if it is not from this file, TensorFlow or the adapter.
 bool isForeignChange(const RuleContext& context, Node exit);
 
 }  // namespace npuwb::lint

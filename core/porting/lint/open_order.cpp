@@ -46,7 +46,7 @@ public:
     enum class Kind { Opens, Trains, RunsModel, MayCompute };
     struct Event {
         Kind kind = Kind::MayCompute;
-        /// The uses of functions that lead to it, and then itself.
+        /// The uses of functions that lead to the event, and then the event's own node.
         std::vector<Node> path;
     };
 
@@ -124,7 +124,8 @@ private:
                 }
             }
         } else if (isAnyOf(method, {"fit", "fit_generator", "train_on_batch", "apply_gradients"})) {
-            // Other libraries have a `fit` too. After the opening, that doubt speaks for the script.
+            // Other libraries also have a `fit`. After open(), an uncertain `fit` counts as training, which avoids a
+            // false finding.
             const bool isSure = method != "fit" || context_.tracer.kindOf(name.firstChild()) == ObjectKind::KerasModel;
             if (hasOpened_ || !isDeadCode(name)) {
                 events_.push_back({isSure || hasOpened_ ? Kind::Trains : Kind::RunsModel, path});
@@ -140,7 +141,7 @@ private:
     }
 
     const RuleContext& context_;
-    /// By function; the top level's are under the null node.
+    /// The steps of each function. The top-level code is under the null node.
     std::map<Node, std::vector<Node>> steps_;
     std::set<std::pair<Node, bool>> followed_;
     std::vector<Event> events_;
@@ -154,7 +155,7 @@ bool callsByComputedName(const Script& script) {
 }
 
 void reportIdleOpen(RuleContext& context, Node open) {
-    // The function's name is the place, since a finding in code that nothing reaches does not count.
+    // The finding is placed at the function's name, because a finding in unreached code does not count.
     Node function;
     for (Node outer = open; outer; outer = outer.enclosing({"function_definition"})) {
         function = outer;

@@ -4,7 +4,7 @@
 
 namespace npuwb::lint {
 
-/// Reports an `open()` that never runs, or that runs only after the model has.
+/// Reports an `open()` that never runs, or that runs only after the model has run.
 void findMisplacedOpen(RuleContext& context);
 
 }  // namespace npuwb::lint

@@ -113,7 +113,8 @@ std::vector<OptimizerEntry> findOptimizerEntries(const RuleContext& context) {
         }
     }
     std::erase_if(entries, [&](const OptimizerEntry& entry) { return !isMeantForAdapter(context, entry); });
-    // The adapter reads all entries of a config, and one that arrived from elsewhere may be any of them.
+    // The adapter reads all entries of a config, and an entry from other code may belong to any config. So an entry's
+    // options are known to be complete only if no other entry can share its config.
     for (OptimizerEntry& entry : entries) {
         entry.options.isComplete &= std::ranges::none_of(entries, [&](const OptimizerEntry& other) {
             return &other != &entry && (!other.isAddedHere || other.configs == entry.configs);

@@ -40,7 +40,7 @@ Truth meets(const OptionUse& use, const Condition& condition) {
     return holds ? Truth::Yes : Truth::No;
 }
 
-/// The settings that meet a condition for certain, and that nothing later may take back.
+/// The settings that certainly meet a condition, and that no later code can undo.
 std::vector<const OptionUse*> settingsMeeting(const OptionSet& set, const Condition& condition) {
     const std::vector<const OptionUse*> uses = usesOfKey(set, condition.key);
     std::vector<const OptionUse*> meeting;
@@ -96,7 +96,7 @@ void findMissingPartner(const OptionSet& set, const OptionCombination& combinati
     }
 }
 
-/// A switch that is written out and off is somebody's choice.
+/// If the script sets the profiling switch explicitly, even to off, that is deliberate and is not reported.
 void findIdleProfilingOptions(const OptionSet& set, std::vector<OptionFault>& faults) {
     if (!usesOfKey(set, profilingSwitchKey).empty()) {
         return;

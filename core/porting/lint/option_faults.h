@@ -13,7 +13,7 @@ struct OptionFault {
     std::vector<TextEdit> edits;
     /// The fix also sets the HF32 switch.
     std::optional<bool> hf32;
-    /// In place of the rule's own, for a fault without a fix.
+    /// Replaces the rule's own level, for a fault without a fix.
     std::optional<Level> level;
 };
 
@@ -40,7 +40,7 @@ std::string meaningOf(const OptionValue& value);
 /// "Did you mean a?", or nothing without names.
 Message didYouMean(const std::vector<std::string>& names);
 
-/// The one name that a slip of the finger explains, of those that `nearestNames` found. Null if there is doubt.
+/// The one name from `nearestNames` that a typing mistake explains. Null if that is not certain.
 const std::string* certainName(std::string_view typed, const std::vector<std::string>& nearest);
 
 }  // namespace npuwb::lint

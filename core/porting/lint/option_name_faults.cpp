@@ -50,7 +50,7 @@ const AdapterOption* findMisplaced(const std::string& name) {
     return found == adapterOptions().end() ? nullptr : &*found;
 }
 
-/// Whole paths would all look alike by their common start, so only last parts are compared.
+/// Whole paths would all look similar because of their common prefix, so only their last parts are compared.
 std::vector<std::string> nearestPaths(const std::string& name, const std::vector<std::string>& paths) {
     std::vector<std::string> lastParts;
     std::ranges::transform(paths, std::back_inserter(lastParts), lastPartOf);
@@ -145,7 +145,7 @@ Message didYouMean(const std::vector<std::string>& names) {
 
 const std::string* certainName(std::string_view typed, const std::vector<std::string>& nearest) {
     const auto distance = [&](std::size_t index) { return editDistance(lowerCase(typed), lowerCase(nearest[index])); };
-    // In a short word, one letter is the whole meaning: fp16 and fp32, O1 and O4.
+    // In a short word, one letter can change the meaning: fp16 and fp32, O1 and O4.
     const std::size_t mostSlips = std::min<std::size_t>(2, typed.size() / 5);
     const auto digitsOf = [](std::string text) {
         std::erase_if(text, [](char c) { return !isDigit(c); });

@@ -36,7 +36,7 @@ void applyOptionFix(RuleContext& context, const OptionFault& fault, OptionDialec
 
 void reportOptionFaults(RuleContext& context, std::string_view rule,
                         void (*find)(const lint::OptionSet&, std::vector<OptionFault>&)) {
-    // A helper's setting belongs to each entry that is passed to it, but is one mistake.
+    // A setting in a helper function applies to each entry that is passed to it, but it is reported only once.
     std::set<std::uint32_t> reported;
     for (const lint::OptionSet& set : lint::findOptionSets(context)) {
         std::vector<OptionFault> faults;
@@ -59,7 +59,7 @@ void reportOptionFaults(RuleContext& context, std::string_view rule,
 }
 
 void findProfilingLeftOff(RuleContext& context) {
-    // The environment can switch it on too.
+    // The environment variable PROFILING_MODE can also switch profiling on.
     if (!contains(context.source().text(), "PROFILING_MODE")) {
         reportOptionFaults(context, "profiling-not-enabled", lint::findCombinationFaults);
     }

@@ -37,7 +37,7 @@ void addKeywordOptions(const RuleContext& context, const Call& call, const std::
     }
 }
 
-/// Any function of the project may set global options without being handed anything.
+/// Any function in the user's code may set global options, even if it gets no arguments.
 bool callsOwnModule(const RuleContext& context) {
     return std::ranges::any_of(context.script.references(), [&](const Reference& reference) {
         const std::string_view package = split(reference.name, '.').front();

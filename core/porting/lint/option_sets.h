@@ -13,7 +13,7 @@ struct OptionUse {
     std::string name;
     /// Null if the dialect has none of that name.
     const AdapterOption* option = nullptr;
-    /// The string or identifier that holds the name's last part. Null for a positional argument.
+    /// The string or identifier with the last part of the name. Null for a positional argument.
     Node key;
     /// Only in a parameter map: what is set, "b", "i" or "s", and the identifier that says so.
     std::string field;
@@ -41,14 +41,14 @@ struct OptionSet {
 
 /// A custom optimizer that is meant to be the adapter's.
 struct OptimizerEntry {
-    /// The `custom_optimizers.add()` call, or the name under which an entry from elsewhere arrived.
+    /// The `custom_optimizers.add()` call, or the name by which this code received an entry from other code.
     Node root;
     bool isAddedHere = false;
     /// The roots of the configs that it is added to.
     std::vector<Node> configs;
     /// The expressions given as its name.
     std::vector<Node> names;
-    /// Code that cannot be followed gets hold of the entry.
+    /// The entry is passed to code that cannot be followed.
     bool escapes = false;
     OptionSet options;
 };

@@ -105,13 +105,14 @@ std::optional<TextRange> editableText(const OptionUse& use) {
     return use.value.contains(use.literal.spelled) ? plainContentOf(use.literal.spelled) : std::nullopt;
 }
 
-/// A mode's name is not always a value, and the two precision options have different words for the same.
+/// The name of a mode is not always an option value, and the two precision options use different values for the same
+/// mode.
 void offerModeSettings(const OptionSet& set, const OptionUse& use, const PrecisionMode& mode, OptionFault& fault) {
     const std::optional<TextRange> text = editableText(use);
     const std::optional<TextEdit> key = renaming(use, mode.option);
     const bool hasRival = std::ranges::any_of(
         set.uses, [&](const OptionUse& other) { return &other != &use && other.name.starts_with("precision_mode"); });
-    // C++ code has no certain place for the variable.
+    // In C++ code there is no safe place to set the HF32 environment variable.
     if (text && key && !hasRival && !(mode.hf32 && set.dialect == OptionDialect::Cpp)) {
         fault.edits = {*key, {*text, mode.value}};
         fault.hf32 = mode.hf32;
@@ -178,7 +179,7 @@ void findFaultsOfAlternatives(const OptionSet& set, const OptionUse& use, std::v
     }
 }
 
-/// Python values that no option takes, and that therefore are no `OptionValue`.
+/// Reports Python values of a type that no option takes. They cannot be an `OptionValue`.
 void findFaultOfType(const OptionUse& use, std::vector<OptionFault>& faults) {
     if (use.option->type == OptionType::Json && use.value.is("dictionary")) {
         faults.push_back({"profiling-options-json", use.value,

@@ -5,7 +5,8 @@
 namespace npuwb {
 namespace {
 
-/// Nothing for any other comment, and for one that is mistyped: that must not silence more than was meant.
+/// Returns nothing for any other comment. A mistyped comment also gives nothing, so that it cannot silence more than
+/// was meant.
 std::optional<std::vector<std::string_view>> ignoredRules(std::string_view comment) {
     const auto skipPast = [&comment](std::string_view word, std::size_t start) {
         comment = trimmed(comment.substr(start + word.size()));

@@ -38,7 +38,7 @@ bool isProgram(std::string_view text) {
     return text.starts_with("#!");
 }
 
-/// A file that was only touched is as good as unchanged.
+/// A file with a newer time stamp but the same bytes counts as unchanged.
 void requireUnchanged(const PortResult& result) {
     std::vector<std::string> changed;
     for (const PortedFile& file : result.files) {
@@ -55,12 +55,14 @@ void requireUnchanged(const PortResult& result) {
 }
 
 Access accessOf(const TreeEntry& entry, const std::string& original) {
-    // With an access list, the group's bits are only a limit on that list, which is not copied.
+    // If the file has an access control list, its group bits are only the list's mask. The list is not copied, so those
+    // bits must not be copied either.
     const bool hasList = ::getxattr(original.c_str(), "system.posix_acl_access", nullptr, 0) > 0;
     return {hasList ? entry.permissions & 0700U : entry.permissions, entry.group};
 }
 
-/// For the top of a copy at `destination`. A closed folder above the project keeps others out of it too.
+/// The access for the top folder of a copy at `destination`. If a parent of the source folder keeps other users out,
+/// the copy must keep them out too.
 Access accessOfTop(const std::string& project, const std::string& destination) {
     struct stat status {};
     ::stat(project.c_str(), &status);
@@ -138,7 +140,8 @@ void noteLinks(WrittenPort& written, const TreeCopy& copy) {
     }
 }
 
-/// For a file that quotes the sources: the usual ones only if anyone may read all of those.
+/// The permissions for a file that quotes source code. They are the usual ones only if anyone may read all the source
+/// files.
 unsigned permissionsOfQuotes(const PortResult& result, const Access& top) {
     bool isOpen = (top.permissions & S_IXOTH) != 0;
     for (const TreeEntry& entry : result.tree) {
@@ -150,7 +153,7 @@ unsigned permissionsOfQuotes(const PortResult& result, const Access& top) {
     return isOpen ? usualPermissions : ownerOnly;
 }
 
-/// Names hold the time to the second, so a run in the same second takes the next free one.
+/// Folder names contain the time in seconds, so a second run in the same second uses the next free second.
 WrittenPort chooseFolders(const std::string& project, const PortDestination& destination) {
     for (std::time_t time = std::time(nullptr);; ++time) {
         const std::string suffix = fmt::format("_npu_{:%Y%m%d%H%M%S}", fmt::localtime(time));
@@ -158,7 +161,7 @@ WrittenPort chooseFolders(const std::string& project, const PortDestination& des
             isAnyOf(fileName(project), {".", "..", ""}) ? fileName(realPath(project)) : fileName(project);
         WrittenPort folders{absolutePath(destination.output.value_or("output" + suffix) + "/" + name + suffix),
                             absolutePath(destination.reports + "/report" + suffix)};
-        // A project named "report" would otherwise share its folder with the reports.
+        // A source folder named "report" would otherwise be written to the same folder as the reports.
         folders.reports += folders.reports == folders.tree ? "_reports" : "";
         if (!pathExists(folders.tree) && !pathExists(folders.reports)) {
             return folders;

@@ -8,7 +8,7 @@
 namespace npuwb {
 namespace {
 
-/// Its line is that of the original, so that the same finding has the same key in two versions of the text.
+/// The key uses the line in the original, so that a finding has the same key in two versions of the text.
 using FindingKey = std::tuple<std::string, std::string, std::size_t>;
 
 FindingKey keyAt(const Finding& finding, std::size_t line) {
@@ -38,7 +38,8 @@ std::vector<Finding> analyseAlone(const PortRequest& request, const PortedFile& 
     return findings;
 }
 
-/// Both texts are analysed without the rest of the project, so what that would explain is in both, and cancels out.
+/// Both texts are analysed without the other source files. Findings that are caused by the missing files appear in
+/// both, and cancel out.
 EditEffects compareAnalyses(const PortRequest& request, const PortedFile& file, const std::string& ported,
                             const std::string& edited) {
     std::vector<Finding> after;
@@ -72,7 +73,7 @@ EditEffects compareAnalyses(const PortRequest& request, const PortedFile& file, 
             effects.faults.push_back(after[index]);
         }
     }
-    // Text that cannot be parsed has no other findings, which does not fix them.
+    // Text that cannot be parsed has no other findings, but that does not mean that they are fixed.
     if (std::ranges::count(after, "syntax-error", &Finding::rule) > 0) {
         effects.fixed.clear();
     }
@@ -83,14 +84,14 @@ EditEffects effectsOfEdits(const PortResult& result, const PortedFile& file, con
     PortRequest request = result.request;
     request.target = result.target;
     request.workbook.reset();
-    // An empty list would have the file's role detected anew.
+    // With an empty list, the analysis would decide again whether this file is an entry script.
     request.entryScripts = {file.isEntry ? file.path : "another file"};
     const std::string ported = portedText(file, appliedFixes(result, file, decisions)).text;
     const std::string edited = reviewedText(result, file, decisions).text;
     if (ported == edited) {
         return {};
     }
-    // Every view of a port lists its entries, so each file's last answer is kept.
+    // Every view of a port lists its entries, so the last result for each file is cached.
     using Question = std::tuple<PortRequest, std::string, std::string, std::string>;
     thread_local std::map<std::string, std::pair<Question, EditEffects>> known;
     Question question{request, file.source.encode(file.source.text()), ported, edited};

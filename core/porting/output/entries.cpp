@@ -28,7 +28,8 @@ PortEntry entryOfFix(const Fix& fix, bool isApplied, const PortedFile& file, con
             .isOffered = (fix.isOffered || fix.rule->isLint) && !isApplied && !decisions.fixes.contains(fix.id)};
 }
 
-/// An id holds the count of equal findings, so that a mark never passes to another one when one of them goes.
+/// An id includes the number of identical findings. So when one of them disappears, its mark never moves to another
+/// finding.
 void nameAndMark(std::span<PortEntry> entries, const Decisions& decisions) {
     std::map<std::string, std::vector<PortEntry*>> alike;
     for (PortEntry& entry : entries) {
@@ -85,7 +86,8 @@ PortEntries entriesOfFile(const PortResult& result, const PortedFile& file, cons
     return entries;
 }
 
-/// Whether the user has taken away every fix that would start the adapter, other than by rejecting it.
+/// Whether every fix that would start the adapter is excluded, silenced or switched off. Rejecting a fix does not count
+/// here.
 bool neverStartsAdapter(const PortResult& result, const Decisions& decisions, const PortEntries& entries) {
     const auto starts = [](const PortEntry& entry) {
         return (startsAdapter(entry.rule->id) && entry.settled != Settled::Silenced && entry.file != nullptr &&
@@ -101,7 +103,8 @@ bool neverStartsAdapter(const PortResult& result, const Decisions& decisions, co
            std::ranges::none_of(entries, starts);
 }
 
-/// The analysis reports each distribution fix that a safe-only port leaves out, without knowing the decisions.
+/// The analysis reports each distribution fix that a safe-only port leaves out, because it does not know the decisions.
+/// That finding is dropped if the user has approved the fix.
 bool isAnsweredByFix(const Finding& finding, const PortResult& result, const Decisions& decisions) {
     const auto file = std::ranges::lower_bound(result.files, finding.file, {}, &PortedFile::path);
     if (finding.rule != "distribution-incomplete" || file == result.files.end() || file->path != finding.file) {
@@ -117,7 +120,7 @@ bool isAnsweredByFix(const Finding& finding, const PortResult& result, const Dec
     return true;
 }
 
-/// The higher, the sooner it is listed.
+/// Entries with a higher value are listed first.
 int urgencyOf(const PortEntry& entry) {
     if (entry.level == Level::Error && !entry.isApplied) {
         return isStartUpRule(entry.rule->id) || entry.rule->id == "syntax-error" ? 6 : 5;

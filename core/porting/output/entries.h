@@ -21,15 +21,15 @@ struct PortEntry {
     bool isApplied = false;
     /// Null if it belongs to no analysed file.
     const PortedFile* file = nullptr;
-    /// The same in the next analysis, while its code is.
+    /// Stays the same in the next analysis, unless the entry's code changes.
     std::string id;
-    /// The one that counts: an error for a fix that the port cannot do without, at most a warning in unreached code.
+    /// The effective level: an error for a missing fix that the port needs, and at most a warning in unreached code.
     Level level = Level::Info;
     bool isReached = true;
     bool isUnreviewed = false;
-    /// A fix that is left out until the user accepts it.
+    /// A fix that is left out until the user approves it.
     bool isOffered = false;
-    /// A written tree needs it, though the review did not leave it out.
+    /// The ported folder does not have this fix, although the review did not leave it out.
     bool isMissingFix = false;
     Settled settled = Settled::No;
     std::string note;
@@ -37,26 +37,29 @@ struct PortEntry {
     /// Holds `finding` if the review made it, not the analysis.
     std::shared_ptr<const Finding> ownFinding;
 
-    /// Whether it reports something that is still so.
+    /// Whether the problem that it reports still exists.
     bool isOpen() const;
     bool isError() const { return level == Level::Error && isOpen(); }
     bool takesDecision() const { return fix != nullptr && !fix->followsOthers; }
-    /// What decides whether the NPU is used at all cannot be marked away, nor can what the review itself found.
+    /// Whether the user may mark it as done or not relevant. That is not allowed for findings that decide whether the
+    /// NPU is used at all, or for findings of the review itself.
     bool takesMark() const;
 };
 
 using PortEntries = std::vector<PortEntry>;
 
-/// Those of the project first, then by file and line. An import that no applied fix needs is left out.
+/// The entries without a file come first, then the rest by file and line. An import that no applied fix needs is left
+/// out.
 PortEntries listEntries(const PortResult& result, const Decisions& decisions);
 
-/// An entry for something that no analysis holds.
+/// An entry for a finding that is not part of any analysis.
 PortEntry makeEntry(const Rule& rule, const PortedFile* file, Finding finding);
 
 /// Its line of the source; empty if it has none.
 std::string_view codeLineOf(const PortEntry& entry);
 
-/// The entries of each rule, in their order. What stops the project from running comes first, unreached code last.
+/// The entries of each rule, in their order. What stops the code from running comes first, and unreached code comes
+/// last.
 std::vector<PortEntries> groupByRule(const PortEntries& entries);
 
 /// "done", "not relevant" and so on.
@@ -85,7 +88,7 @@ PortCounts countPort(const PortResult& result, const Decisions& decisions);
 /// "file:line", "file", or empty.
 std::string placeOf(const Finding& finding);
 
-/// Relative to the project.
+/// Relative to the source folder.
 std::vector<std::string> entryScriptsOf(const PortResult& result);
 
 struct ApiTally {
@@ -98,7 +101,7 @@ ApiTally tallyApis(const PortResult& result);
 Json toJson(const PortResult& result, const Decisions& decisions);
 Json toJson(const Rule& rule);
 
-/// It fails on an error that is left, and is suspect while review fixes await a decision.
+/// The verdict is fail if an error is left, and suspect while review fixes need a decision.
 Assessment assessPort(const PortResult& result, const Decisions& decisions);
 Assessment assessEntries(const PortResult& result, const PortEntries& entries);
 

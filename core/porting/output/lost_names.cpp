@@ -11,7 +11,7 @@
 namespace npuwb {
 namespace {
 
-/// Python's and Jupyter's.
+/// The built-in names of Python and Jupyter.
 bool isAlwaysBound(std::string_view name) {
     constexpr std::string_view builtins =
         " ArithmeticError AssertionError AttributeError BaseException BaseExceptionGroup BlockingIOError "
@@ -39,9 +39,9 @@ bool isInAdapterCatalogue(std::string_view name) {
                                [&](const AdapterApi& api) { return api.name == name || api.star == name; });
 }
 
-/// The first part of a dotted name that `npu_device` lacks; empty if it may have them all.
+/// The first part of a dotted name that `npu_device` does not have; empty if it may have them all.
 std::string_view partThatAdapterLacks(const std::vector<std::string_view>& parts) {
-    // These two packages only hand on names, so all that they hold is known.
+    // These two packages only re-export names, so their whole contents are known.
     const std::size_t place = parts.size() > 2 && parts[1] == "distribute" ? 2 : 1;
     if (parts[0] != "npu_device" || parts.size() <= place) {
         return {};
@@ -120,7 +120,7 @@ const PortedFile* fileAtPath(const PortResult& result, const std::string& path) 
     return found != result.files.end() && found->path == path ? &*found : nullptr;
 }
 
-/// The names of one version of a project.
+/// The names in one version of the source code.
 class ProjectNames {
 public:
     struct Unbound {
@@ -211,7 +211,8 @@ private:
         if (partsLeft == 0 || !chain.back()->file) {
             return {};
         }
-        // A module in some other folder may only be the namesake of an installed one.
+        // A module in an unrelated folder may only have the same name as an installed module, which is then the one
+        // that is meant.
         const std::string& top = chain.front()->key;
         const bool isInSight = files_[file].path.starts_with(top.substr(0, top.rfind('/') + 1));
         const std::string_view name = parts[parts.size() - partsLeft];
@@ -238,7 +239,7 @@ private:
                                     [&](std::string_view magic) { return contains(text, magic); }));
     }
 
-    /// By a star import, or by code that makes names.
+    /// Whether the name may be defined by a star import, or by code that creates names at run time.
     bool mayGetUnseen(std::size_t start, std::string_view name) const {
         const bool isOfPort = isBoundByPort(fileAtPath(port_, files_[start].path), name);
         bool mayBeInstalled = false;
@@ -262,7 +263,7 @@ private:
                 }
             }
         }
-        // What the sources defined themselves is not expected from an installed package.
+        // A name that the original source code defined itself is not expected to come from an installed package.
         return mayBeInstalled && std::ranges::none_of(files, [&](std::size_t file) {
                    return definesAtTopLevel(fileAtPath(port_, files_[file].path), name);
                });

@@ -5,8 +5,8 @@
 
 namespace npuwb {
 
-/// The names that a written tree uses and that nothing binds, each once for a file. Those that the sources of `port`
-/// lack too are left out: the project may bind them in a way that cannot be read from its code.
+/// The undefined names in a ported folder, each once for a file. Names that are also undefined in the source code of
+/// `port` are left out, because that code may define them in a way that the analysis cannot see.
 std::vector<Finding> findLostNames(const PortResult& port, const PortResult& tree, const Job& job);
 
 }  // namespace npuwb

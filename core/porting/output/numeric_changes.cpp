@@ -20,7 +20,8 @@ namespace {
 
 using RulesByLine = std::map<std::size_t, std::set<std::string>>;
 
-/// Many rules write these, into a session's config or the global options, so the line itself tells.
+/// Many rules write precision settings, into a session's config or the global options. So they are recognised by the
+/// line's text, and not by the rule.
 bool setsPrecision(std::string_view line) {
     constexpr std::array words = {"precision_mode",   "npu_precision",  "modify_mixlist",
                                   "customize_dtypes", "implmode",       "fusion_switch_file",
@@ -95,7 +96,7 @@ public:
     }
 
 private:
-    /// As a whole, since a secret may span lines, and a diff shows only some of them.
+    /// Masks the whole text at once, because a secret may span several lines and a diff shows only some of them.
     static TextLines maskedLines(const TextLines& lines) {
         std::string text;
         for (std::size_t line = 1; line <= lines.count(); ++line) {
@@ -137,7 +138,7 @@ private:
         }
     }
 
-    /// The functions that a fix calls stand in the header that all fixes share.
+    /// The helper functions that a fix calls are in the header that all fixes share.
     void noteHelpers(const Fix& fix) {
         for (const HeaderLine& line : fix.header) {
             if (line.stage == HeaderLine::Stage::Helpers) {

@@ -8,8 +8,9 @@ namespace npuwb {
 /// Whether this rule's fix can change the numbers that a script computes, or the data that it computes them on.
 bool altersNumerics(const Rule& rule);
 
-/// Those changes of a port, as a diff against the sources for each file: such fixes, lines with precision settings,
-/// and every edit by hand. With a tree, they are the changes that it has now.
+/// The changes that may affect numerical results, as a diff against the source code for each file: fixes for which
+/// `altersNumerics` is true, lines with precision settings, and every hand edit. With `tree`, the diff shows the
+/// current contents of the ported folder.
 Blocks numericChanges(const PortResult& port, const Decisions& decisions, const PortedTree* tree, const Job& job);
 
 }  // namespace npuwb

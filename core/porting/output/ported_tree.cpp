@@ -46,7 +46,7 @@ PortEntries missingParts(const PortResult& port, const Decisions& decisions, con
     return entries;
 }
 
-/// A fix may rewrite the line of a marked finding, which then has another id in the tree.
+/// A fix may rewrite the line of a marked finding, which then has another id in the ported folder.
 void carryMarks(const PortResult& port, const Decisions& decisions, const PortEntries& planned, PortEntries& found) {
     std::set<std::string_view> plannedIds;
     std::set<std::string_view> foundIds;
@@ -73,7 +73,7 @@ void carryMarks(const PortResult& port, const Decisions& decisions, const PortEn
     }
 }
 
-/// Nothing more gets applied to a tree, so each fix that its analysis proposes is one that it lacks.
+/// No more fixes are applied to a ported folder, so each fix that its analysis proposes is missing from it.
 PortEntries entriesOfTree(const Decisions& decisions, const PortedTree& tree) {
     Decisions inTree{.marks = decisions.marks, .excluded = decisions.excluded};
     for (const PortedFile& file : tree.analysis.files) {
@@ -100,7 +100,8 @@ std::shared_ptr<const PortedTree> analysePortedTree(const PortResult& port, cons
     request.input = folder;
     request.target = port.target;
     request.entryScripts.clear();
-    // The user may change the mode and the kept operators in the tree. The report then asks whether those were tested.
+    // The user may change the mode and the kept operators in the ported code. The report then checks whether those
+    // settings were tested.
     request.disabledRules.insert({"precision-mode-manual", "keep-dtype-list"});
     for (const PortedFile& file : port.files) {
         if (!pathExists(folder + "/" + file.path)) {

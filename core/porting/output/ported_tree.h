@@ -5,13 +5,13 @@
 
 namespace npuwb {
 
-/// A port that was written, as it is now. The user may have fixed it by hand, or broken it.
+/// The current state of a ported folder. The user may have fixed it by hand, or broken it.
 struct PortedTree {
     std::string folder;
     /// Without files if it could not be analysed.
     PortResult analysis;
     Message failure;
-    /// The sources of the project that it lacks.
+    /// The source files that are missing from the ported folder.
     std::vector<std::string> missing;
     std::vector<Finding> lostNames;
 };
@@ -20,7 +20,8 @@ struct PortedTree {
 std::shared_ptr<const PortedTree> analysePortedTree(const PortResult& port, const std::string& folder,
                                                     const Job& job = {});
 
-/// What the port changed, and what is left to do in the tree. They point into both. Without a tree, the port's own.
+/// What the port changed, and what is left to do in the ported folder. The entries point into both `port` and `tree`.
+/// Without a `tree`, they are the port's own entries.
 PortEntries listEntries(const PortResult& port, const Decisions& decisions, const PortedTree* written);
 
 }  // namespace npuwb

@@ -8,7 +8,7 @@
 namespace npuwb {
 namespace {
 
-/// One pattern for the names of a list in the facts, in which * stands for any characters.
+/// One pattern for all names of a list in the facts. In those names, * matches any characters.
 std::string namePatternOf(const char* key) {
     std::vector<std::string> names = loadFacts("private_files.json").at(key);
     for (std::string& name : names) {
@@ -72,7 +72,7 @@ std::set<std::string> hiddenAndIgnored(const std::string& project, const std::ve
     for (const TreeEntry& entry : entries) {
         if (contains("/" + entry.path, "/.")) {
             hidden.insert(entry.path);
-            // With "./", git reads no magic into a name that starts with a colon.
+            // The "./" stops git from reading a name that starts with a colon as pathspec magic.
             list.append("./").append(entry.path).push_back('\0');
         }
     }
@@ -80,7 +80,7 @@ std::set<std::string> hiddenAndIgnored(const std::string& project, const std::ve
         return hidden;
     }
     const auto ask = [&](std::vector<std::string> words) {
-        // The project's own configuration could name a program to start as the monitor.
+        // The repository's own git configuration could name a program to run as the file system monitor.
         words.insert(words.begin(), {"git", "-c", "core.fsmonitor=false", "-C", project});
         words.insert(words.end(), {"check-ignore", "--no-index", "--stdin", "-z"});
         return runProcess({.arguments = words, .input = list}, job);

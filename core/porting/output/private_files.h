@@ -5,17 +5,17 @@
 #include "core/base/job.h"
 #include "core/porting/port_result.h"
 
-// The files of a project that a run leaves out unless the user names them.
+// The files of a source folder that a run leaves out unless the user names them.
 namespace npuwb {
 
-/// By its name, or for a small file by holding a private key. `file` is where the entry lies.
+/// A secret is recognised by its name, or by a private key in a small file. `file` is the entry's path on disk.
 bool isKnownSecret(const TreeEntry& entry, const std::string& file);
 
 /// The same for what a link leads to, and for the folders above that.
 bool leadsToSecret(const std::string& target);
 
-/// Hidden entries, and those in hidden folders, that git ignores. A folder that is no repository has its .gitignore
-/// files read all the same. Where git is not installed, it gives all hidden entries.
+/// Hidden entries, and entries in hidden folders, that git ignores. The .gitignore files are read even if the folder is
+/// not a repository. If git is not installed, the result is all hidden entries.
 std::set<std::string> hiddenAndIgnored(const std::string& project, const std::vector<TreeEntry>& entries,
                                        const Job& job);
 

@@ -48,7 +48,7 @@ struct Remark {
     std::vector<std::string> places;
 };
 
-/// Each sentence once, with all the places of which it is said.
+/// Each distinct message once, with all the places that it applies to.
 std::vector<Remark> remarksOf(const PortEntries& group, const Decisions& decisions) {
     std::vector<Remark> remarks;
     std::map<std::string, std::size_t> indexOfText;
@@ -117,7 +117,7 @@ Blocks sectionOf(const Message& title, const PortEntries& entries, const Decisio
     return blocks;
 }
 
-/// All of them, since the verdict rests on the user's word for each.
+/// All entries are listed, because the verdict depends on the user's decision for each.
 Blocks setAsideSection(const PortEntries& entries) {
     Blocks blocks;
     for (const PortEntries& group :

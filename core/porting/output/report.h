@@ -9,8 +9,8 @@ namespace npuwb {
 Callout portHeadline(const PortResult& result, const PortEntries& entries);
 Message portNextStep(const PortResult& result, const Decisions& decisions);
 
-/// The errors, what was set aside, what was ported, what needs review or hand work, and API support by status. With a
-/// tree, the findings are those of that tree.
+/// The errors, what was set aside, what was ported, what needs review or hand work, and API support by status. With
+/// `tree`, the findings are those of the ported folder.
 Blocks portSummary(const PortResult& result, const Decisions& decisions, const PortedTree* tree = nullptr);
 
 /// The summary for the PDF.

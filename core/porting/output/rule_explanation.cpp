@@ -34,7 +34,7 @@ RuleExample exampleOf(const Rule& rule) {
                 }
             }
         }
-        // A mode's settings stand beside the start-up code, whose fix does not depend on them.
+        // The settings of a mode appear next to the start-up code, but the start-up fix does not depend on them.
         if (isAmong(true, applied) && (!file.isNew || example.after.empty())) {
             example.after =
                 portedText(file, request.mode || !request.options.empty() ? appliedFixes(result, file, {}) : applied)

@@ -22,7 +22,7 @@ namespace {
 void grant(const Descriptor& file, Access access) {
     const unsigned anyone = access.permissions & 07U;
     const bool hasGroup = ::fchown(file.number(), static_cast<uid_t>(-1), access.group) == 0;
-    // Some shared folders have no permissions to set, which is no reason to fail.
+    // Some shared folders do not support permissions, so a failure here is ignored.
     ::fchmod(file.number(), hasGroup ? access.permissions : access.permissions & (0707U | anyone << 3U));
 }
 
@@ -46,13 +46,13 @@ bool createFolder(const std::string& path, Access access) {
 constexpr std::string_view stagedPrefix = ".npuwb-";
 constexpr std::string_view stagedSuffix = ".partial";
 
-/// Closed if another holds the lock, or the file system has none.
+/// The descriptor is closed if another process has the lock, or the file system has no locks.
 Descriptor lockFolder(const std::string& path) {
     Descriptor folder(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
     return folder.isOpen() && ::flock(folder.number(), LOCK_EX | LOCK_NB) == 0 ? std::move(folder) : Descriptor();
 }
 
-/// What killed processes left.
+/// Removes the hidden folders that killed processes left behind.
 void removeAbandonedFolders(const std::string& parent) {
     std::error_code failure;
     for (std::filesystem::directory_iterator entry(parent, failure), end; !failure && entry != end;

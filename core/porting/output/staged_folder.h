@@ -9,7 +9,8 @@
 
 namespace npuwb {
 
-/// Who may use a file or folder. Where the copy cannot have that group, its own gets no more rights than anyone.
+/// Who may use a file or folder. If the copy cannot get this group, the copy's own group gets no more rights than other
+/// users.
 struct Access {
     unsigned permissions = 0;
     unsigned group = 0;
@@ -40,7 +41,7 @@ private:
 
     std::string path_;
     std::string current_;
-    /// Tells other processes that the hidden folder is not abandoned.
+    /// This lock shows other processes that the hidden folder is in use.
     Descriptor lock_;
     std::vector<std::string> madeParents_;
     bool isKept_ = false;

@@ -19,9 +19,9 @@ std::string pathOfChoice(const std::string& choice) {
     return choice.substr(0, choice.find(placeOnHostMark));
 }
 
-/// From the top of the project, which is "." itself. Empty if the project has no such entry.
+/// The path relative to the source folder, which is itself ".". Empty if the folder has no such entry.
 std::string entryAt(const fs::path& path, const std::string& project) {
-    // The last part may be a link, which is the entry meant.
+    // If the last part is a link, the user means the link itself and not its target.
     const std::string entry = isLink(path) ? (realPath(path.parent_path()) / path.filename()).string() : realPath(path);
     const bool isThere = liesWithin(entry, project) && (pathExists(entry) || isLink(entry));
     return isThere ? fs::path(entry).lexically_relative(project).string() : "";
@@ -37,7 +37,7 @@ std::string entryNamedBy(const std::string& choice, const std::vector<std::strin
             }
         }
     }
-    // What lies behind a link that leaves the project.
+    // The path may go through a link that points outside the source folder.
     const fs::path behind = fs::path(absolutePath("/" + given)).relative_path();
     for (const std::string& project : projects) {
         if (!given.starts_with('/') && !behind.empty() && !isAmong(fs::path(".."), behind) &&
@@ -110,19 +110,20 @@ public:
     }
 
 private:
-    /// The project, or the target of a link that is copied.
+    /// The source folder, or the target of a link that is copied.
     struct Origin {
         std::string folder;
-        /// Of its entries' paths in the copy.
+        /// The prefix of its entries' paths in the copy.
         std::string prefix;
     };
 
-    /// What a folder hands down to its entries.
+    /// The state that a folder's entries inherit from it.
     struct Standing {
         bool isNamed = false;
-        /// It is in the copy only for the sake of something named below it.
+        /// Set if the folder would be left out, and is in the copy only because the user named something inside it.
         std::optional<LeftOutReason> withheld;
-        /// Why it would have been withheld, had the user not named it. That then holds for nothing in it.
+        /// Why the folder would have been left out if the user had not named it. That reason then does not apply to
+        /// anything inside it.
         std::optional<LeftOutReason> overruled;
     };
 
@@ -210,7 +211,8 @@ private:
         } else if ((isFolder(target) || fs::is_regular_file(target, ignored)) && !leadsToSecret(target)) {
             addTarget(link.path, target, standing);
         } else {
-            // It may hold on the server. A secret under the link's name would no longer be known for one.
+            // The link is kept as a link, because it may be valid on the server. A copy of a secret under the link's
+            // name would not be recognised as a secret.
             addLink(link, target);
         }
     }
@@ -243,9 +245,9 @@ private:
     std::map<std::string, std::string> omitted_;
     const CopyRules& rules_;
     const Job& job_;
-    /// Those that are in the copy.
+    /// The folders that are in the copy.
     std::map<std::string, Standing> folders_;
-    /// The named entries that the walk has come to.
+    /// The entries that the user named and that the walk has found.
     std::set<std::string> reached_;
     std::vector<Origin> origins_;
     TreeCopy copy_;

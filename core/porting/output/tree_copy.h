@@ -12,9 +12,9 @@
 // original, unless the user asks for that.
 namespace npuwb {
 
-/// Paths that the user has named, from the top of the project or from the current folder.
+/// Paths that the user has named, relative to the source folder or to the current folder.
 struct FileChoices {
-    /// Whatever their size or kind. For a link, what it leads to.
+    /// These are copied whatever their size or kind. For a link, its target is copied.
     std::vector<std::string> copied;
     /// The copy gets a link to the original. `PATH=host:PLACE` links to a place on the host instead.
     std::vector<std::string> shared;
@@ -27,7 +27,7 @@ Options optionsOf(FileChoices& files);
 
 enum class LeftOutReason { Named, Secret, Ignored, IgnoredData, Link, TooLarge };
 
-/// Whether a script may miss such a file and go on without it.
+/// Whether a file that is left out for this reason may be data, without which a script could continue silently.
 constexpr bool mayBeData(LeftOutReason reason) {
     return reason == LeftOutReason::IgnoredData || reason == LeftOutReason::Link || reason == LeftOutReason::TooLarge;
 }
@@ -38,39 +38,39 @@ struct LeftOut {
 };
 
 struct CopyEntry : TreeEntry {
-    /// The file to read, or what a link of the copy says.
+    /// The file to read, or the target of a link in the copy.
     std::string source;
     bool isShared = false;
-    /// It stands for a link, and `source` is what that leads to.
+    /// The original is a link, and `source` is its target.
     bool isTarget = false;
 };
 
 struct TreeCopy {
     /// Parents come first.
     std::vector<CopyEntry> entries;
-    /// Without what lies in a folder that is listed.
+    /// The contents of a listed folder are not listed.
     std::vector<LeftOut> leftOut;
     std::uint64_t bytes = 0;
 };
 
 struct CopyRules {
-    /// What a link outside the project leads to is copied. Otherwise such a link is left out.
+    /// If true, the target of a link that points outside the source folder is copied. Otherwise the link is left out.
     bool copiesOutsideLinks = false;
     /// Why an entry stays out unless it is named. It gets the entry's path and the file itself.
     std::function<std::optional<LeftOutReason>(const TreeEntry& entry, const std::string& file)> withhold;
 };
 
-/// A copy that would hold more than this of what the user has not named is refused.
+/// A copy is refused if the files that the user has not named are larger than this in total.
 constexpr std::uint64_t largestUnnamedCopy = std::uint64_t{10} << 30U;
 
-/// With each path from the top of its project, as the functions below need it. Throws `Error` for one that names
-/// nothing in any of the projects.
+/// Makes each path relative to its source folder, as the functions below need. Throws `Error` for a path that is in
+/// none of the folders.
 FileChoices settledChoices(FileChoices choices, const std::vector<std::string>& projects);
 
 /// For `walkProject`: what is shared or omitted.
 std::set<std::string> pathsNotEntered(const FileChoices& choices);
 
-/// `entries` are those of `walkProject`. Throws `Error`, whose choice has the largest parts, if it is too large.
+/// `entries` come from `walkProject`. If the copy is too large, throws an `Error` whose choice lists the largest parts.
 TreeCopy planCopy(const std::string& project, const std::vector<TreeEntry>& entries, const FileChoices& choices,
                   const CopyRules& rules, const Job& job);
 

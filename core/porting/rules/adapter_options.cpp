@@ -67,7 +67,7 @@ std::string optionsFunctionText(const RuleContext& context, const std::string& n
     return configFunctionText(name, "Set the chosen adapter options", sessionAssignments(context));
 }
 
-/// Reports the others.
+/// The options that can be written here. The other options are reported.
 OptionValues writableOptions(RuleContext& context, Node place, OptionDialect dialect) {
     OptionValues writable;
     for (const auto& [key, value] : chosenOptions(context.settings)) {
@@ -101,7 +101,7 @@ std::vector<std::string> foldersToCreate(const RuleContext& context, const Optio
     return calls;
 }
 
-/// The last setting of an option holds, but only one in the opening's own block is sure to run.
+/// The last setting of an option is the one that counts, but only a setting in the same block as open() is sure to run.
 bool isSetAbove(const RuleContext& context, Node opening, const AdapterOption& option, const OptionValue& value) {
     Node last;
     for (const Node assignment : context.script.module().all("assignment")) {
@@ -137,7 +137,7 @@ void setGlobalOptions(RuleContext& context) {
     insertBeforeOpening(context, fix, lines);
 }
 
-/// With a fix, the classes are imported.
+/// If `fix` is given, it also imports the classes.
 std::string argumentText(const RunConfigArgument& argument, FixBuilder* fix) {
     if (argument.className.empty()) {
         return pythonLiteral(argument.value).append(argument.literalSuffix());

@@ -14,7 +14,7 @@ std::string listedName(const Reference& reference, const ApiSupport& support) {
     return keepsVersion ? "tf.compat.v1" + reference.name.substr(2) : reference.name;
 }
 
-/// With the TPU off, TPUEstimator and what is made for it work as a plain Estimator's parts, or never run.
+/// With the TPU off, TPUEstimator and its related classes work like those of a plain Estimator, or never run.
 bool isSwitchedOff(const RuleContext& context, const Reference& reference) {
     return context.settings.usesTpuEstimator && context.settings.isOn("tpu-estimator-off") &&
            reference.isUnder(
@@ -36,7 +36,7 @@ std::set<std::size_t> rewrittenPlaces(RuleContext& context) {
 void lookUpApis(RuleContext& context) {
     const ApiSupport& support = *context.settings.apiSupport;
     const std::set<std::size_t> rewritten = rewrittenPlaces(context);
-    // Another rule's error says more than the list does.
+    // An error from another rule on the same line is more specific than the list's status.
     std::set<std::size_t> linesWithErrors;
     for (const Finding& finding : context.findings()) {
         if (finding.level == Level::Error) {
@@ -63,7 +63,7 @@ void lookUpApis(RuleContext& context) {
         if (isHandled || isSwitchedOff(context, reference) || linesWithErrors.contains(line)) {
             continue;
         }
-        // The built-in list knows families, in which the vendor's list has exceptions.
+        // The built-in list has only API families, and the vendor's list has exceptions within them.
         const Message status = apiStatusWords(entry.status);
         const Message said =
             support.isWorkbook()

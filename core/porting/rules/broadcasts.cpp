@@ -78,7 +78,8 @@ void broadcastBeforeFirstUpdate(RuleContext& context) {
             wrapAtDepth(fix, optimizer, helper + "(", ")", -1);
             continue;
         }
-        // The default optimizer has no expression that two fixes could wrap, so this fix does both jobs.
+        // The default optimizer has no expression that two fixes could wrap, so this fix adds both the broadcast and
+        // the averaging.
         fix.addArgument(Call(optimizer.parent()), "optimizer=" + helper + "(" +
                                                       fix.adapterName("npu_distributed_keras_optimizer_wrapper") +
                                                       "(\"rmsprop\"))");
@@ -154,7 +155,7 @@ bool broadcastAfterInitialising(RuleContext& context, Node session) {
         const Node statement = run.node().parent();
         const auto fetches = run.find(0, "fetches");
         const std::vector<Node> origins = context.tracer.originsOf(run.receiver());
-        // On a condition, some ranks might not take part.
+        // If the broadcast ran only under a condition, some ranks might not take part.
         const bool isInLine = statement.is("expression_statement") && statement.nextSibling() &&
                               !statement.parent().parent().isAnyOf({"else_clause", "elif_clause", "except_clause"}) &&
                               (!statement.parent().parent().is("if_statement") || statement.parent().contains(session));

@@ -88,7 +88,8 @@ bool namesCpu(const RuleContext& context, Node devices) {
                                [](Node origin) { return contains(origin.text(), "CPU"); });
 }
 
-/// The mode was asked for, so it wins. Returns whether that settles the call.
+/// The mode that the user chose has priority over the script's TF32 switch. Returns true if the call needs no more
+/// handling.
 bool leaveTf32ToMode(RuleContext& context, const ContextSetting& setting) {
     if (!setsMode(context) || !context.settings.mode->hf32) {
         return false;
@@ -104,7 +105,8 @@ bool leaveTf32ToMode(RuleContext& context, const ContextSetting& setting) {
     return true;
 }
 
-/// An entry script answers for the TF32 switches of its modules, unless it or the mode sets the switch.
+/// Handles the TF32 switches in the modules that an entry script imports, unless the script or the mode sets the
+/// switch.
 void settleImportedTf32(RuleContext& context, OpeningPlace opening) {
     std::vector<ImportedSwitch> switches = findImportedSwitches(context);
     const auto valueOf = [&](const ImportedSwitch& entry) {
@@ -133,7 +135,7 @@ void portContextSettings(RuleContext& context) {
     if (all.empty() && !context.isEntry()) {
         return;
     }
-    // The lint judges a file that opens the device by itself.
+    // If the file opens the device itself, the lint checks it instead.
     const bool opensItself = static_cast<bool>(findAdapterStart(context));
     const OpeningPlace opening{.isAdded = context.isEntry() && context.settings.isOn("device-open") &&
                                           !findImportThatOpens(context)};

@@ -23,9 +23,9 @@ std::vector<ContextSetting> findContextSettings(const RuleContext& context);
 
 /// Where a file's device is opened.
 struct OpeningPlace {
-    /// The file's own statement that does it.
+    /// The file's own statement that opens the device.
     Node statement;
-    /// The porter adds that statement. With neither, the device is opened elsewhere.
+    /// True if the port adds that statement. If this is false and `statement` is null, another file opens the device.
     bool isAdded = false;
 };
 

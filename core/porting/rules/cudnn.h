@@ -11,10 +11,10 @@ bool loadsKerasModels(const Script& script);
 
 /// The keywords with which the standard layer, "LSTM" or "GRU", computes what cuDNN does.
 std::vector<std::pair<std::string, std::string>> cudnnSettingsOf(std::string_view layer);
-/// The same as arguments of a call.
+/// The same settings, written as the arguments of a call.
 std::string cudnnArgumentsOf(std::string_view layer);
 
-/// Whether a resolved name is in Keras, be that TensorFlow's or the stand-alone package.
+/// Whether a resolved name is in Keras, either TensorFlow's or the stand-alone package.
 inline bool isInKeras(std::string_view name) {
     return isWithin(name, {"tf.keras", "keras"});
 }

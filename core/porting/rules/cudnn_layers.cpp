@@ -36,12 +36,12 @@ bool isClassInTypeTest(Node use) {
     return list.is("argument_list") && isAnyOf(list.parent().firstChild().text(), {"isinstance", "issubclass"});
 }
 
-/// Whether the class itself is needed, which a function that makes the layer cannot stand in for.
+/// Whether the class itself is needed, so that a function that makes the layer cannot replace it.
 bool needsTheClass(Node use) {
     return withParentheses(use).role() == "object" || use.parent().role() == "superclasses";
 }
 
-/// Gives one use of the class, which the fix renames, the settings of cuDNN.
+/// Adds cuDNN's settings to one use of the class that the fix renames.
 void addCudnnSettings(FixBuilder& fix, Node use, const std::string& layer) {
     if (withParentheses(use).role() == "function") {
         const Call call(withParentheses(use).parent());
@@ -115,7 +115,7 @@ public:
     }
 
 private:
-    /// Each with its standard layer.
+    /// Each use with its standard layer.
     std::vector<std::pair<Node, std::string>> findUses() const {
         const bool hasStar = std::ranges::any_of(names_.imports(), [](const Import& entry) {
             return entry.name.empty() && isFrameworkModule(entry.path) && entry.path.ends_with("keras.layers");
@@ -211,7 +211,7 @@ private:
         if (const Node last = statement.field("module_name").children().back(); last.text() == cudnnModule) {
             fix.replace(last, "recurrent");
         }
-        // Each goes with the comma after it; those at the end go with the comma before them.
+        // Each item is removed with the comma after it. Items at the end are removed with the comma before them.
         std::size_t end = items.size();
         while (unneeded.contains(items[end - 1])) {
             --end;

@@ -14,7 +14,7 @@ struct Batching {
     bool isOnDataset = true;
 };
 
-/// Those that may leave a short last batch.
+/// The batchings that may leave a short last batch.
 std::vector<Batching> findBatchings(const RuleContext& context) {
     const Script& script = context.script;
     std::vector<Batching> found;
@@ -173,7 +173,8 @@ std::vector<Rule> datasetRules() {
          .example = "model.evaluate(tf.data.TFRecordDataset(paths).batch(64))\n",
          .check =
              [](RuleContext& context) {
-                 // The rule above reports these too, wherever it runs.
+                 // The rule batch-drop-remainder reports these findings too, so this rule checks only if that rule is
+                 // off.
                  if (!context.settings.isOn("batch-drop-remainder")) {
                      checkBatchings(context);
                  }

@@ -67,7 +67,7 @@ bool isLayerOfModel(const RuleContext& context, Node callee) {
            !context.tracer.usesOf(enclosingFunction(callee)).empty();
 }
 
-/// A likely name is enough for what cannot be traced, since the fix passes any other object through.
+/// If the object cannot be traced, a likely name is enough, because the fix calls any other object unchanged.
 bool mayBeModel(const RuleContext& context, Node callee) {
     const Script& script = context.script;
     const ProjectIndex& index = *context.settings.index;
@@ -122,7 +122,7 @@ bool addsLossesInCalls(const RuleContext& context) {
     });
 }
 
-/// What the code around a call takes from inside the model, which a graph keeps to itself.
+/// Finds code around a call that reads values from inside the model. A graph does not expose those values.
 std::optional<TracingObstacle> findUseOfInside(const RuleContext& context, const Call& call) {
     const Node scope = functionOrModuleOf(call.node());
     const std::span<const Node> results = assignmentTargetOf(call.node()).all("identifier");
@@ -143,7 +143,7 @@ std::optional<TracingObstacle> findUseOfInside(const RuleContext& context, const
     return std::nullopt;
 }
 
-/// The function that holds a tape, if `@tf.function` can be put on it; else why not.
+/// The function that contains a tape, if `@tf.function` can be put on it. Otherwise the reason why it cannot.
 std::variant<Node, Message> stepOf(const RuleContext& context, Node tape) {
     const Node function = enclosingFunction(tape);
     if (!function || tape.enclosing({"for_statement", "while_statement", "function_definition"}) != function) {
@@ -176,7 +176,7 @@ void wrapSteps(RuleContext& context) {
             const Node name = function->field("name");
             FixBuilder& fix = context.fix(name, msg("Decorate {} with tf.function", name.text()));
             const std::size_t start = function->range().begin;
-            // Below other decorators, which may need a plain function or must see every call.
+            // `@tf.function` goes below other decorators, which may need a plain function or must see every call.
             fix.replace(TextRange{start, start},
                         fmt::format("@{}.function{}{}", fix.tensorFlow(), context.source().newlineAt(start),
                                     context.source().indentationAt(start)));
@@ -287,7 +287,7 @@ std::vector<Rule> eagerCallRules() {
          .caveat = msg("The step's Python code runs only while it is traced, once for each shape of its inputs."),
          .example = "def step(x):\n    with tf.GradientTape() as tape:\n        loss = f(x)\n",
          .check = wrapSteps},
-        // This one leaves out what the rule above has wrapped.
+        // This rule skips the calls that the rule above has wrapped.
         {.id = "eager-model-call",
          .kind = RuleClass::Review,
          .level = Level::Error,

@@ -44,10 +44,11 @@ std::vector<Rule> apiFindings();
 std::vector<Rule> notebookRules();
 std::vector<Rule> projectRules();
 
-/// Runs after the rules, whichever are on, since the reports list every call. What a rule rewrote gets no finding.
+/// Runs after the rules, whichever are on, because the reports list every call. A call that a rule rewrote gets no
+/// finding.
 void lookUpApis(RuleContext& context);
 
-/// Reports each reference for which `matches` holds, by its name.
+/// Reports each reference for which `matches` is true, by its name.
 template <typename Test>
 void reportReferences(RuleContext& context, const Test& matches) {
     for (const Reference& reference : context.script.references()) {
@@ -67,7 +68,7 @@ inline bool comesFromCallOf(const RuleContext& context, Node expression, Names n
                                [&](Node origin) { return isAnyOf(context.script.calleeOf(origin), names); });
 }
 
-/// Whether an expression stands directly as an argument of one of these.
+/// Whether an expression is directly an argument of a call to one of these.
 inline bool isArgumentOf(const RuleContext& context, Node expression, Names names) {
     while (expression.parent().isAnyOf({"keyword_argument", "parenthesized_expression"})) {
         expression = expression.parent();

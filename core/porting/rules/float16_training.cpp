@@ -169,7 +169,7 @@ private:
         const std::vector<Node> places =
             context_.isGraphTarget() ? context_.tracer.originsOf(optimizer) : makersOf(optimizer);
         const auto isHere = [&](Node place) { return script_.module().contains(place); };
-        // The wrapper passes no private method on.
+        // The wrapper does not forward private methods.
         if (!areAllWrappable(makersOf(optimizer)) || !std::ranges::all_of(places, isHere) ||
             !script_.methodCalls("_decayed_lr").empty()) {
             return nullptr;
@@ -246,7 +246,8 @@ private:
     std::map<Node, FixBuilder*> wrapped_;
 };
 
-/// Scaling by hand needs a wrapped optimizer and both of its halves, in every mode.
+/// Manual loss scaling needs a wrapped optimizer, and both the call that scales and the call that unscales, in every
+/// mode.
 void findHalfScaledSteps(RuleContext& context) {
     const auto isPlain = [&](Node origin) {
         return isWithin(context.script.calleeOf(origin), {"tf.keras.optimizers", "tf.optimizers"});
@@ -261,7 +262,7 @@ void findHalfScaledSteps(RuleContext& context) {
                                      contains(scope, "GradientTape") && call.callee().text().ends_with("_loss");
             const bool hasPartner =
                 isWholeStep ? contains(scope, partner) : !methodCallsInProject(context, partner).empty();
-            // A script that asks the optimizer for its scale may do the other half itself.
+            // A script that reads the optimizer's scale may do the other half of the scaling itself.
             if (!hasPartner && !contains(scope, ".loss_scale")) {
                 context.reportAs("loss-scale-missing", call.node(), msg("{} is called without {}", method, partner));
             } else if (!origins.empty() && std::ranges::all_of(origins, isPlain) &&

@@ -105,7 +105,7 @@ void averageOptimizers(RuleContext& context) {
     }
 }
 
-/// Training that goes past every optimizer which the script makes.
+/// Reports training that does not use any optimizer that the script creates.
 void findUnwrappedTraining(RuleContext& context) {
     const Script& script = context.script;
     for (const Call& call : kerasTrainingCalls(context)) {
@@ -129,7 +129,7 @@ bool willAverage(const RuleContext& context, Node origin, int depth = 0) {
     if (isWrappedAtBirth(context, origin)) {
         return depth > 0 || withItsLossScaling(context, origin) == origin;
     }
-    // A model's own optimizer is judged where the model is compiled.
+    // A model's own optimizer is checked where the model is compiled.
     if (origin.field("attribute").text() == "optimizer") {
         return context.tracer.kindOf(origin.firstChild()) == ObjectKind::KerasModel;
     }
@@ -260,7 +260,8 @@ std::vector<Node> optimizersToAverage(const RuleContext& context) {
     std::vector<Node> optimizers;
     const auto isBorn = [&](Node call) { return isWrappedAtBirth(context, call); };
     for (const Node call : context.script.module().all("call")) {
-        // Loss scaling on a condition is wrapped as well as what it scales, so that all ranks see the same overflow.
+        // If loss scaling is used only under a condition, both it and the optimizer inside it are wrapped, so that all
+        // ranks see the same overflow.
         const bool isWanted =
             isBorn(call) ? withItsLossScaling(context, call) == call
                          : !context.isGraphTarget() && std::ranges::any_of(optimizersScaledBy(context, call), isBorn);

@@ -63,7 +63,7 @@ bool isGraphLoop(const RuleContext& context, Node node) {
            (node.is("for_statement") && isTensorRange(context, node.field("right")));
 }
 
-/// The loops and conditions around a draw, innermost first, each with the number of frames down to it.
+/// The loops and conditions around a read from an iterator, innermost first, each with the number of frames down to it.
 std::vector<std::pair<Node, std::size_t>> controlsAround(const RuleContext& context, const BatchDraw& draw) {
     std::vector<std::pair<Node, std::size_t>> controls;
     Node code = draw.call;
@@ -93,7 +93,7 @@ Node countOfRange(const RuleContext& context, Node loop) {
     return bounds.size() == 1 || startsAtZero ? bounds.back().value : Node();
 }
 
-/// Spells an expression of a traced function in the names of the code that calls the tf.function.
+/// Rewrites an expression of a traced function with the names of the code that calls the tf.function.
 class CountSpeller {
 public:
     CountSpeller(const RuleContext& context, const std::vector<CallFrame>& frames)
@@ -121,7 +121,7 @@ public:
     }
 
 private:
-    /// Only what can be worked out twice without an effect.
+    /// Only expressions that can be evaluated twice without a side effect are written.
     std::string spellParts(Node expression, std::size_t depth) {
         std::vector<Node> parts;
         if (expression.is("attribute")) {
@@ -135,7 +135,7 @@ private:
             return {};
         }
         std::string text(expression.text());
-        // From the end, so that the places of the others stay.
+        // The parts are replaced from the end, so that the offsets of the others stay valid.
         std::ranges::reverse(parts);
         for (const Node part : parts) {
             const std::string spelled = spell(part, depth);
@@ -181,7 +181,7 @@ private:
         return call.hasStar() ? "" : std::string(constantOf(context_, parameter->field("value")).text());
     }
 
-    /// Whether a global or enclosing name is in reach of the outermost call, and not hidden there.
+    /// Whether a global or enclosing name is visible at the outermost call, and not hidden there.
     bool isSameAtCall(Node name) const {
         if (!context_.script.module().contains(name)) {
             return false;

@@ -2,7 +2,7 @@
 
 #include "core/porting/rule_context.h"
 
-// Loops inside tf.function that draw batches from an iterator.
+// Loops inside tf.function that read batches from an iterator.
 namespace npuwb::rules {
 
 /// A function, and the call that enters it.
@@ -16,8 +16,8 @@ struct CallFrame {
 struct GraphLoop {
     /// Null if the function has no such loop.
     Node loop;
-    /// The number of batches that one call draws. Null unless the loop is `for _ in tf.range(count)` and draws one
-    /// batch of each iterator in each step.
+    /// The number of batches that one call reads. Null unless the loop is `for _ in tf.range(count)` and reads one
+    /// batch from each iterator in each step.
     Node count;
     /// From the tf.function down to the function that holds the loop.
     std::vector<CallFrame> frames;
@@ -27,7 +27,7 @@ struct GraphLoop {
 
 GraphLoop findGraphLoop(const RuleContext& context, Node function);
 
-/// The loop's count as Python that means the same right above a call of its tf.function. Empty if there is none.
+/// The loop's count as a Python expression that is valid right above a call of its tf.function. Empty if there is none.
 std::string spellCountAt(const RuleContext& context, GraphLoop loop, Node call);
 
 }  // namespace npuwb::rules

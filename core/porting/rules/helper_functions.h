@@ -11,7 +11,8 @@ std::string defineHelper(const RuleContext& context, FixBuilder& fix, std::strin
 bool isInHelper(Node code, std::string_view name);
 bool isCallOfHelper(Node call, std::string_view name);
 
-/// Of fixes that wrap one expression, that of the greatest `depth` is innermost. `FixBuilder::wrap` has depth 0.
+/// If several fixes wrap one expression, the fix with the greatest `depth` is innermost. `FixBuilder::wrap` has depth
+/// 0.
 void wrapAtDepth(FixBuilder& fix, Node expression, std::string before, std::string after, int depth);
 
 /// The number, `True` or `False` that an expression always is. Null if it is computed.

@@ -19,7 +19,7 @@ void startCollectives(RuleContext& context) {
                              msg("{} discards {}", "hvd-init", inQuotes(call.list().text())));
         }
     }
-    // A script that starts Horovod at its top level is run by itself, guard or no guard.
+    // A file that starts Horovod at its top level and is not imported is a script, even without a main guard.
     const auto isAtTopLevel = [](const Call& call) { return !enclosingFunction(call.node()); };
     const bool isScript =
         context.isEntry() ||
@@ -35,7 +35,8 @@ void startCollectives(RuleContext& context) {
     const std::string session = fix.freshName("npu_sess");
     const std::string shutdown = fix.freshName("npu_shutdown");
     const std::string atExit = fix.standardModule("atexit") + ".register(";
-    // Exit handlers run last first: Keras's session closes, then the shutdown runs, then its own session closes.
+    // Exit handlers run in reverse order: Keras's session closes, then the shutdown runs, then the shutdown's own
+    // session closes.
     fix.insertBefore(start, {session + ", " + shutdown + " = " + fix.adapterName("init_resource") + "(" +
                                  configForMode(context, fix) + ")",
                              atExit + fix.adapterName("close_session") + ", " + session + ")",

@@ -12,10 +12,10 @@ struct ImportedSwitch {
     bool alwaysRuns = false;
 };
 
-/// Those that running this file as the script may reach.
+/// The switches that may be reached when this file runs as the script.
 std::vector<ImportedSwitch> findImportedSwitches(const RuleContext& context);
 
-/// Whether code runs on no condition when this file is the script.
+/// Whether the code runs unconditionally when this file is the script.
 bool alwaysRuns(const RuleContext& context, Node code);
 
 }  // namespace npuwb::rules

@@ -7,7 +7,8 @@
 namespace npuwb::rules {
 namespace {
 
-/// The module is at the top of the project. Python looks there only for a script that is there and runs as a file.
+/// The module is at the top of the ported folder. Python searches there only for a script that is in that folder and
+/// runs as a file.
 std::string keepModuleSearchLine(const RuleContext& context, FixBuilder& fix) {
     const auto depth = static_cast<std::size_t>(std::ranges::count(context.path(), '/'));
     const bool isNotebook = context.source().notebook() != nullptr;

@@ -67,7 +67,7 @@ public:
         return sites;
     }
 
-    /// The loops of this file's functions that are run in a way which `findCalls` has not followed.
+    /// The loops in this file's functions that are run in a way that `findCalls` could not follow.
     std::vector<Node> findUnfollowed() {
         std::vector<Node> places;
         for (const auto& [function, place] : own_) {
@@ -128,7 +128,7 @@ private:
     const RuleContext& context_;
     std::map<Node, GraphLoop> loops_;
     std::multimap<std::string_view, Node> loopingMethods_;
-    /// The functions that this file makes graphs of, and where it does.
+    /// The functions that this file turns into graphs, each with the place where that happens.
     std::map<Node, Node> own_;
     std::set<Node> traced_;
     std::set<Node> called_;
@@ -204,7 +204,7 @@ std::vector<SizeSetting> findSizeSettings(const RuleContext& context) {
     return settings;
 }
 
-/// A size counts as right unless it is another number, or is the count of another call.
+/// A size counts as right unless it is a different number, or is the count of another call.
 bool hasRightSize(const RuleContext& context, const LoopSite& site, const std::vector<LoopSite>& sites,
                   const std::vector<SizeSetting>& settings) {
     const auto precedes = [&](const SizeSetting& setting) {
@@ -239,7 +239,7 @@ void followKerasSteps(RuleContext& context, const LoopSite& site) {
     const std::string setter = fix.adapterName("set_npu_loop_size");
     std::vector<std::string> lines;
     if (!site.count.empty() && !isSizeSetAbove(context, site)) {
-        // Keras takes None for 1.
+        // Keras treats None as 1.
         const bool isNumber = site.stepsPerExecution.is("integer") ||
                               hasNumberAsDefault(context, site.stepsPerExecution) ||
                               constantOrText(context, site.count, site.call) != site.count;
@@ -272,7 +272,7 @@ void setLoopSizes(RuleContext& context) {
     std::vector<LoopSite> sites = finder.findCalls();
     findCompileSites(context, sites);
     const std::vector<SizeSetting> settings = findSizeSettings(context);
-    // A fixed size misses Keras's shorter last run, so it does not replace the helper.
+    // A fixed size is wrong for Keras's shorter last run, so it does not replace the helper function.
     const bool hasHelper = !context.script.names().allBindingsOf(followFunction).empty();
     const auto isRight = [&](const LoopSite& site) {
         return !(site.stepsPerExecution && (hasHelper || isSizeSetAbove(context, site))) &&
@@ -281,7 +281,7 @@ void setLoopSizes(RuleContext& context) {
     const auto isFollowed = [](const LoopSite& site) {
         return isCallOfHelper(statementBefore(statementOf(site.call)).firstChild(), followFunction);
     };
-    // A size that is added for one call stays in force, so the other calls then need their own.
+    // A size that is set for one call stays in effect, so every other call then needs its own size.
     const bool areAllRight =
         std::ranges::all_of(sites, [&](const LoopSite& site) { return isFollowed(site) || isRight(site); });
     for (const LoopSite& site : sites) {

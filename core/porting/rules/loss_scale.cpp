@@ -104,7 +104,7 @@ void portOptimizer(RuleContext& context) {
                              msg("{} is not a loss-scale manager", inQuotes(scale->value.text())));
             continue;
         }
-        // The manager has a finding that says why.
+        // The manager already has a finding that says why it is not ported.
         const auto staysTensorFlows = [&](Node manager) {
             return isWithin(context.script.calleeOf(manager), {"tf"}) &&
                    std::ranges::none_of(context.fixes(),

@@ -20,7 +20,7 @@ std::string listedStartOf(const std::string& name, const NameSet& names) {
     return {};
 }
 
-/// What to say if the target lacks the thing at this import path; otherwise empty.
+/// The message to show if the target does not have this import path; otherwise empty.
 Message whyMissing(std::string_view path, Target target) {
     static const Json facts = loadFacts("tensorflow_names.json");
     static const auto moved = facts.at("moved").get<NameSet>();
@@ -38,7 +38,7 @@ Message whyMissing(std::string_view path, Target target) {
         return msg("{} is newer than TensorFlow 2.6", missing);
     }
     if (target == Target::Tf1) {
-        // What compat.v2 holds in 1.15 is not known.
+        // The contents of compat.v2 in TensorFlow 1.15 are not known.
         const std::string missing = isV2 ? "" : listedStartOf(name, added);
         return missing.empty() ? Message() : msg("TensorFlow 1.15 does not have {}", missing);
     }
@@ -72,7 +72,7 @@ public:
                 missing.emplace_back(entry.item, std::move(why));
             }
         }
-        // `tf.Session = tf.compat.v1.Session` gives TensorFlow the name.
+        // An assignment such as `tf.Session = tf.compat.v1.Session` adds the name to TensorFlow.
         NameSet supplied;
         for (const Reference& reference : context_.script.references()) {
             const std::string path =
@@ -100,7 +100,8 @@ private:
         return edit != replaced_.end() && edit->second < node.range().end;
     }
 
-    /// Whether the name's first part is missing itself, which is reported where it is bound, or may be either API.
+    /// True if the name's first part is itself missing, which is reported where that part is bound. Also true if the
+    /// first part may refer to either version of the API.
     bool isDecidedAtBinding(Node reference) const {
         const std::vector<const Binding*> bindings = names_.bindingsReaching(reference.all("identifier").front());
         return std::ranges::any_of(bindings, [&](const Binding* binding) {
@@ -125,7 +126,7 @@ private:
 
     /// Whether it has a handler that is meant for a missing name.
     static bool expectsMissingName(Node tryStatement) {
-        // Around long code, a handler for everything is about other failures.
+        // A catch-all handler around a long body is meant for other failures, and not for a missing name.
         constexpr std::size_t mostStatements = 3;
         const Node body = tryStatement.field("body");
         const bool isShort = body.children().size() <= mostStatements && body.all("block").size() == 1;
@@ -176,7 +177,7 @@ private:
 
     RuleContext& context_;
     const PythonNames& names_;
-    /// What fixes take out: from the end of each range to its start.
+    /// The ranges that fixes remove, as a map from the end of each range to its start.
     std::map<std::size_t, std::size_t> replaced_;
     std::set<Node> missingNodes_;
 };

@@ -48,7 +48,7 @@ bool isNamedGelu(Node function) {
     return lowerCase(function.field("name").text()) == "gelu";
 }
 
-/// Only the usual formula may stand in it: anything more would be lost with the body.
+/// The function must contain only the usual formula, because any other code would be lost when the body is replaced.
 bool isTanhGelu(const RuleContext& context, Node function) {
     const Node body = function.field("body");
     const std::vector<Node> parameters = function.field("parameters").children();

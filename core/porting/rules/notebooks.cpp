@@ -1,4 +1,4 @@
-// Rules about what a notebook holds besides Python. `findInNotebook` reports them.
+// Rules about what a notebook contains besides Python. `findInNotebook` reports them.
 #include "core/porting/rules/families.h"
 
 namespace npuwb::rules {

@@ -38,7 +38,7 @@ Wrapping settingsWrapping(const RuleContext& context, FixBuilder& fix, bool with
     return wrapping;
 }
 
-/// By hand, a config is ported by adding the optimizer to it, or by handing it to a helper that does.
+/// A config is ported by hand if the script adds the optimizer to it, or passes it to a helper that adds it.
 bool isPortedInPlace(const RuleContext& context, Node config) {
     const Script& script = context.script;
     const Node target = assignmentTargetOf(config);

@@ -22,14 +22,15 @@ std::vector<Call> kerasTrainingCalls(const RuleContext& context);
 /// Whether the model of such a call may train with the optimizer that `load_model` gave it.
 bool trainsWithSavedOptimizer(const RuleContext& context, const Call& training);
 
-/// Not SciPy's `minimize`, and not an optimizer class that calls its own base.
+/// False for SciPy's `minimize`, and for an optimizer class that calls its own base class.
 bool isOptimizerCall(const RuleContext& context, const Call& call);
-/// Whether this call has a library, such as slim, make the training step.
+/// Whether this call makes a library, such as slim, create the training step.
 bool makesStepInLibrary(const RuleContext& context, Node call);
-/// The Estimators with a model and an optimizer of TensorFlow's own that this file trains, by the call that trains.
+/// The canned Estimators that this file trains, each with the call that trains it. Their model and optimizer are
+/// TensorFlow's own.
 std::vector<std::pair<Call, Call>> trainedCannedEstimators(const RuleContext& context);
 
-/// Calls of a method of that name in this file and in those that imports join to it.
+/// Calls of a method of that name in this file, and in the files that are connected to it by imports.
 std::vector<Call> methodCallsInProject(const RuleContext& context, std::string_view method);
 
 }  // namespace npuwb::rules

@@ -1,6 +1,6 @@
 #include "core/porting/rules/families.h"
 
-// Rules about files other than Python scripts, about the project as a whole, and about the porter itself.
+// Rules about files other than Python scripts, about the source folder as a whole, and about the porter itself.
 namespace npuwb::rules {
 
 std::vector<Rule> projectRules() {

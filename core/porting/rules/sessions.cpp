@@ -64,7 +64,7 @@ void openKerasSession(RuleContext& context) {
     if (!context.isEntry() || !usesKeras || script.uses({"npu.set_keras_session_npu_config"})) {
         return;
     }
-    // A script that gives Keras a session of its own is served by session-config.
+    // If the script gives Keras its own session, the rule session-config ports that session.
     if (!script.callsTo({"tf.keras.backend.set_session"}).empty()) {
         return;
     }
@@ -106,7 +106,7 @@ void findUnclosedSessions(RuleContext& context) {
     for (const Node item : context.script.module().all("with_item")) {
         release(item.firstChild().is("as_pattern") ? item.firstChild().firstChild() : item.firstChild());
     }
-    // What is returned is the caller's to close.
+    // If the session is returned, the caller must close it.
     for (const Node statement : context.script.module().all("return_statement")) {
         release(statement.firstChild());
     }

@@ -28,7 +28,7 @@ void openDevice(RuleContext& context) {
     fix.addHeader(Stage::Start, fix.adapterName("open") + "().as_default()");
 }
 
-/// What the start-up code cannot be put in the right order with.
+/// Reports code that cannot be put in the right order with the start-up code.
 void checkStartOrder(RuleContext& context) {
     if (!context.isEntry() || findAdapterStart(context) || findImportThatOpens(context)) {
         return;
@@ -55,7 +55,7 @@ void checkStartOrder(RuleContext& context) {
     }
 }
 
-/// What the file itself does with the switch that tells the float32 modes apart.
+/// The value that the file itself gives the HF32 switch, which distinguishes the two float32 modes.
 std::optional<bool> ownHf32Of(const RuleContext& context) {
     std::optional<bool> isOn;
     for (const Call& call : context.script.callsTo({"tf.config.experimental.enable_tensor_float_32_execution"})) {

@@ -21,7 +21,8 @@ void replaceStrategies(RuleContext& context) {
     }
 }
 
-/// The helpers append to the list that they get, and discard anything that is not one, so they get a copy.
+/// The helpers append to the list that they get, and discard any argument that is not a list. So they get a copy as a
+/// list.
 void appendBroadcast(RuleContext& context, const Call& call, std::size_t position, const std::string& parameter) {
     const std::string helper = "npu_" + parameter + "_append";
     const std::optional<Argument> list = call.find(position, parameter);
@@ -80,7 +81,7 @@ void broadcastInScopes(RuleContext& context) {
     for (const Call& call : context.script.methodCalls("scope")) {
         const Node strategy = call.receiver();
         const ObjectKind kind = context.tracer.kindOf(strategy);
-        // The wrapper passes any other object through, so a likely name is enough.
+        // The wrapper returns any other object unchanged, so a likely name is enough.
         const bool isNamedSo = kind == ObjectKind::Unknown && strategy.isAnyOf({"identifier", "attribute"}) &&
                                contains(lowerCase(strategy.text()), "strategy") &&
                                context.script.nameOf(call.callee()).empty();
