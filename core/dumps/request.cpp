@@ -29,21 +29,22 @@ Value foldersValue(DumpRequest& request) {
 Options optionsOf(DumpRequest& request) {
     StepChoice& npu = request.npuStep;
     StepChoice& reference = request.referenceStep;
-    const Message same = msg("The same, where the reference is an NPU dump");
+    const Message same = msg("The same, for a reference that is an NPU dump");
     return {{"FOLDER", foldersValue(request), "",
-             msg("The reference, then the NPU dump; the dump alone is searched for overflow")},
+             msg("The reference, then the NPU dump; without a reference, the dump is searched for overflow")},
             savedAs("reference", pathValue(&request.reference)),
             savedAs("npu", pathValue(&request.npu)),
             {"--graph", pathValue(&request.graph), "FILE",
-             msg("The Build graph; by default one that lies beside the dump"), "graph"},
-            {"--no-graph", &request.withoutGraph, "", msg("Pair through the dumps' headers alone"), "without_graph"},
-            {"--time", &npu.time, "FOLDER", msg("The run's time stamp, where the dump has several"), "npu_step.time"},
+             msg("The Build graph; by default the one found next to the dump"), "graph"},
+            {"--no-graph", &request.withoutGraph, "", msg("Pair tensors by the dumps' headers, without a graph"),
+             "without_graph"},
+            {"--time", &npu.time, "FOLDER", msg("The run's time stamp, if the dump has several runs"), "npu_step.time"},
             {"--reference-time", &reference.time, "FOLDER", same, "reference_step.time"},
-            {"--device", &npu.device, "ID", msg("The device, where the dump has several"), "npu_step.device"},
+            {"--device", &npu.device, "ID", msg("The device, if the dump has several"), "npu_step.device"},
             {"--reference-device", &reference.device, "ID", same, "reference_step.device"},
-            {"--model", &npu.graph, "NAME", msg("The graph's folder, where the dump has several"), "npu_step.graph"},
+            {"--model", &npu.graph, "NAME", msg("The graph's folder, if the dump has several"), "npu_step.graph"},
             {"--reference-model", &reference.graph, "NAME", same, "reference_step.graph"},
-            {"--step", &npu.step, "N", msg("The step, where the dump has several"), "npu_step.step"},
+            {"--step", &npu.step, "N", msg("The step, if the dump has several"), "npu_step.step"},
             {"--reference-step", &reference.step, "N", same, "reference_step.step"}};
 }
 

@@ -13,7 +13,8 @@ Blocks operatorsChapter(const DumpResult& result, const Job& job) {
     Blocks blocks = withoutSections(dumpDocument(result, job).blocks, [&](const Heading& heading) {
         return heading.level > 1 || isAmong(heading.text, unwanted);
     });
-    // What was assumed bears on the verdict; the paths are with the report's inputs.
+    // Only the assumptions are shown here, since they affect the verdict. The paths are listed with the report's
+    // inputs.
     std::ranges::copy_if(dumpInputBlocks(result), std::back_inserter(blocks),
                          [](const Block& block) { return std::holds_alternative<Paragraph>(block); });
     blocks.emplace_back(
@@ -27,13 +28,14 @@ Blocks operatorsChapter(const DumpResult& result, const Job& job) {
 StepState operatorsState(const DumpResult& result) {
     if (result.isPartial) {
         return {.summary = dumpHeadline(result).title,
-                .nextStep = msg("Let the comparison finish; F5 starts it again.")};
+                .nextStep = msg("Let the comparison finish. Press F5 to start it again.")};
     }
     return {result.assessment(), dumpHeadline(result).title, dumpNextStep(result)};
 }
 
 StepReport operatorsStep(const DumpRequest& request, const Job& job) {
-    // It holds no tensor, and its chapter reads one again, so that waits until it is wanted.
+    // The result contains no tensor values. Its chapter has to read a tensor again, so the chapter is built only when
+    // needed.
     const auto result = std::make_shared<const DumpResult>(compareDumps(request, job));
     return {operatorsState(*result), [result](const Job& drawing) { return operatorsChapter(*result, drawing); }};
 }

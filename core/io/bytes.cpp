@@ -74,7 +74,7 @@ public:
                 out = out.subspan(static_cast<std::size_t>(count));
             } else if (count == 0) {
                 throw Error::in(name(), msg("it was truncated at byte {} while it was being read. Wait until it is "
-                                            "written, then try again.",
+                                            "completely written, then try again.",
                                             offset));
             } else if (errno != EINTR) {
                 throw Error::in(name(), msg("cannot read at byte {}: {}. Check the disk, or copy the file again.",
@@ -115,9 +115,10 @@ Bytes openFile(const std::string& path) {
     Descriptor file = openForReading(path);
     struct stat status {};
     if (::fstat(file.number(), &status) != 0 || !S_ISREG(status.st_mode)) {
-        throw Error::in(path, S_ISDIR(status.st_mode)
-                                  ? msg("this is a folder, and a file is needed here.")
-                                  : msg("this is a pipe or a device. Save its content to a file and name that."));
+        throw Error::in(
+            path, S_ISDIR(status.st_mode)
+                      ? msg("this is a folder, and a file is needed here.")
+                      : msg("this is a pipe or a device. Save its content to a file, and give that file instead."));
     }
     return std::make_shared<FileBytes>(path, status.st_size,
                                        FileBytes::mayHoldAnother() ? std::move(file) : Descriptor());

@@ -17,7 +17,7 @@ std::string_view withoutPadding(std::string_view cell) {
     if (cell.empty() || (isDigit(cell.back()) && static_cast<unsigned char>(cell.front()) < 0x80)) {
         return cell;
     }
-    // In Latin-1 and GBK, the first two are other bytes.
+    // In Latin-1 and GBK, the first two spaces have different bytes.
     const bool isUnicode = isUtf8(cell);
     for (const std::string_view space :
          {isUnicode ? "\u00A0" : "\xA0", isUnicode ? "\u3000" : "\xA1\xA1", "\u200B", "\uFEFF"}) {

@@ -24,13 +24,13 @@ void splitCells(std::string_view line, char separator, std::vector<std::string_v
 /// A cell as a number. Empty cells and the words for a missing value are NaN; true and false are 1 and 0.
 std::optional<double> parseCell(std::string_view cell, char decimalMark);
 
-/// The dialect under which the most of these rows reads as numbers.
+/// The dialect in which most of these rows' cells are numbers.
 Dialect sniffDialect(const std::vector<std::string_view>& rows);
 
 /// Text that a spreadsheet will not run as a formula.
 std::string inertText(std::string_view text);
 
-/// The same as one CSV cell.
+/// `inertText` as one CSV cell.
 std::string csvText(std::string_view text);
 
 /// Whether a row that starts with this cell sums up the others.

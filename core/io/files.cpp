@@ -37,12 +37,13 @@ std::string lastParts(std::string_view path, std::size_t count) {
 }
 
 Error cannotWrite(const std::string& path, int code) {
-    return Error::in(
-        path, msg("cannot write it: {}. Choose a folder that exists, is writable and has room.", systemReason(code)));
+    return Error::in(path,
+                     msg("cannot write it: {}. Choose a folder that exists, is writable and has enough free space.",
+                         systemReason(code)));
 }
 
-/// Calls `make` with hidden names in `folder` until one is free; a killed process may have had this one's id.
-/// Empty, with `errno` set, if it fails otherwise.
+/// Calls `make` with hidden names in `folder` until one is free, since a killed process with the same id may have left
+/// files. Returns empty, with `errno` set, on any other failure.
 std::string claimHiddenName(const fs::path& folder, const std::function<bool(const char* path)>& make) {
     static std::atomic<unsigned> serial = 0;
     while (true) {
@@ -79,7 +80,8 @@ std::string writeDraft(const fs::path& folder, std::string_view content, mode_t 
         prepare(file);
         return file.writeAll(content) && ::fsync(file.number()) == 0;
     };
-    // A file that has no name until it is whole leaves nothing if this process is killed. NFS, for one, has none.
+    // The file gets a name only when it is complete, so a killed process leaves nothing behind. Some file systems, such
+    // as NFS, do not support this.
     Descriptor file(::open((folder / ".").c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
     if (file.isOpen()) {
         if (!fill(file)) {
@@ -105,7 +107,8 @@ std::string writeDraft(const fs::path& folder, std::string_view content, mode_t 
     return draft;
 }
 
-/// For another user's file, which a rename would make ours. `draft` shows that there is room, and outlasts a crash.
+/// For another user's file, whose owner would change with a rename. `draft` proves that there is enough space, and
+/// keeps the content if we crash.
 void overwriteInPlace(const std::string& path, std::string_view content, const std::string& draft) {
     const Descriptor file(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
     if (!file.isOpen() || !file.writeAll(content) || ::ftruncate(file.number(), std::ssize(content)) != 0 ||
@@ -153,7 +156,7 @@ std::string realPath(const std::string& path) {
         std::error_code failure;
         const fs::path resolved = fs::weakly_canonical(real, failure);
         real = failure ? real.lexically_normal() : resolved;
-        // What is left to follow is a link that leads nowhere, at any place in the path.
+        // Any link that is still unresolved is a dangling one, and it can be anywhere in the path.
         fs::path link = real;
         while (link.has_relative_path() && !isLink(link)) {
             link = link.parent_path();
@@ -258,7 +261,7 @@ void writeFile(const std::string& path, std::string_view content, unsigned permi
     if (failure) {
         throw cannotWrite(path, failure.value());
     }
-    // A rename asks only the folder's permission, and root may write anything.
+    // Check this here: a rename needs only the folder's permission, and root may write to any file.
     if (exists && (existing.st_mode & 0222U) == 0) {
         throw Error::in(path, msg("it is read-only, and was not changed. Make it writable, or choose another name."));
     }

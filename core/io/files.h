@@ -7,7 +7,7 @@
 
 namespace npuwb {
 
-/// Tells one version of a file from another without reading it. All zero for a missing file.
+/// Identifies a version of a file without reading it. All zero for a missing file.
 struct FileStamp {
     std::uint64_t size = 0;
     std::uint64_t inode = 0;

@@ -11,15 +11,14 @@ namespace npuwb {
 
 namespace {
 
-/// Unpacking a bomb up to the limit would take minutes and fill the disk, so its start has to tell.
+/// Unpacking a gzip bomb up to the limit would take minutes and fill the disk, so estimate the size from its start.
 void requireLikelyToFit(const ByteSource& packed, std::uint64_t packedSoFar, std::uint64_t unpackedSoFar) {
     constexpr std::uint64_t enoughToJudge = 64 * mebibyte;
     const double rate = static_cast<double>(unpackedSoFar) / static_cast<double>(packedSoFar);
     if (unpackedSoFar >= enoughToJudge && rate * static_cast<double>(packed.size()) > limits::textBytes) {
-        throw Error::in(packed.name(),
-                        msg("by its first {}, it would unpack to more than the limit of {}. If it is the right file, "
-                            "unpack it with gunzip and give the result.",
-                            formatBytes(unpackedSoFar), formatBytes(limits::textBytes)));
+        throw Error::in(packed.name(), msg("judging by its first {}, it would unpack to more than the limit of {}. If "
+                                           "it is the right file, unpack it with gunzip and give the unpacked file.",
+                                           formatBytes(unpackedSoFar), formatBytes(limits::textBytes)));
     }
 }
 

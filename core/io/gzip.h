@@ -38,7 +38,7 @@ private:
 bool isGzip(const ByteSource& bytes);
 /// The file itself, unless it is packed with gzip.
 Bytes gunzipIfPacked(const Bytes& file, const Job& job);
-/// At most `size` bytes of the same, to tell what the file holds. Damage only makes them fewer.
+/// At most `size` unpacked bytes from the start, to detect the file's format. Damage gives fewer bytes, not an error.
 std::string unpackedStart(const ByteSource& file, std::size_t size);
 
 }  // namespace npuwb

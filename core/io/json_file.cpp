@@ -30,7 +30,7 @@ public:
         // A merge may leave a key twice, and one of its values would be lost.
         if (!open_.back().keys.insert(name).second) {
             throw Error::in(text_.name(),
-                            msg("the key {} is there twice. Remove one of them in a text editor.", inQuotes(name)));
+                            msg("the key {} appears twice. Remove one of the two in a text editor.", inQuotes(name)));
         }
         next_ = &open_.back().value->get_ref<Json::object_t&>().emplace_back(std::move(name), nullptr).second;
         return true;
@@ -39,7 +39,7 @@ public:
     bool parse_error(std::size_t position, const std::string& /*token*/, const Json::exception& error) override {
         throw errorAt(text_, position - 1,
                       dynamic_cast<const Json::out_of_range*>(&error) != nullptr
-                          ? msg("it holds a number that is too large. Correct it in a text editor.")
+                          ? msg("it contains a number that is too large. Correct it in a text editor.")
                           : msg("this is not valid JSON. Restore the file from a copy, or write it again."));
     }
 

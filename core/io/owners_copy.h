@@ -5,7 +5,7 @@
 
 #include "core/base/json.h"
 
-// A file that is handed on holds no secret. Its owner's copy of the whole lies in the user's state folder.
+// A file that is shared with others has its secrets masked. The complete copy is kept in the user's state folder.
 namespace npuwb {
 
 /// Keeps `whole` where only this user can read it. Throws `Error`.

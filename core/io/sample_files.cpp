@@ -19,7 +19,7 @@ namespace {
 /// By path within the sample.
 using SampleFiles = std::map<std::string, std::string, std::less<>>;
 
-/// A run names its model by an absolute path, which is known only here.
+/// A run refers to its model by an absolute path, which is known only when the sample is unpacked.
 std::string withFolderFilledIn(std::string json, const std::string& folder) {
     constexpr std::string_view mark = "\"@SAMPLE@";
     std::string opening = toText(Json(folder), -1);
@@ -56,7 +56,8 @@ void writeUnlessRight(const std::string& path, const std::string& bytes) {
     }
 }
 
-/// What another version unpacked would be read as part of this sample. The user's own files are not on the list.
+/// Removes files that another version unpacked, which would be read as part of this sample. The user's own files are
+/// not on the list.
 void removeOutdated(const std::string& list, const std::string& folder, const SampleFiles& files) {
     const std::string names = pathExists(list) ? readFile(list) : "";
     for (const std::string_view name : split(names, '\n')) {
@@ -78,8 +79,8 @@ std::string unpackSample(std::string_view name) {
     }
     std::error_code reportedByTheWrite;
     std::filesystem::create_directories(cache, reportedByTheWrite);
-    // A second process waits and finds all in place, so it replaces no file that the first is reading. Where there
-    // are no locks, each file is still written whole.
+    // A second process waits here and then finds every file in place, so it does not replace a file that the first is
+    // reading. On a file system without locks, each file is still written atomically.
     const Descriptor lock(::open(cache.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     if (lock.isOpen()) {
         ::flock(lock.number(), LOCK_EX);

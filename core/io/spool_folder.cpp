@@ -11,7 +11,7 @@
 namespace npuwb {
 
 std::string spoolFolder() {
-    // /tmp is often kept in memory, which is what a spool is meant to spare.
+    // /tmp is often in memory, and the purpose of a spool is to save memory.
     const char* chosen = std::getenv("TMPDIR");
     return chosen != nullptr ? chosen : ::access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
 }
@@ -21,8 +21,8 @@ void requireSpoolRoom(std::string_view file, std::uint64_t bytes) {
         return;
     }
     if (const std::uint64_t room = freeSpaceAt(spoolFolder()); bytes > room) {
-        throw Error::in(file, msg("unpacked, it needs {}, and {} has room for {}. If it is the right file, free some "
-                                  "space or set TMPDIR to another folder.",
+        throw Error::in(file, msg("it needs {} when unpacked, but {} has only {} free. If it is the right file, free "
+                                  "some space or set TMPDIR to another folder.",
                                   formatBytes(bytes), spoolFolder(), formatBytes(room)));
     }
 }

@@ -37,7 +37,8 @@ TextEncoding encodingOf(std::string_view head, const std::string& given) {
     if (found != marked.end()) {
         return *found;
     }
-    // In UTF-16 and UTF-32 each digit and line end has a zero byte. Without any, all would be read as Chinese.
+    // In UTF-16 and UTF-32, every digit and line end has a zero byte. A file without zero bytes would wrongly decode as
+    // Chinese characters.
     const bool isImpossible = !given.empty() && unitBytesOf(given) > 1 && head.find('\0') == std::string_view::npos;
     return given.empty() || isImpossible ? TextEncoding() : TextEncoding{given};
 }

@@ -39,7 +39,7 @@ public:
 
 private:
     TextConverter converter_;
-    /// How far an invalid character reaches.
+    /// How many bytes to skip for an invalid character.
     std::size_t unitBytes_;
     std::string unfinished_;
 };

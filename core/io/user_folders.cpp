@@ -29,7 +29,7 @@ std::string userFolder(UserFolder kind) {
 void makePrivateFolder(const std::string& path) {
     std::error_code failure;
     if (std::filesystem::create_directories(path, failure); failure) {
-        throw Error::in(path, msg("it cannot be created: {}. Name another folder.", systemReason(failure.value())));
+        throw Error::in(path, msg("it cannot be created: {}. Choose another folder.", systemReason(failure.value())));
     }
     // Some file systems have no modes, so a failure is no reason to stop.
     ::chmod(path.c_str(), S_IRWXU);

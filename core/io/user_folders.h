@@ -12,7 +12,7 @@ std::string userFolder(UserFolder kind);
 /// Creates it with its parents, and closes it to other users. Throws `Error`.
 void makePrivateFolder(const std::string& path);
 
-/// A home folder, the temporary folder or one above them: unrelated things lie side by side in it.
+/// Whether it is a home folder, the temporary folder or a folder above them. Such a folder contains unrelated files.
 bool isCommonGround(const std::string& folder);
 
 }  // namespace npuwb

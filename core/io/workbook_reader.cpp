@@ -33,12 +33,12 @@ public:
         return document;
     }
 
-    /// Against the limit. A shared string counts each time that it is used.
+    /// Counts bytes against the size limit. A shared string counts each time that it is used.
     void count(std::uint64_t bytes) {
         if (bytes > limits::workbookBytes - unpacked_) {
-            throw Error::in(name_,
-                            msg("unpacked, the workbook is over the limit of {}. Check that this is the right file.",
-                                formatBytes(limits::workbookBytes)));
+            throw Error::in(
+                name_, msg("the unpacked workbook is larger than the limit of {}. Check that this is the right file.",
+                           formatBytes(limits::workbookBytes)));
         }
         unpacked_ += bytes;
     }

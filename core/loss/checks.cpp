@@ -19,11 +19,10 @@ std::size_t startingPoints(std::size_t count) {
 
 Message driftAdvice(const LossComparison& comparison) {
     return comparison.references.size() > 1
-               ? msg("Check batch size and learning rate, then try a more exact precision mode.")
-               : msg("Run the reference again with other seeds, and add those runs as references, to see how far "
-                     "healthy "
-                     "runs lie apart. If the gap stays, check batch size and learning rate, then try a more exact "
-                     "precision mode.");
+               ? msg("Check the batch size and the learning rate, then try a more exact precision mode.")
+               : msg("Run the reference again with other seeds, and add those runs as references. This shows how much "
+                     "healthy runs differ from each other. If the difference remains, check the batch size and the "
+                     "learning rate, then try a more exact precision mode.");
 }
 
 /// The zeros of the candidate that neither rounding nor an easy batch explains.
@@ -66,19 +65,19 @@ void checkDead(LossComparison& comparison) {
     const std::vector<std::size_t> dead = deadPoints(reference, candidate);
     const std::string& name = candidate.series->name;
     const double x = candidate.xAt(dead.empty() ? 0 : dead.front());
-    comparison.addCheck(
-        {"dead", name, failsIf(!dead.empty()), dead.size(), 0, name + ":dead"},
-        {.title = msg("the candidate is exactly 0 at {}", lossPlace(comparison.axis, x)),
-         .lines = {msg("The reference is {} there. Points that are 0: {} of {}.",
-                       reference.series->y[reference.indexNearest(x)], formatCount(dead.size()),
-                       formatCount(candidate.size()))},
-         .nextStep = msg("A loss of exactly 0 means that it was not computed, or that it underflowed. Check the input "
-                         "data and the loss scale at that step."),
-         .x = x,
-         .label = msg("First zero")});
+    comparison.addCheck({"dead", name, failsIf(!dead.empty()), dead.size(), 0, name + ":dead"},
+                        {.title = msg("the candidate is exactly 0 at {}", lossPlace(comparison.axis, x)),
+                         .lines = {msg("The reference is {} there. Points that are 0: {} of {}.",
+                                       reference.series->y[reference.indexNearest(x)], formatCount(dead.size()),
+                                       formatCount(candidate.size()))},
+                         .nextStep = msg("A loss of exactly 0 means that it was not computed, or that it underflowed. "
+                                         "Check the input data and the loss scale at that step."),
+                         .x = x,
+                         .label = msg("First zero")});
 }
 
-/// A huge first loss would allow a spike of any size, so later points get a limit from the rest of the references.
+/// A huge first loss would allow a spike of any size, so the limit for later points ignores the start of the
+/// references.
 double laterSpikeLimit(const LossComparison& comparison) {
     constexpr double mostRanges = 10;
     LossRange rest;
@@ -167,16 +166,17 @@ void checkLearning(LossComparison& comparison) {
     }
     const double share = (first.means.candidate - last.means.candidate) / fall;
     const bool isBehind = last.means.candidate - last.means.reference > fall / 2;
-    comparison.addCheck({"learning", comparison.candidate.series->name, suspectIf(share < smallestShare && isBehind),
-                         isBehind ? 1 - share : 0, 1 - smallestShare},
-                        {.title = msg("the candidate learns too little"),
-                         .lines = {msg("The reference falls from {} to {}, and the candidate goes from {} to {}.",
-                                       Message::verbatim(formatNumber(first.means.reference, NumberStyle::Value)),
-                                       Message::verbatim(formatNumber(last.means.reference, NumberStyle::Value)),
-                                       Message::verbatim(formatNumber(first.means.candidate, NumberStyle::Value)),
-                                       Message::verbatim(formatNumber(last.means.candidate, NumberStyle::Value)))},
-                         .nextStep = msg("Check that the weights are updated. With a loss scale that overflows, every "
-                                         "step is skipped.")});
+    comparison.addCheck(
+        {"learning", comparison.candidate.series->name, suspectIf(share < smallestShare && isBehind),
+         isBehind ? 1 - share : 0, 1 - smallestShare},
+        {.title = msg("the candidate learns too little"),
+         .lines = {msg("The reference's loss falls from {} to {}, but the candidate's goes from {} to {}.",
+                       Message::verbatim(formatNumber(first.means.reference, NumberStyle::Value)),
+                       Message::verbatim(formatNumber(last.means.reference, NumberStyle::Value)),
+                       Message::verbatim(formatNumber(first.means.candidate, NumberStyle::Value)),
+                       Message::verbatim(formatNumber(last.means.candidate, NumberStyle::Value)))},
+         .nextStep =
+             msg("Check that the weights are updated. If the loss scale causes an overflow, every step is skipped.")});
 }
 
 /// The means can agree while the candidate repeats one value, or jumps about.
@@ -200,21 +200,21 @@ void checkMovement(LossComparison& comparison) {
     const bool isFrozen = repeats >= fewestPoints && candidate.back() != 0 &&
                           lossRangeOf(LossValues(reference).last(repeats)).width() >
                               std::max(fewestDigits * lastPrintedDigit(candidate), 1e-3 * std::abs(candidate.back()));
-    comparison.addCheck(
-        {"frozen", name, suspectIf(isFrozen), isFrozen ? repeats : 0, 0},
-        {.title = msg("the candidate's loss stops changing"),
-         .lines = {msg("It repeats {} to the end of the run, while the reference goes on changing.", candidate.back())},
-         .nextStep = msg("Check that new batches arrive, and that the weights are updated.")});
+    comparison.addCheck({"frozen", name, suspectIf(isFrozen), isFrozen ? repeats : 0, 0},
+                        {.title = msg("the candidate's loss stops changing"),
+                         .lines = {msg("It stays at {} until the end of the run, while the reference keeps changing.",
+                                       candidate.back())},
+                         .nextStep = msg("Check that new batches arrive, and that the weights are updated.")});
     const double allowed = std::max({mostNoiseRatio * lossNoise(reference), lastPrintedDigit(reference),
                                      lossLimits().level * std::abs(lossMedian(reference))});
     const double noise = lossNoise(candidate);
     comparison.addCheck(
         {"noise", name, suspectIf(noise > allowed), allowed > 0 ? noise / allowed : 0, 1},
         {.title = msg("the candidate is much noisier than the reference"),
-         .lines = {msg("In the second half, its points scatter by {}, and those of the reference by {}.", noise,
+         .lines = {msg("In the second half of the run, the candidate's noise is {} and the reference's is {}.", noise,
                        lossNoise(reference))},
-         .nextStep = msg("Check that both runs use the same batch size, and that both log a mean or both a single "
-                         "batch.")});
+         .nextStep = msg("Check that both runs use the same batch size, and that they log the same thing: either a "
+                         "mean, or the loss of a single batch.")});
 }
 
 void checkPoints(LossComparison& comparison, double limit) {
@@ -225,18 +225,19 @@ void checkPoints(LossComparison& comparison, double limit) {
     const LossPair first = comparison.firstOverLimit.value_or(LossPair());
     comparison.addCheck(
         {"points", comparison.candidate.series->name, failsIf(comparison.firstOverLimit.has_value()), widest, limit},
-        {.title = msg("the runs part at {}", lossPlace(comparison.axis, first.x)),
+        {.title = msg("the runs start to differ at {}", lossPlace(comparison.axis, first.x)),
          .lines = {msg("There the candidate is {} and the reference {} ({}).", first.candidate, first.reference,
                        signedPercent(first.relative())),
-                   msg("With randomness fixed, each point must be within {}. Points that are not: {} of {}.",
+                   msg("With randomness fixed, each point must be within {} of the reference. Points outside this "
+                       "limit: {} of {}.",
                        lossShareText(limit), formatCount(comparison.pointsOverLimit),
                        formatCount(comparison.pairs.size()))},
          .nextStep = first.x == comparison.pairs.front().x
-                         ? msg("They differ from the first point: check that both runs start from the same weights and "
+                         ? msg("The runs differ from the first point. Check that both start from the same weights and "
                                "data, then compare the operator dumps of that step.")
                          : msg("Compare the operator dumps of that step, or run again in a more exact precision mode."),
          .x = first.x,
-         .label = msg("The runs part")});
+         .label = msg("Runs start to differ")});
 }
 
 void measurePoints(LossComparison& comparison) {
@@ -259,7 +260,7 @@ void measurePoints(LossComparison& comparison) {
     comparison.meanPointDifference = measurable > 0 ? sum / static_cast<double>(measurable) : NAN;
 }
 
-/// A wide limit for the last points, with those that others replaced.
+/// Checks the last points against a wide limit, including values that a later one for the same step replaced.
 void checkEnding(LossComparison& comparison) {
     const std::vector<LossSide>& references = comparison.references;
     const LossSide& candidate = comparison.candidate;
@@ -292,7 +293,7 @@ void checkEnding(LossComparison& comparison) {
     comparison.addCheck(
         {"ending", name, suspectIf(outside > margin), margin > 0 ? outside / margin : 0, 1},
         {.title = isHigh ? msg("the candidate ends too high") : msg("the candidate ends too low"),
-         .lines = {msg("It ends at {}. There the reference is between {} and {}.", ending, near.low, near.high)},
+         .lines = {msg("It ends at {}, where the reference is between {} and {}.", ending, near.low, near.high)},
          .nextStep = driftAdvice(comparison)});
 }
 

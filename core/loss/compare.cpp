@@ -47,8 +47,8 @@ std::vector<LossSide> readLossSides(const LossRequest& request, const Job& job, 
     if (request.pattern &&
         std::ranges::none_of(sides, [](const LossSide& side) { return side.log->isReadByPattern; })) {
         throw Error(
-            msg("The pattern {} finds no value in any log. Correct it, or leave it out: the logs can be read "
-                "without one.",
+            msg("The pattern {} finds no value in any log. Correct it or leave it out. These logs can be read without "
+                "a pattern.",
                 inQuotes(*request.pattern)));
     }
     return sides;
@@ -74,7 +74,7 @@ LossResult compareLoss(const LossRequest& request, const Job& job, const LossRes
         throw Error(msg("--tol is the limit for each point, so it needs --seeded."));
     }
     if (request.seeded && !request.moreReferences.empty()) {
-        throw Error(msg("Seeded runs are compared point by point with one reference. Give only that reference."));
+        throw Error(msg("Seeded runs are compared point by point with one reference. Give only one reference."));
     }
     const std::vector<LossSide> sides = readLossSides(request, job, previous);
     const auto firstCandidate = sides.begin() + 1 + std::ssize(request.moreReferences);
@@ -96,7 +96,8 @@ LossResult compareLoss(const LossRequest& request, const Job& job, const LossRes
         checkOtherLosses(comparison);
         const bool isSample =
             std::ranges::any_of(comparison.sides(), [](const LossSide* side) { return side->log->isSample; });
-        comparison.assessment.stampAs(Evidence::Synthetic, isSample ? msg("Sample: trained on CPU") : Message());
+        comparison.assessment.stampAs(Evidence::Synthetic,
+                                      isSample ? msg("Built-in sample: trained on CPU") : Message());
         result.assessment.include(comparison.assessment, request.moreCandidates.empty() ? "" : candidate->name);
         result.comparisons.push_back(std::move(comparison));
     }

@@ -29,7 +29,7 @@ struct LossSide {
     const LossSeries* series = nullptr;
     /// Added to its steps to pair them: 1 for TensorBoard's epochs against the console's.
     double shift = 0;
-    /// Another log gives no steps, so the points of this one are counted too.
+    /// Another log has no step numbers, so this log's points are also numbered by position.
     bool isCounted = false;
 
     /// The same run, with another series of its log.
@@ -69,7 +69,7 @@ struct LossWindow {
     double spread = 0;
     /// Of the difference of the means, from the reference's noise.
     double standardError = 0;
-    /// The candidate's mean agrees between these. The references reach to within `margin` of them.
+    /// The candidate's mean agrees if it is between these. They are the references' range, widened by `margin`.
     double low = 0;
     double high = 0;
     double margin = 0;
@@ -104,7 +104,7 @@ struct LossComparison {
     /// Those in which both values are finite.
     std::vector<LossPair> pairs;
     std::size_t nonFinitePairs = 0;
-    /// A reference's rare values above this are spikes of its own, and do not widen its band.
+    /// For each reference: values above this limit are its own spikes, and do not widen its band.
     std::vector<double> spikeLimits;
     std::vector<LossWindow> windows;
     double meanPointDifference = 0;

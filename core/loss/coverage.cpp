@@ -63,7 +63,7 @@ void checkLength(LossComparison& comparison, const LossSide& side, const LossSid
     LossFinding finding{.nextStep = msg("Give logs that cover the same steps. If a run stopped, check why.")};
     if (longest.from >= side.lastX()) {
         finding.title = msg("{} ends early", who);
-        finding.lines = {msg("{} ends at {}, and {} goes on to {}.", side.name, place(side.lastX()), other.name,
+        finding.lines = {msg("{} ends at {}, but {} continues to {}.", side.name, place(side.lastX()), other.name,
                              place(other.lastX()))};
     } else if (longest.to <= side.firstX()) {
         finding.title = msg("{} starts late", who);
@@ -71,7 +71,7 @@ void checkLength(LossComparison& comparison, const LossSide& side, const LossSid
             msg("{} starts at {}, and {} at {}.", side.name, place(side.firstX()), other.name, place(other.firstX()))};
     } else {
         const std::size_t after = side.indexFrom(longest.to);
-        finding.title = msg("{} lacks a part of the run", who);
+        finding.title = msg("{} is missing a part of the run", who);
         finding.lines = {
             msg("{} has no point between {} and {}.", side.name, place(side.xAt(after - 1)), place(side.xAt(after)))};
     }
@@ -96,8 +96,8 @@ void checkLog(LossComparison& comparison, const LossSide& side) {
     const LossSeries& series = *side.series;
     if (series.x.back() - series.lastLogged > lossLimits().missingShare * (series.x.back() - series.x.front())) {
         comparison.addGap(role + "restart",
-                          {.title = msg("{} started again and did not finish", who),
-                           .lines = {msg("{} ends at {}. Its points after that are from an earlier attempt.", side.name,
+                          {.title = msg("{} was restarted and did not finish", who),
+                           .lines = {msg("{} ends at {}. Its later points come from an earlier attempt.", side.name,
                                          lossPlace(series.axis, series.lastLogged))},
                            .nextStep = msg("Give the log of one whole run.")});
     }
@@ -123,12 +123,12 @@ void checkRunsDiffer(LossComparison& comparison, const Job& job) {
     for (std::size_t i = 1; i < sides.size(); ++i) {
         for (std::size_t j = 0; j < i; ++j) {
             if (isSameLog(*sides[i]->log, *sides[j]->log, comparison.pointLimit.has_value(), job)) {
-                comparison.addGap(
-                    "same",
-                    {.title = msg("one log was given twice"),
-                     .lines = {msg("{} and {} are the same file, or copies of one.", sides[j]->name, sides[i]->name)},
-                     .nextStep = msg("Give the logs of different runs. If randomness was fixed "
-                                     "and they are equal, compare them as seeded runs.")});
+                comparison.addGap("same",
+                                  {.title = msg("the same log was given twice"),
+                                   .lines = {msg("{} and {} are the same file, or one is a copy of the other.",
+                                                 sides[j]->name, sides[i]->name)},
+                                   .nextStep = msg("Give the logs of different runs. If the logs are equal because "
+                                                   "randomness was fixed, compare them as seeded runs.")});
                 return;
             }
         }
@@ -139,9 +139,10 @@ void checkSeriesMatch(LossComparison& comparison) {
     const std::string& name = comparison.candidate.series->name;
     const Message advice = msg("Choose the series by its name, or give a pattern that finds the loss.");
     if (!comparison.isChosen && !namesALoss(name)) {
-        comparison.addGap("series", {.title = msg("no loss was found"),
-                                     .lines = {msg("{} was compared, but it is not named as a loss.", inQuotes(name))},
-                                     .nextStep = advice});
+        comparison.addGap("series",
+                          {.title = msg("no loss was found"),
+                           .lines = {msg("{} was compared, but its name does not suggest a loss.", inQuotes(name))},
+                           .nextStep = advice});
         return;
     }
     const auto isWhole = [](const std::string& series) {
@@ -155,17 +156,16 @@ void checkSeriesMatch(LossComparison& comparison) {
             reference.log->losses().size() == 1 && comparison.candidate.log->losses().size() == 1 &&
             (lossRoleOf(other) == LossRole::Evaluation) == (lossRoleOf(name) == LossRole::Evaluation);
         if (!isSameName && !areOnlyLosses && !(isWhole(other) && isWhole(name))) {
-            comparison.addGap(
-                "series",
-                {.title = msg("the logs have no main loss in common"),
-                 .lines = {msg("{} was compared with {}, which may be another loss.", inQuotes(name), inQuotes(other))},
-                 .nextStep = advice});
+            comparison.addGap("series", {.title = msg("the logs have no main loss in common"),
+                                         .lines = {msg("{} was compared with {}, which may be a different loss.",
+                                                       inQuotes(name), inQuotes(other))},
+                                         .nextStep = advice});
             return;
         }
     }
 }
 
-/// A reference that is broken itself allows anything.
+/// A broken reference would let any candidate pass.
 void checkReference(LossComparison& comparison, const LossSide& reference) {
     constexpr double mostGrowth = 10;
     const LossValues values = reference.series->y;
@@ -190,7 +190,7 @@ void checkBand(LossComparison& comparison) {
     const double descent = lossDescent(comparison.windows);
     const double noise = lossLimits().standardErrors * last.standardError;
     if (last.points < longWindow && noise > std::max(widestNoiseShare * level, lossLimits().level * descent)) {
-        comparison.addGap("noisy", {.title = msg("too few points for so much noise"),
+        comparison.addGap("noisy", {.title = msg("there are too few points for this much noise"),
                                     .lines = {msg("At the end, the reference is about {}, and its noise could hide a "
                                                   "difference of {}.",
                                                   last.means.reference, noise)},
@@ -199,7 +199,7 @@ void checkBand(LossComparison& comparison) {
     if (last.spread > std::max({widestSpreadShare * descent, 2 * noise, 2 * lossLimits().level * level})) {
         comparison.addGap("references-differ",
                           {.title = msg("the references do not agree with each other"),
-                           .lines = {msg("In the last window, their mean is {} and they lie {} apart.",
+                           .lines = {msg("In the last window, their mean is {} and they differ by {}.",
                                          last.means.reference, last.spread)},
                            .nextStep = msg("Give only healthy runs with the same settings as references.")});
     }
@@ -235,7 +235,7 @@ void checkLossCoverage(LossComparison& comparison, const Job& job) {
     } else if (2 * (pairs + comparison.nonFinitePairs) <
                    std::min(comparison.reference().size(), comparison.candidate.size()) &&
                comparison.assessment.gaps.empty()) {
-        comparison.addGap("unpaired", {.title = msg("the logs share few steps"),
+        comparison.addGap("unpaired", {.title = msg("the logs have few steps in common"),
                                        .lines = {msg("Steps that both logs have: {}.", formatCount(pairs))},
                                        .nextStep = msg("Log both runs at the same steps.")});
     }

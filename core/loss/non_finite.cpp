@@ -24,7 +24,8 @@ std::optional<LossFinding> nonFiniteFinding(const LossComparison& comparison, co
         }
         finding.lines.push_back(
             std::isfinite(run.series->y[*index])
-                ? msg("The log gives this step again with another value, as after a restart or from another device.")
+                ? msg("The log has this step again with a different value. This happens after a restart, or when "
+                      "several devices write to one log.")
                 : msg("Points that are NaN or Inf: {} of {}.", formatCount(run.nonFinite()), formatCount(run.size())));
         return finding;
     }
@@ -65,8 +66,8 @@ void checkLossIsFinite(LossComparison& comparison) {
         const std::optional<LossFinding> found = nonFiniteFinding(comparison, *run);
         LossFinding finding = found.value_or(LossFinding());
         finding.nextStep = isCandidate ? lossOverflowAdvice()
-                                       : msg("The reference itself is not finite, so look at the model, its data and "
-                                             "its learning rate before the NPU.");
+                                       : msg("The reference itself has NaN or Inf, so check the model, its data and "
+                                             "its learning rate before you suspect the NPU.");
         comparison.addCheck({isCandidate ? "nonfinite" : "reference-nonfinite", subject, failsIf(found.has_value()),
                              std::max<std::size_t>(run->nonFinite(), found ? 1 : 0), 0,
                              subject + (isCandidate ? ":nonfinite" : ":reference-nonfinite")},

@@ -24,7 +24,7 @@ LossComparison compareOtherLoss(const LossComparison& main, const std::string& n
     pairLossPoints(other);
     measureLossWindows(other);
     checkLossValues(other, LossStrictness::Other);
-    // A run that is short is short in all its losses.
+    // A short run is short in all its losses, so that gap is reported only once.
     if (main.assessment.gaps.empty() && other.reference().size() >= fewestLossPoints) {
         checkLossLengths(other);
     }
@@ -53,11 +53,12 @@ void checkOtherLosses(LossComparison& comparison) {
         const std::string& name = series->name;
         const LossSeries* own = comparison.candidate.log->find(name);
         const auto addGap = [&](const Message& why) {
-            comparison.addGap("without:" + name,
-                              {.title = msg("{} could not be compared", name),
-                               .lines = {why},
-                               .nextStep = msg("Log it in both runs in the same way. To judge one loss alone, choose "
-                                               "that series.")});
+            comparison.addGap(
+                "without:" + name,
+                {.title = msg("{} could not be compared", name),
+                 .lines = {why},
+                 .nextStep =
+                     msg("Log this loss in the same way in both runs. To judge only one loss, choose its series.")});
         };
         if (series == comparison.reference().series) {
             continue;

@@ -10,7 +10,7 @@
 namespace npuwb {
 namespace {
 
-/// Like is compared with like where both logs have it, unless that would put a term in place of a total.
+/// Prefers series with the same name in both logs, unless that would replace a total loss by one of its terms.
 void preferSameName(LossSide& side, const LossSide& other) {
     const LossSeries* same = side.log->find(other.series->name);
     const auto isWhole = [](const LossSeries& series) { return lossRoleOf(series.name) >= LossRole::Training; };
@@ -56,10 +56,11 @@ void chooseLossSeries(LossComparison& comparison, const std::optional<std::strin
         if (side->series == nullptr) {
             const std::vector<std::string> common = comparison.commonSeries();
             const Message names = listOf(side->log->names(), 20);
-            throw Error::in(side->log->path,
-                            name ? msg("there is no series {}. It has: {}.", inQuotes(*name), names)
-                                 : msg("no series is named as a loss. Choose one with --series: {}.", names),
-                            common.empty() ? std::nullopt : std::optional(Choice{"--series", common}));
+            throw Error::in(
+                side->log->path,
+                name ? msg("there is no series {}. The series are: {}.", inQuotes(*name), names)
+                     : msg("no series has a name that suggests a loss. Choose one with --series: {}.", names),
+                common.empty() ? std::nullopt : std::optional(Choice{"--series", common}));
         }
     }
     if (!name) {
@@ -106,13 +107,13 @@ void pairLossPoints(LossComparison& comparison) {
         return comparison.pairs.size() + comparison.nonFinitePairs;
     };
     const std::size_t exact = pairUp();
-    // A run that broke before the other's first point has a verdict all the same.
+    // A run that broke before the other run's first point still gets a verdict.
     const bool hasBroken = comparison.firstNonFiniteSide() != nullptr || !candidate.log->nanLine.empty() ||
                            !candidate.log->crashLine.empty();
     if (from > to && !hasBroken) {
         throw Error(
-            msg("The runs have no stretch in common: {} goes from {} to {}, and {} from {} to {}. Give logs of "
-                "the same part of the training.",
+            msg("The runs do not overlap: {} goes from {} to {}, and {} from {} to {}. Give logs of the same part of "
+                "the training.",
                 reference.name, lossStepText(reference.firstX()), lossStepText(reference.lastX()), candidate.name,
                 lossStepText(candidate.firstX()), lossStepText(candidate.lastX())));
     }

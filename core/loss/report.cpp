@@ -23,7 +23,7 @@ Blocks lossFigures(const LossComparison& comparison) {
             figures.facts.end(),
             {{msg("First point"), Message::verbatim(signedPercent(comparison.pairs.front().relative()))},
              {msg("Last window"), Message::verbatim(signedPercent(comparison.windows.back().means.relative()))},
-             {msg("Mean gap of a point"), Message::verbatim(unsignedPercent(comparison.meanPointDifference))}});
+             {msg("Mean gap per point"), Message::verbatim(unsignedPercent(comparison.meanPointDifference))}});
     }
     Blocks blocks = {figures};
     if (const std::vector<Message> notes = lossNotes(comparison); !notes.empty()) {
@@ -70,7 +70,8 @@ Table lossFilesTable(const LossResult& result, const Job& job) {
     Table table{{{msg("File"), Align::Left}, {msg("Size")}, {Message::verbatim("SHA-256"), Align::Left}}};
     for (const LossSide* side : result.runs()) {
         for (const auto& [path, stamp] : side->log->files) {
-            // A log of a run that goes on has grown since; its hash would be of something else.
+            // If the run is still going, its log has grown since it was read, and a hash would not describe what was
+            // compared.
             const bool isSame = stampOf(path) == stamp;
             const Bytes file = isSame ? openFile(path) : nullptr;
             table.rows.push_back(
@@ -86,27 +87,26 @@ Table lossFilesTable(const LossResult& result, const Job& job) {
 Blocks lossMethod(const LossResult& result) {
     const LossLimits& limits = lossLimits();
     const LossComparison& comparison = result.worst();
-    const Message band =
-        comparison.references.size() > 2
-            ? msg("The band is widened by the largest of {} standard errors, the spread of the references, and {} of "
-                  "the loss.",
-                  limits.standardErrors, lossShareText(limits.levelWithReferences))
-            : msg("The band is widened by {} standard errors or {} of the loss, whichever is more, and by up to {} of "
-                  "the reference's fall.",
-                  limits.standardErrors, lossShareText(limits.level), lossShareText(limits.descent));
+    const Message band = comparison.references.size() > 2
+                             ? msg("The band is widened by the largest of these: {} standard errors, the spread of the "
+                                   "references, and {} of the loss.",
+                                   limits.standardErrors, lossShareText(limits.levelWithReferences))
+                             : msg("The band is widened by {} standard errors or {} of the loss, whichever is more. It "
+                                   "is also widened by up to {} of the total decrease of the reference's loss.",
+                                   limits.standardErrors, lossShareText(limits.level), lossShareText(limits.descent));
     return {
         Paragraph{comparison.pointLimit
                       ? msg("Randomness was fixed, so points are paired by step, and each must be within {}.",
                             lossShareText(*comparison.pointLimit))
                       : joinMessages({msg("Points are paired by step, and split into up to {} windows. A window's band "
-                                          "holds the reference's means from half a window earlier to half a window "
-                                          "later. Noise is measured on the reference alone.",
+                                          "covers the means that the reference has when the window is moved up to half "
+                                          "its width earlier or later. Noise is measured only on the reference.",
                                           limits.windows),
                                       band})},
-        Paragraph{msg("A NaN or Inf in any loss fails, and so does a loss that is exactly 0 or ends far outside the "
-                      "reference's range. A spike, a window outside its band, and another loss that ends far from the "
-                      "reference are suspect. So is a run that crashed, lacks over {} of the steps, or has under {} "
-                      "points. Smoothing changes only the charts.",
+        Paragraph{msg("A run fails if any loss has a NaN or Inf, or if the loss is exactly 0 or ends far outside the "
+                      "reference's range. A run is suspect if it has a spike, a window outside its band, or another "
+                      "loss that ends far from the reference. It is also suspect if it crashed, is missing over {} of "
+                      "the steps, or has fewer than {} points. Smoothing changes only the charts.",
                       lossShareText(limits.missingShare), fewestLossPoints)},
         Code{msg("To repeat this comparison"), commandLine(result.request)}};
 }
@@ -131,13 +131,14 @@ Blocks lossFindings(const LossComparison& comparison) {
 }
 
 Table lossWindowsTable(const LossComparison& comparison) {
-    Table table{{{msg("From")},
-                 {msg("To")},
-                 {msg("Reference"), Align::Right, msg("The mean over the window")},
-                 {msg("Candidate"), Align::Right, msg("The mean over the window")},
-                 {msg("Gap"), Align::Right, msg("Candidate less reference, as a share of the reference")},
-                 {msg("Allowed"), Align::Right, msg("The gap at the edge of the band, on the candidate's side")},
-                 {msg("Result"), Align::Left}}};
+    Table table{
+        {{msg("From")},
+         {msg("To")},
+         {msg("Reference"), Align::Right, msg("The mean over the window")},
+         {msg("Candidate"), Align::Right, msg("The mean over the window")},
+         {msg("Gap"), Align::Right, msg("Candidate minus reference, divided by the reference")},
+         {msg("Allowed"), Align::Right, msg("The largest gap that the band allows in the candidate's direction")},
+         {msg("Result"), Align::Left}}};
     const auto shareCell = [](double share) {
         return Cell{.text = Message::verbatim(signedPercent(share)), .value = share};
     };
@@ -168,7 +169,7 @@ Blocks lossTerminalReport(const LossResult& result) {
     });
     if (!result.assessment.stamp.empty()) {
         blocks.insert(blocks.begin() + 2,
-                      Paragraph{msg("Sample: trained on CPU. No NPU produced these numbers."), Tone::Muted});
+                      Paragraph{msg("Built-in sample: trained on CPU. No NPU produced these numbers."), Tone::Muted});
     }
     std::vector<std::string> others = result.worst().commonSeries();
     std::erase(others, result.worst().reference().series->name);

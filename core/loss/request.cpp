@@ -27,13 +27,15 @@ Options optionsOf(LossRequest& request) {
         {"MORE_CANDIDATES", pathValue(&request.moreCandidates), "PATH", msg("Other NPU runs; each gets a verdict"),
          "more_candidates"},
         {"--reference", pathValue(&request.moreReferences), "PATH",
-         msg("Another reference run, with another seed. The spread of the references is the band"), "more_references"},
+         msg("Another reference run with a different seed. The spread of the references sets the band"),
+         "more_references"},
         {"--seeded", &request.seeded, "", msg("Randomness was fixed in both runs: compare point by point"), "seeded"},
         {"--tol", toleranceValue(&request.tolerance), "X",
-         msg("With --seeded: how far each point may be off, as a share (default 0.01)"), "tolerance"},
+         msg("With --seeded: the relative difference allowed at each point (default 0.01)"), "tolerance"},
         {"--series", &request.series, "NAME", msg("The series to compare, instead of the main loss"), "series"},
         {"--pattern", &request.pattern, "REGEX",
-         msg("How to read a line: a group for the step, then one for the loss; or named groups"), "pattern"}};
+         msg("A regular expression with a group for the step, then one for the loss; or with named groups"),
+         "pattern"}};
 }
 
 LossRequest sampleLossRequest() {
@@ -45,7 +47,7 @@ LossRequest withDroppedLogs(LossRequest request, const std::vector<std::string>&
     if (paths.size() > 1) {
         std::vector<std::string> sorted = paths;
         std::ranges::stable_sort(sorted, std::greater(), referenceScore);
-        // Without telling names, only the first is a reference.
+        // If the names do not show the roles, only the first log is a reference.
         const auto candidates = std::find_if(sorted.begin() + 1, sorted.end() - 1,
                                              [](const std::string& path) { return referenceScore(path) <= 0; });
         return {.reference = sorted.front(),

@@ -35,7 +35,8 @@ struct LossRequest {
 Options optionsOf(LossRequest& request);
 LossRequest sampleLossRequest();
 
-/// Two logs or more start anew, and one fills or replaces a side. Names such as "gpu" and "npu" tell which.
+/// Dropping two or more logs starts a new comparison. One log fills or replaces a side. Names such as "gpu" and "npu"
+/// decide the side.
 LossRequest withDroppedLogs(LossRequest request, const std::vector<std::string>& paths);
 
 }  // namespace npuwb

@@ -59,13 +59,14 @@ double lossNoise(LossValues values) {
     }
     const double noise =
         (bends.size() < fewestForMean ? median / medianOfNormal : std::sqrt(squares)) / std::sqrt(varianceFactor);
-    // Noise makes a curve rise now and then. Where it hardly does, the bends are its shape.
+    // Noise makes a curve rise now and then. If the curve almost never rises, its bends are its real shape and not
+    // noise.
     return std::min(noise, std::max(largestRise / std::sqrt(2.0), smallestChange / 2));
 }
 
 double lastPrintedDigit(LossValues values) {
     constexpr std::size_t mostTried = 1000;
-    // Fewer decimals than two are more often round numbers than a format.
+    // Values with fewer than two decimals are more likely round numbers than a print format.
     for (int decimals = 2; decimals <= 8; ++decimals) {
         const double scale = std::pow(10.0, decimals);
         const auto isWhole = [&](double value) {

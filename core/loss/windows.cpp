@@ -35,7 +35,7 @@ public:
         if (count >= longWindow || std::ranges::min(around) <= 0) {
             return lossNoise(around);
         }
-        // The surroundings of a short window are at other levels, and the noise goes with the level.
+        // Around a short window the loss is at other levels, and noise is proportional to the level.
         std::vector<double> logarithms;
         std::ranges::transform(around, std::back_inserter(logarithms), [](double value) { return std::log(value); });
         return lossNoise(logarithms) * mean(static_cast<double>(first), static_cast<double>(first + count));
@@ -90,7 +90,7 @@ LossWindow measureLossWindow(const LossComparison& comparison, const std::vector
         for (const double shift : {-0.5, -0.25, 0.0, 0.25, 0.5}) {
             reach.include(curve.mean(start + shift * width, start + (1 + shift) * width));
         }
-        // Nothing is earlier than the first window, so there the later half is mirrored.
+        // The first window cannot be shifted earlier, so the later shift is mirrored instead.
         reach.include(first == 0 ? 2 * mean - curve.mean(width / 2, 1.5 * width) : mean);
     }
     window.spread = means.width();

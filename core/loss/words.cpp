@@ -84,12 +84,13 @@ std::vector<Message> lossWindowSentences(const LossComparison& comparison) {
     const Message from = lossPlace(comparison.axis, differing.front().from);
     const LossWindow& widest =
         *std::ranges::max_element(differing, {}, [](const LossWindow& one) { return std::abs(one.means.relative()); });
-    std::vector<Message> lines = {lower == differing.size() ? msg("The candidate is lower, from {}.", from)
-                                  : lower == 0              ? msg("The candidate is higher, from {}.", from)
-                                               : msg("From {}, the candidate is lower in {} of them and higher in {}.",
-                                                     from, lower, differing.size() - lower),
-                                  msg("The widest gap is {}, in the window from {}.",
-                                      signedPercent(widest.means.relative()), lossPlace(comparison.axis, widest.from))};
+    std::vector<Message> lines = {
+        lower == differing.size() ? msg("The candidate is lower, starting at {}.", from)
+        : lower == 0              ? msg("The candidate is higher, starting at {}.", from)
+                     : msg("Starting at {}, the candidate is lower in {} of these windows and higher in {}.", from,
+                           lower, differing.size() - lower),
+        msg("The widest gap is {}, in the window that starts at {}.", signedPercent(widest.means.relative()),
+            lossPlace(comparison.axis, widest.from))};
     if (comparison.windows.back().differs == false) {
         lines.push_back(msg("They agree again after {}.", lossPlace(comparison.axis, differing.back().to)));
     }
@@ -147,10 +148,10 @@ std::vector<Message> lossNotes(const LossComparison& comparison) {
     }
     if (comparison.isPairedByNearest) {
         lines.push_back(
-            msg("The logs have different steps, so each point was paired with the nearest of the other log."));
+            msg("The logs have different steps, so each point was paired with the nearest point of the other log."));
     }
     if (comparison.axis == LossAxis::Point) {
-        lines.push_back(msg("Not every log gives steps, so the values were paired in order."));
+        lines.push_back(msg("At least one log has no step numbers, so the values were paired in order."));
     }
     for (std::size_t i = 0; i < comparison.references.size(); ++i) {
         if (std::isfinite(comparison.spikeLimits[i])) {
@@ -169,17 +170,19 @@ std::vector<Message> lossNotes(const LossComparison& comparison) {
     }
     for (const LossSide* side : comparison.sides()) {
         if (const std::size_t paired = comparison.pairs.size() + comparison.nonFinitePairs; paired < side->size()) {
-            lines.push_back(msg("Points of {} without a partner: {} of {}.", side->name,
+            lines.push_back(msg("Points of {} that could not be paired: {} of {}.", side->name,
                                 formatCount(side->size() - paired), formatCount(side->size())));
         }
         if (side->shift != 0) {
             lines.push_back(msg("{} counts epochs from 0; they are shown from 1.", side->name));
         }
         if (side->series->isCountedOn) {
-            lines.push_back(msg("The steps of {} start again with each epoch, and were counted on.", side->name));
+            lines.push_back(
+                msg("The step numbers of {} restart in each epoch, so they were renumbered through the whole run.",
+                    side->name));
         }
         if (side->series->replaced > 0) {
-            lines.push_back(msg("Values of {} that a later one for the same step replaced: {}.", side->name,
+            lines.push_back(msg("Values of {} that were replaced by a later value for the same step: {}.", side->name,
                                 formatCount(side->series->replaced)));
         }
         for (const Message& remark : side->log->remarks) {

@@ -44,7 +44,7 @@ void claimFolder(const std::string& folder) {
     if (::mkdir((folder + "/.work").c_str(), S_IRWXU) != 0) {
         throw errno == EEXIST
             ? notEmpty(folder)
-            : Error::in(folder, msg("it cannot be created: {}. Name another folder.", systemReason(errno)));
+            : Error::in(folder, msg("it cannot be created: {}. Choose another folder.", systemReason(errno)));
     }
 }
 

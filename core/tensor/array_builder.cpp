@@ -17,7 +17,8 @@ namespace npuwb {
 namespace {
 
 Message mixedDepths() {
-    return msg("the array is ragged: numbers and lists stand side by side. Save each output under a key of its own.");
+    return msg(
+        "the array is ragged: it mixes numbers and lists at the same level. Save each output under its own key.");
 }
 
 std::optional<double> numberInString(std::string_view text) {
@@ -76,8 +77,8 @@ void ArrayBuilder::addString(std::string text, std::uint64_t offset, bool isPros
         return;
     }
     if (!number && !firstWord_) {
-        firstWord_ = {offset, msg("the string {} is not a number, but stands among numbers. Correct it, or save the "
-                                  "text under a key of its own.",
+        firstWord_ = {offset, msg("the string {} is not a number, but it is in a list of numbers. Correct it, or save "
+                                  "the text under its own key.",
                                   inQuotes(text))};
     }
     if (++stringCount_ <= mostNumbersKept || firstWord_) {
@@ -155,7 +156,7 @@ Array ArrayBuilder::toArray(std::size_t skippedAxes) {
         noteProblem(0, msg("the array's rank is over the limit of {}. Reshape it before saving.", limits::rank));
     } else if (!oddLists_.empty() && isShortLastBatch(oddLists_.front(), shape, skippedAxes)) {
         array.notes.push_back(
-            msg("Read as {} batches, the last one shorter, and joined along the first axis.", shape[0]));
+            msg("Read as {} batches and joined along the first axis. The last batch is shorter.", shape[0]));
         shape[1] = (shape[0] - 1) * shape[1] + oddLists_.front().length;
         shape.erase(shape.begin());
     } else if (!oddLists_.empty()) {

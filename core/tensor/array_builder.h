@@ -12,8 +12,8 @@
 
 namespace npuwb {
 
-/// Builds one array from the lists and values found under one key, and works out its shape.
-/// A problem is kept rather than thrown, because the other keys can still be compared.
+/// Builds one array from the lists and values under one key, and works out its shape. A problem is stored and not
+/// thrown, because the other keys can still be compared.
 class ArrayBuilder {
 public:
     void openList(std::uint64_t offset);
@@ -32,8 +32,8 @@ public:
     /// The values and lists given at the top level.
     std::size_t itemCount() const { return open_.front(); }
 
-    /// With `stacked`, the top-level items, one a record or line, make the first axis. There is one entry, or one for
-    /// each index of the last axis where some of those hold text and others numbers.
+    /// With `stacked`, the top-level items (one per record or line) form the first axis. Returns one entry. If some
+    /// indexes of the last axis are text and others numbers, returns one entry per index.
     std::vector<ArrayEntry> finish(const Bytes& text, bool stacked) &&;
 
 private:
@@ -51,7 +51,7 @@ private:
     bool isShortLastBatch(const OddList& list, const Shape& shape, std::size_t skippedAxes) const;
     bool addPrinted(const std::string& printed, std::uint64_t offset);
     Array toArray(std::size_t skippedAxes);
-    /// For an array with words. Nothing if they stand among its numbers.
+    /// Splits an array with words into text and number columns. Returns nothing if words and numbers share a column.
     std::vector<Array> separateText(const Array& mixed);
 
     ValueStore values_;
@@ -67,7 +67,7 @@ private:
     std::size_t stringCount_ = 0;
     /// By their place in `values_`. Of many numbers that are written as strings, only the first are kept.
     std::vector<std::pair<std::size_t, std::string>> strings_;
-    /// The first string that is no number.
+    /// The first string that is not a number.
     std::optional<Problem> firstWord_;
 };
 

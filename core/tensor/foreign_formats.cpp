@@ -14,7 +14,7 @@ bool isTorchArchive(const Bytes& file) {
 }
 
 Message convertWith(const Message& format, std::string_view python) {
-    return msg("this is {}, which is not read. Convert it in Python: {}", format, python);
+    return msg("this is {}, which NPU Workbench cannot read. Convert it in Python: {}", format, python);
 }
 
 Message unpickleWith(const Message& format, std::string_view python) {
@@ -53,7 +53,7 @@ std::optional<Message> describeForeignFile(const Bytes& file) {
         return convertWith(msg("an Arrow file"), "pd.read_feather(path).to_json(\"out.json\", double_precision=15)");
     }
     if (head.starts_with("\xD0\xCF\x11\xE0") || isAnyOf(extension, {".ods", ".xlsb"})) {
-        return convertWith(msg("a workbook in another format than .xlsx"),
+        return convertWith(msg("a workbook in a format other than .xlsx"),
                            "pd.read_excel(path).to_csv(\"out.csv\", index=False)");
     }
     if (isAnyOf(extension, {".bz2", ".xz", ".zst", ".7z", ".rar", ".tar", ".tgz"})) {
@@ -70,7 +70,7 @@ std::optional<Message> describeForeignFile(const Bytes& file) {
         return msg("this is a program. Open the prediction files instead.");
     }
     if (isAnyOf(extension, {".tfrecord", ".tfrecords", ".pb", ".onnx", ".om", ".wav", ".nii", ".msgpack", ".db"})) {
-        return msg("files of the type {} are not read. Save the model's output with np.save.", extension);
+        return msg("files of the type {} cannot be read. Save the model's output with np.save.", extension);
     }
     return std::nullopt;
 }

@@ -113,7 +113,7 @@ public:
         const std::optional<std::size_t> bytes = checkedByteCount(shape(), H5Tget_size(type_));
         if (!bytes || (!isText() && !dtype())) {
             throw Error::in(name_,
-                            msg("it holds neither plain numbers nor text. Save each field as a dataset of its own."));
+                            msg("it contains neither plain numbers nor text. Save each field as a separate dataset."));
         }
         if (isText()) {
             return textArray(shape(), readTexts());
@@ -126,7 +126,7 @@ public:
     }
 
     static Message storedElsewhere() {
-        return msg("its values are in another file, which is not opened. Save them in this one.");
+        return msg("its values are stored in an external file, which is not opened. Save the values in this file.");
     }
 
 private:
@@ -138,7 +138,7 @@ private:
 
     /// A band of rows at a time, so that memory stays bounded.
     Bytes unpack(std::size_t bytes, const Job& job) const {
-        // No compression gains more, so most of such a dataset was never written.
+        // No compression reaches this ratio, so most of the dataset was never written.
         if (bytes / 2000 > H5Dget_storage_size(data_)) {
             throw emptyFile(name_);
         }
@@ -229,7 +229,7 @@ void addArrayAttributes(hid_t object, const std::string& key, TensorFile& read) 
         const std::string path = key + "@" + displayable(name);
         read.entries.push_back(
             {.key = path, .open = [place = read.name + ":" + path](const ArrayHints&, const Job&) -> Array {
-                 throw Error::in(place, msg("arrays in attributes are not read. Save it as a dataset."));
+                 throw Error::in(place, msg("arrays in attributes are not read. Save the array as a dataset."));
              }});
     }
 }

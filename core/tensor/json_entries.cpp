@@ -68,8 +68,8 @@ public:
             return addRecordCounts(node);
         }
         if (node.objectCount > 0) {
-            node.array.noteProblem(0, msg("the array is ragged: numbers and objects stand side by side. Save each "
-                                          "output under a key of its own."));
+            node.array.noteProblem(0, msg("the array is ragged: it mixes numbers and objects at the same level. Save "
+                                          "each output under its own key."));
         }
         noteMissingRecords(node, text_->size());
         const JsonNode* rows = rowsNodeOf(node);
@@ -128,7 +128,7 @@ private:
         return *table;
     }
 
-    /// Lists of records inside records are joined, so how many each had is a result of its own.
+    /// Nested lists of records are joined into one, so the length of each list becomes a separate result.
     void addRecordCounts(const JsonNode& node) {
         const JsonNode* rows = rowsNodeOf(node);
         if (rows == nullptr || node.listEnds.empty()) {

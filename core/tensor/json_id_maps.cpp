@@ -6,7 +6,7 @@ namespace {
 
 using JsonNodes = std::span<JsonNode* const>;
 
-/// So many values of one form are rows, whatever their keys look like.
+/// An object with this many values of the same form is read as rows, whatever its keys look like.
 constexpr std::size_t manyKeys = 64;
 
 bool isPlainObject(const JsonNode* node) {

@@ -42,7 +42,7 @@ void JsonParser::take(const JsonToken& token, std::span<const double> values, st
     case Kind::Numbers:
         startValue();
         if (values.size() > 1 && !isInList()) {
-            throw errorAt(*text_, offset_, msg("several numbers stand outside any list. Put [ and ] around them."));
+            throw errorAt(*text_, offset_, msg("several numbers are outside any list. Put [ and ] around them."));
         }
         sawComma_ |= values.size() > 1;
         emulated_ |= token.flags == JsonToken::Boolean && current_->path == "emulated" && values[0] == 1;
@@ -113,9 +113,9 @@ void JsonParser::takeKey(std::string_view token) {
         child->array.noteProblem(offset_,
                                  msg("the key {} appears twice in one object. Keep one of them.", inQuotes(key)));
     } else if (child->lastSeenIn + 1 != parent.objectCount && !child->array.hasProblem()) {
-        child->array.noteProblem(offset_,
-                                 msg("the array is ragged: record {} lacks the key {}. Write it in every record.",
-                                     child->lastSeenIn, inQuotes(key)));
+        child->array.noteProblem(
+            offset_, msg("the array is ragged: record {} does not have the key {}. Write the key in every record.",
+                         child->lastSeenIn, inQuotes(key)));
     }
     child->lastSeenIn = parent.objectCount;
     current_ = child;
@@ -176,8 +176,8 @@ Error JsonParser::truncated() const {
     if (expect_ == Expect::Value && !frames_.empty() && trimmed(text_->slice(offset_, 64)).size() == 1 &&
         (!isInList() || !sawComma_)) {
         return errorAt(*text_, text_->size(),
-                       msg("the file is truncated before a value. json.dump stops like this at a NumPy array: call "
-                           ".tolist() on the array first."));
+                       msg("the file is truncated where a value should start. This happens when json.dump is given a "
+                           "NumPy array. Call .tolist() on the array first."));
     }
     return errorAt(*text_, text_->size(),
                    msg("the file is truncated. Check that the run finished and closed the file, and copy it again. If "
@@ -191,9 +191,10 @@ TensorFile JsonParser::finish() && {
     TensorFile file{.name = text_->name(), .format = "json", .emulated = emulated_};
     addJsonEntries(file, nodes_, text_);
     if (errorReply_ && std::ranges::all_of(file.entries, &Shape::empty, &ArrayEntry::shape)) {
-        throw Error::in(file.name,
-                        msg("it holds an error reply instead of predictions: {}. Mend that and send the request again.",
-                            inQuotes(*errorReply_)));
+        throw Error::in(
+            file.name,
+            msg("it contains an error reply instead of predictions: {}. Fix this error and send the request again.",
+                inQuotes(*errorReply_)));
     }
     return file;
 }

@@ -24,8 +24,8 @@ TensorFile parseJsonText(const Bytes& text, const JsonIdMaps& idMaps, bool looks
             throw FoundIdMaps(std::move(found));
         }
     };
-    // Each chunk is lexed as if it started outside a string. Where one did not, it is lexed again with the string's
-    // start.
+    // Each chunk is lexed as if it started outside a string. If it really started inside one, it is lexed again from
+    // the string's start.
     std::string openString;
     const auto lex = [](const TextChunk& chunk, JsonTokens& tokens) { lexJson(chunk.text, tokens); };
     const auto parse = [&](TextChunk& chunk, JsonTokens& tokens) {

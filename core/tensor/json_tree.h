@@ -25,7 +25,7 @@ struct JsonNode {
     /// The parent's `objectCount` when this key was last seen.
     std::size_t lastSeenIn = 0;
     bool holdsRecords = false;
-    /// Whether its strings are text by its key; found when the first one comes.
+    /// Whether its key marks its strings as text. It is decided at the first string.
     std::optional<bool> isProse;
     /// For an object whose keys are the ids of rows. Its only child then takes every value.
     std::vector<std::string> rowIds;
@@ -39,7 +39,8 @@ using JsonTree = std::deque<JsonNode>;
 /// Objects whose keys are the ids of rows, by their depth and their first key.
 using JsonIdMaps = std::set<std::pair<std::size_t, std::string>>;
 
-/// Those that the tree does not yet read as such. With `isPartial`, the last key of each object may be unfinished.
+/// The id maps that the tree does not yet treat as id maps. With `isPartial`, the last key of each object may be
+/// unfinished.
 JsonIdMaps findIdMaps(const JsonTree& tree, bool isPartial);
 
 /// Records, objects by id and pandas' orients become tables; any other key is an entry.

@@ -14,7 +14,7 @@ std::string_view lastPartOf(std::string_view key) {
 
 /// Splits "imageIds" and "top1" too, and takes a plural for its singular.
 bool hasKeyWord(std::string_view key, KeyWords wanted) {
-    // A table's first cell is asked about too, and can be megabytes long.
+    // This is also called for a table's first cell, which can be megabytes long.
     key = key.substr(0, 256);
     std::string spaced;
     for (std::size_t i = 0; i < key.size(); ++i) {

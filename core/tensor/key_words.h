@@ -15,13 +15,13 @@ bool isScoreKey(std::string_view key);
 bool isLogitKey(std::string_view key);
 /// "text", "caption": it is text, even where it looks like numbers.
 bool isProseKey(std::string_view key);
-/// Those, "output" and the like: a model gives it.
+/// A score key, a prose key, "output" and the like: the value comes from a model.
 bool isAnswerKey(std::string_view key);
 /// "classes", "terms": it may list what the columns stand for.
 bool isColumnListKey(std::string_view key);
 /// "seconds", "config.batch": a number under it describes the run. Of a path, only the first part counts.
 bool isRunFigureKey(std::string_view key);
-/// The same for text, which has more such keys: "device", "model", "path".
+/// Like `isRunFigureKey`, but for text, which has more such keys: "device", "model", "path".
 bool isRunFactKey(std::string_view key);
 /// "y_true", "targets": the right answers, which no run computes.
 bool isTruthKey(std::string_view key);

@@ -74,8 +74,8 @@ Header parseHeader(const ByteSource& file) {
     const std::string_view order = fieldOf(dictionary, "fortran_order");
     const std::optional<Shape> shape = parseTuple(fieldOf(dictionary, "shape"));
     if (type.starts_with('[')) {
-        throw Error::in(file.name(), msg("it holds a structured array, which cannot be compared. Save one field, as "
-                                         "np.save(path, array[\"field\"])."));
+        throw Error::in(file.name(), msg("it contains a structured array, which cannot be compared. Save one field, as "
+                                         "in np.save(path, array[\"field\"])."));
     }
     if (!shape || type.size() < 3 || !(order.starts_with("True") || order.starts_with("False"))) {
         throw Error::in(file.name(), msg("its header, from byte {}, is damaged: {}. Save it again with np.save.", start,
@@ -105,19 +105,20 @@ DType typeOf(const ByteSource& file, std::string_view type, const ArrayHints& hi
             return *hints.dtype;
         }
         throw Error::in(file.name(),
-                        msg("its type is {}: two bytes of unstated meaning, which is how bfloat16 is saved. If that is "
-                            "so, give --dtype bfloat16.",
+                        msg("its type is {}, which only means two raw bytes. NumPy saves bfloat16 in this way. If the "
+                            "values are bfloat16, give --dtype bfloat16.",
                             inQuotes(type)),
                         Choice{"--dtype", {"bfloat16"}});
     }
     if (code.starts_with('O')) {
-        throw Error::in(file.name(), msg("it holds Python objects as a pickle, which is never loaded because it can "
+        throw Error::in(file.name(), msg("it contains Python objects as a pickle, which is never loaded because it can "
                                          "run code. Save a numeric array with np.save, or several with np.savez."));
     }
     const Message kind = code.starts_with('c') ? msg("complex numbers") : msg("values");
-    throw Error::in(file.name(),
-                    msg("it holds {} of type {}, which cannot be compared. Save them as float32, float64 or integers.",
-                        kind, inQuotes(type)));
+    throw Error::in(
+        file.name(),
+        msg("it contains {} of type {}, which cannot be compared. Save them as float32, float64 or integers.", kind,
+            inQuotes(type)));
 }
 
 /// The bytes of one string, for the types "<U12" and "|S12".
@@ -201,13 +202,13 @@ Array openNpy(const Bytes& file, const ArrayHints& hints, const Job& job) {
     }
     if (!needed || *needed > data->size()) {
         throw Error::in(file->name(),
-                        msg("it is truncated: its header promises {} values of shape {}, but only {} "
-                            "bytes follow. Copy or write it again.",
+                        msg("it is truncated: its header describes {} values of shape {}, but only {} bytes follow. "
+                            "Copy or write it again.",
                             isText ? header.type : dtypeName(dtype), formatShape(header.shape), data->size()));
     }
     if (data->slice(*needed, magic.size()) == magic) {
-        throw Error::in(file->name(), msg("a second array starts at byte {}, as when np.save is called twice on one "
-                                          "open file. Join the arrays with np.concatenate and save once.",
+        throw Error::in(file->name(), msg("a second array starts at byte {}. This happens when np.save is called twice "
+                                          "on one open file. Join the arrays with np.concatenate and save once.",
                                           header.dataOffset + *needed));
     }
     Array array;
@@ -299,7 +300,8 @@ TensorFile readNpzFile(const Bytes& file) {
         };
     }
     if (npz.entries.empty() && !archive->members().empty()) {
-        throw Error::in(file->name(), msg("this zip archive holds no .npy array. Unpack it and open the files in it."));
+        throw Error::in(file->name(),
+                        msg("this zip archive contains no .npy array. Unpack it and open the files in it."));
     }
     return npz;
 }

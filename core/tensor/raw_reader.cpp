@@ -16,17 +16,16 @@ Error needsType(const ByteSource& file, std::optional<std::size_t> count) {
         }
     }
     if (!fitting.empty()) {
-        return Error::in(
-            file.name(),
-            msg("a raw file does not say its type. Its {} bytes fit {} values of: {}. Give the type with --dtype.",
-                file.size(), *count, join(fitting, ", ")),
-            Choice{"--dtype", fitting});
+        return Error::in(file.name(),
+                         msg("a raw file does not store its type. Its {} bytes could be {} values of these types: {}. "
+                             "Give the type with --dtype.",
+                             file.size(), *count, join(fitting, ", ")),
+                         Choice{"--dtype", fitting});
     }
-    const Message problem =
-        count ? msg("it has {} bytes, but {} float32 values need {}. Check that it is the right output; if it has "
-                    "another type, give that with --dtype.",
-                    file.size(), *count, *count * sizeof(float))
-              : msg("a raw file does not say its type. Give it with --dtype, such as --dtype float32.");
+    const Message problem = count ? msg("it has {} bytes, but {} float32 values need {}. Check that it is the right "
+                                        "output. If it has a different type, give the type with --dtype.",
+                                        file.size(), *count, *count * sizeof(float))
+                                  : msg("a raw file does not store its type. Give the type, such as --dtype float32.");
     return Error::in(file.name(), problem, Choice{"--dtype", dtypeNames()});
 }
 
@@ -41,7 +40,7 @@ std::optional<DType> typeBySize(const Bytes& file, std::size_t count, const std:
     if (!other || isFloating(other->dtype())) {
         return DType::Float32;
     }
-    // Models also save ids as floats. The bytes of a true integer are a tiny fraction when read as one.
+    // Models also save ids as floats. The bytes of a real integer, read as a float, give a tiny fraction.
     const std::vector<double> start =
         Tensor::fromBytes({count}, DType::Float32, file).values(0, std::min<std::size_t>(count, 4096));
     const bool areFloats =
@@ -62,7 +61,8 @@ Array openRaw(const Bytes& file, const ArrayHints& hints) {
     }
     const DType dtype = *known;
     if (!hints.dtype) {
-        array.notes.push_back(msg("Read as {}, since it has {} bytes a value.", dtypeName(dtype), dtypeSize(dtype)));
+        array.notes.push_back(
+            msg("Read as {}, because it has {} bytes per value.", dtypeName(dtype), dtypeSize(dtype)));
     }
     const std::size_t size = dtypeSize(dtype);
     if (hints.shape && *count * size != file->size()) {

@@ -42,10 +42,12 @@ ArrayEntry safetensorsEntry(const std::string& key, const nlohmann::json& descri
         return entryOf(key, {.tensor = Tensor::fromBytes(shape, *dtype, withoutPrefix(data, first))});
     }
     const Error problem =
-        dtype ? emptyFile(data->name())
-              : Error::in(data->name(), msg("it holds {} of type {}, which cannot be compared. Save them as float32, "
-                                            "float64 or integers.",
-                                            msg("values"), inQuotes(code)));
+        dtype
+            ? emptyFile(data->name())
+            : Error::in(
+                  data->name(),
+                  msg("it contains {} of type {}, which cannot be compared. Save them as float32, float64 or integers.",
+                      msg("values"), inQuotes(code)));
     return {
         .key = key, .depth = 1, .open = [problem](const ArrayHints&, const Job&) -> Array { throw Error(problem); }};
 }

@@ -63,8 +63,8 @@ Shape parseShape(std::string_view text) {
         }
     }
     if (shape.empty() || shape.size() > limits::rank || checkedByteCount(shape, sizeof(double)).value_or(0) == 0) {
-        throw Error(msg("{} is not a shape. Give --shape up to {} sizes above zero, such as 256,10.", inQuotes(text),
-                        limits::rank));
+        throw Error(msg("{} is not a shape. Give --shape at most {} sizes, each above zero, such as 256,10.",
+                        inQuotes(text), limits::rank));
     }
     return shape;
 }

@@ -10,7 +10,7 @@
 namespace npuwb {
 namespace {
 
-/// Large floats are whole too, so only an id may be large.
+/// Every large float is a whole number, so large values count as whole only in an id column.
 std::vector<bool> wholeColumnsOf(const Array& matrix) {
     const std::size_t width = matrix.columnNames->size();
     std::vector<bool> isWhole(width, true);

@@ -112,7 +112,7 @@ public:
 
     std::vector<TableLayout> layouts() const {
         std::vector<TableLayout> all = layoutsByHeader();
-        // A named column with nothing in it is NaN throughout, or was never meant as data.
+        // An empty column with a name is either all NaN or not meant as data.
         TableLayout narrower = all.front();
         for (std::size_t column = 0; column < width_; ++column) {
             if (narrower.isData[column] &&
@@ -136,7 +136,7 @@ public:
 
 private:
     std::vector<TableLayout> layoutsByHeader() const {
-        // pandas names its columns 0, 1, 2: a header that only the rows below tell from data.
+        // pandas names its columns 0, 1, 2. Only the rows below show that such a row is a header and not data.
         if (firstData_ + 1 >= rows_.size() || hasHeader(firstData_) || !countsUp(rows_[firstData_], 0)) {
             return {layoutFrom(firstData_)};
         }
@@ -184,19 +184,19 @@ private:
         }
         hasFractions_ |= fractions + lists > 0;
         isList_[column] = lists > 0 && lists >= words;
-        // One word among numbers is a fault to report.
+        // A single word among numbers is reported as a fault. It does not make the column text.
         const bool hasWords = words > 1 || (words == 1 && filled == 1 &&
                                             (rows_.size() > 2 || (rows_.size() == 1 && dialect_.separator != ' ')));
         isLabel_[column] = !isList_[column] && hasWords && (fractions == 0 || 2 * words > filled);
     }
 
-    /// "1,234.5" and "12 %" are numbers in a form to report, not labels to skip.
+    /// "1,234.5" and "12 %" are badly formatted numbers, which must be reported and not skipped as labels.
     static bool looksNumeric(std::string_view cell) {
         return cell.find_first_not_of("0123456789.,'%+-eE \u00A0") == std::string_view::npos &&
                cell.find_first_of(".,%") != std::string_view::npos;
     }
 
-    /// Whether the cells from `from` on are 0, 1, 2..., but for empty ones.
+    /// Whether the cells from `from` on are 0, 1, 2..., ignoring empty cells.
     bool countsUp(const Cells& row, std::size_t from) const {
         double next = 0;
         return std::all_of(row.begin() + static_cast<std::ptrdiff_t>(from), row.end(), [&](std::string_view cell) {
@@ -214,7 +214,7 @@ private:
         return width_ > 1 && hasFractions_ && rows_.size() >= firstData_ + 3;
     }
 
-    /// pandas leaves the cell above its index empty. So does a NaN, but then no row numbers stand below it.
+    /// pandas leaves the cell above its index empty. A NaN also gives an empty cell, but has no row numbers below it.
     bool isPandasHeader(std::size_t index) const {
         const Cells& row = rows_[index];
         if (row.size() < 2 || !row.front().empty()) {
@@ -241,7 +241,7 @@ private:
             fractions +=
                 isFractional(row[column], dialect_.decimalMark) || (isWord && looksNumeric(row[column])) ? 1 : 0;
         }
-        // A row of fractions with a word in it is a damaged data row, which must not pass for a title.
+        // A row of fractions with one word in it is a damaged data row, and must not be taken for a title.
         return (words == 0 && numbers > 0) || (row.size() == width_ && fractions >= std::max<std::size_t>(words, 1));
     }
 
@@ -291,7 +291,7 @@ private:
                dialect_.decimalMark == '.' && (width_ != 2 || hasFractions_ || firstData > 0);
     }
 
-    /// Among words, a header is told by what its titles say.
+    /// If all cells are words, a header is recognised by its well-known titles.
     bool hasKnownTitles(const Cells& row) const {
         const auto isKnown = [](std::string_view title) {
             return isIdKey(title) || isAnswerKey(title) || isCounterKey(title);
@@ -328,8 +328,8 @@ private:
             const std::string_view above = lines_[firstData - 1];
             layout.dataOffset = static_cast<std::uint64_t>(above.data() + above.size() - head_.data());
             layout.notes.push_back(plural(firstData, "The first row is read as a header: {1}.",
-                                          "The first {0} rows are read as titles and header, down to {1}.", firstData,
-                                          inQuotes(wholeCharacters(trimmed(above), 60))));
+                                          "The first {0} rows are read as titles and header. The last of them is {1}.",
+                                          firstData, inQuotes(wholeCharacters(trimmed(above), 60))));
         } else {
             layout.dataOffset = lowerCase(head_.substr(0, 4)) == "sep=" ? head_.find_first_of("\r\n") : 0;
         }

@@ -18,8 +18,8 @@ struct TableLayout {
     std::uint64_t dataOffset = 0;
     /// Empty without a header.
     std::vector<std::string> header;
-    /// One a column: true where it holds one number in each row. False for an index, for text, and for a column that is
-    /// empty throughout.
+    /// One for each column: true if it has one number in each row. False for an index, for text, and for a column that
+    /// is entirely empty.
     std::vector<bool> isData;
     /// Columns that were empty in the rows sampled, as a spreadsheet's margins are, and must stay so.
     std::vector<bool> isMargin;

@@ -112,14 +112,14 @@ private:
             } else if (layout_.isText[column]) {
                 out_.texts.push_back(cells_[column]);
             } else if (layout_.isMargin[column] && !cells_[column].empty()) {
-                fail(cells_[column], msg("{} stands in a column that is empty in the rows above. Remove it, or give "
-                                         "the column a header.",
-                                         inQuotes(cells_[column])));
+                fail(cells_[column],
+                     msg("{} is in a column that is empty in the rows above. Remove it, or give the column a header.",
+                         inQuotes(cells_[column])));
             }
         }
         if (isUneven && !allowsUnevenRows_) {
-            fail(line, msg("the table is ragged: this row has {} cells, but the others have {}. If it is the last one, "
-                           "the file may be truncated; otherwise complete or remove the row.",
+            fail(line, msg("the table is ragged: this row has {} cells, but the others have {}. If this is the last "
+                           "row, the file may be truncated. Otherwise complete or remove the row.",
                            cells_.size(), width));
         }
         out_.totals.unevenRows |= isUneven;
@@ -239,8 +239,9 @@ Array matrixOf(ValueStore values, const RowTotals& totals, const Bytes& text, co
         array.notes.push_back(msg("Empty cells are read as NaN."));
     }
     if (layout.emptyRowsAreNan) {
-        array.notes.push_back(msg("Rows of empty cells ({}) are read as NaN, since that gives the other side's shape.",
-                                  totals.emptyRows));
+        array.notes.push_back(
+            msg("Rows of empty cells ({}) are read as NaN, because the shape then matches the other side.",
+                totals.emptyRows));
     } else if (totals.emptyRows > 0) {
         array.notes.push_back(msg("Rows of empty cells ({}) are skipped.", totals.emptyRows));
         TableLayout withNanRows = layout;
@@ -290,7 +291,7 @@ TableColumns readColumns(const Bytes& text, const TableLayout& layout, const Job
     if (totals.rows == 0 || (values.size() == 0 && totals.rows == 1 && layout.header.empty())) {
         throw Error::in(
             text->name(),
-            msg("it is empty of numbers: no row below {} holds only numbers. Check that this is the prediction file.",
+            msg("the table is empty: no row below {} contains only numbers. Check that this is the prediction file.",
                 inQuotes(trimmed(text->slice(0, 40)))));
     }
     TableColumns table{.scope = "table"};

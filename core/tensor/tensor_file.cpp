@@ -28,8 +28,8 @@ bool hasRawExtension(const ByteSource& file) {
 
 Message misnamed() {
     return msg(
-        "it does not start as its extension promises, so it is damaged or misnamed. "
-        "Write it again; if it holds raw values, name it .bin.");
+        "its content does not match its extension, so it is damaged or has the wrong name. Write it again. If it "
+        "contains raw values, change its extension to .bin.");
 }
 
 TensorFile readText(const Bytes& text, const Job& job) {

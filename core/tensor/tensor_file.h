@@ -12,7 +12,7 @@
 
 namespace npuwb {
 
-/// What the user knows and a file may not say. Each applies only where the file lacks it.
+/// What the user knows about a file. Each hint applies only if the file does not state that fact itself.
 struct ArrayHints {
     std::optional<DType> dtype;
     std::optional<Shape> shape;
@@ -61,7 +61,7 @@ struct ArrayEntry {
 
     /// A dotted path; empty in a file without keys.
     std::string key;
-    /// How many keys the path has, which tells "a.b" from "b" inside "a".
+    /// How many keys the path has. It distinguishes the key "a.b" from "b" inside "a".
     std::size_t depth = 0;
     Kind kind = Kind::Array;
     /// As far as it is known without opening the entry.

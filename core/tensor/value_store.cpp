@@ -29,7 +29,7 @@ std::shared_ptr<char> allocate(std::size_t bytes) {
     return {static_cast<char*>(memory), std::free};
 }
 
-/// Says whether no value changed.
+/// Returns true if every value is exact in float32.
 NPUWB_VECTORISED bool narrowExactly(std::span<const double> values, char* __restrict bytes) {
     std::uint64_t changed = 0;
     for (std::size_t i = 0; i < values.size(); ++i) {

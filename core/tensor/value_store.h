@@ -8,8 +8,8 @@
 
 namespace npuwb {
 
-/// Collects an unknown number of parsed values without ever moving them, so memory peaks at their own size.
-/// Most were float32 before they were printed, and are kept so for as long as that is exact.
+/// Collects an unknown number of parsed values without ever moving them, so peak memory is only their own size. Values
+/// are stored as float32 for as long as that is exact, since most were float32 before they were printed.
 class ValueStore {
 public:
     void append(std::span<const double> values);

@@ -43,9 +43,9 @@ AccuracyPage::AccuracyPage(const ShellActions& shell)
       exportMetrics_(makeAction(this, "exportMetrics", say("Export metrics…"), [this] { exportMetrics(); })) {
     addHeadline({});
     addOutputButtons("primary");
-    empty_ =
-        new EmptyState({shell.open, shell.openFolder, shell.loadSample}, say("To produce a file, add this to each run"),
-                       "np.save(\"cpu_predictions.npy\", model.predict(inputs))");
+    empty_ = new EmptyState({shell.open, shell.openFolder, shell.loadSample},
+                            say("To produce a file, add this line to each run"),
+                            "np.save(\"cpu_predictions.npy\", model.predict(inputs))");
     views_ = new QStackedWidget;
     views_->addWidget(empty_);
     views_->addWidget(createResultView());
@@ -130,7 +130,7 @@ void AccuracyPage::refresh() {
         }
     }
     shown_ = result;
-    // Before the views are shown, so that none of them reads the result before.
+    // Update this before the views are shown, so that no view reads the previous result.
     verdicts_->display(result, chosenMode());
     result ? showResult(*result) : showEmptyState();
     views_->setCurrentIndex(result ? 1 : 0);
@@ -142,10 +142,10 @@ void AccuracyPage::showEmptyState() {
     const CompareRequest& request = session().request();
     if (request.isComplete()) {
         empty_->setText(say("No result yet"),
-                        say("The reference is {}. F5 reads the files again.", fileName(request.reference)));
+                        say("The reference is {}. Press F5 to read the files again.", fileName(request.reference)));
     } else if (!request.reference.empty()) {
         empty_->setText(say("Now add the NPU's result"),
-                        say("The reference is {}. Drop one result for each precision mode; a name such as "
+                        say("The reference is {}. Drop one result for each precision mode. A file name such as "
                             "npu_mixed_float16.npy sets the mode.",
                             fileName(request.reference)));
     } else if (!request.candidates.empty()) {
@@ -153,9 +153,10 @@ void AccuracyPage::showEmptyState() {
                         say("{} is a candidate. Drop the CPU or GPU result to compare it with.",
                             fileName(request.candidates.back().path)));
     } else {
-        empty_->setText(say("Compare CPU and NPU predictions"),
-                        say("Drop a CPU or GPU result, and one NPU result for each precision mode. JSON, CSV, .xlsx, "
-                            ".npy, .npz, HDF5, .safetensors and raw .bin all work, and so do two folders of them."));
+        empty_->setText(
+            say("Compare CPU and NPU predictions"),
+            say("Drop a CPU or GPU result, and one NPU result for each precision mode. You can use JSON, CSV, .xlsx, "
+                ".npy, .npz, HDF5, .safetensors and raw .bin files, or two folders of these files."));
     }
     pictures_->display(nullptr, 0);
     setStamp({});

@@ -63,7 +63,8 @@ const Comparison& ComparisonActions::selected() const {
 void ComparisonActions::editSelected(const std::function<void(CompareRequest&, std::size_t)>& change) {
     CompareRequest request = session_.request();
     const Comparison& selected = ComparisonActions::selected();
-    // After a swap that is still being compared, its place holds the reference that is shown.
+    // While a swap is still being compared, the candidate's place in the request has the file that is shown as the
+    // reference.
     const bool isInPlace = selected.candidate < request.candidates.size() &&
                            isAnyOf(request.candidates[selected.candidate].path,
                                    {selected.input->path, session_.result()->request.reference});

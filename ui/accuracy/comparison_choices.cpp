@@ -43,7 +43,7 @@ ComparisonPicker::ComparisonPicker(QWidget* page)
 }
 
 void ComparisonPicker::display(const std::vector<Item>& items, std::size_t current) {
-    // Filling it again would move the choice in an open list.
+    // Refill only on a change, since refilling moves the selection in an open list.
     if (std::exchange(items_, items) != items) {
         box_->clear();
         for (const Item& item : items) {
@@ -64,13 +64,14 @@ ModeChooser::ModeChooser(QWidget* page)
       confirm(makeAction(page, "confirmModes", say("Confirm the guessed modes"), [] {})),
       box_(makeChoiceBox("chosenMode", say("Chosen mode"), 15)),
       confirmButton_(makeButton(confirm, "link")) {
-    box_->setToolTip(say("The mode that the migration is to use. Results in other modes count as only tried."));
+    box_->setToolTip(
+        say("The mode that the migration will use. Results in other modes are marked as tried and do not count."));
     box_->addItem(say("None: all count"), QString());
     for (const PrecisionMode& mode : precisionModes()) {
         box_->addItem(toQt(mode.name), toQt(mode.name));
         box_->setItemData(box_->count() - 1, toolTipOf(toQt(mode.summary)), Qt::ToolTipRole);
     }
-    confirmButton_->setToolTip(say("A mode that is only guessed from a file's name prevents a pass."));
+    confirmButton_->setToolTip(say("The result cannot pass while its mode is only guessed from the file name."));
     setLayout(rowOf({confirmButton_, makeLabel(say("Chosen mode"), "muted"), box_}, 6));
     connect(box_, &QComboBox::activated, this, [this] { Q_EMIT chosen(box_->currentData().toString().toStdString()); });
 }

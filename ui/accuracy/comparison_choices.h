@@ -55,7 +55,7 @@ public:
     /// `result` is the comparison in view, or null.
     void display(const std::string& mode, const CompareResult* result);
 
-    /// Offered while a chosen mode meets modes that were only guessed.
+    /// Offered when a mode is chosen and some candidates' modes were only guessed.
     QAction* const confirm;
 
 Q_SIGNALS:

@@ -25,7 +25,7 @@ bool isComparisonOfRun(const CompareRequest& request) try {
     return false;
 }
 
-/// It has the candidates and the settings of `before`, and may have another reference or labels.
+/// Whether `after` keeps the candidates and settings of `before`. Its reference and labels may differ.
 bool extendsComparison(const CompareRequest& before, CompareRequest after) {
     const bool keepsCandidates = std::ranges::all_of(
         before.candidates, [&](const CandidateRequest& candidate) { return isAmong(candidate, after.candidates); });
@@ -39,7 +39,7 @@ bool extendsComparison(const CompareRequest& before, CompareRequest after) {
 
 }  // namespace
 
-// It stores and restores the requests itself, so it names no member of the project.
+// This page stores and restores its requests itself, so it gives the base class no member of the project.
 ComparisonsPage::ComparisonsPage()
     : AnalysisPage(WorkStep::Predictions, nullptr),
       entries_(1),
@@ -116,10 +116,10 @@ void ComparisonsPage::takeFromSession() {
         entries_[inView_].outcome.result.reset();
     }
     if (isAnother) {
-        jobBar()->showNote(say("These files are the new comparison “{}”. The project still holds “{}”.",
+        jobBar()->showNote(say("These files are the new comparison “{}”. The project still has the comparison “{}”.",
                                entries_.back().outcome.name, before.outcome.name));
     } else if (isSampleComparison(before.request) && isJustOpened() && !isSampleComparison(now)) {
-        // The sample's choice says nothing about the user's files.
+        // The mode that was chosen for the built-in sample must not carry over to the user's files.
         chooseMode(entries_.size() == 1 ? "" : chosenMode_);
     } else if (before.outcome.result && isJustOpened() && now.reference != before.request.reference) {
         jobBar()->showNote(say("The reference was {}. Undo brings it back.", fileName(before.request.reference)));
@@ -208,7 +208,7 @@ void ComparisonsPage::openWith(const std::function<void()>& submitRequest, bool 
     const auto same = std::ranges::find_if(entries_, [&](const Entry& entry) {
         return bringsSettings ? entry.request == request : entry.request.paths() == request.paths();
     });
-    // Files that the project compares already keep their comparison, with its settings.
+    // If the project already compares these files, reuse that comparison and its settings.
     if (same != entries_.end() && startsAnother()) {
         showEntry(static_cast<std::size_t>(same - entries_.begin()));
     }
@@ -273,7 +273,7 @@ std::string ComparisonsPage::freeName(const std::string& wanted) const {
     const auto isTaken = [this](const std::string& name) {
         return std::ranges::any_of(entries_, [&](const Entry& entry) { return entry.outcome.name == name; });
     };
-    // A file's name may be anything, and a comparison's may not.
+    // A file name can contain characters that a comparison's name may not.
     const QString plain = toQt(wanted).remove(QRegularExpression("[*\\p{Cc}]")).left(40).trimmed();
     const std::string stem = (plain.isEmpty() ? say("comparison") : plain).toStdString();
     std::string name = stem;
@@ -287,7 +287,7 @@ std::optional<std::string> ComparisonsPage::askForName(const QString& title, con
                                                        bool mayStay) {
     QInputDialog dialog(this);
     dialog.setWindowTitle(title);
-    dialog.setLabelText(say("A name that says what it compares, such as the data set:"));
+    dialog.setLabelText(say("Enter a name that describes the comparison, such as its data set:"));
     dialog.setTextValue(toQt(proposal));
     if (dialog.exec() != QDialog::Accepted) {
         return std::nullopt;

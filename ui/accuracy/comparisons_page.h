@@ -80,7 +80,7 @@ private:
     /// The files that were opened last, until they have been read.
     std::vector<std::string> opened_;
     bool isOpening_ = false;
-    /// They came with their settings, from a run or the recent list.
+    /// The opened files came with their own settings, from a run or from the recent list.
     bool isHandOver_ = false;
     /// What a run has handed over. While it is unchanged, the next run's result takes its place.
     std::optional<CompareRequest> handedOver_;

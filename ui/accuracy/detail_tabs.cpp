@@ -84,7 +84,7 @@ DetailTabs::DetailTabs(JobRunner* runner)
     });
     for (TableView* table : {elements_, changes_, rows_}) {
         connect(table, &TableView::clicked, this, [this, table] { openRow(table); });
-        // Not on every change of the row: a table chooses its first when it only gets the focus.
+        // Do not react to every change of the current row: a table selects its first row as soon as it gets the focus.
         table->installEventFilter(this);
     }
     for (TableView* table : {elements_, changes_, rows_, checks_, metrics_}) {
@@ -134,7 +134,7 @@ QWidget* DetailTabs::makeElementsTab() {
 }
 
 QWidget* DetailTabs::makeRowsTab() {
-    rowKind_->addItems({say("Worst rows"), say("Worst columns"), say("Lost or added")});
+    rowKind_->addItems({say("Worst rows"), say("Worst columns"), say("Missing or extra")});
     connect(rowKind_, &QComboBox::activated, this, &DetailTabs::showRows);
     auto* tab = new QWidget;
     auto* row = new QHBoxLayout(tab);
@@ -161,7 +161,7 @@ void DetailTabs::display(const ResultPointer& result, std::size_t selected) {
     changes_->setEmptyText(
         comparison().judgement.decisions
             ? say("No decision changed.")
-            : say("This output holds no class scores. If it holds logits, set its kind to classes."));
+            : say("This output contains no class scores. If it contains logits, set its kind to classes."));
     changes_->setTable(changesTable(comparison(), mostListed));
     checks_->setTable(checksTable(comparison()));
     showRows();
@@ -201,7 +201,7 @@ void DetailTabs::listBin(const ElementFilter& filter, const Message& range, std:
 void DetailTabs::showRows() {
     const int kind = rowKind_->currentIndex();
     if (kind == UnmatchedNames) {
-        rows_->setEmptyText(say("No name is on one side only."));
+        rows_->setEmptyText(say("Both sides have the same row and column names."));
         rows_->setTable(unmatchedTable(comparison(), mostListed));
     } else if (!comparison().details) {
         rows_->setEmptyText(say("Not computed yet"));

@@ -14,7 +14,7 @@ ErrorMapPanel::ErrorMapPanel(JobRunner* runner) : ComparisonView(runner), view_(
     view_->setObjectName("errorMap");
     auto* row = new QHBoxLayout(tools());
     row->setContentsMargins(0, 0, 4, 0);
-    row->addWidget(makeLabel(say("A click opens the sample"), "muted"));
+    row->addWidget(makeLabel(say("Click to open the sample"), "muted"));
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(8, 4, 4, 0);
     column->addWidget(view_);

@@ -61,8 +61,9 @@ void FindingsPanel::display(const CompareResult& result, const Comparison& compa
     modes_->setCurrentText(toQt(comparison.mode->name));
     Blocks blocks = findings(comparison);
     if (!comparison.failures) {
-        blocks.emplace_back(Paragraph{
-            msg("The search for causes has not finished. If it was cancelled, F5 starts it again."), Tone::Muted});
+        blocks.emplace_back(
+            Paragraph{msg("The search for causes has not finished. If it was cancelled, press F5 to start it again."),
+                      Tone::Muted});
     }
     blocks.emplace_back(circumstances(comparison));
     append(blocks, remarks(comparison));

@@ -23,7 +23,7 @@ HistogramPanel::HistogramPanel(JobRunner* runner)
                               [this] { view_->setLogarithmicCounts(logarithmic_->isChecked()); })) {
     view_->setObjectName("histogram");
     overLimit_->setToolTip(
-        toolTipOf(say("Divides each error by its own limit, so that one line is the limit of all modes")));
+        toolTipOf(say("Divides each error by its own limit, so that one line marks the limit for all modes")));
     auto* row = new QHBoxLayout(tools());
     row->setContentsMargins(0, 0, 0, 0);
     row->setSpacing(2);
@@ -83,7 +83,7 @@ void HistogramPanel::showChart() {
     if (separate_->isChecked() && places_.size() > 1) {
         charts = oneChartEach(chart_);
         for (std::size_t i = 0; !isOverLimit_ && i < charts.size(); ++i) {
-            // With its own limit alone.
+            // This chart shows only its own comparison's limit.
             charts[i] = errorHistogram(*drawn_, {&drawn_->comparisons[places_[i]], 1});
         }
     }

@@ -28,7 +28,7 @@ private:
     void showChart();
     void chooseBin(const BinAddress& address);
 
-    /// What `chart_` is of. It has a series for each of the places in the result's comparisons.
+    /// The result that `chart_` was drawn from. The chart has a series for each comparison in `places_`.
     ResultPointer drawn_;
     std::vector<std::size_t> places_;
     bool isOverLimit_ = false;

@@ -75,12 +75,13 @@ OptionsDialog::OptionsDialog(CompareRequest request, const CompareResult& result
     }
     dtype_->setCurrentIndex(request_.dtype ? dtype_->findText(toQt(dtypeName(parseDType(*request_.dtype)))) : 0);
     shape_->setText(request_.shape ? toQt(formatShape(*request_.shape)) : QString());
-    shape_->setPlaceholderText(say("That of the other side"));
+    shape_->setPlaceholderText(say("Same as the other side"));
     auto* form = new QFormLayout;
     form->addRow(say("Type"), dtype_);
     form->addRow(say("Shape"), shape_);
     column->addWidget(makeHeading(say("Raw files")));
-    column->addWidget(makeProse(say("These apply only to a file that does not state them, such as a .bin."), "muted"));
+    column->addWidget(
+        makeProse(say("The type and shape apply only to files that do not store them, such as .bin files."), "muted"));
     column->addLayout(form);
     column->addWidget(problem_);
     problem_->hide();
@@ -152,7 +153,7 @@ void OptionsDialog::readOutputs(CompareRequest& request) const {
             unticked.push_back(outputs_->item(row, NameColumn)->data(Qt::UserRole).toString().toStdString());
         }
     }
-    // An output that was chosen alone stays so while no other is ticked.
+    // If one output was chosen by its key, keep that choice until another output is ticked.
     if (request.key && !isAmong(*request.key, unticked) && std::ssize(unticked) + 2 >= outputs_->rowCount()) {
         return;
     }

@@ -64,7 +64,8 @@ SamplePanel::SamplePanel(JobRunner* runner, JobRunner* imageRunner)
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(6, 4, 4, 0);
     column->addLayout(views_);
-    // Only now, since a stack shows its first widget, and one without a parent is a window.
+    // Add the views only after the stack has a parent: a stack shows its first widget, and a widget without a parent
+    // becomes a window.
     auto* scroll = new QScrollArea;
     scroll->setWidgetResizable(true);
     scroll->setWidget(bars_);

@@ -37,7 +37,7 @@ private:
     /// Null for images.
     std::shared_ptr<const Samples> samples_;
     SampleChoice choice_;
-    /// The choice stays while the reference, the output and the shape do.
+    /// The chosen sample is kept while the reference, the output and the shape stay the same.
     std::tuple<std::string, std::string, Shape, std::size_t> subject_;
     /// Until the user picks a sample, it is each candidate's worst.
     bool isPicked_ = false;

@@ -16,7 +16,7 @@ QString settingTextOf(std::optional<double> value) {
     return value ? toQt(formatNumber(*value, NumberStyle::Setting)) : QString();
 }
 
-/// The placeholder is what holds while the field is empty.
+/// The placeholder shows the value that applies while the field is empty.
 void fillField(QLineEdit* field, const QString& text, const QString& placeholder) {
     field->setPlaceholderText(placeholder);
     if (!field->hasFocus() || !field->isModified()) {
@@ -37,15 +37,16 @@ StandardsBar::StandardsBar(ComparisonSession& session)
                                standards.threshold =
                                    text.empty() ? std::nullopt : std::optional(parseThreshold(text).value);
                            })),
-      tolerance_(makeField("tolerance",
-                           say("Replaces each mode's own tolerance, as you type. 0 asks for equal values."),
-                           [](const std::string& text, OutputStandards& standards) {
-                               standards.tolerance = text.empty() ? std::nullopt : std::optional(parseTolerance(text));
-                           })),
+      tolerance_(
+          makeField("tolerance",
+                    say("Replaces the tolerance of each mode, and takes effect as you type. 0 requires equal values."),
+                    [](const std::string& text, OutputStandards& standards) {
+                        standards.tolerance = text.empty() ? std::nullopt : std::optional(parseTolerance(text));
+                    })),
       criteria_(makeField("criteria", toQt(criteriaHelp()), [](const std::string& text, OutputStandards& standards) {
           standards.criteria = parseCriteria(text);
           if (!std::ranges::all_of(standards.criteria, &std::string::empty, &Criterion::key)) {
-              throw Error(msg("These criteria are for the selected output, so leave its name out."));
+              throw Error(msg("These criteria are for the selected output, so do not write the output's name."));
           }
       })) {
     setRole(this, "docked");
@@ -98,12 +99,13 @@ QLineEdit* StandardsBar::makeField(const char* name, const QString& toolTip, con
             edit(parseField);
             setRole(field, "");
         } catch (const Error&) {
-            // Often only unfinished, as "1e-" is, and then the "1" before it was not meant.
+            // The text is often just unfinished, as in "1e-". The "1" that was applied on the way was then not
+            // intended.
             setRole(field, "invalid");
             edit([&](OutputStandards& standards) { standards = *beforeTyping_; });
         }
     });
-    // Text that the verdict does not rest on must not stay beside it.
+    // When editing ends, the field must not show text that the verdict does not use.
     connect(field, &QLineEdit::editingFinished, this, [this, field, parseField] {
         field->setModified(false);
         beforeTyping_.reset();

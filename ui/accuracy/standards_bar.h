@@ -22,7 +22,7 @@ public:
     void display(const ResultPointer& result, std::size_t selected);
 
 Q_SIGNALS:
-    /// A field was left with text that cannot be used. It shows the setting that holds again.
+    /// The user left a field with text that cannot be used. The field shows the current setting again.
     void refused(const npuwb::Error& error);
 
 private:

@@ -157,7 +157,7 @@ void VerdictsPanel::chooseCell(const QModelIndex& cell) {
     }
     const auto& row = cells_.comparisons.at(matrix_->tableModel().sourceRow(cell.row()));
     std::optional<std::size_t> chosen = row.at(static_cast<std::size_t>(cell.column()));
-    // The name of an output stands for the selected candidate's result.
+    // Clicking an output's name selects that output for the candidate that is already selected.
     for (const std::optional<std::size_t> place : row) {
         if (cell.column() == 0 && place &&
             (!chosen || result_->comparisons[*place].candidate == result_->comparisons[selected_].candidate)) {

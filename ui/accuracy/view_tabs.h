@@ -19,7 +19,7 @@ public:
     explicit ViewTabs(const std::function<JobRunner*()>& makeRunner);
 
     void display(const ResultPointer& result, std::size_t selected);
-    /// That of an element, or else the worst.
+    /// Shows the sample that contains the element, or else the worst sample.
     void showSample(std::optional<std::size_t> element);
     void showTab(int index);
 

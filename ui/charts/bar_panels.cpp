@@ -58,7 +58,7 @@ private:
         }
     }
 
-    /// A row gets more digits if a value that stands out would read as the first series' does.
+    /// A row gets more digits if a differing value would otherwise look the same as the first series' value.
     QString textOf(const ChartSeries& series, std::size_t row) const {
         const std::size_t rows = bars_.labels.size();
         const bool needsDigits = std::ranges::any_of(bars_.standingOut, [&](std::size_t bar) {

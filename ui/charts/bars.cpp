@@ -58,7 +58,7 @@ private:
         if (largest_ > 0) {
             canvas.bars(bars_.series, thickness * seriesCount_ / rowHeight_);
         }
-        // Qt Charts cannot word the values as we do. Those that would overlap are left to the tooltip.
+        // Qt Charts cannot format the values as we do. Values that would overlap appear only in the tooltip.
         for (std::ptrdiff_t row = 0; row < endOfParts_ && rowHeight_ >= 0.7 * line * seriesCount_; ++row) {
             qreal top = areaOf(row).center().y() - (seriesCount_ - 1) * thickness / 2 - line / 2;
             for (const ChartSeries& series : bars_.series) {

@@ -41,7 +41,7 @@ QCategoryAxis* makeAxis(const Plot& plot, const QRectF& area, bool isLevel) {
     axis->setRange(isLevel ? area.left() : -area.bottom(), isLevel ? area.right() : -area.top());
     axis->setStartValue(axis->min() - 100);
     for (const auto& [at, label] : labels) {
-        // The comment keeps equal labels apart; the axis would drop the second.
+        // An HTML comment makes equal labels unique. The axis would otherwise drop the second one.
         axis->append(label + "<!--" + QString::number(at) + "-->", at);
     }
     axis->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
@@ -72,8 +72,8 @@ ChartCanvas::ChartCanvas(QPainter& target, const Plot& plot) : painter(target), 
     const QRectF area = plot.area.translated(0.5, 0.5);
     chart_->addAxis(makeAxis(plot, area, true), Qt::AlignBottom);
     chart_->addAxis(makeAxis(plot, area, false), Qt::AlignLeft);
-    // Qt Charts leaves its axes behind when given a fixed plot area, so the chart is fitted around ours instead.
-    // That takes two tries, or more if the labels need over 40 % of the chart.
+    // With a fixed plot area, Qt Charts does not move its axes, so the chart is sized until its plot area matches ours.
+    // This takes two tries, or more if the labels need over 40 % of the chart.
     QSizeF outer = plot.size + QSizeF(500, 500);
     for (int tries = 0; tries < 8 && chart_->plotArea().size() != area.size(); ++tries) {
         chart_->resize(outer);
@@ -157,7 +157,7 @@ void ChartCanvas::bars(const std::vector<ChartSeries>& series, qreal shareOfRow)
     painter.setRenderHint(QPainter::Antialiasing, false);
     renderOnce(bars);
     painter.setRenderHint(QPainter::Antialiasing);
-    // The outline that parts the bars has covered the axis.
+    // Draw the axis again, since the outline between the bars covered it.
     rule(plot_.area.topLeft(), plot_.area.bottomLeft(), QPen(plot_.theme.outline, 1));
 }
 

@@ -11,8 +11,8 @@ class QLineSeries;
 
 namespace npuwb::ui {
 
-/// The one wrapper of Qt Charts. Each call draws at once, over what is there. Points are in the plot's pixels, since
-/// Qt Charts takes a range of very small values for an empty one.
+/// The only wrapper of Qt Charts. Each call draws immediately, on top of earlier calls. Points are in the plot's
+/// pixels, since Qt Charts treats a range of very small values as empty.
 class ChartCanvas {
 public:
     /// Draws the axes, their labels and the grid.
@@ -28,7 +28,7 @@ public:
     // For what Qt Charts lacks. Text is never taken for HTML.
     void text(const QRectF& area, const QString& text, const QColor& colour, Qt::Alignment side = Qt::AlignHCenter);
     void uprightText(qreal left, const QString& title);
-    /// A level or upright line on whole pixels.
+    /// A horizontal or vertical line on whole pixels.
     void rule(const QPointF& from, const QPointF& to, const QPen& pen);
     /// The painter, set to fill without an outline.
     QPainter& shape(const QColor& colour);

@@ -29,7 +29,7 @@ QColor heatColour(const Theme& theme, int shade) {
     return mixed(stops.at(stop), stops.at(stop + 1), place - static_cast<float>(stop));
 }
 
-/// Errors within the limit stay calm, so that those over it catch the eye.
+/// Errors within the limit get muted colours, so that errors over it stand out.
 QColor colourOverLimit(const Theme& theme, int shade) {
     const float strength = static_cast<float>(shade) / heatShades;
     return shade == notFiniteShade ? theme.text

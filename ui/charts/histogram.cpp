@@ -126,7 +126,7 @@ private:
                                     penOf(series.style).color());
             left += width;
         }
-        // One number fits: the tallest bar's, in its colour.
+        // There is room for only one number, so show the tallest bar's, in its colour.
         const ChartSeries tallest = tallestIn(bin);
         const double count = countInBin(tallest, bin);
         canvas.text({strip.left() - 6, topOf(count) - line, strip.width() + 12, line},

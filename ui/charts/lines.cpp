@@ -61,7 +61,8 @@ std::vector<ChartAxis::Tick> logarithmicValueTicks(double low, double high, doub
     return ticks;
 }
 
-/// Fills all that a line covers which swings within each pixel column. An area series is much slower at it.
+/// Fills the area covered by a line that swings up and down within each pixel column. An area series is much slower at
+/// this.
 void fillEnvelope(QPainter& painter, const QPolygonF& line, qreal thickness) {
     QPolygonF upper;
     QPolygonF lower;
@@ -386,7 +387,7 @@ void LinesPlot::drawNotes(ChartCanvas& canvas) const {
     }
 }
 
-/// Takes the free place that hides the fewest points. Hovering tells a label that finds none.
+/// Puts the label in the free place that hides the fewest points. A label without a free place appears only on hover.
 void LinesPlot::drawNote(ChartCanvas& canvas, const Note& note, std::vector<QRectF>& taken) const {
     std::optional<QRectF> best;
     std::size_t fewest = SIZE_MAX;

@@ -54,7 +54,7 @@ std::optional<double> nextPointX(const Lines& lines, double x, bool toTheRight) 
     return next;
 }
 
-/// The point that speaks for a series at `x`: a dot that is just there, or the nearest point of a line that passes.
+/// The point to report for a series at `x`: a dot exactly there, or the nearest point of a line that passes `x`.
 std::optional<std::size_t> pointOfSeriesAt(const LineSeries& series, double x) {
     if (series.x.empty() || x < series.x.front() || x > series.x.back()) {
         return std::nullopt;

@@ -38,18 +38,18 @@ public:
     QRectF stripOf(const BinAddress& address) const;
     QString describe(const BinAddress& address) const { return plotOf(address.chart).describe(address.bin); }
 
-    /// Zooms `Lines`; nothing shows all. The zoom and the mark outlast `setCharts`.
+    /// Zooms `Lines`. An empty range shows everything. The zoom and the mark survive `setCharts`.
     void setXRange(std::optional<XRange> range);
     std::optional<XRange> xRange() const { return look_.xRange; }
     /// Gives two views of `Lines` the same zoom.
     void linkX(ChartView& other);
     void setMarkedX(std::optional<double> x);
     std::optional<double> markedX() const { return markedX_; }
-    /// Adds plain text to what hovering over a point tells. For a gauge it is all that is told.
+    /// Adds plain text to a point's tooltip. For a gauge, this text is the whole tooltip.
     void setPointDescriber(std::function<QString(double x)> describer) { describer_ = std::move(describer); }
     /// Where an x of `Lines` is, halfway up the plot.
     QPointF positionOfX(double x, std::size_t chart = 0) const;
-    /// What hovering there tells, as HTML.
+    /// The tooltip for that point, as HTML.
     QString describeAt(const QPointF& point) const;
 
     /// PNG, SVG or PDF, by the extension; always light, on white. Throws `Error`.

@@ -17,8 +17,8 @@ struct ShadedFrame {
 
 using ShadedPointer = std::shared_ptr<const ShadedFrame>;
 
-/// The pictures of one sample side by side, with one zoom and one pointer. It reads nothing: it says which grids it
-/// needs, and stretches those that it has until they come.
+/// The pictures of one sample side by side, with a shared zoom and pointer. It does not read data itself: it reports
+/// which grids it needs, and stretches the grids that it has until the needed ones arrive.
 class ImagePanes : public QWidget {
     Q_OBJECT
 

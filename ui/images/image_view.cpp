@@ -356,7 +356,7 @@ void ImageView::keyPressEvent(QKeyEvent* event) {
     }
 }
 
-/// Boxes and buttons have uses of their own for the keys that step through the samples.
+/// Combo boxes and buttons would otherwise consume the keys that step through the samples.
 bool ImageView::eventFilter(QObject* /*watched*/, QEvent* event) {
     const auto* key = event->type() == QEvent::KeyPress ? static_cast<QKeyEvent*>(event) : nullptr;
     return key != nullptr && sampleStepOf(*key) != 0 && takeKey(*key);

@@ -26,7 +26,7 @@ private:
     NumberedBox::Namer namer_;
 };
 
-/// Of some names from the start and of the last, with room for the arrow.
+/// The width of the first few names and of the last name, plus room for the arrow.
 int widthOfNames(const QComboBox& box) {
     int widest = box.fontMetrics().horizontalAdvance(box.itemText(box.count() - 1));
     for (int row = 0; row < std::min(box.count(), 32); ++row) {

@@ -70,15 +70,15 @@ void LossInputs::layOut() {
     pattern_->setPlaceholderText(say("automatic"));
     pattern_->setClearButtonEnabled(true);
     pattern_->setToolTip(
-        toolTipOf(say("For lines of another form: a regular expression with a group for the step and "
-                      "one for the loss, as in {}. Return applies it.",
+        toolTipOf(say("For logs in another format: a regular expression with a group for the step and one for the "
+                      "loss, as in {}. Press Return to apply it.",
                       R"(it=(\d+) L=(\S+))")));
     seeded_->setObjectName("seeded");
     seeded_->setToolTip(say("Randomness was fixed in both runs: compare point by point"));
     tolerance_->setObjectName("lossTolerance");
     tolerance_->setAccessibleName(say("Tolerance"));
     tolerance_->setPlaceholderText(toQt(formatNumber(lossLimits().seeded)));
-    tolerance_->setToolTip(say("How far each point may be off, as a share. Return applies it."));
+    tolerance_->setToolTip(say("The relative difference allowed at each point. Press Return to apply it."));
     tolerance_->setFixedWidth(fontMetrics().averageCharWidth() * 9);
     QToolButton* addRun = makeIconButton(icon("add"), say("Add a run"), [] {});
     addRun->setPopupMode(QToolButton::InstantPopup);
@@ -199,7 +199,7 @@ void LossInputs::refresh() {
     series_->clear();
     const std::vector<std::string> common = result ? result->commonSeries() : std::vector<std::string>();
     const auto keyOf = [](const std::string& name) { return QVariant(QByteArray::fromStdString(name)); };
-    // The main losses of two logs can have different names, which no one name chooses.
+    // The main losses of two logs can have different names, so no single series name selects both.
     if (result == nullptr || result->reference().log->mainLoss() == nullptr ||
         !isAmong(result->reference().log->mainLoss()->name, common)) {
         series_->addItem(say("Main loss"));

@@ -29,13 +29,13 @@ LossPage::LossPage(const ShellActions& shell)
     : AnalysisPage(WorkStep::Loss, &Project::loss),
       saver_(addRunner()),
       exportPoints_(makeAction(this, "exportLossPoints", say("Export points…"), [this] { exportPoints(); })),
-      keepFailed_(makeAction(this, "keepFailedLogs", say("Keep these logs, to give a pattern"),
+      keepFailed_(makeAction(this, "keepFailedLogs", say("Keep these logs and enter a pattern"),
                              [this] { session().restore(session().failedRequest().value_or(session().request())); })),
       inputs_(new LossInputs(session())) {
     addHeadline({})->hide();
     addOutputButtons("primary");
-    empty_ = new EmptyState({shell.open, shell.openFolder, shell.loadSample}, say("To produce a log, run each side so"),
-                            "python train.py 2>&1 | tee npu.log");
+    empty_ = new EmptyState({shell.open, shell.openFolder, shell.loadSample},
+                            say("To produce a log, run each side like this"), "python train.py 2>&1 | tee npu.log");
     views_ = new QStackedWidget;
     views_->addWidget(empty_);
     views_->addWidget(createResultView());
@@ -146,11 +146,10 @@ void LossPage::showRequest() {
     const bool hasAny = !request.reference.empty() || !request.candidate.empty();
     inputs_->setVisible(hasAny);
     if (request.isComplete() || !hasAny) {
-        empty_->setText(
-            say("Compare two training runs"),
-            say("Drop the log of a CPU or GPU run and that of an NPU run. Keras and Estimator output, lines "
-                "of your own, CSV and JSON files, and TensorBoard event files or folders all work. Several runs a "
-                "side can be dropped at once."));
+        empty_->setText(say("Compare two training runs"),
+                        say("Drop the log of a CPU or GPU run and the log of an NPU run. You can use Keras and "
+                            "Estimator output, your own log lines, CSV and JSON files, and TensorBoard event files or "
+                            "folders. You can drop several runs for each side at once."));
     } else if (request.candidate.empty()) {
         empty_->setText(say("Now add the NPU run"),
                         say("The reference is {}. Drop the log to compare with it.", fileName(request.reference)));

@@ -47,7 +47,7 @@ LossPlot::LossPlot(JobRunner* runner)
     smoothing_->setObjectName("smoothing");
     smoothing_->setRange(0, 100);
     smoothing_->setFixedWidth(fontMetrics().averageCharWidth() * 18);
-    smoothing_->setToolTip(say("Changes only the charts. The raw curve stays faint behind."));
+    smoothing_->setToolTip(say("Changes only the charts. The raw curve is still drawn faintly."));
     logarithmic_->setCheckable(true);
     showAll_->setEnabled(false);
     auto* logarithmic = new QCheckBox(logarithmic_->text());

@@ -134,7 +134,7 @@ DumpInputs::DumpInputs(DumpSession& session)
     sides->addLayout(first);
     sides->addLayout(second, 1);
     reference_.remove->setToolTip(say("Leave the reference out, and only search for overflow"));
-    graph_.remove->setToolTip(say("Leave the graph out, and pair through the dump's headers"));
+    graph_.remove->setToolTip(say("Leave the graph out, and pair tensors by the dump's headers"));
     npu_.remove->hide();
     connect(&session_, &DumpSession::changed, this, &DumpInputs::refresh);
     connect(&session_, &DumpSession::requestChanged, this, &DumpInputs::refresh);
@@ -190,7 +190,8 @@ void DumpInputs::refresh() {
     };
     showDumpInput(reference_.button, names[0],
                   pathOr(request.reference, say("A folder of .npy files or TF1 debugger files, or another NPU dump")));
-    showDumpInput(npu_.button, names[1], pathOr(request.npu, say("The folder that dump_path named, or any under it")));
+    showDumpInput(npu_.button, names[1],
+                  pathOr(request.npu, say("The folder that was given as dump_path, or any folder under it")));
     showDumpInput(graph_.button, fileName(graph),
                   result && result->graphWasFound
                       ? say("Found beside the dump: {}", graph)

@@ -95,7 +95,8 @@ std::optional<std::size_t> OperatorList::selected() const {
     return table_->currentRow();
 }
 
-/// In the order shown. Those that only inherit an error are passed over, unless there is no second problem to go to.
+/// Moves in the order shown. Operators that only inherit an error are skipped, unless there is no other problem to go
+/// to.
 void OperatorList::selectProblem(int direction) {
     const auto isOwnProblem = [](const ComparedOperator& op) {
         return op.role == OperatorRole::Cause || op.role == OperatorRole::FurtherCause ||

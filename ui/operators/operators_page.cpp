@@ -59,8 +59,8 @@ OperatorsPage::OperatorsPage(const ShellActions& shell)
     headerButtons_ = addHeadline({swap_, makeButton(actions_.exportCsv)});
     addOutputButtons("primary");
     empty_ = new EmptyState({shell.openFolder, shell.loadSample},
-                            say("To dump with TensorFlow 2, add this before the device is opened. Configure writes the "
-                                "same for TensorFlow 1."),
+                            say("To dump with TensorFlow 2, add this before the device is opened. The Configure page "
+                                "writes the same settings for TensorFlow 1."),
                             dumpRecipe);
     inputs_ = new DumpInputs(session());
     views_ = new QStackedWidget;
@@ -186,18 +186,18 @@ void OperatorsPage::showEmptyState() {
         empty_->setText(say("Reading {}", fileName(request.npu)), say("Operators appear here as they are read."));
     } else if (!request.isComplete() && request != DumpRequest()) {
         empty_->setText(say("Now add the NPU's dump"),
-                        say("Drop the folder that dump_path named, or any folder under it."));
+                        say("Drop the folder that was given as dump_path, or any folder under it."));
     } else {
         empty_->setText(say("Find the operator that goes wrong"),
-                        say("Drop the NPU's dump folder with a reference: TensorFlow's tensors as .npy or debugger "
-                            "files, or another dump. Both runs need the same checkpoint and batch, with dropout and "
-                            "shuffling off. The dump alone is searched for overflow."));
+                        say("Drop the NPU's dump folder and a reference. The reference is TensorFlow's tensors as .npy "
+                            "or debugger files, or another dump. Both runs need the same checkpoint and batch, with "
+                            "dropout and shuffling off. Without a reference, the dump is searched for overflow."));
     }
     setHeadline({});
     tensors_->clear();
 }
 
-/// A pass so far is no pass, and a cause so far may yield to one of a higher rank.
+/// A partial result must not show a pass, and its cause may still be replaced by one of higher precedence.
 Callout OperatorsPage::verdictSoFar() const {
     const std::string done = formatCount(shown_->operators.size());
     const std::string all = formatCount(shown_->operatorCount);
@@ -207,7 +207,7 @@ Callout OperatorsPage::verdictSoFar() const {
                     {shown_->cause ? msg("The likeliest cause so far is {}.", shown_->cause->name)
                                    : msg("No cause has been found so far.")}};
     if (!session().isBusy()) {
-        verdict.lines.push_back(msg("There is no verdict until all are read. F5 starts again."));
+        verdict.lines.push_back(msg("There is no verdict until all operators are read. Press F5 to start again."));
     }
     return verdict;
 }
@@ -230,7 +230,7 @@ void OperatorsPage::showResult(const DumpResultPointer& before) {
     if (!isSameRun) {
         chart_->setXRange(std::nullopt);
     }
-    chartTitle_->setText(shown_->hasReference() ? say("Error along the run") : say("Magnitudes along the run"));
+    chartTitle_->setText(shown_->hasReference() ? say("Error by operator") : say("Magnitude by operator"));
     chart_->setCharts({errorChart(*shown_)});
     chart_->setStamp(toQt(dumpStamp(*shown_)));
     {

@@ -51,7 +51,7 @@ private:
     void exportCsv();
 
     DumpResultPointer shown_;
-    /// Until then, the selection follows the cause as results come.
+    /// Until the user selects an operator, the selection follows the cause as results arrive.
     bool userHasSelected_ = false;
     JobRunner* writer_;
     struct {

@@ -155,7 +155,7 @@ void TensorPanel::readTensor() {
     if (op.tensors.empty() || !tensor().source) {
         forgetDetails();
         const std::optional<Skip>& skip = op.tensors.empty() ? op.skip : tensor().skip;
-        return showNotice(skip ? toQt(skip->detail) : say("The dump holds no values of this tensor."));
+        return showNotice(skip ? toQt(skip->detail) : say("The dump contains no values for this tensor."));
     }
     if (tensor().source == source_) {
         return;
@@ -213,7 +213,7 @@ void TensorPanel::showDetails(std::shared_ptr<const TensorDetails> details) {
 }
 
 void TensorPanel::exportValues(Values values) {
-    // The dialog lets results arrive, which may select another tensor.
+    // Keep a copy: results can arrive while the dialog is open, and may select another tensor.
     const std::shared_ptr<const TensorDetails> details = details_;
     const std::vector<std::string> inputs = {result_->operators[op_].file, tensor().referenceFile};
     const std::string name = flattenedName(result_->operators[op_].name).substr(0, 160) +

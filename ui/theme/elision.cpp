@@ -9,7 +9,7 @@ QString elided(const QFontMetricsF& metrics, const QString& text, Qt::TextElideM
     if (cut == text || cut.isEmpty()) {
         return cut;
     }
-    // The text may have an ellipsis of its own, so the new one is that which leaves the text's start and end.
+    // The text may already contain an ellipsis. The added one is the one between the text's unchanged start and end.
     const QChar mark(u'…');
     qsizetype head = cut.lastIndexOf(mark);
     while (head > 0 && !(text.startsWith(cut.first(head)) && text.endsWith(cut.sliced(head + 1)))) {

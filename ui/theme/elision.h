@@ -9,7 +9,7 @@ namespace npuwb::ui {
 QString elided(const QFontMetricsF& metrics, const QString& text, Qt::TextElideMode mode, qreal width);
 
 inline QString elided(const QFontMetrics& metrics, const QString& text, Qt::TextElideMode mode, qreal width) {
-    // Whoever measures in whole pixels has rounded the text's width.
+    // A caller that measures in whole pixels has rounded the text's width.
     return metrics.horizontalAdvance(text) <= width ? text : elided(QFontMetricsF(metrics), text, mode, width);
 }
 

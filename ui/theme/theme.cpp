@@ -16,7 +16,7 @@ const Theme* activeTheme = nullptr;
 
 QString styleSheetOf(const Theme& theme) {
     QString sheet = toQt(resource("styles/app.qss"));
-    // Longer names first, since "@bad" starts "@badTint".
+    // Longer names come first, since "@bad" is a prefix of "@badTint".
     const std::initializer_list<std::pair<const char*, QColor>> colours = {{"@goodTint", theme.tint(Tone::Good)},
                                                                            {"@warningTint", theme.tint(Tone::Warning)},
                                                                            {"@badTint", theme.tint(Tone::Bad)},

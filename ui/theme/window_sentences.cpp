@@ -4,50 +4,51 @@ namespace npuwb::ui {
 namespace {
 
 const std::vector<WindowSentence> sentencesForWindow = {
-    {"If they are no ids, give --kind", msg("Both sides have whole numbers in {}, and those differ by up to {}. If "
-                                            "they are no ids, set the kind to “values”.")},
+    {"If they are no ids, give --kind", msg("Both sides have whole numbers in {}, and they differ by up to {}. If "
+                                            "these numbers are not ids, set the kind to “values”.")},
     {"accuracy_drop needs --labels",
-     msg("No output has the figure of the criterion {}. accuracy_drop needs labels, and criteria on decisions need "
-         "an output that has some. Set the kind of that output, such as “classes”.")},
-    {"give --kind image", msg("Save the scores from which they were chosen, and compare those: ties are then "
-                              "counted apart. If they are the pixels of a picture, set the kind to “image”.")},
+     msg("The criterion {} cannot be measured on any output. accuracy_drop needs labels, and a criterion on decisions "
+         "needs an output that contains decisions. Set the kind of that output, for example to “classes”.")},
+    {"give --kind image",
+     msg("Save the scores from which the answers were chosen, and compare the scores. Ties are then counted "
+         "separately. If the values are the pixels of a picture, set the kind to “image”.")},
     {"For a raw file, give --dtype",
      msg("For a raw file, choose the type {} under Options. Otherwise save the array with that type.")},
-    {"--key chooses another array", msg("The counts differ: {} against {} values. Check that both files hold the "
-                                        "same output of the same inputs, or choose another output.")},
+    {"--key chooses another array", msg("The numbers of values differ: {} and {}. Check that both files contain the "
+                                        "same output for the same inputs, or choose another output.")},
     {"give --kind classes or",
-     msg("labels need class scores, class ids or one column of probabilities, and these predictions are none of "
-         "them. If they are logits, set the kind to “classes” or “multi_label”.")},
+     msg("labels can only be used with class scores, class ids or one column of probabilities, and these predictions "
+         "are none of these. If they are logits, set the kind to “classes” or “multi_label”.")},
     {"as in --kind KEY=KIND",
-     msg("An output of shape {} cannot be of the kind {}. Set that kind only for the output that has it.")},
-    {"or give --kind multi_label", msg("No output is of the kind multi_label, so the threshold would have no "
-                                       "effect. Clear it, or set the kind to “multi_label”.")},
+     msg("An output of shape {} cannot be of the kind {}. Set this kind only for the output that has it.")},
+    {"or give --kind multi_label", msg("No output is of the kind multi_label, so the threshold would have no effect. "
+                                       "Clear the threshold, or set the kind to “multi_label”.")},
     {"--csv saves them all", msg("These are the worst {} of {} comparisons. Export the metrics to save them all.")},
     {"--exclude leaves one out",
-     msg("Not compared, since they cannot be read or paired: {}. You can leave an output out of the comparison.")},
+     msg("Not compared, because they cannot be read or paired: {}. You can leave an output out of the comparison.")},
     {"leave it out with --exclude", msg("If {} only describes the run, leave that output out of the comparison.")},
-    {"several arrays: {}. Choose one with {}", msg("it holds several arrays: {}. Choose one of them.")},
+    {"several arrays: {}. Choose one with {}", msg("it contains several arrays: {}. Choose one of them.")},
     {"Give {} one of them", msg("there is no array named {}. The keys are: {}. Choose one of them.")},
     {"Choose it with --mode", msg("{} is a precision mode, not an option. Choose it under Precision.")},
-    {"name that with --encoding", msg("If a file is text in another encoding than UTF-8, such as GBK or UTF-16LE, "
-                                      "choose that under File > Text encoding.")},
+    {"name that with --encoding", msg("If a file is text in an encoding other than UTF-8, such as GBK or UTF-16LE, "
+                                      "choose the encoding under File > Text encoding.")},
     {"Further gaps, which --json", msg("Further gaps: {}.")},
-    {"or let npuwb setup create", msg("No other interpreter with TensorFlow was found on the host. Name one under "
+    {"or let npuwb setup create", msg("No other interpreter with TensorFlow was found on the host. Enter one under "
                                       "Python, or let the set-up plan create one.")},
-    {"Add --script {} to get", msg("Save the script to get a file that does these steps.")},
+    {"Add --script {} to get", msg("Save the script to get a file that runs these steps.")},
     {"Check that --result names",
-     msg("Check that “Result” names what the script writes, or choose its calls under “Compare”.")},
-    {"Give --cpu the folder", msg("it is given twice. The CPU's folder must be that of a run on the CPU.")},
-    {"Give --script.", msg("The trees, the result and the arguments are for a script. Name the script too.")},
+     msg("Check that “Result” is the file that the script writes, or choose the script's calls under “Compare”.")},
+    {"Give --cpu the folder", msg("it is given twice. The CPU folder must come from a run on the CPU.")},
+    {"Give --script.", msg("The folders, the result and the arguments apply only to a script. Enter the script too.")},
     {"Other series, for --series", msg("Other series: {}.")},
     {"--fix can correct", msg("{} of them have a fix.")},
     {"To keep one, name it with --share",
-     msg("These links point to a parent of the source folder or to a home folder, and were left out: {}. To keep one, "
-         "port in a terminal with npuwb port --share PATH.")},
+     msg("These links were left out, because they lead to a home folder or to a folder above the source folder: {}. To "
+         "keep a link, port in a terminal with npuwb port --share PATH.")},
     {"off; --enable switches", msg("off; switch it on under Options")},
     {"Its largest parts are: {}. Name them",
      msg("Its largest parts are: {}. Move them out of the source folder, or port in a terminal with npuwb port --share "
-         "PATH, which links to them.")},
+         "PATH, which links to them instead of copying them.")},
     {"unless you name the data with --copy", msg("A copy of {} needs {}, and the limit is {}.")},
     {"cannot be copied. Name it with --share", msg("this link points to {}, which cannot be copied. Remove the link, "
                                                    "or port in a terminal with npuwb port --leave-out PATH.")},
@@ -57,59 +58,60 @@ const std::vector<WindowSentence> sentencesForWindow = {
          "tf.distribute and choose the distribution tf_strategy.")},
     {"Give -m the entry script's path",
      msg("this is not a Python file in {}. Choose the entry scripts under Options.")},
-    {"status, give the vendor's workbook",
-     msg("the short built-in list, which names only known problems. For every API's "
-         "status, choose the vendor's workbook under Options")},
+    {"status, give the vendor's workbook", msg("the short built-in list, which contains only known problems. To get "
+                                               "the status of every API, choose the vendor's workbook under Options")},
     {"this is a file. Give -i", msg("this is a file. Open the source folder.")},
     {"no such folder. Give -i", msg("there is no such folder. Open the source folder.")},
     {"C++ source. Give -i", msg("it contains no Python or C++ source. Open the source folder.")},
-    {"port without --safe-only", msg("Without this review fix the ranks do not train together. Approve the fix at this "
-                                     "line, or make the edit by hand.")},
-    {"with -m on the command line", msg("The device is never started. Name the entry script under Options.")},
+    {"port without --safe-only", msg("Without this review fix, the ranks do not train together. Approve the fix at "
+                                     "this line, or make the edit by hand.")},
+    {"with -m on the command line", msg("The device is never started. Choose the entry script under Options.")},
     {"Port with one --tuned for each", msg("These models of {} were not run with the ported code's settings: "
                                            "number {}. On the Port page, add a tune run for each model.")},
-    {"Without constants (--no-constants)", msg("Without constants it is {}.")},
-    {"--include and --exclude choose by type", msg("{} operators take {} of it; “Only” and “Except” choose by type.")},
-    {"--batch 1 captures", msg("A pattern can be a layer's name too, and a batch of 1 captures one row.")},
+    {"Without constants (--no-constants)", msg("Without constants, the size is {}.")},
+    {"--include and --exclude choose by type",
+     msg("{} operators take {} of this size. Use “Only” and “Except” to choose operators by type.")},
+    {"--batch 1 captures", msg("A pattern can also be a layer's name. Set the batch to 1 to capture only one row.")},
     {"with --calls N", msg("The recording reached its limit of {}. Calls left out: {}. Give the script less data, "
                            "or limit the number under “Calls”.")},
     {"write --input NAME=FILE",
-     msg("Inputs were matched by their order: {}. To choose, write NAME=FILE under “Inputs”.")},
-    {"Add --record, with the calls", msg("Choose the calls that run the model under “Record”.")},
-    {"Name each with --copy",
-     msg("Name each in the form's Files: under “Copy”, under “Share data” to link to it, or under “Do not copy” if "
-         "the run does not need it.")},
-    {"To add one back, name it with --copy", msg("To add one back, name it under “Copy” in the form's Files.")},
+     msg("Inputs were matched by their order: {}. To match them by name, write NAME=FILE under “Inputs”.")},
+    {"Add --record, with the calls", msg("Under “Record”, choose the calls that run the model.")},
+    {"Name each with --copy", msg("Enter each of them in the Files section of the form: under “Copy”, under “Share "
+                                  "data” to link to it, or under “Do not copy” if the run does not need it.")},
+    {"To add one back, name it with --copy",
+     msg("To include one of them, enter it under “Copy” in the Files section of the form.")},
     {"use --record in place of --result",
-     msg("No tf.function or session returned these numbers. If the script computes them from a model's outputs, "
-         "choose the model's calls under “Compare”. If they are not the model's, name them under “Leave out”.")},
+     msg("No tf.function or session returned these numbers. If the script computes them from a model's outputs, choose "
+         "the model's calls under “Compare”. If they do not come from the model, enter them under “Leave out”.")},
     {"Otherwise use --record, in the process",
-     msg("The log does not say which graph gave it. If an earlier version made this run, repeat it. Otherwise "
-         "choose the model's calls under “Compare”, and run the script that makes them.")},
+     msg("The log does not show which graph produced the result. If an earlier version of NPU Workbench made this run, "
+         "repeat the run. Otherwise choose the model's calls under “Compare”, and run the script that makes these "
+         "calls.")},
     {"that --record {} covers",
-     msg("The script made no call of the kind “{}”. Choose the kind of call that it makes, in its own process.")},
+     msg("The script made no call of the kind “{}”. Choose a kind of call that the script makes in its own process.")},
     {"that --record {} takes",
      msg("The script made no call of the kind “{}”. Check its arguments, or choose another kind of call.")},
-    {"or use --no-check", msg("The check run did not repeat the result on the NPU. Read its log.")},
-    {"Give either --result, with the file", msg("Under “Compare”, choose the model's calls, or choose the file "
-                                                "that the script writes and name it under “Result”.")},
-    {"or give --emulate-only", msg("It was not checked on the device, since the host's Python has no {}. Choose "
-                                   "another under Python, or tick “Emulate only”.")},
+    {"or use --no-check", msg("The check run did not reproduce the result on the NPU. Read the log of the check run.")},
+    {"Give either --result, with the file", msg("Under “Compare”, choose the model's calls. Or choose the file that "
+                                                "the script writes, and enter its name under “Result”.")},
+    {"or give --emulate-only", msg("It was not checked on the device, because the host's Python has no {}. Choose "
+                                   "another interpreter under Python, or tick “Emulate only”.")},
     {"Give --dtype one of", msg("There is no type {}. Choose one of: {}.")},
-    {"give --dtype bfloat16", msg("its type is {}: two bytes of unstated meaning, which is how bfloat16 is saved. "
-                                  "If that is so, read it as bfloat16.")},
+    {"give --dtype bfloat16", msg("its type is {}, which only means two raw bytes. NumPy saves bfloat16 in this way. "
+                                  "If the values are bfloat16, read the file as bfloat16.")},
     {"Give the type with --dtype",
-     msg("a raw file does not say its type. Its {} bytes fit {} values of: {}. Choose the type.")},
-    {"such as --dtype float32", msg("a raw file does not say its type. Choose the type, such as float32.")},
-    {"Give --shape up to", msg("{} is not a shape. Give up to {} sizes above zero, such as 256,10.")},
+     msg("a raw file does not store its type. Its {} bytes could be {} values of these types: {}. Choose the type.")},
+    {"such as --dtype float32", msg("a raw file does not store its type. Choose the type, such as float32.")},
+    {"Give --shape up to", msg("{} is not a shape. Give at most {} sizes, each above zero, such as 256,10.")},
     {"Add --builder FILE.py:FUNCTION.",
-     msg("{} holds weights but no graph. Name the function that builds the model under “Builder”.")},
+     msg("{} contains weights but no graph. Under “Builder”, enter the function that builds the model.")},
     {"with --custom-objects FILE.py",
-     msg("Keras cannot rebuild {}: {} Name the file that defines its layers under “Custom layers”. For a file of "
-         "weights, name the function that builds the model under “Builder”.")},
+     msg("Keras cannot rebuild {}: {} Under “Custom layers”, enter the file that defines the model's layers. If the "
+         "file contains only weights, enter the function that builds the model under “Builder”.")},
     {"Give each input with --input",
      msg("The model's inputs are: {}. The arrays given are: {}. Give each input as NAME=FILE under “Inputs” or as "
-         "NAME=VALUE under “Feeds”, or choose an output that needs fewer.")},
+         "NAME=VALUE under “Feeds”, or choose an output that needs fewer inputs.")},
     {"--feed {} takes a number", msg("The feed {} takes a number, true, false or a list, not {}.")},
 };
 

@@ -16,7 +16,7 @@ namespace {
 
 std::atomic<bool> usesWindowWords = false;
 
-/// Where a flag has no one control on every page, its entry is in neutral words.
+/// If a flag's control differs between pages, its entry uses neutral words.
 const std::map<std::string, Message, std::less<>>& controlsByFlag() {
     const auto named = [](const Message& label) { return msg("“{}”", label); };
     static const std::map<std::string, Message, std::less<>> controls = {
@@ -30,7 +30,7 @@ const std::map<std::string, Message, std::less<>>& controlsByFlag() {
         {"--custom-objects", named(msg("Custom layers"))},
         {"--dtype", msg("the type under Options")},
         {"--emulate-only", named(msg("Emulate only"))},
-        {"--exclude", msg("the list of what is left out")},
+        {"--exclude", msg("the list of things to leave out")},
         {"--feed", named(msg("Feeds"))},
         {"--graph", named(msg("Graph"))},
         {"--input", named(msg("Inputs"))},
@@ -67,7 +67,8 @@ const std::map<std::string, Message, std::less<>>& controlsByFlag() {
     return controls;
 }
 
-/// A flag takes its placeholder with it, as in "--pick NUMBER". A command is matched to the end of its clause.
+/// A flag is replaced together with its placeholder, as in "--pick NUMBER". A whole command is matched to the end of
+/// its clause and left unchanged.
 std::string withControls(std::string_view source, Language language) {
     static const QRegularExpression part(
         R"(npuwb [a-z](?:[^.,;。，；]|\.\w)*|(?<![\w-])(--[a-z][a-z-]*+)(?!=)(?: (?:N|NAME|NUMBER|PATH|FILE)\b(?![=.]\w))?)");

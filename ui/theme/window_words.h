@@ -2,7 +2,7 @@
 
 #include "core/base/message.h"
 
-// Core words its remedies for the terminal, with the flags of `npuwb`. The window has controls in their place.
+// The messages of `core` name the flags of `npuwb`. The window shows the names of its controls instead.
 namespace npuwb::ui {
 
 /// Its text with the window's controls in place of the flags. The user's text and whole commands stay as they are.

@@ -12,7 +12,8 @@ bool holdsNoNumbers(const ComparedTensor& tensor) {
            isAnyOf(tensor.dtype, {"string", "string_ref", "resource", "variant", "undefined"});
 }
 
-/// By TensorFlow's usual names: an input, a weight, a constant or a view, none of which has a dump of its own.
+/// Whether TensorFlow's usual naming marks it as an input, a weight, a constant or a view. These have no dump of their
+/// own.
 bool isNamedAsNotComputed(const std::string& flatName) {
     std::vector<std::string_view> parts = split(flatName, '_');
     while (parts.size() > 1 && isAllDigits(parts.back())) {
@@ -27,7 +28,7 @@ bool isNamedAsNotComputed(const std::string& flatName) {
                      "indices",     "paddings", "reshape",  "squeeze", "identity", "expanddims", "readvariableop"}));
 }
 
-/// A fused operator is named after one member, or after all of them run together.
+/// A fused operator is named after one member, or after all of its members joined together.
 void eraseMembersOf(const std::string& fusedName, std::set<std::string, std::less<>>& flatNames) {
     const std::string flat = flattenedName(fusedName);
     std::string_view rest = flat;
@@ -103,8 +104,8 @@ public:
             names.push_back(last_->node);
         }
         addGap("outputs", names,
-               msg("These tensors were not compared, and only the graph can say whether they are outputs: {}. Give the "
-                   "graph with --graph.",
+               msg("These tensors were not compared: {}. Without the graph, it is not known whether they are outputs. "
+                   "Give the graph with --graph.",
                    listOf(names, 3)));
     }
 
@@ -121,21 +122,21 @@ public:
             result_.gaps.push_back(
                 {"coverage",
                  result_.hasReference()
-                     ? msg("Only {} of {} computed tensors were compared, and a pass needs nine tenths. Missing: {}.",
-                           done, coverage.computed, listOf(coverage.missing, 3))
-                     : msg("Only {} of {} computed tensors were searched, and a pass needs nine tenths. Missing: {}.",
-                           done, coverage.computed, listOf(coverage.missing, 3)),
+                     ? msg("Only {} of {} computed tensors were compared, and a pass needs 90 %. Missing: {}.", done,
+                           coverage.computed, listOf(coverage.missing, 3))
+                     : msg("Only {} of {} computed tensors were searched, and a pass needs 90 %. Missing: {}.", done,
+                           coverage.computed, listOf(coverage.missing, 3)),
                  coverage.missingShare(), dumpUncomparedLimit});
         }
         addGap("unreadable", unreadable_,
                joinMessages({msg("Files that cannot be read: {}.", unreadable_.size()), firstUnreadable_}));
         addGap("shapes", otherShapes_,
-               msg("These tensors have another shape than in the reference: {}. Check that both sides ran the same "
+               msg("These tensors have a different shape in the reference: {}. Check that both sides ran the same "
                    "model and batch.",
                    listOf(otherShapes_, 3)));
         addGap("pairing", guessed_,
-               msg("These operators were paired by their names alone, which is wrong for a fused one: {}. Give the "
-                   "graph with --graph.",
+               msg("These operators were paired only by their names, which gives a wrong pair for a fused operator: "
+                   "{}. Give the graph with --graph.",
                    listOf(guessed_, 3)));
         leftOut_.insert(coverage.missing.begin(), coverage.missing.end());
         result_.leftOut.insert(result_.leftOut.end(), leftOut_.begin(), leftOut_.end());
@@ -224,7 +225,7 @@ private:
     const ReferenceContent& reference_;
     std::set<OriginName> computed_;
     std::set<OriginName> covered_;
-    /// What the last operator computed.
+    /// The tensor that the last operator computed.
     std::optional<OriginName> last_;
     std::set<NodeOutput> coveredOutputs_;
     std::set<NodeId> dumpedNodes_;

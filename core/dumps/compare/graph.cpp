@@ -9,7 +9,7 @@
 namespace npuwb {
 namespace {
 
-/// Whether the graph and the header can be speaking of one output.
+/// Whether the graph's description and the header's can refer to the same output.
 bool describesOutput(const GraphTensor& described, const PlannedTensor& dumped) {
     if (dumped.origin && !described.originName.empty() && dumped.origin->node != described.originName) {
         return false;
@@ -56,7 +56,7 @@ void collectBuildGraphs(const std::string& folder, int depth, std::vector<std::s
     }
 }
 
-/// The first with the step's name that fits. Failing that, unless `needsName`, the first that fits without a fault.
+/// The first graph that has the step's name and fits. Otherwise, unless `needsName`, the first that fits perfectly.
 std::optional<Graph> pickGraph(const std::vector<std::string>& paths, const DumpStep& step,
                                const std::vector<PlannedOperator>& operators, bool needsName, const Job& job) {
     std::optional<Graph> otherName;
@@ -71,7 +71,7 @@ std::optional<Graph> pickGraph(const std::vector<std::string>& paths, const Dump
                 otherName = std::move(graph);
             }
         } catch (const Error&) {
-            // Nobody asked for this file; a damaged one is simply not the graph.
+            // The user did not choose this file, so a damaged one is skipped without an error.
             continue;
         }
     }
@@ -123,17 +123,17 @@ Graph openDumpGraph(const std::string& path, const DumpStep& step, const std::ve
         if (std::optional<Graph> graph = pickGraph(paths, step, operators, false, job)) {
             return std::move(*graph);
         }
-        throw Error::in(path,
-                        msg("no ge_proto_*_Build.txt in this folder describes the operators in {}. Give the graph "
-                            "that the same run wrote with DUMP_GE_GRAPH=2, or none.",
-                            step.folder));
+        throw Error::in(path, msg("no ge_proto_*_Build.txt in this folder describes the operators in {}. Give the "
+                                  "graph that the same run wrote with DUMP_GE_GRAPH=2, or compare without a graph.",
+                                  step.folder));
     }
     Graph graph = readGraph(openFile(path), job);
     if (const GraphFit fit = fitGraph(graph, operators); !fit.isAcceptable()) {
-        throw Error::in(path,
-                        msg("this is not the dump's graph: it lacks {} of the {} dumped operators, or gives them "
-                            "other outputs ({}). Give the ge_proto_*_Build.txt that the same run wrote, or no graph.",
-                            fit.misfits.size(), fit.checked, listOf(fit.misfits, 2)));
+        throw Error::in(
+            path,
+            msg("this is not the dump's graph: {} of the {} dumped operators are missing from it or have different "
+                "outputs ({}). Give the ge_proto_*_Build.txt that the same run wrote, or compare without a graph.",
+                fit.misfits.size(), fit.checked, listOf(fit.misfits, 2)));
     }
     return graph;
 }

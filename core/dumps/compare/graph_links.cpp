@@ -82,7 +82,7 @@ bool GraphLinks::isSource(NodeId id) const {
 bool GraphLinks::isLink(NodeId id) const {
     const GraphNode& node = graph_.node(id);
     const std::optional<NodeId> caller = callers_[node.subgraph];
-    // A loop's Data is what the caller gave only in the first round.
+    // A loop's Data node equals the caller's input only in the first iteration.
     const bool isLoop = caller && (contains(graph_.node(*caller).type, "While") || graph_.node(*caller).type == "For");
     return isPlainCall(node) || (isSubgraphParameter(node) && caller && !isLoop);
 }

@@ -12,11 +12,11 @@ namespace npuwb {
 bool isVariableType(std::string_view type);
 /// Its output comes from outside the graph.
 bool isSourceType(std::string_view type);
-/// It gives its first input's elements in their order.
+/// Its output has the elements of its first input, in the same order.
 bool isViewType(std::string_view type);
 /// The framework has no TransData, and GE starts the names of its other conversions with "trans_" and their type.
 bool looksInserted(const std::string& type, const std::string& name);
-/// Its output stands for the same tensor as its input. A Cast that the user wrote does not.
+/// Its output corresponds to the same framework tensor as its input. This is not true of a Cast that the user wrote.
 bool isInsertedConversion(const GraphNode& node);
 
 struct NodeOutput {
@@ -37,21 +37,22 @@ public:
 
     /// An input of the whole graph, a weight or a constant.
     bool isSource(NodeId id) const;
-    /// A call, or a subgraph's Data outside a loop: it only stands for a tensor on the other side.
+    /// A call, or a subgraph's Data outside a loop. It only passes a tensor into or out of a subgraph.
     bool isLink(NodeId id) const;
     /// A link, a view or an inserted conversion.
     bool onlyMoves(NodeId id) const;
     /// It lies in a branch or a loop, so it need not have run.
     bool isConditional(NodeId id) const;
 
-    /// What a node that only moves values was given.
+    /// The input of a node that only moves values.
     std::optional<NodeOutput> handedTo(NodeOutput output) const;
     /// What each subgraph of the node returns for that output.
     std::vector<NodeOutput> returnedFor(NodeOutput output) const;
     /// What the whole graph returns. Without a NetOutput, the nodes that nothing reads.
     std::vector<NodeOutput> outputs() const;
 
-    /// Goes up through links and the nodes that `passes`; a damaged graph's cycle cannot hold it.
+    /// Goes upstream through links and through the nodes for which `passes` is true. It ends even if a damaged graph
+    /// has a cycle.
     template <typename Passes>
     NodeOutput goBack(NodeOutput at, const Passes& passes) const {
         for (std::size_t steps = 0; steps < graph_.nodes().size() && (isLink(at.node) || passes(at.node)); ++steps) {

@@ -7,7 +7,7 @@
 namespace npuwb {
 namespace {
 
-/// Smaller differences may come of values that left float16's range.
+/// Smaller differences may come from values that underflowed in float16.
 constexpr double leastLocalDiff = 1e-4;
 
 void raiseError(ComparedTensor& tensor, double error, ErrorBasis basis) {
@@ -55,7 +55,7 @@ void measureSmallValues(ComparedTensor& tensor, const TensorPair& pair, const Jo
         return;
     }
     for (const SmallPart& part : surveyPair(pair, {}, job).smallParts) {
-        // Zeros that are left of a sum have no scale of their own.
+        // Near-zero values that remain when a sum cancels are only noise, so they are not judged on their own scale.
         const bool hasScale = part.metrics.reference.maxMagnitude > leastLocalDiff ||
                               part.metrics.maxDiff > std::min(0.1, roundingOf(tensor) * largest);
         if (hasScale && part.metrics.maxDiff > leastLocalDiff) {
@@ -69,7 +69,7 @@ void measureMisplacedInfinities(ComparedTensor& tensor, const TensorPair& pair, 
         return;
     }
     const auto isMisplaced = [](double reference, double npu) {
-        // A chip that saturates has ±65504 for Inf, and later operators may scale that.
+        // A chip that saturates writes ±65504 instead of Inf, and later operators may scale that value.
         const bool standsForIt =
             std::signbit(reference) == std::signbit(npu) && std::min(std::abs(reference), std::abs(npu)) >= 1000;
         return (std::isinf(reference) || std::isinf(npu)) && !std::isnan(reference) && !standsForIt;

@@ -6,7 +6,7 @@
 // and reads the values again only if the tensor's totals leave room for such an error.
 namespace npuwb {
 
-/// Beside a mask, or beside other values that are far larger.
+/// Measures small values separately from a mask or other far larger values.
 void measureSmallValues(ComparedTensor& tensor, const TensorPair& pair, const Job& job);
 
 /// A mask of Inf that was lost, moved or given the other sign.
@@ -16,7 +16,8 @@ void measureMisplacedInfinities(ComparedTensor& tensor, const TensorPair& pair, 
 bool mayHideWrongSlice(const Metrics& metrics, double noise);
 void measureWorstSlice(ComparedTensor& tensor, const TensorPair& pair, double noise, const Job& job);
 
-/// An optimiser's step is far smaller than the variable, which was `before`. False if rounding hides the step.
+/// Measures an optimiser's update, which is far smaller than the variable. `before` has the variable's old values.
+/// Returns false if rounding hides the update.
 bool measureUpdate(ComparedTensor& tensor, const TensorPair& pair, const Tensor& before, const Job& job);
 
 /// The relative error of one rounding to the tensor's type.

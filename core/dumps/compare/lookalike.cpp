@@ -33,7 +33,7 @@ void checkForLookalike(DumpResult& result, const std::vector<PlannedOperator>& p
             tensor.isGuess = cause->isGuess = true;
             cause->summary = joinMessages(
                 {cause->summary,
-                 msg("Its values are those of {}, so it is probably fused with that operator.", file->node)});
+                 msg("Its values match those of {}, so it is probably fused with that operator.", file->node)});
             return;
         }
     }

@@ -27,7 +27,7 @@ void measureDumpedTensor(ComparedTensor& tensor, const TensorSource& source, con
         const SideMetrics& npu = metrics.candidate;
         tensor.shape = loaded.npu->shape();
         double largest = npu.maxMagnitude;
-        // The figures leave out the values that face a NaN or Inf of the reference.
+        // The metrics leave out elements whose reference is NaN or Inf.
         for (const Element& element : metrics.firstNonFiniteMismatches) {
             largest = std::isfinite(element.candidate) ? std::max(largest, std::abs(element.candidate)) : largest;
         }
@@ -45,8 +45,8 @@ void measureDumpedTensor(ComparedTensor& tensor, const TensorSource& source, con
     }
 }
 
-/// The relative distance of an input from the output that it should be; nothing if they are the same apart from
-/// their padding, or cannot be set side by side.
+/// The relative distance between an input and its producer's output. Nothing if they differ only in padding, or cannot
+/// be compared.
 std::optional<double> distanceFromProduced(const StoredTensor& input, const StoredTensor& produced, const Job& job) {
     const LoadedTensor now = loadTensor({.npu = input}, job);
     const LoadedTensor before = loadTensor({.npu = produced}, job);
@@ -93,7 +93,7 @@ bool isUpdatedInPlace(const PlannedOperator& op, const StoredTensor& input, cons
 struct MeasuredOperator {
     std::size_t index = 0;
     ComparedOperator shown;
-    /// The inputs whose figures are their producers'.
+    /// The inputs that equal their producers' outputs, and so reuse those figures.
     std::vector<std::size_t> unchangedInputs;
 };
 
@@ -188,8 +188,8 @@ void measureOperators(DumpResult& result, const std::vector<PlannedOperator>& pl
                      }});
     if (!result.unjudgedUpdates.empty()) {
         result.notes.push_back(
-            msg("The steps of these optimiser operators were not judged, because they are too small "
-                "or the variable's old values were not compared: {}.",
+            msg("The updates of these optimiser operators were not judged, because they are too small or the "
+                "variable's old values were not compared: {}.",
                 listOf(result.unjudgedUpdates, 3)));
     }
     for (const std::string& name : result.unjudgedUpdates) {

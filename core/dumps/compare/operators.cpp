@@ -12,7 +12,8 @@ namespace {
 
 std::optional<Skip> whyValuesAreUnusable(const DumpTensor& stored, bool isSlice) {
     if (isSlice) {
-        return Skip{SkipReason::Sliced, msg("The file holds one slice of the tensor, and slices are not reassembled.")};
+        return Skip{SkipReason::Sliced,
+                    msg("The file contains only one slice of the tensor, and NPU Workbench does not join slices.")};
     }
     if (!stored.dtype) {
         return Skip{SkipReason::UnsupportedType, msg("Values of type {} cannot be compared; the tensor takes {} bytes.",
@@ -94,7 +95,7 @@ void readOperatorStatistics(PlannedOperator& op, const DumpEntry& entry, const J
         op.shown.tensors.push_back(tensorOfStatistics(row));
     }
     if (op.shown.tensors.empty()) {
-        throw Error::in(entry.path, msg("it has a header but no rows, so it is cut short. Copy or dump it again."));
+        throw Error::in(entry.path, msg("it has a header but no rows, so it is truncated. Copy or dump it again."));
     }
     std::ranges::stable_sort(op.shown.tensors, {}, &ComparedTensor::isOutput);
     op.tensors.resize(op.shown.tensors.size());

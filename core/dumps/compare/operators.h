@@ -14,12 +14,12 @@ struct PlannedTensor {
     /// Missing where the file has no values that can be read.
     std::optional<TensorSource> source;
     std::optional<OriginName> origin;
-    /// Of an input: `ComparedTensor::producer` wrote these very values, and nothing may change them.
+    /// For an input: `ComparedTensor::producer` wrote exactly these values, and nothing may change them.
     bool mustEqualProducer = false;
     bool isNamedByHeader = false;
     /// Neither graph nor header gave `origin`, so it is the operator's own name.
     bool isNamedAfterOperator = false;
-    /// Of an input: the variable that it is, perhaps in another layout or type. Empty if it is none.
+    /// For an input that is a variable, perhaps in another layout or type: the variable's name. Otherwise empty.
     std::string variable;
 };
 
@@ -29,7 +29,7 @@ struct Feed {
     std::optional<std::size_t> tensor;
     /// The nearest dumped outputs upstream, all of earlier operators.
     std::vector<TensorPlace> upstream;
-    /// On the way lies an operator that computes and was not dumped.
+    /// Between the producer and this input is an operator that computes and was not dumped.
     bool crossesGap = false;
     /// It comes from an input of the graph or a weight that has no dump of its own.
     bool readsSource = false;

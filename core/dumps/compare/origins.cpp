@@ -30,7 +30,7 @@ void skipUnlessSkipped(ComparedTensor& tensor, SkipReason reason, const Message&
 }
 
 Message madeByCompiler() {
-    return msg("The compiler made this tensor, so the framework has none like it.");
+    return msg("The compiler created this tensor, so the framework has no matching tensor.");
 }
 
 void traceThroughHeader(PlannedOperator& op, bool hasGraph) {
@@ -45,7 +45,7 @@ void traceThroughHeader(PlannedOperator& op, bool hasGraph) {
                               msg("The graph does not describe this operator, so its inputs cannot be traced."));
         } else if (!tensor.isOutput) {
             skipUnlessSkipped(tensor, SkipReason::InputWithoutGraph,
-                              msg("Only the graph says which tensor an input is."));
+                              msg("Without the graph, it is not known which tensor this input is."));
         } else if (!origin && shown.isInserted) {
             skipUnlessSkipped(tensor, SkipReason::NoCounterpart, madeByCompiler());
         } else if (!origin) {

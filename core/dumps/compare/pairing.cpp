@@ -26,7 +26,8 @@ void pairEachTensor(std::vector<PlannedOperator>& operators, const Pair& pair) {
     }
 }
 
-/// Where some headers name an original operator, the others stand for themselves. Where none does, any may be fused.
+/// If some headers name an original operator, the operators without one are not fused. If no header does, any operator
+/// may be fused.
 bool headersNameOrigins(const std::vector<PlannedOperator>& operators) {
     return std::ranges::any_of(operators, [](const PlannedOperator& op) {
         return std::ranges::any_of(op.tensors, &PlannedTensor::isNamedByHeader);
@@ -59,7 +60,7 @@ public:
                 byName_[op.shown.name] = &op;
             }
         }
-        // An output is what the operator made; weights are seen only as inputs.
+        // Prefer outputs, which the operator computed. Weights appear only as inputs.
         for (const bool outputs : {true, false}) {
             for (const PlannedOperator& op : reference) {
                 for (std::size_t i = 0; i < op.tensors.size() && !op.isRepeated; ++i) {
@@ -90,8 +91,8 @@ public:
     }
 
 private:
-    /// The same operator in the other run. A name alone does not say so: a fused operator may keep a member's,
-    /// and inserted ones are numbered anew by each compilation.
+    /// The same operator in the other run. The name alone is not enough: a fused operator may keep a member's name, and
+    /// each compilation numbers the inserted operators differently.
     const PlannedOperator* twinOf(const PlannedOperator& op) const {
         const auto found = byName_.find(op.shown.name);
         if (found == byName_.end()) {
@@ -154,9 +155,9 @@ ReferenceContent pairWithFolder(std::vector<PlannedOperator>& operators, const R
         if (match.file == nullptr) {
             tensor.skip = Skip{SkipReason::NoReference, match.reason};
         } else if (collision != collisions.end() && match.file->path.ends_with(".npy")) {
-            tensor.skip =
-                Skip{SkipReason::AmbiguousReference,
-                     msg("The name of a .npy file cannot tell these nodes apart: {}.", listOf(collision->second))};
+            tensor.skip = Skip{SkipReason::AmbiguousReference,
+                               msg("These nodes cannot be told apart, because their .npy files have the same name: {}.",
+                                   listOf(collision->second))};
         } else {
             source.reference = *match.file;
             tensor.referenceFile = match.file->path;
@@ -194,9 +195,10 @@ ReferenceContent pairWithDump(std::vector<PlannedOperator>& operators, const std
             tensor.skip.reset();
             pairedFiles.insert(stored->path);
         } else if (!tensor.skip) {
-            tensor.skip = Skip{SkipReason::NoReference,
-                               msg("The other dump has no tensor for {}; it may lie inside a fused operator there.",
-                                   tensor.referenceName)};
+            tensor.skip = Skip{
+                SkipReason::NoReference,
+                msg("The other dump has no tensor for {}. In that dump, the tensor may be inside a fused operator.",
+                    tensor.referenceName)};
         }
     });
     return contentOfDump(reference, pairedFiles);

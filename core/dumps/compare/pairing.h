@@ -8,9 +8,9 @@
 
 namespace npuwb {
 
-/// Gives each tensor the framework's tensor that it stands for, or the reason why there is none: through the graph,
-/// and through the header where `graph` is null or lacks the operator. With a graph it also links inputs to their
-/// producers, and moves an operator behind its producers where the clocks of two streams disagree.
+/// Gives each tensor its matching framework tensor, or the reason why it has none. It uses the graph, or the header if
+/// `graph` is null or does not have the operator. With a graph it also links inputs to their producers, and moves an
+/// operator after its producers where the clocks of two streams disagree.
 void traceOrigins(std::vector<PlannedOperator>& operators, const Graph* graph);
 
 /// What the reference holds, for telling how much of it was compared.
@@ -22,8 +22,8 @@ struct ReferenceContent {
     std::set<std::string> fusedAway;
 };
 
-/// Both take operators whose origins are traced, and set each tensor's reference or its `skip`.
-/// The first one's result must not outlive `folder`.
+/// Both functions take operators whose origins are traced, and set each tensor's reference or its `skip`. The result of
+/// `pairWithFolder` must not outlive `folder`.
 ReferenceContent pairWithFolder(std::vector<PlannedOperator>& operators, const ReferenceFolder& folder);
 ReferenceContent pairWithDump(std::vector<PlannedOperator>& operators, const std::vector<PlannedOperator>& reference);
 

@@ -83,16 +83,16 @@ void addGapsOfRun(DumpResult& result, const DumpTree& tree, const std::vector<st
         }
     };
     addGap("empty-folder", empty,
-           msg("These folders of a device hold no dump that can be read: {}. Unpack their files, or copy them again.",
+           msg("These device folders contain no dump that can be read: {}. Unpack their files, or copy them again.",
                listOf(empty, 3)));
-    addGap(
-        "other-devices", apart,
-        msg("These folders of other devices were not read, and may be of the same run: {}. Choose a run with --time.",
-            listOf(apart, 3)));
+    addGap("other-devices", apart,
+           msg("These folders of other devices were not read, but they may belong to the same run: {}. Choose a run "
+               "with --time.",
+               listOf(apart, 3)));
     const std::vector<std::string> cut = foldersCutShort(tree, run);
     addGap("short-folder", cut,
-           msg("These folders have far fewer operators than another device or step of their graph: {}. Copy or dump "
-               "them again.",
+           msg("These folders have far fewer operators than the same graph has on another device or in another step: "
+               "{}. Copy or dump them again.",
                listOf(cut, 3)));
 }
 

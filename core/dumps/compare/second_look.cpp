@@ -108,7 +108,7 @@ void SecondLook::judgeValues(const ComparedOperator& op, ComparedTensor& tensor,
         }
     }
     if (isWhole) {
-        // After a tie, whole numbers rightly differ, and only the size of the difference can be judged.
+        // After a tie, whole numbers are expected to differ, so only the size of the difference is judged.
         if (differingValues(metrics) > 0 && !inputs.noise.hasFlips) {
             tensor.error = 1;
             tensor.passedOnError.reset();

@@ -4,13 +4,13 @@
 
 namespace npuwb {
 
-/// Corrects the errors of measured operators by what reached them: it sets ties and rounding noise aside, and finds
-/// wrong rows, whole numbers and updates.
+/// Corrects each operator's error using the errors of its inputs. It discounts ties and rounding noise, and finds wrong
+/// rows, wrong whole numbers and wrong updates.
 class SecondLook {
 public:
     SecondLook(DumpResult& result, const Job& job) : result_(result), job_(job) {}
 
-    /// For the last operator of the result.
+    /// Processes the last operator of the result.
     void take(const PlannedOperator& planned);
 
 private:
@@ -39,7 +39,7 @@ private:
 
     DumpResult& result_;
     const Job& job_;
-    /// All outputs so far, which stand in for an operator's inputs where there is no graph.
+    /// All outputs so far. Without a graph, they are used in place of an operator's inputs.
     Noise earlier_;
 };
 

@@ -102,9 +102,10 @@ void readOverflowRecords(DumpResult& result, const std::vector<PlannedOperator>&
     // The device writes a record only where something overflowed.
     const auto addUnexplained = [&](const DumpEntry& record, const Message& why) {
         const DumpEntry* culprit = findCulprit(step, record, {.task = record.name.task});
-        result.gaps.push_back({"overflow-record", joinMessages({why, culprit != nullptr ? msg("Its name points to {}.",
-                                                                                              culprit->name.flatName)
-                                                                                        : Message()})});
+        result.gaps.push_back(
+            {"overflow-record", joinMessages({why, culprit != nullptr ? msg("Its file name suggests the operator {}.",
+                                                                            culprit->name.flatName)
+                                                                      : Message()})});
     };
     for (const DumpEntry& record : step.overflowRecords) {
         try {
@@ -142,7 +143,7 @@ void measureAndFindCause(DumpResult& result, const std::vector<PlannedOperator>&
         });
         findCause(partial, plan);
         onPartial(std::move(partial));
-        // Copies of a long result must not take the time from the work.
+        // Copying a long partial result is slow, so limit the share of time that it takes.
         const auto end = std::chrono::steady_clock::now();
         nextPartial = end + std::chrono::milliseconds(200) + 10 * (end - start);
     });
@@ -207,8 +208,8 @@ DumpResult StepComparer::startResult(const Side& side) const {
                       .notes = tree_.notes,
                       .leftOut = side.step.strayFiles};
     if (!side.step.strayFiles.empty()) {
-        result.notes.push_back(
-            msg("These files are not named as dumps are, and were left out: {}.", listOf(side.step.strayFiles, 3)));
+        result.notes.push_back(msg("These files were left out, because their names are not dump file names: {}.",
+                                   listOf(side.step.strayFiles, 3)));
     }
     if (!side.graph) {
         return result;
@@ -217,7 +218,7 @@ DumpResult StepComparer::startResult(const Side& side) const {
     result.graphWasFound = request_.graph.empty();
     if (result.graphWasFound) {
         result.notes.push_back(
-            msg("No graph was given, so {} was used, which lies beside the dump.", result.graphFile));
+            msg("No graph was given, so {} was used. It was found next to the dump.", result.graphFile));
     }
     if (const GraphFit fit = fitGraph(*side.graph, side.plan); !fit.misfits.empty()) {
         result.notes.push_back(msg("The graph does not describe these operators, so their headers were used: {}.",
@@ -233,8 +234,9 @@ ReferenceContent StepComparer::pairWithOtherDump(DumpResult& result, Side& side)
     const std::size_t chosen = result.referenceSteps.chosen;
     const DumpStep& own = tree.steps[chosen];
     if (own.tensorFiles.empty()) {
-        throw Error::in(own.folder, msg("it holds no tensors, so it cannot be the reference. Dump again with "
-                                        "dump_data set to tensor."));
+        throw Error::in(
+            own.folder,
+            msg("it contains no tensors, so it cannot be the reference. Dump again with dump_data set to tensor."));
     }
     std::vector<PlannedOperator> reference = listOperators(own, job_);
     const std::optional<Graph> graph =
@@ -243,7 +245,9 @@ ReferenceContent StepComparer::pairWithOtherDump(DumpResult& result, Side& side)
     for (const std::size_t index : folders) {
         if (!tree.steps[index].tensorFiles.empty() && !side.step.tensorFiles.empty() &&
             isSameFile(tree.steps[index].tensorFiles.front().path, side.step.tensorFiles.front().path)) {
-            throw Error::in(own.folder, msg("this step is on both sides. Choose another reference."));
+            throw Error::in(
+                own.folder,
+                msg("the same step is given as the reference and as the NPU dump. Choose another reference."));
         }
     }
     if (folders.size() > 1) {
@@ -267,9 +271,10 @@ DumpResult StepComparer::compare(std::size_t step, const PartialDumpResult& onPa
     const std::string& path = request_.reference;
     const DumpStep& own = tree_.steps[step];
     if (!path.empty() && own.tensorFiles.empty() && !own.statisticsFiles.empty()) {
-        throw Error::in(own.folder,
-                        msg("it holds statistics, which cannot be compared with a reference. Leave the "
-                            "reference out to search them for overflow, or dump with dump_data set to tensor."));
+        throw Error::in(
+            own.folder,
+            msg("it contains statistics, which cannot be compared with a reference. To search the statistics for "
+                "overflow, leave the reference out. To compare, dump again with dump_data set to tensor."));
     }
     std::optional<ReferenceFolder> folder;
     if (!path.empty() && (looksLikeReferenceFolder(path) || !looksLikeDumpTree(path))) {
@@ -307,7 +312,7 @@ DumpResult StepComparer::search(std::size_t step, const DumpResult& compared) {
         expectSignsOf(compared, side.plan);
     }
     measureAndFindCause(result, side.plan, side.step, job_, {});
-    // A node without a file is missed only if it has one in the compared step.
+    // A node without a file counts as missing only if it has a file in the compared step.
     std::set<std::string_view> dumped;
     for (const ComparedOperator& op : compared.operators) {
         dumped.insert(op.originNames.begin(), op.originNames.end());

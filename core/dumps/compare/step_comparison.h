@@ -14,7 +14,8 @@ public:
 
     /// As the request asks: with its reference if it has one. Throws `Error` for inputs that do not go together.
     DumpResult compare(std::size_t step, const PartialDumpResult& onPartial);
-    /// Only for overflow, and without `npuSteps`. The Inf that `compared` shows to be right is no overflow.
+    /// Searches a step only for overflow, and leaves `npuSteps` empty. An Inf that `compared` shows to be correct does
+    /// not count as overflow.
     DumpResult search(std::size_t step, const DumpResult& compared);
 
     /// Whether a step folder was part of an earlier result.

@@ -29,9 +29,10 @@ void keepChosen(std::vector<std::size_t>& steps, const DumpTree& tree, const std
     }
     std::erase_if(steps, [&](std::size_t step) { return tree.steps[step].*field != *wanted; });
     if (steps.empty()) {
-        throw Error::in(tree.root, offered.empty() ? msg("its folders name no {}. Leave that choice out.", what)
-                                                   : msg("it has no {} {}. Choose among: {}.", what, inQuotes(*wanted),
-                                                         listOf(offered)));
+        throw Error::in(tree.root,
+                        offered.empty()
+                            ? msg("its folder names do not include a {}. Leave that option out.", what)
+                            : msg("it has no {} {}. Choose one of: {}.", what, inQuotes(*wanted), listOf(offered)));
     }
 }
 
@@ -95,7 +96,8 @@ std::vector<std::size_t> rankSteps(const DumpTree& tree, const StepChoice& choic
     for (std::size_t i = 0; like != nullptr && i < like->tensorFiles.size(); ++i) {
         likeNames.insert(like->tensorFiles[i].name.flatName);
     }
-    // A graph is weighed by its fullest step, so that a file more or less does not decide between its steps.
+    // A graph is ranked by its step with the most files, so that a small difference in file count does not decide
+    // between its steps.
     struct GraphWeight {
         std::size_t shared = 0;
         bool readsIterator = false;

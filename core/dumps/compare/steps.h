@@ -7,7 +7,7 @@
 
 namespace npuwb {
 
-/// The most seconds between the starts of one run's processes.
+/// The longest time between the starts of the processes of one run, in seconds.
 constexpr std::int64_t longestStartOfRun = 86'400;
 
 /// From YYYYMMDDHHMMSS; 0 for a folder without a time.

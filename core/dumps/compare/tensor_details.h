@@ -26,8 +26,8 @@ FactList tensorFacts(const TensorDetails& details);
 /// NPU minus reference, as float32.
 Tensor differenceOf(const TensorDetails& details);
 
-/// A dump has no limit for single elements. So that errors can be seen, each gets the limit of the whole tensor, as a
-/// share of its own reference or of the reference's root mean square, whichever is larger.
+/// A dump has no limit for single elements. To make errors visible, each element gets the whole tensor's relative
+/// limit, multiplied by the larger of its own reference value and the reference's root mean square.
 ImagePair tensorImages(const TensorDetails& details);
 
 }  // namespace npuwb

@@ -23,7 +23,7 @@ struct TensorSource {
     std::variant<std::monostate, ReferenceFile, StoredTensor> reference;
 };
 
-/// What could be read of a tensor. Without a `skip`, both sides are there if the source has both, in one shape.
+/// What could be read of a tensor. Unless `skip` is set, it has every side that the source has, in the same shape.
 struct LoadedTensor {
     std::optional<Tensor> npu;
     std::optional<Tensor> reference;

@@ -51,8 +51,8 @@ void markUpdatedVariables(std::vector<PlannedOperator>& operators) {
             }
             planned.origin.reset();
             if (planned.source) {
-                tensor.skip = Skip{SkipReason::Updated, msg("The dump holds this variable after its update, and the "
-                                                            "reference holds it from before.")};
+                tensor.skip = Skip{SkipReason::Updated, msg("The dump has this variable's values after its update, but "
+                                                            "the reference has the values before the update.")};
             }
         }
     }

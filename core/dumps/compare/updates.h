@@ -6,8 +6,9 @@
 
 namespace npuwb {
 
-/// The device copies an operator's inputs after it has run, while the reference holds a variable as it was before the
-/// step. This keeps variables from being compared from their update on. `operators` are traced, and in order of time.
+/// Marks variables so that they are not compared from their update on. The device copies an operator's inputs after the
+/// operator has run, while the reference has each variable from before the step. `operators` must be traced, and in
+/// order of time.
 void markUpdatedVariables(std::vector<PlannedOperator>& operators);
 
 }  // namespace npuwb

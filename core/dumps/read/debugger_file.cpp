@@ -22,8 +22,8 @@ std::optional<DType> tensorFlowType(std::uint64_t code) {
 }
 
 Error damagedDebuggerFile(const ByteSource& file) {
-    return Error::in(file.name(), msg("its {} bytes are not a whole tensor of the TensorFlow debugger. Check that the "
-                                      "disk was not full, and copy or write it again.",
+    return Error::in(file.name(), msg("its {} bytes are not a complete tensor of the TensorFlow debugger. Check that "
+                                      "the disk was not full, and copy or write it again.",
                                       file.size()));
 }
 
@@ -36,10 +36,9 @@ Tensor readDebuggerEvent(const Bytes& file, std::string_view event) {
     const std::uint64_t typeCode = wireField(tensor, 1).value;
     const std::optional<DType> dtype = tensorFlowType(typeCode);
     if (!dtype) {
-        throw NoReferenceValues(
-            Error::in(file->name(), msg("it holds TensorFlow's type number {}, such as a string or a resource, which "
-                                        "cannot be compared.",
-                                        typeCode)));
+        throw NoReferenceValues(Error::in(file->name(), msg("its type is TensorFlow's type number {} (for example a "
+                                                            "string or a resource), which cannot be compared.",
+                                                            typeCode)));
     }
     Shape shape;
     forEachWireField(wireField(tensor, 2).bytes, [&](const WireField& field) {

@@ -105,8 +105,8 @@ struct HeaderReader {
                 break;
             case 5:
                 if (!field.bytes.empty()) {
-                    throw Error::in(file.name(), msg("it holds its values inside its header, as dumps of version 1 "
-                                                     "do, and those cannot be read. Dump again with a current CANN."));
+                    throw Error::in(file.name(), msg("it is a version 1 dump, with its values inside the header, and "
+                                                     "this version cannot be read. Dump again with a current CANN."));
                 }
                 break;
             case 6: tensor.size = field.value; break;
@@ -162,7 +162,7 @@ struct HeaderReader {
         return cappedSum(offset, otherBytes);
     }
 
-    /// Where no tensor has an address the writer left the field out, and a short file is just truncated.
+    /// If no tensor has an address, the writer omitted the field. A short file is then simply truncated.
     void skipNullTensors() {
         const auto hasAddress = [](const DumpTensor& tensor) { return tensor.address != 0; };
         if (std::ranges::none_of(dump.inputs, hasAddress) && std::ranges::none_of(dump.outputs, hasAddress)) {
@@ -188,10 +188,11 @@ bool startsWithVersion(std::string_view header) {
 Error unknownDumpVariant(const ByteSource& file) {
     const std::string start = file.slice(0, 16);
     const std::vector<unsigned char> bytes(start.begin(), start.end());
-    return Error::in(file.name(), msg("it is damaged, or not an operator dump of a known kind: its {} bytes start with "
-                                      "{}, where a header's length and a header of version 2 should be. Copy it again "
-                                      "in binary mode, or convert it with msaccucmp.",
-                                      file.size(), fmt::format("{:02X}", fmt::join(bytes, " "))));
+    return Error::in(
+        file.name(),
+        msg("it is damaged, or is not a known kind of operator dump: its {} bytes start with {}, and not with a header "
+            "length and a version 2 header. Copy it again in binary mode, or convert it with msaccucmp.",
+            file.size(), fmt::format("{:02X}", fmt::join(bytes, " "))));
 }
 
 Error truncatedDump(const ByteSource& file, std::uint64_t promised) {
@@ -207,8 +208,8 @@ std::uint64_t dumpHeaderLength(const ByteSource& file) {
                                          "be read. Convert it with msaccucmp convert, and compare the .npy files."));
     }
     if (startsWithVersion(start)) {
-        throw Error::in(file.name(), msg("it is one bare protobuf, as dumps of version 1 are, and those cannot be "
-                                         "read. Dump again with a current CANN."));
+        throw Error::in(file.name(), msg("it is a version 1 dump, which is a single protobuf message, and this version "
+                                         "cannot be read. Dump again with a current CANN."));
     }
     if (start.size() < lengthFieldSize) {
         throw truncatedDump(file, lengthFieldSize);
@@ -258,9 +259,9 @@ DumpFile readDumpFile(const Bytes& file) {
     const std::uint64_t start = lengthFieldSize + header.size();
     const std::uint64_t end = reader.placePayloads(start);
     if (end < file->size()) {
-        // Reading on would take any gaps between the payloads for values.
-        throw Error::in(file->name(), msg("it has {} bytes, but its header accounts for only {}, so it is of an "
-                                          "unknown kind. Copy it again in binary mode, or convert it with msaccucmp.",
+        // If we continued, unknown bytes between the payloads would be read as values.
+        throw Error::in(file->name(), msg("it has {} bytes, but its header describes only {}, so its format is "
+                                          "unknown. Copy it again in binary mode, or convert it with msaccucmp.",
                                           file->size(), end));
     }
     if (end > file->size()) {

@@ -81,7 +81,8 @@ std::optional<DumpName> nameOfDump(const std::string& path, const std::string& n
     return isAllDigits(name) && startsAsDump(path) ? std::optional(nameFromHeader(path)) : std::nullopt;
 }
 
-/// Levels can be absent, and a copied tree can lack its top, so this goes by the form of each.
+/// Each level is recognised by the form of its name, since levels can be absent and a copied dump can be missing its
+/// top folders.
 void describePlace(DumpStep& step) {
     const std::string path = absolutePath(step.folder);
     std::vector<std::string_view> levels = split(path, '/');
@@ -170,7 +171,7 @@ void addFolder(DumpTree& tree, const FolderFiles& files, bool areChosen, const J
         }
         return;
     }
-    // Beside dumps, a file that is named by a number is a dump too, even if too little of it is left to say so.
+    // In a folder of dumps, a file whose name is a number is a dump too, even if it is too truncated to recognise.
     std::erase_if(step.strayFiles, [&](const std::string& path) {
         if (!isAllDigits(fileName(path))) {
             return false;
@@ -180,7 +181,7 @@ void addFolder(DumpTree& tree, const FolderFiles& files, bool areChosen, const J
     });
     if (!unmapped.empty()) {
         std::ranges::sort(unmapped);
-        tree.notes.push_back(msg("{} does not name {}, so the operator's type is unknown. Copy the folder again.",
+        tree.notes.push_back(msg("{} does not list {}, so the operator's type is unknown. Copy the folder again.",
                                  mappingPath, listOf(unmapped, 3)));
     }
     for (std::vector<DumpEntry>* entries : {&step.tensorFiles, &step.statisticsFiles, &step.overflowRecords}) {
@@ -266,9 +267,9 @@ DumpTree findDumpTree(const std::string& root, const Job& job) {
         tree.unlisted = problems;
     }
     if (tree.steps.empty()) {
-        throw Error::in(root, msg("no operator dump is in or under it (other files: {}). Dumps are named "
-                                  "TYPE.NAME.TASK.STREAM.TIME. Choose the folder that was given as dump_path, and "
-                                  "check that enable_dump was on and that the run reached dump_step.",
+        throw Error::in(root, msg("this folder and its subfolders contain no operator dump (other files: {}). Dumps "
+                                  "are named TYPE.NAME.TASK.STREAM.TIME. Choose the folder that was given as "
+                                  "dump_path, and check that enable_dump was on and that the run reached dump_step.",
                                   tree.strayFileCount));
     }
     return tree;

@@ -48,7 +48,7 @@ struct DumpEntry {
 /// A leaf folder: one step of one graph on one device. What its path does not say is empty.
 struct DumpStep {
     std::string folder;
-    /// The folder above the time's, which tells the hosts of one run apart.
+    /// The folder above the time-stamp folder. It distinguishes the hosts of one run.
     std::string host;
     /// When the run started, as YYYYMMDDHHMMSS.
     std::string time;
@@ -84,7 +84,7 @@ DumpTree findDumpTree(const std::string& root, const Job& job = {});
 /// Whether a dump lies in or under the folder. It looks at a bounded number of names and never throws.
 bool looksLikeDumpTree(const std::string& folder);
 
-/// Tells the time in a file's name from a version or a counter.
+/// Distinguishes a time stamp in a file name from a version or a counter.
 constexpr bool isUnixMicros(std::uint64_t number) {
     return number >= 1'000'000'000;
 }

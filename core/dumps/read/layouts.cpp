@@ -39,7 +39,7 @@ std::string statedOrder(const DumpTensor& stored, const LayoutHints& hints) {
     return stored.origin && isAmong(layoutName(stored.origin->layout), orders) ? layoutName(stored.origin->layout) : "";
 }
 
-/// An empty shape in header or graph may only mean that it is not known.
+/// An empty shape in the header or the graph may just mean that the shape is unknown.
 std::optional<Shape> statedShape(const DumpTensor& stored, const LayoutHints& hints) {
     if (!stored.originalShape.empty()) {
         return stored.originalShape;
@@ -70,7 +70,7 @@ struct LayoutReading {
     GatherPlan plan;
 };
 
-/// Those that give the stored shape and differ in effect.
+/// The readings that give the stored shape, without duplicates that have the same effect.
 std::vector<LayoutReading> readingsOf(const DumpTensor& stored, const Shape& original, const AxisOrders& orders) {
     const auto planFor = isPlainLayout(stored.layout)        ? planTransposition
                          : stored.layout == Layout::FractalZ ? planFractalZ
@@ -109,7 +109,7 @@ Tensor gathered(const ByteSource& file, const DumpTensor& stored, DType dtype, c
 }
 
 DecodedTensor shapesDisagree(const DumpTensor& stored, const Shape& original) {
-    return {.reason = msg("Its stored shape {} is not what the layout {} makes of the shape {}.",
+    return {.reason = msg("Its stored shape {} does not match the layout {} for a tensor of shape {}.",
                           formatShape(stored.shape), layoutName(stored.layout), formatShape(original))};
 }
 
@@ -121,14 +121,15 @@ DecodedTensor decodedBy(const std::vector<LayoutReading>& readings, const ByteSo
     DecodedTensor decoded;
     if (readings.size() > 1) {
         if (original.size() < possibleOrders(stored).front().size()) {
-            return {.reason = msg("The axes of its shape {} could be {} or {}, and the layout {} differs between them.",
+            return {.reason = msg("The axes of its shape {} could be {} or {}, and the layout {} stores these two "
+                                  "orders differently.",
                                   formatShape(original), readings[0].letters, readings[1].letters,
                                   layoutName(stored.layout))};
         }
-        decoded.assumption = msg("Its shape {} fits both {} and {}. The first is assumed; the graph would settle it.",
+        decoded.assumption = msg("Its shape {} fits both {} and {}. The first is assumed. Give the graph to be sure.",
                                  formatShape(original), readings[0].letters, readings[1].letters);
     } else if (stored.layout == Layout::Nc1hwc0C04) {
-        decoded.assumption = msg("The layout NC1HWC0_C04 is assumed to be ordered as NC1HWC0 is.");
+        decoded.assumption = msg("The layout NC1HWC0_C04 is assumed to have the same order as NC1HWC0.");
     }
     decoded.tensor = gathered(file, stored, dtype, original, readings.front().plan);
     return decoded;
@@ -151,7 +152,7 @@ DecodedTensor decodePlain(const ByteSource& file, const DumpTensor& stored, cons
     const bool hasNamedAxes = stored.shape.size() >= 4 && layoutName(stored.layout).size() == stored.shape.size();
     if (hasNamedAxes && order != layoutName(stored.layout)) {
         const Shape transposed = transposedShape(stored, order);
-        // A missing format reads as NCHW, so a reference that fits as it is outweighs the label.
+        // A missing format is read as NCHW, so a reference whose shape already fits is trusted more than the format.
         const bool goesByReference = order.empty() || hints.referenceShape == stored.shape;
         const Shape original =
             stated.value_or(goesByReference ? hints.referenceShape.value_or(transposed) : transposed);
@@ -186,7 +187,7 @@ DecodedTensor decodeTiled(const ByteSource& file, const DumpTensor& stored, DTyp
     const std::string order = statedOrder(stored, hints);
     std::vector<LayoutReading> readings =
         readingsOf(stored, original, order.empty() ? possibleOrders(stored) : AxisOrders{order});
-    // A header's NCHW is also what a missing field reads as.
+    // NCHW in a header may just mean that the field is missing.
     if (readings.empty() && order == "NCHW" && parseLayout(hints.originFormat) != Layout::Nchw) {
         readings = readingsOf(stored, original, possibleOrders(stored));
     }
@@ -240,8 +241,8 @@ DecodedTensor decodeTensor(const Bytes& file, const DumpTensor& stored, const La
     }
     const std::optional<Shape> original = stated ? stated : hints.referenceShape;
     if (!original) {
-        return {.reason = msg("Its shape before the layout {} is not known, so values cannot be told from padding. "
-                              "Give the graph.",
+        return {.reason = msg("Its shape before conversion to the layout {} is not known, so its values cannot be "
+                              "separated from the padding. Give the graph.",
                               layoutName(stored.layout))};
     }
     return decodeTiled(*file, stored, asStored.tensor->dtype(), *original, hints);

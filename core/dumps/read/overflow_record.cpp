@@ -80,9 +80,10 @@ std::vector<OverflowEvent> readTaggedRecord(const RecordPayload& payload) {
         return {};
     }
     if (version > 1 || unitCode >= units.size()) {
-        throw Error::in(payload.file, msg("its overflow record is of version {} and from unit {}; versions 0 and 1 and "
-                                          "units 0 to 3 can be read. Decode it with msaccucmp overflow.",
-                                          version, unitCode));
+        throw Error::in(payload.file,
+                        msg("its overflow record has version {} and comes from unit {}, but only versions 0 and 1 and "
+                            "units 0 to 3 can be read. Decode it with msaccucmp overflow.",
+                            version, unitCode));
     }
     const Unit& unit = units.at(unitCode);
     const auto word = [&](std::size_t index) { return payload.at(24 + 8 * index); };
@@ -126,7 +127,7 @@ const DumpEntry* findDumpOfTask(const DumpStep& step, const DumpName& wanted) {
     const DumpEntry* nearest = nullptr;
     for (const DumpEntry& entry : step.tensorFiles) {
         const DumpName& name = entry.name;
-        // Without a type the file's name is lost, and its task with it.
+        // An empty type means that the file's original name is lost, so its task is unknown too.
         const bool fits = !name.operatorType.empty() && name.task == wanted.task && agree(name.stream, wanted.stream) &&
                           agree(name.context, wanted.context) && agree(name.thread, wanted.thread);
         if (fits && (nearest == nullptr || distance(entry) < distance(*nearest))) {
@@ -141,7 +142,8 @@ const DumpEntry* findDumpOfTask(const DumpStep& step, const DumpName& wanted) {
 std::vector<OverflowEvent> readOverflowRecord(const Bytes& file) {
     const DumpFile dump = readDumpFile(file);
     if (dump.outputs.empty()) {
-        throw Error::in(file->name(), msg("it is named as an overflow record, but holds none. Copy it again."));
+        throw Error::in(file->name(),
+                        msg("it has the name of an overflow record, but contains no record. Copy it again."));
     }
     std::vector<OverflowEvent> events;
     for (const DumpTensor& output : dump.outputs) {

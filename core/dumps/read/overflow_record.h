@@ -16,7 +16,7 @@ struct OverflowEvent {
     /// "AI Core", "AI Vector", "AI CPU", "SDMA", "DHA atomic add" or "L2 atomic add".
     std::string unit;
     std::uint64_t model = 0;
-    /// The culprit's.
+    /// The stream and task of the operator that overflowed.
     std::uint64_t stream = 0;
     std::uint64_t task = 0;
     std::optional<std::uint64_t> context;

@@ -53,7 +53,8 @@ std::optional<ReferenceFile> parseReference(const FolderFiles& files, const std:
     return file;
 }
 
-/// TensorFlow 2 puts the calls that it inlined before a node's name, and each side can have inlined other ones.
+/// TensorFlow 2 prefixes a node's name with the calls that it inlined, and the two sides may have inlined different
+/// calls.
 std::string withoutCallPrefixes(std::string_view flat) {
     for (;;) {
         const std::string_view call = flat.substr(0, flat.find('_'));
@@ -106,8 +107,8 @@ ReferenceFolder::ReferenceFolder(const std::string& folder, const Job& job) : fo
     });
     if (found == 0) {
         throw notes_.empty()
-            ? Error::in(folder, msg("no reference tensor is in it (other files: {}). Choose a folder of files named "
-                                    "NODE.OUTPUT.TIME.npy, or one that TensorFlow 1's debugger wrote.",
+            ? Error::in(folder, msg("it contains no reference tensor (other files: {}). Choose a folder of files named "
+                                    "NODE.OUTPUT.TIME.npy, or a folder that TensorFlow 1's debugger wrote.",
                                     strays))
             : Error(notes_.front());
     }
@@ -120,15 +121,18 @@ ReferenceFolder::ReferenceFolder(const std::string& folder, const Job& job) : fo
         files_.push_back(std::move(file));
     }
     if (const std::size_t earlier = found - files_.size(); earlier > 0) {
-        notes_.push_back(plural(earlier, "{} reference file is ignored, because its tensor has a later file.",
-                                "{} reference files are ignored, because their tensors have later files.", earlier));
+        notes_.push_back(
+            plural(earlier, "{} reference file is ignored, because there is a later file for the same tensor.",
+                   "{} reference files are ignored, because there are later files for the same tensors.", earlier));
     }
     if (strays > 0) {
-        notes_.push_back(plural(strays, "{} file of the reference folder is not named as a tensor, and is ignored.",
-                                "{} files of the reference folder are not named as tensors, and are ignored.", strays));
+        notes_.push_back(plural(
+            strays, "{} file in the reference folder is ignored, because its name is not that of a tensor.",
+            "{} files in the reference folder are ignored, because their names are not those of tensors.", strays));
     }
     for (const std::vector<std::string>& group : collidingNames({nodes.begin(), nodes.end()})) {
-        notes_.push_back(msg("The reference nodes {} have the same name in a dump's file name.", listOf(group)));
+        notes_.push_back(
+            msg("The reference nodes {} cannot be told apart in the file names of a dump.", listOf(group)));
     }
 }
 
@@ -148,14 +152,14 @@ ReferenceMatch ReferenceFolder::find(const std::string& name, std::size_t index)
         if (file.node == (isNpyFile ? withoutSlashes(node) : node)) {
             return {.file = &file};
         }
-        // The debugger's names are exact, so another exact name is another node.
+        // The debugger's names are exact, so a different name means a different node.
         if (isNpyFile || isFallback || node == flat) {
             fitting.push_back(file.node);
             match = &file;
         }
     }
     if (fitting.size() > 1) {
-        return {.reason = msg("The name {} fits several nodes of the reference: {}.", node, listOf(fitting, 3))};
+        return {.reason = msg("The name {} matches several nodes of the reference: {}.", node, listOf(fitting, 3))};
     }
     return match != nullptr ? ReferenceMatch{.file = match}
                             : ReferenceMatch{.reason = msg("The reference has no output {} of {}.", output, node)};

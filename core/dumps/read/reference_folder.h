@@ -52,8 +52,9 @@ public:
     /// Lists the folder. Throws `Error` if it holds no reference tensor.
     explicit ReferenceFolder(const std::string& folder, const Job& job = {});
 
-    /// `name` as the graph or a dump's header names it. Of several files, the latest. Names that differ only by
-    /// `StatefulPartitionedCall/` and the like match where nothing else does; a name that fits two nodes fits none.
+    /// `name` is as in the graph or in a dump's header. If a tensor has several files, the latest is used. Names that
+    /// differ only by `StatefulPartitionedCall/` and similar prefixes match if nothing else does. A name that matches
+    /// two nodes gives no match.
     ReferenceMatch find(const std::string& name, std::size_t index) const;
 
     const std::string& folder() const { return folder_; }

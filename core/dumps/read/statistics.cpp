@@ -113,7 +113,7 @@ struct StatisticsRow {
         const std::string side = lowerCase(text("inputoutput"));
         const std::optional<std::uint64_t> index = count("index");
         if (!isAnyOf(side, {"input", "output"}) || !index) {
-            throw unreadable(msg("it names no input or output with its index."));
+            throw unreadable(msg("it does not say which input or output it describes."));
         }
         if (isShort) {
             return {side == "output", *index, displayable(text("datatype")), displayable(text("format")), shape()};
@@ -141,7 +141,7 @@ bool TensorStatistics::hasNan() const {
     if (nanCount) {
         return *nanCount > 0;
     }
-    // A mean is NaN also where both infinities meet, and where there is nothing to average.
+    // The mean is also NaN if the tensor has both +Inf and -Inf, or has no values.
     const auto isNan = [](std::optional<double> value) { return std::isnan(value.value_or(0)); };
     return count != 0U && (isNan(maximum) || isNan(minimum) || isNan(l2Norm) || (isNan(mean) && !hasInf()));
 }

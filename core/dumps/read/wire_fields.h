@@ -10,7 +10,7 @@ namespace npuwb {
 struct WireField {
     std::uint32_t number = 0;
     bool isBytes = false;
-    /// The one that the field's wire type does not fill stays empty.
+    /// Either `value` or the bytes are set, depending on the field's wire type.
     std::uint64_t value = 0;
     std::string_view bytes;
 };

@@ -32,14 +32,15 @@ std::vector<std::string> blocklistTypesOf(const ComparedOperator& op) {
 
 DumpRemedy blocklistRemedy(const std::vector<std::string>& types) {
     const Json list = {{"black-list", {{"to-add", types}}}};
-    return {"blocklist",
-            joinMessages(
-                {msg("In a mixed-precision mode, keep {} in float32: save this as ops_info.json, and name that file in "
-                     "the option modify_mixlist. It holds for every operator of that type.",
-                     listOf(types)),
-                 hasMatrixType(types) ? msg("With a matrix type in the list, most of the speed of 16 bits is lost.")
-                                      : Message()}),
-            toText(list, -1)};
+    return {
+        "blocklist",
+        joinMessages({msg("In a mixed-precision mode, keep {} in float32: save this as ops_info.json, and give that "
+                          "file in the option modify_mixlist. The setting applies to every operator of that type.",
+                          listOf(types)),
+                      hasMatrixType(types)
+                          ? msg("If the list contains a matrix operator, most of the speed gain from 16 bits is lost.")
+                          : Message()}),
+        toText(list, -1)};
 }
 
 DumpRemedy keepRemedy(const ComparedOperator& op) {
@@ -49,9 +50,9 @@ DumpRemedy keepRemedy(const ComparedOperator& op) {
         preview += shellOption("--keep", node);
     }
     return {"keep_dtype_scope",
-            msg("To keep only single operators in float32, put your model and its inputs into these commands. The "
-                "first emulates keeping this one. The second finds all that need it, and writes the code that marks "
-                "them."),
+            msg("To keep only individual operators in float32, put your model and its inputs into these commands. The "
+                "first command emulates keeping this operator in float32. The second finds all operators that need "
+                "float32, and writes the code that marks them."),
             preview + "\nnpuwb tune" + model};
 }
 
@@ -64,7 +65,8 @@ DumpRemedy layerRemedy(const DumpResult& result, std::size_t op) {
     }
     names.push_back(result.operators[op].name);
     return {"dump_layer",
-            msg("To look closer at little cost, dump only this operator and what feeds it, with their inputs."),
+            msg("For more detail with a small dump, dump only this operator and the operators that feed it, including "
+                "their inputs."),
             dumpSettingsCode({{"dump_layer", join(names, " ")}, {"dump_mode", "all"}, {"dump_data", "tensor"}})};
 }
 
@@ -79,41 +81,41 @@ std::vector<DumpRemedy> remediesForOperator(const DumpResult& result, std::size_
     const bool mayBeInput = result.cause->kind == CauseKind::Growth && (op.hasUncheckedInputs || op.followsGap);
     std::vector<DumpRemedy> remedies;
     if (mayBeInput) {
-        remedies.push_back({"compare_inputs",
-                            msg("First check that both sides start from the same checkpoint and batch. To compare the "
-                                "operator's inputs and weights too, give the graph, dump with dump_mode set to all, "
-                                "and keep them in the reference.")});
+        remedies.push_back(
+            {"compare_inputs", msg("First check that both sides start from the same checkpoint and batch. To compare "
+                                   "the operator's inputs and weights too, give the graph, dump with dump_mode set to "
+                                   "all, and include the inputs and weights in the reference.")});
     }
     if (op.isInserted) {
         remedies.push_back(
-            {"inserted", msg("The compiler inserted this conversion for the operator that follows it. Keep that one "
-                             "in float32, or try the mode mixed_bfloat16, which has float32's range.")});
+            {"inserted", msg("The compiler inserted this conversion for the next operator. Keep that operator in "
+                             "float32, or try the mode mixed_bfloat16, which has float32's range.")});
     } else if (computesInLowPrecision(op)) {
         const std::vector<std::string> types = blocklistTypesOf(op);
         remedies.push_back(blocklistRemedy(types));
         remedies.insert(hasMatrixType(types) ? remedies.end() - 1 : remedies.end(), keepRemedy(op));
     } else if (result.cause->kind == CauseKind::Overflow) {
         remedies.push_back(
-            {"bad_argument",
-             msg("It does not compute in 16 bits, so look at its inputs for a zero divisor, or a negative "
-                 "argument of a root or logarithm.")});
+            {"bad_argument", msg("This operator does not compute in 16 bits. Check its inputs for a division by zero, "
+                                 "or for a negative argument of a root or logarithm.")});
     } else if (!mayBeInput) {
         remedies.push_back(
             {"pure_float32",
-             msg("It does not compute in 16 bits. Dump again in the mode allow_fp32, which switches HF32 "
-                 "off; if the error stays, report the operator to the vendor with its inputs.")});
+             msg("This operator does not compute in 16 bits. Dump again in the mode allow_fp32, which switches HF32 "
+                 "off. If the error remains, report the operator and its inputs to the vendor.")});
     }
     if (op.originNames.size() > 1) {
         remedies.push_back(
             {"fusion_off",
-             msg("It is fused from several operators. Dump once more with fusion off to tell them apart: "
-                 "save this as fusion_switch.cfg, and name it in the option fusion_switch_file."),
+             msg("This operator is fused from several operators. To see them separately, dump again with fusion off: "
+                 "save this as fusion_switch.cfg, and give that file in the option fusion_switch_file."),
              R"({"Switch": {"GraphFusion": {"ALL": "off"}, "UBFusion": {"ALL": "off"}}})"});
     }
     return remedies;
 }
 
-/// Where the error grows most. Matrix types are left out, since they would switch 16 bits off.
+/// The operator types in which the error grows most. Matrix types are left out, since keeping them in float32 would
+/// remove the gain of 16 bits.
 std::vector<std::string> driftingTypes(const DumpResult& result) {
     std::vector<const ComparedOperator*> growing;
     for (const ComparedOperator& op : result.operators) {
@@ -137,8 +139,9 @@ std::vector<DumpRemedy> dumpRemedies(const DumpResult& result) {
             return {};
         }
         std::vector<DumpRemedy> remedies = {
-            {"pure_float32", msg("Dump again in the mode allow_fp32. Rounding then builds up far less, so an operator "
-                                 "at fault stands out; if none does, the drift is only rounding.")}};
+            {"pure_float32",
+             msg("Dump again in the mode allow_fp32. Rounding errors are then much smaller, so a faulty operator is "
+                 "easy to see. If no operator stands out, the drift comes only from rounding.")}};
         if (const std::vector<std::string> types = driftingTypes(result); !types.empty()) {
             remedies.push_back(blocklistRemedy(types));
         }
@@ -160,8 +163,9 @@ std::vector<DumpRemedy> dumpRemedies(const DumpResult& result) {
         return remedies;
     }
     if (cause.isGuess) {
-        return {{"give_graph", msg("Run again with DUMP_GE_GRAPH=2, and give the ge_proto file whose name ends in "
-                                   "Build.txt. It says which tensor each output is, and how it is laid out.")}};
+        return {
+            {"give_graph", msg("Run again with DUMP_GE_GRAPH=2, and give the ge_proto file whose name ends in "
+                               "Build.txt. This file shows which tensor each output is, and which layout it has.")}};
     }
     if (cause.kind == CauseKind::Input) {
         return {
@@ -175,9 +179,10 @@ std::vector<DumpRemedy> dumpRemedies(const DumpResult& result) {
     }
     std::vector<DumpRemedy> remedies;
     if (cause.kind == CauseKind::Overwritten) {
-        remedies.push_back({"memory_reuse",
-                            msg("Something wrote into this input after it was computed. Look at the operators that ran "
-                                "in between, custom ones first, and report it to the vendor with the dump.")});
+        remedies.push_back(
+            {"memory_reuse",
+             msg("This input was overwritten after it was computed. Check the operators that ran in between, starting "
+                 "with custom operators, and report the problem to the vendor with the dump.")});
     } else {
         remedies = remediesForOperator(result, *cause.op);
     }

@@ -52,8 +52,8 @@ Message countsSentence(const DumpResult& result) {
     const auto inheriting =
         static_cast<std::size_t>(std::ranges::count(result.operators, OperatorRole::Inherits, &ComparedOperator::role));
     return joinMessages({inheriting == 0 ? Message()
-                                         : plural(inheriting, "{} later operator only inherits it.",
-                                                  "{} later operators only inherit it.", inheriting),
+                                         : plural(inheriting, "{} later operator only inherits the error.",
+                                                  "{} later operators only inherit the error.", inheriting),
                          result.hasReference() ? msg("Tensors compared: {}; not compared: {}.", done, left)
                                                : msg("Tensors searched: {}; not searched: {}.", done, left)});
 }
@@ -68,7 +68,7 @@ Message titleOfCause(const DumpResult& result, const DumpCause& cause) {
                    placeOfOverflow(*result.overflowingStep));
     }
     if (cause.isGuess) {
-        return msg("{} differs, but it may be compared with the wrong values", cause.name);
+        return msg("{} differs, but it may have been paired with the wrong reference tensor", cause.name);
     }
     if (cause.kind == CauseKind::Input && cause.op && cause.tensor) {
         const ComparedTensor& tensor = result.operators[*cause.op].tensors[*cause.tensor];
@@ -92,20 +92,21 @@ std::vector<Message> scopeSentences(const DumpResult& result) {
         lines.push_back(result.gaps[i].what);
     }
     if (result.gaps.size() > mostGaps) {
-        lines.push_back(msg("Further gaps, which --json lists: {}.", result.gaps.size() - mostGaps));
+        lines.push_back(msg("Further gaps: {}. Use --json to list them.", result.gaps.size() - mostGaps));
     }
     if (const DumpCoverage& coverage = result.coverage;
         !coverage.missing.empty() && coverage.missingShare() <= dumpUncomparedLimit) {
-        lines.push_back(msg("Left out, as at most a tenth of the {} computed tensors may be: {}.", coverage.computed,
-                            listOf(coverage.missing, 3)));
+        lines.push_back(msg("Up to 10 % of the {} computed tensors may be left out. These were left out: {}.",
+                            coverage.computed, listOf(coverage.missing, 3)));
     }
     lines.push_back(countsSentence(result));
     if (result.searchedFolders > 0 && !result.cause) {
-        lines.push_back(
-            result.hasReference()
-                ? msg("The reference was compared with {}. Other step folders, searched for overflow only: {}.",
-                      describeStep(result.npuSteps.offered.at(result.npuSteps.chosen)), result.searchedFolders)
-                : msg("Other step folders that were searched: {}.", result.searchedFolders));
+        lines.push_back(result.hasReference()
+                            ? msg("The reference was compared with {}. Other step folders that were searched only for "
+                                  "overflow: {}.",
+                                  describeStep(result.npuSteps.offered.at(result.npuSteps.chosen)),
+                                  result.searchedFolders)
+                            : msg("Other step folders that were searched: {}.", result.searchedFolders));
     }
     return lines;
 }
@@ -132,7 +133,7 @@ Blocks notableOperators(const DumpResult& result, std::size_t most) {
     for (const std::size_t i : order) {
         chosen.rows.push_back(std::move(table.rows[i]));
     }
-    return {Paragraph{msg("The {} operators that stand out most, of {}.", most, result.operators.size()), Tone::Muted},
+    return {Paragraph{msg("The {} most notable operators out of {}.", most, result.operators.size()), Tone::Muted},
             chosen};
 }
 
@@ -183,10 +184,10 @@ Callout dumpHeadline(const DumpResult& result) {
                    msg("No cause among the first {} of {} operators", result.operators.size(), result.operatorCount)};
     } else if (const ComparedOperator* first = firstErrorAfterGap(result); first != nullptr && result.drifts()) {
         callout.title = msg("The error begins at or before {}", first->name);
-        callout.lines.push_back(
-            msg("An operator before it was not dumped or not compared. Dump both sides again with that one included."));
+        callout.lines.push_back(msg(
+            "An earlier operator was not dumped or not compared. Dump both sides again, and include that operator."));
     } else if (result.drifts()) {
-        callout.title = msg("The error builds up gradually, and no one operator is to blame");
+        callout.title = msg("The error builds up gradually, and no single operator causes it");
         const auto worst = std::ranges::max_element(result.operators, {}, &ComparedOperator::error);
         if (worst != result.operators.end() && worst->error) {
             callout.lines.push_back(msg("It reaches {} at {}.", *worst->error, worst->name));
@@ -195,9 +196,9 @@ Callout dumpHeadline(const DumpResult& result) {
         callout.title = msg("No cause was found, but not everything could be judged");
     } else if (hasUnexpectedGaps(result)) {
         callout.tone = Tone::Warning;
-        callout.title = msg("Nothing goes wrong in the part that could be checked");
+        callout.title = msg("No problem was found in the part that could be checked");
     } else {
-        callout.title = result.hasReference() ? msg("No operator goes wrong") : msg("No overflow found");
+        callout.title = result.hasReference() ? msg("No faulty operator found") : msg("No overflow found");
     }
     const std::vector<Message> scope = scopeSentences(result);
     callout.lines.insert(callout.lines.end(), scope.begin(), scope.end());
@@ -206,8 +207,8 @@ Callout dumpHeadline(const DumpResult& result) {
 
 Message dumpNextStep(const DumpResult& result) {
     const std::vector<DumpRemedy> remedies = dumpRemedies(result);
-    return !remedies.empty()      ? msg("Try the remedies on the Operators page, then dump again.")
-           : !result.gaps.empty() ? msg("Complete what the result lists as missing, and compare again.")
+    return !remedies.empty()      ? msg("Try the suggestions on the Operators page, then dump again.")
+           : !result.gaps.empty() ? msg("Add the data that the result lists as missing, and compare again.")
            : result.hasReference()
                ? msg("If the predictions still differ, dump a later step, or compare the loss curves.")
                : msg("Add a CPU reference to look for errors other than overflow.");
@@ -291,7 +292,7 @@ Blocks terminalReport(const DumpResult& result) {
     if (result.isSynthetic) {
         blocks.insert(blocks.begin(), Paragraph{dumpStamp(result), Tone::Warning});
     }
-    // A terminal does not wrap a table, and a fused operator's name runs its members' names together.
+    // A terminal does not wrap a table, and the name of a fused operator can be very long.
     Blocks operators = notableOperators(result, 20);
     for (std::vector<Cell>& row : std::get<Table>(operators.back()).rows) {
         constexpr std::size_t half = 22;
@@ -323,13 +324,12 @@ Document dumpDocument(const DumpResult& result, const Job& job) {
     append(blocks, underHeading(msg("Inputs and method"), dumpInputBlocks(result)));
     append(
         blocks,
-        {Paragraph{msg("The error is ‖NPU − reference‖ / ‖reference‖. The cause is the first of: inputs that differ by "
-                       "{} or more; a new NaN, Inf or ±65504; an error of that size that grows {} times in one "
-                       "operator; an overwritten input. Without one, an error of {} is suspect. A pass needs the "
-                       "graph's outputs and nine tenths "
-                       "of the computed tensors, no unreadable file, no NaN, no guessed pairing, and no overflow on "
-                       "any device or in any step. These thresholds "
-                       "have not been calibrated on a device.",
+        {Paragraph{msg("The error is ‖NPU − reference‖ / ‖reference‖. The cause is the first of these that applies: "
+                       "inputs that differ by {} or more; a new NaN, Inf or ±65504; an error of at least that size "
+                       "that grows {} times in one operator; an overwritten input. If there is no cause, an error of "
+                       "{} is suspect. For a pass, the graph's outputs and 90 % of the computed tensors must be "
+                       "compared. There must also be no unreadable file, no NaN, no guessed pairing, and no overflow "
+                       "on any device or in any step. These thresholds have not been calibrated on a device.",
                        formatNumber(dumpErrorLimit, NumberStyle::Exact), dumpGrowthLimit,
                        formatNumber(dumpDriftLimit, NumberStyle::Exact))},
          Code{msg("Made by NPU Workbench {}", productVersion()), commandLine(result.request)}});

@@ -90,11 +90,12 @@ Table operatorTable(const DumpResult& result) {
                  {msg("Type"), Align::Left},
                  {msg("Finding"), Align::Left}}};
     if (result.hasReference()) {
-        table.columns.insert(table.columns.end(),
-                             {errorColumn(),
-                              {msg("Input error"), Align::Right, msg("The largest error that reaches the operator")},
-                              {msg("Growth"), Align::Right,
-                               msg("The error over the input error, or over one rounding if that is larger")}});
+        table.columns.insert(
+            table.columns.end(),
+            {errorColumn(),
+             {msg("Input error"), Align::Right, msg("The largest error that reaches the operator")},
+             {msg("Growth"), Align::Right,
+              msg("The error divided by the input error, or by the error of one rounding if that is larger")}});
     } else {
         table.columns.push_back({msg("Largest magnitude")});
     }
@@ -140,9 +141,9 @@ FactList operatorFacts(const DumpResult& result, std::size_t op) {
     const ComparedOperator& shown = result.operators.at(op);
     FactList list{{{msg("Operator"), Message::verbatim(shown.name)}, {msg("Type"), Message::verbatim(shown.type)}}};
     if (shown.isInserted) {
-        list.facts.push_back({msg("Stands for"), msg("Nothing in TensorFlow: the compiler inserted it")});
+        list.facts.push_back({msg("Corresponds to"), msg("Nothing in TensorFlow: the compiler inserted it")});
     } else if (!shown.originNames.empty() && shown.originNames != std::vector{shown.name}) {
-        list.facts.push_back({msg("Stands for"), listOf(shown.originNames)});
+        list.facts.push_back({msg("Corresponds to"), listOf(shown.originNames)});
     }
     list.facts.push_back({msg("File"), Message::verbatim(fileName(shown.file))});
     return list;

@@ -11,7 +11,8 @@
 namespace npuwb {
 namespace {
 
-/// Names that hold a counter would otherwise make a series of each line. Losses get as many again.
+/// Without a limit, names that contain a counter would make a new series for each line. Losses have a separate
+/// allowance of the same size.
 constexpr std::size_t mostLossSeries = 1000;
 constexpr std::size_t pointsBetweenMemoryChecks = std::size_t{1} << 22;
 
@@ -97,8 +98,8 @@ void LossCollector::moveInto(LossLog& log, bool hasExactSteps) {
         }
     }
     if (pointsOverLimit_ > 0) {
-        log.gaps.push_back(msg("Values left out, as there are over {} series: {}.", formatCount(mostLossSeries),
-                               formatCount(pointsOverLimit_)));
+        log.gaps.push_back(msg("Values that were left out because there are more than {} series: {}.",
+                               formatCount(mostLossSeries), formatCount(pointsOverLimit_)));
     }
 }
 

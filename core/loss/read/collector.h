@@ -12,12 +12,12 @@ class LossCollector {
 public:
     explicit LossCollector(std::string path) : path_(std::move(path)) {}
 
-    /// On the `Point` axis, `x` is ignored. Steps that start again with each `epoch` are counted on through the run.
+    /// On the `Point` axis, `x` is ignored. Steps that restart in each `epoch` are renumbered through the whole run.
     void add(std::string_view name, LossAxis axis, double x, double y, std::optional<double> epoch = {});
     /// The values of one line or row. A step without an epoch belongs to the last epoch that was stated.
     void add(const LossFields& fields);
-    /// Appends the series, sorted by step. If a name came on several axes, the shorter series get the axis added to
-    /// it. With `hasExactSteps`, a step that comes again is always a restart, and never the next round of a loop.
+    /// Appends the series, sorted by step. If a name was logged on several axes, the shorter series get the axis added
+    /// to their names. With `hasExactSteps`, a repeated step always means a restart, never the next round of a loop.
     void moveInto(LossLog& log, bool hasExactSteps = false);
 
 private:

@@ -121,7 +121,7 @@ std::uint32_t recordChecksum(std::string_view bytes) {
 }
 
 bool isEventFile(std::string_view start) {
-    // A data set has the same records; an event begins with its wall time.
+    // A TFRecord data set has the same record format, so also check that the record starts with an event's wall time.
     return isRecordHeader(start) && start.size() > recordHeaderBytes && start[recordHeaderBytes] == '\x09';
 }
 

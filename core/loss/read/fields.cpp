@@ -136,7 +136,7 @@ private:
         return peek() == '.' && isDigit(peek(1)) ? std::nullopt : parseNumber(line_.substr(start, at_ - start), ',');
     }
 
-    /// How sure it is that the word counts steps; 0 if it does not.
+    /// How likely the word is to name a step counter. 0 if it does not.
     static int stepRank(std::string_view word) {
         if (endsInAnyCase(word, "step") && !endsInAnyCase(word, "/step") && !endsInAnyCase(word, "per_step")) {
             return isWordAmong(word, {"global_step", "total_step"}) ? 4 : 3;

@@ -20,7 +20,7 @@ struct LossFields {
     std::vector<LossField> values;
     /// A loss that is followed by something other than a number, as in "loss: None".
     std::string_view unreadLoss;
-    /// That is a word such as "mse", so the line may list the settings.
+    /// The text in place of the number is a word such as "mse", so the line may only list settings.
     bool isUnreadAWord = false;
 };
 

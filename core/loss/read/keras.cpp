@@ -40,7 +40,8 @@ bool KerasLossReader::read(std::string_view line) {
     const bool hasValidation =
         std::ranges::any_of(fields_.values, [](const LossField& field) { return field.name.starts_with("val_"); });
     const bool isEnd = !isCounted || (static_cast<double>(done) >= batches && time != "ETA:");
-    // After the end of an epoch come the lines of evaluate(), unless that end was the validation's own.
+    // Progress lines after the end of an epoch come from evaluate(), unless they bring the validation values that the
+    // epoch was still missing.
     isEvaluating_ = hasHeaders_ && !isOpen_ && (hasValidation_ || !hasValidation);
     for (const LossField& field : fields_.values) {
         if (isEvaluating_ && (isEnd || !std::isfinite(field.value))) {
@@ -74,7 +75,7 @@ bool KerasLossReader::readHeader(std::string_view line) {
         sawFalseHeader_ = true;
         return true;
     }
-    // It was a true one after all: the run had died, and was started again.
+    // The earlier "Epoch 1/N" was a real header after all: the run had died and was restarted.
     if (number == 2 && sawFalseHeader_) {
         progress_.clear();
         epoch_ = earlierEpochs_ + 1;

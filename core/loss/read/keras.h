@@ -5,8 +5,8 @@
 
 namespace npuwb {
 
-/// Follows what Keras prints, and takes one point an epoch from the line that ends it. Where those are too few for a
-/// verdict, each progress line is a point too.
+/// Parses what Keras prints, and takes one point per epoch from the epoch's last line. If that gives too few points for
+/// a verdict, each progress line becomes a point too.
 class KerasLossReader {
 public:
     explicit KerasLossReader(const std::string& path) : points_(path), withProgress_(path) {}

@@ -6,8 +6,8 @@
 
 namespace npuwb {
 
-/// Gives `readLine` each line that is not blank; it says whether the line held a point of the training. The other lines
-/// are searched for a framework's words for a NaN, and for a crash after the last point, which go into `log`.
+/// Calls `readLine` for each line that is not blank; it returns whether the line had a training point. The other lines
+/// are searched for a framework's NaN messages, and for a crash after the last point. Both are recorded in `log`.
 void forEachLossLine(const ByteSource& text, LossLog& log, const Job& job,
                      const std::function<bool(std::string_view)>& readLine);
 

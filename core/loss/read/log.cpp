@@ -17,7 +17,7 @@ namespace {
 
 struct EventSource {
     std::string path;
-    /// Tells the tags of "validation/" from those of "train/", which get none.
+    /// Added to the tags of "validation/". The tags of "train/" get no prefix.
     std::string prefix;
 };
 
@@ -56,8 +56,8 @@ void readEventSources(const std::vector<EventSource>& sources, const Bytes& open
     log.form = msg("TensorBoard events");
     if (log.series.empty()) {
         log.gaps.insert(log.gaps.begin(),
-                        msg("its events hold no scalar. Write the loss with tf.summary.scalar or Keras's TensorBoard "
-                            "callback, or give the folder that holds all the run's event files."));
+                        msg("its events contain no scalar. Write the loss with tf.summary.scalar or Keras's "
+                            "TensorBoard callback, or give the folder that contains all of the run's event files."));
         throw Error::in(log.path, joinMessages(log.gaps));
     }
 }
@@ -67,8 +67,9 @@ void readEventFolder(LossLog& log, const Job& job) {
     std::size_t budget = SIZE_MAX;
     findEventFiles(log.path, "", 3, budget, sources);
     if (sources.empty()) {
-        throw Error::in(log.path, msg("this folder holds no events.out.tfevents file. Give TensorBoard's log folder, "
-                                      "or a log file."));
+        throw Error::in(
+            log.path,
+            msg("this folder contains no events.out.tfevents file. Give TensorBoard's log folder, or a log file."));
     }
     std::ranges::stable_sort(sources, {}, [](const EventSource& source) { return source.prefix.size(); });
     for (const EventSource& source : sources) {
@@ -108,7 +109,7 @@ void readLossText(const Bytes& file, const std::optional<std::string>& pattern, 
         if (log.isReadByPattern) {
             return;
         }
-        log.remarks.push_back(msg("The pattern finds no value in it, so it was read without."));
+        log.remarks.push_back(msg("The pattern finds no value in this log, so the log was read without the pattern."));
     }
     const std::optional<Error> jsonError = readLossJson(text, log, job);
     if (log.series.empty()) {
@@ -193,7 +194,7 @@ LossLog readLossLog(const std::string& path, const std::optional<std::string>& p
     } else if (isAnyOf(fileExtension(path), {".npy", ".npz", ".h5", ".hdf5", ".xlsx"})) {
         readLossArrays(readTensorFile(file, job), log, job);
         if (log.series.empty()) {
-            throw Error::in(path, msg("it holds no list of losses. Save one value for each step or epoch."));
+            throw Error::in(path, msg("it contains no list of losses. Save one value for each step or epoch."));
         }
     } else {
         readLossText(file, pattern, log, job);

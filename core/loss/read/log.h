@@ -25,13 +25,13 @@ struct LossSeries {
     std::vector<double> worst;
     /// The step that the log ends at. After a restart, later steps are those of an earlier attempt.
     double lastLogged = 0;
-    /// Its steps started again with each epoch.
+    /// Its steps restarted in each epoch, and were renumbered.
     bool isCountedOn = false;
 
     const std::vector<double>& worstValues() const { return worst.empty() ? y : worst; }
 };
 
-/// Fewer are too few for a verdict.
+/// A verdict needs at least this many points.
 constexpr std::size_t fewestLossPoints = 5;
 
 /// The series of a training log, a table, saved values, an event file, or a folder of event files.
@@ -50,7 +50,7 @@ struct LossLog {
     std::string crashLine;
     std::vector<std::pair<std::string, FileStamp>> files;
     bool isReadByPattern = false;
-    /// Told by its first line, so that a copy is labelled too.
+    /// Recognised by its first line, so that a copy of the built-in sample is labelled too.
     bool isSample = false;
 
     std::vector<std::string> names() const;

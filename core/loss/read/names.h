@@ -8,7 +8,7 @@ namespace npuwb {
 /// What a series' name says about it. The best choice for a run's main loss comes last.
 enum class LossRole {
     None,
-    /// Only a loss in a log that has no other, since "cost" is often a time.
+    /// Counts as a loss only if the log has no other, since "cost" is often a time.
     Cost,
     TotalCost,
     /// The only values of a file, as in a bare column.

@@ -27,7 +27,7 @@ void dropEchoes(LossSeries& series) {
     }
 }
 
-/// Where each stretch starts, and then the size.
+/// The start index of each stretch, followed by the size of the series.
 template <typename StartsAnew>
 std::vector<std::size_t> stretchesOf(const std::vector<double>& x, const StartsAnew& startsAnew) {
     std::vector<std::size_t> starts = {0};
@@ -66,7 +66,7 @@ void spreadOverEpochs(LossSeries& series) {
     }
 }
 
-/// Steps that go over the same range again and again are those of epochs that the log does not name.
+/// Steps that repeat the same range belong to epochs that the log does not name, so they are renumbered.
 void countOnRounds(LossSeries& series) {
     const std::vector<std::size_t> starts = stretchesOf(series.x, std::greater());
     const std::size_t rounds = starts.size() - 1;
@@ -88,7 +88,7 @@ void countOnRounds(LossSeries& series) {
     series.isCountedOn = true;
 }
 
-/// Returns the first value of each.
+/// Returns the first value of each step.
 std::vector<double> keepLastOfEachStep(LossSeries& series) {
     std::vector<double> firstValues;
     const auto gravity = [](double loss) {

@@ -110,8 +110,8 @@ std::optional<LossTableHeader> findLossTableHeader(const ByteSource& text) {
     return lines.empty() ? std::nullopt : asBareColumns(lines);
 }
 
-/// pandas writes a NaN as an empty cell. But a cell is also empty where its loss was not due: in a row of another
-/// kind, or between two validations.
+/// pandas writes a NaN as an empty cell. But a cell is also empty if its loss was not computed for that row: in a row
+/// of another kind, or between two validations.
 class EmptyCells {
 public:
     void note(const LossCells& row, std::size_t column) {

@@ -15,7 +15,8 @@
 namespace npuwb {
 namespace {
 
-/// What is stated once is a setting, such as "loss_scale = 1024", unless it is the result of a final evaluation.
+/// A value that appears only once is a setting, such as "loss_scale = 1024", unless it is the result of a final
+/// evaluation.
 bool isLossSetting(const LossSeries& series) {
     const LossRole role = lossRoleOf(series.name);
     return series.x.size() == 1 &&
@@ -58,9 +59,8 @@ private:
 Error noLossCurve(const LossLog& log, std::size_t lines, const std::string& mention) {
     const Message found =
         lines == 0        ? msg("the file is empty.")
-        : mention.empty() ? msg("no loss curve was found. Lines read: {}; none mentions a loss.", formatCount(lines))
-                          : msg("no loss curve was found. Lines read: {}; the first to mention a "
-                                "loss is {}.",
+        : mention.empty() ? msg("no loss curve was found. Lines read: {}. No line mentions a loss.", formatCount(lines))
+                          : msg("no loss curve was found. Lines read: {}. The first line that mentions a loss is {}.",
                                 formatCount(lines), inQuotes(mention));
     const Message remedy = log.crashLine.empty()
                                ? msg("Give a log with lines such as “step 10, loss: 0.5” or a finished Keras epoch, "
@@ -74,8 +74,9 @@ std::vector<std::string> groupNamesOf(const RE2& pattern) {
     const int count = pattern.NumberOfCapturingGroups();
     if (pattern.CapturingGroupNames().empty()) {
         if (count != 1 && count != 2) {
-            throw Error(msg("The pattern needs a group in brackets for the loss, after one for the step, as in: {}",
-                            R"('it=(\d+) L=(\S+)')"));
+            throw Error(
+                msg("The pattern needs groups in parentheses: first one for the step, then one for the loss, as in: {}",
+                    R"('it=(\d+) L=(\S+)')"));
         }
         return count == 1 ? std::vector<std::string>{"loss"} : std::vector<std::string>{"step", "loss"};
     }
@@ -142,7 +143,7 @@ void readLossLines(const ByteSource& text, LossLog& log, const Job& job) {
 void readLossByPattern(const ByteSource& text, const std::string& pattern, LossLog& log, const Job& job) {
     const RE2 expression(pattern, RE2::Quiet);
     if (!expression.ok()) {
-        throw Error(msg("The pattern is not a valid regular expression ({}). One that is: {}", expression.error(),
+        throw Error(msg("The pattern is not a valid regular expression ({}). A valid example: {}", expression.error(),
                         R"('it=(?P<step>\d+) L=(?P<loss>\S+)')"));
     }
     const std::vector<std::string> names = groupNamesOf(expression);

@@ -105,9 +105,9 @@ void StagedFolder::removeAll() const {
 
 void StagedFolder::fail(const std::string& name) const {
     const int code = errno;
-    throw Error::in(
-        name.empty() ? path_ : path_ + "/" + name,
-        msg("cannot write it: {}. Choose a folder that exists, is writable and has room.", systemReason(code)));
+    throw Error::in(name.empty() ? path_ : path_ + "/" + name,
+                    msg("cannot write it: {}. Choose a folder that exists, is writable and has enough free space.",
+                        systemReason(code)));
 }
 
 void StagedFolder::addFolder(const std::string& name, Access access) const {
