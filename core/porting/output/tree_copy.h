@@ -8,8 +8,8 @@
 #include "core/porting/port_result.h"
 #include "core/request/options.h"
 
-// Decides what a copy of a project holds, for the ported tree and for runs. Nothing in a copy leads back to the
-// original, unless the user asks for that.
+// Decides what a copy of a source folder contains, for the ported folder and for runs. Nothing in a copy links back to
+// the original, unless the user asks for that.
 namespace npuwb {
 
 /// Paths that the user has named, relative to the source folder or to the current folder.
