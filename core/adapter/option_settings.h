@@ -46,8 +46,8 @@ OptionSettings withPreset(OptionSettings settings, const OptionPreset& preset);
 /// A rule about several options.
 struct OptionCombination {
     enum class Kind {
-        Excludes,  ///< `option` and any of `others` must not both hold.
-        Needs,     ///< If `option` holds, one of `others` must.
+        Excludes,  ///< `option` and any of `others` must not both be true.
+        Needs,     ///< If `option` is true, one of `others` must be true.
     };
     /// True if the key is set to one of the values. If no values are listed, true if the key is set at all.
     struct Condition {

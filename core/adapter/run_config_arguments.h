@@ -17,7 +17,7 @@ struct RunConfigArgument {
     std::string_view literalSuffix() const { return keyword == "insert_op_file" ? ".encode()" : ""; }
 };
 
-/// In the catalogue's order, without the options that NPURunConfig lacks.
+/// In the catalogue's order, without the options that NPURunConfig does not have.
 std::vector<RunConfigArgument> runConfigArguments(const OptionValues& values);
 
 }  // namespace npuwb

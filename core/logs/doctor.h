@@ -34,7 +34,7 @@ struct LogPlace {
     LogLine line;
     /// The part of the line that matched.
     std::string matched;
-    /// "2025-03-14 09:13:42.655120", from this line or the nearest above it. It may lack the year, or be empty.
+    /// "2025-03-14 09:13:42.655120", from this line or the nearest above it. It may have no year, or be empty.
     std::string time;
     /// Includes the line itself.
     std::vector<LogLine> context;

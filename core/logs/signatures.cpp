@@ -137,7 +137,7 @@ bool matchAllSignatures(std::string_view text, std::vector<int>* found) {
     RE2::Set::ErrorInfo error{};
     const bool matches = logFacts().all.Match(pieceOf(text), found, &error);
     if (!matches && error.kind != RE2::Set::kNoError) {
-        throw std::bad_alloc();  // Not to be taken for a clean log.
+        throw std::bad_alloc();  // A failed search must not look like a clean log.
     }
     return matches;
 }

@@ -5,7 +5,7 @@
 
 namespace npuwb {
 
-/// Finds the project's CUDA sources and the saved models that hold CuDNN layers, and notes in `settings.cudnn` what
+/// Finds the CUDA source files and the saved models that contain CuDNN layers, and notes in `settings.cudnn` what
 /// the rules need to know of them.
 std::vector<Finding> findCudaFiles(const PortResult& result, const ParsedFiles& files, ProjectSettings& settings,
                                    const Job& job);

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Lists the Python interpreters with what their package folders hold, and runs none of them.
+# Lists the Python interpreters and the contents of their package folders. It runs none of them.
 # $1 is the interpreter that the user chose, if any.
 seen=$'\n'
 

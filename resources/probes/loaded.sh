@@ -5,7 +5,7 @@ for name in ASCEND_{HOME_PATH,TOOLKIT_HOME,AICPU_PATH,OPP_PATH}; do
     folder=${!name:-}
     [[ $name == ASCEND_OPP_PATH || ! -d $folder/opp ]] || folder+=/opp
     [[ -d $folder ]] || continue
-    # The install is the one whose operators the variable leads to.
+    # The active install is the one that contains the operator folder that this variable points to.
     folder=$(readlink -f -- "$folder")
     record "$name.root" "${folder%/opp}"
 done

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Prints a line that names npu-smi, or names nothing, and then all that `npu-smi info` prints.
+# Prints a line with the path of npu-smi, or with no path if it is missing, and then the output of `npu-smi info`.
 smi=$(PATH="$PATH:/usr/local/bin:/usr/local/sbin" type -P npu-smi)
 printf '\nnpuwb-smi=%s\n' "$smi"
 [ -n "$smi" ] || exit 0

@@ -7,7 +7,7 @@ record() { printf '\036%s\037%s\035' "$1" "$2"; }
 
 record_file() { [[ -f $2 && -r $2 ]] && record "$1" "$(head -c 16384 -- "$2")"; }
 
-# Only these, so that a snapshot holds no secret.
+# Only these variables are recorded, so that a snapshot contains no secret.
 record_variables() {
     local name
     for name in ASCEND_{HOME_PATH,TOOLKIT_HOME,AICPU_PATH,OPP_PATH,DEVICE_ID,RT_VISIBLE_DEVICES,VISIBLE_DEVICES} \
@@ -31,7 +31,7 @@ record_library_folders() {
     done
 }
 
-# A user's path as an absolute one.
+# Converts a path from the user to an absolute path.
 located() {
     case $1 in
     /*) printf %s "$1" ;;

@@ -44,8 +44,8 @@ private:
     void createActions();
     void createHeader();
     void openProject(const std::string& folder);
-    /// For a project that is opened for the first time.
     void addTuneRun(const std::string& folder);
+    /// For a source folder that is opened for the first time.
     PortRequest withChosenSettings(PortRequest request) const;
     bool mayDropDecisions(const std::string& folder);
     void analyse(const PortRequest& request);

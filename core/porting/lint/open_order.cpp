@@ -23,7 +23,7 @@ std::optional<bool> fixedTruthOf(Node condition) {
     return condition.is("true") || condition.text() == "1" ? std::optional(true) : std::nullopt;
 }
 
-/// Under a condition that never holds, or below a statement that leaves its block.
+/// Under a condition that is never true, or below a statement that leaves its block.
 bool isDeadCode(Node node) {
     for (; node; node = node.parent()) {
         const Node owner = node.parent();

@@ -24,7 +24,7 @@ constexpr std::string_view broadcastingText = R"py((optimizer):
 			read = {{id(weight.handle): weight for weight in graph._watched_variables if weight.dtype.is_floating}}
 			weights += [read[id(handle)] for handle in graph.external_captures if id(handle) in read]
 			graph = graph.outer_graph
-		# Outside the graph that is being traced, so it runs once, and before that graph does.
+		# This runs outside the graph that is being traced, so it runs once, before that graph.
 		with tf.init_scope():
 			unsent = {{weight._unique_id: weight for weight in weights if weight._unique_id not in sent}}
 			fresh = [weight for weight in unsent.values() if weight.is_initialized()]

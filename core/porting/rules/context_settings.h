@@ -7,10 +7,10 @@ namespace npuwb::rules {
 
 struct ContextSetting {
     enum class Kind {
-        Threads,      ///< Lost above open(), and raises below it.
+        Threads,      ///< Has no effect above open(), and raises an error below it.
         Devices,      ///< The same, if it changes anything.
         ReadByOpen,   ///< The TF32 switch.
-        ResetByOpen,  ///< Lost above open(), and works below it.
+        ResetByOpen,  ///< Has no effect above open(), and works below it.
     };
 
     Call call;

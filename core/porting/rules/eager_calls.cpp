@@ -13,13 +13,13 @@ constexpr std::string_view graphCaller = "call_as_graph";
 
 /// Shapes are relaxed only for a functional model, whose layers are known to take sizes that are not fixed.
 constexpr std::string_view graphCallerText = R"py((model, *args, **kwargs):
-	"""Call a Keras model as a graph, which is kept. An eager call would run on the CPU."""
+	"""Call a Keras model as a cached graph. An eager call would run on the CPU."""
 	flatten = {0}.nest.flatten
 	is_symbolic = any(hasattr(value, "_keras_history") for value in flatten((args, kwargs)))
 	if is_symbolic or not {0}.executing_eagerly() or not isinstance(model, {0}.keras.layers.Layer):
 		return model(*args, **kwargs)
 
-	# Keras hangs masks and logits on its tensors, and a graph would not pass them on.
+	# Keras stores masks and logits as attributes of its tensors, and a graph would lose them.
 	def extras_of(values):
 		return [[getattr(value, name, None) for name in ("_keras_mask", "_keras_logits")] for value in flatten(values)]
 

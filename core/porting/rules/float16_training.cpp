@@ -13,7 +13,7 @@ constexpr std::string_view lossScaleText = R"py((optimizer):
 	"""Scale the loss, so that small gradients do not become 0 in float16."""
 	import tensorflow as tf
 
-	# It answers for the inner optimizer too, but saves only the keys that Keras can load.
+	# Looks up missing keys in the inner optimizer's config, but saves only the keys that Keras can load.
 	class Config(dict):
 		def __missing__(self, key):
 			return self["inner_optimizer"]["config"][key]
@@ -21,7 +21,7 @@ constexpr std::string_view lossScaleText = R"py((optimizer):
 		def get(self, key, default=None):
 			return super().get(key, self["inner_optimizer"]["config"].get(key, default))
 
-	# With the name of Keras's class, a saved model also loads without this function.
+	# This class has the same name as Keras's class, so a saved model also loads without this function.
 	class LossScaleOptimizer({}):
 		def get_config(self):
 			return Config(super().get_config())

@@ -19,7 +19,7 @@ struct GraphLoop {
     /// The number of batches that one call reads. Null unless the loop is `for _ in tf.range(count)` and reads one
     /// batch from each iterator in each step.
     Node count;
-    /// From the tf.function down to the function that holds the loop.
+    /// From the tf.function down to the function that contains the loop.
     std::vector<CallFrame> frames;
     /// The functions that are traced with it.
     std::vector<Node> traced;

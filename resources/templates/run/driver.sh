@@ -21,9 +21,9 @@ step() {
     wait "$group"
     status=$?
     taken=$((($(date +%s%N) - start) / 1000000))
-    # What it left running would hold the device.
+    # Processes that the step left running would keep the device busy.
     end_all "NPUWB_STEP=$NPUWB_RUN/$1" 3 "$group"
-    # It holds the script's arguments, secrets too.
+    # This file contains the script's arguments, which may include secrets.
     rm -f ".work/$1.sh"
     ((status == 0)) || outcome=failed
     ((status != 137 || $2 == 0 || taken < $2 * 1000)) || outcome=timed_out

@@ -10,7 +10,7 @@ members() {
         { id = $1; sub(/.*\) /, "") } $1 != "Z" && $field == number { print id }'
 }
 
-# end_all NAME=VALUE FIELD NUMBER. It goes round again, as they may fork meanwhile.
+# end_all NAME=VALUE FIELD NUMBER. It repeats, because the processes may fork while they are being ended.
 end_all() {
     local ids round
     for ((round = 0; round < 50; round++)); do

@@ -27,7 +27,7 @@ import_adapter() {
     fi
 }
 
-# Prints the folder of PYTHONPATH that has the adapter, as after `pip install -t`. Python prefers it to its own.
+# Prints the PYTHONPATH folder that has the adapter, as after `pip install -t`. Python searches it before site-packages.
 adapter_on_python_path() {
     local folder folders
     IFS=: read -r -a folders <<<"${PYTHONPATH:-/}"
@@ -37,7 +37,7 @@ adapter_on_python_path() {
     return 1
 }
 
-# All releases have one version number, so only the file's hash tells whether the one that was named is installed.
+# All releases have the same version number, so only the file's hash shows whether the chosen one is installed.
 done_adapter() {
     if [[ -f $ADAPTER ]]; then
         [[ -f $STATE/adapter.sha256 && $(<"$STATE/adapter.sha256") == "$(hash_of "$ADAPTER")" ]] || return 1
@@ -45,7 +45,7 @@ done_adapter() {
     import_adapter >/dev/null
 }
 
-# Before CANN 8.0.0 the wheel came inside two nested installers. They are unpacked, and nothing is installed by them.
+# Before CANN 8.0.0 the wheel came inside two nested installers. They are only unpacked, and never run to install.
 unpack_legacy_adapter() {
     local inner
     rm -rf "$BUILD/adapter"
@@ -69,7 +69,7 @@ run_adapter() {
         file=$(find "$BUILD/adapter" -name "$ADAPTER_MODULE-*.whl" -print -quit)
         [[ -n $file ]] || fail "That installer holds no wheel of $ADAPTER_MODULE."
     fi
-    # Every release of the wheel has the same version number, so pip must not think that it has this one.
+    # Every release of the wheel has the same version number, so pip must be forced to install it.
     "$PYTHON" -m pip install --disable-pip-version-check --no-deps --force-reinstall "$file"
     import_adapter || fail "$ADAPTER_MODULE was installed, but does not load. Its release must match that of CANN."
     say "$hash" >"$STATE/adapter.sha256"

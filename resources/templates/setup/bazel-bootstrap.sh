@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# This release has no binary for aarch64, so it is built. That takes JDK 8.
+# This release has no binary for aarch64, so it is built from source. The build needs JDK 8.
 run_bazel() {
     require_programs javac g++ zip unzip
     fetch_pinned "$BAZEL_URL" "${BAZEL_URL##*/}" "$BAZEL_SHA256"

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 done_bazel() { [[ -x $BUILD/bin/bazel || $(timeout 60 bazel --version 2>/dev/null) == "bazel $BAZEL_VERSION" ]]; }
 
-# Puts the program in place only once it has shown that it runs here.
+# Installs the program only after a test shows that it runs on this machine.
 accept_bazel() {
     local answer
     answer=$("$1" --batch --output_user_root="$BUILD/bazel-cache" version)

@@ -9,6 +9,6 @@ run_build_deps() {
     if HDF5_DIR=$(hdf5_root); then
         export HDF5_DIR CPATH=$HDF5_DIR/include${CPATH:+:$CPATH}
     fi
-    # In isolation, h5py would be built with the newest Cython and numpy instead of those above.
+    # With build isolation, h5py would use the newest Cython and numpy instead of the versions above.
     LD_LIBRARY_PATH=$(library_path) pip_install --no-build-isolation "$H5PY"
 }

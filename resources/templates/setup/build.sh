@@ -10,7 +10,7 @@ built_wheel() {
 
 done_build() { built_wheel >/dev/null; }
 
-# Bazel keeps what it has compiled, so an interrupted build goes on from there.
+# Bazel keeps what it has compiled, so an interrupted build continues where it stopped.
 run_build() {
     local options=(--config=opt --distdir="$BUILD/patched" --distdir="$DOWNLOADS") extra=()
     read -r -a extra <<<"${BAZEL_OPTIONS:-}"

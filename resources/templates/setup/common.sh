@@ -29,7 +29,7 @@ sys.exit(not all(r.specifier.contains(version(r.name), True) for r in map(Requir
 PYTHON
 }
 
-# pip may replace numpy to please another package, and TensorFlow would no longer load. So each install holds it.
+# pip may replace numpy to satisfy another package, and then TensorFlow fails to load. So each install pins numpy.
 pip_install() {
     local held=$NUMPY
     if [[ -n $EXISTING_PYTHON ]] && satisfies "$NUMPY_ACCEPTED"; then

@@ -13,6 +13,6 @@ run_configure() {
     cd "$BUILD/tensorflow" || exit
     # Without input, every other question gets its default answer.
     env PYTHON_BIN_PATH="$PYTHON" "${CONFIGURE_ANSWERS[@]}" ./configure </dev/null
-    # configure writes this file anew, so the option must follow it.
+    # configure overwrites this file, so the option is added afterwards.
     printf '\n%s\n' "$ABI_OPTION" >>.tf_configure.bazelrc
 }

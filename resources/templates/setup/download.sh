@@ -26,7 +26,7 @@ fetch_verified() {
 # Only a download whose hash is pinned in this script may come through the mirror.
 fetch_pinned() { fetch_verified "$MIRROR$1" "$2" "$3"; }
 
-# Unpacks an archive's top folder as FOLDER, which appears only when it is whole.
+# Unpacks an archive's top folder as FOLDER. FOLDER appears only when the unpacking is complete.
 unpack() {
     rm -rf "$2" "$2.part"
     mkdir -p "$2.part"

@@ -40,7 +40,7 @@ prepare() {
     [[ -n $EXISTING_PYTHON ]] || export PYTHONNOUSERSITE=1
 }
 
-# A step's mark is removed only when it has ended well, so half of its work never passes for all of it.
+# A step's .started file is removed only when the step succeeds, so a half-finished step never counts as done.
 was_interrupted() { [[ -e $STATE/$1.started ]]; }
 test_holds() { "done_${1//-/_}" </dev/null; }
 
@@ -93,7 +93,7 @@ run_steps() {
     exec 9>"$STATE/lock"
     ! has flock || flock -n 9 || fail "Another run of this script is working in $WORK."
     trap explain_stop EXIT
-    # Said now, and not only after a long build.
+    # Report a missing adapter at the start, and not after a long build.
     adapter_file >/dev/null || satisfies "$ADAPTER_MODULE" || explain_missing_adapter
     for step in "${STEPS[@]}"; do
         number=$((number + 1))

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# It keeps the upstream file's name, by which Bazel looks for it in a --distdir.
+# The patched archive keeps the upstream file name, because Bazel looks for that name in a --distdir.
 patched_nsync() { say "$BUILD/patched/$NSYNC_VERSION.tar.gz"; }
 
 done_nsync_patch() {

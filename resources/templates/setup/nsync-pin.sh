@@ -3,7 +3,7 @@ nsync_address() {
     "$PYTHON" -c 'import pathlib, sys; print(pathlib.Path(sys.argv[1]).as_uri())' "$(patched_nsync)" 2>/dev/null
 }
 
-# TensorFlow's rule wants its own mirror first in the list, so the local address goes second.
+# TensorFlow's rule needs its own mirror first in the list, so the local address goes second.
 pin_nsync() {
     ADDRESS=$(nsync_address) HASH=$(hash_of "$(patched_nsync)") awk '
         /^ *name = "nsync",/ { inside = 1 }

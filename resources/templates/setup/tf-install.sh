@@ -11,12 +11,12 @@ done_tf_install() {
     if flags=$(tensorflow_flags); then
         [[ $flags == *_GLIBCXX_USE_CXX11_ABI=0* ]]
     else
-        # It cannot be imported before the next step has run. Until then, trust only the one installed here.
+        # TensorFlow cannot be imported before the next step. Until then, trust only what this script installed.
         grep -qsxF -- "$PYTHON" "$STATE/installed-tensorflow"
     fi
 }
 
-# The dependencies come in the next step, since those that the wheel names are too loose.
+# The next step installs the dependencies, because the wheel's own version ranges are too wide.
 install_tensorflow() {
     "$PYTHON" -m pip uninstall --yes tensorflow tensorflow-cpu tensorflow-gpu
     "$PYTHON" -m pip install --disable-pip-version-check --no-deps "$1"
