@@ -96,8 +96,7 @@ LossResult compareLoss(const LossRequest& request, const Job& job, const LossRes
         checkOtherLosses(comparison);
         const bool isSample =
             std::ranges::any_of(comparison.sides(), [](const LossSide* side) { return side->log->isSample; });
-        comparison.assessment.stampAs(Evidence::Synthetic,
-                                      isSample ? msg("Built-in sample: trained on CPU") : Message());
+        comparison.assessment.stampAs(Evidence::Synthetic, isSample ? msg("Sample: trained on CPU") : Message());
         result.assessment.include(comparison.assessment, request.moreCandidates.empty() ? "" : candidate->name);
         result.comparisons.push_back(std::move(comparison));
     }

@@ -169,7 +169,7 @@ Blocks lossTerminalReport(const LossResult& result) {
     });
     if (!result.assessment.stamp.empty()) {
         blocks.insert(blocks.begin() + 2,
-                      Paragraph{msg("Built-in sample: trained on CPU. No NPU produced these numbers."), Tone::Muted});
+                      Paragraph{msg("Sample: trained on CPU. No NPU produced these numbers."), Tone::Muted});
     }
     std::vector<std::string> others = result.worst().commonSeries();
     std::erase(others, result.worst().reference().series->name);
