@@ -35,9 +35,9 @@ TEST(LossCommand, ACandidateThatStallsIsSuspect) {
 TEST(LossCommand, SaysSoWhenTheOnlySeriesIsNoLoss) {
     const Scratch scratch;
     const std::string log = scratch.write("history.csv", "epoch,accuracy\n0,0.5\n1,0.6\n");
-    EXPECT_THAT(run("npuwb", {"loss", log, log, "--json"}).output, HasSubstr("not named as a loss"));
+    EXPECT_THAT(run("npuwb", {"loss", log, log, "--json"}).output, HasSubstr("its name does not suggest a loss"));
     EXPECT_THAT(run("npuwb", {"loss", log, log, "--json", "--series", "accuracy"}).output,
-                Not(HasSubstr("not named as a loss")));
+                Not(HasSubstr("its name does not suggest a loss")));
 }
 
 TEST(LossCommand, FewPointsDoNotPassAndEveryPointIsExported) {

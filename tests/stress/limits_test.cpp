@@ -80,8 +80,8 @@ TEST_F(Limits, RankOver32IsRefused) {
 
 TEST_F(Limits, AHeaderThatClaimsTerabytesIsNotBelieved) {
     const std::string npy = npyBytes("<f4", "(1000000, 1000000)", rawBytes<float>({1}));
-    expectRefusal({"compare", scratch.write("huge.npy", npy), small}, "header promises");
-    expectRefusal({"compare", scratch.write("huge.npz", zipBytes({{"a.npy", npy}})), small}, "header promises");
+    expectRefusal({"compare", scratch.write("huge.npy", npy), small}, "header describes");
+    expectRefusal({"compare", scratch.write("huge.npz", zipBytes({{"a.npy", npy}})), small}, "header describes");
     const std::string record = rawBytes<std::uint64_t>({4e12}) + std::string(64, '\0');
     expectRefusal({"loss", scratch.write("events.out.tfevents.1", record), small}, "");
 

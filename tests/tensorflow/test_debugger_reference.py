@@ -67,6 +67,6 @@ class DebuggerReference(unittest.TestCase):
             command = [os.environ["NPUWB"], "dumps", "--json", folder / "reference", folder / "npu"]
             result = json.loads(environments.run(command, accepted_statuses=(1,)).stdout)
         tensors = {operator["name"]: operator["tensors"] for operator in result["operators"]}
-        self.assertIn("such as a string", tensors.pop("text")[0]["not_compared"]["message"])
+        self.assertIn("for example a string", tensors.pop("text")[0]["not_compared"]["message"])
         errors = {node: [tensor["error"] for tensor in outputs] for node, outputs in tensors.items()}
         self.assertEqual(errors, {node: [0] * len(outputs) for node, outputs in OUTPUTS.items() if node != "text"})

@@ -4,8 +4,8 @@ namespace npuwb::ui {
 namespace {
 
 const std::vector<WindowSentence> sentencesForWindow = {
-    {"If they are no ids, give --kind", msg("Both sides have whole numbers in {}, and they differ by up to {}. If "
-                                            "these numbers are not ids, set the kind to “values”.")},
+    {"are not ids, use --kind", msg("Both sides have whole numbers in {}, and they differ by up to {}. If "
+                                    "these numbers are not ids, set the kind to “values”.")},
     {"accuracy_drop needs --labels",
      msg("The criterion {} cannot be measured on any output. accuracy_drop needs labels, and a criterion on decisions "
          "needs an output that contains decisions. Set the kind of that output, for example to “classes”.")},
@@ -24,15 +24,16 @@ const std::vector<WindowSentence> sentencesForWindow = {
     {"or give --kind multi_label", msg("No output is of the kind multi_label, so the threshold would have no effect. "
                                        "Clear the threshold, or set the kind to “multi_label”.")},
     {"--csv saves them all", msg("These are the worst {} of {} comparisons. Export the metrics to save them all.")},
-    {"--exclude leaves one out",
+    {"Use --exclude to leave an output out",
      msg("Not compared, because they cannot be read or paired: {}. You can leave an output out of the comparison.")},
     {"leave it out with --exclude", msg("If {} only describes the run, leave that output out of the comparison.")},
     {"several arrays: {}. Choose one with {}", msg("it contains several arrays: {}. Choose one of them.")},
-    {"Give {} one of them", msg("there is no array named {}. The keys are: {}. Choose one of them.")},
+    {"Use one of them with {}", msg("there is no array named {}. The keys are: {}. Choose one of them.")},
     {"Choose it with --mode", msg("{} is a precision mode, not an option. Choose it under Precision.")},
-    {"name that with --encoding", msg("If a file is text in an encoding other than UTF-8, such as GBK or UTF-16LE, "
-                                      "choose the encoding under File > Text encoding.")},
-    {"Further gaps, which --json", msg("Further gaps: {}.")},
+    {"give the encoding with --encoding",
+     msg("If a file is text in an encoding other than UTF-8, such as GBK or UTF-16LE, "
+         "choose the encoding under File > Text encoding.")},
+    {"Further gaps: {}. Use --json", msg("Further gaps: {}.")},
     {"or let npuwb setup create", msg("No other interpreter with TensorFlow was found on the host. Enter one under "
                                       "Python, or let the set-up plan create one.")},
     {"Add --script {} to get", msg("Save the script to get a file that runs these steps.")},
@@ -103,7 +104,7 @@ const std::vector<WindowSentence> sentencesForWindow = {
     {"Give the type with --dtype",
      msg("a raw file does not store its type. Its {} bytes could be {} values of these types: {}. Choose the type.")},
     {"such as --dtype float32", msg("a raw file does not store its type. Choose the type, such as float32.")},
-    {"Give --shape up to", msg("{} is not a shape. Give at most {} sizes, each above zero, such as 256,10.")},
+    {"Give --shape at most", msg("{} is not a shape. Give at most {} sizes, each above zero, such as 256,10.")},
     {"Add --builder FILE.py:FUNCTION.",
      msg("{} contains weights but no graph. Under “Builder”, enter the function that builds the model.")},
     {"with --custom-objects FILE.py",

@@ -22,8 +22,8 @@ TEST_F(Compare, RecommendsTheFastestModeThatPassesOnAnNpu) {
     const CompareResult result = compare(request);
     EXPECT_EQ(result.recommended(), &result.comparisons[1]);
     EXPECT_EQ(result.comparisons[2].verdict(), Verdict::Suspect);
-    EXPECT_THAT(textFor(request),
-                AllOf(HasSubstr("Recommended: allow_hf32"), HasSubstr("Run time"), HasSubstr("falls back to the CPU")));
+    EXPECT_THAT(textFor(request), AllOf(HasSubstr("Recommended: allow_hf32"), HasSubstr("Run time"),
+                                        HasSubstr("can fall back to the CPU")));
     EXPECT_EQ(fromJson<CompareRequest>(toJson(request)), request);
 }
 
@@ -71,8 +71,9 @@ TEST_F(Compare, NeverLetsIdsHideADifference) {
     const std::string scores = "id,p\n7,0.1\n3,0.5\n9,0.9\n";
     EXPECT_EQ(first(requestFor(scores, "id,p\n3,0.1\n9,0.5\n7,0.9\n")).verdict(), Verdict::Fail);
     EXPECT_EQ(first(requestFor(scores, "id,p\n9,0.9\n7,0.1\n3,0.5\n")).verdict(), Verdict::Pass);
-    EXPECT_THAT(textFor(requestFor(scores, "id,q\n1,0.1\n2,0.5\n3,0.9\n")),
-                AllOf(HasSubstr("lacks 2 rows: 7, 9"), HasSubstr("adds 2 rows: 1, 2")));
+    EXPECT_THAT(
+        textFor(requestFor(scores, "id,q\n1,0.1\n2,0.5\n3,0.9\n")),
+        AllOf(HasSubstr("is missing 2 rows: 7, 9"), HasSubstr("has 2 rows that the reference does not have: 1, 2")));
     EXPECT_EQ(first(requestFor("0,1e-4\n1,2e-4\n2,3e-4\n", "0,0.0\n1,0.0\n2,0.0\n")).verdict(), Verdict::Suspect);
 }
 
@@ -93,7 +94,8 @@ TEST_F(Compare, NeverPassesWhatShowsNothing) {
     EXPECT_EQ(verdictFor("[1e-5, 2e-5]", "[0.0, 0.0]"), Verdict::Suspect);
     EXPECT_EQ(verdictFor("[9007199254740993]", "[9007199254740992]"), Verdict::Suspect);
     EXPECT_THAT(errorFor(requestFor(R"({"seconds": 1.5})", R"({"seconds": 1.5})")), HasSubstr("nothing is left"));
-    EXPECT_THAT(textFor(requestFor(npyBytes({1}, {1.234567}), "1.23457", "fp32.txt")), HasSubstr("print precision"));
+    EXPECT_THAT(textFor(requestFor(npyBytes({1}, {1.234567}), "1.23457", "fp32.txt")),
+                HasSubstr("printing alone can cause"));
 }
 
 TEST_F(Compare, DoubtsTheSameFileAndBitsThatTheModeShouldHaveRounded) {
@@ -192,7 +194,7 @@ TEST_F(Compare, FindsOutputsThatChangedPlacesAndBytesOfAnotherType) {
     CompareRequest request =
         requestFor("[1.0, 2.5, -3.0]", rawBytes<std::uint16_t>({0x3F80, 0x4020, 0xC040}), "npu.bin");
     request.dtype = "float16";
-    EXPECT_THAT(first(request).diagnoses.at(0).finding.text(), HasSubstr("Read as bfloat16"));
+    EXPECT_THAT(first(request).diagnoses.at(0).finding.text(), HasSubstr("When it is read as bfloat16"));
 }
 
 TEST_F(Compare, RefinesASampledMedianWhereTheVerdictDependsOnIt) {
@@ -217,8 +219,9 @@ TEST_F(Compare, CoversSeveralOutputsAndCountsWhatItSkips) {
     EXPECT_THAT(textFor(request), AllOf(HasSubstr("cannot be read or paired: c"), HasSubstr("its shape is (2,)")));
     request.outputs = {{"b", {.tolerance = 0.03}}, {"c", {.excluded = true}}};
     EXPECT_EQ(compare(request).verdict(), Verdict::Suspect);
-    EXPECT_THAT(textFor(request), AllOf(HasSubstr("candidate lacks them: d"), HasSubstr("reference lacks them: e"),
-                                        HasSubstr("Excluded by the user: c")));
+    EXPECT_THAT(textFor(request),
+                AllOf(HasSubstr("candidate does not have them: d"), HasSubstr("reference does not have them: e"),
+                      HasSubstr("Excluded by the user: c")));
     request.outputs["d"].excluded = true;
     EXPECT_EQ(compare(request).verdict(), Verdict::Pass);
     request.outputs["typo"].tolerance = 1;
@@ -256,7 +259,8 @@ TEST_F(Compare, TakesNumberedInputsForOneOutput) {
     }
     EXPECT_EQ(first(folders()).tensors().shape(), (Shape{2, 3}));
     scratch.write("other/cat.npy", npyBytes({3}, {1, 2, 3}));
-    EXPECT_THAT(errorFor({scratch.path("cpu"), {{scratch.path("other")}}}), HasSubstr("none of its files pairs"));
+    EXPECT_THAT(errorFor({scratch.path("cpu"), {{scratch.path("other")}}}),
+                HasSubstr("none of its files can be paired"));
 }
 
 TEST_F(Compare, ReusesAnEarlierResultUntilAFileChanges) {

@@ -58,7 +58,7 @@ TEST_F(Settings, ThatCannotFailGiveNoPass) {
     request.labels = scratch.write("labels", "[[1, 0], [0, 1]]");
     EXPECT_EQ(verdictWith(request, {"accuracy_drop<=0.01"}), Verdict::Suspect);
     request.standards.thresholds = {parseThreshold("50")};
-    EXPECT_THAT(errorFor(request), HasSubstr("none can cross"));
+    EXPECT_THAT(errorFor(request), HasSubstr("no score can cross"));
     EXPECT_EQ(verdictWith(requestFor("[1.5, 2, 3, 4, -10000]", "[4.5, 3, 2, 1, -10000]"), {"psnr>=40"}), Verdict::Fail);
 }
 
@@ -117,7 +117,8 @@ TEST_F(Patterns, ShowAMissingFileOnEitherSideEvenInTheExport) {
     const std::string cpuB = scratch.write("cpu_b.json", "[0.5]");
     const CompareRequest request = withPatternsRestored({cpuA, {{cpuB}, {scratch.write("npu_a.json", "[0.5]")}}});
     EXPECT_EQ(request.candidates.at(0).path, scratch.path("npu_*.json"));
-    EXPECT_THAT(toCsv(exportTable(compare(request))), AllOf(HasSubstr("suspect"), HasSubstr("lacks the output b")));
+    EXPECT_THAT(toCsv(exportTable(compare(request))),
+                AllOf(HasSubstr("suspect"), HasSubstr("does not have the output b")));
     EXPECT_EQ(compare(withSwapped(request, 0)).verdict(), Verdict::Suspect);
 }
 
@@ -136,7 +137,7 @@ TEST_F(Diagnosing, NamesTheOneValueThatStandsOutFromNoiseAtTheLimit) {
     candidate[7] = reference[7] + 0.011;
     candidate[1452] = reference[1452] - 0.168;
     EXPECT_THAT(textFor(requestFor(npyBytes({4, 500}, reference), npyBytes({4, 500}, candidate))),
-                HasSubstr("The fault is in 1 of 2,000 values, the worst at [2, 452]"));
+                HasSubstr("1 of 2,000 values are wrong, and the worst is at [2, 452]"));
 }
 
 TEST_F(Diagnosing, BlamesFloat16ForHidingASlightVariation) {

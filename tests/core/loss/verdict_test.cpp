@@ -60,12 +60,12 @@ using testing::StartsWith;
 
 TEST_F(LossVerdicts, NoisePassesUnlessSeededAndAShiftIsPlaced) {
     EXPECT_THAT(headline(reference, healthy), StartsWith("Pass"));
-    EXPECT_THAT(headline(reference, healthy, {.seeded = true}), StartsWith("Fail: the runs part"));
+    EXPECT_THAT(headline(reference, healthy, {.seeded = true}), StartsWith("Fail: the runs start to differ"));
     EXPECT_THAT(headline(reference, healthy, {.seeded = true, .tolerance = 0.07}), StartsWith("Pass"));
     EXPECT_THAT(errorOf([&] { headline(reference, healthy, {.tolerance = 0.07}); }), HasSubstr("needs --seeded"));
     const Callout shifted = lossHeadline(compareTexts(textOf(reference), textOf(changed(healthy, 140, 200, 0.8))));
     EXPECT_EQ(shifted.title.text(), "Suspect: 3 of 10 windows differ");
-    EXPECT_THAT(shifted.lines.at(0).text(), HasSubstr("lower, from step 1,400"));
+    EXPECT_THAT(shifted.lines.at(0).text(), HasSubstr("lower, starting at step 1,400"));
 }
 
 TEST_F(LossVerdicts, FivePointsAreEnough) {
@@ -73,7 +73,7 @@ TEST_F(LossVerdicts, FivePointsAreEnough) {
     EXPECT_THAT(headline(curve(5, 1), changed(curve(5, 2), 3, 5, 2)), StartsWith("Suspect"));
     EXPECT_EQ(headline(curve(4, 1), curve(4, 2)), "Suspect: too few points");
     EXPECT_EQ(headline(Values{1, 3, 0.5, 2, 0.7, 2.5}, Values{2, 1, 1, 2, 1, 2}),
-              "Suspect: too few points for so much noise");
+              "Suspect: there are too few points for this much noise");
 }
 
 TEST_F(LossVerdicts, AnExplosionDoesNotWidenItsOwnBand) {
@@ -146,7 +146,7 @@ TEST_F(LossVerdicts, OtherLossesAndOtherDevicesAreJudgedToo) {
     EXPECT_EQ(headline(withValidation(reference, 1), withValidation(healthy, 2)),
               "Suspect: in val_loss, 8 of 10 windows differ");
     EXPECT_EQ(headline(withValidation(reference, 1), withValidation(reference, 1.2), {.seeded = true}),
-              "Fail: in val_loss, the runs part at step 0");
+              "Fail: in val_loss, the runs start to differ at step 0");
     const std::string withoutValidation = textOf(healthy);
     EXPECT_EQ(headline(withValidation(reference, 1), withoutValidation), "Suspect: val_loss could not be compared");
     EXPECT_THAT(headline(withValidation(reference, 1), withoutValidation, {.series = "loss"}), StartsWith("Pass"));
@@ -174,8 +174,8 @@ TEST_F(LossVerdicts, WhatIsMissingIsAGap) {
     EXPECT_EQ(headline(whole, part(0, 120)), "Suspect: the candidate ends early");
     EXPECT_EQ(headline(part(0, 120), whole), "Suspect: the reference ends early");
     EXPECT_EQ(headline(whole, part(50, 200)), "Suspect: the candidate starts late");
-    EXPECT_EQ(headline(whole, part(0, 100) + part(140, 200)), "Suspect: the candidate lacks a part of the run");
-    EXPECT_THAT(headline(whole, part(0, 200) + part(0, 20)), HasSubstr("started again and did not finish"));
+    EXPECT_EQ(headline(whole, part(0, 100) + part(140, 200)), "Suspect: the candidate is missing a part of the run");
+    EXPECT_THAT(headline(whole, part(0, 200) + part(0, 20)), HasSubstr("was restarted and did not finish"));
     EXPECT_THAT(headline(whole, part(0, 199) + "Traceback (most recent call last):\nValueError: x\n"),
                 HasSubstr("crash"));
     for (const char* after : {"ActualLoss = 0.3", "Eval step 1990, loss: 0.3", "RuntimeError: step 1990, loss: 0.3"}) {
@@ -183,7 +183,7 @@ TEST_F(LossVerdicts, WhatIsMissingIsAGap) {
             << after;
     }
     EXPECT_THAT(headline(whole, part(0, 199) + "step 1990, loss: None\n"), HasSubstr("not complete"));
-    EXPECT_EQ(headline(whole, whole), "Suspect: one log was given twice");
+    EXPECT_EQ(headline(whole, whole), "Suspect: the same log was given twice");
     EXPECT_THAT(headline(whole, whole, {.seeded = true}), StartsWith("Pass"));
 }
 
@@ -191,8 +191,7 @@ TEST_F(LossVerdicts, OffsetStepsPairWithTheNearestAndDisjointOnesAreRefused) {
     const LossResult result = compareTexts(textOf(reference), textOf(healthy, 1));
     EXPECT_TRUE(result.worst().isPairedByNearest);
     EXPECT_EQ(result.verdict(), Verdict::Pass);
-    EXPECT_THAT(errorOf([&] { compareTexts(textOf(reference), textOf({1}, 5000)); }),
-                HasSubstr("no stretch in common"));
+    EXPECT_THAT(errorOf([&] { compareTexts(textOf(reference), textOf({1}, 5000)); }), HasSubstr("do not overlap"));
 }
 
 TEST_F(LossVerdicts, SeveralReferencesGiveTheBand) {

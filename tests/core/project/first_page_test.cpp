@@ -37,9 +37,9 @@ protected:
              {migrationDocument(assessed()).blocks.front(), compareReport(compare(request)).blocks.front(),
               migrationTerminalReport(assessed()).back()}) {
             EXPECT_EQ(std::get<Callout>(block).tone, Tone::Warning);
-            EXPECT_THAT(toTerminalText({block}, {.width = 900}), AllOf(HasSubstr("own terms"), words));
+            EXPECT_THAT(toTerminalText({block}, {.width = 900}), AllOf(ContainsRegex("[Cc]ustom settings"), words));
         }
-        EXPECT_THAT(page(), ContainsRegex("Accuracy +pass, own terms"));
+        EXPECT_THAT(page(), ContainsRegex("Accuracy +pass, custom settings"));
     }
 
     std::string diffs() const {
@@ -58,7 +58,7 @@ protected:
 TEST_F(FirstPage, SaysThatACopyOfTheReferencePassesOnlyBecauseEqualValuesAreExpected) {
     const std::string values = jsonRows(uniformValues(200, 1, 9), 10);
     give(values, values).candidates.front().mayBeEqual = true;
-    EXPECT_THAT(page(), AllOf(HasSubstr("pass, own terms"), HasSubstr("to the last bit")));
+    EXPECT_THAT(page(), AllOf(HasSubstr("pass, custom settings"), HasSubstr("to the last bit")));
     give(values, values).tolerance = 0;
     EXPECT_THAT(page(), HasSubstr("to the last bit"));
     EXPECT_EQ(ownTermsJson(findOwnTerms(assessed(), {})).at(0).at("usual_verdict"), "suspect");
@@ -89,7 +89,7 @@ TEST_F(FirstPage, HasTheModeTheFiguresTheChangesTheHistogramAndTheEvidence) {
     EXPECT_THAT(page(), AllOf(HasSubstr("mixed_float16 (precision_mode_v2=mixed_float16)"), HasSubstr("2 samples"),
                               ContainsRegex("Worst error +0.168 +1e-02"), HasSubstr("b2 loses"),
                               HasSubstr("Files that the user gave"), HasSubstr("Not done: Environment, Port,"),
-                              HasSubstr("Signature"), Not(HasSubstr("own terms"))));
+                              HasSubstr("Signature"), Not(ContainsRegex("[Cc]ustom settings"))));
     EXPECT_THAT(firstPageOf(migrationDocument(assessed())), Contains(testing::VariantWith<ChartRow>(testing::_)));
 }
 
@@ -99,7 +99,7 @@ TEST_F(FirstPage, ARaisedToleranceIsNoPlainPass) {
     give(right, "[1.5, 2.5, 3.501]").tolerance = 0.05;
     expectOwnTerms(HasSubstr("would pass"));
     request.tolerance = 0.001;
-    EXPECT_THAT(page(), Not(HasSubstr("own terms")));
+    EXPECT_THAT(page(), Not(ContainsRegex("[Cc]ustom settings")));
 }
 
 TEST_F(FirstPage, CriteriaAreShownWithTheirFigures) {
@@ -118,7 +118,7 @@ TEST_F(FirstPage, AnOutputThatIsLeftOutIsJudgedBesideTheVerdict) {
 
 TEST_F(FirstPage, AKindThatHidesADecisionIsNamed) {
     give("[[0.504, 0.496], [0.9, 0.1]]", "[[0.4965, 0.5035], [0.9, 0.1]]").standards.kinds = {parseKind("values")};
-    expectOwnTerms(AllOf(HasSubstr("the kind is set to values, in place of classes"), HasSubstr("would fail")));
+    expectOwnTerms(AllOf(HasSubstr("the kind is set to values instead of classes"), HasSubstr("would fail")));
 }
 
 TEST_F(FirstPage, ASweepWithARaisedToleranceIsNoPlainPassEither) {
@@ -136,7 +136,8 @@ TEST_F(FirstPage, SoIsALossThatPassesOnlyByItsTolerance) {
     run("npuwb", {"loss", scratch.write("a.csv", head + "6,1.4\n"), scratch.write("b.csv", head + "6,1.2\n"),
                   "--seeded", "--tol", "0.5", "--project", file});
     project = loadProject(file);
-    EXPECT_THAT(text(), AllOf(ContainsRegex("Loss curves +pass, own terms"), HasSubstr("tolerance is set to 0.5")));
+    EXPECT_THAT(text(),
+                AllOf(ContainsRegex("Loss curves +pass, custom settings"), HasSubstr("tolerance is set to 0.5")));
 }
 
 TEST_F(FirstPage, PassingChecksAreInTheAppendixAlone) {

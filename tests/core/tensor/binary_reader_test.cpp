@@ -175,7 +175,7 @@ TEST(ForeignFiles, AreRefusedByNameAndNeverReadAsRaw) {
              {"pytorch_model.bin", zipBytes({{"archive/data.pkl", "."}}), "torch.load"},
              {"out.mat", filler, "scipy.io.loadmat"},
              {"out.dat", "PAR1\x15\x04" + filler + "PAR1", "pd.read_parquet"},
-             {"out.h5", filler, "damaged or misnamed"}}) {
+             {"out.h5", filler, "damaged or has the wrong name"}}) {
         EXPECT_THAT(errorOf([&, name = name, content = content] { readArray(content, {}, {DType::UInt8}, name); }),
                     HasSubstr(remedy))
             << name;

@@ -59,7 +59,7 @@ TEST(JsonReader, NamesEachFault) {
         {"[1, [2]]", "ragged"},
         {"[[1], 2]", "ragged"},
         {"[[], [1]]", "ragged"},
-        {R"([{"p": 1}, {}, {"p": 2}])", "record 1 lacks"},
+        {R"([{"p": 1}, {}, {"p": 2}])", "record 1 does not have"},
         {R"([{"p": 1}, {}])", "not every record"},
         {R"({"p": [1], "p": [2]})", "twice"},
         {R"({"Y_hat": [1, "cat"]})", "\"cat\" is not a number"},

@@ -122,7 +122,7 @@ TEST_F(Inspection, ADetectorsModesAndOutputsAreAMatrixWhoseCellsSelectTheCharts)
     std::ranges::transform(chart("histogram").histogram->series, std::back_inserter(notFinite),
                            &ChartSeries::countAfter);
     EXPECT_THAT(notFinite, ElementsAre(0, 0, 1));
-    click("Error over limit");
+    click("Error ÷ limit");
     EXPECT_THAT(chart("histogram").histogram->markers, ElementsAre(testing::Field(&ChartMarker::position, 1)));
 
     clickCell("matrix", 0, "mixed_float16");

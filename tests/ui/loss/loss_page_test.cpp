@@ -28,7 +28,7 @@ protected:
 };
 
 TEST_F(LossCurvesPage, ShadesTheWindowsThatDifferAndSwaps) {
-    EXPECT_THAT(pageText(), HasSubstr("The candidate is higher, from step 161."));
+    EXPECT_THAT(pageText(), HasSubstr("The candidate is higher, starting at step 161."));
     const ui::ChartView* curves = find<ui::ChartView>("lossCurves");
     const Lines lines = curves->charts().at(0).lines.value_or(Lines());
     ASSERT_EQ(lines.bands.size(), 1);
@@ -50,7 +50,7 @@ TEST_F(LossCurvesPage, ShowsTheWorstOfSeveralCandidatesAndLetsOneChoose) {
 TEST_F(LossCurvesPage, ASeededRunTakesItsOwnLimit) {
     QTest::keyClick(find<QWidget>("seeded"), Qt::Key_Space);
     waitUntilIdle();
-    EXPECT_THAT(pageText(), HasSubstr("the runs part at step 161"));
+    EXPECT_THAT(pageText(), HasSubstr("the runs start to differ at step 161"));
     type("lossTolerance", "0.1");
     QTest::keyClick(find<QLineEdit>("lossTolerance"), Qt::Key_Return);
     waitUntilIdle();

@@ -26,7 +26,7 @@ TEST(PdfReport, IsWrittenWithNoDisplayAndIsSearchable) {
     const std::string text = pdfText(scratch.path("r.pdf"));
     for (const std::string& expected : std::vector<std::string>{
              "算子长度_cpu.json", "<b>flatten_force_fp16.json", sha256(*openFile(cpu)), sha256(*openFile(npu)),
-             "Another scale", "Worst elements", "Absolute difference", "Method", "Page 1 of"}) {
+             "Different scale", "Worst elements", "Absolute difference", "Method", "Page 1 of"}) {
         EXPECT_THAT(text, HasSubstr(expected));
     }
     EXPECT_LT(text.find("Fail: the candidate differs"), text.find("SHA-256"));
@@ -106,7 +106,7 @@ TEST_F(Shell, ShowsEachStepsStateAndWhatToDoNext) {
     waitUntilIdle();
     EXPECT_THAT(pageText(),
                 AllOf(HasSubstr("Fail: the chosen mode force_fp16 differs from the reference"),
-                      HasSubstr("Next: Try the remedies on the Operators page"), HasSubstr("Emulated on CPU")));
+                      HasSubstr("Next: Try the suggestions on the Operators page"), HasSubstr("Emulated on CPU")));
 }
 
 TEST(Application, SavesAScreenshotOrSaysWhyItCannotStart) {

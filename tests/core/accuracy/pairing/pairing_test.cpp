@@ -181,7 +181,7 @@ TEST_F(Pairing, NamesOutputsAfterTheStarOfAPattern) {
     EXPECT_EQ(withDroppedFiles({}, {paths[3], paths[0], paths[2], paths[1]}), request);
     EXPECT_THAT(errorOf([&] { OutputFile(paths[3], request.paths()); }), HasSubstr("never overwritten"));
     scratch.write("cpu_BP_scores.json", "[0.5]");
-    EXPECT_THAT(textFor(request), AllOf(HasSubstr("Suspect"), HasSubstr("lacks them: BP")));
+    EXPECT_THAT(textFor(request), AllOf(HasSubstr("Suspect"), HasSubstr("does not have them: BP")));
     request.key = "MF";
     EXPECT_EQ(compare(request).verdict(), Verdict::Pass);
     request.candidates[0].path = scratch.path("none_*");

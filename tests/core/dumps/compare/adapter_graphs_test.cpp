@@ -206,7 +206,7 @@ TEST_F(AdapterDumps, ARecordFindsItsOperatorWithoutAStreamOrByItsOwnName) {
     const std::string path = writeDump(scratch, folder, record);
     EXPECT_EQ(outcomeOf(alone()), "overflow at b");
     writeFile(path, "");
-    EXPECT_THAT(gapsOf(compareDumps(alone())), HasSubstr("Its name points to b"));
+    EXPECT_THAT(gapsOf(compareDumps(alone())), HasSubstr("Its file name suggests the operator b"));
 }
 
 }  // namespace

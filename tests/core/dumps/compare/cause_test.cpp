@@ -197,7 +197,7 @@ TEST_F(DumpCauses, ErrorsAreTracedThroughOperatorsThatWereNotCompared) {
     EXPECT_EQ(outcomeOf(byGraph()), "pass");
     add("Mul", "b", {"hidden"}, x, scaledBy(x, 1.5));
     EXPECT_THAT(compareDumps(byGraph()).cause.value_or(DumpCause()).summary.text(),
-                HasSubstr("may have begun in one of them"));
+                HasSubstr("may have started in one of them"));
 }
 
 TEST_F(DumpCauses, AFaultInAnOperatorWithoutADumpPointsAtIt) {
@@ -248,7 +248,7 @@ TEST_F(DumpCauses, NanFromBeforeTheDumpedOperatorsBlamesNoneOfThem) {
     dump("Relu", "a", {plainTensor(withFirst(x, {nan}))}, {plainTensor(withFirst(x, {nan}))});
     const DumpResult result = compareDumps(alone());
     EXPECT_EQ(outcomeOf(result), "suspect");
-    EXPECT_THAT(gapsOf(result), HasSubstr("from outside the dumped operators"));
+    EXPECT_THAT(gapsOf(result), HasSubstr("from an operator that was not dumped"));
 }
 
 TEST_F(DumpCauses, TheSearchGoesOnToTheStepThatOverflows) {

@@ -103,7 +103,7 @@ TEST_F(DumpPairing, TwoDumpsOfOneGraphPairTheirWeights) {
     folder = "old/20230101000000/0/train/1/0";
     dump("MatMul", "a", {plainTensor(x)}, {plainTensor(x)});
     EXPECT_EQ(outcomeOf(DumpRequest{scratch.path("old"), scratch.path("npu")}), "input at a");
-    EXPECT_THAT(errorOf([&] { compareDumps({scratch.path("npu"), scratch.path("npu")}); }), HasSubstr("both sides"));
+    EXPECT_THAT(errorOf([&] { compareDumps({scratch.path("npu"), scratch.path("npu")}); }), HasSubstr("the same step"));
 }
 
 TEST_F(DumpComparison, WhatIsNotComparedIsCountedAndStopsNothing) {

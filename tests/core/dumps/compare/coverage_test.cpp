@@ -80,7 +80,7 @@ TEST_F(DumpCoverageRules, NanNeverStandsBesideAPass) {
     EXPECT_EQ(outcomeOf(byGraph()), "overflow at op3");
     task = 3;
     dump("Mul", "op3", {}, {standingFor("op3", withFirst(x, {inf}))});
-    EXPECT_THAT(gapsOf(compareDumps(byGraph())), HasSubstr("op3 holds 1 Inf"));
+    EXPECT_THAT(gapsOf(compareDumps(byGraph())), HasSubstr("op3 contains 1 Inf"));
 }
 
 TEST_F(DumpCoverageRules, AGuessedPairingNeitherPassesNorFails) {

@@ -143,7 +143,7 @@ TEST(Layouts, ReadsADepthwiseFilterInTensorFlowsShape) {
 
 TEST(Layouts, SaysWhyATensorCannotBeDecoded) {
     EXPECT_THAT(whyNotDecoded(counting({2, 3, 5, 19}, Layout::Nc1hwc0, "NHWC"), {.originFormat = "NCHW"}),
-                HasSubstr("(2, 2, 3, 5, 16) is not what the layout NC1HWC0 makes of the shape (2, 3, 5, 19)"));
+                HasSubstr("(2, 2, 3, 5, 16) does not match the layout NC1HWC0 for a tensor of shape (2, 3, 5, 19)"));
     EXPECT_THAT(whyNotDecoded(counting({4}, Layout::FractalZC04, "")), HasSubstr("FRACTAL_Z_C04"));
     MadeTensor made = counting({4}, Layout::Nd, "");
     made.claimedShape = {std::size_t{1} << 62, 4};

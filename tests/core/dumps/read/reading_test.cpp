@@ -74,7 +74,7 @@ TEST(DumpFile, BelievesNoSize) {
 
 TEST(DumpFile, SaysWhichOtherKindItFound) {
     std::string bytes = dumpBytes(additionDump());
-    EXPECT_THAT(containerError(bytes + "xx"), HasSubstr("accounts for only"));
+    EXPECT_THAT(containerError(bytes + "xx"), HasSubstr("describes only"));
     EXPECT_THAT(containerError(bytes.replace(10, 1, "3")), HasSubstr("3.0"));
     EXPECT_THAT(containerError(bytes.replace(8, 4, "ZZZZ")), HasSubstr("nano"));
     EXPECT_THAT(containerError(protoBytes(1, "1.0") + protoBytes(3, protoBytes(5, "data"))), HasSubstr("version 1"));
@@ -125,7 +125,7 @@ TEST(DumpTree, TakesEveryFormOfNameInOrderOfTime) {
     EXPECT_EQ(tree.steps[0].statisticsFiles.size(), 1);
     EXPECT_EQ(tree.steps[0].overflowRecords.size(), 1);
     EXPECT_EQ(tree.strayFileCount, 1);
-    EXPECT_THAT(tree.notes.at(0).text(), HasSubstr("does not name 456"));
+    EXPECT_THAT(tree.notes.at(0).text(), HasSubstr("does not list 456"));
     EXPECT_EQ(findDumpTree(scratch.path("123")).steps.at(0).tensorFiles.at(0).name.operatorType, "Conv2D");
 }
 
@@ -158,7 +158,7 @@ TEST(ReferenceFolder, FindsNodesByExactThenFlatThenBareName) {
     EXPECT_EQ(referenceAnswer(folder, "StatefulPartitionedCall/mul"), "StatefulPartitionedCall_mul.0.1.npy");
     EXPECT_EQ(referenceAnswer(folder, "add"), "StatefulPartitionedCall_1_add.0.1.npy");
     EXPECT_EQ(referenceAnswer(folder, "StatefulPartitionedCall/relu"), "relu.0.npy");
-    EXPECT_THAT(referenceAnswer(folder, "PartitionedCall/mul"), HasSubstr("fits several"));
+    EXPECT_THAT(referenceAnswer(folder, "PartitionedCall/mul"), HasSubstr("matches several"));
     EXPECT_THAT(referenceAnswer(folder, "mul", 1), HasSubstr("no output 1 of mul"));
     EXPECT_THAT(joinMessages(folder.notes()).text(), AllOf(HasSubstr("a later file"), HasSubstr("p.q")));
     EXPECT_THAT(collidingNames({"a/b", "c", "a_b", "c"}), ElementsAre(ElementsAre("a/b", "a_b")));
@@ -178,7 +178,7 @@ TEST(ReferenceFolder, ReadsDebuggerFilesAndRefusesCutOnes) {
     EXPECT_THAT(valuesOf(readReference(folder.files().at(0))), ElementsAre(3, 4));
     for (std::size_t size = 0; size < event.size(); ++size) {
         scratch.write(name, event.substr(0, size));
-        EXPECT_THAT(errorOf([&] { readReference(folder.files()[0]); }), HasSubstr("not a whole tensor"));
+        EXPECT_THAT(errorOf([&] { readReference(folder.files()[0]); }), HasSubstr("not a complete tensor"));
     }
 }
 
