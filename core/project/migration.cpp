@@ -15,7 +15,7 @@ void assessStep(AssessedStep& step, StepContext& context) {
     try {
         context.job.throwIfCancelled();
         for (const InputProblem& problem : context.migration.inputProblems) {
-            // Accuracy sees to its own, so that one comparison does not hide the others.
+            // Accuracy handles its own missing inputs, so that one unreadable comparison does not hide the others.
             if (problem.fault == InputFault::Missing && isAmong(step.step, problem.steps) &&
                 step.step != WorkStep::Predictions) {
                 throw Error(describe(problem));
@@ -84,7 +84,7 @@ Message whyUnmet(const Migration& migration, const AssessedStep& step) {
         return {};
     }
     if (!step.state.verdict()) {
-        return msg("The step {} is required, and has no verdict.", workStepId(step.step));
+        return msg("The step {} is required, but has no verdict.", workStepId(step.step));
     }
     if (step.state.assessment.evidence >= Evidence::Emulated && !migration.required.allowsEmulated) {
         return msg(
@@ -122,7 +122,7 @@ Assessment assessWhole(const Migration& migration) {
 Options optionsOf(ReportCommand& command) {
     return {{"PROJECT", pathValue(&command.project), "FILE", msg("The project file")},
             {"--require", listValue(&command.required), "STEP",
-             msg("Fail unless this step is done: {}", join(workStepIds(), ", "))},
+             msg("Fail unless this step is done; the steps are: {}", join(workStepIds(), ", "))},
             {"--allow-emulated", &command.allowsEmulated, "", msg("Let emulated or synthetic data satisfy --require")},
             {"--sample", &command.isSample, "", msg("Report on the built-in sample, which is not from an NPU")},
             {"--pdf", &command.pdf, "FILE", msg("Write a PDF report")}};

@@ -29,7 +29,7 @@ struct AssessedStep {
 /// The steps that must be done.
 struct RequiredSteps {
     std::vector<WorkStep> steps;
-    /// Emulated or synthetic data will do for them.
+    /// Emulated or synthetic data is enough to satisfy them.
     bool allowsEmulated = false;
 };
 
@@ -41,15 +41,15 @@ struct Migration {
     std::vector<InputProblem> inputProblems;
     /// All of them, in order.
     std::vector<AssessedStep> steps;
-    /// Each with where it is from. Empty if it is not known.
+    /// The chip and the CANN version, each with its source. Empty if not known.
     Message chip;
     Message cannVersion;
     /// Something in it is emulated, synthetic or a sample.
     bool holdsUnrealData = false;
     CrossChecks crossChecks;
-    /// What the Accuracy step rests on: those that have a result.
+    /// The comparisons that have a result. The Accuracy step is based on them.
     std::vector<AssessedComparison> comparisons;
-    /// The same under their own names, and those without a result.
+    /// All comparisons under their own names, including those without a result.
     std::vector<ComparisonOutcome> comparisonOutcomes;
     /// For the caller to set.
     RequiredSteps required;
@@ -83,7 +83,7 @@ struct ReportCommand {
 
 Options optionsOf(ReportCommand& command);
 
-/// How the whole stands, and the one thing to do next.
+/// The state of the whole migration, and the one thing to do next.
 struct Outlook {
     Tone tone = Tone::Muted;
     Message title;
@@ -93,7 +93,7 @@ struct Outlook {
 };
 
 Outlook outlookOf(const std::map<WorkStep, StepState>& states, const std::map<WorkStep, Acceptance>& accepted);
-/// A step that could not be assessed comes before all else, and an unmet requirement before a pass.
+/// A step that could not be assessed is reported first. An unmet requirement is reported instead of a pass.
 Outlook outlookOf(const Migration& migration);
 
 Message migrationTitle(const Migration& migration);

@@ -27,7 +27,8 @@ Message firstFewOf(std::vector<Message> all, std::string_view separator) {
 Message describeChosenMode(const std::string& name) {
     const PrecisionMode* mode = findPrecisionMode(name);
     if (mode == nullptr) {
-        return name.empty() ? msg("None is chosen, so every mode that was compared counts.") : Message::verbatim(name);
+        return name.empty() ? msg("No mode is chosen, so every mode that was compared counts.")
+                            : Message::verbatim(name);
     }
     return msg("{} ({})", name,
                joinMessages({Message::verbatim(mode->option + "=" + mode->value), !mode->hf32   ? Message()
@@ -42,7 +43,8 @@ Message describeKept(const PrecisionSettings& settings) {
                   listOf({names.begin(), names.end()}, 3));
 }
 
-/// The ported code's settings and kept operators; where it keeps none, those that the chosen mode was tested with.
+/// The ported code's settings and kept operators. If the code keeps none, lists those that the chosen mode was tested
+/// with.
 std::vector<Fact> settingsFacts(const Migration& migration) {
     std::vector<Fact> facts = {{msg("Chosen mode"), describeChosenMode(migration.project.chosenMode)}};
     std::vector<Message> ported;
@@ -57,7 +59,7 @@ std::vector<Fact> settingsFacts(const Migration& migration) {
     const PrecisionMode* chosen = findPrecisionMode(migration.project.chosenMode);
     for (const TestedSettings& tested : migration.crossChecks.tested) {
         if (kept.empty() && chosen != nullptr && tested.mode == chosen->name && !tested.keptNames().empty()) {
-            kept.push_back(msg("In “{}”, but not in ported code: {}", tested.source, describeKept(tested)));
+            kept.push_back(msg("In “{}”, but not in the ported code: {}", tested.source, describeKept(tested)));
         }
     }
     if (!ported.empty()) {
@@ -148,7 +150,7 @@ Message describeFailingChecks(const AssessedStep& step) {
     return ids.empty() ? Message() : msg("Failing: {}", firstFewOf(ids, ", "));
 }
 
-/// The step's result, the first thing that it lacks, and its acceptance.
+/// The step's result, its first gap, and its acceptance.
 Message describeStanding(const Migration& migration, const AssessedStep& step) {
     // A stale result or untested settings matter more than the step's own gaps.
     const auto crossed = migration.crossChecks.findings.find(step.step);

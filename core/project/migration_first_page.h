@@ -4,8 +4,8 @@
 
 namespace npuwb {
 
-/// All that a lead needs to sign, with the lines to sign on. Its length is bounded: of much, it has the worst and a
-/// count of the rest.
+/// Everything that a team lead needs to sign the report, with the signature lines. To fit one page, a long list shows
+/// only its worst items and a count of the rest.
 Blocks migrationFirstPage(const Migration& migration, std::span<const CountedOutput> outputs, const TermsByStep& terms);
 
 /// Whether the step has a result, an error or anything else to show.

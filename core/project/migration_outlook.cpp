@@ -40,7 +40,8 @@ Message stepTitles(const std::vector<WorkStep>& steps) {
     return joinMessages(titles, ", ");
 }
 
-/// Failures before doubts, and each in the order of the work, since later steps build on earlier ones.
+/// Failed steps come before suspect ones. Each group is in the order of the work, since later steps build on earlier
+/// ones.
 Outlook openOutlook(const Steps& steps, const std::vector<WorkStep>& open) {
     const WorkStep first =
         *std::ranges::max_element(open, {}, [&](WorkStep step) { return steps.state(step).verdict(); });
@@ -50,15 +51,15 @@ Outlook openOutlook(const Steps& steps, const std::vector<WorkStep>& open) {
                            stepTitles(open)),
                     first, steps.state(first).nextStep};
     if (steps.standing(first) == Standing::Lapsed) {
-        outlook.nextStep = joinMessages({msg("Its acceptance has lapsed."), outlook.nextStep});
+        outlook.nextStep = joinMessages({msg("Its acceptance has expired."), outlook.nextStep});
     } else if (!steps.state(first).usableModes.empty()) {
         // Choosing a mode that passes is less work than finding an operator. That is done in Accuracy.
         outlook.step = WorkStep::Predictions;
     } else if (first == WorkStep::Predictions && fails && steps.standing(WorkStep::Operators) == Standing::NotDone) {
         outlook.step = WorkStep::Operators;
         outlook.nextStep =
-            msg("The predictions differ. Unless their diagnosis explains it, compare an NPU dump with its "
-                "reference to find the operator.");
+            msg("The predictions differ. If the diagnosis does not explain why, compare an NPU dump with its reference "
+                "to find the operator.");
     } else if (first == WorkStep::Predictions && steps.isOpen(WorkStep::Operators)) {
         outlook.step = WorkStep::Operators;
         outlook.nextStep = steps.state(WorkStep::Operators).nextStep;
@@ -93,7 +94,8 @@ Outlook outlookOf(const std::map<WorkStep, StepState>& states, const std::map<Wo
                     std::nullopt, msg("Export the report, and have it signed.")};
     if (!steps.state(WorkStep::Predictions).stamp().empty()) {
         outlook.tone = Tone::Warning;
-        outlook.title = excused.empty() ? msg("No open problem, but no NPU made the predictions") : outlook.title;
+        outlook.title =
+            excused.empty() ? msg("No open problem, but the predictions are not from an NPU") : outlook.title;
         outlook.step = WorkStep::Runs;
         outlook.nextStep = msg("The predictions are emulated. Sweep the modes on an NPU to confirm them.");
     }
@@ -114,7 +116,8 @@ Outlook outlookOf(const Migration& migration) {
         for (const AssessedStep& step : migration.steps) {
             if (const Message why = whyUnmet(migration, step);
                 !why.empty() && steps.where([&](WorkStep one) { return steps.isOpen(one); }).empty()) {
-                return {Tone::Warning, msg("A required step is not met: {}", workStepTitle(step.step)), step.step, why};
+                return {Tone::Warning, msg("A required step is not satisfied: {}", workStepTitle(step.step)), step.step,
+                        why};
             }
         }
         return outlookOf(states, migration.project.accepted);

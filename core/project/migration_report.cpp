@@ -75,7 +75,7 @@ Blocks inputsChapter(const Migration& migration, const Job& job) {
         blocks.emplace_back(Paragraph{msg("The project reads no file."), Tone::Muted});
         return blocks;
     }
-    // Without a problem, the assessment has just found the saved records to be true.
+    // If there is no input problem, the assessment has just confirmed the saved records.
     const std::map<std::string, InputRecord> records =
         (migration.inputProblems.empty() ? withRecordedNewInputs : withRecordedInputs)(migration.project, job).inputs;
     Table table{{{msg("Input"), Align::Left}, {msg("Size")}, {msg("Digest"), Align::Left}}};
@@ -89,20 +89,17 @@ Blocks inputsChapter(const Migration& migration, const Job& job) {
         } else if (record == records.end()) {
             table.rows.push_back(
                 {Cell::of(name), Cell(),
-                 Cell::of(path.starts_with(samplePrefix) ? msg("built in") : msg("none is kept"), Tone::Muted)});
+                 Cell::of(path.starts_with(samplePrefix) ? msg("built in") : msg("not recorded"), Tone::Muted)});
         } else {
             table.rows.push_back({hasProblem ? Cell::of(msg("{} (changed)", name), Tone::Warning) : Cell::of(name),
                                   Cell::verbatim(formatBytes(record->second.bytes)),
                                   {.text = Message::verbatim(record->second.digest), .isCode = true}});
         }
     }
-    append(
-        blocks,
-        {table,
-         Paragraph{
-             msg("A digest marked sha256 is what sha256sum prints. One marked sampled covers blocks spread over a "
-                 "large file. A folder's covers the names, sizes and content of its files, sampled if they are large."),
-             Tone::Muted}});
+    append(blocks, {table, Paragraph{msg("A digest marked sha256 is what sha256sum prints. A digest marked sampled "
+                                         "covers blocks spread over a large file. A folder's digest covers the names, "
+                                         "sizes and content of its files; large files are sampled."),
+                                     Tone::Muted}});
     return blocks;
 }
 
@@ -149,13 +146,14 @@ private:
         return *std::ranges::find(migration_.steps, step, &AssessedStep::step);
     }
     bool isReal(WorkStep step) const { return !stepOf(step).holdsUnrealData; }
-    /// The modes that were only tried may be emulated even so.
+    /// Even then, the modes that were only tried may be emulated.
     bool countsOnlyReal() const { return stepOf(WorkStep::Predictions).state.stamp().empty(); }
 
     void addNumerics() {
         const CrossChecks& checks = migration_.crossChecks;
         if (migration_.numericChanges) {
-            add(chapterOf(msg("Code that alters numerics"), migration_.numericChanges(job_)), isReal(WorkStep::Port));
+            add(chapterOf(msg("Code changes that affect the numbers"), migration_.numericChanges(job_)),
+                isReal(WorkStep::Port));
         }
         if (Blocks settings = settingsBlocks(checks.ported, checks.tested); !settings.empty()) {
             settings.insert(settings.begin(),

@@ -25,7 +25,7 @@ Cell stepVerdictCell(const AssessedStep& step, const TermsByStep& terms) {
 }  // namespace
 
 Message migrationStamp(const Migration& migration) {
-    return migration.holdsUnrealData ? msg("Holds emulated or synthetic data, not from an NPU") : Message();
+    return migration.holdsUnrealData ? msg("Contains emulated or synthetic data, not from an NPU") : Message();
 }
 
 bool isStarted(const AssessedStep& step) {
@@ -63,7 +63,7 @@ Table stepSummaryTable(const Migration& migration, const TermsByStep& terms) {
         const Standing standing = standingOf(migration, step.step);
         table.rows.push_back({Cell::of(workStepTitle(step.step)), stepVerdictCell(step, terms),
                               standing == Standing::Accepted ? Cell::of(msg("accepted"))
-                              : standing == Standing::Lapsed ? Cell::of(msg("lapsed"), Tone::Bad)
+                              : standing == Standing::Lapsed ? Cell::of(msg("expired"), Tone::Bad)
                                                              : Cell::of({}, Tone::Muted),
                               Cell::of(step.state.summary, isStarted(step) ? Tone::Plain : Tone::Muted),
                               Cell::of(step.state.stamp(), step.state.stamp().empty() ? Tone::Muted : Tone::Warning)});
@@ -92,7 +92,7 @@ Blocks acceptanceBlocks(const Migration& migration, const AssessedStep& step) {
     }
     std::vector<Message> lines = whyLapsed(step.state, *acceptance);
     lines.insert(lines.end(), {reason, signer});
-    return {Callout{Tone::Bad, msg("{}: {}, and its acceptance has lapsed", title, verdict), lines}};
+    return {Callout{Tone::Bad, msg("{}: {}, and its acceptance has expired", title, verdict), lines}};
 }
 
 Blocks crossCheckBlocks(const Migration& migration, const AssessedStep& step) {
@@ -102,9 +102,9 @@ Blocks crossCheckBlocks(const Migration& migration, const AssessedStep& step) {
     if (found != migration.crossChecks.findings.end() && step.state.verdict()) {
         std::ranges::transform(found->second.gaps, std::back_inserter(callout.lines), &Assessment::Gap::what);
         if (!found->second.leftOut.empty()) {
-            blocks.emplace_back(Paragraph{
-                msg("{}: not checked from here: {}.", workStepTitle(step.step), listOf(found->second.leftOut)),
-                Tone::Muted});
+            blocks.emplace_back(Paragraph{msg("{}: cannot be checked from this machine: {}.", workStepTitle(step.step),
+                                              listOf(found->second.leftOut)),
+                                          Tone::Muted});
         }
     }
     if (const Message why = whyUnmet(migration, step); !why.empty()) {

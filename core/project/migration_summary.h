@@ -10,7 +10,7 @@ bool isStarted(const AssessedStep& step);
 
 std::vector<CountedResult> countedResultsOf(const Migration& migration);
 
-/// How the whole stands, with the first `most` of the terms.
+/// The state of the whole migration, with the first `most` of the user's own terms.
 Callout outlookOnTerms(const Migration& migration, const TermsByStep& terms, std::size_t most);
 
 /// The step, its verdict, whether it is accepted, its result and its kind of data.

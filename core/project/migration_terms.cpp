@@ -37,7 +37,7 @@ std::vector<OwnTerm> termsOfLeadRun(const Migration& migration, const Job& job) 
     return findOwnTerms({&result, 1}, job);
 }
 
-/// For a step whose request has a tolerance, if its verdict would be worse without.
+/// For a step with a tolerance that the user set, if the verdict would be worse with the default tolerance.
 template <typename Request, typename Judge>
 std::vector<OwnTerm> termsOfTolerance(const Migration& migration, WorkStep step, std::optional<Request> request,
                                       const Judge& judge) {
@@ -50,8 +50,8 @@ std::vector<OwnTerm> termsOfTolerance(const Migration& migration, WorkStep step,
     if (usual <= *verdict) {
         return {};
     }
-    return {{msg("{}: the tolerance is set to {}. With the usual one, the verdict would be “{}”.", workStepTitle(step),
-                 tolerance, verdictWord(usual)),
+    return {{msg("{}: the tolerance is set to {}. With the default tolerance, the verdict would be “{}”.",
+                 workStepTitle(step), tolerance, verdictWord(usual)),
              usual, *verdict}};
 }
 
@@ -76,8 +76,8 @@ std::vector<OwnTerm> termsOfEqualValues(const Migration& migration, const Job& j
                                   : compare(request, job, {.previous = &counted.result}).verdict();
         if (usual > verdict) {
             terms.push_back(
-                {msg("{}: the values equal the reference's to the last bit, and the user expects that. "
-                     "Otherwise the verdict would be “{}”, since the run may have used the CPU.",
+                {msg("{}: the values are bit for bit equal to the reference's, and the user stated that this is "
+                     "expected. Otherwise the verdict would be “{}”, because the run may have used the CPU.",
                      counted.name.empty() ? counted.result.referenceName : counted.name, verdictWord(usual)),
                  usual, verdict});
         }
@@ -120,7 +120,7 @@ std::vector<OwnTerm> termsOfPort(const Migration& migration) {
         std::erase_if(setAside, [&](const std::string& one) { return isAmong(one, crossed->second.leftOut); });
     }
     if (!setAside.empty()) {
-        terms.push_back({msg("{}: these findings or files are set aside: {}.", title, listOf(setAside, 2)),
+        terms.push_back({msg("{}: the user excluded these findings or files: {}.", title, listOf(setAside, 2)),
                          std::nullopt, *state.verdict()});
     }
     return terms;

@@ -5,7 +5,7 @@
 
 namespace npuwb {
 
-/// What the user has set that a step's verdict rests on. Only for the steps that have any.
+/// The user's own settings that a step's verdict depends on. Only steps that have some are listed.
 using TermsByStep = std::map<WorkStep, std::vector<OwnTerm>>;
 TermsByStep findOwnTerms(const Migration& migration, const Job& job);
 

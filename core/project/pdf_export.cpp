@@ -46,10 +46,9 @@ PdfExport exportPdf(Document document, const OutputFile& file, const Job& job) {
         throw Error(Message::verbatim(trimmed(drawn.errors)));
     }
     if (drawn.status != 0) {
-        throw Error::in(
-            path,
-            msg("{} could not draw it (exit status {}): {} Check that Qt 6 and its offscreen plug-in are installed.",
-                *renderer, drawn.status, trimmed(drawn.errors)));
+        throw Error::in(path, msg("{} could not draw the PDF (exit status {}): {} Check that Qt 6 and its offscreen "
+                                  "plug-in are installed.",
+                                  *renderer, drawn.status, trimmed(drawn.errors)));
     }
     return {path, true, std::string(trimmed(drawn.output))};
 }

@@ -19,7 +19,7 @@ struct PdfExport {
 bool canDrawPdf();
 OutputFile savedReportFile(const OutputFile& pdf);
 
-/// Has `npu-workbench --render-pdf` draw the document, which needs no display. Where that program is absent, as on a
+/// Draws the document with `npu-workbench --render-pdf`, which needs no display. If that program is absent, as on a
 /// server, saves `savedReportFile(file)` for the window to open on a desktop.
 PdfExport exportPdf(Document document, const OutputFile& file, const Job& job = {});
 

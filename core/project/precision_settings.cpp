@@ -26,7 +26,7 @@ constexpr std::array<std::string_view, 4> settingsFileKeys = {mixlistKey, "custo
                                                               "fusion_switch_file"};
 constexpr std::array<std::string_view, 2> kernelChoiceKeys = {"op_select_implmode", "optypelist_for_implmode"};
 
-/// The same for two lists that differ only in order and layout.
+/// Gives the same text for two lists that differ only in order and layout.
 std::string mixlistEntries(const std::string& path) {
     const Bytes text = decodeText(openFile(path), {});
     std::set<std::string> entries;
@@ -70,7 +70,7 @@ namespace {
 /// Gathers the settings of all files of a program.
 class SettingsReader {
 public:
-    /// `newTexts` stand in for files of the folder, by path.
+    /// `newTexts`, by path, are read instead of the folder's files.
     explicit SettingsReader(std::string folder, std::map<std::string, std::string> newTexts = {})
         : folder_(std::move(folder)), newTexts_(std::move(newTexts)) {}
 
@@ -167,7 +167,7 @@ private:
                                                        : "";
     }
 
-    /// That of the nearest module, in the script's folder or above it.
+    /// The kept list of the nearest module, in the script's folder or above it.
     PrecisionSettings::Setting keptListFor(const std::string& script) const {
         for (std::filesystem::path place = script; !place.empty();) {
             place = place.parent_path();

@@ -16,7 +16,7 @@ struct PrecisionSettings {
     struct Setting {
         /// For people, such as the name of a file.
         std::string shown;
-        /// What is compared: for a file, what it says.
+        /// The value that is compared. For a file, this is its content.
         std::string content;
     };
     using Others = std::map<std::string, Setting>;
@@ -45,7 +45,7 @@ constexpr const char* keptOperatorsKey = "keep_dtype";
 PrecisionSettings::Setting fileSetting(std::string_view key, const std::string& path, const Words& folders);
 PrecisionSettings::Setting keptSetting(const Words& names);
 
-/// The options that the two give other values, as far as both are known.
+/// The options whose values differ between the two, among those that are known for both.
 std::vector<std::string> differingOptions(const PrecisionSettings& first, const PrecisionSettings& second);
 
 /// One for each mode that the code sets, or one without a mode. The code is read, not run.

@@ -71,7 +71,8 @@ bool hasTreeOf(const Project& project, const PortRequest& request) {
     return project.port && !project.portedTree.empty() && isSameFile(project.port->input, request.input);
 }
 
-/// The options and decisions of a project say how its tree is judged, so they must be those that wrote it.
+/// A project's options and decisions determine how its ported folder is judged, so they must be the ones that the
+/// folder was written with.
 bool isPortOfItsTree(const Project& project, const FinishedPort& port, const PortRequest& request) {
     PortRequest given = *withMappedPaths({.port = request}, absolutePath).port;
     given.input = project.port->input;
@@ -96,7 +97,7 @@ Message replacingPortOf(const Project& before) {
 
 void requireNoFullPort(const Project& project) {
     if (project.port && project.port->isComplete() && !project.port->lintOnly) {
-        throw Error(msg("The project has a port, and its report lints the ported tree. Leave out --project."));
+        throw Error(msg("The project has a port, and its report already lints the ported code. Leave out --project."));
     }
 }
 
@@ -121,7 +122,8 @@ ProjectEntry fusionFormEntry(const Message& what, Member FusionRunRequest::*memb
 
 ProjectEntry checksEntry(const EnvResult& result, const std::optional<HostSpec>& host) {
     return {WorkStep::Environment,
-            host ? msg("the environment checks and their host, “{}”", hostLabel(*host)) : msg("the sample's checks"),
+            host ? msg("the environment checks and their host, “{}”", hostLabel(*host))
+                 : msg("the built-in sample's checks"),
             host && host->isSnapshot() ? Words{host->snapshot} : Words(),
             [host, text = toText(toJson(result))](Project& project, const Job& /*job*/) {
                 const bool hadChecks = !std::exchange(project.environment, text).empty();
@@ -159,23 +161,24 @@ ProjectEntry portEntry(const FinishedPort& port) {
         const Project before = project;
         project.decisions = port.decide(before.decisions);
         if (port.tree.empty() && hasTreeOf(before, request)) {
-            // The tree is from the sources as they were then, so they keep their record.
-            return msg("{} stays its ported tree.", fileName(before.portedTree));
+            // The ported folder was made from the earlier source code, so the source folder keeps its earlier record.
+            return msg("The project's ported folder is still {}.", fileName(before.portedTree));
         }
         project.port = request;
         const bool isOvertaken = project.decisions != port.decisions && hashOfPort(*port.result, project.decisions) !=
                                                                             hashOfPort(*port.result, port.decisions);
         project.portedTree = isOvertaken ? "" : absolutePath(port.tree);
-        return joinMessages({replacingPortOf(before), takeCodeAsItIs(project, job),
-                             isOvertaken && !port.tree.empty()
-                                 ? msg("Another program has changed the decisions meanwhile, and this tree lacks "
-                                       "them, so the project has no ported tree. Port again.")
-                                 : Message()});
+        return joinMessages(
+            {replacingPortOf(before), takeCodeAsItIs(project, job),
+             isOvertaken && !port.tree.empty()
+                 ? msg("Another program changed the project's decisions during the port. This folder was written "
+                       "without those changes, so the project has no ported folder. Port again.")
+                 : Message()});
     };
     const auto whyLeftOut = [port, request](const Project& project) {
         return port.tree.empty() && hasTreeOf(project, request) && !isPortOfItsTree(project, port, request)
-                   ? msg("It keeps the ported tree {}, whose options or decisions differ from this dry run's. To "
-                         "replace it, port without --dry-run.",
+                   ? msg("The project keeps the ported folder {}, which was written with other options or decisions "
+                         "than this dry run. To replace it, port without --dry-run.",
                          fileName(project.portedTree))
                    : Message();
     };
@@ -187,7 +190,8 @@ ProjectEntry portEntry(const FinishedPort& port) {
 
 ProjectEntry lintEntry(const LintRequest& request, const Project& project) {
     if (request.paths.size() != 1 || !isFolder(request.paths.front())) {
-        throw Error(msg("A project holds the lint of one folder. Give that folder alone, or leave out --project."));
+        throw Error(
+            msg("A project can store the lint of only one folder. Give only that folder, or leave out --project."));
     }
     requireNoFullPort(project);
     const PortRequest port{
@@ -196,7 +200,7 @@ ProjectEntry lintEntry(const LintRequest& request, const Project& project) {
                 requireNoFullPort(target);
                 const Project before = target;
                 target.port = port;
-                // So the code is judged as it is, not as the fixes would leave it.
+                // This makes the report judge the code as it is, not as it would be after the fixes.
                 target.portedTree = port.input;
                 return joinMessages({replacingPortOf(before), takeCodeAsItIs(target, job)});
             }};

@@ -13,7 +13,7 @@ struct LintRequest;
 
 /// Without a host, as for the sample's checks, the project keeps its own.
 ProjectEntry checksEntry(const EnvResult& result, const std::optional<HostSpec>& host);
-/// Nothing for a reading of which a project keeps nothing.
+/// Returns nothing for a reading that a project does not store.
 std::optional<ProjectEntry> devicesEntry(const DeviceReading& reading);
 ProjectEntry logsEntry(const Words& logs);
 

@@ -28,10 +28,10 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr std::uint64_t largestProject = 64 * mebibyte;
-/// Stands for the place in the cache where a sample is unpacked, which differs from user to user.
+/// A placeholder for the cache folder where a sample is unpacked, which differs from user to user.
 constexpr std::string_view unpackedSamplePrefix = "sample-folder:";
 
-/// From a relative path that leaves the project's folder to where it led when it was saved.
+/// Maps a relative path that leads outside the project's folder to its absolute path at the time of saving.
 using OutsidePlaces = std::map<std::string, std::string>;
 
 fs::path withoutLinks(const fs::path& path) {
@@ -40,22 +40,23 @@ fs::path withoutLinks(const fs::path& path) {
     return failure ? path : real;
 }
 
-/// Where the file really is: it may be opened through any link, and ".." does not undo one.
+/// The folder where the file really is. The file may be opened through a link, and ".." does not go back through a
+/// link.
 fs::path folderOfProject(const std::string& path) {
     return withoutLinks(fs::absolute(path)).parent_path();
 }
 
-/// A sample without a name unpacks nothing.
+/// With an empty name, no sample is unpacked.
 std::string sampleFolderStem() {
     return unpackSample("");
 }
 
-/// Of the ways to spell `path`, with more and more of its links resolved, the first that climbs least. So a link in
-/// the project's folder is kept, and one that leads into it is not.
+/// Tries `path` with more and more of its links resolved, and takes the first form with the fewest "..". So a link
+/// inside the project's folder is kept, and a link that leads into that folder is resolved.
 fs::path relativeTo(const fs::path& folder, const fs::path& path) {
     const std::vector<fs::path> parts(path.begin(), path.end());
     const auto climbs = [](const fs::path& way) { return std::count(way.begin(), way.end(), fs::path("..")); };
-    // A file keeps its own name, which may tell its precision mode.
+    // A file keeps its own name, which may show its precision mode.
     const std::size_t most = parts.size() - (isFolder(path) ? 0 : 1);
     fs::path head;
     fs::path best;
@@ -119,7 +120,7 @@ std::string pathFromFile(const std::string& written, const fs::path& folder, con
     if (former == outside.end() || pathExists(beside)) {
         return beside;
     }
-    // If it is in neither place, name the one where it was last seen, unless only the other's folder is left.
+    // If the input is in neither place, report its former path, unless only the other path's folder still exists.
     const bool hasMovedAlong = !pathExists(parentFolder(former->second)) && pathExists(parentFolder(beside)) &&
                                fileName(parentFolder(beside)) == fileName(parentFolder(former->second));
     return hasMovedAlong ? beside : former->second;
@@ -147,17 +148,18 @@ Json readProjectJson(const std::string& path) {
     return json;
 }
 
-/// The keys that may hold a command or code with a secret, and so have an owner's copy.
+/// The keys that may contain a command or code with a secret. The owner keeps an unmasked copy of these.
 const std::array commandKeys = {Json::json_pointer("/host"), Json::json_pointer("/fusion/form"),
                                 Json::json_pointer("/edits"), Json::json_pointer("/options"),
                                 Json::json_pointer("/port/options")};
 
-/// The same host is the same in a project that has moved. A script's secret is not offered to another project's script.
+/// A host's secret is found again after the project has moved. A script's secret is never offered to another project's
+/// script.
 std::vector<std::string> ownersNames(const Json::json_pointer& key, const std::string& path) {
     return key == commandKeys.front() ? std::vector<std::string>{realPath(path), "host"} : std::vector{realPath(path)};
 }
 
-/// A project file goes into version control and to colleagues.
+/// Secrets are kept out of a project file, because it goes into version control and to colleagues.
 Json withSecretsSetAside(Json json, const std::string& path) {
     for (const Json::json_pointer& key : commandKeys) {
         if (json.contains(key) && withoutSecrets(json[key]) != json[key]) {
@@ -192,7 +194,7 @@ void requireReplaceable(const std::string& path) {
     try {
         version = newerProjectVersion(readProjectJson(path));
     } catch (const Error&) {
-        // The user has chosen to replace something that is not a sound project.
+        // The user has chosen to replace a file that is not a valid project.
         return;
     }
     if (version) {
@@ -214,7 +216,7 @@ bool isProjectFile(const std::string& path) {
     }
     try {
         std::string start = openFile(path)->slice(0, 512);
-        // The zeros are those of UTF-16.
+        // UTF-16 text has zero bytes.
         std::erase_if(start, [](char c) { return c == '\0' || isBlank(c); });
         return contains(start, R"({"format":")" + std::string(projectFormat) + '"');
     } catch (const Error&) {
@@ -238,7 +240,7 @@ Project loadProject(const std::string& path) {
 std::string saveProject(const Project& project, const std::string& path) {
     std::vector<std::string> inputs = inputPaths(project);
     if (isProjectFile(path)) {
-        // A project may well lie in a folder that it reads.
+        // A project file may be saved inside a folder that it reads.
         std::erase_if(inputs, isFolder);
     }
     const OutputFile file(path, inputs);
@@ -251,10 +253,12 @@ std::string saveProject(const Project& project, const std::string& path) {
     try {
         std::ignore = projectFromJson(parseLosslessText(bytesInMemory(path, text)));
     } catch (const Error& error) {
-        throw Error::in(path, msg("it was not saved, as it could not be opened again: {}", error.message()));
+        throw Error::in(path,
+                        msg("the project was not saved, because the saved file could not have been opened again: {}",
+                            error.message()));
     }
     file.write(text);
-    // The new name survives a power cut only once its folder is on disk. Not every file system can say so.
+    // The rename survives a power cut only after its folder is synced. Some file systems cannot sync a folder.
     if (const Descriptor entries(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)); entries.isOpen()) {
         ::fsync(entries.number());
     }

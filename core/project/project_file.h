@@ -14,9 +14,9 @@ bool isProjectFile(const std::string& path);
 /// Reads no input, starts nothing and asks no host. Throws `Error` for a damaged file and for one of a newer version.
 Project loadProject(const std::string& path);
 
-/// Atomically, with paths relative to the file and without secrets, which only this user's `loadProject` gives back.
-/// Hold a `ProjectLock`. Returns the `projectFileDigest` of what it wrote. Throws `Error`, and leaves the file as it
-/// is, if it is of a newer version or cannot be written.
+/// Saves atomically, with paths relative to the file and without secrets; only this user's `loadProject` restores them.
+/// The caller must hold a `ProjectLock`. Returns the `projectFileDigest` of what it wrote. Throws `Error`, and leaves
+/// the file unchanged, if the file is of a newer version or cannot be written.
 std::string saveProject(const Project& project, const std::string& path);
 
 }  // namespace npuwb

@@ -56,7 +56,7 @@ std::optional<InputFault> faultOf(const UsedInput& input, const InputRecord* sav
 
 Project withRecords(Project project, const Words& kept, const Job& job) {
     std::vector<UsedInput> inputs = usedInputs(project);
-    // It is no input and may be edited, but an edit makes earlier results stale.
+    // The ported folder is not an input and may be edited, but an edit makes earlier results stale.
     if (!project.portedTree.empty()) {
         inputs.push_back({project.portedTree, PathRole::Sources});
     }
@@ -79,7 +79,7 @@ Project withRecords(Project project, const Words& kept, const Job& job) {
     return project;
 }
 
-/// An acceptance says nothing of a named comparison in which it names no problem.
+/// An acceptance does not depend on a named comparison in which it lists no problem.
 Project withAcceptedComparisons(Project project) {
     const auto acceptance = project.accepted.find(WorkStep::Predictions);
     const Words problems = acceptance == project.accepted.end() ? Words() : acceptance->second.problems;
@@ -125,7 +125,7 @@ struct Move {
     }
 };
 
-/// From /a/run/x.npy to /b/run/x.npy, it is /a that went to /b.
+/// For a move from /a/run/x.npy to /b/run/x.npy, returns the move from /a to /b.
 Move widestMove(const Move& move) {
     fs::path from = parentFolder(move.from);
     fs::path to = parentFolder(move.to);
@@ -151,7 +151,9 @@ std::string spellingIn(const Project& project, const std::string& path) {
             return spelling;
         }
     }
-    throw Error::in(path, msg("the project does not read this. Give one of its inputs, or a folder that held some."));
+    throw Error::in(
+        path,
+        msg("the project does not read this path. Give one of its inputs, or a folder that contained some of them."));
 }
 
 /// A mode that came from a file's name sets its tolerance, which a new name must not change.
@@ -243,8 +245,9 @@ Message describe(const InputProblem& problem) {
     std::ranges::transform(problem.steps, std::back_inserter(titles), workStepTitle);
     const Message steps = joinMessages(titles, ", ");
     if (problem.fault == InputFault::Changed) {
-        return msg("{} ({}) has changed since the project was saved. Check the results, then take it as it is now.",
-                   problem.path, steps);
+        return msg(
+            "{} ({}) has changed since the project was saved. Check the results, then confirm the changed input.",
+            problem.path, steps);
     }
     return msg("{} ({}) is missing or cannot be read. Put it back, or relink it to where it is now.", problem.path,
                steps);
@@ -253,7 +256,8 @@ Message describe(const InputProblem& problem) {
 Project withRelinkedInput(const Project& project, const std::string& oldPath, const std::string& newPath) {
     const Move move{spellingIn(project, oldPath), absolutePath(newPath)};
     if (!pathExists(move.to)) {
-        throw Error::in(newPath, msg("there is nothing here. Give the place where {} is now.", fileName(oldPath)));
+        throw Error::in(newPath,
+                        msg("there is nothing at this path. Give the path where {} is now.", fileName(oldPath)));
     }
     const Move widest = widestMove(move);
     bool isAnyMoved = false;
@@ -269,8 +273,9 @@ Project withRelinkedInput(const Project& project, const std::string& oldPath, co
         return *moved;
     });
     if (!isAnyMoved) {
-        throw Error::in(newPath,
-                        msg("it holds none of the inputs that were in {}. Give the folder that does.", oldPath));
+        throw Error::in(
+            newPath,
+            msg("it contains none of the inputs that were in {}. Give the folder that contains them.", oldPath));
     }
     for (std::size_t i = 0; i < project.comparisons.size(); ++i) {
         keepGuessedModes(project.comparisons[i].request, relinked.comparisons.at(i).request);

@@ -14,7 +14,7 @@ struct InputProblem {
     std::string path;
     InputFault fault = InputFault::Missing;
     bool isFolder = false;
-    /// Those that read it.
+    /// The steps that read this input.
     std::vector<WorkStep> steps;
 };
 
@@ -37,7 +37,8 @@ Project withRenewedInputs(Project project, const std::vector<std::string>& kept,
 /// The inputs that are missing, or are not what they were when the project was saved.
 std::vector<InputProblem> checkInputs(const Project& project, const Job& job = {});
 
-/// What tells a step's inputs from others, wherever they lie: by the project's records, and as they are now.
+/// Digests that identify a step's inputs, wherever they are stored: from the project's records, or from their current
+/// content.
 std::vector<std::string> savedInputMarks(const Project& project, WorkStep step);
 std::vector<std::string> presentInputMarks(const Project& project, WorkStep step, const Job& job);
 

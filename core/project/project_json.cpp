@@ -40,7 +40,7 @@ Value chosenModeValue(std::string* member) {
     return wordValue(member, "text", parse, mainModeName);
 }
 
-/// The main comparison has a key to itself, which is the only one that version 1 has. It is read first.
+/// The main comparison has its own key, since version 1 has only that comparison. It is read first.
 Value mainComparisonValue(Project& project) {
     std::optional<CompareRequest> none;
     Value value;
@@ -76,7 +76,7 @@ Value namedComparisonsValue(Project& project) {
             putComparison(project, name, fromJson<CompareRequest>(json));
         }
     };
-    // The main one's paths too.
+    // Visits the main comparison's paths too.
     value.visitPaths = [&](const PathVisitor& visit) {
         for (NamedComparison& one : project.comparisons) {
             visitPaths(optionsOf(one.request), visit);
@@ -118,7 +118,7 @@ Value acceptedValue(std::map<WorkStep, Acceptance>* member) {
             Acceptance acceptance;
             loadOptions(optionsOfAcceptance(acceptance), json);
             if (trimmed(acceptance.reason).empty()) {
-                throw Error(msg("The reason for {} is blank. Say why its problems may stay.", inQuotes(id)));
+                throw Error(msg("The reason for {} is blank. Say why its problems can be accepted.", inQuotes(id)));
             }
             return std::pair(parseWorkStep(id), acceptance);
         });
@@ -327,7 +327,7 @@ Project projectFromJson(const Json& json) {
     const Options options = optionsOfProject(project);
     Json shape = {{"format", "text"}, {"version", "count"}, {"outside", {{"*", "text"}}}};
     shape.update(shapeOf(options));
-    // What the reader passed over would be lost at the next save.
+    // A key that the reader ignored would be lost at the next save.
     requireShape(json, shape, UnknownKeys::Refused);
     if (json.contains("version") && json.at("version") == 0) {
         throw Error(msg("there is no version 0 of the format. Set the key \"version\" to 1 in a text editor."));

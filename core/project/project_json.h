@@ -13,7 +13,7 @@ constexpr int projectVersion = 2;
 /// Only what is set, with the paths as they are. `outside` is the key of that name.
 Json projectToJson(const Project& project, const std::map<std::string, std::string>& outside = {});
 
-/// Whether they would be saved alike, `inputs` aside.
+/// Whether the two would be saved with the same content, apart from `inputs`.
 bool holdSameWork(const Project& first, const Project& second);
 
 /// The later version that this project has, or nothing.

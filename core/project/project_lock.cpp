@@ -15,13 +15,13 @@ namespace npuwb {
 
 ProjectLock::ProjectLock(const std::string& path, const Job& job) {
     while (true) {
-        // NFS locks only what is open for writing. If that is not allowed, the save will say so.
+        // NFS can lock only a file that is open for writing. If writing is not allowed, the save reports that.
         file_ = Descriptor(::open(path.c_str(), O_RDWR | O_CLOEXEC | O_NONBLOCK));
         if (!file_.isOpen()) {
             return;
         }
         if (::flock(file_.number(), LOCK_EX | LOCK_NB) == 0) {
-            // A save replaces the file, so this lock may be on one that has just lost its name.
+            // A save replaces the file, so this lock may be on the old file.
             if (struct stat held{}; ::fstat(file_.number(), &held) != 0 || held.st_ino == stampOf(path).inode) {
                 return;
             }

@@ -16,7 +16,7 @@ struct PathUse {
 /// Visits every path of this machine that is set, except the keys of `inputs`.
 void forEachPath(Project project, const std::function<void(const std::string&, PathUse)>& visit);
 
-/// Those paths and the project's own file, which may be empty: all that an output must keep clear of.
+/// Those paths and the project's own file, which may be empty. No output may overwrite any of them.
 std::vector<std::string> protectedPaths(const Project& project, const std::string& file);
 
 /// The same paths, each replaced. Records follow their inputs, and those of no input are dropped.

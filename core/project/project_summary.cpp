@@ -77,7 +77,7 @@ FactList factsOf(const ProjectSummary& summary) {
         const auto rejected = static_cast<std::size_t>(std::ranges::count_if(
             project.decisions.fixes, [](const auto& entry) { return entry.second == FixDecision::Rejected; }));
         list.facts.push_back({msg("Review decisions"),
-                              msg("{} accepted, {} rejected", project.decisions.fixes.size() - rejected, rejected)});
+                              msg("{} approved, {} rejected", project.decisions.fixes.size() - rejected, rejected)});
     }
     const auto addKeys = [&](const Message& name, const auto& byKey) {
         std::vector<std::string> keys;
@@ -98,7 +98,7 @@ FactList factsOf(const ProjectSummary& summary) {
             {msg("Comparison “{}”", name), request.isComplete()
                                                ? plural(count, "{} against {} candidate", "{} against {} candidates",
                                                         fileName(request.reference), count)
-                                               : msg("it lacks its reference or a candidate")});
+                                               : msg("it has no reference or no candidate")});
     }
     add(msg("Precision mode"), project.options.mode.value_or(""));
     add(msg("Options"), join(optionWords(project.options.values), " "));
@@ -107,7 +107,7 @@ FactList factsOf(const ProjectSummary& summary) {
         list.facts.push_back({msg("Accepted: {}", workStepTitle(step)), who.empty()
                                                                             ? Message::verbatim(acceptance.reason)
                                                                             : msg("{} ({})", acceptance.reason, who)});
-        list.facts.push_back({msg("Its limits"), describeBinding(acceptance)});
+        list.facts.push_back({msg("Validity"), describeBinding(acceptance)});
     }
     return list;
 }
@@ -151,14 +151,14 @@ Blocks projectBlocks(const ProjectSummary& summary) {
             return plural(count, "{} input is missing or cannot be read", "{} inputs are missing or cannot be read",
                           count);
         },
-        msg("For one that has moved: {}", "npuwb project " + file + " --relink OLD=NEW"));
+        msg("If an input has moved: {}", "npuwb project " + file + " --relink OLD=NEW"));
     addAdvice(
         InputFault::Changed, Tone::Warning,
         [](std::size_t count) {
             return plural(count, "{} input has changed since the project was saved",
                           "{} inputs have changed since the project was saved", count);
         },
-        msg("If that was meant: {}", "npuwb project " + file + " --update"));
+        msg("If the change is intended: {}", "npuwb project " + file + " --update"));
     if (summary.problems.empty()) {
         blocks.emplace_back(Callout{Tone::Good,
                                     msg("No input is missing or changed"),

@@ -18,7 +18,7 @@
 namespace npuwb {
 namespace {
 
-/// A save holds the lock for much less.
+/// A save holds the lock for a much shorter time.
 constexpr std::chrono::seconds patienceForLock(5);
 constexpr std::string_view ownHostName = "typed-host";
 
@@ -47,7 +47,7 @@ void requireWritableProject(const std::string& path) {
     }
 }
 
-/// An input that another step reads too keeps its record: nobody has looked at that step since the change.
+/// An input that another step also reads keeps its record, because nobody has reviewed that step since the change.
 void forgetRecordsOf(const ProjectEntry& entry, Project& project) {
     for (const std::string& input : entry.inputs) {
         std::optional<InputRecord> kept;
@@ -82,7 +82,7 @@ Json identityOfHost(HostSpec host) {
 void requireExistingProject(const std::string& path) {
     if (!pathExists(path)) {
         throw Error::in(path,
-                        msg("there is no such project. To make it: {}", "npuwb project --new " + shellWord(path)));
+                        msg("there is no such project. To create it: {}", "npuwb project --new " + shellWord(path)));
     }
 }
 
@@ -97,11 +97,11 @@ void requireLastingInputs(const Words& paths) {
     for (const std::string& path : paths) {
         const std::string place = absolutePath(path);
         std::error_code ignored;
-        // A file that the shell has opened for this process is gone with it.
+        // A file that the shell opened for this process is gone when the process ends.
         if (path == "-" || place == "/dev/stdin" || liesWithin(place, "/dev/fd") || liesWithin(place, "/proc") ||
             std::filesystem::is_other(std::filesystem::status(place, ignored))) {
-            throw Error::in(path, msg("a project reads its inputs again for each report, so it cannot hold standard "
-                                      "input or a pipe. Save the content to a file, and name that."));
+            throw Error::in(path, msg("a project reads its inputs again for each report, so it cannot use standard "
+                                      "input or a pipe. Save the content to a file, and give that file."));
         }
     }
 }
@@ -117,13 +117,14 @@ Message recordInProject(const std::string& path, const ProjectEntry& entry, cons
     const std::map<std::string, InputRecord> earlier = project.inputs;
     std::vector<Message> sentences = {msg("Recorded in {}: {}.", path, entry.what), entry.putInto(project, job)};
     if (encoding && std::exchange(project.encoding, *encoding) != *encoding) {
-        sentences.push_back(msg("All its text files are read as {}.", encoding->empty() ? "UTF-8" : *encoding));
+        sentences.push_back(
+            msg("All the project's text files are read as {}.", encoding->empty() ? "UTF-8" : *encoding));
     }
     project = withMappedPaths(std::move(project), absolutePath);
     forgetRecordsOf(entry, project);
     const Words kept = recordedPaths(project);
     if (saveProject(withRenewedInputs(std::move(project), kept, earlier, job), path) == before) {
-        return msg("{} already holds {}.", path, entry.what);
+        return msg("{} already contains {}.", path, entry.what);
     }
     return joinMessages(sentences);
 }
@@ -170,9 +171,10 @@ void requireOwnHost(const HostSpec& host, const std::string& projectPath) {
     if (host == HostSpec() || host.isSnapshot() || findOwnersCopy(ownHostName, withoutSecrets(identity)) == identity) {
         return;
     }
-    throw Error::in(projectPath, msg("its host decides what is run, and you have not typed that host here, so nothing "
-                                     "was run. If you trust it, confirm it once: {}",
-                                     "npuwb project " + shellWord(projectPath) + maskSecrets(argumentsOf(host))));
+    throw Error::in(projectPath,
+                    msg("this project's host settings decide which commands are run, and you have not entered that "
+                        "host on this machine, so nothing was run. If you trust the settings, confirm them once: {}",
+                        "npuwb project " + shellWord(projectPath) + maskSecrets(argumentsOf(host))));
 }
 
 }  // namespace npuwb

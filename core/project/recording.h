@@ -12,7 +12,7 @@ struct ProjectEntry {
     WorkStep step = WorkStep::Environment;
     /// "the loss curves of gpu.log, npu.log".
     Message what;
-    /// What it has just read. Only these are taken as they are now.
+    /// The inputs that the analysis has just read. Only their records are updated.
     Words inputs;
     /// Gets the project as it is at the time of saving, and may give it relative paths. Returns what the user should
     /// know, such as what it has replaced. Throws `Error`.
@@ -38,12 +38,12 @@ Message recordInProject(const std::string& path, const ProjectEntry& entry, cons
 /// Without that step's inputs, options and acceptance. The host and the chosen mode stay.
 Project withoutStep(const Project& project, WorkStep step);
 
-/// With the programs of this machine by paths that hold in any working folder.
+/// Makes the paths of this machine's programs valid from any working folder.
 HostSpec withLastingPaths(HostSpec host);
 /// Makes it the project's host, and notes that this user has typed it.
 void setOwnHost(Project& project, const HostSpec& host);
-/// A host's prefix and interpreter are run, and a project may come from anyone. Throws `Error` unless this user has
-/// typed the host, or it runs nothing of the project's choosing.
+/// A host's prefix and interpreter are executed, and a project may come from anyone. Throws `Error` unless this user
+/// has entered the host, or the host's settings name nothing to execute.
 void requireOwnHost(const HostSpec& host, const std::string& projectPath);
 
 }  // namespace npuwb

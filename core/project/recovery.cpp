@@ -80,7 +80,8 @@ struct RecoveryCopy::Files {
         if (!claimed.isOpen()) {
             throw cannotKeep(folder, failure ? failure.value() : errno);
         }
-        // Where the file system has no locks, offering live work is better than keeping none.
+        // If the file system has no locks, keep the copy anyway. It may then be offered for recovery while its window
+        // is still open.
         ::flock(claimed.number(), LOCK_EX | LOCK_NB);
         lock = std::move(claimed);
         copy = fs::path(name).replace_extension(copyExtension);

@@ -22,8 +22,8 @@ public:
     /// Leaves the copy, unless it was discarded.
     ~RecoveryCopy();
 
-    /// `projectPath` is empty for work that was never saved. `fileDigest` is that of the file as the work began. Throws
-    /// `Error`.
+    /// `projectPath` is empty for work that was never saved. `fileDigest` is the digest of the file when the work
+    /// began. Throws `Error`.
     void keep(const Project& project, const std::string& projectPath, const std::string& fileDigest = {});
     void discard();
 

@@ -5,7 +5,7 @@
 
 namespace npuwb {
 
-/// What the Runs page takes of paths that are opened together.
+/// The paths that the Runs page takes from those that are opened together.
 struct RunContent {
     /// Folders of runs.
     std::vector<std::string> runs;

@@ -19,7 +19,7 @@ namespace {
 
 constexpr std::size_t mostRunsListed = 12;
 
-/// A run closes only the problems of runs that prove no more than it does.
+/// A run can close the problems only of runs whose weight is not greater than its own.
 int weightOf(const PastRun& run) {
     const std::string& kind = run.record.kind;
     if (isTuneRun(run.record)) {
@@ -45,7 +45,7 @@ std::vector<std::string> modesWithResult(const RunOutcome& outcome) {
     return modes;
 }
 
-/// It says nothing of the model: the user ended it before its first result.
+/// The user ended the run before its first result, so it shows nothing about the model.
 bool isVoid(const PastRun& run) {
     return !run.outcome || !run.outcome->assessment.isJudged() ||
            (run.record.state == RunState::Cancelled && !run.outcome->comparison);
@@ -55,7 +55,7 @@ Message fileList(const std::vector<std::string>& paths) {
     return listOf(distinctNames(paths), 4);
 }
 
-/// `counted` is the part of the run that the chosen mode leaves.
+/// `counted` is the part of the run that counts under the chosen mode.
 StepState leadStateInMode(const PastRun& lead, const Assessment& counted, const std::string& chosen) {
     RunRecord record = lead.record;
     const std::vector<std::string> tried = modesOnlyTried(*lead.outcome, chosen);
@@ -77,7 +77,7 @@ StepState leadStateInMode(const PastRun& lead, const Assessment& counted, const 
     return state;
 }
 
-/// Takes the runs from the weightiest and newest down, and keeps what those before have not closed.
+/// Takes the runs by weight, and the newest first. Keeps the problems that the runs taken earlier have not closed.
 class HistoryJudge {
 public:
     HistoryJudge(RunHistory& history, const std::vector<std::string>& portedModes, const std::string& chosen,
@@ -114,7 +114,7 @@ public:
         }
     }
 
-    /// Once all are taken, and one of them leads.
+    /// Called after all runs are taken, with the leading run.
     void finish(PastRun& lead) {
         Assessment ofLead = countedPartOf(lead);
         std::set<RunSubject> lacking;
@@ -147,7 +147,8 @@ private:
         return isTakenWhole(run) ? run.outcome->assessment : assessRunInMode(*run.outcome, chosen_);
     }
 
-    /// For the run's model. An emulation cannot stand in for a device while the step's evidence is a device's.
+    /// Whether the run's model has a result in the chosen mode. An emulated result does not count if the leading run is
+    /// from a device.
     bool hasChosenResult(const PastRun& run, int leadWeight) {
         return std::ranges::any_of(modeRuns_, [&](const PastRun* other) {
             return modelOf(other->record) == modelOf(run.record) && hasResultInMode(*other->outcome, chosen_) &&
@@ -181,13 +182,13 @@ private:
         const RunRecord& record = run.record;
         const std::set<std::string>& closed = closed_[modelOf(record)];
         const bool isLast = isAfterLead && !seen_.contains({record.kind, modelOf(record)});
-        // Without a reference, the run never came to its modes.
+        // Without a reference, the run never reached its modes.
         const StepRecord* reference = record.step(sweepReferenceStep);
         const bool triedModes = record.state != RunState::Cancelled &&
                                 (reference == nullptr || reference->outcome == StepOutcome::Succeeded);
         const auto isClosed = [&](const std::string& subject) {
             if (!isTakenWhole(run)) {
-                // A problem of the whole run is also one of the chosen mode's result in it.
+                // A problem of the whole run is also a problem of the run's result in the chosen mode.
                 const bool hasLastWord = !closed.contains(chosen_) && runTriesMode(record, chosen_);
                 return modeOfRunSubject(subject).empty() ? !isLast && !(hasLastWord && triedModes)
                                                          : closed.contains(chosen_);
@@ -221,7 +222,7 @@ private:
 };
 
 Message describeOpenRun(const PastRun& run) {
-    return msg("“{}” in {} has problems that no later run has closed: {}.", describeRun(run.record),
+    return msg("“{}” in {} has problems that no later run has resolved: {}.", describeRun(run.record),
                fileName(run.record.folder), listOf(run.open.problems(), 4));
 }
 
@@ -235,7 +236,7 @@ void addOpenRuns(RunHistory& history) {
             state.summary = describeOpenRun(run);
             const bool lacksOnlyMode = run.open.problems() == Words{state.chosenMode + ":no-result"};
             state.nextStep = lacksOnlyMode ? run.open.gaps.front().what
-                                           : msg("Correct the cause and repeat that run, or accept its problems.");
+                                           : msg("Fix the cause and repeat that run, or accept its problems.");
         }
         state.assessment.include(run.open, run.record.kind + ":" + run.record.title);
     }
@@ -250,7 +251,7 @@ bool runsPassInMode(const RunHistory& history, const PastRun& lead, const std::s
            std::ranges::all_of(history.runs, passes, &PastRun::open);
 }
 
-/// The run's own verdict covers the modes that were only tried, so the step's takes its place.
+/// The run's own verdict includes the modes that were only tried, so the step's verdict replaces it.
 Blocks leadChapter(const PastRun& lead, const StepState& state) {
     Blocks blocks = runChapter(lead.record, *lead.outcome);
     const std::vector<std::string> tried = modesOnlyTried(*lead.outcome, state.chosenMode);
@@ -258,7 +259,7 @@ Blocks leadChapter(const PastRun& lead, const StepState& state) {
         verdict != nullptr && !tried.empty() && weightOf(lead) > 0) {
         verdict->tone = toneOf(state.assessment.verdict());
         verdict->title = state.summary;
-        verdict->lines.push_back(msg("Only tried, and so left out: {}.", listOf(tried)));
+        verdict->lines.push_back(msg("These were only tried, so they do not count: {}.", listOf(tried)));
     }
     return blocks;
 }
@@ -291,7 +292,7 @@ RunHistory assessHistory(const std::vector<std::string>& folders, const std::vec
     RunHistory history{.state = notStarted(WorkStep::Runs)};
     for (const std::string& folder : folders) {
         PastRun& run = history.runs.emplace_back(PastRun{loadRun(folder)});
-        // Only its outcome tells whether a device had a part in it.
+        // Only a tune run's outcome shows whether it used a device.
         if (isTuneRun(run.record) && run.record.state != RunState::Running) {
             run.outcome = assessRun(run.record, job);
         }
@@ -338,8 +339,8 @@ Blocks historyChapter(const RunHistory& history) {
     if (history.runs.size() > 1) {
         const Table table = historyTable(history);
         append(blocks, {Heading{msg("History")},
-                        Paragraph{msg("{} of {} runs, the newest first. Only a later run of the same model or script "
-                                      "on a device closes a failure on a device.",
+                        Paragraph{msg("{} of {} runs, the newest first. A failure on a device is resolved only by a "
+                                      "later run of the same model or script on a device.",
                                       table.rows.size(), history.runs.size()),
                                   Tone::Muted},
                         table});
@@ -359,10 +360,11 @@ Assessment assessFreshness(const RunRecord& run, const Job& job) {
     if (changes.isStale()) {
         assessment.gaps.push_back(
             {"stale",
-             joinMessages({msg("The result of “{}” is stale.", describeRun(run)),
-                           changes.changed.empty() ? Message() : msg("Changed since: {}.", fileList(changes.changed)),
-                           changes.missing.empty() ? Message() : msg("Missing: {}.", fileList(changes.missing)),
-                           msg("Repeat the run.")}),
+             joinMessages(
+                 {msg("The result of “{}” is stale.", describeRun(run)),
+                  changes.changed.empty() ? Message() : msg("Changed since the run: {}.", fileList(changes.changed)),
+                  changes.missing.empty() ? Message() : msg("Missing: {}.", fileList(changes.missing)),
+                  msg("Repeat the run.")}),
              join({run.kind, run.title, "stale", changes.mark}, ":")});
     }
     return assessment;

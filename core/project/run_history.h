@@ -14,7 +14,7 @@ struct PastRun {
     RunRecord record;
     /// Missing while it runs, and for an old one that decides nothing.
     std::optional<RunOutcome> outcome;
-    /// The modes in which it has the last word on its model or script.
+    /// The modes in which this run is the one that counts for its model or script.
     std::vector<std::string> standingModes;
     /// Its problems that nothing has closed.
     Assessment open;
@@ -26,8 +26,8 @@ struct PastRun {
 struct RunHistory {
     /// The newest first.
     std::vector<PastRun> runs;
-    /// The newest sweep or search on a device that has a verdict; without one the newest emulation, and then any other.
-    /// Runs that were asked for the chosen mode come before all others.
+    /// The leading run: the newest sweep or search on a device that has a verdict, or else the newest emulation, or
+    /// else any other run. Runs that were asked for the chosen mode come before all others.
     std::optional<std::size_t> lead;
     StepState state;
 };

@@ -45,8 +45,8 @@ const RunKind* findRunKind(const RunRecord& run) {
 const RunKind& kindOfRun(const RunRecord& run) {
     const RunKind* kind = findRunKind(run);
     if (kind == nullptr) {
-        throw Error::in(run.folder,
-                        msg("this version knows no run of the kind {}. Upgrade to open it.", inQuotes(run.kind)));
+        throw Error::in(run.folder, msg("this version does not support runs of the kind {}. Upgrade to open it.",
+                                        inQuotes(run.kind)));
     }
     return *kind;
 }
@@ -81,34 +81,35 @@ StepState runState(const RunRecord& run, const RunOutcome& outcome) {
     const std::vector<std::string> mishaps = mishapsOf(run);
     Assessment own = outcome.assessment;
     if (run.state == RunState::Cancelled && mishaps.empty()) {
-        // The user ended it, so what it lacks is no failure. It is no pass either.
+        // The user cancelled the run, so its missing results are not a failure. The run does not pass either.
         if (std::erase_if(own.checks, [](const Assessment::Check& check) {
                 return check.id == "has-result" && check.outcome == Verdict::Fail;
             }) > 0) {
-            own.gaps.push_back({"", msg("The run was cancelled before its end."), "cancelled"});
+            own.gaps.push_back({"", msg("The run was cancelled before it finished."), "cancelled"});
         }
     } else if (!mishaps.empty() && outcome.verdict() != Verdict::Pass) {
-        // They say why the run has no result, and accepting one must not cover another.
+        // These say why the run has no result. Accepting one reason must not cover another.
         std::erase_if(own.checks,
                       [](const Assessment::Check& check) { return check.id == "has-result" && check.subject.empty(); });
         for (const std::string& mishap : mishaps) {
             own.checks.push_back({.id = "ended-well", .outcome = outcome.verdict(), .problem = mishap});
         }
     }
-    StepState state{
-        .assessment = {.evidence = own.evidence},
-        .summary = outcome.title(describeRun(run)),
-        .nextStep = run.state == RunState::Cancelled ? msg("Repeat the run.")
-                    : !mishaps.empty()   ? msg("Read the log of the step that did not finish, and repeat the run.")
-                    : outcome.comparison ? msg("Study the differences in Accuracy.")
-                    : !outcome.referenceFolder.empty() ? msg("Dump the NPU run, and compare it with this in Operators.")
-                                                       : msg("Read the outcome, and start the next run.")};
+    StepState state{.assessment = {.evidence = own.evidence},
+                    .summary = outcome.title(describeRun(run)),
+                    .nextStep = run.state == RunState::Cancelled ? msg("Repeat the run.")
+                                : !mishaps.empty()
+                                    ? msg("Read the log of the step that did not finish, and repeat the run.")
+                                : outcome.comparison ? msg("Study the differences in Accuracy.")
+                                : !outcome.referenceFolder.empty()
+                                    ? msg("Dump the NPU run, and compare the dump with this reference in Operators.")
+                                    : msg("Read the outcome, and start the next run.")};
     state.assessment.include(own, run.kind + ":" + run.title);
     return state;
 }
 
 StepState stillGoingState(const RunRecord& run) {
-    return {.summary = msg("{} may still be going", describeRun(run)), .nextStep = msg("Rejoin it, or cancel it.")};
+    return {.summary = msg("{} may still be running", describeRun(run)), .nextStep = msg("Rejoin it, or cancel it.")};
 }
 
 Blocks runChapter(const RunRecord& run, const RunOutcome& outcome) {

@@ -7,7 +7,7 @@
 
 namespace npuwb {
 
-/// What was run. A new ported tree for the same original is no other subject.
+/// What was run. Porting the same original code again does not make a different subject.
 struct RunSubject {
     NameOrigin origin = NameOrigin::File;
     /// Where the script of the original tree or the model's file is now.

@@ -12,13 +12,12 @@ namespace npuwb {
 namespace {
 
 ReportDetails sampleDetails() {
-    return {
-        .title = msg("Sample: a classifier of machine states").text(),
-        .notes = msg("A small TensorFlow 1 model that tells a machine's state from its vibration is being moved to "
-                     "an Atlas A2 server. Four modes were tried, and force_fp16 was chosen. The model squares "
-                     "its readings, which overflows in that mode until three operators are kept in float32. Nothing "
-                     "here is from a device: the numbers are emulated or trained on CPU, or made up.")
-                     .text()};
+    return {.title = msg("Sample: a classifier of machine states").text(),
+            .notes = msg("A small TensorFlow 1 model that detects a machine's state from its vibration is being moved "
+                         "to an Atlas A2 server. Four modes were tried, and force_fp16 was chosen. The model squares "
+                         "its readings, which overflows in that mode unless three operators are kept in float32. "
+                         "Nothing here is from a device: the numbers are emulated or trained on CPU, or made up.")
+                         .text()};
 }
 
 /// A review that is under way: one fix still awaits a decision.
@@ -40,7 +39,7 @@ Decisions sampleDecisions(const PortRequest& request) {
 
 constexpr const char* sampleMode = "force_fp16";
 
-/// With its modes stated, since a chosen mode does not rest on guesses.
+/// The modes are stated, because a guessed mode does not count for a chosen mode.
 NamedComparison sampleComparison() {
     CompareRequest request = sampleCompareRequest();
     for (CandidateRequest& candidate : request.candidates) {
@@ -53,13 +52,14 @@ NamedComparison sampleComparison() {
 
 Acceptance sampleAcceptance(const NamedComparison& comparison) {
     const Assessment assessment = comparisonsState({readComparison(comparison, {})}, sampleMode).assessment;
-    return {.reason = msg("force_fp16 overflows at classifier/power/Square. It will be used only with the tuned "
-                          "settings.")
-                          .text(),
-            .date = "2026-01-05",
-            .problems = assessment.problems(),
-            .figures = figuresOf(assessment),
-            .chosenMode = sampleMode};
+    return {
+        .reason =
+            msg("force_fp16 overflows at classifier/power/Square. This mode will be used only with the tuned settings.")
+                .text(),
+        .date = "2026-01-05",
+        .problems = assessment.problems(),
+        .figures = figuresOf(assessment),
+        .chosenMode = sampleMode};
 }
 
 FusionInputs sampleFusion() {

@@ -33,7 +33,8 @@ std::span<const StepDefinition> stepDefinitions() {
     static const std::vector<StepDefinition> steps = {
         {Environment, "environment", msg("Environment"), msg("Choose the host, and run the checks."), environmentKeys,
          assessEnvironmentStep, true},
-        {Port, "port", msg("Port"), msg("Drop the folder of a TensorFlow project."), portKeys, assessPortStep, true},
+        {Port, "port", msg("Port"), msg("Drop the folder with your TensorFlow source code."), portKeys, assessPortStep,
+         true},
         {Configure, "configure", msg("Configure"),
          msg("Choose a precision mode or a preset, or keep the adapter's defaults."), configureKeys,
          assessConfigureStep},

@@ -35,21 +35,21 @@ Message whyUntested(const PrecisionSettings& ported, const std::vector<TestedSet
                 ported.text(), one.source);
         }
         if (one.mode == ported.mode) {
-            return msg("The ported code has {}, but “{}” tested {}. They differ in {}. Give both the same settings.",
+            return msg("The ported code has {}, but “{}” tested {}. They differ in {}. Use the same settings in both.",
                        ported.text(), one.source, one.text(), listOf(differingOptions(ported, one)));
         }
     }
     const bool hasUnstated = std::ranges::count(tested, "", &TestedSettings::mode) > 0;
     return joinMessages(
         {msg("The ported code has {}, which was not tested. Tested: {}.", ported.text(), listSettings(tested)),
-         skipsEmulated ? msg("Emulated results do not count beside real ones.") : Message(),
-         hasUnstated           ? msg("Say which mode made each prediction file.")
+         skipsEmulated ? msg("Emulated results do not count when there are real ones.") : Message(),
+         hasUnstated           ? msg("State which mode produced each prediction file.")
          : ported.mode.empty() ? joinMessages({msg("Write a tested mode into the code."),
-                                               windowHint(msg("Choose it in Configure, and apply it in Port."))})
-                               : msg("Test it, or port with settings that were tested.")});
+                                               windowHint(msg("Choose the mode in Configure, and apply it in Port."))})
+                               : msg("Test these settings, or port with settings that were tested.")});
 }
 
-/// By one result, or by the standing results of several models together.
+/// The settings may be tested by one result, or by the results of several models together.
 bool isTested(const PrecisionSettings& ported, const std::vector<TestedSettings>& tested) {
     const std::set<std::string> wanted = ported.keptNames();
     std::set<std::string> joined;
@@ -86,7 +86,7 @@ bool isPartOf(const TestedSettings& tested, const PrecisionSettings& ported) {
 std::vector<Assessment::Gap> findUntested(const std::vector<PrecisionSettings>& ported,
                                           const std::vector<TestedSettings>& tested) {
     std::vector<TestedSettings> counted = tested;
-    // Otherwise a device's result in one mode would lend its weight to an emulated one in another.
+    // Otherwise a device's result in one mode would make an emulated result in another mode look real.
     if (!std::ranges::all_of(counted, &TestedSettings::isEmulated)) {
         std::erase_if(counted, [](const TestedSettings& one) { return one.isEmulated; });
     }
@@ -95,7 +95,7 @@ std::vector<Assessment::Gap> findUntested(const std::vector<PrecisionSettings>& 
         if (counted.empty() || isTested(settings, counted)) {
             continue;
         }
-        // An acceptance is for one difference, so the name stands for both sides.
+        // An acceptance covers one specific difference, so the problem's name is derived from both sides.
         std::string both;
         for (const auto& [key, setting] : settings.othersInEffect()) {
             both += key + setting.content;

@@ -13,16 +13,17 @@ struct TestedSettings : PrecisionSettings {
     bool isEmulated = false;
     /// What the problems of its result are named by: its mode as the user spelled it, or its file.
     std::vector<std::string> subjects;
-    /// Set if its run has the last word on that model or script in this mode.
+    /// Set if its run is the one that counts for that model or script in this mode.
     std::optional<RunSubject> standsFor;
     /// The numbers of the script's models that the run left out.
     std::set<std::size_t> otherModels;
-    /// Why it is no test of the ported code, although it has its settings: its kept names may mean other nodes, or the
-    /// code that it ran cannot be read.
+    /// Why the result does not test the ported code, although the settings are the same: its kept names may mean other
+    /// nodes, or the code that it ran cannot be read.
     Message doubt;
 };
 
-/// It has the ported code's settings, but may keep fewer operators: the rest can belong to another model.
+/// True if `tested` has the ported code's settings. It may keep fewer operators, since the rest can belong to another
+/// model.
 bool isPartOf(const TestedSettings& tested, const PrecisionSettings& ported);
 
 /// A gap for each of the ported code's settings that no result was made with. None while nothing is tested.

@@ -35,7 +35,7 @@ void Assessment::include(const Assessment& part, const std::string& subject) {
     for (const std::string& name : part.leftOut) {
         leftOut.push_back(nameUnder(subject, name));
     }
-    // Beside the checks of others, a part that checked nothing would pass.
+    // Without this gap, a part that checked nothing would pass on the checks of the other parts.
     if (!part.isJudged()) {
         gaps.push_back({subject, msg("Nothing was checked.")});
     }

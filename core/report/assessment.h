@@ -14,8 +14,8 @@ enum class Evidence { Device, GivenFiles, Emulated, Synthetic };
 
 enum class ExitStatus { Fine = 0, ProblemFound = 1, CouldNotRun = 2 };
 
-/// What an analysis looked at, and what it could not. The verdict, the problems and the exit status come from this
-/// alone. A subject or a problem's name is saved in acceptances, so it holds no figure and is never translated.
+/// What an analysis checked, and what it could not check. The verdict, the problems and the exit status come from this
+/// alone. Subjects and problem names are saved in acceptances, so they contain no figure and are never translated.
 struct Assessment {
     struct Check {
         std::string id;
@@ -38,7 +38,7 @@ struct Assessment {
 
     std::vector<Check> checks;
     std::vector<Gap> gaps;
-    /// What the user excluded, and what by a stated rule holds no result.
+    /// What the user excluded, and what a documented rule says is not a result.
     std::vector<std::string> leftOut;
     Evidence evidence = Evidence::GivenFiles;
     /// Shown wherever the result is, such as "Emulated on CPU".
@@ -60,8 +60,9 @@ struct Assessment {
     Verdict verdict() const;
     std::optional<Verdict> verdictIfJudged() const;
 
-    /// Names for all that does not pass: "SUBJECT:fail" or "SUBJECT:suspect" once for each subject, and the problems
-    /// with names of their own. Repeats of those are numbered, so that one more of a kind is a new problem.
+    /// The names of everything that does not pass: "SUBJECT:fail" or "SUBJECT:suspect" once for each subject, and the
+    /// problems that have their own names. A repeated name is numbered, so that one more problem of a kind counts as
+    /// new.
     std::vector<std::string> problems() const;
 
     ExitStatus exitStatus() const;

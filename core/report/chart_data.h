@@ -14,7 +14,7 @@ struct ChartSeries {
     Message name;
     /// Picks the colour and the line style; the same thing keeps its style in every chart.
     int style = 0;
-    /// One count a bin.
+    /// One count for each bin.
     std::vector<double> counts;
     /// What has no place on the axis and is drawn beside it, such as exact zeros and NaN.
     double countBefore = 0;

@@ -14,9 +14,9 @@ namespace npuwb {
 struct Heading {
     Message text;
     int level = 1;
-    /// Up to the next heading, nothing is emulated or synthetic, so no page needs the document's stamp for it.
+    /// Nothing up to the next heading is emulated or synthetic, so this part does not need the document's stamp.
     bool needsNoStamp = false;
-    /// All that stands before it is fitted on the first page, and it starts the second.
+    /// Everything before this heading is fitted on the first page, and the heading starts the second page.
     bool endsFirstPage = false;
 };
 
@@ -60,7 +60,8 @@ using Blocks = std::vector<Block>;
 struct Document {
     Message title;
     Message subtitle;
-    /// Such as "Emulated on CPU". It is on the first page, and on every other unless its headings need none.
+    /// Such as "Emulated on CPU". It is on the first page, and on every other page unless all its sections have
+    /// `needsNoStamp`.
     Message stamp;
     Blocks blocks;
 };

@@ -325,7 +325,7 @@ Document parseDocument(const ByteSource& text) {
         throw;
     } catch (const std::exception& problem) {
         throw Error::in(text.name(),
-                        msg("this is not a whole NPU Workbench report ({}). Export it again.", damageOf(problem)));
+                        msg("this is not a complete NPU Workbench report ({}). Export it again.", damageOf(problem)));
     }
     return document;
 }

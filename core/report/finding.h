@@ -15,7 +15,7 @@ enum class Level { Info, Warning, Error };
 struct Finding {
     std::string rule;
     Level level = Level::Info;
-    /// Relative to the project; empty for the project as a whole.
+    /// Relative to the source folder; empty for a finding about the whole folder.
     std::string file;
     /// From 1; 0 where there is no place to point at.
     std::size_t line = 0;

@@ -19,7 +19,7 @@ bool isOurReport(const std::string& path) {
            (start.starts_with('{') && isSavedDocument(*file));
 }
 
-/// By any name: the folder's links are followed, as they are when it is read.
+/// Whether the folder contains the file under any name. The folder's links are followed, as they are when it is read.
 bool folderHolds(const std::string& folder, const std::string& path) {
     const std::string real = realPath(folder);
     bool holds = liesWithin(realPath(path), real) || liesWithin(realPath(parentFolder(absolutePath(path))), real);

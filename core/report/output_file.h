@@ -19,7 +19,7 @@ public:
     /// Another name, under the same guard.
     OutputFile withSuffix(std::string_view suffix) const;
 
-    /// For inputs that the work itself has found, such as a graph beside a dump.
+    /// Also protects inputs that the work itself has found, such as a graph beside a dump.
     OutputFile alsoSparing(const std::vector<std::string>& inputs) const;
 
     /// Checks again, since a result may take long to make.

@@ -13,8 +13,9 @@ constexpr std::size_t largestPictureSide = 1024;
 constexpr std::uint8_t nonFiniteShade = 255;
 /// `Grey` and `Rgb` run evenly from 0 to this.
 constexpr std::uint8_t lastShade = 254;
-/// In `Errors` and `Changes`, 0 means equal, and a higher shade is worse. From this one on, it is a fault.
-/// `Errors` are logarithmic: from `low` to the limit below it, and from the limit to `high` above it.
+/// In `Errors` and `Changes`, 0 means equal, and a higher shade is worse. This shade and those above it are faults.
+/// `Errors` are logarithmic: the shades below this one run from `low` to the limit, and the others from the limit to
+/// `high`.
 constexpr std::uint8_t firstFaultShade = 128;
 constexpr std::uint8_t tieShade = 127;
 constexpr std::uint8_t changedShade = 200;

@@ -38,7 +38,7 @@ struct StepReport {
 /// For a chapter that is made at once, so that the result's data can be dropped.
 StepReport stepReport(StepState state, Blocks chapter);
 
-/// Drops each heading that `isUnwanted`, with all that stands under it.
+/// Drops each heading for which `isUnwanted` is true, with its whole section.
 Blocks withoutSections(Blocks blocks, const std::function<bool(const Heading&)>& isUnwanted);
 Blocks withoutTitles(Blocks blocks, const std::vector<Message>& titles);
 Blocks beforeFirstHeading(const Blocks& blocks);

@@ -18,7 +18,7 @@ std::string exportedText(const Cell& cell) {
     return cell.isNumber() ? cell.exact() : maskSecrets(cell.exact());
 }
 
-/// The library would leave out what a sheet cannot hold.
+/// The library would silently drop what does not fit in a sheet.
 void requireSheetSize(const Table& table, const std::string& path) {
     constexpr std::size_t longestCell = 32767;
     const auto isTooLong = [](const Cell& cell) {
@@ -66,7 +66,8 @@ std::string toWorkbook(const Table& table, const std::string& path) {
     }
     fillSheet(workbook, table);
     if (const lxw_error status = workbook_close(workbook); status != LXW_NO_ERROR) {
-        throw Error::in(path, msg("cannot make the workbook: {} Save the table as CSV instead.", lxw_strerror(status)));
+        throw Error::in(path,
+                        msg("cannot create the workbook: {} Save the table as CSV instead.", lxw_strerror(status)));
     }
     return readFile(draft);
 }

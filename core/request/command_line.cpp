@@ -49,7 +49,7 @@ std::string longNameOf(const Option& option) {
 UsageError unknownOption(const std::string& name, const OptionTable& table) {
     const Words near =
         name.starts_with("--") ? nearestNames(name, {table.longNames.begin(), table.longNames.end()}) : Words();
-    return UsageError(joinMessages({msg("There is no option {} here.", inQuotes(name)),
+    return UsageError(joinMessages({msg("This command has no option {}.", inQuotes(name)),
                                     near.empty() ? Message() : msg("Did you mean {}?", listOf(near))}));
 }
 
@@ -77,7 +77,8 @@ SortedWords sortWords(const Options& options, Words words, bool stopsAtPositiona
             sorted.positionals.emplace_back(::optarg);
             continue;
         }
-        // getopt also takes the start of a name, which a later option could make ambiguous.
+        // getopt also allows abbreviated names. They are refused, because an option added later could make them
+        // ambiguous.
         const std::string typed = words[at].substr(0, words[at].find('='));
         const auto known = table.indexOf.find(code == ':' || code == '?' ? ::optopt : code);
         if (known == table.indexOf.end() || (typed.starts_with("--") && !isAmong(typed, table.longNames))) {
@@ -118,7 +119,7 @@ Words giveWords(const Options& options, SortedWords sorted) {
 
 void readArguments(const Options& options, const Words& words) {
     if (const Words left = giveWords(options, sortWords(options, words, false)); !left.empty()) {
-        throw UsageError(msg("Too many arguments: {} is left over.", inQuotes(join(left, " "))));
+        throw UsageError(msg("Too many arguments: {} is not expected.", inQuotes(join(left, " "))));
     }
 }
 

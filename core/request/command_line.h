@@ -7,7 +7,7 @@
 
 namespace npuwb {
 
-/// Words that do not fit the command's options. Its help would be of use.
+/// The words do not fit the command's options. The caller should point the user to the help.
 class UsageError : public Error {
 public:
     using Error::Error;
@@ -15,7 +15,7 @@ public:
 
 /// Gives the words to the options, in the order of the options. Throws `Error`. Not for two threads at once.
 void readArguments(const Options& options, const Words& words);
-/// The same, up to the first word that is no option. Returns the words from there on.
+/// The same, up to the first word that is not an option. Returns the words from there on.
 Words readLeadingOptions(const Options& options, const Words& words);
 
 /// "--name VALUE ...", as the help lists it.

@@ -23,9 +23,9 @@ void checkLeaf(const Json& value, std::string_view type, const std::string& key)
     } else if (type == "flag") {
         require(value.is_boolean(), key, msg("true or false"), value);
     } else if (type == "number") {
-        require(value.is_number() && value >= 0, key, msg("a number from 0 up"), value);
+        require(value.is_number() && value >= 0, key, msg("a number of 0 or more"), value);
     } else if (type.starts_with("count")) {
-        require(value.is_number_unsigned(), key, msg("a whole number from 0 up"), value);
+        require(value.is_number_unsigned(), key, msg("a whole number of 0 or more"), value);
     } else if (type == "object") {
         require(value.is_object(), key, msg("keys and values in braces"), value);
     } else {
@@ -41,10 +41,11 @@ Error unknownKey(const std::string& prefix, const std::string& name, const Json&
         known.push_back(entry.key());
     }
     const std::vector<std::string> near = nearestNames(name, known, 1);
-    return Error(near.empty() ? msg("the key {} is unknown. Remove it in a text editor; the keys there are: {}.",
-                                    inQuotes(prefix + name), join(known, ", "))
-                              : msg("the key {} is unknown. Change it to \"{}\" in a text editor, or remove it.",
-                                    inQuotes(prefix + name), near.front()));
+    return Error(near.empty()
+                     ? msg("the key {} is unknown. Remove it in a text editor. The keys allowed in that place are: {}.",
+                           inQuotes(prefix + name), join(known, ", "))
+                     : msg("the key {} is unknown. Change it to \"{}\" in a text editor, or remove it.",
+                           inQuotes(prefix + name), near.front()));
 }
 
 }  // namespace

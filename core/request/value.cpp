@@ -136,7 +136,7 @@ Value toleranceValue(std::optional<double>* member) {
 Value fromOneUp(Value count) {
     count.take = [take = count.take](const std::string& word, const std::string& option) {
         if (parseInteger<int>(word).value_or(0) < 1) {
-            throw Error(msg("{} takes a whole number from 1 up, not {}.", option, inQuotes(word)));
+            throw Error(msg("{} takes a whole number of 1 or more, not {}.", option, inQuotes(word)));
         }
         take(word, option);
     };

@@ -14,14 +14,15 @@ namespace npuwb {
 enum class PathRole {
     /// A file or folder of data.
     Data,
-    /// Of which only what the porter reads counts.
+    /// A source folder. Only the files that the porter reads count.
     Sources,
     /// These two must exist, but may change.
     Run,
     Setting,
-    /// It moves with the others, but no result is made from it.
+    /// A path that is relinked with the others, but from which no result is made.
     Mention,
-    /// It is never checked or moved. Outputs still keep clear of it, since the host may be this machine.
+    /// A path on the host. It is never checked or relinked. Outputs must still not overwrite it, since the host may be
+    /// this machine.
     OnHost,
 };
 

@@ -44,7 +44,7 @@ private:
         const std::vector<std::string_view> parts = split(name, '/');
         if (end == std::string_view::npos || !isAllDigits(size) || size.size() > 18 || parts.size() < 3 ||
             run_.step(parts[0]) == nullptr || parts[1] != "out" || isAmong("..", parts)) {
-            throw Error(msg("The host sent {}, which is no result of this run.", inQuotes(header)));
+            throw Error(msg("The host sent {}, which is not a result of this run.", inQuotes(header)));
         }
         path_ = run_.folder + "/" + name;
         left_ = parseInteger(size).value();
@@ -90,7 +90,7 @@ void fetchResults(Host& host, const RunRecord& run, const Job& job) {
         script += " " + step.name;
     }
     ResultReceiver receiver(run, job);
-    const Message failure = msg("cannot fetch the results. They stay there; rejoin the run to try again.");
+    const Message failure = msg("cannot fetch the results. They stay on the host; rejoin the run to try again.");
     runOrThrow(host,
                {.script = script + "\n" + runScript("send_results.sh"),
                 .onOutput = [&](std::string_view bytes) { receiver.take(bytes); }},

@@ -29,7 +29,7 @@ Message parseFailure(const QCommandLineParser& parser) {
     Message problem = Message::verbatim(error.toStdString());
     if (const QStringList unknown = parser.unknownOptionNames(); !unknown.isEmpty()) {
         const std::string first = unknown.front().toStdString();
-        problem = msg("There is no option {} here.", inQuotes((first.size() == 1 ? "-" : "--") + first));
+        problem = msg("This command has no option {}.", inQuotes((first.size() == 1 ? "-" : "--") + first));
     } else if (error.startsWith("Missing value")) {
         problem = msg("{} needs a value.", name);
     } else if (error.startsWith("Unexpected value")) {

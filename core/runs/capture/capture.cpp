@@ -15,15 +15,17 @@ Options optionsOf(CaptureRequest& request) {
     };
     return optionsOf(request.model) +
            Options{{"--include", &request.include, "PATTERN",
-                    msg("Only operators of this type, or with this in their name"), "include"},
-                   {"--exclude", &request.exclude, "PATTERN", msg("Leave such operators out"), "exclude"},
+                    msg("Capture only operators of this type, or with this text in their name"), "include"},
+                   {"--exclude", &request.exclude, "PATTERN",
+                    msg("Leave out operators of this type, or with this text in their name"), "exclude"},
                    {"--no-constants", &request.withConstants, "",
-                    msg("Leave out weights, and all else that does not depend on the inputs"), "with_constants"},
-                   {"--estimate", &request.estimateOnly, "", msg("Only say how large the capture would be"),
+                    msg("Leave out weights, and everything else that does not depend on the inputs"), "with_constants"},
+                   {"--estimate", &request.estimateOnly, "", msg("Only show how large the capture would be"),
                     "estimate_only"},
-                   {"--size-limit", limit, "SIZE", msg("Refuse a larger capture; by default 4G"), "size_limit"},
+                   {"--size-limit", limit, "SIZE", msg("Refuse a capture that is larger than this; by default 4G"),
+                    "size_limit"},
                    {"--mode,--modes", listValue(&request.modes), "MODE,...",
-                    msg("The precision modes to give dump settings for; the reference stays float32"), "modes"}} +
+                    msg("Show NPU dump settings for these precision modes; the reference stays float32"), "modes"}} +
            optionsOf(request.options);
 }
 
@@ -36,7 +38,7 @@ std::uint64_t parseCaptureLimit(std::string_view text) {
     const bool isUnit = unit.empty() || (power != std::string_view::npos && isAnyOf(unit.substr(1), {"", "b", "ib"}));
     const double bytes = isUnit ? std::ldexp(number, 10 * static_cast<int>(power)) : 0;
     if (bytes < 1 || bytes > 1e18) {
-        throw Error(msg("The size limit is a size such as 500M or 8G, not {}.", inQuotes(text)));
+        throw Error(msg("The size limit must be a size such as 500M or 8G, not {}.", inQuotes(text)));
     }
     return static_cast<std::uint64_t>(bytes);
 }

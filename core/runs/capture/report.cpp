@@ -17,7 +17,7 @@ Message captureSize(const Json& holder, const char* key = "bytes") {
     return Message::verbatim(formatBytes(holder.at(key).get<std::uint64_t>()));
 }
 
-/// What each filter would leave.
+/// The size of the capture with each possible filter.
 std::vector<Message> waysToShrinkCapture(const Json& result) {
     const std::uint64_t total = result.at("bytes");
     const std::uint64_t constants = result.at("constant_bytes");
@@ -59,7 +59,7 @@ Callout captureHeadline(const Json& result, const CaptureRequest& request, const
                                : msg("Nothing was written: the capture would take {}", captureSize(result))};
     if (bytes > request.sizeLimit) {
         callout.lines.push_back(
-            msg("That is over the limit of {}, which --size-limit raises.", formatBytes(request.sizeLimit)));
+            msg("That is over the limit of {}. You can raise it with --size-limit.", formatBytes(request.sizeLimit)));
     }
     if (bytes > result.at("free_bytes").get<std::uint64_t>()) {
         callout.lines.push_back(msg("The host has only {} free for the run.", captureSize(result, "free_bytes")));
@@ -90,7 +90,7 @@ Blocks captureWarnings(const Json& result, const Json& model) {
 FactList captureCounts(const Json& result) {
     FactList list{{{msg("Operators"), Message::verbatim(formatCount(result.at("operators")))},
                    {msg("Size"),
-                    msg("{}, of which {} is constants", captureSize(result), captureSize(result, "constant_bytes"))}}};
+                    msg("{}, including {} of constants", captureSize(result), captureSize(result, "constant_bytes"))}}};
     std::vector<Message> parts;
     const auto add = [&](const char* reason, const auto& describe) {
         if (const std::uint64_t count = result.at("left_out").value(reason, 0U); count > 0) {
@@ -103,7 +103,7 @@ FactList captureCounts(const Json& result) {
     add("plumbing", [](const std::string& count) { return msg("{} with no numbers of their own", count); });
     add("filtered", [](const std::string& count) { return msg("{} by the filter", count); });
     add("constants", [](const std::string& count) { return msg("{} as constants", count); });
-    add("file_name", [](const std::string& count) { return msg("{} with too long or clashing a name", count); });
+    add("file_name", [](const std::string& count) { return msg("{} whose name is too long or not unique", count); });
     if (!parts.empty()) {
         list.facts.push_back({msg("Left out"), joinMessages(parts, "; ")});
     }
@@ -125,7 +125,7 @@ Table largestCapturedTypes(const Json& result) {
     return table;
 }
 
-/// Never narrowed by `dump_layer`: the device's names can differ, and a name that it lacks dumps nothing.
+/// The dump is never limited with `dump_layer`: names on the device can differ, and an unknown name dumps nothing.
 OptionCode matchingDumpCode(const Json& model, const std::string& mode) {
     const bool isVersionOne = model.at("tensorflow").get<std::string>().starts_with("1.");
     const bool usesSession = isVersionOne || isAnyOf(model.at("form").get<std::string>(),

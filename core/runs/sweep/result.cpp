@@ -203,7 +203,7 @@ Assessment SweepResult::assessmentOf(const SweepEntry& mode) const {
 std::vector<Message> SweepResult::runGaps() const {
     std::vector<Message> gaps;
     if (run.state != RunState::Finished) {
-        gaps.push_back(run.state == RunState::Cancelled ? msg("The run was cancelled before its end.")
+        gaps.push_back(run.state == RunState::Cancelled ? msg("The run was cancelled before it finished.")
                                                         : msg("The run did not reach its end."));
     }
     const bool hasProof = std::ranges::any_of(modes, [&](const SweepEntry& mode) { return isProven(mode); });
