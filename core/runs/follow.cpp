@@ -29,13 +29,13 @@ constexpr std::chrono::seconds reportLimit = 60s;
 /// How long a host may stay out of reach before the user is told.
 constexpr std::chrono::seconds reconnectPatience = 120s;
 
-/// A run's folder may come from anyone, so nothing is done in a work folder that does not hold the run's id.
+/// A run's folder may come from anyone, so nothing is done in a work folder that does not contain the run's id.
 std::string enterWorkFolder(const RunRecord& run, const std::string& otherwise) {
     return fmt::format("cd -- {} 2>/dev/null && [[ -f .work/id && $(<.work/id) == {} ]] || {{ {}; exit 0; }}\n",
                        shellWord(run.workFolder), shellWord(run.id), otherwise);
 }
 
-/// What npuwb_result.py has found at the script's result.
+/// Reads the notes of npuwb_result.py about files that were already at the script's result path.
 void takeResultNotes(RunRecord& run) {
     for (const StepRecord& step : run.steps) {
         const std::string path = run.outputOf(step.name) + "/result_notes.json";
@@ -49,7 +49,7 @@ void takeResultNotes(RunRecord& run) {
     }
 }
 
-/// A cancel may kill a step a moment before the driver, which then notes a failure.
+/// A cancel may kill a step just before it kills the driver script, which then wrongly records a failure.
 void forgiveKilledStep(RunRecord& run) {
     constexpr int killed = 137;
     const auto last =
@@ -85,7 +85,7 @@ public:
                     std::chrono::steady_clock::now() - lastAnswer > reconnectPatience) {
                     throw;
                 }
-                announce(msg("The connection was lost, and the run goes on. Reconnecting"));
+                announce(msg("The connection was lost, but the run continues. Reconnecting"));
                 pauseFor(1s);
             }
         }
@@ -96,7 +96,7 @@ public:
 private:
     bool isHere() const { return run_.host.isThisMachine(); }
 
-    /// On this machine, the end of the run cuts it short.
+    /// For a run on this machine, the pause ends early when the run ends.
     void pauseFor(std::chrono::milliseconds time) const {
         do {
             job_.throwIfCancelled();
@@ -162,7 +162,7 @@ private:
         return hasMoreLog || run_.state != RunState::Running;
     }
 
-    /// At its offset, so that two followers write the same bytes.
+    /// Writes at the text's offset, so that two processes that follow the same run write the same bytes.
     void appendLog(const std::string& step, std::uint64_t offset, const std::string& bytes) const {
         if (bytes.empty()) {
             return;
@@ -230,7 +230,7 @@ private:
     RunRecord run_;
     const RunWatcher& watcher_;
     const Job& job_;
-    /// For each step, the bytes of its log that the watcher has had.
+    /// For each step, how many bytes of its log the watcher has received.
     std::vector<std::uint64_t> told_;
     std::optional<TrialJudge> judge_;
 };
@@ -247,13 +247,13 @@ RunRecord cancelRun(Host& host, const std::string& folder) {
         return run;
     }
     run.workFolder = run.host.isThisMachine() ? run.folder : run.workFolder;
-    // The session counts only while its leader is ours, as process ids are reused.
+    // The session id is trusted only while its leader is one of the run's processes, because process ids are reused.
     const std::string script = fmt::format(
         "{0}{1}umask 077\ntouch .work/cancelled\nsession=$(<.work/driver)\n"
         "grep -qszxF {2} \"/proc/$session/environ\" || session=-1\nend_all {2} 4 \"$session\"",
         enterWorkFolder(run, "true"), runScript("processes.sh"), shellWord("NPUWB_RUN=" + run.id));
     runOrThrow(host, {.script = script, .timeLimit = reportLimit},
-               msg("some of the run's processes do not end. They may be stuck in the driver."), {});
+               msg("some of the run's processes could not be ended. They may be stuck in the driver."), {});
     return followRun(host, folder);
 }
 

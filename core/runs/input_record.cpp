@@ -42,7 +42,7 @@ std::string digestOf(std::string content) {
     return sha256(*bytesInMemory("", std::move(content)));
 }
 
-/// Of evenly spread blocks, the first and the last among them.
+/// The digest of evenly spread blocks, including the first and the last.
 std::string sampledDigest(const ByteSource& file, std::uint64_t blocks) {
     if (file.size() <= blocks * blockBytes) {
         return sha256(file);
@@ -126,12 +126,12 @@ InputRecord recordMembers(const std::string& folder, const std::vector<Member>& 
     return {bytes, std::string(folderMark) + digestOf(std::move(listing))};
 }
 
-/// With its slash.
+/// The result includes the trailing slash.
 std::string folderOfPattern(const std::string& pattern) {
     return pattern.substr(0, pattern.rfind('/', pattern.find('*')) + 1);
 }
 
-/// As of a folder that holds just what matches.
+/// The members that a folder with only the matching files would have.
 std::vector<Member> membersOfPattern(const std::string& pattern, const Job& job) {
     const std::size_t start = folderOfPattern(pattern).size();
     std::vector<Member> members;

@@ -21,7 +21,7 @@ struct InputRecord {
     /// Only where a run's digest is sampled: a mark of the files' dates, and the digest of all their content.
     std::string dates;
     std::string wholeDigest;
-    /// Only in a project: the code that a given result was recorded beside. `code_marks.h` has the keys.
+    /// Only in a project: the marks of the code at the time when this result was recorded. `code_marks.h` has the keys.
     std::map<std::string, std::string> code;
 
     bool operator==(const InputRecord&) const = default;
@@ -30,19 +30,20 @@ struct InputRecord {
 /// Reads a bounded part of large data; docs/projects.md says which. Nothing if it is missing or cannot be read.
 std::optional<InputRecord> recordInput(const std::string& path, PathRole role, const Job& job);
 
-/// For data in which no change may be missed. It reads all of it, up to a limit beyond which only the dates tell.
+/// For data in which no change may be missed. Reads all of it, up to a limit. Beyond the limit, only file dates show a
+/// change.
 std::optional<InputRecord> recordWholeInput(const std::string& path, const Job& job);
 
 /// `then` itself if the data is unchanged, and nothing if it is missing. Large data is read whole only if its dates
 /// have changed.
 std::optional<InputRecord> recordInputAgain(const std::string& path, const InputRecord& then, const Job& job);
 
-/// The files that the record of a file, a folder or a pattern stands for. Throws `Error`.
+/// The files that the record of a file, a folder or a pattern covers. Throws `Error`.
 std::vector<std::string> filesOfInput(const std::string& path, PathRole role, const Job& job);
 
 bool isOfFolder(const InputRecord& record);
 
-/// Eight hex digits that stand for a text in the name of a problem.
+/// Eight hex digits that identify a text, for use in the name of a problem.
 std::string shortMark(const std::string& text);
 
 }  // namespace npuwb

@@ -23,8 +23,8 @@ void putStarsOver(const std::string& secret, const std::string& path) {
         for (std::size_t at = piece.find(secret); at != std::string::npos;
              at = piece.find(secret, at + secret.size())) {
             if (::pwrite(file.number(), stars.data(), stars.size(), static_cast<off_t>(offset + at)) < 0) {
-                throw Error::in(path, msg("it holds a secret and cannot be changed: {}. Make it writable, and rejoin "
-                                          "the run.",
+                throw Error::in(path, msg("it contains a secret that must be masked, but it cannot be changed: {}. "
+                                          "Make it writable, and rejoin the run.",
                                           systemReason(errno)));
             }
         }

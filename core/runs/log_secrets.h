@@ -4,11 +4,11 @@
 
 namespace npuwb {
 
-/// Those of its host and its request that are distinct enough to be looked for in any text.
+/// The secrets in the run's host and request that are distinctive enough to search for in any text.
 std::vector<std::string> secretsOf(const RunRecord& run);
 
-/// Scripts often print their arguments. This puts stars over these secrets wherever its
-/// logs have them, so that neither the folder nor a report that quotes a log hands them on. Throws `Error`.
+/// Replaces these secrets with stars in the run's logs, because scripts often print their arguments. Otherwise the
+/// run's folder, or a report that quotes a log, would leak them. Throws `Error`.
 void maskSecretsInLogs(const RunRecord& run);
 
 }  // namespace npuwb

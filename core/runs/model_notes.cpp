@@ -50,8 +50,8 @@ std::vector<Assessment::Gap> recordingGaps(const Json& recording) {
     }
     if (const std::size_t calls = recording.value("other_shapes", std::size_t{0}); calls > 0) {
         gaps.push_back({"",
-                        msg("The model needs a graph of its own for each input shape, and the most common shape was "
-                            "taken. Calls left out: {}. Give the script inputs of one shape.",
+                        msg("The model needs a separate graph for each input shape, so only the most common shape was "
+                            "used. Calls left out: {}. Give the script inputs of one shape.",
                             formatCount(calls)),
                         "other-shapes"});
     }
@@ -65,21 +65,23 @@ Blocks recordingNotes(const Json& recording) {
     const Json taken = recording.value("taken", Json::object());
     std::vector<Message> sentences = {
         msg("The model and its inputs were recorded from the script: {}.", describeRecordedModel(taken)),
-        msg("The frozen model gives the same results as the script on the calls that were taken: {}.",
+        msg("The frozen model gives the same results as the script. Calls checked: {}.",
             formatCount(recording.value("batches", std::size_t{0})))};
     const Message others = otherRecordedModels(recording);
     if (!others.empty()) {
         sentences.push_back(msg("It is model number {}.", taken.value("number", 0)));
     }
     if (!others.empty() && recording.value("picked", false)) {
-        sentences.push_back(msg("Your choice leaves out: {}.", others));
+        sentences.push_back(msg("Left out by your choice: {}.", others));
     }
     if (const std::size_t calls = recording.value("earlier_weights", std::size_t{0}); calls > 0) {
         sentences.push_back(
-            msg("Its weights changed, and the last ones were taken. Earlier calls left out: {}.", formatCount(calls)));
+            msg("The model's weights changed during the script, and the last weights were used. Earlier calls left "
+                "out: {}.",
+                formatCount(calls)));
     }
     if (const std::size_t calls = recording.value("training", std::size_t{0}); calls > 0) {
-        sentences.push_back(msg("Calls left out because they train or take gradients: {}.", formatCount(calls)));
+        sentences.push_back(msg("Calls left out because they train or compute gradients: {}.", formatCount(calls)));
     }
     Blocks blocks = {Paragraph{joinMessages(sentences)}};
     Callout missing{Tone::Warning, msg("Only a part of the script's work was recorded")};
@@ -114,15 +116,16 @@ Blocks modelNotes(const std::string& outputFolder) {
         blocks.emplace_back(Callout{
             Tone::Info,
             msg("Some outputs come after NMS, TopK or ArgMax"),
-            {msg("A tiny difference can change what is selected, so these may differ widely in a healthy model: {}.",
+            {msg("A tiny difference can change what is selected, so these outputs may differ widely even in a correct "
+                 "model: {}.",
                  names("after_selection")),
              notes.contains("before_selection")
-                 ? msg("What those operators read was added to the outputs: {}.", names("before_selection"))
-                 : msg("Judge by an output from before {}; --output names one.", names("selecting"))}});
+                 ? msg("The inputs of those operators were added to the outputs: {}.", names("before_selection"))
+                 : msg("Compare an output from before {} instead. Name it with --output.", names("selecting"))}});
     }
     if (notes.contains("initial_weights")) {
-        blocks.emplace_back(Paragraph{msg("No weights were given, so the model has those that its builder left, drawn "
-                                          "with seed 0. --model gives trained ones."),
+        blocks.emplace_back(Paragraph{msg("No weights were given, so the model has the weights from its builder, "
+                                          "initialised with seed 0. Give trained weights with --model."),
                                       Tone::Muted});
     }
     if (notes.contains("by_order")) {
@@ -131,7 +134,8 @@ Blocks modelNotes(const std::string& outputFolder) {
             Tone::Warning});
     }
     if (notes.contains("unused_arrays")) {
-        blocks.emplace_back(Paragraph{msg("No input takes these arrays: {}.", names("unused_arrays")), Tone::Warning});
+        blocks.emplace_back(
+            Paragraph{msg("These arrays match no input of the model: {}.", names("unused_arrays")), Tone::Warning});
     }
     return blocks;
 }

@@ -9,7 +9,7 @@
 namespace npuwb {
 namespace {
 
-/// A path, with the text that stands before or after it.
+/// A path, with the text before or after it.
 struct ModelPath {
     std::string path;
     std::string rest;
@@ -29,7 +29,8 @@ ModelPath splitBuilder(const std::string& builder) {
                                     : ModelPath{builder.substr(0, end + 3), builder.substr(end + 3)};
 }
 
-/// The folder above the file's packages, or one a little higher that is plainly a project's top.
+/// The source folder of a file: the folder above its packages, or a slightly higher one that is clearly the top of the
+/// code.
 std::string projectOfCode(const std::string& file) {
     std::string root = parentFolder(file);
     while (root.size() > 1 && pathExists(root + "/__init__.py")) {
@@ -48,7 +49,7 @@ std::string projectOfCode(const std::string& file) {
     return root;
 }
 
-/// Writes `flag` with the file and its `rest`, and "`flag`-project" with the project that is uploaded for it.
+/// Writes `flag` with the file and its `rest`, and "`flag`-project" with the source folder that is uploaded for it.
 std::string placeCode(const std::string& flag, const ModelPath& code, RunPlan& plan) {
     if (code.path.starts_with(onHostPrefix) || !pathExists(code.path)) {
         return join({" ", flag, "=", placeOnHost(plan, code.path), shellWord(code.rest)}, "");
@@ -147,22 +148,27 @@ Options modelFileOptions(ModelRequest& request) {
     return savedUnder(
         "model",
         {{"--model", pathValue(&request.model), "PATH",
-          msg("A SavedModel, Keras .h5, frozen graph or checkpoint; or a builder's weights"), "model"},
-         {"--builder", builder, "FILE.py:FUNCTION", msg("A function that returns the model"), "builder"},
+          msg("A SavedModel, Keras .h5, frozen graph or checkpoint; with --builder, the weights"), "model"},
+         {"--builder", builder, "FILE.py:FUNCTION", msg("A Python function that builds and returns the model"),
+          "builder"},
          {"--custom-objects", pathValue(&request.customObjects), "FILE",
           msg("A Python file with the model's custom layers and functions"), "custom_objects"},
-         {"--input", inputs, "[NAME=]FILE", msg("An .npy or .npz file for the model's inputs"), "inputs"},
+         {"--input", inputs, "[NAME=]FILE", msg("An .npy or .npz file with inputs for the model"), "inputs"},
          {"--output", &request.outputs, "NAME", msg("An output or operator to compute; by default the model's outputs"),
           "outputs"},
          {"--feed", &request.feeds, "NAME=VALUE", msg("A value for a placeholder, such as training=false"), "feeds"},
-         {"--batch", &request.batch, "ROWS", msg("Rows of the inputs for each call; by default all at once"), "batch"},
-         {"--signature", &request.signature, "NAME", msg("The SavedModel's signature, if it has several"), "signature"},
-         {"--tags", &request.tags, "TAG,...", msg("The SavedModel's graph, if it has several"), "tags"}});
+         {"--batch", &request.batch, "ROWS",
+          msg("How many input rows the model gets in each call; by default all rows"), "batch"},
+         {"--signature", &request.signature, "NAME", msg("The signature to use, if the SavedModel has several"),
+          "signature"},
+         {"--tags", &request.tags, "TAG,...", msg("The tags of the graph to use, if the SavedModel has several"),
+          "tags"}});
 }
 
 Options optionsOf(ModelRequest& request) {
     RecordedScript& recorded = request.recorded;
-    Options script = scriptOptions(recorded, msg("Instead of a model and inputs, a Python script that runs the model"));
+    Options script =
+        scriptOptions(recorded, msg("Take the model and its inputs from this Python script, which runs the model"));
     if (!recorded.original.empty()) {
         // A stored request must not depend on the working folder.
         script.front().value.visitPaths = [&recorded](const PathVisitor& /*visit*/) {
@@ -170,10 +176,12 @@ Options optionsOf(ModelRequest& request) {
         };
     }
     return modelFileOptions(request) +
-           savedUnder("model", script + Options{{"--pick", &recorded.pick, "N",
-                                                 msg("Which of the script's models; by default the largest"), "pick"},
-                                                {"--calls", &recorded.mostCalls, "N",
-                                                 msg("Take only the first N of its calls or batches"), "calls"}});
+           savedUnder(
+               "model",
+               script + Options{{"--pick", &recorded.pick, "N",
+                                 msg("The number of the script's model to use; by default the largest model"), "pick"},
+                                {"--calls", &recorded.mostCalls, "N",
+                                 msg("Use only the script's first N calls or batches"), "calls"}});
 }
 
 std::string modelTitle(const ModelRequest& request) {

@@ -9,7 +9,7 @@ namespace npuwb {
 
 /// A script that runs on the CPU, and whose calls give a model and its inputs.
 struct RecordedScript {
-    /// Relative to `original`. Without that, any path; its folder is the tree.
+    /// Relative to `original`. If `original` is empty, this is any path, and the script's folder is the source folder.
     std::string script;
     std::vector<std::string> arguments;
     std::string original;
@@ -26,7 +26,7 @@ struct RecordedScript {
 struct ModelRequest {
     /// A SavedModel, a Keras .h5, a frozen graph or a checkpoint. With a builder, the weights to load, if any.
     std::string model;
-    /// "file.py:function". The file's project is uploaded with it.
+    /// "file.py:function". The file's source folder is uploaded with it.
     std::string builder;
     /// "[NAME=]FILE", each .npy or .npz.
     std::vector<std::string> inputs;
@@ -39,9 +39,9 @@ struct ModelRequest {
     /// Of a SavedModel that has several. The tags are separated by commas.
     std::string signature;
     std::string tags;
-    /// A Python file with the custom layers and functions of a Keras model. Its project is uploaded with it.
+    /// A Python file with the custom layers and functions of a Keras model. Its source folder is uploaded with it.
     std::string customObjects;
-    /// Instead of all the above but `outputs`.
+    /// Replaces all members above except `outputs`.
     RecordedScript recorded;
 
     bool operator==(const ModelRequest&) const = default;
@@ -61,7 +61,7 @@ std::string modelArguments(const ModelRequest& request, RunPlan& plan);
 
 /// Warnings from the `model.json` in a step's output folder; nothing if there is none.
 Blocks modelNotes(const std::string& outputFolder);
-/// What a recording could not take from its script, by the same file. They belong in the run's assessment.
+/// What a recording could not take from its script, read from the same file. These gaps belong in the run's assessment.
 std::vector<Assessment::Gap> modelGaps(const std::string& outputFolder);
 /// The problem of the gap for a recording that reached its limit.
 constexpr std::string_view recordingCutShort = "recording-cut-short";

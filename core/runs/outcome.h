@@ -7,7 +7,7 @@
 
 namespace npuwb {
 
-/// What came of a run that has ended, whatever its kind.
+/// The outcome of a run that has ended, of any kind.
 struct RunOutcome {
     Assessment assessment;
     /// The verdict first. Charts are left out in a terminal.

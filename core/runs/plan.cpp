@@ -16,7 +16,7 @@ std::string placeOnHost(RunPlan& plan, const std::string& path, bool isSourceTre
         return (there.starts_with('/') ? "" : "\"$HOME\"/") + shellWord(there);
     }
     if (!pathExists(path)) {
-        throw Error::in(path, msg("there is no such file or folder. For one that is on the host, write host:PATH."));
+        throw Error::in(path, msg("there is no such file or folder. If it is on the host, write host:PATH."));
     }
     const std::string source = absolutePath(path);
     auto upload = std::ranges::find_if(
@@ -33,9 +33,9 @@ std::string storedPath(const std::string& path) {
 }
 
 Options optionsOf(RunOptions& options) {
-    return Options{{"--device", &options.device, "N", msg("The logical device to run on"), "device"},
-                   {"--time-limit", &options.timeLimit, "SECONDS", msg("End each process of the run after this time"),
-                    "time_limit"}} +
+    return Options{{"--device", &options.device, "N", msg("The logical id of the NPU to run on"), "device"},
+                   {"--time-limit", &options.timeLimit, "SECONDS",
+                    msg("End any process of the run that takes longer than this"), "time_limit"}} +
            optionsOf(options.files);
 }
 
@@ -48,7 +48,7 @@ std::vector<std::string> pathsInRequest(const std::string& request) {
             text.erase(0, onHostPrefix.size() + (text.starts_with("host:~/") ? 2 : 0));
             text = std::filesystem::path(home != nullptr ? home : "") / text;
         }
-        // As it stands, after "NAME=", and before ":function".
+        // The path may be the whole text, follow "NAME=", or come before ":function".
         for (const std::string& path : {text, text.substr(text.find('=') + 1), text.substr(0, text.find(':'))}) {
             if (path.starts_with('/') && pathExists(path) && !isAmong(path, paths)) {
                 paths.push_back(path);

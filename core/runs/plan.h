@@ -73,10 +73,10 @@ struct RunPlan {
     bool needsFollower = false;
 };
 
-/// A path with this prefix is on the host, and is used where it lies.
+/// A path with this prefix is on the host, and is used there without a copy.
 constexpr std::string_view onHostPrefix = "host:";
 
-/// A shell word for a user's file or folder in a step's script. One of this machine is added to the uploads, under a
+/// A shell word for a user's file or folder in a step's script. A path on this machine is added to the uploads, under a
 /// name that keeps its last part. Throws `Error` if it does not exist.
 std::string placeOnHost(RunPlan& plan, const std::string& path, bool isSourceTree = false);
 

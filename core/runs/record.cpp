@@ -29,7 +29,7 @@ constexpr std::array<std::string_view, 7> stepOutcomeIds = {"waiting",   "runnin
 
 constexpr std::array<std::string_view, 6> leftOutReasonIds = {"named",        "secret", "ignored",
                                                               "ignored_data", "link",   "too_large"};
-/// Names of owner's copies. A run that the user agreed to rejoin does not become theirs to repeat.
+/// Names of owner's copies. Consent to rejoin a run is stored separately, since it is not consent to repeat the run.
 constexpr std::string_view ownRun = "own run";
 constexpr std::string_view joinedRun = "joined run";
 
@@ -130,7 +130,7 @@ bool isRunFolder(const std::string& folder) {
 
 RunRecord loadRun(const std::string& folder) {
     if (!isRunFolder(folder)) {
-        throw Error::in(folder, msg("this is not the folder of a run. npuwb runs lists them."));
+        throw Error::in(folder, msg("this is not the folder of a run. To list the runs, use npuwb runs."));
     }
     Json json = parseJson(*openFile(runFileOf(folder)));
     try {
@@ -162,13 +162,14 @@ void saveRun(const RunRecord& run) {
     try {
         keepOwnersCopy(run.isOwn ? ownRun : joinedRun, commands);
     } catch (const Error&) {
-        // With no secret to keep, a read-only home costs only a question before the run is repeated.
+        // Without a secret to store, the failure is harmless: with a read-only home, the user is only asked before the
+        // run is repeated.
         if (!secretsIn(commands).empty()) {
             throw;
         }
     }
     json = withoutSecrets(json);
-    // Exactly as the owner's copy is found by them.
+    // Masked in exactly the form that is used to look up the owner's copy.
     json.update(withoutSecrets(commands));
     writeFile(runFileOf(run.folder), toText(json) + "\n", ownerOnly);
 }
@@ -182,7 +183,8 @@ std::string newRunFolder(std::string_view kind) {
         fmt::format("{}/{:%Y%m%d-%H%M%S}-{}", defaultRunsFolder(), fmt::localtime(std::time(nullptr)), kind);
     makePrivateFolder(defaultRunsFolder());
     std::string folder = stem;
-    // Creating it claims the name, against a run that starts in the same second. `startRun` tells of other failures.
+    // Creating the folder claims its name against a run that starts in the same second. `startRun` reports other
+    // failures.
     for (int number = 2; ::mkdir(folder.c_str(), S_IRWXU) != 0 && errno == EEXIST; ++number) {
         folder = fmt::format("{}-{}", stem, number);
     }
@@ -195,7 +197,7 @@ std::vector<RunRecord> listRuns(const std::string& parent) {
         try {
             runs.insert(runs.begin(), loadRun(folder));
         } catch (const Error&) {
-            // Opening it by name says what is wrong.
+            // The error is reported when the user opens this run by name.
         }
     }
     std::ranges::stable_sort(runs, std::greater(), &RunRecord::startedAt);

@@ -47,19 +47,20 @@ struct RunRecord {
     /// "python", "cann", "tensorflow", "npu_device" and so on; the paths "interpreter" and "cann_script"; a sweep's
     /// "chip".
     std::map<std::string, std::string> versions;
-    /// If its interpreter seemed to lack TensorFlow: those of the host that have it, with its version.
+    /// Only if the run's interpreter seemed to have no TensorFlow: the host's interpreters that have it, each with its
+    /// version.
     std::map<std::string, std::string> otherPythons;
-    /// What the copies of its trees lack.
+    /// What was left out of the copies of its source folders.
     std::vector<LeftOut> leftOut;
     std::vector<StepRecord> steps;
-    /// Files at the result that were there before a step, and that the script may have taken for its own work.
+    /// Files that were at the result path before a step ran. The script may have used them as its own output.
     std::vector<std::string> earlierResults;
-    /// Copies of the user's files at the result, where something has changed those and they were not put back.
+    /// Backups of the user's files at the result path, if those files were changed and not restored.
     std::vector<std::string> keptCopies;
     /// This user started it on this machine, and its host and request are as they were then. Nothing is run or
     /// uploaded for another run without the user's consent.
     bool isOwn = false;
-    /// That of the job that started it, for its results.
+    /// The text encoding of the job that started the run. Its results are read with it.
     std::string encoding;
     /// Missing for a run that kept no record of them.
     std::optional<RunSources> sources;
@@ -73,7 +74,7 @@ struct RunRecord {
     /// The folder of what the step wrote to NPUWB_OUT. It is there once the run has ended.
     std::string outputOf(std::string_view step) const;
     double seconds() const;
-    /// It cannot pass: a script may have gone on without its weights, or have used an earlier result.
+    /// True if the run cannot pass, because a script may have run without its weights, or used an earlier result.
     bool isDoubtful() const;
 };
 

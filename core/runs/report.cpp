@@ -26,7 +26,7 @@ std::string lastLogLine(const std::string& path) {
     return displayable(text.substr(text.find_last_of("\r\n") + 1));
 }
 
-/// A bare interpreter stumbles over NumPy first.
+/// An interpreter without any packages fails on NumPy before it reaches TensorFlow.
 bool showsNoTensorFlow(const RunRecord& run, std::string_view line) {
     return contains(line, "No module named 'tensorflow'") ||
            (contains(line, "No module named 'numpy'") && !run.versions.contains("tensorflow"));
@@ -115,7 +115,7 @@ std::vector<Message> explainLog(const RunRecord& run, const std::string& log) {
     if (stampOf(log).size == 0) {
         return {};
     }
-    std::vector<Message> lines = {msg("Its last words: {}", lastLogLine(log))};
+    std::vector<Message> lines = {msg("Its last output: {}", lastLogLine(log))};
     try {
         std::ranges::copy(adviceOnLog(run, log), std::back_inserter(lines));
     } catch (const Error& error) {
@@ -127,9 +127,10 @@ std::vector<Message> explainLog(const RunRecord& run, const std::string& log) {
 
 std::optional<Callout> explainFailure(const RunRecord& run, const StepRecord& step) {
     if (step.outcome == StepOutcome::Stopped) {
-        return Callout{Tone::Warning, run.state == RunState::Cancelled
-                                          ? msg("{} was cancelled", step.name)
-                                          : msg("{} ended unseen; the host may have restarted", step.name)};
+        return Callout{Tone::Warning,
+                       run.state == RunState::Cancelled
+                           ? msg("{} was cancelled", step.name)
+                           : msg("{} ended without recording an outcome; the host may have restarted", step.name)};
     }
     if (step.outcome != StepOutcome::Failed && step.outcome != StepOutcome::TimedOut) {
         return std::nullopt;
@@ -170,15 +171,15 @@ Blocks fileNotes(const RunRecord& run) {
     for (const LeftOut& entry : run.leftOut) {
         paths[entry.reason].push_back(entry.path);
     }
-    Callout gaps{Tone::Warning, msg("The run cannot pass, because it lacked files that may be weights or data")};
+    Callout gaps{Tone::Warning, msg("The run cannot pass, because files that may be weights or data were left out")};
     Callout others{Tone::Info, msg("Some files were left out of the run")};
     for (const auto& [reason, names] : paths) {
         const Message list = listOf(names, most);
         const std::array lines = {msg("As you asked: {}", list),
-                                  msg("They may hold secrets: {}", list),
+                                  msg("They may contain secrets: {}", list),
                                   msg("Hidden, and ignored by git: {}", list),
                                   msg("Hidden, ignored by git, and perhaps data: {}", list),
-                                  msg("Links that lead out of the project: {}", list),
+                                  msg("Links that lead out of the source folder: {}", list),
                                   msg("Too large to upload: {}", list)};
         (mayBeData(reason) ? gaps : others).lines.push_back(lines.at(static_cast<std::size_t>(reason)));
     }
@@ -189,22 +190,21 @@ Blocks fileNotes(const RunRecord& run) {
             blocks.emplace_back(std::move(callout));
         }
     };
-    add(gaps, joinMessages(
-                  {msg("Name each with --copy PATH, with --share PATH to link to it, or with --leave-out PATH if the "
-                       "run does not need it."),
-                   windowHint(msg("In the window, use the form's Files."))}));
+    add(gaps, joinMessages({msg("Name each with --copy PATH to copy it, with --share PATH to link to it, or with "
+                                "--leave-out PATH if the run does not need it."),
+                            windowHint(msg("In the window, use the Files section of the form."))}));
     add({Tone::Warning,
-         msg("The run cannot pass, because its result held files of an earlier run or of another program"),
+         msg("The run cannot pass, because its result contained files from an earlier run or from another program"),
          {listOf(run.earlierResults, most)}},
-        msg("They may have stood in for what the script computes. Move them away, or have the script write to a new "
-            "folder inside its tree."));
+        msg("These files may have been used instead of what the script computes. Move them away, or make the script "
+            "write to a new folder inside its source folder."));
     add({Tone::Warning,
-         msg("Files of yours at the result were overwritten during the run"),
+         msg("Your files at the result path were overwritten during the run"),
          {listOf(run.keptCopies, most)}},
-        msg("These are copies of them as they were. They were not put back, because another job may have written the "
-            "new ones."));
+        msg("These are copies of the earlier files. They were not restored, because another job may have written the "
+            "new files."));
     add(others, joinMessages({msg("To add one back, name it with --copy PATH."),
-                              windowHint(msg("In the window, use the form's Files."))}));
+                              windowHint(msg("In the window, use the Files section of the form."))}));
     return blocks;
 }
 

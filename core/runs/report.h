@@ -14,13 +14,13 @@ Message describeDuration(double seconds);
 FactList runFacts(const RunRecord& run);
 /// A row for each step: name, outcome and time.
 Table stepTable(const RunRecord& run);
-/// The end of the log of a process that failed, and what the log doctor makes of it.
+/// The end of a failed process's log, and the log doctor's diagnosis of it.
 std::vector<Message> explainLog(const RunRecord& run, const std::string& log);
-/// How a step failed, with what the log doctor makes of its log. Nothing for one that succeeded or was skipped.
+/// How a step failed, with the log doctor's diagnosis. Nothing for a step that succeeded or was skipped.
 std::optional<Callout> explainFailure(const RunRecord& run, const StepRecord& step);
 /// A step ended because it could not import TensorFlow. Only the end of each log is read.
 bool lackedTensorFlow(const RunRecord& run);
-/// What its copies lack, and what was at its result already.
+/// What was left out of the run's copies, and which files were already at its result path.
 Blocks fileNotes(const RunRecord& run);
 /// The failures of all steps, and `fileNotes`.
 Blocks runProblems(const RunRecord& run);

@@ -45,13 +45,14 @@ void settleTrees(std::string& script, std::string& original, std::string& ported
     }
     if (script.starts_with('/') || script.starts_with(onHostPrefix)) {
         throw Error::in(script, original == ported
-                                    ? msg("it is not in the tree. Give the script's path inside the tree.")
-                                    : msg("it is in neither tree. Give the script's path inside the trees."));
+                                    ? msg("it is not in the source folder. Give the script's path inside that folder.")
+                                    : msg("it is not in the source folder or the ported folder. Give the script's path "
+                                          "inside those folders."));
     }
     for (const std::string& tree : {original, ported}) {
         const std::string path = join({tree, script}, "/");
         if (!tree.starts_with(onHostPrefix) && (!pathExists(path) || isFolder(path))) {
-            throw Error::in(path, msg("there is no such script. For a folder of the host, write host:PATH."));
+            throw Error::in(path, msg("there is no such script. For a folder on the host, write host:PATH."));
         }
     }
 }

@@ -23,29 +23,32 @@ Options scriptOptions(Request& request, const Message& scriptHelp) {
          "script"},
         {"--arg", &request.arguments, "WORD", msg("One argument of the script, as in --arg=--fast"), "arguments"},
         {"ARGUMENT", neverWritten(&request.arguments), "WORD", msg("The script's arguments, after --")},
-        {"--original", tree(&request.original), "[host:]DIR", msg("The tree for the CPU; by default the script's"),
-         "original"}};
+        {"--original", tree(&request.original), "[host:]DIR",
+         msg("The source folder to run on the CPU; by default the script's folder"), "original"}};
     Option record{"--record", optionalWordValue(&request.record, "text", recordingFromId, recordingId), "CALLS",
-                  msg("The calls that give the model and its inputs: predict, call, session or estimator"), "record"};
+                  msg("The script's calls to record the model and inputs from: predict, call, session or estimator"),
+                  "record"};
     if constexpr (requires { request.ported; }) {
         if (!request.ported.empty()) {
             options.front().value = Value(&request.script);
         }
         options.push_back({"--ported", tree(&request.ported), "[host:]DIR",
-                           msg("The tree for the NPU; by default the same"), "ported"});
+                           msg("The ported folder to run on the NPU; by default the same as on the CPU"), "ported"});
         options.push_back({"--result", &request.result, "PATH",
                            msg("The file or folder that the script writes, or a pattern such as 'out/*.json'"),
                            "result"});
-        record.help = msg("Instead of a result, record the outputs of: predict, call, session or estimator");
+        record.help =
+            msg("Instead of a result file, record the outputs of these calls: predict, call, session or estimator");
     }
     options.push_back(std::move(record));
     return options;
 }
 
-/// Relative to `tree`, if it was given from the working folder instead.
+/// Makes the path relative to `tree`, if it was given relative to the working folder.
 std::string scriptInTree(const std::string& script, const std::string& tree);
 
-/// Fills in both trees, and makes the script's path relative to them. Throws `Error` if one of this machine lacks it.
+/// Fills in both folders, and makes the script's path relative to them. Throws `Error` if a folder on this machine does
+/// not contain the script.
 void settleTrees(std::string& script, std::string& original, std::string& ported);
 
 /// The flags that say where the script of a step runs. A tree of this machine is added to the uploads.

@@ -33,7 +33,7 @@ bool decidesResult(const std::string& path) {
     return isScriptFile(path) || isModel || isData || (isSettings && !path.ends_with(".pdf.json"));
 }
 
-/// Tells the files of a tree that a run reads from its result, and from those of earlier runs.
+/// Separates the files of a folder that a run reads from the results that this run and earlier runs wrote.
 class TreeSources {
 public:
     TreeSources(std::string tree, const Json& request) : tree_(std::move(tree)) {
@@ -78,14 +78,14 @@ std::vector<std::string> sourcesInTrees(const RunPlan& plan, const UploadList& l
             }
         }
     }
-    // Where there are too many, those left out are deep in folders of data.
+    // If there are too many files, the deepest are left out, since those are usually data.
     std::ranges::stable_sort(paths, {}, [](const std::string& path) {
         return std::pair(!isScriptFile(path), std::ranges::count(path, '/'));
     });
     return paths;
 }
 
-/// Those that exist here, of the paths under these keys.
+/// The paths under these keys that exist on this machine.
 std::vector<std::string> pathsUnder(const Json& request, std::initializer_list<const char*> keys) {
     Json part = Json::array();
     for (const char* key : keys) {

@@ -16,11 +16,12 @@ struct RunPlan;
 
 /// The scripts, models, inputs and settings files of this machine that a run was started with.
 struct RunSources {
-    /// Where the run's folder was then. A project that is moved or copied takes its sources along.
+    /// Where the run's folder was at the start. If a project is moved or copied, its sources are found relative to
+    /// this.
     std::string runFolder;
     /// By path.
     std::map<std::string, InputRecord> records;
-    /// How many more a very large tree had.
+    /// How many files of a very large folder have no record.
     std::size_t unrecorded = 0;
 };
 
@@ -33,7 +34,8 @@ std::optional<RunSources> runSourcesFromJson(const Json& json);
 /// Where a file or folder that the run was started with is now.
 std::string placeOfSource(const RunRecord& run, const std::string& path);
 
-/// The files of code in which `tree` differs from the tree that a sweep ran on the NPU. Empty if it lacks the script.
+/// The code files in which `tree` differs from the folder that a sweep ran on the NPU. Empty if `tree` does not contain
+/// the script.
 std::vector<std::string> codeUnlikeTheSwept(const RunRecord& run, const std::string& tree, const Job& job);
 
 struct SourceChanges {

@@ -38,7 +38,7 @@ void requireFreeFolder(const std::string& folder) {
     }
 }
 
-/// Of two runs that name the same folder at once, only one gets it.
+/// If two runs name the same folder at the same time, only one gets it.
 void claimFolder(const std::string& folder) {
     makePrivateFolder(folder);
     if (::mkdir((folder + "/.work").c_str(), S_IRWXU) != 0) {
@@ -48,7 +48,7 @@ void claimFolder(const std::string& folder) {
     }
 }
 
-/// After a start that failed. Only what this run made goes.
+/// Cleans up after a failed start. Removes only what this run created.
 void removeUnstarted(Host& host, const RunRecord& run, bool madeFolder) {
     std::error_code ignored;
     std::filesystem::remove_all(run.folder + "/.work", ignored);
@@ -171,7 +171,8 @@ RunRecord startRun(Host& host, const RunPlan& plan, const std::optional<std::str
         requireFreeFolder(*folder);
     }
     const RunOptions options = settledOptions(plan);
-    // While the host is probed, and before the run's folder exists, since that may lie inside the project.
+    // Lists while the host is probed, and before the run's folder exists, since that folder may be inside the source
+    // folder.
     std::future<UploadList> listing = std::async(std::launch::async, [&] {
         return listUploads(plan.uploads, options.files, host.spec().isThisMachine(), job.silent());
     });
@@ -196,7 +197,7 @@ RunRecord startRun(Host& host, const RunPlan& plan, const std::optional<std::str
                   .encoding = job.encoding};
     for (const RunStep& step : fitted.steps) {
         if (!isStepName(step.name) || run.step(step.name) != nullptr) {
-            throw Error(msg("A run cannot have the step {}, or have it twice.", inQuotes(step.name)));
+            throw Error(msg("The step {} is not allowed in a run, or appears twice.", inQuotes(step.name)));
         }
         run.steps.push_back({step.name, step.script, step.environment});
     }
@@ -212,7 +213,7 @@ RunRecord startRun(Host& host, const RunPlan& plan, const std::optional<std::str
         removeUnstarted(host, run, makesFolder);
         throw;
     }
-    // Not cancelled with the job: once it is saved, the caller must learn of it.
+    // Not cancelled with the job: after the run is saved, the caller must learn that it has started.
     runOrThrow(
         host,
         {.script = fmt::format("cd -- {} || exit\nexport NPUWB_UMASK=$(umask)\numask 077\n"

@@ -11,8 +11,9 @@ TunedSettings joinTunedSettings(const std::vector<std::string>& folders) {
         if (all.mode.empty()) {
             all = settings;
         } else if (settings.mode != all.mode) {
-            throw Error::in(folder, msg("it was tuned for {}, and {} for {}. Tune every model in the same mode.",
-                                        settings.mode, folders.front(), all.mode));
+            throw Error::in(
+                folder, msg("this run was tuned for {}, but {} was tuned for {}. Tune every model in the same mode.",
+                            settings.mode, folders.front(), all.mode));
         }
         for (const std::string& name : settings.kept) {
             if (!isAmong(name, all.kept)) {

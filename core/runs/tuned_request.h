@@ -8,16 +8,17 @@
 
 namespace npuwb {
 
-/// It is only typed. A run stores what that folder held, so that it does not depend on the folder later.
+/// This option is not saved. A run stores the settings from that folder, so that it does not depend on the folder
+/// later.
 inline Option tunedOption(std::vector<std::string>* folders) {
     return {"--tuned", neverWritten(folders), "RUN",
             msg("The folder of a tune run: keep its operators in float32, and by default use its mode")};
 }
 
-/// Of the runs for a script's several models: their one mode, and all their names. Throws `Error`.
+/// Joins the tune runs of a script's models: their common mode, and all their kept names. Throws `Error`.
 TunedSettings joinTunedSettings(const std::vector<std::string>& folders);
 
-/// For a request with `tuned`, `modes` and `keep`. What was chosen beside the tuned settings stays. Throws `Error`.
+/// For a request with `tuned`, `modes` and `keep`. Modes and names that the user also chose are kept. Throws `Error`.
 template <typename Request>
 Request withTunedSettings(Request request) {
     if (request.tuned.empty()) {

@@ -9,15 +9,15 @@
 namespace npuwb {
 namespace {
 
-/// Our own loaders only read a model and its inputs, so on this machine those are used where they lie.
+/// Our own loaders only read a model and its inputs, so on this machine those files are used without a copy.
 bool isCopiedAsTree(const Upload& upload, bool isHere) {
     return isFolder(upload.path) && (upload.isSourceTree || !isHere);
 }
 
 std::vector<TreeEntry> entriesToUpload(const std::string& folder, const FileChoices& choices, const Job& job) {
     if (isCommonGround(folder)) {
-        throw Error::in(folder, msg("this is a home folder, or another that holds more than a project, and a run would "
-                                    "copy all of it. Move the files into a folder of their own."));
+        throw Error::in(folder, msg("this is a home folder, or another folder that contains more than your code, and a "
+                                    "run would copy all of it. Move your code into a separate folder."));
     }
     return requireWhole(walkProject(folder, job, pathsNotEntered(choices)), folder);
 }
@@ -49,7 +49,7 @@ void addFile(UploadList& list, const Upload& upload, bool isHere) {
 
 UploadList listUploads(const std::vector<Upload>& uploads, const FileChoices& choices, bool isHere, const Job& job) {
     std::map<std::string, std::vector<TreeEntry>> trees;
-    // One set for all trees, since a ported tree has the original's files without its repository.
+    // One set for all folders, since a ported folder has the original's files but not its git repository.
     std::set<std::string> ignored;
     std::vector<std::string> ignoredData;
     for (const Upload& upload : uploads) {

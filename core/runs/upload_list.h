@@ -6,13 +6,13 @@ namespace npuwb {
 
 /// What goes into a run's `$NPUWB_FILES`.
 struct UploadList {
-    /// With paths from there. Parents come first.
+    /// Their paths are relative to `$NPUWB_FILES`. Parents come first.
     std::vector<CopyEntry> entries;
     std::vector<LeftOut> leftOut;
     std::uint64_t bytes = 0;
     /// Of the source trees, which are copied once more for the steps to work in.
     std::uint64_t sourceBytes = 0;
-    /// For an error to say what takes the room.
+    /// Lets an error say what takes the most space.
     TreeCopy largest;
 };
 

@@ -25,7 +25,8 @@ public:
           run_(run),
           cache_(std::move(cache)),
           job_(job),
-          // CANN's script may set what the interpreter needs to start, and what it prints is not for us.
+          // CANN's script may set variables that the interpreter needs. Its output goes to stderr, so that it is not
+          // parsed.
           program_(fmt::format("{{ {}:; }} >&2\numask 077\n{} -I -c {}",
                                environmentPreamble(facts.cannScript, facts.python), shellWord(facts.python),
                                shellWord(resource("python/npuwb_files.py")))) {}
@@ -53,7 +54,8 @@ private:
     }
 
     std::string callStore(const std::string& task, std::string input) {
-        return call(task, cache_, std::move(input), msg("cannot store the uploaded files. Free some space there."));
+        return call(task, cache_, std::move(input),
+                    msg("cannot store the uploaded files. Free some space on the host."));
     }
 
     void moveThroughStore(UploadList& list) {

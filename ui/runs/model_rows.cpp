@@ -38,8 +38,9 @@ void addModelFileRows(FormRows& rows) {
     rows.addPair({"feeds", say("Feeds"), say("NAME=VALUE"),
                   say("Values for placeholders such as a training flag, separated by semicolons.")},
                  {"batch", say("Batch"), say("All rows"), say("Rows of the inputs for each call.")});
-    rows.addPair({"signature", say("Signature"), say("Default"), say("The SavedModel's signature, if it has several")},
-                 {"tags", say("Tags"), say("Default"), say("The SavedModel's graph, if it has several")});
+    rows.addPair(
+        {"signature", say("Signature"), say("Default"), say("The signature to use, if the SavedModel has several")},
+        {"tags", say("Tags"), say("Default"), say("The tags of the graph to use, if the SavedModel has several")});
 }
 
 }  // namespace

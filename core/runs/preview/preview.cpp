@@ -26,7 +26,7 @@ const Json& emulationOf(std::string_view mode) {
             return entry;
         }
     }
-    throw Error(msg("{} cannot be emulated, since it depends on which kernels a chip has. Choose among {}.", mode,
+    throw Error(msg("{} cannot be emulated, because it depends on which kernels a chip has. Choose one of {}.", mode,
                     listOf(previewModes())));
 }
 
@@ -75,7 +75,9 @@ std::string previewSettings(const PreviewRequest& request, const Json& mixlist, 
         throw Error(msg("A blocklist applies only to the mixed modes. Add mixed_float16."));
     }
     if (!isAnyLowering && !request.keep.empty()) {
-        throw Error(msg("Kept operators matter only in a mode that uses 16 bits. Add one, such as mixed_float16."));
+        throw Error(
+            msg("Keeping operators in float32 has an effect only in a mode that uses 16 bits. Add such a mode, for "
+                "example mixed_float16."));
     }
     Json settings = emulationSettings(chip, modes, target);
     settings["mixlist"] = mixlist;
@@ -105,7 +107,7 @@ const ChipFamily& chipFamily(std::string_view id) {
         }
         known.push_back(chip.id + " = " + chip.name);
     }
-    throw Error(msg("There is no chip family {}. Choose among {}.", inQuotes(id), join(known, "; ")));
+    throw Error(msg("There is no chip family {}. Choose one of {}.", inQuotes(id), join(known, "; ")));
 }
 
 const ChipFamily& chipFamilyOf(std::string_view requested, const RunTarget& target) {
@@ -151,7 +153,7 @@ bool isMixedMode(std::string_view mode) {
 
 Json readBlocklist(const std::string& path) {
     if (path.starts_with(onHostPrefix)) {
-        throw Error::in(path, msg("a blocklist is read on this machine. Copy it here."));
+        throw Error::in(path, msg("a blocklist is read on this machine, not on the host. Copy it to this machine."));
     }
     return path.empty() ? Json::object() : readMixlist(path);
 }
@@ -176,12 +178,12 @@ Message describeLists(const Json& listsUsed) {
         return msg("An earlier approximation of CANN's lists");
     }
     if (const auto files = listsUsed.value("files", std::vector<std::string>()); !files.empty()) {
-        return msg("The host's own, in {}", parentFolder(files.front()));
+        return msg("The host's own lists, in {}", parentFolder(files.front()));
     }
     const ChipFamily& chip = chipFamily(listsUsed.value("chip", ""));
     return &chip == &chipFamilies().front()
                ? msg("Built in: CANN's lists for the Ascend 910B")
-               : msg("Built in: CANN's lists for the Ascend 910B. Those for {} may differ", chip.name);
+               : msg("Built in: CANN's lists for the Ascend 910B. The lists for {} may differ", chip.name);
 }
 
 std::vector<std::string> requestedModes(const PreviewRequest& request) {
@@ -197,7 +199,7 @@ std::vector<std::string> requestedModes(const PreviewRequest& request) {
 Options optionsOf(PreviewRequest& request) {
     return optionsOf(request.model) +
            Options{{"--modes,--mode", listValue(&request.modes), "A,B",
-                    msg("The precision modes; by default {}", listOf(defaultPreviewModes())), "modes"},
+                    msg("The precision modes to emulate; by default {}", listOf(defaultPreviewModes())), "modes"},
                    {"--chip", &request.chip, "FAMILY",
                     msg("The chip family: a2 (also A3), 910 or 950; by default the host's, or else a2"), "chip"},
                    {"--blocklist", pathValue(&request.blocklist), "FILE",

@@ -29,7 +29,7 @@ const ChipFamily& chipFamilyOf(std::string_view requested, const RunTarget& targ
 
 /// The ids of the precision modes that can be emulated.
 const std::vector<std::string>& previewModes();
-/// Those that are emulated unless others are chosen. They may include some that the chip lacks.
+/// The modes that are emulated by default. The chip may not support all of them.
 std::vector<std::string> defaultPreviewModes();
 /// Why the chip cannot run this one of `previewModes`; empty if it can.
 Message whyChipLacks(const ChipFamily& chip, std::string_view mode);
@@ -53,7 +53,7 @@ struct PreviewRequest {
     std::string chip;
     /// A file as for `modify_mixlist`, which moves operator types between the lists of the mixed modes.
     std::string blocklist;
-    /// Operators or whole scopes that stay in float32 in every mode that lowers, as with `_keep_dtype`.
+    /// Operators or whole scopes that stay in float32 in every 16-bit mode, as with `_keep_dtype`.
     std::vector<std::string> keep;
     RunJudging judging;
     /// The folders of tune runs, whose settings are added when the run is planned.

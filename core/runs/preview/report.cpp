@@ -97,13 +97,13 @@ Blocks previewAdvice(const PreviewResult& result) {
         return {};
     }
     Blocks blocks = {Heading{msg("What to do next")},
-                     Paragraph{msg("This command searches for the cheapest set of operators to keep in float32 so "
-                                   "that the mode passes. It also writes the code that marks them.")},
+                     Paragraph{msg("This command searches for the operators to keep in float32 so that the mode passes "
+                                   "at the lowest cost. It also writes the code that marks them.")},
                      Code{{}, command}};
     if (const Json& blocklist = result.advisedBlocklist; !blocklist.is_null()) {
-        append(blocks, {Paragraph{msg("A blocklist is coarser, since it holds for every operator of a type. With this "
-                                      "one, mixed_float16 passes on the emulation. Save it as ops_info.json, and set "
-                                      "the adapter's modify_mixlist to its path.")},
+        append(blocks, {Paragraph{msg("A blocklist is less selective, because it applies to every operator of a type. "
+                                      "With this blocklist, mixed_float16 passes in the emulation. Save it as "
+                                      "ops_info.json, and set the adapter's modify_mixlist to its path.")},
                         Code{Message::verbatim("ops_info.json"), toText(blocklist, -1)}});
     }
     return blocks;
@@ -113,7 +113,7 @@ Blocks previewRanges(const PreviewResult& result) {
     Blocks blocks = {Heading{msg("Range of float16")}};
     if (result.ranges.empty()) {
         blocks.emplace_back(
-            Paragraph{msg("On these inputs, no emulated operator comes near the ends of float16's range.")});
+            Paragraph{msg("On these inputs, no emulated operator comes near the limits of float16's range.")});
         return blocks;
     }
     std::vector<RangeFinding> shown = result.ranges;
@@ -131,15 +131,15 @@ Blocks previewRanges(const PreviewResult& result) {
                                                           : msg("Input")),
                               Cell::number(finding.peak)});
     }
-    append(blocks,
-           {Paragraph{msg("Measured in float32 on these inputs. A tensor exceeds the range above 65504, "
-                          "approaches it above a quarter of that, and underflows if all of it is under 6.1e-05."),
-                      Tone::Muted},
-            table});
+    append(blocks, {Paragraph{msg("Measured in float32 on these inputs. A tensor exceeds the range if it has a value "
+                                  "above 65504, and approaches the range if it has a value above a quarter of that. It "
+                                  "underflows if all its values are under 6.1e-05."),
+                              Tone::Muted},
+                    table});
     if (shown.size() < result.ranges.size()) {
-        blocks.emplace_back(Paragraph{
-            msg("These are the first {} of {} operators. The JSON lists all.", shown.size(), result.ranges.size()),
-            Tone::Muted});
+        blocks.emplace_back(Paragraph{msg("These are the first {} of {} operators. The JSON output lists all of them.",
+                                          shown.size(), result.ranges.size()),
+                                      Tone::Muted});
     }
     return blocks;
 }
@@ -154,7 +154,7 @@ Blocks previewCoverage(const PreviewResult& result) {
                    {msg("Mixed-precision lists"), describeLists(result.lists)},
                    {msg("Float16 overflow"), result.chip.clipsOverflow ? msg("Clipped to ±65504") : msg("Becomes Inf")},
                    {msg("Operators emulated"), Message::verbatim(formatCount(result.emulatedOperators))},
-                   {msg("Left unemulated"),
+                   {msg("Not emulated"),
                     types.empty() ? Message::verbatim("0") : msg("{} ({})", result.unemulatedCount(), listOf(types))}}};
     if (!result.request.blocklist.empty()) {
         list.facts.push_back({msg("Blocklist applied"), Message::verbatim(result.request.blocklist)});
@@ -162,11 +162,11 @@ Blocks previewCoverage(const PreviewResult& result) {
     if (!result.request.keep.empty()) {
         list.facts.push_back({msg("Kept in float32"), listOf(result.request.keep)});
     }
-    return {
-        Heading{msg("What was emulated")}, list,
-        Paragraph{msg("Operators compute in float32 between rounded inputs and outputs. A device also fuses operators, "
-                      "sums in another order and approximates functions, which the preview does not show."),
-                  Tone::Muted}};
+    return {Heading{msg("What was emulated")}, list,
+            Paragraph{msg("The preview rounds each operator's inputs and outputs, and computes in float32. A device "
+                          "also fuses operators, sums in another order and approximates functions. The preview does "
+                          "not show those effects."),
+                      Tone::Muted}};
 }
 
 std::vector<Comparison> worstEmulatedFirst(const CompareResult& compared) {

@@ -33,7 +33,7 @@ std::vector<Message> blocklistWarningsOf(const Json& summary) {
     if (const Json mixlist = summary.value("mixlist", Json()); whyMixlistIsRefused(mixlist).empty()) {
         for (const MixlistWarning& warning :
              mixlistWarnings(mixlist, summary.at("types").get<std::set<std::string>>())) {
-            // A type that the built-in lists lack may be in the host's.
+            // A type that is not in the built-in lists may be in the host's lists.
             if (warning.isCertain || summary.value(Json::json_pointer("/lists/files"), Json::array()).empty()) {
                 texts.push_back(warning.text);
                 unused.erase(warning.type);
@@ -85,8 +85,8 @@ bool passesWithBlocklist(CompareRequest request, const std::string& outputs, con
 
 Message whyUntrainedCannotPass() {
     return msg(
-        "The builder left random weights, and trained weights give other ranges and errors. Give them with --model, or "
-        "load them in the builder.");
+        "The model has random weights from its builder. Trained weights give other ranges and errors. Give them with "
+        "--model, or load them in the builder.");
 }
 
 std::vector<Message> PreviewResult::doubts() const {
@@ -100,8 +100,8 @@ std::vector<Message> PreviewResult::doubts() const {
     }
     if (lists.is_null() && std::ranges::any_of(modes, isMixedMode, &EmulatedMode::name)) {
         reasons.push_back(
-            msg("This run kept operators in float32 that CANN's mixed modes put in 16 bits, so it may "
-                "have missed an overflow. Run the preview again."));
+            msg("This run kept some operators in float32 that CANN's mixed modes run in 16 bits, so it may have missed "
+                "an overflow. Run the preview again."));
     }
     return reasons;
 }

@@ -17,7 +17,7 @@ struct EmulatedMode {
     std::string name;
     /// The operators that it rounds.
     std::size_t rewritten = 0;
-    /// Those at which a finite value left float16's range, in running order.
+    /// The operators at which a finite value left float16's range, in running order.
     std::vector<std::string> overflowed;
     /// What TensorFlow said, if it failed.
     std::string error;
@@ -56,7 +56,8 @@ struct PreviewResult {
     Json lists;
     /// About the entries of the user's blocklist that have no effect.
     std::vector<Message> blocklistWarnings;
-    /// The user's blocklist with the types that float16 cannot hold. Null unless mixed_float16 passes only with it.
+    /// The user's blocklist, plus the operator types whose values do not fit float16. Null unless mixed_float16 passes
+    /// only with this list.
     Json advisedBlocklist;
     /// The builder drew random weights, and loaded no others.
     bool isUntrained = false;
@@ -70,9 +71,9 @@ struct PreviewResult {
     /// That mode was emulated, and did not pass.
     bool misses(std::string_view name) const;
     std::size_t unemulatedCount() const;
-    /// Why a pass of every mode would not be one of the model.
+    /// Reasons why the model may not pass even if every mode passes.
     std::vector<Message> doubts() const;
-    /// The search for the most useful 16-bit mode that does not pass; empty if there is none.
+    /// The tune command for the most useful 16-bit mode that does not pass; empty if there is none.
     std::string tuneCommand() const;
 };
 

@@ -82,7 +82,7 @@ public:
         try {
             readMarks(line);
         } catch (const Json::exception&) {
-            // A damaged line of ours proves nothing.
+            // A damaged marker line is not used as proof.
         }
         if (!hasAnyPhrase(line, sweepFacts().at("no_proof"))) {
             readCompiling(line);
@@ -193,7 +193,8 @@ private:
         }
     }
 
-    /// The graph in its first run that has this name. Null if there are several, as a session's have no name.
+    /// The graph of this name that is in its first run. Null if there are several, which happens because a session's
+    /// graphs have no name.
     WatchedGraph* runningGraph(std::string_view function) {
         const auto isIt = [&](int number) { return graphs_[number].function == function; };
         return std::ranges::count_if(running_, isIt) == 1 ? &graphs_[*std::ranges::find_if(running_, isIt)] : nullptr;
@@ -222,7 +223,8 @@ private:
         if (WatchedGraph* graph = all > 0 ? runningGraph("") : nullptr) {
             // Every graph has a source and a sink too.
             const std::size_t nodes = all - std::min(all, graph->ends + 2);
-            // The functions of a data set are divided in the same run, and are smaller than the model.
+            // A data set's functions are partitioned in the same run, and are smaller than the model. So the largest
+            // graph is the model.
             if (!graph->offload || nodes > graph->offload->nodes) {
                 graph->offload = Offload{std::min(countAfterPhrase(line, "offloaded_nodes"), nodes), nodes};
             }

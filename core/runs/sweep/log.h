@@ -33,14 +33,14 @@ struct Offload {
     double share() const { return isPartial() ? static_cast<double>(npuNodes) / static_cast<double>(nodes) : 1; }
 };
 
-/// What the log of a sweep's step shows of the NPU. Only the graphs that gave the compared outputs count. In a log
-/// that does not name those, all are counted, and none is proof.
+/// What the log of a sweep's step shows about the NPU. Only the graphs that gave the compared outputs count. If the log
+/// does not name those graphs, all graphs are counted, but none is proof.
 struct NpuEvidence {
     /// The process opened the device, or an NPU session, with the sweep's settings.
     bool modeWasSet = false;
     /// The part of the mode that the adapter refused, or did not pass on.
     std::string lackingSetting;
-    /// The script ended well without a result, and its step was failed for that.
+    /// The script exited normally without a result, so its step counts as failed.
     bool gaveNoResult = false;
     /// The script had a list of operators to keep in float32, and whether it found them all.
     bool keepsOperators = false;

@@ -7,8 +7,8 @@ namespace {
 
 Callout lackingModeGap(const SweepEntry& mode) {
     return {Tone::Warning,
-            msg("The adapter cannot have the mode {}", mode.step),
-            {msg("It does not take this setting: {}. Upgrade the adapter, or leave the mode out.",
+            msg("The adapter does not support the mode {}", mode.step),
+            {msg("The adapter does not support this setting: {}. Upgrade the adapter, or leave the mode out.",
                  mode.evidence.lackingSetting)}};
 }
 
@@ -28,7 +28,7 @@ void addOriginGaps(const NpuEvidence& evidence, std::vector<Callout>& gaps) {
             "without run_eagerly."));
     add(OutputOrigin::CpuGraph, msg("The graph that gave the result was not compiled for the NPU"),
         msg("Open the device and make it the default before the call. In a session, set the NpuOptimizer."));
-    const Message untied = msg("The result cannot be tied to a graph that ran on the NPU");
+    const Message untied = msg("The result cannot be traced to a graph that ran on the NPU");
     const Message remedy =
         msg("No tf.function or session returned these numbers. If the script computes them from a model's outputs, use "
             "--record in place of --result. If they are not the model's, name them with --exclude.");
@@ -49,8 +49,8 @@ void addOffloadGap(const SweepResult& sweep, const SweepEntry& mode, std::vector
     } else if (!offload && mode.evidence.usesSession && sweep.check) {
         gaps.push_back({Tone::Warning,
                         msg("It is not known how much of the graph ran on the NPU"),
-                        {msg("A session offloads even a single node, and the check run's log does not give the node "
-                             "counts. Read that log, and repeat the run.")}});
+                        {msg("A session may put as little as one node on the NPU, and the check run's log does not "
+                             "give the node counts. Read that log, and repeat the run.")}});
     }
 }
 
@@ -66,7 +66,7 @@ void addMatrixFallbackGap(const SweepResult& sweep, std::vector<Callout>& gaps) 
         gaps.push_back(
             {Tone::Warning,
              msg("The model's matrix operators ran on the CPU"),
-             {msg("So the precision mode did not act on them: {}. Look in the check run's log for the reason.",
+             {msg("The precision mode therefore had no effect on them: {}. Look in the check run's log for the reason.",
                   listOf(types))}});
     }
 }
@@ -93,12 +93,13 @@ std::optional<Callout> keptOperatorsGap(const SweepResult& sweep, const SweepEnt
     if (evidence.markedAllKept) {
         return std::nullopt;
     }
-    return Callout{Tone::Warning,
-                   msg("Not all operators were kept in float32"),
-                   {evidence.unmarked.empty() ? msg("The script ended without saying that it had marked them.")
-                                              : msg("The script made no node of these names: {}.",
-                                                    listOf({evidence.unmarked.begin(), evidence.unmarked.end()})),
-                    msg("Tune the model that this script runs, or give its layers the same names.")}};
+    return Callout{
+        Tone::Warning,
+        msg("Not all operators were kept in float32"),
+        {evidence.unmarked.empty() ? msg("The script ended without reporting that it had marked these operators.")
+                                   : msg("The script created no node with these names: {}.",
+                                         listOf({evidence.unmarked.begin(), evidence.unmarked.end()})),
+         msg("Tune the model that this script runs, or give its layers the same names.")}};
 }
 
 std::vector<Callout> proofGaps(const SweepResult& sweep, const SweepEntry& mode) {
@@ -110,21 +111,23 @@ std::vector<Callout> proofGaps(const SweepResult& sweep, const SweepEntry& mode)
         return {};
     }
     if (!evidence.modeWasSet) {
-        return {{Tone::Warning,
-                 msg("The script did not open the NPU, so no mode was set"),
-                 {msg("Give the ported tree as --ported. If the script starts another, sweep that one instead.")}}};
+        return {
+            {Tone::Warning,
+             msg("The script did not open the NPU, so no mode was set"),
+             {msg(
+                 "Give the ported folder as --ported. If the script starts another script, sweep that one instead.")}}};
     }
     if (evidence.origins.empty() && evidence.compiledGraphs + evidence.partlyCompiledGraphs == 0) {
         return {{Tone::Warning,
                  msg("The NPU was opened, but no graph was compiled for it"),
-                 {msg("With npu_device, only a tf.function or Keras's predict runs there; eager "
-                      "code runs on the CPU. In a session, the NpuOptimizer must be set.")}}};
+                 {msg("With npu_device, only a tf.function or Keras's predict runs on the NPU; eager code runs on the "
+                      "CPU. In a session, the NpuOptimizer must be set.")}}};
     }
     if (evidence.origins.empty()) {
         return {{Tone::Warning,
-                 msg("The result cannot be tied to a graph that ran on the NPU"),
-                 {msg("The log does not say which graph gave it. If an earlier version made this run, repeat it. "
-                      "Otherwise use --record, in the process that calls the model.")}}};
+                 msg("The result cannot be traced to a graph that ran on the NPU"),
+                 {msg("The log does not say which graph gave the result. If an earlier version of NPU Workbench made "
+                      "this run, repeat it. Otherwise use --record, in the process that calls the model.")}}};
     }
     std::vector<Callout> gaps;
     addOriginGaps(evidence, gaps);

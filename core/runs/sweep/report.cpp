@@ -16,8 +16,8 @@ namespace {
 Message adviceOf(const Recommendation& best) {
     return best.isOnlyOne   ? msg("Use {}: it is the only mode that passes.", best.mode)
            : best.isFastest ? msg("Use {}: it is the fastest mode that passes.", best.mode)
-                            : msg("Use {}: the fastest modes that pass differ by less than the noise of their run "
-                                  "times, and it is the most precise of them.",
+                            : msg("Use {}: it is the most precise of the fastest modes that pass. Their run times "
+                                  "differ by less than the timing noise.",
                                   best.mode);
 }
 
@@ -32,7 +32,7 @@ Message sweepVerdictTitle(const SweepResult& sweep, std::size_t passing) {
     }
     return sweep.run.state == RunState::Cancelled ? msg("Cancelled: no mode failed, but the sweep is not complete")
            : passing == sweep.modes.size()        ? msg("Suspect: every mode matches, but the sweep is not complete")
-                                                  : msg("Suspect: no mode fails, but not all are shown to pass");
+                                                  : msg("Suspect: no mode fails, but not every mode is proved to pass");
 }
 
 Callout sweepHeadline(const SweepResult& sweep) {
@@ -61,8 +61,8 @@ Callout sweepHeadline(const SweepResult& sweep) {
     }
     if (!unproven.empty()) {
         callout.lines.push_back(
-            msg("The log does not show that an NPU computed {}. The adapter falls back to the CPU "
-                "in silence, and then everything matches.",
+            msg("The log does not show that an NPU computed {}. The adapter can fall back to the CPU without a "
+                "warning, and then all results match.",
                 listOf(unproven)));
     }
     return callout;
@@ -74,13 +74,13 @@ Cell proofCell(const SweepResult& sweep, const SweepEntry& mode) {
         return mode.isUntried ? Cell::of(msg("not run"), Tone::Muted) : Cell();
     }
     if (!evidence.isProof()) {
-        return Cell::of(evidence.modeWasSet ? msg("not shown") : msg("not opened"), Tone::Warning);
+        return Cell::of(evidence.modeWasSet ? msg("not proved") : msg("not opened"), Tone::Warning);
     }
     const std::optional<Offload> offload = offloadOf(sweep, mode);
     if (offload && offload->isPartial()) {
-        return Cell::of(msg("in part: {} of {} nodes", offload->npuNodes, offload->nodes), Tone::Warning);
+        return Cell::of(msg("partly: {} of {} nodes", offload->npuNodes, offload->nodes), Tone::Warning);
     }
-    return evidence.partlyCompiledGraphs > 0  ? Cell::of(msg("compiled in part"), Tone::Warning)
+    return evidence.partlyCompiledGraphs > 0  ? Cell::of(msg("partly compiled"), Tone::Warning)
            : evidence.usesSession && !offload ? Cell::of(msg("compiled, share unknown"), Tone::Warning)
                                               : Cell::of(msg("compiled"));
 }
@@ -116,17 +116,18 @@ Table modeTable(const SweepResult& sweep) {
 Message whatTheTimeIncludes(const SweepResult& sweep) {
     if (sweep.request.model.isGiven()) {
         return msg(
-            "The run time is the median pass over the inputs, with copies to and from the device. Loading and "
-            "the first pass, which compiles, are left out.");
+            "The run time is the median time of one pass over the inputs, including copies to and from the device. It "
+            "leaves out loading, and the first pass, which compiles the graph.");
     }
     if (!sweep.request.record) {
         return msg(
-            "The run time is the whole script's, with start-up, loading and compiling. In a short script those "
-            "outweigh the mode; a model or a recording is timed more closely.");
+            "The run time is the time of the whole script, including start-up, loading and compiling. In a short "
+            "script, these hide the effect of the mode. A model or recorded calls are timed more exactly.");
     }
-    return sweep.reference.calls > 1
-               ? msg("The run time is that of the recorded calls, without the first, which compiles.")
-               : msg("The run time is that of the one recorded call, with compiling, which may outweigh the mode.");
+    return sweep.reference.calls > 1 ? msg("The run time is the time of the recorded calls. It leaves out the first "
+                                           "call, which compiles the graph.")
+                                     : msg("The run time is the time of the only recorded call. It includes compiling, "
+                                           "which may hide the effect of the mode.");
 }
 
 Blocks randomnessBlocks(const SweepResult& sweep) {
@@ -134,13 +135,13 @@ Blocks randomnessBlocks(const SweepResult& sweep) {
         return {};
     }
     if (*sweep.randomness == 0) {
-        return {Paragraph{msg("A second CPU run gave the same results, so the differences are not chance.")}};
+        return {Paragraph{msg("A second CPU run gave the same results, so the differences are not random.")}};
     }
-    return {Callout{
-        Tone::Warning,
-        msg("Two CPU runs differ from each other"),
-        {msg("Their worst error is {}, so no mode can be held to less.", Cell::number(sweep.randomness).display()),
-         msg("Fix the seeds, load saved weights, and switch off dropout and shuffling.")}}};
+    return {Callout{Tone::Warning,
+                    msg("Two CPU runs differ from each other"),
+                    {msg("Their worst error is {}, so no mode can be expected to have a smaller error.",
+                         Cell::number(sweep.randomness).display()),
+                     msg("Set fixed seeds, load saved weights, and switch off dropout and shuffling.")}}};
 }
 
 /// What several modes have in common is said once.
@@ -181,7 +182,7 @@ Blocks fallbackBlocks(const SweepResult& sweep) {
         blocks.emplace_back(Paragraph{msg("The check run did not finish, so operators may be missing here.")});
     } else if (list.facts.empty()) {
         blocks.emplace_back(Paragraph{evidence.isProof()
-                                          ? msg("The check run's log names none.")
+                                          ? msg("The check run's log lists no such operator.")
                                           : msg("Unknown: the check run compiled no graph for the NPU.")});
     }
     return blocks;
@@ -211,7 +212,8 @@ Blocks sweepSummary(const SweepResult& sweep) {
         blocks.emplace_back(Paragraph{msg("To be kept in float32: {}.", listOf(sweep.request.keep, 40))});
     }
     if (!sweep.request.blocklist.empty()) {
-        blocks.emplace_back(Paragraph{msg("The mixed modes had the blocklist {}.", fileName(sweep.request.blocklist))});
+        blocks.emplace_back(
+            Paragraph{msg("The mixed modes used the blocklist {}.", fileName(sweep.request.blocklist))});
     }
     if (!sweep.chip().empty()) {
         blocks.emplace_back(Paragraph{msg("The host's chip is {}.", sweep.chip()), Tone::Muted});

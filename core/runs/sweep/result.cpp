@@ -20,8 +20,8 @@ Message whyNoResult(const SweepRequest& request) {
     return request.record ? msg("The script made no call that --record {} covers. Choose the kind of call that it "
                                 "makes, in its own process.",
                                 recordingId(*request.record))
-                          : msg("The script ended well, but did not write {}. A file from an earlier run does not "
-                                "count. Check the path, which starts at the script's tree.",
+                          : msg("The script ended without an error, but did not write {}. A file from an earlier run "
+                                "does not count. Check the path, which is relative to the script's source folder.",
                                 request.result);
 }
 
@@ -55,8 +55,8 @@ SweepEntry readSweepEntry(const SweepResult& sweep, std::string_view name, const
     if (isAmong(name, chip.lacking)) {
         entry.isUntried = true;
         entry.failure = {Tone::Warning,
-                         msg("The chip {} cannot have the mode {}", sweep.chip(), name),
-                         {msg("It was not run. These suit the chip: {}.", listOf(chip.swept))}};
+                         msg("The chip {} does not support the mode {}", sweep.chip(), name),
+                         {msg("The mode was not run. The chip supports these modes: {}.", listOf(chip.swept))}};
     } else if (!hasEnded && !entry.evidence.lackingSetting.empty()) {
         entry.isUntried = true;
         entry.failure = proofGaps(sweep, entry).front();
@@ -128,7 +128,7 @@ double worstErrorOf(const CompareResult& result) {
     return worst;
 }
 
-/// Two processes differ by more than the passes within one do. A single time may also hold a cold start.
+/// Times vary more between two processes than between the passes of one. A single time may also include a cold start.
 double noiseOf(const SweepEntry& mode) {
     const double seconds = mode.seconds.value_or(0);
     return mode.noise ? std::max(*mode.noise, 0.05 * seconds) : std::max(0.25 * seconds, 0.5);
@@ -187,7 +187,7 @@ Assessment SweepResult::assessmentOf(const SweepEntry& mode) const {
     } else if (mode.evidence.usesSession && !check) {
         assessment.leftOut.emplace_back("offloaded-share");
     }
-    // A mode that is nearer to the reference than a second CPU run is matches by chance.
+    // If a second CPU run differs from the reference by more than the tolerance, a mode can match only by chance.
     if (const std::optional<double> tolerance = toleranceOf(mode); randomness && tolerance) {
         assessment.checks.push_back({"repeatable", "", suspectIf(*randomness > *tolerance), randomness, tolerance});
     }
@@ -204,7 +204,7 @@ std::vector<Message> SweepResult::runGaps() const {
     std::vector<Message> gaps;
     if (run.state != RunState::Finished) {
         gaps.push_back(run.state == RunState::Cancelled ? msg("The run was cancelled before it finished.")
-                                                        : msg("The run did not reach its end."));
+                                                        : msg("The run did not finish."));
     }
     const bool hasProof = std::ranges::any_of(modes, [&](const SweepEntry& mode) { return isProven(mode); });
     if (check && hasProof && (check->failure || !check->evidence.isProof())) {
@@ -283,7 +283,7 @@ SweepResult readSweep(const RunRecord& run, const Job& job) {
     try {
         sweep.comparison = compareModes(sweep, job);
     } catch (const Error&) {
-        // One mode's bad file must not cost the others their verdicts.
+        // A bad file of one mode must not prevent the verdicts of the other modes.
         for (SweepEntry& mode : sweep.modes) {
             if (!mode.result.empty()) {
                 compareAlone(sweep, mode, job);

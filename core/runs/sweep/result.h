@@ -7,16 +7,16 @@
 
 namespace npuwb {
 
-/// What came of the reference, or of one mode.
+/// The outcome of the reference, or of one mode.
 struct SweepEntry {
     std::string step;
     /// Empty if there is none that can be compared; `failure` then says why.
     std::string result;
     std::optional<Callout> failure;
-    /// It was cancelled or never run, or its mode cannot be had here. That is a gap, and no failure.
+    /// The step was cancelled or never run, or its mode is not supported here. That is a gap, not a failure.
     bool isUntried = false;
     std::optional<double> seconds;
-    /// How far `seconds` varies, if the step was timed often enough to tell.
+    /// How much `seconds` varies, if the step was timed often enough to know.
     std::optional<double> noise;
     /// The calls that `seconds` covers, of those recorded.
     std::size_t calls = 0;
@@ -26,7 +26,7 @@ struct SweepEntry {
 
 struct Recommendation {
     std::string mode;
-    /// Otherwise it is the most precise of those that are as fast as any, within the noise.
+    /// If false, it is the most precise of the modes that are fastest within the noise.
     bool isFastest = false;
     bool isOnlyOne = false;
 };
@@ -42,7 +42,7 @@ struct SweepResult {
     /// The repeat's worst error against the reference, on the scale of tolerances. Infinite where NaN or Inf differ.
     std::optional<double> randomness;
     std::optional<SweepEntry> check;
-    /// What loading the model brought to light.
+    /// Warnings from loading the model.
     Blocks modelNotes;
 
     Assessment assessment() const;

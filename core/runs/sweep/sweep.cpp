@@ -22,7 +22,7 @@ void requireOneSubject(const SweepRequest& request) {
             throw Error(msg("--original, --ported, --result, --record and arguments are for a script, not a model."));
         }
     } else if (!request.model.customObjects.empty()) {
-        throw Error(msg("--custom-objects is for a model. A script loads its own."));
+        throw Error(msg("--custom-objects is for a model. A script loads its own custom objects."));
     } else if (request.model != ModelRequest()) {
         throw Error(msg("--input, --output, --feed and --batch are for a model. Give a script's arguments after --."));
     } else if (request.result.empty() != request.record.has_value()) {
@@ -100,8 +100,8 @@ RunPlan sweepOnChip(SweepRequest request, const std::string& chip) {
     std::vector<std::string> modes = request.modes;
     std::erase_if(modes, [&](const std::string& mode) { return isAmong(mode, ofChip.lacking); });
     if (modes.empty()) {
-        throw Error(
-            msg("The chip {} cannot have {}. Choose from: {}.", chip, listOf(request.modes), listOf(ofChip.swept)));
+        throw Error(msg("The chip {} does not support {}. Choose from: {}.", chip, listOf(request.modes),
+                        listOf(ofChip.swept)));
     }
     RunPlan plan = planOf(request, request.model.isGiven() ? modelTitle(request.model) : fileName(request.script));
     addSettingsFiles(request, modes, plan);
@@ -137,19 +137,19 @@ std::string savedResultOf(const SweepRequest& request, const std::string& folder
 
 Options optionsOf(SweepRequest& request) {
     return modelFileOptions(request.model) +
-           scriptOptions(request, msg("Instead of a model, a Python script inside the trees")) +
-           Options{
-               {"--mode,--modes", listValue(&request.modes), "MODE,...",
-                msg("The precision modes; by default those that suit the host's chip"), "modes"},
-               {"--keep", &request.keep, "NAME", msg("An operator or scope to keep in float32"), "keep"},
-               {"--blocklist", pathValue(&request.blocklist), "FILE",
-                msg("A modify_mixlist file to apply to the mixed modes"), "blocklist"},
-               tunedOption(&request.tuned),
-               {"--twice", &request.referenceTwice, "",
-                msg("Run the reference twice, to expose the model's randomness"), "reference_twice"},
-               {"--no-check", &request.check, "", msg("Skip the run that lists the operators that fell back"), "check"},
-               {"--key", &request.key, "KEY", msg("The one output to compare: a name or a dotted path"), "key"},
-               {"--exclude", &request.excluded, "KEY", msg("Leave an output out"), "excluded"}} +
+           scriptOptions(request, msg("Instead of a model, run this Python script from your source folder")) +
+           Options{{"--mode,--modes", listValue(&request.modes), "MODE,...",
+                    msg("The precision modes to run; by default those that suit the host's chip"), "modes"},
+                   {"--keep", &request.keep, "NAME", msg("An operator or scope to keep in float32"), "keep"},
+                   {"--blocklist", pathValue(&request.blocklist), "FILE",
+                    msg("A modify_mixlist file to apply to the mixed modes"), "blocklist"},
+                   tunedOption(&request.tuned),
+                   {"--twice", &request.referenceTwice, "",
+                    msg("Run the reference twice, to show whether the model is random"), "reference_twice"},
+                   {"--no-check", &request.check, "",
+                    msg("Skip the extra run that lists the operators that fall back to the CPU"), "check"},
+                   {"--key", &request.key, "KEY", msg("The one output to compare: a name or a dotted path"), "key"},
+                   {"--exclude", &request.excluded, "KEY", msg("Leave an output out"), "excluded"}} +
            optionsOf(request.judging) + optionsOf(request.options);
 }
 
@@ -160,7 +160,7 @@ SweepRequest settledSweep(SweepRequest request) {
         settleTrees(request.script, request.original, request.ported);
     }
     if (!request.result.empty() && isAnyOf(fileName(request.result), {"", ".", "..", "/"})) {
-        throw Error::in(request.result, msg("the result must be a file or a folder of its own. Give its name."));
+        throw Error::in(request.result, msg("the result must be a separate file or folder. Give its name."));
     }
     std::vector<std::string> modes;
     for (const std::string& name : request.modes) {

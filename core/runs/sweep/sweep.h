@@ -12,7 +12,8 @@ struct SweepRequest {
 
     ModelRequest model;
 
-    /// Instead of a model: a Python file, relative to the trees. Without trees, any path; its folder is the tree.
+    /// Instead of a model: a Python file, relative to `original` and `ported`. If both are empty, this is any path, and
+    /// the script's folder is used for both.
     std::string script;
     std::vector<std::string> arguments;
     /// The tree that runs on the CPU. It may start with `onHostPrefix`, as may `ported`.
@@ -59,7 +60,7 @@ std::string sweepResultName(const SweepRequest& request, std::string_view step);
 /// What to compare: that result in `folder`, or the pattern within it.
 std::string savedResultOf(const SweepRequest& request, const std::string& folder, std::string_view step);
 
-/// The steps that are no mode. A mode's step has the mode's name.
+/// The steps that are not a mode. A mode's step has the mode's name.
 constexpr std::string_view sweepReferenceStep = "cpu";
 constexpr std::string_view sweepRepeatStep = "cpu-again";
 constexpr std::string_view sweepCheckStep = "check";

@@ -23,7 +23,7 @@ Message describeTrial(const Json& question, bool isOnDevice, bool passes) {
     const auto kept = question.at("kept").get<std::size_t>();
     const Message outcome = passes ? msg("passes") : msg("does not pass");
     return isOnDevice ? msg("Trial {} on the device, with {} kept, {}", number, kept, outcome)
-                      : msg("Trial {} on the emulation, with {} kept, {}", number, kept, outcome);
+                      : msg("Trial {} in the emulation, with {} kept, {}", number, kept, outcome);
 }
 
 }  // namespace
@@ -86,7 +86,8 @@ void TrialJudge::answerNext(Host& host, const RunRecord& run, const Job& job) {
                      silent);
         }
     } catch (const Json::exception&) {
-        throw Error::in(run.folder, msg("the search sent something that is no trial. Cancel the run, and repeat it."));
+        throw Error::in(run.folder,
+                        msg("the search sent a message that is not a trial. Cancel the run, and repeat it."));
     }
 }
 

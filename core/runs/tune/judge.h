@@ -5,8 +5,8 @@
 
 namespace npuwb {
 
-/// Answers the questions of a search that runs on a host. The host has no `npuwb`, and a second set of checks there
-/// could disagree with `compare`.
+/// Judges the trials of a search that runs on a host. The host has no `npuwb`, and a second implementation of the
+/// checks there could disagree with `compare`.
 class TrialJudge {
 public:
     /// Waits half a second for a question. Throws `HostError`, and `Cancelled`.

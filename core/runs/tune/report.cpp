@@ -29,7 +29,7 @@ Message tuneTitle(const TuneResult& result) {
         return msg("{}: the model did not run on the device in {}", word, summary.mode);
     }
     if (summary.isHopeless()) {
-        return msg("{}: in {}, nothing short of float32 passes", word, summary.mode);
+        return msg("{}: in {}, the model passes only when it runs in float32", word, summary.mode);
     }
     if (!summary.kept) {
         return summary.reachedLimit ? msg("{}: no tuning of {} passed within the trial limit", word, summary.mode)
@@ -48,24 +48,27 @@ std::vector<Message> describeSearch(const TuneSummary& summary, const std::vecto
                               : msg("The model has no matrix operator. {} of its work runs in 16 bits.", share)};
     const auto onDevice = std::ranges::count(summary.trials, true, &Trial::isOnDevice);
     if (onDevice > 1) {
-        lines.push_back(msg("The first trial on the device failed, so the search went on there."));
+        lines.push_back(msg("The first trial on the device failed, so the search continued on the device."));
     }
     if (!kept.empty() && summary.isMinimal) {
         lines.push_back(
             onDevice == 1
-                ? msg("The set is minimal on the emulation: releasing any one of them fails there. It took {} trials.",
+                ? msg("The set is minimal in the emulation: it fails there if any one operator is removed from it. The "
+                      "search took {} trials.",
                       summary.trials.size())
-                : msg("The set is minimal: releasing any one of them fails. It took {} trials.",
+                : msg("The set is minimal: it fails if any one operator is removed from it. The search took {} trials.",
                       summary.trials.size()));
     } else if (summary.reachedLimit) {
-        lines.push_back(msg("The trial limit ended the search, so fewer operators may be enough. --trials raises it."));
+        lines.push_back(msg(
+            "The search stopped at the trial limit, so fewer operators may be enough. Raise the limit with --trials."));
     }
     const TuneSamples& samples = summary.samples;
     if (!kept.empty() && summary.isComplete && samples.heldBack > 0) {
-        lines.push_back(msg("It was checked on all {} samples, of which the search did not use {}.", samples.count,
-                            samples.heldBack));
+        lines.push_back(msg("The result was checked on all {} samples, including {} that the search did not use.",
+                            samples.count, samples.heldBack));
         if (samples.heldBack < samples.firstHeldBack) {
-            lines.push_back(msg("An earlier result failed that check, so more inputs may need more operators."));
+            lines.push_back(
+                msg("An earlier result failed that check, so with more inputs, more operators may need float32."));
         }
     }
     return lines;
@@ -81,7 +84,7 @@ Callout tuneHeadline(const TuneResult& result) {
         callout.lines = describeSearch(summary, *summary.kept);
     }
     if (const TriedMode* other = summary.bestOtherMode()) {
-        callout.lines.push_back(msg("The fastest other mode that passes on the emulation is {}.", other->name));
+        callout.lines.push_back(msg("The fastest other mode that passes in the emulation is {}.", other->name));
     } else if (summary.isComplete && !summary.otherModes.empty()) {
         callout.lines.push_back(msg(
             "No other mode passes either, not even float32. Check the criteria, and that the model is not random."));
@@ -126,8 +129,8 @@ Message reasonMeaning(KeepReason reason) {
     return std::array{msg("Overflow: a value is too large for 16 bits."),
                       msg("Underflow: a value is too small for 16 bits."),
                       msg("Cancellation: a small result depends on the last digits of large values."),
-                      msg("Accumulation: ordinary rounding errors add up, and this operator adds much to them."),
-                      msg("Device: only the trials on the device showed that it is needed.")}
+                      msg("Accumulation: ordinary rounding errors add up, and this operator contributes a large part."),
+                      msg("Device: only the trials on the device showed that this operator needs float32.")}
         .at(static_cast<std::size_t>(reason));
 }
 
@@ -151,7 +154,7 @@ Blocks keptOperatorBlocks(const std::vector<KeptOperator>& kept) {
     std::ranges::transform(reasons, std::back_inserter(legend), reasonMeaning);
     if (hasFollowers) {
         table.columns.push_back({msg("Followers")});
-        legend.push_back(msg("Followers are the operators after it that return to float32 with it."));
+        legend.push_back(msg("Followers are the later operators that also run in float32 when this operator is kept."));
     }
     return {Heading{msg("Kept in float32")}, table, Paragraph{joinMessages(legend), Tone::Muted}};
 }
@@ -181,9 +184,9 @@ ChartData trialChart(const std::vector<Trial>& trials) {
     lines.series = {best, failing, passing};
     std::erase_if(lines.series, [](const LineSeries& series) { return series.x.empty(); });
     lines.xSpan = {0.5, static_cast<double>(trials.size()) + 0.5};
-    return {.title = msg("Error by trial. After a pass, the search tries to release operators"),
+    return {.title = msg("Error by trial. After a pass, the search tries to keep fewer operators"),
             .xTitle = msg("Trial"),
-            .yTitle = msg("Error over its limit"),
+            .yTitle = msg("Error divided by its limit"),
             .lines = lines};
 }
 
@@ -232,7 +235,7 @@ Blocks tuneErrors(const TuneResult& result, const TuneSummary& summary, const Jo
         if (!summary.kept) {
             blocks.emplace_back(Paragraph{result.isFromDevice()
                                               ? msg("These are the errors of the first trial on the device.")
-                                              : msg("These are the errors with no operator kept."),
+                                              : msg("These are the errors with no operator kept in float32."),
                                           Tone::Muted});
         }
         blocks.emplace_back(summaryTable(
@@ -249,16 +252,17 @@ Blocks tuneErrors(const TuneResult& result, const TuneSummary& summary, const Jo
 }
 
 Blocks otherModeBlocks(const TuneSummary& summary) {
-    Table table{{{msg("Mode"), Align::Left}, {msg("Verdict"), Align::Left}, {msg("Error over its limit")}}};
+    Table table{{{msg("Mode"), Align::Left}, {msg("Verdict"), Align::Left}, {msg("Error divided by its limit")}}};
     for (const TriedMode& mode : summary.otherModes) {
         table.rows.push_back({Cell::verbatim(mode.name), Cell::status(failsIf(!mode.passes)),
                               Cell::number(mode.errorOverLimit, NumberStyle::General, msg("NaN or Inf"))});
     }
-    return {
-        Heading{msg("Other modes")},
-        Paragraph{msg("Emulated with no operator kept, the fastest first, and held to the limits of {}.", summary.mode),
-                  Tone::Muted},
-        table};
+    return {Heading{msg("Other modes")},
+            Paragraph{msg("These modes were emulated with no operator kept in float32, and judged by the limits of {}. "
+                          "The fastest is listed first.",
+                          summary.mode),
+                      Tone::Muted},
+            table};
 }
 
 Blocks tuneFacts(const TuneSummary& summary) {
@@ -266,11 +270,11 @@ Blocks tuneFacts(const TuneSummary& summary) {
     FactList list{
         {{msg("Chip family"), Message::verbatim(summary.chip.name)},
          {msg("Lists"), describeLists(summary.lists)},
-         {msg("Operators emulated"), msg("{}, of which the untuned mode lowers {}", formatCount(summary.operators),
-                                         formatCount(summary.loweredOperators))},
-         {msg("Trials"), msg("{} on the emulation, {} on the device", summary.trials.size() - onDevice, onDevice)}}};
+         {msg("Operators emulated"), msg("{}, of which {} run in 16 bits without tuning",
+                                         formatCount(summary.operators), formatCount(summary.loweredOperators))},
+         {msg("Trials"), msg("{} in the emulation, {} on the device", summary.trials.size() - onDevice, onDevice)}}};
     if (!summary.unemulatedTypes.empty()) {
-        list.facts.push_back({msg("Left unemulated"), listOf(summary.unemulatedTypes)});
+        list.facts.push_back({msg("Not emulated"), listOf(summary.unemulatedTypes)});
     }
     return {Heading{msg("The search")}, list};
 }

@@ -81,8 +81,8 @@ Message whyNotCheckedOnUnusedInputs(const TuneSamples& samples) {
             "so tune with more inputs.");
     }
     return samples.count > 1
-               ? msg("The inputs are copies of one sample, or cannot be judged in parts. So none was held back to "
-                     "check the result. Check it on other inputs, with npuwb preview --tuned.")
+               ? msg("The inputs are copies of one sample, or cannot be judged in parts, so no input was held back to "
+                     "check the result. Check the result on other inputs with npuwb preview --tuned.")
                : msg("There is only one sample, so none was held back to check the result. Give two or more.");
 }
 
@@ -151,9 +151,9 @@ std::vector<Message> TuneResult::gaps() const {
     }
     const bool isOnAllInputs = !summary->saved.at(judgedName).rows;
     if (!summary->isComplete || !isOnAllInputs) {
-        gaps.push_back(isOnAllInputs ? msg("The search did not reach its end. This is its best result so far.")
-                                     : msg("The search did not reach its end. This is its best result so far, and it "
-                                           "was not checked on the inputs that were held back."));
+        gaps.push_back(isOnAllInputs ? msg("The search did not finish. This is its best result so far.")
+                                     : msg("The search did not finish. This is its best result so far, and it was not "
+                                           "checked on the inputs that were held back."));
     } else if (!summary->kept->empty() && summary->samples.heldBack == 0) {
         gaps.push_back(whyNotCheckedOnUnusedInputs(summary->samples));
     }
@@ -165,11 +165,11 @@ std::vector<Message> TuneResult::gaps() const {
     }
     if (!summary->lackingAdapter.empty()) {
         gaps.push_back(
-            msg("It was not checked on the device, since the host's Python has no {}. Choose another with "
-                "--python, or give --emulate-only.",
+            msg("The result was not checked on the device, because the host's Python has no {}. Choose another "
+                "interpreter with --python, or give --emulate-only.",
                 summary->lackingAdapter));
     } else if (summary->checksDevice && !isFromDevice()) {
-        gaps.push_back(msg("It was not confirmed on the device."));
+        gaps.push_back(msg("The result was not confirmed on the device."));
     }
     return gaps;
 }
@@ -184,7 +184,7 @@ Assessment TuneResult::assessment() const {
             own.checks.push_back(
                 {"runs-on-device", "", failsIf(summary->hasFailedOnDevice || !summary->problem.empty())});
         } else if (!summary->kept) {
-            // The untuned mode's failure says nothing of a search that was cut short.
+            // If the search was cut short, the failure of the untuned mode is not its verdict.
             own = {};
         }
         for (const Message& gap : gaps()) {

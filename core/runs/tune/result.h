@@ -37,7 +37,7 @@ struct TunedMixlist {
     Json content;
     double share = 0;
     bool passes = false;
-    /// It takes this many more operators out of 16 bits than the marks do.
+    /// The list moves this many more operators to float32 than the marks do.
     std::size_t moreOperators = 0;
 };
 
@@ -63,7 +63,7 @@ struct TuneSummary {
     std::vector<Trial> trials;
     /// Missing if no trial passed, or the last such set failed a later check.
     std::optional<std::vector<KeptOperator>> kept;
-    /// Of the matrix work or, if there is none, of all work.
+    /// The share that stays in 16 bits: of the matrix work, or of all work if the model has no matrix work.
     double share = 0;
     bool hasMatrixWork = true;
     bool isMinimal = false;
@@ -84,7 +84,7 @@ struct TuneSummary {
 
     /// It passes, but with all of its matrix work in float32.
     bool isFloat32() const { return kept && !kept->empty() && share == 0; }
-    /// No set of operators passes with some work in 16 bits, and the limit is not the cause.
+    /// No set of operators passes with some work in 16 bits, and the trial limit is not the cause.
     bool isHopeless() const;
     /// Null if none passed.
     const TriedMode* bestOtherMode() const;

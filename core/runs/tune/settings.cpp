@@ -7,7 +7,7 @@ namespace npuwb {
 TunedSettings readTunedSettings(const std::string& folder) {
     const RunRecord run = loadRun(folder);
     if (run.kind != TuneRequest::command) {
-        throw Error::in(folder, msg("it is not a run of npuwb tune. Name the folder of one."));
+        throw Error::in(folder, msg("it is not a run of npuwb tune. Give the folder of a tune run."));
     }
     if (run.state == RunState::Running) {
         throw Error::in(folder, msg("the search has not ended. Rejoin it with npuwb runs, or cancel it."));

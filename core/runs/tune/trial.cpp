@@ -44,7 +44,7 @@ std::optional<double> shareOfLimit(const Assessment::Check& check) {
         check.id, {"row-cosine", "criterion:cosine", "criterion:top1", "criterion:top5_order", "criterion:iou"});
     const double figure = isBestAtOne ? 1 - *check.figure : *check.figure;
     const double limit = isBestAtOne ? 1 - *check.limit : *check.limit;
-    // A count whose limit is 0 is drawn above the line as soon as it is not 0.
+    // With a limit of 0, any count above 0 is drawn above the limit's line.
     return limit > 0 ? figure / limit : figure > 0 ? 1 + figure : 0;
 }
 

@@ -38,12 +38,12 @@ struct TrialResult {
     /// Why the logs do not show that the NPU computed it. Empty if they do, and for the emulation.
     std::vector<Callout> proofGaps;
     Assessment assessment;
-    /// Holds the labels of its rows.
+    /// Contains the labels of the trial's rows.
     std::shared_ptr<const TemporaryFolder> scratch;
 
-    /// A gap does not count, since no choice of operators closes one.
+    /// Gaps are ignored, since no choice of operators can remove a gap.
     bool passesChecks() const;
-    /// The largest figure of a check, over its limit. Missing where there is NaN or Inf, or no figure.
+    /// The largest ratio of a check's figure to its limit. Missing if there is NaN or Inf, or no figure.
     std::optional<double> errorOverLimit() const;
 };
 

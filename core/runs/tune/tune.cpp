@@ -79,9 +79,11 @@ Options optionsOf(TuneRequest& request) {
                    {"--chip", &request.chip, "FAMILY",
                     msg("The chip family: a2 (also A3), 910 or 950; by default the host's, or else a2"), "chip"},
                    {"--trials", &request.mostTrials, "COUNT",
-                    msg("The most runs of the model; by default {}", TuneRequest::defaultMostTrials), "trials"},
-                   {"--emulate-only", &request.emulatesOnly, "", msg("Do not check the result on the host's NPU"),
-                    "emulate_only"}} +
+                    msg("The largest number of times that the search runs the model; by default {}",
+                        TuneRequest::defaultMostTrials),
+                    "trials"},
+                   {"--emulate-only", &request.emulatesOnly, "",
+                    msg("Only emulate; do not check the result on the host's NPU"), "emulate_only"}} +
            optionsOf(request.judging) + optionsOf(request.options);
 }
 
