@@ -28,7 +28,7 @@ def import_file(path: str, project: str) -> Any:
     if name in sys.modules and os.path.realpath(getattr(sys.modules[name], "__file__", "") or "") != os.path.realpath(
         path
     ):
-        raise UserError("{} has the name of the Python module {}. Rename it.", os.path.basename(path), name)
+        raise UserError("{} has the same name as the Python module {}. Rename the file.", os.path.basename(path), name)
     return importlib.import_module(name)
 
 
@@ -71,7 +71,7 @@ def find_builder(builder: str, project: str) -> Callable[[], Any]:
     function: Any = getattr(module, name, None)
     if not callable(function):
         own = [key for key, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__]
-        raise UserError("{} has no function {}. It has: {}.", os.path.basename(path), name, listed(own))
+        raise UserError("{} has no function {}. Its functions are: {}.", os.path.basename(path), name, listed(own))
     try:
         inspect.signature(function).bind(*arguments, **keywords)
     except TypeError:

@@ -65,10 +65,10 @@ def form_of(path: str) -> str:
     if os.path.isfile(prefix + ".meta"):
         return "checkpoint"
     if os.path.isfile(prefix + ".index"):
-        raise UserError("{} holds weights but no graph. Add --builder FILE.py:FUNCTION.", os.path.basename(path))
+        raise UserError("{} contains weights but no graph. Add --builder FILE.py:FUNCTION.", os.path.basename(path))
     if not os.path.exists(path):
         raise UserError("{} does not exist.", path)
-    raise UserError("The folder {} holds neither a SavedModel nor a checkpoint.", os.path.basename(path))
+    raise UserError("The folder {} does not contain a SavedModel or a checkpoint.", os.path.basename(path))
 
 
 def open_saved_model(arguments: argparse.Namespace, given: list[Given]) -> Frozen:
@@ -106,7 +106,7 @@ def open_frozen_graph(arguments: argparse.Namespace, given: list[Given]) -> Froz
         graph_def = tf.compat.v1.GraphDef()
     if not graph_def.node:
         raise UserError(
-            "{} is not a whole SavedModel, Keras .h5 file, frozen graph or checkpoint.",
+            "{} is not a complete SavedModel, Keras .h5 file, frozen graph or checkpoint.",
             os.path.basename(arguments.model),
         )
     return Frozen(graph_def, {}, choose_outputs(graph_def, {}, arguments.output))

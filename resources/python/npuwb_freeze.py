@@ -34,7 +34,8 @@ def choose_outputs(graph_def: Any, own: dict[str, str], wanted: list[str]) -> di
             chosen[name] = nodes[node_of(name)] + ":" + tensor_of(name).split(":", 1)[1]
         else:
             raise UserError(
-                "The model has no output or operator {}. Its outputs are: {}. The nearest operators are: {}.",
+                "The model has no output or operator {}. Its outputs are: {}. The operators with the most "
+                "similar names are: {}.",
                 name,
                 listed(own),
                 listed(nearest(name, map(normal_name, index.nodes))),

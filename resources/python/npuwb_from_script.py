@@ -53,5 +53,7 @@ def record_script(arguments: argparse.Namespace) -> Recording:
             # The log ends with the script's own words, which the workbench explains.
             sys.exit(status)
         if not Recording.is_in(folder):
-            raise UserError("The script ended its process at once, as os._exit does. Let it end with sys.exit.")
+            raise UserError(
+                "The script ended its process immediately, as os._exit does. Make it end with sys.exit instead."
+            )
     return Recording.read(folder)

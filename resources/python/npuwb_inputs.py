@@ -56,13 +56,13 @@ def read_arrays(arguments: list[str]) -> list[Given]:
             raise UserError("{} cannot be read: {}", path, error.strerror or reason_of(error)) from None
         except (ValueError, EOFError, zipfile.BadZipFile):
             raise UserError(
-                "{} is not a whole .npy or .npz file of plain arrays. Pickled objects are never loaded: "
-                "save numbers with numpy.save.",
+                "{} is not a complete .npy or .npz file of plain arrays. Pickled objects are never loaded, so"
+                " save numbers with numpy.save.",
                 file,
             ) from None
         if name and len(arrays) != 1:
             if name not in arrays:
-                raise UserError("{} has no array {}. It holds: {}.", file, name, listed(arrays))
+                raise UserError("{} has no array {}. Its arrays are: {}.", file, name, listed(arrays))
             arrays = {name: arrays[name]}
         given += [Given(name or key, bool(name), file, np.asarray(array)) for key, array in arrays.items()]
     return given
@@ -83,8 +83,8 @@ def match(given: list[Given], slots: list[Slot]) -> tuple[dict[str, Given], list
     free = [slot for slot in slots if slot.tensor not in matched]
     if free and len(free) != len(rest):
         raise UserError(
-            "The model's inputs are: {}. The arrays given are: {}. Give each input with --input NAME=FILE or "
-            "--feed NAME=VALUE, or choose an --output that needs fewer.",
+            "The model's inputs are: {}. The arrays given are: {}. Give each input with --input NAME=FILE"
+            " or --feed NAME=VALUE, or choose an --output that needs fewer inputs.",
             listed(map(str, slots)),
             listed(item.name for item in given),
         )
@@ -101,13 +101,13 @@ def converted(array: Any, slot: Slot, source: str) -> Any:
             result = array.astype(slot.dtype, copy=False)
         if kind not in "biu" or np.array_equal(result, array):
             return result
-    raise UserError("{} holds {} values, which the input {} cannot take.", source, array.dtype.name, slot)
+    raise UserError("{} contains {} values, which the input {} cannot take.", source, array.dtype.name, slot)
 
 
 def fitted(item: Given, slot: Slot) -> Any:
     array = converted(item.array, slot, item.file)
     if array.size == 0:
-        raise UserError("{} holds no values.", item.file)
+        raise UserError("{} contains no values.", item.file)
     if slot.shape is None:
         return array
     if array.ndim + 1 == len(slot.shape) and slot.shape[0] in (None, 1):
@@ -136,7 +136,7 @@ def split(arrays: dict[str, Any], slots: list[Slot], batch: int | None) -> list[
     counts = {len(arrays[slot.tensor]) for slot in with_rows}
     if len(counts) > 1:
         each = listed(f"{slot.name} {len(arrays[slot.tensor])}" for slot in with_rows)
-        raise UserError("The inputs cannot be split into batches, as their numbers of rows differ: {}.", each)
+        raise UserError("The inputs cannot be split into batches, because their numbers of rows differ: {}.", each)
     rows = counts.pop()
     size = batch or next(slot.shape[0] for slot in with_rows if slot.shape and slot.shape[0]) or rows
     for slot in with_rows:

@@ -210,13 +210,14 @@ def require_same_results(frozen: Frozen, calls: list[Call]) -> None:
         drawn = [normal_name(node.name) for node in nodes if is_random(node)]
         if drawn:
             raise UserError(
-                "The model draws random numbers at {}, so it does not repeat the script's results. Call it for "
-                "inference, with dropout and sampling off.",
+                "The model draws random numbers at {}, so it cannot reproduce the script's results. Call it "
+                "for inference, with dropout and sampling off.",
                 listed(drawn, 5),
             )
         raise UserError(
-            "The frozen model does not repeat what the script got in call {}, output {}. The model may keep a state "
-            "between calls, or decide in Python by its values. Save the model, and give it with --model.",
+            "The frozen model does not reproduce the script's result in call {}, output {}. The model may"
+            " keep a state between calls, or its Python code may branch on tensor values. Save the model,"
+            " and give it with --model.",
             *mismatch,
         )
 

@@ -30,7 +30,9 @@ def _adapter(name: str) -> Any:
     except ModuleNotFoundError as error:
         if error.name != package:
             raise
-        raise UserError("This interpreter has no {}. Choose one that has, or use npuwb preview.", package) from None
+        raise UserError(
+            "This interpreter has no {}. Choose an interpreter that has it, or use npuwb preview.", package
+        ) from None
 
 
 @contextlib.contextmanager

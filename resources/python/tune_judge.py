@@ -95,7 +95,9 @@ class Referee:
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not os.path.exists(path):
             if time.monotonic() > deadline:
-                raise UserError("The search ended, since the workbench did not follow it for an hour. Repeat the run.")
+                raise UserError(
+                    "The search ended, because NPU Workbench did not follow it for an hour. Repeat the run."
+                )
             time.sleep(0.005)
         os.unlink(f"question-{self._asked}.json")
         with open(path, encoding="utf-8") as file:

@@ -12,7 +12,7 @@
 namespace npuwb::ui {
 namespace {
 
-/// Takes the room that there is.
+/// Uses whatever width is available.
 class PathComboBox : public ComboBox {
 public:
     PathComboBox() {
@@ -21,7 +21,7 @@ public:
     }
 };
 
-/// An item's data is the setting that it stands for; "Other…" has none.
+/// An item's data is its setting. "Other…" has no data.
 void fillPathChoice(QComboBox* box, const std::string& setting, const std::string* inUse,
                     std::vector<std::string> choices) {
     box->clear();

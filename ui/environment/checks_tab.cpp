@@ -39,9 +39,10 @@ Message nameInSentence(const HostSpec& spec) {
 ChecksTab::ChecksTab(const TabServices& services)
     : runner_(services.addRunner()), inputs_(new ChecksInputs), runButtons_(new QWidget), views_(new QStackedWidget) {
     createActions(services);
-    empty_ = new EmptyState({actions_.run, actions_.chooseHost, actions_.sample},
-                            say("No SSH from here? Run this on the host, and drop the file in this window"),
-                            "npuwb env --json > snapshot.json");
+    empty_ =
+        new EmptyState({actions_.run, actions_.chooseHost, actions_.sample},
+                       say("If you cannot use SSH from here, run this on the host and drop the file in this window"),
+                       "npuwb env --json > snapshot.json");
     empty_->setIcon(icon("checklist", Tone::Info));
     view_ = new ChecksView({makeButton(actions_.saveSnapshot, "flat"), iconButtonFor(actions_.previous, "up"),
                             iconButtonFor(actions_.next, "chevron")});
@@ -61,18 +62,19 @@ ChecksTab::ChecksTab(const TabServices& services)
 
 void ChecksTab::createActions(const TabServices& services) {
     actions_ = {
-        // Ctrl+Return is the window's Reload, which leads here.
+        // Ctrl+Return is the window's Reload, which also runs the checks.
         .run = decorated(makeAction(this, "runChecks", say("Run checks"), [this] { check(false); }), "run",
-                         say("They change nothing on the host  Ctrl+Return")),
-        .testDevice = decorated(makeAction(this, "testDevice", say("Test the device…"), [this] { testDevice(); }),
-                                "environment", say("Runs a small sum on the NPU, which takes a device for a while")),
+                         say("The checks change nothing on the host  Ctrl+Return")),
+        .testDevice =
+            decorated(makeAction(this, "testDevice", say("Test the device…"), [this] { testDevice(); }), "environment",
+                      say("Computes a small sum on the NPU, which occupies a device for a while")),
         .next = makeAction(
             this, "nextProblem", say("Next problem"), [this] { view_->selectProblem(1); }, QKeySequence("F7")),
         .previous = makeAction(
             this, "previousProblem", say("Previous problem"), [this] { view_->selectProblem(-1); },
             QKeySequence("Shift+F7")),
         .saveSnapshot = decorated(makeAction(this, "saveSnapshot", say("Save snapshot…"), [this] { saveSnapshot(); }),
-                                  "snapshot", say("A file that opens as a host, on any desktop")),
+                                  "snapshot", say("Save a file that you can open as a host on any desktop")),
         .chooseHost =
             decorated(makeAction(this, "chooseCheckedHost", say("Another host"), services.chooseHost), "server"),
         .sample = decorated(makeAction(this, "loadSampleChecks", say("Load sample"), [this] { loadSample(); }),
@@ -96,7 +98,7 @@ void ChecksTab::setHost(std::shared_ptr<Host> host) {
         inputs_->resetStack();
     }
     setResult(nullptr);
-    // Whoever picks another script or interpreter while looking at the checks wants to see what that changes.
+    // If the user picks another script or interpreter while the checks are in view, run them again to show the effect.
     if (host_->spec().isSnapshot() || (isSame && wasChecked && isVisible())) {
         check(false);
     }
@@ -127,13 +129,14 @@ void ChecksTab::check(bool opensDevice) {
 }
 
 void ChecksTab::testDevice() {
-    QMessageBox question(QMessageBox::NoIcon, say("Test the device"),
-                         say("This takes a device of {} for up to three minutes, and can disturb a job that runs on "
-                             "it.\n\nIt runs the checks again, then opens the NPU and adds three numbers on it.",
-                             nameInSentence(host_->spec())),
-                         QMessageBox::NoButton, this);
+    QMessageBox question(
+        QMessageBox::NoIcon, say("Test the device"),
+        say("This test occupies a device of {} for up to three minutes, and can disturb a job that runs on that "
+            "device.\n\nIt runs the checks again, then opens the NPU and adds three numbers on it.",
+            nameInSentence(host_->spec())),
+        QMessageBox::NoButton, this);
     question.setTextFormat(Qt::PlainText);
-    QPushButton* agree = question.addButton(say("Take a device"), QMessageBox::AcceptRole);
+    QPushButton* agree = question.addButton(say("Use a device"), QMessageBox::AcceptRole);
     setRole(agree, "primary");
     question.setDefaultButton(question.addButton(say("Cancel"), QMessageBox::RejectRole));
     question.exec();
@@ -199,9 +202,9 @@ void ChecksTab::refresh() {
     const Message title = isBusy() ? msg("Checking {}…", host) : msg("Is {} ready for the NPU?", host);
     const Message purpose =
         msg("The checks cover the chips, the driver, CANN, Python, TensorFlow and the adapter. Each shows what it "
-            "found, what is needed and how to mend it. They change nothing and take no device.");
+            "found, what is needed and how to fix a problem. They change nothing and occupy no device.");
     const Message kept =
-        last_ ? msg("Until they run, the project keeps the last checks of {}.", nameInSentence(last_->host))
+        last_ ? msg("Until you run the checks, the project keeps the last checks of {}.", nameInSentence(last_->host))
               : Message();
     empty_->setText(toQt(title), toQt(joinMessages({purpose, kept})));
 }

@@ -50,7 +50,7 @@ private:
     void keep(const std::shared_ptr<const EnvResult>& result);
     void setResult(std::shared_ptr<const EnvResult> result);
     void refresh();
-    /// In the place of the chosen host's checks.
+    /// True if the built-in sample is shown instead of the chosen host's checks.
     bool showsSample() const;
     void saveSnapshot();
 
@@ -68,7 +68,7 @@ private:
     std::shared_ptr<Host> host_;
     std::shared_ptr<const EnvResult> result_;
     std::shared_ptr<const EnvResult> last_;
-    /// As it was restored, since judging it again may word it otherwise.
+    /// The text as it was restored, since judging it again may change its wording.
     std::string lastText_;
     Actions actions_;
     ChecksInputs* inputs_;

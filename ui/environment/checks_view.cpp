@@ -60,7 +60,7 @@ QWidget* ChecksView::createDetails() {
     };
     showStep_ = decorated(
         makeAction(this, "showSetupStep", say("Set-up step"), [this] { Q_EMIT stepWanted(selected().setupStep); }),
-        "checklist", say("Show the step of the set-up plan that mends this"));
+        "checklist", say("Show the step of the set-up plan that fixes this"));
     diagnose_ = decorated(makeAction(this, "diagnoseOutput", say("Diagnose the output"), diagnose), "report",
                           say("Give what this probe printed to the log doctor"));
     auto* row = new QHBoxLayout(linkRow_);

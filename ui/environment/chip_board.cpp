@@ -14,7 +14,7 @@ namespace {
 constexpr int chipGap = 8;
 constexpr int leastDetailsLines = 11;
 
-/// As many as fit, but with rows of equal length where few cards would be left over.
+/// As many columns as fit. If the last row would have few cards, the rows are made equally long instead.
 int chipColumnsFor(int cards, int width, int narrowestCard) {
     const int most = std::max(1, (width + chipGap) / (narrowestCard + chipGap));
     const int rows = (cards + most - 1) / most;

@@ -8,7 +8,7 @@
 
 namespace npuwb::ui {
 
-/// Reads a host's chips again and again, for as long as that is wanted and can help.
+/// Reads a host's chips repeatedly, while that is wanted and a retry can succeed.
 class DevicePoller : public QObject {
     Q_OBJECT
 
@@ -42,7 +42,7 @@ private:
     DeviceHistory history_;
     std::string faultCommand_;
     bool isWanted_ = false;
-    /// Reading again unasked would not help.
+    /// An automatic retry would not help.
     bool awaitsUser_ = false;
     std::chrono::milliseconds interval_ = usualDeviceInterval;
     QTimer delay_;

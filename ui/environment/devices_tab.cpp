@@ -191,7 +191,7 @@ void DevicesTab::createActions() {
     showKept_ = decorated(makeAction(this, "showKeptDevices", say("Show the project's status"), [this] { showKept(); }),
                           "history", say("The output of npu-smi that the project keeps"));
     dropKept_ = decorated(makeAction(this, "dropKeptDevices", say("Remove from the project"), [this] { dropKept(); }),
-                          "close", say("The report then does not take the chip from this output"));
+                          "close", say("The report will then not take the chip name from this output"));
     exportHistory_ = makeAction(this, "exportDeviceHistory", say("Export history…"), exportHistory);
     copyRemedy_ = decorated(makeAction(this, "copyHostRemedy", say("Copy command"),
                                        [this] { QGuiApplication::clipboard()->setText(toQt(poller_.faultCommand())); }),
@@ -204,7 +204,7 @@ void DevicesTab::createWidgets(const TabServices& services) {
     QAction* sample =
         decorated(makeAction(this, "sampleDevices", say("Load sample"), [this] { loadSample(); }), "sample");
     empty_ = new EmptyState({chooseHost, paste_, sample},
-                            say("If the host cannot be reached from here, run this there and paste what it prints"),
+                            say("If the host cannot be reached from here, run this command on it and paste the output"),
                             "npu-smi info");
     board_ = new ChipBoard;
     stack_ = new QStackedWidget;
@@ -305,8 +305,8 @@ void DevicesTab::refreshEmptyState() {
         const bool isDesktop =
             !imported_ && poller_.hostSpec().isThisMachine() && reading->outcome == SmiOutcome::NotInstalled;
         empty_->setText(toQt(noChipsTitle(*reading)),
-                        isDesktop ? say("This machine has no npu-smi, as is usual for a desktop. Choose the "
-                                        "server that has the NPU, paste its status, or look at a sample.")
+                        isDesktop ? say("This machine has no npu-smi, which is normal for a desktop. Choose the server "
+                                        "that has the NPU, paste its npu-smi output, or look at the built-in sample.")
                                   : toQt(explainNoChips(*reading)));
     } else if (shown().fault().empty()) {
         empty_->setText(say("Looking for chips…"), toQt(host));

@@ -18,7 +18,7 @@ class ChipBoard;
 class EmptyState;
 class IconLabel;
 
-/// A card for each chip of the host, read again and again while the tab is visible; or those of a pasted text.
+/// A card for each chip of the host, refreshed while the tab is visible, or for each chip in a pasted text.
 class DevicesTab : public EnvironmentTab {
     Q_OBJECT
 
@@ -39,8 +39,8 @@ public:
     void showText(const std::string& text, const Message& source);
     void openFile(const std::string& path);
 
-    /// Starts anew, with the kept status or else the chips of these checks in the place of the host's. `checks` may be
-    /// null.
+    /// Resets the tab. Instead of the host's chips, it shows the kept status, or else the chips of these checks.
+    /// `checks` may be null.
     void showSaved(const EnvResult* checks);
     void setInterval(std::chrono::milliseconds interval) { poller_.setInterval(interval); }
 

@@ -53,9 +53,10 @@ DoctorTab::DoctorTab(const TabServices& services) : services_(services), runner_
     setFocusPolicy(Qt::ClickFocus);
     createActions();
     auto* empty = new EmptyState({openFiles_, openFolder_, paste_, openOnHost_, sample_},
-                                 say("To keep all that a run prints"), "python3 train.py 2>&1 | tee train.log");
-    empty->setText(say("Drop or paste a log"), say("From training, pip, Bazel or CANN. The root cause comes first, "
-                                                   "with its remedy."));
+                                 say("To save the whole output of a run"), "python3 train.py 2>&1 | tee train.log");
+    empty->setText(
+        say("Drop or paste a log"),
+        say("It can be from training, pip, Bazel or CANN. The root cause is listed first, with its solution."));
     pages_ = new QStackedLayout(this);
     pages_->addWidget(empty);
     pages_->addWidget(createResults());

@@ -159,7 +159,7 @@ PageTab* EnvironmentPage::mainTab() const {
 }
 
 Message EnvironmentPage::currentStamp() const {
-    // The plan is ticked by the checks, so it is a sample if they are.
+    // The checks decide which steps of the plan are done, so the plan is labelled as a sample if they are one.
     const Message stamp = currentTab()->stamp();
     return stamp.empty() && currentTab() == setup_ ? checks_->stamp() : stamp;
 }

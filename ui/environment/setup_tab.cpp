@@ -110,7 +110,7 @@ QWidget* SetupTab::makeOptions() {
         stack_->addItem(toQt(stackTitle(stack)));
     }
     python_ = makeChoice("setupPython");
-    workDir_ = makeField("setupWorkDir", toQt(defaultWorkDir), say("The script's folder on the host"));
+    workDir_ = makeField("setupWorkDir", toQt(defaultWorkDir), say("The script's work folder on the host"));
     adapter_ = makeField("setupAdapter", say("Found in the work folder"),
                          say("The adapter's wheel or legacy .run installer on the host"));
     mirror_ =
@@ -245,7 +245,7 @@ void SetupTab::showPlan(SetupPlan plan) {
     setRole(noticeCard_, "warning");
     notice_->setText(toQt(joinMessages(plan_->warnings, "\n")));
     noticeCard_->setVisible(!plan_->warnings.empty());
-    progress_->setText(checks_ ? toQt(summaryOf(*plan_)) : say("Run the checks to tick finished steps"));
+    progress_->setText(checks_ ? toQt(summaryOf(*plan_)) : say("Run the checks to see which steps are done"));
     steps_->setTable(stepTable(*plan_));
     const std::vector<SetupStep>& steps = plan_->steps;
     auto current = std::ranges::find(steps, chosenStep_, &SetupStep::id);

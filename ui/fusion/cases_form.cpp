@@ -74,7 +74,7 @@ QWidget* CasesForm::createCases() {
     connect(all, &QCheckBox::clicked, this, [this] {
         list_->tickOnly(tickedCount() < fusionCases().size() ? allCaseIds() : std::vector<std::string>());
     });
-    QBoxLayout* top = rowOf({all, nullptr, makeLabel(say("Pass needed"), "muted")}, -1, {7, 4, 18, 0});
+    QBoxLayout* top = rowOf({all, nullptr, makeLabel(say("Fusion pass needed"), "muted")}, -1, {7, 4, 18, 0});
 
     std::vector<FieldChoice> dtypes;
     std::ranges::transform(fusionCaseDtypes(), std::back_inserter(dtypes), [](const std::string& name) {
@@ -84,8 +84,8 @@ QWidget* CasesForm::createCases() {
     rows.addChoice({"stack", say("Stack")},
                    {{"tf1", "TensorFlow 1.15"}, {"tf2", say("TensorFlow 2.6.5, compat mode")}});
     rows.addChoice({"dtype", say("Data type")}, dtypes);
-    rows.addPair({"shape", say("Shape"), "128, 192", say("Of the main input: two to five axes.")},
-                 {"steps", say("Step count"), say("Default"), say("How often each case is computed on the NPU.")});
+    rows.addPair({"shape", say("Shape"), "128, 192", say("The shape of the main input, with two to five axes.")},
+                 {"steps", say("Step count"), say("Default"), say("How many times each case is computed on the NPU.")});
     rows.addChoice({"flagSource", say("Flags")},
                    {{"own", say("Each case's own passes")}, {"editor", say("As in the editor")}});
     rows.widget()->setContentsMargins(0, 4, 0, 0);
@@ -98,7 +98,8 @@ QWidget* CasesForm::createScript() {
     addScriptRows(rows, *values_);
     return paneOf(columnOf(
         {rows.widget(),
-         makeProse(say("It runs three times: on the CPU, with fusion off, and with the flags of the editor."), "muted"),
+         makeProse(say("The script runs three times: on the CPU, with fusion off, and with the flags from the editor."),
+                   "muted"),
          nullptr}));
 }
 
@@ -141,14 +142,14 @@ RunOptions CasesForm::runOptions() const {
 FusionRunRequest CasesForm::entries(const std::string& editorFlags) const {
     FusionRunRequest request{.options = runOptions()};
     if (isForScript() || values_->text("flagSource") == "editor") {
-        // To a run, no text means the usual flags.
+        // A run treats empty flags as the default flags, so "off" must be written out.
         request.flags = editorFlags.empty() ? FusionFlags{.enabled = false}.text() : editorFlags;
     }
     if (isForScript()) {
         readScriptRows(*values_, request);
     } else {
         request.cases = tickedCases();
-        // Their rows are hidden, and the cases have no project to copy.
+        // The file rows are hidden, and the cases have no source folder to copy.
         request.options.files = {};
     }
     return request;

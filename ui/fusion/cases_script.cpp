@@ -36,7 +36,8 @@ void CaseScriptPane::showCaseOf(const CasesForm& form) {
         setScript(fusionCaseScript(shown, form.caseOptions()), isSameCase);
         views_->setCurrentWidget(code_);
     } catch (const Error& error) {
-        problem_->setBlocks({Callout{Tone::Warning, msg("These options give no script"), {error.message()}}});
+        problem_->setBlocks(
+            {Callout{Tone::Warning, msg("No script can be made with these options"), {error.message()}}});
         views_->setCurrentWidget(problem_);
     }
 }

@@ -32,9 +32,9 @@ namespace {
 QWidget* makeFusionPlaceholder() {
     auto* empty = new EmptyState({});
     empty->setIcon(icon("compare", Tone::Info));
-    empty->setText(say("What was fused, does it agree, is it faster?"),
-                   say("Choose a host with an NPU in the side bar and press Run: each case runs on the CPU, with "
-                       "fusion off and with fusion on. If you ran it by hand, open the two folders instead."));
+    empty->setText(say("What was fused? Do the results agree? Is it faster?"),
+                   say("Choose a host with an NPU in the side bar and press Run. Each case runs on the CPU, with "
+                       "fusion off and with fusion on. If you ran the cases by hand, open their two folders instead."));
     return empty;
 }
 
@@ -53,7 +53,7 @@ CasesTab::CasesTab(HostList& hosts, JobRunner* reader)
       save_(decorated(makeCommand("saveFusionScripts", say("Save scripts…"), &CasesTab::saveScripts), "export",
                       say("Write the ticked cases to a folder"))),
       openFolders_(decorated(makeCommand("openFusionFolders", say("Open folders…"), &CasesTab::askForFolders), "folder",
-                             say("The report from an off and an on folder, copied off a server"))),
+                             say("Make the report from two folders copied from a server, with fusion off and on"))),
       copyCases_(
           makeCommand("copyCasesCommand", say("Copy the command that saves the scripts"), &CasesTab::copyCasesCommand)),
       copyFlags_(
@@ -118,7 +118,7 @@ void CasesTab::followForm() {
     try {
         flags_->setDevice(form_->runOptions().device);
     } catch (const Error&) {
-        // Run says what is wrong with the entry.
+        // The Run button reports what is wrong with the entry.
         flags_->setDevice({});
     }
     followEntries();
@@ -158,7 +158,7 @@ void CasesTab::attempt(void (CasesTab::*command)()) {
 RunPlan CasesTab::plan() const {
     const FusionRunRequest request = form_->request(flags_->text());
     if (!request.flags.empty() && checkFusionFlags(request.flags).hasErrors()) {
-        throw Error(msg("These flags would not do what they say. Correct them in the editor first."));
+        throw Error(msg("CANN would not apply these flags as you intend. Correct them in the editor first."));
     }
     return planFusionRun(request);
 }
@@ -190,7 +190,7 @@ void CasesTab::saveScripts() {
 
 void CasesTab::askForFolders() {
     const std::optional<std::string> first =
-        askForFolder(this, say("The folder with fusion off, or one that holds off and on"));
+        askForFolder(this, say("The folder with fusion off, or a folder that contains off and on"));
     if (!first) {
         return;
     }
@@ -280,7 +280,7 @@ void CasesTab::followEntries() {
             Q_EMIT workChanged();
         }
     } catch (const Error&) {
-        // An entry is half typed, so the project keeps the last that could be read.
+        // An entry is incomplete, so the project keeps the last valid entries.
         entries_.reset();
     }
     Q_EMIT changed();
@@ -348,7 +348,7 @@ std::string CasesTab::command() const {
     try {
         return plan().command + argumentsOf(hosts_.chosen());
     } catch (const std::exception&) {
-        // Run says what is wrong with the form.
+        // The Run button reports what is wrong with the form.
         return {};
     }
 }

@@ -22,7 +22,7 @@ Blocks flagFindingBlocks(const FlagCheck& check) {
     Blocks blocks;
     if (check.flags.enabled &&
         std::ranges::all_of(check.findings, [](const FlagFinding& finding) { return finding.level == Level::Info; })) {
-        blocks.emplace_back(Callout{Tone::Good, msg("Nothing in this text is dropped")});
+        blocks.emplace_back(Callout{Tone::Good, msg("CANN ignores nothing in this text")});
     }
     for (const FlagFinding& finding : check.findings) {
         blocks.emplace_back(Callout{toneOf(finding.level), finding.message});
@@ -78,7 +78,8 @@ QLayout* FlagsEditor::createHeader() {
     switch_->setToolTip(toolTipOf(say("On its own, it fuses elementwise and broadcast operators.")));
     records_->setObjectName("fusionRecords");
     records_->setChecked(true);
-    records_->setToolTip(toolTipOf(say("Adds what a report needs to the environment below. Run always does.")));
+    records_->setToolTip(toolTipOf(
+        say("Adds the variables that a report needs to the environment below. The Run button always adds them.")));
     chip_->setObjectName("fusionChip");
     chip_->setAccessibleName(say("Chip"));
     chip_->addItem(say("Any chip"), QString());

@@ -39,7 +39,7 @@ void GraphCanvas::setDrawing(GraphDrawing drawing) {
     viewport()->update();
 }
 
-/// All of it if its text stays readable; otherwise the part around the centres.
+/// Shows the whole picture if its text stays readable, or else the part around the centre nodes.
 void GraphCanvas::fit() {
     const double factor = std::clamp(scaleThatFits(sceneRect(), viewport()->size()), 0.75, 1.0);
     setTransform(QTransform::fromScale(factor, factor));

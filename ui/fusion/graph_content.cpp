@@ -33,7 +33,7 @@ std::vector<DumpedGraph> graphChoicesIn(const std::vector<std::string>& paths, c
         return listDumpedGraphs(paths.front(), job);
     }
     if (paths.size() > 2 || std::ranges::any_of(paths, isFolder)) {
-        throw Error(msg("Open one graph file, two as before and after, or one dump folder."));
+        throw Error(msg("Open one graph file, two graph files (before and after), or one dump folder."));
     }
     std::vector<std::string> files(paths.size());
     std::ranges::transform(paths, files.begin(), protoFileFor);
@@ -102,7 +102,8 @@ DrawingPair drawGraphPair(const GraphPair& graphs, const Neighbourhood& wanted, 
     if (graphs.before && !wanted.centres.empty()) {
         Neighbourhood earlier = wanted;
         earlier.centres = counterpartsIn(*graphs.before, graphs.after->node(wanted.centres.front()));
-        drawings.before = drawingAround(graphs.before, earlier, msg("This node has no counterpart here."), job);
+        drawings.before =
+            drawingAround(graphs.before, earlier, msg("This graph has no node that matches the selected one."), job);
     }
     return drawings;
 }

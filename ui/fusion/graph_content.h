@@ -22,7 +22,7 @@ std::vector<DumpedGraph> graphChoicesIn(const std::vector<std::string>& paths, c
 /// Reads only the stages that `known` does not hold.
 GraphPair readGraphPair(const DumpedGraph& choice, const GraphPair& known, const Job& job);
 
-/// The node of that name, or else the first that holds an operator of that name.
+/// The node of that name, or else the first node that contains an operator of that name.
 std::optional<NodeId> nodeStandingFor(const Graph& graph, const std::string& name);
 /// The first auto-fused node, or else the first fused one, or else the first.
 std::optional<NodeId> openingNodeOf(const Graph& graph);

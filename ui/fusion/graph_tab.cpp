@@ -48,19 +48,19 @@ GraphTab::GraphTab(JobRunner* runner) : runner_(runner) {
                                  "export DUMP_GRAPH_LEVEL='PreRunBegin|AutoFuser_BeforeAutoFuse|"
                                  "AutoFuser_AfterAllFuse|Build'");
     empty->setText(say("Drop a graph dump"),
-                   say("A ge_proto file, two as before and after, or the whole folder. See what each fused node holds, "
-                       "and what runs on a CPU."));
+                   say("Drop one ge_proto file, two (before and after), or the whole folder. You will see what each "
+                       "fused node contains, and what runs on a CPU."));
     pages_ = new QStackedLayout(this);
     pages_->addWidget(empty);
     pages_->addWidget(createResults());
-    // A stage that was not read must not stay chosen above the old graph.
+    // If a stage cannot be read, its name must not stay selected above the old graph.
     connect(runner_, &JobRunner::failed, this, &GraphTab::showChoices);
     connect(runner_, &JobRunner::cancelled, this, &GraphTab::showChoices);
 }
 
 void GraphTab::createActions() {
     openFiles_ = makeAction(this, "openGraphs", say("Open graph…"),
-                            [this] { open(askForFiles(this, say("Open a graph, or two as before and after"))); });
+                            [this] { open(askForFiles(this, say("Open a graph, or two graphs (before and after)"))); });
     openFolder_ = makeAction(this, "openGraphFolder", say("Open folder…"), [this] {
         if (const auto folder = askForFolder(this, say("Open a folder of graph dumps"))) {
             open({*folder});

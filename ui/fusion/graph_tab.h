@@ -21,7 +21,7 @@ public:
 
     /// A graph file, two as before and after, or a dump folder.
     void open(const std::vector<std::string>& paths);
-    /// Selects that node, or the one that it was fused into; failing both, searches for it.
+    /// Selects that node, or the node that it was fused into. If there is neither, searches for its name.
     void showNode(const std::string& graphFile, const std::string& node);
 
     bool holdsUnreadGraphs() const { return !paths_.empty() && !graphs_.after; }

@@ -195,7 +195,7 @@ void ProfileTab::listViews() {
         }
     }
     viewBar_->updateGeometry();  // A hidden bar does not ask for room by itself.
-    // The run can be chosen only away from the gain, so it must not lead there.
+    // The run can be chosen only outside the gain view, so choosing one must not switch to that view.
     if (!wanted.isEmpty() && shown_->pair.gain && viewBar_->currentIndex() == 0) {
         viewBar_->setCurrentIndex(1);
     }

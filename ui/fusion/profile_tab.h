@@ -53,7 +53,7 @@ private:
     };
     struct Shown {
         ProfilePair pair;
-        /// For each profile. The gain, if any, is the first of both.
+        /// The views of each profile. If there is a gain view, it is the first in both lists.
         std::vector<std::vector<View>> views;
     };
 

@@ -136,7 +136,7 @@ void OverviewPage::followProject() {
     const std::string path = project_.path();
     setReport(path.empty() ? project_.name() : toQt(fileStem(path)), {},
               [project, path](const Job& job) { return migrationDocument(assessMigration(project, path, job), job); });
-    setStamp(project_.isSample() ? msg("Sample: no NPU produced it") : Message());
+    setStamp(project_.isSample() ? msg("Sample: not from an NPU") : Message());
     followCommand();
     refresh();
 }

@@ -71,7 +71,8 @@ std::optional<ReportDetails> askForDetails(QWidget* parent, const ReportDetails&
     QPlainTextEdit* notes = makeTextArea("notes", details.notes);
     QLineEdit* chip = makeField("chip", details.chip, say("From the checks or the runs"));
     QLineEdit* cann = makeField("cannVersion", details.cannVersion, say("From the checks or the runs"));
-    form->addRow(makeProse(say("These head the report, and are saved with the project."), "muted"));
+    form->addRow(
+        makeProse(say("These details appear at the top of the report, and are saved with the project."), "muted"));
     form->addRow(say("Title"), title);
     form->addRow(say("Author"), author);
     form->addRow(say("Notes"), notes);
@@ -96,10 +97,11 @@ AcceptanceDialog::AcceptanceDialog(const QString& step, StepState state, const A
     QLabel* summary = makeProse(toQt(state_.summary));
     summary->setFont(scaledFont(1.1, QFont::DemiBold));
     form->addRow(summary);
-    form->addRow(makeProse(say("The verdict stays as it is, and the report prints your reason beside it. The "
-                               "acceptance lapses with a new problem, or with an error over {} times as large.",
-                               formatNumber(acceptedGrowth, NumberStyle::Exact)),
-                           "muted"));
+    form->addRow(
+        makeProse(say("The verdict does not change, and the report prints your reason beside it. The acceptance "
+                      "expires if a new problem appears, or if an error becomes more than {} times as large.",
+                      formatNumber(acceptedGrowth, NumberStyle::Exact)),
+                  "muted"));
     if (const Message figures = describeFigures(figuresOf(state_.assessment)); !figures.empty()) {
         form->addRow(say("Figures"), makeProse(toQt(figures)));
     }

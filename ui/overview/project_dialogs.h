@@ -23,7 +23,7 @@ std::optional<ReportDetails> askForDetails(QWidget* parent, const ReportDetails&
 /// Asks why a step's problems may stay, and who says so.
 class AcceptanceDialog : public QDialog {
 public:
-    /// `earlier` may be null. `name` is offered where it names nobody.
+    /// `earlier` may be null. `name` is suggested if `earlier` has no name.
     AcceptanceDialog(const QString& step, StepState state, const Acceptance* earlier, const std::string& name,
                      QWidget* parent);
 

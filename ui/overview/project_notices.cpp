@@ -16,7 +16,7 @@
 namespace npuwb::ui {
 namespace {
 
-/// All of it: a label would cut a long word, and the user must see what would run.
+/// Lets long words wrap. A label would cut them, and the user must see the whole command that would run.
 QString wrappable(const QString& text) {
     constexpr qsizetype longestWord = 40;
     QString broken;
@@ -99,8 +99,8 @@ void ProjectNotices::addChangedFile() {
                                {makeChoice("reloadProject", say("Reload"), [this] { commands_.reload(); }),
                                 makeChoice("overwriteProject", say("Overwrite"), [this] { commands_.overwrite(); })});
     text->addWidget(
-        makeProse(say("Another program has saved {} since this window read it. Reload drops the changes "
-                      "made here. Overwrite drops the changes made there.",
+        makeProse(say("Another program has saved {} since this window read it. Reload discards the changes made in "
+                      "this window. Overwrite discards the other program's changes.",
                       project_.path())));
 }
 
@@ -116,9 +116,10 @@ void ProjectNotices::addAbandonedWork() {
         {recover, makeChoice("discardAbandoned", say("Discard"), [this] { project_.recovery().dropAbandoned(); })});
     const std::size_t older = project_.recovery().abandoned().size() - 1;
     text->addWidget(makeProse(toQt(joinMessages(
-        {work.projectPath.empty() ? msg("It is from {}, and was never saved.", time)
-                                  : msg("It is from {}, and holds changes to {}.", time, work.projectPath),
-         older == 0 ? Message() : plural(older, "{} older copy follows.", "{} older copies follow.", older)}))));
+        {work.projectPath.empty() ? msg("The work is from {}, and was never saved.", time)
+                                  : msg("The work is from {}, and contains changes to {}.", time, work.projectPath),
+         older == 0 ? Message()
+                    : plural(older, "There is also {} older copy.", "There are also {} older copies.", older)}))));
 }
 
 void ProjectNotices::addInputProblems() {
@@ -152,8 +153,8 @@ void ProjectNotices::addForeignHost() {
                 {makeChoice("useProjectHost", say("Use this host"), [this] { project_.useForeignHost(); }),
                  makeChoice("keepOwnHost", say("Use mine instead"), [this] { project_.dropForeignHost(); })});
     text->addWidget(
-        makeProse(say("These settings become part of shell commands, so use them only if you trust the "
-                      "file. Until then, the host in the side bar is the one in use.")));
+        makeProse(say("These settings become part of shell commands, so use them only if you trust the project file. "
+                      "Until you choose to use them, the host in the side bar is used.")));
     QLabel* flags = makeProse(wrappable(toQt(argumentsOf(*project_.foreignHost())).trimmed()));
     flags->setFont(codeFont());
     text->addWidget(flags);

@@ -16,9 +16,9 @@ QWidget* makeDropCard(const ShellActions& shell) {
         rowOf({new IconLabel(icon("drop", Tone::Info), 1.4), {makeHeading(say("Drop files anywhere"), 1.1), 1}});
     QFrame* card = makeCard("drop", 10);
     layoutOf(card)->addLayout(title);
-    layoutOf(card)->addWidget(makeProse(
-        say("Each goes to the page that reads it. The analysis runs on this machine and needs no NPU, CANN or Python."),
-        "muted"));
+    layoutOf(card)->addWidget(makeProse(say("Each file opens on the page that can read it. The analysis runs on this "
+                                            "machine and needs no NPU, CANN or Python."),
+                                        "muted"));
     for (QAction* action : {shell.open, shell.openFolder, shell.loadSample}) {
         layoutOf(card)->addWidget(makeButton(action));
     }

@@ -51,7 +51,7 @@ StepRow::StepRow(WorkStep step, const LazyPage& page)
         makeIconButton(icon("export"), say("Export PDF…"), [&page] { page.built()->exportAction()->trigger(); });
     exportButton->setObjectName("exportPdf");
     exportButton->setEnabled(false);
-    // The rows are there before any page of a step is.
+    // The rows exist before the pages of the steps are built.
     connect(&page, &LazyPage::created, exportButton, [exportButton](const Page* built) {
         exportButton->setEnabled(built->exportAction()->isEnabled());
         connect(built->exportAction(), &QAction::enabledChanged, exportButton, &QWidget::setEnabled);
@@ -70,14 +70,15 @@ void StepRow::showState(const StepState& state, const Acceptance* acceptance) {
     stamp_->setText(toQt(state.stamp()));
     stamp_->setVisible(!state.stamp().empty());
     const QString detail = isAccepted  ? describeAcceptance(*acceptance) + " · " + toQt(describeBinding(*acceptance))
-                           : hasLapsed ? say("The acceptance of {} has lapsed. {}", acceptance->date,
+                           : hasLapsed ? say("The acceptance of {} has expired. {}", acceptance->date,
                                              joinMessages(whyLapsed(state, *acceptance)))
                                        : say("Next: {}", state.nextStep);
     detail_->setText(detail.simplified());
     setRole(detail_, isAccepted ? "accent" : hasLapsed ? "doubtful" : "muted");
     accept_->setText(isAccepted ? say("Edit…") : hasLapsed ? say("Accept again…") : say("Accept…"));
-    accept_->setToolTip(isAccepted ? say("Edit or withdraw the acceptance")
-                                   : say("Give a reason why this may stay. The verdict does not change."));
+    accept_->setToolTip(isAccepted
+                            ? say("Edit or withdraw the acceptance")
+                            : say("Give a reason why these problems can be accepted. The verdict does not change."));
     accept_->setVisible(isAccepted || hasLapsed || standing == Standing::Open);
 }
 

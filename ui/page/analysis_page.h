@@ -48,7 +48,8 @@ public:
     void reload() override { session_.reload(); }
 
     void readAgain() override {
-        // The encoding may be what the last request lacked. Nothing that was read with the old one stays.
+        // The last request may have failed because of the encoding, so it is tried again. Everything that was read with
+        // the old encoding is dropped.
         const std::optional<Request> failed = session_.failedRequest();
         session_.restore(Request(session_.request()));
         if (failed) {

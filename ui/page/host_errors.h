@@ -6,7 +6,7 @@ class QWidget;
 
 namespace npuwb::ui {
 
-/// As `JobRunner::start`, but `failed` gives a `HostError` as such, with its command.
+/// Like `JobRunner::start`, but `failed` passes on a `HostError` with its type and its command.
 void startOnHost(JobRunner* runner, JobRunner::Work work);
 
 /// The command of a `HostError` with a Copy button; null if the error has none.

@@ -11,11 +11,11 @@ class QSettings;
 
 namespace npuwb::ui {
 
-/// Whatever their CANN scripts and interpreters.
+/// Ignores their CANN scripts and interpreters.
 bool isSameMachine(const HostSpec& first, const HostSpec& second);
 
-/// The user's hosts, kept in the settings, and the chosen one, whose connection all pages share.
-/// What changes the list throws `Error` for a host that is not valid, and then changes nothing.
+/// The user's hosts, kept in the settings, and the chosen host, whose connection all pages share. A method that changes
+/// the list throws `Error` for an invalid host, and then changes nothing.
 class HostList : public QObject {
     Q_OBJECT
 

@@ -17,7 +17,7 @@ public:
     LazyPage(PageInfo info, std::function<Page*()> build, QObject* parent);
 
     const PageInfo& info() const { return info_; }
-    /// Nothing for a page that is no step of the work.
+    /// Nothing for a page that is not a step of the work.
     std::optional<WorkStep> step() const { return workStepFromId(info_.id.toStdString()); }
     /// Builds it if needed.
     Page& page();

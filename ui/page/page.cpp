@@ -29,13 +29,13 @@ namespace {
 QString purposeOf(WorkStep step) {
     using enum WorkStep;
     switch (step) {
-    case Environment: return say("See a host's chips, what is wrong with its TensorFlow stack, and how to mend it.");
-    case Port: return say("Rewrite a TensorFlow project for the NPU, and review each change beside the original.");
+    case Environment: return say("See a host's chips, what is wrong with its TensorFlow stack, and how to fix it.");
+    case Port: return say("Rewrite your TensorFlow code for the NPU, and review each change beside the original.");
     case Configure: return say("Choose the adapter's options, get their code, and look up its API.");
     case Predictions: return say("Compare the NPU's predictions in each precision mode with a CPU or GPU reference.");
     case Loss: return say("Compare the loss of a training run on the NPU with that of a CPU or GPU run.");
-    case Operators: return say("Find the operator that goes wrong, from the NPU's dumps and a reference.");
-    case Fusion: return say("See what auto-fusion fuses, whether results still agree, and what it gains.");
+    case Operators: return say("Find the operator that causes a difference, from the NPU's dumps and a reference.");
+    case Fusion: return say("See what auto-fusion fuses, whether the results still agree, and how much time it saves.");
     case Runs: return say("Run your model in each precision mode, on an NPU or emulated on CPU.");
     }
     return {};
@@ -67,7 +67,7 @@ Page::Page(PageInfo info)
       error_(new ErrorBanner),
       jobBar_(new JobBar),
       export_(decorated(makeAction(this, "exportPdf", say("Export PDF…"), [this] { exportPdf(); }), "export",
-                        say("Save a report to send on"))),
+                        say("Save a report that you can send to others"))),
       copyCommand_(decorated(
           makeAction(this, "copyCommand", say("Copy the npuwb command"), [this] { copyToClipboard(command()); }),
           "copy", say("The npuwb command that does the same"))),

@@ -36,7 +36,7 @@ struct PageInfo {
     std::string icon;
     /// What the step is for. A page without this is not a step of the work.
     QString purpose;
-    /// The id of the step that it looks further into, and is listed under.
+    /// The id of the step that this page examines in more detail. The side bar lists the page under that step.
     QString parent;
 };
 
@@ -65,9 +65,10 @@ public:
 
     /// Writes this page's part of the project, whether or not its inputs could be read.
     virtual void storeIn(Project& /*project*/) const {}
-    /// Whether it holds work that no project would: what is still being read, or was pasted.
+    /// Whether the page has work that a project would not store, such as inputs that are still being read, or pasted
+    /// text.
     virtual bool holdsUnstoredWork() const { return false; }
-    /// Adds what the sample has beside its project.
+    /// Loads the parts of the built-in sample that are not in its project file.
     virtual void completeSample() {}
     /// Drops the page's jobs and shows what the project holds, or nothing. It runs no user code, asks no host and
     /// emits neither `used` nor `errorShown`. Choose the project's host first.
@@ -97,7 +98,7 @@ public:
     QAction* copyCommandAction() const { return copyCommand_; }
 
     bool isBusy() const;
-    /// A run on a host is no job, so `isBusy` does not count it.
+    /// A run on a host is not a job, so `isBusy` does not count it.
     virtual bool hasActiveRun() const { return false; }
     void cancelJobs();
     /// What Esc does.
@@ -150,7 +151,7 @@ protected:
     /// Needed only if `command` changes without a signal of the page.
     void followCommand();
 
-    /// Drops the jobs and the error. Until the jobs that follow have ended, the page keeps quiet about them.
+    /// Drops the jobs and the error. The page does not announce the jobs that restoring starts.
     void beginRestoring();
     /// For when the user opens something in the meantime.
     void endRestoring() { isRestoring_ = false; }
@@ -178,7 +179,7 @@ private:
     std::vector<JobRunner*> runners_;
     JobRunner* exporter_;
     bool isRestoring_ = false;
-    /// Of the error that is shown.
+    /// The message of the error that is shown.
     Message failure_;
     QString reportName_;
     std::vector<std::string> reportInputs_;

@@ -39,7 +39,7 @@ public:
     virtual std::vector<QAction*> commands() const { return {}; }
 
 Q_SIGNALS:
-    /// The report, the stamp or the command is another one now.
+    /// The report, the stamp or the command has changed.
     void changed();
     void workChanged();
     /// Of a command other than `command`.

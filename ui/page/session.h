@@ -22,11 +22,10 @@ Q_SIGNALS:
     void failed(const npuwb::Error& error);
 };
 
-/// A request and its result, without widgets. The result stays until the next one is ready.
-///
-/// After a failure or a cancel, the session goes back to the request that it held before, so a result never stands
-/// under another request. If it held no complete request, the new one stays, to be corrected. A cancel keeps a partial
-/// result, and a failure does not. A result goes when its own request fails.
+/// A request and its result, without widgets. The result stays until the next one is ready. After a failure or a
+/// cancel, the session returns to its previous request, so a result is never shown with the wrong request. If the
+/// previous request was incomplete, the new one stays, so that the user can correct it. A cancel keeps a partial
+/// result, but a failure does not. A result is dropped when its own request fails.
 template <typename RequestType, typename ResultType>
 class Session : public SessionSignals {
 public:
@@ -44,7 +43,7 @@ public:
         });
         connect(&runner_, &JobRunner::failed, this, [this](const Error& error) {
             failedRequest_ = request_;
-            // Its inputs have changed, so its verdict no longer holds.
+            // If the held request itself fails, its inputs have changed and its verdict is not valid.
             if (request_ == held_.request) {
                 held_.result.reset();
             }
@@ -73,7 +72,7 @@ public:
         submit(request);
     }
 
-    /// Drops the result for `earlier`, one of this request, and holds the request even if it fails.
+    /// Replaces the result with `earlier`, which is a result of this request. Keeps the request even if it fails.
     void restore(const Request& request, const Pointer& earlier = nullptr) {
         shown_ = held_ = {request, earlier};
         submit(held_.request);

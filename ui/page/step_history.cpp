@@ -22,7 +22,7 @@ StepHistory::StepHistory(Page& page)
           &page, "redoStep", say("Redo"), [this] { move(future_, past_); }, QKeySequence("Ctrl+Shift+Z"))) {
     delay_.setSingleShot(true);
     connect(&delay_, &QTimer::timeout, this, &StepHistory::settle);
-    // A page says so in mid-change, and often many times over.
+    // Deferred, because a page emits this signal in the middle of a change, and often many times.
     connect(&page_, &Page::workChanged, this, [this] { delay_.start(0); });
     connect(qApp, &QApplication::focusChanged, this, [this] {
         if (delay_.isActive()) {
@@ -46,8 +46,8 @@ Project StepHistory::held() const {
 }
 
 void StepHistory::settle() {
-    // A request that is still being worked on may yet fail, and then the page goes back by itself.
-    // What is half typed is no step to go back to.
+    // A running request may still fail, and then the page goes back by itself. Half-typed text is not an undo step
+    // either.
     const auto* field = qobject_cast<const QLineEdit*>(page_.focusWidget());
     if (page_.isBusy() || (field != nullptr && field->hasFocus() && field->isModified())) {
         delay_.start(50);

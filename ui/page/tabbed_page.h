@@ -27,7 +27,7 @@ public:
 
 protected:
     void addTab(PageTab* tab, const char* id, const QString& title);
-    /// As `addRunner`; its error goes when it starts again, and that of another tab stays.
+    /// Like `addRunner`. Starting the runner again clears its own error, but not the error of another tab.
     JobRunner* addTabRunner();
     void select(PageTab* tab);
     const std::vector<PageTab*>& tabs() const { return tabs_; }

@@ -58,7 +58,7 @@ void ProjectCommands::startNew() {
 
 void ProjectCommands::open(const std::string& path, const std::function<void()>& then) {
     try {
-        // A file that cannot be opened is no reason to ask about the present work.
+        // Read first, so that the user is not asked about unsaved work for a file that cannot be opened.
         const OpenedWork work = readWork(path);
         if (!mayLeave([this, path, then] { open(path, then); })) {
             return;
@@ -80,14 +80,13 @@ void ProjectCommands::loadSample() {
         Q_EMIT sampleWanted();
         return;
     }
-    const std::string_view answer = askQuestion(
-        window_, say("Load sample"),
-        say("This window holds your own work. The sample's data is made up, and would become part of your project and "
-            "its report."),
-        {{"sampleAlone", say("Open as a new project")},
-         {"sampleBeside", say("Add to the empty steps")},
-         {"noSample", say("Cancel")}},
-        "sampleAlone");
+    const std::string_view answer = askQuestion(window_, say("Load sample"),
+                                                say("This window contains your own work. The built-in sample's data is "
+                                                    "made up, and would become part of your project and its report."),
+                                                {{"sampleAlone", say("Open as a new project")},
+                                                 {"sampleBeside", say("Add to the empty steps")},
+                                                 {"noSample", say("Cancel")}},
+                                                "sampleAlone");
     if (answer == "sampleAlone") {
         openSampleAlone();
     } else if (answer == "sampleBeside") {
@@ -115,18 +114,18 @@ void ProjectCommands::overwrite() {
 }
 
 void ProjectCommands::settleConflict() {
-    // What the user agrees to lose is the file as it is now, not a still later change.
+    // The user agrees to overwrite the file as it is now, but not a change that comes later.
     const std::string seen = projectFileDigest(session_.path());
-    const std::string_view answer = askQuestion(
-        window_, say("The project file has changed"),
-        say("Another program has saved {} since this window read it. Reload drops the changes made here. Overwrite "
-            "drops the changes made there.",
-            session_.path()),
-        {{"reloadProject", say("Reload")},
-         {"overwriteProject", say("Overwrite")},
-         {"saveElsewhere", say("Save as…")},
-         {"keepWorking", say("Cancel")}},
-        "keepWorking");
+    const std::string_view answer =
+        askQuestion(window_, say("The project file has changed"),
+                    say("Another program has saved {} since this window read it. Reload discards the changes made in "
+                        "this window. Overwrite discards the other program's changes.",
+                        session_.path()),
+                    {{"reloadProject", say("Reload")},
+                     {"overwriteProject", say("Overwrite")},
+                     {"saveElsewhere", say("Save as…")},
+                     {"keepWorking", say("Cancel")}},
+                    "keepWorking");
     if (answer == "overwriteProject") {
         return session_.save(session_.path(), seen);
     }

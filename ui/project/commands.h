@@ -33,7 +33,7 @@ public:
     void reload();
     void overwrite();
     void recover();
-    /// Whether the work may go now. If it has to be saved first, `retry` is called once it is.
+    /// Whether the work may be closed now. If it has to be saved first, `retry` is called after the save.
     bool mayLeave(std::function<void()> retry);
 
 Q_SIGNALS:

@@ -9,7 +9,7 @@ namespace npuwb::ui {
 CrossCheckKeeper::CrossCheckKeeper(std::function<Project()> current) : current_(std::move(current)) {}
 
 void CrossCheckKeeper::checkAgain() {
-    // A page tells of a change in mid-change, and often many times over.
+    // Deferred, because a page reports a change in the middle of it, and often many times.
     if (!std::exchange(isDue_, true)) {
         QTimer::singleShot(0, this, &CrossCheckKeeper::start);
     }

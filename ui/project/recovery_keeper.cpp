@@ -25,7 +25,7 @@ bool RecoveryKeeper::keepNow() {
         hasFailed_ = false;
     } catch (const std::exception&) {
         if (!std::exchange(hasFailed_, true)) {
-            Q_EMIT failed(Error(msg("Unsaved work could not be recovered after a crash, so save it often. {}",
+            Q_EMIT failed(Error(msg("If the program crashes, unsaved work cannot be recovered, so save often. {}",
                                     Error::current().message())));
         }
     }

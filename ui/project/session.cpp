@@ -34,7 +34,8 @@ bool hasWorkIn(WorkStep step, Project project) {
 }  // namespace
 
 OpenedWork readWork(const std::string& path) {
-    // The digest first: a change in between then counts as a later one, and is not overwritten unasked.
+    // Take the digest first. A change between the two reads then counts as a later change, and is not overwritten
+    // without asking.
     const std::string digest = projectFileDigest(path);
     return {.project = loadProject(path), .path = absolutePath(path), .fileDigest = digest};
 }
@@ -44,7 +45,7 @@ ProjectSession::ProjectSession(HostList& hosts, std::string recoveryFolder)
           isModified() ? copy.keep(current(), path_, fileDigest_) : copy.discard();
       }) {
     changeDelay_.setSingleShot(true);
-    // By polling, since a shared file system tells nobody of a change from another machine.
+    // Polls, because a shared file system sends no notification for a change from another machine.
     connect(&fileWatch_, &QTimer::timeout, this, &ProjectSession::lookAtFile);
     fileWatch_.start(1000);
     connect(&changeDelay_, &QTimer::timeout, this, &ProjectSession::followWork);
@@ -240,7 +241,7 @@ void ProjectSession::save(const std::string& path, const std::string& dropped) {
     const std::optional<std::vector<InputProblem>> known = isChecked_ ? std::optional(problems_) : std::nullopt;
     saver_.start([this, project = current(), path = absolutePath(path), known, dropped, changes = otherChanges_](
                      const Job& job, const JobRunner::Deliver& deliver) {
-        // Saving does not settle a changed input: it is named until the user decides.
+        // Saving does not confirm a changed input. It is reported until the user decides.
         std::vector<std::string> unsettled;
         for (const InputProblem& problem : known ? *known : checkInputs(project, job)) {
             unsettled.push_back(problem.path);
@@ -312,7 +313,7 @@ void ProjectSession::setAcceptance(WorkStep step, const std::optional<Acceptance
 }
 
 void ProjectSession::noteChange() {
-    // A page says so in mid-change, and often many times over.
+    // Deferred, because a page reports a change in the middle of it, and often many times.
     changeDelay_.start();
 }
 
@@ -400,7 +401,7 @@ void ProjectSession::adoptHost(const HostSpec& host) {
     foreignHost_.reset();
     // The user's own script and interpreter for this machine stay.
     HostSpec wanted = host == HostSpec() ? hosts_.specs().front() : host;
-    // The file has no secrets, and the user's own entry for that host does.
+    // Secrets are masked in the project file, but not in the user's own entry for that host.
     for (const HostSpec& listed : hosts_.specs()) {
         wanted = withoutSecrets(toJson(listed)) == toJson(wanted) ? listed : wanted;
     }

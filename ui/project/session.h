@@ -26,31 +26,31 @@ struct OpenedWork {
     /// Empty until it is saved.
     std::string path;
     bool isSample = false;
-    /// It is not what its file holds.
+    /// The work differs from the content of its file.
     bool isModified = false;
-    /// Of the file as this work began from it.
+    /// The digest of the file when this work was read from it.
     std::string fileDigest;
 };
 
 /// Throws `Error`.
 OpenedWork readWork(const std::string& path);
 
-/// The window's project, without widgets: it gathers the steps' work, and opens, saves, checks and recovers it.
-/// It asks nothing, so the caller sees to unsaved work before replacing it.
+/// The window's project, without widgets. It gathers the steps' work, and opens, saves, checks and recovers it. It
+/// never asks the user, so the caller must handle unsaved work before replacing it.
 class ProjectSession : public QObject {
     Q_OBJECT
 
 public:
     ProjectSession(HostList& hosts, std::string recoveryFolder);
 
-    /// Call it once, with all pages. Those that are no step are passed over.
+    /// Call it once, with all pages. Pages that are not a step are ignored.
     void watch(const std::vector<LazyPage*>& pages);
-    /// Keeps the page's exports clear of the project and its inputs. `watch` does this for its pages.
+    /// Keeps the page's exports from overwriting the project and its inputs. `watch` does this for its pages.
     void protectInputsIn(Page& page) const;
     const std::map<WorkStep, LazyPage*>& steps() const { return steps_; }
     /// Builds it if needed.
     Page& pageOf(WorkStep step) const;
-    /// That of its page, with what the other steps show of it.
+    /// The state of the step's page, with the cross-checks applied.
     StepState stateOf(WorkStep step) const;
     CrossCheckKeeper& crossChecker() { return crossChecker_; }
     const CrossCheckKeeper& crossChecker() const { return crossChecker_; }
@@ -86,7 +86,7 @@ public:
     const std::map<WorkStep, Acceptance>& accepted() const { return accepted_; }
     /// Null if there is none.
     const Acceptance* acceptanceOf(WorkStep step) const;
-    /// Nothing withdraws it.
+    /// An empty `acceptance` withdraws it.
     void setAcceptance(WorkStep step, const std::optional<Acceptance>& acceptance);
 
     const std::vector<InputProblem>& inputProblems() const { return problems_; }
@@ -151,7 +151,7 @@ private:
     int otherChanges_ = 0;
     int savedOtherChanges_ = 0;
     std::vector<InputProblem> problems_;
-    /// Until then, `problems_` may lack some.
+    /// While this is false, `problems_` may be incomplete.
     bool isChecked_ = true;
 
     /// The last of each page, so that only a new result is checked again.

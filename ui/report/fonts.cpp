@@ -15,7 +15,8 @@ bool hasChinese(const QString& text) {
 QFont reportFont(const QString& text, const TextStyle& style) {
     QStringList families = style.isCode ? QStringList{"DejaVu Sans Mono", "Liberation Mono"}
                                         : QStringList{"Open Sans", "Noto Sans", "DejaVu Sans"};
-    // It must come first: as a fallback it loses to Noto Sans CJK, whose characters are extracted as radicals.
+    // This font must come first. As a fallback it would lose to Noto Sans CJK, whose characters are extracted from a
+    // PDF as radicals.
     if (hasChinese(text)) {
         families.prepend(style.isCode ? "WenQuanYi Micro Hei Mono" : "WenQuanYi Micro Hei");
     }

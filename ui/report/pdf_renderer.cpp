@@ -141,7 +141,7 @@ Galley galleyOf(const Document& document, const std::shared_ptr<std::vector<Chap
     return galley;
 }
 
-/// A chapter starts on the page before it only if it fits there, or has room for a good start.
+/// A chapter continues on the current page only if the whole chapter, or a good part of it, fits there.
 qreal roomForChapter(const std::vector<Piece>& pieces, std::size_t first, std::size_t end) {
     const qreal height = heightOf(std::span(pieces).subspan(first, end - first)) - pieces[first].spaceBefore;
     return std::max(std::min(height, textArea.height() / 3), heightOfGroup(pieces, first));
@@ -161,7 +161,7 @@ std::vector<Sheet> paginate(const Document& document) {
         const qreal room =
             opensChapter ? roomForChapter(pieces, i, chapter + 1 == chapters->end() ? pieces.size() : chapter[1].piece)
                          : heightOfGroup(pieces, i);
-        // The first page is the summary's alone.
+        // The first page has only the summary.
         if ((i > 0 && top + room > textArea.height()) ||
             (pages.size() == 1 && (opensChapter || (i > 0 && i == galley.secondPage)))) {
             pages.emplace_back();

@@ -23,7 +23,7 @@ qreal markWidthOnPaper(const Cell& cell) {
     return cell.isStatus || cell.series ? pt(11) : 0;
 }
 
-/// Spare room is shared; a shortage is taken from the widest columns, whose text then wraps.
+/// Spare width is shared among the columns. If width is short, the widest columns shrink and their text wraps.
 std::vector<qreal> columnWidths(const Row& header, const Table& table, qreal width) {
     std::vector<qreal> widths(header.size());
     std::vector<bool> isRigid(header.size());

@@ -25,13 +25,13 @@ void addCaptureRows(FormRows& rows, FormValues& values) {
     rows.addSwitch({"skipConstants",
                     say("Leave out weights and other constants"),
                     {},
-                    say("They do not depend on the inputs, and can be half of a capture.")});
+                    say("They do not depend on the inputs, and can be half of a capture's size.")});
     rows.addHeading(say("Options"));
     rows.addText({"sizeLimit", say("Limit (GiB)"), toQt(gibibytesOf(defaultCaptureLimit)),
                   say("A larger capture is refused before anything is written.")});
-    rows.addText({"captureModes", say("NPU modes"), say("None, or mixed_float16"),
-                  say("The precision modes to give dump settings for, separated by semicolons. The reference stays "
-                      "float32.")});
+    rows.addText(
+        {"captureModes", say("NPU modes"), say("None, or mixed_float16"),
+         say("The precision modes to show dump settings for, separated by semicolons. The reference stays float32.")});
     addOptionRows(rows);
     addFileRows(rows);
 }
@@ -74,10 +74,10 @@ void fillCaptureForm(FormValues& values, const Json& json) {
 RunForm captureForm() {
     return {.kind = "capture",
             .purpose = say("Writes each operator's CPU output, as the reference for an NPU dump."),
-            .promise = say("Make the reference that finds the operator"),
-            .explanation = say("Drop a model with its inputs, and estimate the size first: one image through a "
-                               "detector can take a gigabyte. You get a folder for the Operators page, and the dump "
-                               "settings for the matching NPU run."),
+            .promise = say("Make a reference for finding the faulty operator"),
+            .explanation = say(
+                "Drop a model with its inputs, and estimate the size first: a detection model can write a gigabyte for "
+                "one image. You get a folder for the Operators page, and the dump settings for the matching NPU run."),
             .icon = "operators",
             .addRows = addCaptureRows,
             .plan = [](const FormValues& values) { return planCapture(captureOfForm(values)); },

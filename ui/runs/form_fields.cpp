@@ -82,7 +82,7 @@ std::optional<int> FormValues::number(const QString& key, const QString& field, 
     bool isNumber = false;
     const int value = typed(key).trimmed().toInt(&isNumber);
     if (!isNumber || value < least) {
-        throw Error(msg("{} is {}. Give a whole number from {} up, or leave it empty.", field.toStdString(),
+        throw Error(msg("{} is {}. Give a whole number of {} or more, or leave it empty.", field.toStdString(),
                         inQuotes(text(key)), least));
     }
     return value;
@@ -140,7 +140,7 @@ QLineEdit* FormRows::makeEdit(const FieldSpec& field) {
     edit->setAccessibleName(field.label);
     edit->setPlaceholderText(field.placeholder);
     edit->setToolTip(toolTipOf(field.help));
-    // A path that is dropped here is the window's to sort.
+    // The window handles dropped paths, not this field.
     edit->setAcceptDrops(false);
     bindToValue(values_, field.key, edit, [edit, &values = values_, key = field.key] {
         if (edit->text() != values.typed(key)) {

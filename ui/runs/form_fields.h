@@ -25,7 +25,7 @@ public:
     std::string text(const QString& key) const;
     /// With a leading "~/" expanded.
     std::string path(const QString& key) const;
-    /// Items are separated by semicolons; two in a row stand for one in an item.
+    /// Items are separated by semicolons. Two semicolons in a row mean one semicolon inside an item.
     std::vector<std::string> list(const QString& key) const;
     bool isOn(const QString& key) const { return typed(key) == "true"; }
     /// Nothing for an empty field. Throws `Error`, naming `field`, unless it is a whole number from `least` up.

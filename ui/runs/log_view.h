@@ -7,8 +7,8 @@
 
 namespace npuwb::ui {
 
-/// The end of a log file as a terminal would show it. It reads at its own pace, so that a flood costs no more than
-/// a trickle, and follows the tail unless the user has scrolled away.
+/// The end of a log file as a terminal would show it. It reads on a timer, so that a fast-growing log costs no more
+/// than a slow one. It follows the end unless the user has scrolled away.
 class LogView : public QPlainTextEdit {
 public:
     static constexpr int mostLines = 2000;

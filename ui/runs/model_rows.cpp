@@ -7,14 +7,16 @@ namespace {
 
 void addRecordingRows(FormRows& rows) {
     addScriptFields(rows);
-    rows.addChoice({"recordedCalls", say("Record"), {}, say("The calls that give the model and its inputs.")},
-                   {{"predict", say("Calls of Model.predict")},
-                    {"call", say("Calls of the model itself")},
-                    {"session", say("Calls of Session.run")},
-                    {"estimator", say("Calls of Estimator.predict")}});
-    rows.addPair({"pick", say("Model number"), say("The largest"),
-                  say("If the script calls several models, the result lists them with their numbers.")},
-                 {"mostCalls", say("Calls"), say("All"), say("Take only this many calls or batches, from the first.")});
+    rows.addChoice(
+        {"recordedCalls", say("Record"), {}, say("The script's calls to record the model and its inputs from.")},
+        {{"predict", say("Calls of Model.predict")},
+         {"call", say("Calls of the model itself")},
+         {"session", say("Calls of Session.run")},
+         {"estimator", say("Calls of Estimator.predict")}});
+    rows.addPair(
+        {"pick", say("Model number"), say("The largest"),
+         say("If the script calls several models, the result lists them with their numbers.")},
+        {"mostCalls", say("Calls"), say("All"), say("Use only this many calls or batches, starting with the first.")});
     rows.addText(
         {"recordedOutputs", say("Outputs"), say("The model's own"), say("Tensor names, separated by semicolons.")});
 }
@@ -22,7 +24,7 @@ void addRecordingRows(FormRows& rows) {
 void addModelFileRows(FormRows& rows) {
     rows.addText({"model", say("Model"), say("File, folder or host:PATH"),
                   say("A SavedModel, a Keras .h5, a frozen graph, or a checkpoint with its .meta. With a builder, the "
-                      "weights to load. Write host:PATH for one that lies on the host."),
+                      "weights to load. If it is on the host, write host:PATH."),
                   Browse::FileOrFolder});
     rows.addText({"customObjects", say("Custom layers"), say("layers.py, if needed"),
                   say("A Python file with the custom layers and functions that Keras needs to load the model."),
@@ -37,7 +39,7 @@ void addModelFileRows(FormRows& rows) {
     rows.addText({"outputs", say("Outputs"), say("The model's own"), say("Tensor names, separated by semicolons.")});
     rows.addPair({"feeds", say("Feeds"), say("NAME=VALUE"),
                   say("Values for placeholders such as a training flag, separated by semicolons.")},
-                 {"batch", say("Batch"), say("All rows"), say("Rows of the inputs for each call.")});
+                 {"batch", say("Batch"), say("All rows"), say("How many input rows the model gets in each call.")});
     rows.addPair(
         {"signature", say("Signature"), say("Default"), say("The signature to use, if the SavedModel has several")},
         {"tags", say("Tags"), say("Default"), say("The tags of the graph to use, if the SavedModel has several")});

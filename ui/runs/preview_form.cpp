@@ -32,9 +32,10 @@ void addPreviewRows(FormRows& rows, FormValues& values) {
     rows.addWide(makeChipRemark(values));
     rows.addHeading(say("Options"));
     addChipRow(rows, "chip");
-    rows.addText({"blocklist", say("Blocklist"), say("The built-in lists"),
-                  say("A file as for modify_mixlist, which moves operator types between the lists of the mixed modes."),
-                  Browse::File});
+    rows.addText(
+        {"blocklist", say("Blocklist"), say("The built-in lists"),
+         say("A file in the format of modify_mixlist. It moves operator types between the lists of the mixed modes."),
+         Browse::File});
     rows.addText({"keep", say("Keep"), say("Scopes that stay in float32"),
                   say("Operators or scopes that stay in float32 in the 16-bit modes, separated by semicolons.")});
     addTunedRow(rows);
@@ -71,9 +72,9 @@ RunForm previewForm() {
     return {.kind = "preview",
             .purpose = say("Emulates each precision mode on the CPU, by rounding where the chip would."),
             .promise = say("Choose a mode before you have an NPU"),
-            .explanation = say("Drop a model with its inputs. Any host with TensorFlow will do. You get each mode's "
-                               "errors and the operators that leave float16's range: an estimate that has not been "
-                               "checked against a device."),
+            .explanation = say("Drop a model with its inputs. You can use any host that has TensorFlow. You get each "
+                               "mode's errors and the operators that exceed float16's range. This is an estimate that "
+                               "has not been checked against a device."),
             .icon = "accuracy",
             .addRows = addPreviewRows,
             .plan = planPreviewOfForm,

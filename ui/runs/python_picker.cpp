@@ -50,9 +50,11 @@ PythonPicker::PythonPicker(HostList& hosts)
 void PythonPicker::learnFrom(const RunRecord& run) {
     if (isSameMachine(run.host, machine_) && run.host.python == machine_.python && lackedTensorFlow(run)) {
         found_ = run.otherPythons;
-        showRemark(found_.empty() ? say("That Python lacks TensorFlow, and no other with it was found. Install it, or "
-                                        "enter an interpreter in the host's settings.")
-                                  : say("That Python lacks TensorFlow. Choose one that has it here, and start again."));
+        showRemark(found_.empty()
+                       ? say("That Python does not have TensorFlow, and no other interpreter with TensorFlow was "
+                             "found. Install TensorFlow, or enter an interpreter in the host's settings.")
+                       : say("That Python does not have TensorFlow. Choose an interpreter that has it here, and start "
+                             "again."));
         refresh();
     }
 }

@@ -33,7 +33,7 @@ private:
     void showRemark(const QString& text);
 
     HostList& hosts_;
-    /// The machine that `found_` is of.
+    /// The machine on which `found_` was found.
     HostSpec machine_;
     std::map<std::string, std::string> found_;
     QComboBox* box_;

@@ -14,13 +14,13 @@ void addChipRow(FormRows& rows, const char* key) {
     for (const ChipFamily& chip : chipFamilies()) {
         chips.push_back({toQt(chip.id), toQt(chip.name)});
     }
-    rows.addChoice({key, say("Chip"), {}, say("Chips differ in HF32's precision and in what an overflow gives.")},
-                   chips);
+    rows.addChoice(
+        {key, say("Chip"), {}, say("Chips differ in the precision of HF32 and in the result of an overflow.")}, chips);
 }
 
 void addTunedRow(FormRows& rows) {
     rows.addText({"tuned", say("Tuned"), say("The folder of a tune run"),
-                  say("Keeps the operators that this search chose in float32."), Browse::Folder});
+                  say("The operators that this tune run chose are kept in float32."), Browse::Folder});
 }
 
 void addOptionRows(FormRows& rows) {
@@ -31,10 +31,11 @@ void addOptionRows(FormRows& rows) {
 void addFileRows(FormRows& rows) {
     rows.addHeading(say("Files"));
     rows.addText({"copyFiles", say("Copy"), say("All but secrets and outside links"),
-                  say("Parts of the project to copy whatever their size or kind. Give paths from its top, separated "
-                      "by semicolons.")});
-    rows.addText({"shareFiles", say("Share data"), say("data, or data=host:/data"),
-                  say("Parts to link to instead of copying them. What the script writes there changes the original.")});
+                  say("Parts of the source folder to copy, whatever their size or kind. Give paths relative to that "
+                      "folder, separated by semicolons.")});
+    rows.addText(
+        {"shareFiles", say("Share data"), say("data, or data=host:/data"),
+         say("Parts to link to instead of copying. If the script writes there, it changes your original files.")});
     rows.addText({"omitFiles", say("Do not copy"), say("None"), say("Parts that the run does not need.")});
 }
 
@@ -90,15 +91,15 @@ constexpr std::array<std::string_view, 4> judgingLists = {"tolerance", "threshol
 
 void addJudgingRows(FormRows& rows) {
     rows.addHeading(say("Judging"));
-    rows.addText(
-        {"tolerance", say("Tolerance"), say("By mode"), say("Replaces the modes' own. KEY=X is for one output.")});
+    rows.addText({"tolerance", say("Tolerance"), say("By mode"),
+                  say("Replaces the default tolerance of each mode. Write KEY=X to set it for one output.")});
     rows.addText({"thresholds", say("Threshold"), "0.5",
-                  say("The score above which a label counts as given. KEY=X is for one output.")});
+                  say("The score above which a label counts as predicted. Write KEY=X to set it for one output.")});
     rows.addText({"criteria", say("Criteria"), say("None, or max_diff<=0.03"),
-                  say("Your own limits, in place of the tolerance, separated by semicolons. KEY: before one is for one "
-                      "output.")});
+                  say("Your own limits, instead of the tolerance, separated by semicolons. Put KEY: before a limit to "
+                      "set it for one output.")});
     rows.addText({"kinds", say("Kinds"), say("Detect"),
-                  say("What the outputs hold, such as logits=classes, separated by semicolons.")});
+                  say("What the outputs contain, such as logits=classes, separated by semicolons.")});
     rows.addText(
         {"labels", say("Labels"), say("None"), say("True classes, to report each side's accuracy"), Browse::File});
 }
@@ -112,7 +113,7 @@ RunJudging judgingOf(const FormValues& values) {
     }
     if (!values.text("labels").empty()) {
         judging.labels = values.path("labels");
-        // The form has no field for it, and keeps that of a run which is repeated with the same labels.
+        // The form has no field for the labels' key. It keeps the key of a run that is repeated with the same labels.
         if (values.text("labelsWithKey") == values.text("labels") && !values.text("labelsKey").empty()) {
             judging.labelsKey = values.text("labelsKey");
         }

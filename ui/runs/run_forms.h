@@ -21,7 +21,7 @@ struct RunForm {
     RunPlan (*plan)(const FormValues& values);
     /// From a run's request.
     void (*fill)(FormValues& values, const Json& request);
-    /// If set, a lesser run that the form offers beside Start.
+    /// If set, a smaller run that only estimates. The form offers it beside Start.
     RunPlan (*planEstimate)(const FormValues& values) = nullptr;
 };
 

@@ -44,7 +44,7 @@ void RunSession::start(const RunPlan& plan) {
     enter(Phase::Starting);
     startOnHost(&talker_, [this, plan, host = hosts_.host(), stop = startStop_](const Job& job,
                                                                                 const JobRunner::Deliver& deliver) {
-        // Cancel does not drop this job: a run that got under way all the same must be heard of, and ended.
+        // Cancel does not drop this job. If the run starts anyway, the session must learn of it and end it.
         const std::stop_callback onClose(job.stop, [stop]() mutable { stop.request_stop(); });
         try {
             deliver([this, run = startRun(*host, plan, std::nullopt, {stop.get_token(), job.onProgress})] {

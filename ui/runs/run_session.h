@@ -18,7 +18,7 @@ public:
     /// `Unwatched`: it may still be running, and nothing here follows it.
     enum class Phase { Empty, Starting, Following, Unwatched, Cancelling, Ended };
 
-    /// `reader` reads outcomes. The host is talked to apart from it, as dropping that job would not end the run.
+    /// `reader` reads outcomes. A separate runner talks to the host, because dropping its job would not end the run.
     RunSession(HostList& hosts, JobRunner* reader, QObject* parent);
 
     Phase phase() const { return phase_; }
@@ -37,7 +37,7 @@ public:
     void start(const RunPlan& plan);
     /// Asks no host.
     void show(const RunRecord& run);
-    /// Lets go of the run, which goes on.
+    /// Stops showing the run. The run itself continues.
     void clear();
     void rejoin();
     /// Ends the run on its host.

@@ -44,7 +44,7 @@ Cell runStateCell(const RunRecord& run) {
 Table runHistoryTable(const std::vector<RunRecord>& runs) {
     Table table{{{msg("Started"), Align::Left},
                  {msg("Kind"), Align::Left},
-                 {msg("Of"), Align::Left},
+                 {msg("Subject"), Align::Left},
                  {msg("State"), Align::Left}}};
     for (const RunRecord& run : runs) {
         const std::time_t time = std::chrono::system_clock::to_time_t(run.startedAt);
@@ -87,7 +87,7 @@ std::optional<StepState> RunTab::passingState(WorkStep step) const {
     const RunRecord run = session_->runAsOfNow();
     if (session_->isActive()) {
         return StepState{.summary = session_->run() ? msg("{} is running", describeRun(run)) : msg("Starting"),
-                         .nextStep = msg("Watch its log. The run goes on if you close the window.")};
+                         .nextStep = msg("Watch its log. The run continues if you close the window.")};
     }
     if (session_->phase() == RunSession::Phase::Unwatched) {
         return stillGoingState(run);
@@ -126,7 +126,7 @@ FormTab::FormTab(RunForm form, FormValues& values, HostList& hosts, JobRunner* r
                        "run")),
       estimate_(makeAction(this, "estimateSize", say("Estimate size"), [this] { start(form_.planEstimate); })) {
     estimate_->setVisible(form_.planEstimate != nullptr);
-    estimate_->setStatusTip(say("Find out how much would be written, and write no tensor"));
+    estimate_->setStatusTip(say("Find out how much would be written, without writing any tensor"));
     setPane(createPane(), 35);
     connect(&values_, &FormValues::changed, this, &PageTab::changed);
     connect(&session(), &RunSession::changed, this, [this] {
@@ -191,17 +191,17 @@ std::string FormTab::command() const {
     try {
         return form_.plan(values_).command + argumentsOf(hosts_.chosen());
     } catch (const std::exception&) {
-        // Start says what is wrong with the form.
+        // The Start button reports what is wrong with the form.
         return {};
     }
 }
 
 HistoryTab::HistoryTab(HostList& hosts, JobRunner* reader, JobRunner* lister)
-    : RunTab(hosts, reader,
-             makeRunPlaceholder("history", say("Come back to any run"),
-                                say("Each run keeps its settings, logs and results in a folder of its own. Choose one "
-                                    "to read, rejoin or repeat it, or drop its folder here. Opening a run starts "
-                                    "nothing."))),
+    : RunTab(
+          hosts, reader,
+          makeRunPlaceholder("history", say("Come back to any run"),
+                             say("Each run keeps its settings, logs and results in its own folder. Choose a run to "
+                                 "read, rejoin or repeat it, or drop its folder here. Opening a run starts nothing."))),
       lister_(lister),
       list_(new TableView) {
     list_->setObjectName("runHistory");

@@ -18,7 +18,7 @@ public:
 
     /// Reads the run's folder again, and starts nothing. Throws `Error`.
     void reload() override;
-    /// Lets go of the run.
+    /// Stops showing the run.
     void restoreFrom(const Project& project) override;
     std::string command() const override;
     bool hasActiveRun() const override { return session_->isActive(); }

@@ -113,7 +113,7 @@ void RunView::createActions() {
         makeAction(this, "useAsReference", say("Use as reference in Operators"), [this] { Q_EMIT referenceWanted(); }),
         "operators");
     repeat_ = decorated(makeAction(this, "repeatRun", say("Repeat…"), [this] { Q_EMIT repeatWanted(); }), "redo",
-                        say("Fill the form as it was for this run"));
+                        say("Fill the form with this run's settings"));
     applyInPort_ = decorated(
         makeAction(this, "applyTuned", say("Apply in Port"), [this] { Q_EMIT portWanted(shownFolder_); }), "port");
     tune_ = decorated(makeAction(this, "tuneRun", say("Tune…"), [this] { Q_EMIT tuningWanted(); }), "options",
@@ -218,15 +218,15 @@ void RunView::showNotice() {
     const RunRecord run = session_.runAsOfNow();
     if (session_.phase() == Phase::Unwatched) {
         Callout callout{Tone::Warning, dynamic_cast<const HostError*>(error) != nullptr
-                                           ? msg("The connection was lost, and the run may still be going")
-                                           : msg("This run may still be going")};
+                                           ? msg("The connection was lost, and the run may still be running")
+                                           : msg("This run may still be running")};
         if (error != nullptr) {
             callout.lines.push_back(error->message());
         }
         callout.lines.push_back(
             run.host.isThisMachine()
-                ? msg("Rejoin follows it and reads its results.")
-                : msg("Rejoin follows it and fetches its results. Rejoin and Cancel run connect with:{}",
+                ? msg("Press Rejoin to follow the run and read its results.")
+                : msg("Press Rejoin to follow the run and fetch its results. Rejoin and Cancel run connect with:{}",
                       argumentsOf(run.host)));
         notice_->addWidget(makeCallout(callout));
     } else if (error != nullptr) {

@@ -79,7 +79,7 @@ void RunsPage::watch(RunTab* tab) {
             follow(tab);
         }
         history_->refresh();
-        // A failure is explained here, and so are tuned settings, so the user stays.
+        // This page explains a failure and tuned settings, so it stays in view for those.
         if (const RunRecord run = tab->session().runAsOfNow();
             tab->isVisible() && hasRunGoneWell(run) && !isTuneRun(run)) {
             handOver(*tab, false);
@@ -105,7 +105,7 @@ void RunsPage::handOver(const RunTab& tab, bool isAsked) {
 void RunsPage::fillForm(const std::string& kind, const Json& request, const RunRecord& run) {
     const auto form = std::ranges::find(forms_, kind, [](const FormTab* one) { return one->form().kind; });
     if (form == forms_.end()) {
-        throw Error::in(run.folder, msg("this page has no form for such a run. Its command is under Details."));
+        throw Error::in(run.folder, msg("this page has no form for this kind of run. Its command is under Details."));
     }
     (*form)->form().fill(*values_, request);
     fillOptions(*values_, run.options);
@@ -130,8 +130,8 @@ void RunsPage::repeat(const RunTab& tab) {
     try {
         fillForm(run.kind, parseJson(*bytesInMemory(run.folder, run.request)), run);
         jobBar()->showNote(
-            say("The form is as it was for that run, whose host was {}. Start repeats it on the host "
-                "that is chosen in the side bar.",
+            say("The form has the settings of that run, whose host was {}. Start repeats the run on the host that is "
+                "chosen in the side bar.",
                 hostLabel(run.host)));
     } catch (const std::exception&) {
         showError(Error::current());

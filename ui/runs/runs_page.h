@@ -38,7 +38,7 @@ public:
     bool showsForm() const;
 
 Q_SIGNALS:
-    /// Unless `isAsked`, a run has just finished under the user's eyes.
+    /// If `isAsked` is false, a run has just finished while the user was watching.
     void comparisonReady(const npuwb::ui::RecentEntry& entry, bool isAsked);
     void portWanted(const std::string& tuneRun);
     void referenceChosen(const std::string& folder);
@@ -63,9 +63,9 @@ private:
     HistoryTab* history_ = nullptr;
     /// The one whose run changed last.
     RunTab* latest_ = nullptr;
-    /// Those started, opened or rejoined in this project. A look at another in the list adds none.
+    /// The runs that were started, opened or rejoined in this project. Viewing a run in the list does not add it.
     std::vector<std::string> runs_;
-    /// Of the last of them, which speaks for the page.
+    /// The state of the last of these runs, which is the page's state.
     std::optional<StepState> newest_;
 };
 

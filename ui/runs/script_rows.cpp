@@ -8,17 +8,19 @@ namespace npuwb::ui {
 
 void addScriptFields(FormRows& rows) {
     rows.addText({"script", say("Script"), say("predict.py"),
-                  say("A Python file, relative to the trees. Without trees, its folder is the tree."), Browse::File});
+                  say("A Python file, relative to the CPU folder and the NPU folder. If you give no folder, the "
+                      "script's own folder is used."),
+                  Browse::File});
     rows.addText({"arguments", say("Arguments"), say("As in a shell")});
-    rows.addText({"original", say("CPU tree"), say("The script's folder"),
-                  say("The original project, which runs on the CPU. Write host:PATH for a folder of the host."),
+    rows.addText({"original", say("CPU folder"), say("The script's folder"),
+                  say("The original source folder, which runs on the CPU. Write host:PATH for a folder on the host."),
                   Browse::Folder});
 }
 
 void addScriptRows(FormRows& rows, FormValues& values) {
     addScriptFields(rows);
-    rows.addText({"ported", say("NPU tree"), say("The same"),
-                  say("The ported project, which runs on the NPU. Write host:PATH for a folder of the host."),
+    rows.addText({"ported", say("NPU folder"), say("Same as the CPU folder"),
+                  say("The ported folder, which runs on the NPU. Write host:PATH for a folder on the host."),
                   Browse::Folder});
     rows.addChoice({"record", say("Compare")}, {{"file", say("The file that it writes")},
                                                 {"predict", say("What Model.predict returns")},
@@ -27,7 +29,8 @@ void addScriptRows(FormRows& rows, FormValues& values) {
                                                 {"estimator", say("What Estimator.predict yields")}});
     FormRows file(values);
     file.addText({"result", say("Result"), say("out/scores.npy"),
-                  say("The file or folder that the script writes, relative to its tree or absolute.")});
+                  say("The file or folder that the script writes. Give an absolute path, or a path relative to the "
+                      "source folder.")});
     rows.addWide(file.widget());
     file.showWhile("record", "file", true);
 }

@@ -12,7 +12,7 @@ void addSweepRows(FormRows& rows, FormValues& values) {
     addScriptRows(script, values);
     addSubjectRows(rows, values, script);
 
-    // Ticks that the user has already changed stay in force.
+    // Ticks that the user has already changed are kept.
     if (!values.has("sweepModeChoice") && values.has("sweepModes") &&
         values.list("sweepModes") != modesOfChip("").swept) {
         values.set("sweepModeChoice", "ticked");
@@ -30,14 +30,15 @@ void addSweepRows(FormRows& rows, FormValues& values) {
     }
     rows.addHeading(say("Options"));
     rows.addSwitch(
-        {"referenceTwice", say("Run the reference twice"), {}, say("Exposes randomness in the model itself.")});
+        {"referenceTwice", say("Run the reference twice"), {}, say("Shows whether the model itself is random.")});
     rows.addSwitch({"check", say("List operators that fall back to the CPU"), {}, say("Adds a run with NPU_DEBUG=1.")});
-    rows.addText({"key", say("Key"), say("All"), say("The one array of the result to compare.")});
+    rows.addText({"key", say("Key"), say("All"), say("Compare only this array of the result.")});
     rows.addText(
         {"excluded", say("Leave out"), say("No output"), say("Outputs that are not judged, separated by semicolons.")});
-    rows.addText({"blocklist", say("Blocklist"), say("The built-in lists"),
-                  say("A file as for modify_mixlist, which moves operator types between the lists of the mixed modes."),
-                  Browse::File});
+    rows.addText(
+        {"blocklist", say("Blocklist"), say("The built-in lists"),
+         say("A file in the format of modify_mixlist. It moves operator types between the lists of the mixed modes."),
+         Browse::File});
     rows.addText({"keep", say("Keep"), say("Scopes that stay in float32"),
                   say("Operators or scopes that stay in float32, separated by semicolons.")});
     addTunedRow(rows);
@@ -92,16 +93,16 @@ void fillSweepForm(FormValues& values, const Json& json) {
 }  // namespace
 
 RunForm sweepForm() {
-    return {.kind = "sweep",
-            .purpose = say("Runs your model or script on the CPU, then on the NPU in each precision mode."),
-            .promise = say("Find the fastest mode that passes"),
-            .explanation = say("Drop a model with its inputs, or name a script, and choose a host with an NPU in the "
-                               "side bar. Each mode runs in a process of its own, and the run goes on if you close "
-                               "this window."),
-            .icon = "compare",
-            .addRows = addSweepRows,
-            .plan = planSweepOfForm,
-            .fill = fillSweepForm};
+    return {
+        .kind = "sweep",
+        .purpose = say("Runs your model or script on the CPU, then on the NPU in each precision mode."),
+        .promise = say("Find the fastest mode that passes"),
+        .explanation = say("Drop a model with its inputs, or name a script, and choose a host with an NPU in the side "
+                           "bar. Each mode runs in its own process, and the run continues if you close this window."),
+        .icon = "compare",
+        .addRows = addSweepRows,
+        .plan = planSweepOfForm,
+        .fill = fillSweepForm};
 }
 
 }  // namespace npuwb::ui

@@ -16,8 +16,9 @@ void addTuneRows(FormRows& rows, FormValues& values) {
     }
     rows.addChoice({"tuneMode", say("Mode"), {}, say("The precision mode that should pass.")}, modes);
     addChipRow(rows, "tuneChip");
-    rows.addText({"mostTrials", say("Trial limit"), QString::number(TuneRequest::defaultMostTrials),
-                  say("The most runs of the model. At the limit, the search keeps its best result.")});
+    rows.addText(
+        {"mostTrials", say("Trial limit"), QString::number(TuneRequest::defaultMostTrials),
+         say("The largest number of times that the model is run. At the limit, the search keeps its best result.")});
     rows.addSwitch({"emulatesOnly",
                     say("Emulate only"),
                     {},
@@ -54,16 +55,17 @@ void fillTuneForm(FormValues& values, const Json& json) {
 }  // namespace
 
 RunForm tuneForm() {
-    return {.kind = "tune",
-            .purpose = say("Finds the cheapest operators to keep in float32, so that a 16-bit mode passes."),
-            .promise = say("Make a failing mode pass, and keep it fast"),
-            .explanation = say("Drop a model with its inputs, or name a script. You get the operators to keep in "
-                               "float32, with the reason for each. With no NPU, the search is emulated on CPU and its "
-                               "result has not been checked against a device."),
-            .icon = "options",
-            .addRows = addTuneRows,
-            .plan = planTuneOfForm,
-            .fill = fillTuneForm};
+    return {
+        .kind = "tune",
+        .purpose = say("Finds which operators to keep in float32, at the lowest cost, so that a 16-bit mode passes."),
+        .promise = say("Make a failing mode pass, and keep it fast"),
+        .explanation = say("Drop a model with its inputs, or name a script. You get the operators to keep in "
+                           "float32, with the reason for each. With no NPU, the search is emulated on CPU and its "
+                           "result has not been checked against a device."),
+        .icon = "options",
+        .addRows = addTuneRows,
+        .plan = planTuneOfForm,
+        .fill = fillTuneForm};
 }
 
 }  // namespace npuwb::ui

@@ -18,7 +18,7 @@
 namespace npuwb::ui {
 namespace {
 
-/// A sentence is read from its start; a name or a path is told by both its ends.
+/// A sentence is cut at its end. A name or a path is cut in the middle, because both its ends matter.
 QString fitted(const QString& text, const QFontMetrics& metrics, int width) {
     const bool isSentence =
         text.count(' ') >= 4 || text.contains(u'，') || (text.contains(u'：') && !text.contains("：/"));

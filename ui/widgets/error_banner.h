@@ -8,7 +8,7 @@ class QLabel;
 
 namespace npuwb::ui {
 
-/// An error in the page, which can be copied. Where an option would settle it, its values are offered.
+/// An error in the page, which can be copied. If choosing an option would fix it, the option's values are offered.
 class ErrorBanner : public QFrame {
     Q_OBJECT
 

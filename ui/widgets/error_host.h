@@ -25,8 +25,8 @@ public:
     virtual std::vector<std::string> protectedPaths() const = 0;
 };
 
-/// Asks as `askWhereToSave` does. Nothing if the user cancels, or chooses a file that the nearest `ErrorHost` around
-/// `widget` protects, which that then says. `found` are inputs that the work itself has found.
+/// Asks as `askWhereToSave` does. Returns nothing if the user cancels, or chooses a file that the nearest `ErrorHost`
+/// around `widget` protects; that host then shows the error. `found` are inputs that the work itself has found.
 std::optional<OutputFile> askForOutput(QWidget* widget, const QString& title, const QString& name,
                                        const QStringList& filters, const std::vector<std::string>& found = {});
 

@@ -60,7 +60,7 @@ std::optional<std::string> askWhereToSave(QWidget* parent, const QString& title,
     };
     useExtensionOf(filters.front());
     QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog, useExtensionOf);
-    // scp would take what stands before a colon for a host.
+    // scp would read the part before a colon as a host name.
     dialog.selectFile(QString(name).replace(QRegularExpression("[/:：]\\s*"), "-") + "." + dialog.defaultSuffix());
     return firstOf(run(dialog));
 }

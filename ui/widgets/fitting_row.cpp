@@ -77,7 +77,7 @@ QSize FittingRow::minimumSize() const {
 }
 
 void FittingRow::setGeometry(const QRect& area) {
-    // Both are reckoned with no button folded, so that the outcome does not depend on the last one.
+    // Both are computed with no button folded, so that the layout does not depend on the previous layout.
     int lacking = sizeHint().width() - area.width();
     int lackingAtLeast = QHBoxLayout::minimumSize().width() - area.width();
     for (int index = 0; index < count(); ++index) {

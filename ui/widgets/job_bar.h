@@ -13,7 +13,7 @@ namespace npuwb::ui {
 class ElidedLabel;
 class JobRunner;
 
-/// The foot of a page: the stage, progress and Cancel of its jobs, and afterwards what came of them.
+/// The foot of a page: the stage, progress and Cancel button of its jobs, and afterwards their outcome.
 class JobBar : public QWidget {
 public:
     JobBar();

@@ -15,7 +15,7 @@ struct Answer {
     QString text;
 };
 
-/// Returns the name of the answer. The last one changes nothing, and is that of Escape; Return gives `usual`.
+/// Returns the name of the answer. The last answer must change nothing, and Escape chooses it. Return chooses `usual`.
 std::string_view askQuestion(QWidget* parent, const QString& title, const QString& text,
                              const std::vector<Answer>& answers, std::string_view usual);
 

@@ -250,7 +250,8 @@ void TableView::measureColumns() {
     }
 }
 
-/// Spare room is shared; a shortage is taken from the widest columns, which are names and can be elided.
+/// Spare width is shared among the columns. If width is short, the widest columns shrink, since they are names and can
+/// be elided.
 void TableView::fitColumns() {
     if (naturalWidths_.empty()) {
         return;

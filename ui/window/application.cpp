@@ -39,11 +39,11 @@ void describeOptions(QCommandLineParser& parser) {
          {"page", say("Start on this page"), "NAME"},
          {"tab", say("Start on this tab, such as checks"), "NAME"},
          {"host", say("Choose this SSH host"), "NAME"},
-         {"theme", say("The colours, for this run"), "system|light|dark"},
+         {"theme", say("The colour theme, for this session only"), "system|light|dark"},
          {"lang", say("The language of messages and reports"), "en|zh_CN"},
          {"size", say("The window's size, such as 1366x768"), "WxH"},
          {"screenshot", say("Save a picture of the window once its jobs end, then exit"), "PNG"},
-         {"render-pdf", say("Draw the saved report FILE, or the one on standard input, then exit"), "PDF"}});
+         {"render-pdf", say("Draw the saved report FILE, or the one on standard input, as a PDF, then exit"), "PDF"}});
 }
 
 /// A GUI application aborts without a display, unless it is told to draw off screen.
@@ -114,12 +114,12 @@ void openWhatIsAsked(MainWindow& window, const QCommandLineParser& parser) {
     chooseHost();
     const std::vector<std::string> paths = pathsGiven(parser);
     if (isAnyOf(parser.value("page").toLower().toStdString(), {"loss", "operators"})) {
-        // These take files that would otherwise go elsewhere.
+        // Show the page first, because these pages take files that would otherwise open elsewhere.
         window.showPage(parser.value("page"));
     }
     window.openPaths(paths);
     if (!window.project().path().empty()) {
-        // The command line outranks the project.
+        // The command line overrides the project.
         chooseHost();
     }
     if (parser.isSet("sample")) {
@@ -148,7 +148,7 @@ int runWindow(const QCommandLineParser& parser) {
         // The hosts' prefixes and the forms' arguments are kept there as they were typed.
         makePrivateFolder(parentFolder(toPath(settings.fileName())));
     } catch (const Error&) {
-        // Then nothing is kept, and the window works all the same.
+        // Then no settings are saved, but the window still works.
     }
     applyLanguage(parser.isSet("lang") ? currentLanguage() : preferredLanguage(settings));
     if (parser.isSet("theme") && !isThemeName(parser.value("theme"))) {
@@ -183,7 +183,7 @@ void chooseLanguage(const QStringList& arguments) {
     setLanguage(languageFromLocale());
     QCommandLineParser parser;
     describeOptions(parser);
-    // What is wrong with the other options is told afterwards, in this language.
+    // Errors in the other options are reported later, in this language.
     parser.parse(arguments);
     if (const QStringList codes = parser.values("lang"); !codes.isEmpty()) {
         setLanguage(languageFromCode(codes.last().toStdString()));

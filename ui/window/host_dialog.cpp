@@ -76,7 +76,8 @@ HostDialog::HostDialog(const std::optional<HostSpec>& edited, QWidget* parent)
     connection->hide();
     addConnectionRows(isThisMachine_ ? new QFormLayout(connection) : form);
     form->addRow(makeHeading(say("Software")));
-    form->addRow(makeProse(say("Leave these empty to have them found. Test connection lists what there is."), "muted"));
+    form->addRow(
+        makeProse(say("Leave these empty to find them automatically. Test connection lists the choices."), "muted"));
     form->addRow(say("CANN script"), cannScript_);
     form->addRow(say("Python"), python_);
 
@@ -101,8 +102,8 @@ void HostDialog::addConnectionRows(QFormLayout* form) {
     QBoxLayout* configRow =
         rowOf({sshConfig_, makeIconButton(icon("folder"), say("Choose an SSH configuration"), chooseConfig)});
     form->addRow(makeHeading(say("Connection")));
-    form->addRow(makeProse(say("Your own ssh connects, with your keys, agent and jump hosts. Nothing is installed on "
-                               "the host, and no password is stored."),
+    form->addRow(makeProse(say("The connection uses your own ssh, with your keys, agent and jump hosts. Nothing is "
+                               "installed on the host, and no password is stored."),
                            "muted"));
     form->addRow(say("SSH host"), ssh_);
     form->addRow(say("SSH configuration"), configRow);

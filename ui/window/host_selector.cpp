@@ -84,7 +84,7 @@ void HostSelector::editChosen() {
 void HostSelector::followHost() {
     const QString label = toQt(hostLabel(hosts_.chosen()));
     setText(buttonTextOf(label));
-    setToolTip(toolTipOf(say("{}\nClick to choose where things are probed and run.", label.toStdString())));
+    setToolTip(toolTipOf(say("{}\nClick to choose the host for checks and runs.", label.toStdString())));
     edit_->setEnabled(!hosts_.chosen().isSnapshot());
     remove_->setEnabled(!hosts_.chosen().isThisMachine());
     update();

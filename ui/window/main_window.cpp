@@ -70,7 +70,7 @@ MainWindow::MainWindow(QSettings& settings, std::string recoveryFolder)
 }
 
 MainWindow::~MainWindow() {
-    // The pages refer to the members, so they go first.
+    // The pages refer to the members, so they are destroyed first.
     hide();
     delete centralWidget();
 }
@@ -111,7 +111,7 @@ std::unique_ptr<MainWindow> MainWindow::makeSuccessor() {
 }
 
 void followSuccessors(std::unique_ptr<MainWindow>& window) {
-    // Queued, and the old window goes later still, because the request comes from one of its own menus.
+    // Queued, and the old window is destroyed even later, because the request comes from one of its own menus.
     QObject::connect(
         window.get(), &MainWindow::successorWanted, window.get(),
         [&window] {
@@ -168,14 +168,14 @@ bool MainWindow::isBusy() const {
 }
 
 void MainWindow::showTitle() {
-    // Doubled, Qt's placeholder for the modified mark stands for itself.
+    // "[*]" is Qt's placeholder for the modified mark. Doubling it shows it literally.
     setWindowTitle(project_->name().simplified().replace("[*]", "[*][*]") + "[*] – NPU Workbench");
     setWindowModified(project_->isModified());
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
     if (!localPathsOf(*event->mimeData()).empty()) {
-        // A file manager deletes what it takes to have been moved.
+        // A file manager deletes the files if it believes that they were moved.
         event->setDropAction(Qt::CopyAction);
         event->accept();
     }

@@ -62,7 +62,7 @@ private:
     PageStack* stack_ = nullptr;
 };
 
-/// Keeps `window` to the window in use: a change of language replaces it by its successor.
+/// Keeps `window` pointing to the window in use, since a change of language replaces the window.
 void followSuccessors(std::unique_ptr<MainWindow>& window);
 
 }  // namespace npuwb::ui

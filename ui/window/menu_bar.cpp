@@ -99,7 +99,7 @@ void MenuBar::createViewMenu() {
 
 void MenuBar::createLanguageMenu(QMenu* menu) {
     auto* group = new QActionGroup(this);
-    // A language is named in itself, for those who cannot read the one that is shown.
+    // Each language is named in that language, for users who cannot read the current one.
     for (const auto& [code, text] :
          {std::pair("system", say("System language")), {"en", "English"}, {"zh_CN", "简体中文"}}) {
         QAction* action =
@@ -114,7 +114,7 @@ void MenuBar::createLanguageMenu(QMenu* menu) {
 void MenuBar::fillEncodingMenu(QMenu* menu) {
     menu->clear();
     std::vector<std::string> names = {"", "GBK", "GB18030", "BIG5", "LATIN1", "UTF-16LE", "UTF-16BE"};
-    // A project may name any other.
+    // A project may name an encoding that is not in the list.
     if (!isAmong(JobRunner::encoding(), names)) {
         names.push_back(JobRunner::encoding());
     }
@@ -134,8 +134,8 @@ void MenuBar::chooseLanguage(const QString& code) {
     }
     if (std::ranges::any_of(stack_.pages(), [](const Page* page) { return page->isBusy() || page->hasActiveRun(); })) {
         QMessageBox::information(window(), say("Language"),
-                                 say("A job or a run is still going, so the language applies at the next start. To "
-                                     "apply it sooner, choose it again once they have ended."));
+                                 say("A job or a run is still running, so the language changes at the next start. To "
+                                     "change it sooner, choose it again after they have ended."));
         return;
     }
     applyLanguage(language);
@@ -159,7 +159,7 @@ void MenuBar::fillRecentMenu(QMenu* menu) {
 
 void MenuBar::fillPageMenu() {
     const Page* page = stack_.currentPage();
-    // A shortcut works only while its action is in a menu, so each page has its keys to itself.
+    // A shortcut works only while its action is in a menu, so different pages can use the same keys.
     pageMenu_->clear();
     for (QAction* command : page->commands()) {
         command == nullptr ? void(pageMenu_->addSeparator()) : pageMenu_->addAction(command);

@@ -26,7 +26,7 @@
 namespace npuwb::ui {
 namespace {
 
-/// Nothing for a saved report, whose page is no step.
+/// Nothing for a saved report, whose page is not a step.
 std::optional<WorkStep> stepThatTakes(ContentKind kind) {
     switch (kind) {
     case ContentKind::Predictions: return WorkStep::Predictions;
@@ -238,8 +238,8 @@ void PageStack::loadSample() {
     project_.loadSample();
     if (isBesideWork) {
         overview_->showNote(
-            say("Your work stays, so only the empty steps get a sample. For the whole sample, start a "
-                "new project first."));
+            say("Your work is kept, so the built-in sample fills only the empty steps. To see the whole sample, start "
+                "a new project first."));
     }
 }
 
@@ -256,7 +256,7 @@ void PageStack::reopen(const RecentEntry& entry) {
 }
 
 void PageStack::select(Page& page) {
-    // A stack measures all its pages, so each joins only when it is first shown.
+    // A stacked widget measures all its pages, so a page is added only when it is first shown.
     if (indexOf(&page) < 0) {
         addWidget(&page);
     }

@@ -33,7 +33,8 @@ ShortcutGuard::ShortcutGuard(QWidget* window) : QObject(window) {
 }
 
 bool ShortcutGuard::eventFilter(QObject* /*watched*/, QEvent* event) {
-    // The field is not asked. If no shortcut has the key, the field still gets it as a key press.
+    // The field does not get to override the shortcut. If no shortcut has the key, the field still gets it as a key
+    // press.
     if (event->type() != QEvent::ShortcutOverride || !isWindowKey(*static_cast<QKeyEvent*>(event))) {
         return false;
     }
