@@ -35,12 +35,12 @@ Message Comparison::toleranceSource() const {
         return msg("set by the user");
     }
     if (mustBeEqual()) {
-        return msg("since ids and text must be equal");
+        return msg("because ids and text must be equal");
     }
     switch (modeSource) {
     case ModeSource::Given: return msg("for {}: {}", modeName, mode->tier.basis);
     case ModeSource::FileName: return msg("for {}, guessed from the file name: {}", modeName, mode->tier.basis);
-    default: return msg("for {}, assumed since no mode was given: {}", modeName, mode->tier.basis);
+    default: return msg("for {}, assumed because no mode was given: {}", modeName, mode->tier.basis);
     }
 }
 

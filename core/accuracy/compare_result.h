@@ -44,7 +44,7 @@ struct Comparison {
     ModeSource modeSource = ModeSource::Default;
     double tolerance = 0;
     bool toleranceIsUsers = false;
-    /// Those that apply to this output.
+    /// The criteria that apply to this output.
     std::vector<Criterion> criteria;
     bool toleranceHoldsBesideCriteria = false;
 

@@ -4,7 +4,7 @@
 
 namespace npuwb {
 
-/// What a request says under one key. An empty key stands for all outputs.
+/// The settings that a request has for one key. An empty key means all outputs.
 struct OutputStandards {
     std::optional<OutputKind> kind;
     std::optional<double> threshold;

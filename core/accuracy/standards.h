@@ -30,7 +30,7 @@ struct Criterion {
     std::string text() const;
 };
 
-/// "[KEY=]VALUE". An empty key stands for every output.
+/// "[KEY=]VALUE". An empty key means every output.
 template <typename Setting>
 struct Keyed {
     std::string key;

@@ -8,7 +8,7 @@
 namespace npuwb {
 
 struct Dialect {
-    /// A space stands for any run of blanks.
+    /// A space means any run of blanks.
     char separator = ',';
     char decimalMark = '.';
 

@@ -5,12 +5,12 @@
 
 namespace npuwb {
 
-/// Whether a path has a star that stands for other text, rather than naming a file with a star in its name.
+/// Whether a star in the path is a wildcard, rather than part of an existing file's name.
 bool isPattern(const std::string& path);
 
 struct PatternMatch {
     std::string path;
-    /// What the star stands for. Several stars are joined by slashes.
+    /// The text that the star matched. The matches of several stars are joined by slashes.
     std::string star;
 };
 

@@ -69,7 +69,7 @@ void inheritAccess(const Descriptor& file, const std::string& original, const st
     } else {
         ::fremovexattr(file.number(), accessList);
     }
-    // Some file systems have no modes, so a failure is no reason to stop.
+    // Some file systems have no modes, so a failure is ignored.
     ::fchmod(file.number(), mode);
 }
 

@@ -25,7 +25,7 @@ constexpr std::size_t namesInAGlance = 4000;
 
 struct WalkBounds {
     std::size_t names = std::numeric_limits<std::size_t>::max();
-    /// Of folders below the root.
+    /// How many levels of folders below the root to visit.
     std::size_t levels = std::numeric_limits<std::size_t>::max();
 };
 

@@ -31,7 +31,7 @@ void makePrivateFolder(const std::string& path) {
     if (std::filesystem::create_directories(path, failure); failure) {
         throw Error::in(path, msg("it cannot be created: {}. Choose another folder.", systemReason(failure.value())));
     }
-    // Some file systems have no modes, so a failure is no reason to stop.
+    // Some file systems have no modes, so a failure is ignored.
     ::chmod(path.c_str(), S_IRWXU);
 }
 

@@ -12,13 +12,13 @@ void checkLossIsFinite(LossComparison& comparison);
 /// Judges the compared series: zeros, spikes, the windows or the points, and its end.
 void checkLossValues(LossComparison& comparison, LossStrictness strictness);
 
-/// A gap for each run that lacks a part of the other's steps.
+/// Adds a gap for each run that is missing a part of the other run's steps.
 void checkLossLengths(LossComparison& comparison);
 
 /// Compares the other losses that the logs share, and adds what it finds.
 void checkOtherLosses(LossComparison& comparison);
 
-/// Finds the gaps: what was not read, not covered, or cannot be told from these runs.
+/// Finds the gaps: what was not read, what is not covered, and what these runs cannot show.
 void checkLossCoverage(LossComparison& comparison, const Job& job);
 
 }  // namespace npuwb

@@ -67,7 +67,7 @@ struct LossWindow {
     LossPair means;
     /// Between the highest and the lowest mean of the references.
     double spread = 0;
-    /// Of the difference of the means, from the reference's noise.
+    /// The standard error of the difference of the means, estimated from the reference's noise.
     double standardError = 0;
     /// The candidate's mean agrees if it is between these. They are the references' range, widened by `margin`.
     double low = 0;
@@ -101,7 +101,7 @@ struct LossComparison {
     bool isChosen = false;
     /// The logs share too few steps, so each point of the sparser one got the nearest of the other.
     bool isPairedByNearest = false;
-    /// Those in which both values are finite.
+    /// The pairs in which both values are finite.
     std::vector<LossPair> pairs;
     std::size_t nonFinitePairs = 0;
     /// For each reference: values above this limit are its own spikes, and do not widen its band.

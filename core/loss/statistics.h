@@ -8,7 +8,7 @@ namespace npuwb {
 
 using LossValues = std::span<const double>;
 
-/// Of the finite values. With none, `low` is above `high`.
+/// The range of the finite values. `low` is above `high` if there are none.
 struct LossRange {
     double low = HUGE_VAL;
     double high = -HUGE_VAL;

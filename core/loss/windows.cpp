@@ -25,7 +25,7 @@ public:
         return sum;
     }
 
-    /// Of one point of the window, measured on the window and its surroundings.
+    /// The noise of one point, measured on the window and its surroundings.
     double noise(std::size_t first, std::size_t count) const {
         constexpr std::size_t fewestMeasured = 13;
         constexpr std::size_t longWindow = 10;
@@ -45,12 +45,12 @@ private:
     std::vector<double> values_;
 };
 
-/// Infinite unless the reference has a few spikes that the candidate lacks, and recovers from them.
+/// Infinite, unless the reference has a few spikes that the candidate does not have, and recovers from them.
 double ownSpikeLimit(const LossSide& reference, const LossSide& candidate) {
     const LossRange range = lossRangeOf(candidate.series->worstValues());
     const double limit = range.isEmpty() ? INFINITY : range.high + range.spikeMargin();
     const std::vector<double>& values = reference.series->worstValues();
-    // A high start is no spike.
+    // A high start is not a spike.
     const auto start = std::ranges::find_if(values, [&](double value) { return value <= limit; });
     const auto spikes = std::count_if(start, values.end(), [&](double value) { return value > limit; });
     const bool isRare = spikes > 0 && spikes <= std::max<std::ptrdiff_t>(1, std::ssize(values) / 100);

@@ -55,7 +55,7 @@ private:
     std::vector<Array> separateText(const Array& mixed);
 
     ValueStore values_;
-    /// How many items each open list has so far; the first stands for the top level.
+    /// How many items each open list has so far. The first entry is the top level.
     std::vector<std::size_t> open_ = {0};
     /// The length of the first list closed at each depth.
     std::vector<std::optional<std::size_t>> lengths_ = {std::nullopt};

@@ -182,7 +182,7 @@ private:
     bool hasSchema_ = false;
     bool isSplit_ = false;
     std::deque<TableColumns> tables_;
-    /// Null for a node whose children were looked at, and which is no table itself.
+    /// Null for a node whose children were examined, and which is not a table itself.
     std::map<const JsonNode*, TableColumns*> tableByNode_;
 };
 

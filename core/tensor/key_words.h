@@ -17,7 +17,7 @@ bool isLogitKey(std::string_view key);
 bool isProseKey(std::string_view key);
 /// A score key, a prose key, "output" and the like: the value comes from a model.
 bool isAnswerKey(std::string_view key);
-/// "classes", "terms": it may list what the columns stand for.
+/// "classes", "terms": it may list the names of the columns.
 bool isColumnListKey(std::string_view key);
 /// "seconds", "config.batch": a number under it describes the run. Of a path, only the first part counts.
 bool isRunFigureKey(std::string_view key);

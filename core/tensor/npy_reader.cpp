@@ -227,7 +227,7 @@ Array openNpy(const Bytes& file, const ArrayHints& hints, const Job& job) {
     return array;
 }
 
-/// All that the start of an array's file tells.
+/// Describes an array from the start of its file alone.
 ArrayEntry describeNpy(const Bytes& head) {
     using Kind = ArrayEntry::Kind;
     try {

@@ -8,7 +8,8 @@
 
 namespace npuwb {
 
-/// Keeps the tensor's type; bfloat16, which NumPy lacks, becomes float32. A failure leaves an old file as it was.
+/// Keeps the tensor's type, except that bfloat16 becomes float32, since NumPy does not have it. A failure leaves an
+/// existing file unchanged.
 void writeNpy(const OutputFile& file, const Tensor& tensor, const Job& job = {});
 
 }  // namespace npuwb

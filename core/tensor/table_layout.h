@@ -11,7 +11,7 @@
 
 namespace npuwb {
 
-/// Where the numbers stand in a CSV or blank-separated text.
+/// Where the numbers are in a CSV or blank-separated text.
 struct TableLayout {
     Dialect dialect;
     /// The first byte after titles and header.
@@ -21,7 +21,7 @@ struct TableLayout {
     /// One for each column: true if it has one number in each row. False for an index, for text, and for a column that
     /// is entirely empty.
     std::vector<bool> isData;
-    /// Columns that were empty in the rows sampled, as a spreadsheet's margins are, and must stay so.
+    /// Columns that were empty in the sampled rows, like a spreadsheet's margins. They must be empty in all rows.
     std::vector<bool> isMargin;
     /// Columns that are kept as text: an index, words, and printed lists.
     std::vector<bool> isText;

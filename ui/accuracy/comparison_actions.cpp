@@ -14,7 +14,7 @@
 namespace npuwb::ui {
 namespace {
 
-/// Of the same kind as the reference: one folder, or files.
+/// Asks for results of the same kind as the reference: one folder, or files.
 std::vector<std::string> askForResults(QWidget* parent, const QString& title, bool folder, bool several) {
     if (!folder && several) {
         return askForFiles(parent, title);

@@ -20,7 +20,7 @@ public:
 
 Q_SIGNALS:
     void comparisonChosen(std::size_t comparison);
-    /// Of the selected comparison.
+    /// The filter applies to the selected comparison.
     void binChosen(const npuwb::ElementFilter& filter, const npuwb::Message& range, std::size_t count);
 
 private:

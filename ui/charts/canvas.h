@@ -25,7 +25,7 @@ public:
     /// Rows of bars from the top, to the scale of the x axis, which ends at the longest.
     void bars(const std::vector<ChartSeries>& series, qreal shareOfRow);
 
-    // For what Qt Charts lacks. Text is never taken for HTML.
+    // For text that Qt Charts cannot draw. It is never interpreted as HTML.
     void text(const QRectF& area, const QString& text, const QColor& colour, Qt::Alignment side = Qt::AlignHCenter);
     void uprightText(qreal left, const QString& title);
     /// A horizontal or vertical line on whole pixels.

@@ -1,4 +1,4 @@
-// The two charts of coloured cells, which Qt Charts lacks. It draws only their axes.
+// The two charts of coloured cells. Qt Charts has no such chart, and draws only their axes.
 
 #include <array>
 #include <cmath>

@@ -6,7 +6,7 @@
 
 namespace npuwb::ui {
 
-/// For a pane that is narrower than a report. A title that the table lacks is ignored.
+/// For a pane that is narrower than a report. A title that the table does not have is ignored.
 inline void dropColumn(Table& table, const Message& title) {
     const auto found = std::ranges::find(table.columns, title, &Column::title);
     if (found == table.columns.end()) {

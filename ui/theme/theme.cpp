@@ -150,7 +150,7 @@ bool isThemeName(const QString& name) {
 }
 
 void applyTheme(const QString& name) {
-    // Qt 6.4 cannot tell the desktop's scheme, so its palette is looked at once, before ours replaces it.
+    // Qt 6.4 cannot report the desktop's colour scheme, so we read the desktop's palette once, before ours replaces it.
     static const bool desktopIsDark = QApplication::palette().color(QPalette::Window).lightness() < 128;
     if (activeTheme == nullptr) {
         QApplication::setStyle(new BaseStyle);

@@ -18,7 +18,7 @@ std::optional<ImageAxes> maskAxesOf(const Shape& shape, OutputKind kind) {
     return isScoreMap ? std::optional(ImageAxes{0, 1, 2}) : std::nullopt;
 }
 
-/// For the whole output, or for one file of its folder, which may lack the first axis.
+/// For the whole output, or for one file of its folder, which may have no batch axis.
 std::optional<ImageAxes> spatialAxesOf(const Shape& shape, const Comparison& comparison) {
     const OutputNature& nature = comparison.nature();
     const std::size_t missing = comparison.tensors().shape().size() - shape.size();

@@ -64,7 +64,7 @@ struct ImagePixel {
     PixelChange change = PixelChange::None;
 };
 
-/// Of finite values; `low` is above `high` while there is none.
+/// The range of the finite values. `low` is above `high` if there are none.
 struct ShownRange {
     float low = std::numeric_limits<float>::max();
     float high = std::numeric_limits<float>::lowest();

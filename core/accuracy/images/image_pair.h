@@ -73,7 +73,7 @@ struct ImagePair {
 
     /// Appends the samples of one tensor or file.
     void addRun(const Shape& shape, const ImageAxes& axes, std::string name = {});
-    /// Those that are NaN or infinite on one side, then the largest errors.
+    /// Adds the elements that are NaN or infinite on one side, then the largest errors.
     void addSuspects(const Metrics& metrics);
 
     std::size_t sampleCount() const;

@@ -24,7 +24,7 @@ struct BlockSummary {
     double maxCandidate = 0;
     /// The largest `|r|` among elements whose relative error is over `largeRelativeError`; -1 if there is none.
     double maxNoisyReference = -1;
-    /// The largest `|d|` for which `isOffByHalf` holds.
+    /// The largest `|d|` for which `isOffByHalf` is true.
     double maxGrossDiff = 0;
     std::size_t above = 0;
     std::size_t different = 0;
@@ -66,7 +66,7 @@ constexpr double largeRelativeError = 0.1;
 BlockSummary summariseBlock(std::span<const double> reference, std::span<const double> candidate,
                             const SummaryLevels& levels, std::span<double> diff);
 
-/// `totals` holds these for each column, one after the other: the members of `SliceSums` from `nonZero` on.
+/// `totals` has this many values for each column, one after the other: the members of `SliceSums` from `nonZero` on.
 constexpr std::size_t columnTotalCount = 6;
 void addColumnTotals(std::span<const double> reference, std::span<const double> candidate, std::span<double> totals);
 

@@ -77,7 +77,7 @@ private:
 
     std::size_t total_ = 0;
     std::size_t clear_ = 0;
-    /// Those that may be ties.
+    /// The flips that may be ties.
     std::vector<CloseFlip> close_;
     std::vector<Flip> clearest_;
     /// A later flip must be clearer than this to be listed.

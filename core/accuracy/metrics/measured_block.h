@@ -4,10 +4,10 @@
 
 namespace npuwb {
 
-/// Of one row, column or channel.
+/// The sums of one row, column or channel.
 struct SliceSums {
     double count = 0;
-    /// These four are of the reference.
+    /// These four describe the reference.
     double nonZero = 0;
     double sum = 0;
     double squares = 0;
@@ -29,7 +29,7 @@ struct SliceSums {
 /// A block with what the metrics have found in it, for further work in the same pass.
 struct MeasuredBlock {
     PairBlock values;
-    /// Of the finite pairs of each run of `runLength` values; the last may be shorter.
+    /// The sums of the finite pairs in each run of `runLength` values. The last run may be shorter.
     std::span<const SliceSums> runs;
     std::size_t runLength = 0;
     /// False also where nothing is known of the block, which then has no runs.

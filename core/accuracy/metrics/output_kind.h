@@ -36,7 +36,7 @@ struct ImageAxes {
     bool operator==(const ImageAxes&) const = default;
 };
 
-/// What an output holds, and how decisions are read from it.
+/// The kind of an output, and how decisions are read from it.
 struct OutputNature {
     OutputKind kind = OutputKind::Values;
     Message reason;

@@ -22,7 +22,7 @@ struct SliceFigures {
     WorstSlice relative;
     /// RMS error over the reference's standard deviation, where that error is too large for float16's rounding.
     WorstSlice spread;
-    /// The same for bfloat16's.
+    /// Like `spread`, but with bfloat16's rounding.
     WorstSlice coarseSpread;
     /// Among slices far smaller than the output's median: the largest error, on the scale of the slice.
     WorstSlice small;

@@ -61,11 +61,11 @@ struct AlignedPair {
     std::string labelAlong(std::size_t axis, std::size_t index) const;
     /// "[12, 3]", "[img7.jpg, cat]", or "img_7 [3]" in a folder.
     std::string locate(std::size_t index) const;
-    /// The same without one axis, and without brackets around a single name.
+    /// Like `locate`, but without one axis, and without brackets around a single name.
     std::string locateWithout(std::size_t index, std::optional<std::size_t> axis) const;
     /// Along the first axis that is longer than 1.
     std::string rowName(std::size_t row) const;
-    /// A number, or the text that it stands for.
+    /// The number as text or, for a text output, the string with that index.
     std::string valueText(double value) const;
     /// For a column of a long table: the rows of each item that has several. The item is the first part of a name.
     std::vector<std::vector<std::size_t>> rowsByItem() const;

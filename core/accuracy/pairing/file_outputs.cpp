@@ -200,7 +200,7 @@ Array FileOutputs::open(const FileOutput& output, const ArrayHints& hints, const
         array.columnNames = shareTexts(std::move(names));
         array.otherReadings.clear();
     }
-    // With --shape, the values may no longer stand in the rows that were named.
+    // With --shape, the rows may differ from the ones that were named.
     if (!array.tensor.shape().empty() && !entry.shape.empty() && array.tensor.shape().front() == entry.shape.front()) {
         array.rowNames = names_.rowsOf(entry);
         array.columnNames = array.columnNames ? array.columnNames : names_.columnsOf(entry);

@@ -24,7 +24,7 @@ struct FileOutput {
     std::vector<std::size_t> columns;
 };
 
-/// Sorts the entries of a file into outputs, names, and what holds no result.
+/// Sorts the entries of a file into outputs, names, and entries that are not results.
 class FileOutputs {
 public:
     /// `other` is the other side's file. `lead` is the reference's outputs, when this file is the candidate.

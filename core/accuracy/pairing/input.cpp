@@ -11,7 +11,7 @@
 namespace npuwb {
 namespace {
 
-/// Logs, code, notes, checkpoints and the timings of ais_bench hold no result. Anything else in a folder may.
+/// Logs, code, notes, checkpoints and the timings of ais_bench are not results. Any other file in a folder may be one.
 bool mayHoldResults(const std::string& name) {
     return !isAnyOf(fileExtension(name),
                     {".log", ".md", ".py", ".pyc", ".ipynb", ".sh", ".yaml", ".yml", ".cfg", ".ini", ".pdf", ".html",

@@ -18,7 +18,7 @@ struct Input {
     /// The file itself, or those listed, with their state when they were opened. A pipe has no state.
     std::vector<std::string> files;
     std::vector<FileStamp> stamps;
-    /// For each listed file: its path within the folder, or what the star stands for.
+    /// For each listed file: its path within the folder, or the text that the star matched.
     std::vector<std::string> names;
     bool isPattern = false;
     /// All that a pipe gave.
@@ -36,7 +36,7 @@ using InputPointer = std::shared_ptr<const Input>;
 
 InputPointer openInput(const std::string& path, const Job& job);
 
-/// Of the file; for a folder or a pattern, of what `sha256sum` prints for its files in natural order.
+/// The hash of the file. For a folder or a pattern, the hash of what `sha256sum` prints for its files in natural order.
 std::string sha256(const Input& input, const Job& job);
 
 }  // namespace npuwb

@@ -5,8 +5,8 @@
 
 namespace npuwb {
 
-/// The report for the PDF. It computes the details that the result lacks and hashes the inputs, so it can take long,
-/// and it throws `Error` if an input has changed since the comparison.
+/// The report for the PDF. It computes any missing details and hashes the inputs, so it can take long. Throws `Error`
+/// if an input has changed since the comparison.
 Document compareReport(const CompareResult& given, const Job& job = {});
 
 /// For the report of a sweep, whose own summary is its first page: all of that report, under `title`.

@@ -24,7 +24,7 @@ bool isLeftOutByUser(const NotCompared& skipped) {
     return skipped.why == Omission::Excluded || skipped.why == Omission::NotChosen;
 }
 
-/// With the modes' tolerances and the usual checks. Nothing if the files cannot be compared so.
+/// Compares with the modes' tolerances and the usual checks. Returns nothing if that is not possible for these files.
 std::optional<CompareResult> compareAsUsual(const CompareResult& result, bool takesAllOutputs, const Job& job) try {
     CompareRequest request = result.request;
     request.full = false;

@@ -319,7 +319,7 @@ bool hasUnexplainedOverflow(const ComparedTensor& tensor) {
                (tensor.signs->isSaturated && !expected.isSaturated);
     }
     const SideMetrics& reference = tensor.metrics->reference;
-    // These round to 65504.
+    // Values in this range round to 65504 in float16.
     const bool referenceIsAtLimit = reference.maxMagnitude >= 65488 && reference.maxMagnitude < 65520;
     return npu.total() > reference.nonFinite.total() || (npu.nan > 0 && reference.nonFinite.nan == 0) ||
            (tensor.signs->isSaturated && !referenceIsAtLimit && reference.nonFinite.total() == 0);

@@ -46,7 +46,7 @@ enum class SkipReason {
     StatisticsOnly,
     /// A later file of the same operator was compared instead.
     Repeated,
-    /// A variable that was dumped after its update, while the reference holds it from before.
+    /// A variable that was dumped after its update, while the reference has its values from before.
     Updated,
 };
 /// For JSON, such as "no_reference".
@@ -113,7 +113,7 @@ struct ComparedTensor {
     std::string referenceName;
     std::string referenceFile;
     std::string referenceDtype;
-    /// Of an input: the graph's node that feeds it, and that node's output in the result if it was dumped.
+    /// For an input: the graph's node that feeds it, and that node's output in the result if it was dumped.
     std::string producerName;
     std::optional<TensorPlace> producer;
     /// An input of the graph, a weight or a constant.
@@ -135,13 +135,13 @@ struct ComparedTensor {
     std::optional<double> passedOnError;
     /// For an operator that cancels values: the error in its output that the noise of its inputs explains.
     double explainedError = 0;
-    /// Of an output: `error` over the operator's `inputError`, or over the rounding error if that is larger.
+    /// For an output: `error` divided by the operator's `inputError`, or by the rounding error if that is larger.
     std::optional<double> growth;
     /// Set if the NPU's values, or their statistics, were read.
     std::optional<OverflowSigns> signs;
     /// The largest finite magnitude on the NPU.
     std::optional<double> maxMagnitude;
-    /// Of an input that is not what its producer wrote: the relative distance between the two.
+    /// For an input that differs from what its producer wrote: the relative distance between the two.
     std::optional<double> changeSinceProduced;
     /// Set if it was not compared or, without a reference, not searched.
     std::optional<Skip> skip;

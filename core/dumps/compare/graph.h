@@ -11,7 +11,7 @@ namespace npuwb {
 
 /// How well a graph describes the dumped operators.
 struct GraphFit {
-    /// For each operator, its node; none where the graph lacks it or describes other outputs.
+    /// The node of each operator. None if the graph does not have the operator, or describes different outputs.
     std::vector<std::optional<NodeId>> nodes;
     /// The operators with outputs, and the names of those among them that have no node.
     std::size_t checked = 0;

@@ -65,7 +65,7 @@ public:
         return at;
     }
 
-    /// The framework's tensor that an output stands for.
+    /// The framework's tensor that corresponds to an output.
     std::optional<OriginName> originOf(NodeOutput output) const;
 
 private:

@@ -51,7 +51,7 @@ struct PlannedOperator {
     /// Missing where the graph does not say.
     std::optional<std::vector<Feed>> feeds;
 
-    /// Of an operator that updates its first input: that variable's name, and the reference's values from before.
+    /// For an operator that updates its first input: that variable's name, and the reference's values from before.
     std::optional<OriginName> updatedVariable;
     std::optional<ReferenceFile> variableBefore;
 

@@ -13,7 +13,7 @@ namespace npuwb {
 /// operator after its producers where the clocks of two streams disagree.
 void traceOrigins(std::vector<PlannedOperator>& operators, const Graph* graph);
 
-/// What the reference holds, for telling how much of it was compared.
+/// The content of the reference, used to work out how much of it was compared.
 struct ReferenceContent {
     std::function<bool(const OriginName&)> has;
     /// The nodes of which nothing was paired.

@@ -92,7 +92,7 @@ struct HeaderReader {
         DumpTensor tensor;
         std::uint64_t typeCode = 0;
         forEachWireField(message, [&](const WireField& field) {
-            // An input lacks field 4, and its later fields are one lower.
+            // An input has no field 4, so the numbers of its later fields are one lower.
             switch (field.number + (!isOutput && field.number >= 4 ? 1 : 0)) {
             case 1: typeCode = field.value; break;
             case 2: tensor.layout = layoutOfCode(field.value); break;

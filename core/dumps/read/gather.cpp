@@ -13,7 +13,7 @@ std::size_t tilesFor(std::size_t size, std::size_t tile) {
     return size / tile + (size % tile == 0 ? 0 : 1);
 }
 
-/// 1 for an axis that a tensor of low rank lacks.
+/// Returns 1 for an axis that a tensor of low rank does not have.
 std::size_t sizeOfAxis(const Shape& shape, std::string_view letters, char letter) {
     const std::size_t axis = letters.find(letter);
     return axis == std::string_view::npos ? 1 : shape[axis];

@@ -47,7 +47,7 @@ std::optional<Shape> statedShape(const DumpTensor& stored, const LayoutHints& hi
     return hints.originShape && !hints.originShape->empty() ? hints.originShape : std::nullopt;
 }
 
-/// The ways to name the axes of a tensor that may lack some of `order`.
+/// The possible axis names for a tensor that may have only some of the axes in `order`.
 AxisOrders axisAssignments(const std::string& order, std::size_t rank) {
     if (rank == 1) {
         return {"C"};

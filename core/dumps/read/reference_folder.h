@@ -20,8 +20,8 @@ struct OriginName {
     std::string text() const { return node + ":" + std::to_string(output); }
 };
 
-/// The tensor that a fed input stands for. The adapter names it `X_N_arg` and TensorFlow's session `_arg_X_N_K`; both
-/// mean output N of X. Any other name is returned as it is.
+/// The tensor that a fed input corresponds to. The adapter names it `X_N_arg` and TensorFlow's session `_arg_X_N_K`;
+/// both mean output N of X. Any other name is returned unchanged.
 OriginName withoutFeedMarks(OriginName name);
 
 /// A reference file that is whole, but holds a string, a resource or nothing.

@@ -79,7 +79,7 @@ void readSummaryValue(pbf_reader value, std::int64_t step, const ScalarUse& use)
     }
 }
 
-/// False if the payload is no event.
+/// False if the payload is not an event.
 bool readEvent(std::string_view payload, const ScalarUse& use) {
     try {
         std::int64_t step = 0;

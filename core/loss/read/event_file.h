@@ -15,7 +15,8 @@ std::uint32_t recordChecksum(std::string_view bytes);
 
 using ScalarUse = std::function<void(std::string_view tag, std::int64_t step, double value)>;
 
-/// Calls `use` for each scalar summary, and returns what was damaged. An unfinished last record is no damage.
+/// Calls `use` for each scalar summary, and returns what was damaged. An unfinished last record does not count as
+/// damage.
 std::vector<Message> readEventScalars(const ByteSource& file, const ScalarUse& use, const Job& job);
 
 }  // namespace npuwb

@@ -28,7 +28,7 @@ bool isWordAmong(std::string_view word, std::initializer_list<std::string_view> 
         options, [&](std::string_view option) { return word.size() == option.size() && endsInAnyCase(word, option); });
 }
 
-/// A 0 in `form` stands for any digit.
+/// A 0 in `form` matches any digit.
 bool startsLike(std::string_view text, std::string_view form) {
     return text.size() >= form.size() && std::ranges::equal(text.substr(0, form.size()), form, [](char c, char wanted) {
                return wanted == '0' ? isDigit(c) : c == wanted;
@@ -291,7 +291,7 @@ private:
         } else if (!isWordAmong(word, {"at", "after", "for", "in", "one", "batch"})) {
             lossWithoutValue_ = {};
         }
-        // Log levels, the units of the number before, and a number such as "lr0.03" are no part of the next name.
+        // Log levels, the unit of the previous number, and a number such as "lr0.03" are not part of the next name.
         if (isWordAmong(word,
                         {"info", "debug", "warning", "s", "ms", "sec", "secs", "seconds", "and", "the", "with"}) ||
             (start > 1 && isDigit(line_[start - 2]) && isWordAmong(word, {"min", "mins", "minutes", "h"})) ||

@@ -9,7 +9,7 @@ namespace npuwb {
 struct LossField {
     std::string_view name;
     double value = 0;
-    /// It follows a word such as "Eval" that is no part of its name.
+    /// It follows a word such as "Eval" that is not part of its name.
     bool isEvaluation = false;
 };
 

@@ -35,7 +35,7 @@ private:
     LossCollector points_;
     LossCollector withProgress_;
     LossFields fields_;
-    /// Those of the open epoch, held back until its number of batches is known.
+    /// The progress points of the open epoch, kept until its number of batches is known.
     std::vector<ProgressPoint> progress_;
     double batches_ = 0;
     /// The values of `epoch_`, held back until it is sure that no better line follows.

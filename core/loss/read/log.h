@@ -58,13 +58,13 @@ struct LossLog {
     const LossSeries* find(std::string_view name) const;
     /// Null if none is named as a loss and there are several.
     const LossSeries* mainLoss() const;
-    /// Those that are named as losses.
+    /// The series whose names suggest a loss.
     std::vector<const LossSeries*> losses() const;
     bool isUnchanged() const;
 };
 
-/// Throws `Error`, saying what was found, if the log holds no series. A text in which `pattern` finds
-/// nothing is read as without it, since often only one log of a pair needs one.
+/// Throws `Error`, saying what was found, if the log has no series. If `pattern` finds nothing in a text, the text is
+/// read without it, since often only one log of a pair needs a pattern.
 LossLog readLossLog(const std::string& path, const std::optional<std::string>& pattern = {}, const Job& job = {});
 
 /// Looks only at the start and the end of a file, and at the names in a folder. Never throws.

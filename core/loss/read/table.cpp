@@ -136,7 +136,7 @@ public:
         runs_.push_back(0);
     }
 
-    /// Those beyond the column's usual run of empty cells.
+    /// The number of empty cells beyond the column's usual run of them.
     std::size_t unexplained() const {
         std::vector<std::size_t> sorted = runs_;
         std::ranges::sort(sorted);
