@@ -61,7 +61,7 @@ TEST_F(CompareCommand, ExitsWithTwoAndAReasonOnBadInput) {
         {{cpu, close, "--tol", "-1"}, "not a tolerance"},
         {{cpu, close, "--dtype", "f7"}, "no type"},
         {{cpu, close, "--wrong"}, "--wrong"},
-        {{cpu, close, "--threads", "0"}, "from 1 up"},
+        {{cpu, close, "--threads", "0"}, "of 1 or more"},
         {{cpu, close, "--csv", cpu, "--force"}, "one of the inputs"},
         {{cpu, close, "--pdf", broken}, "--force"},
         {{cpu, close, "--pdf", scratch.path("no/a.pdf")}, "folder does not exist"}};

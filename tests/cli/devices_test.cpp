@@ -32,7 +32,7 @@ TEST_F(DevicesCommand, ShowsAFileAndNeverCallsAChipIdle) {
     const CommandResult done = devices({"--from", table});
     EXPECT_EQ(done.status, 0);
     EXPECT_THAT(done.output, AllOf(HasSubstr("2 × 910B2, all healthy"), HasSubstr("32,768"), HasSubstr("none listed"),
-                                   HasSubstr("does not mean idle")));
+                                   HasSubstr("may still be busy")));
 }
 
 TEST_F(DevicesCommand, ReadsStandardInput) {

@@ -74,7 +74,7 @@ TEST(Language, UsageErrorsNameTheMistakeInBothLanguages) {
         {{"lint", "--levle=info"}, "Did you mean --level?", "没有选项"},
         {{"lint", "--level"}, "--level needs a value", "--level 需要一个值"},
         {{"lint", "--level", "info", "--level", "error"}, "--level is given more than once", "--level 指定了多次"},
-        {{"lint", "--json=perhaps"}, "--json takes no value", "--json 不接受值"},
+        {{"lint", "--json=perhaps"}, "--json takes no value", "--json 不带取值"},
         {{"diff", "a", "b", "c"}, "Too many arguments", "参数过多"},
         {{"compare", "/no/such.npy", "/no/other.npy"}, "No such file or directory", "没有那个文件或目录"}};
     for (const Case& wrong : cases) {

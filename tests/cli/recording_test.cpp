@@ -110,7 +110,7 @@ TEST_F(RecordingCommands, EveryOtherAnalysisReachesTheReport) {
                                          {"runs", makeTuneRun(scratch, "tuned", {"m/a"})}};
     for (const Words& words : commands) {
         EXPECT_THAT(record(words).errors, HasSubstr("Recorded in ")) << join(words, " ");
-        EXPECT_THAT(record(words).errors, HasSubstr("already holds")) << join(words, " ");
+        EXPECT_THAT(record(words).errors, HasSubstr("already contains")) << join(words, " ");
     }
     for (const char* step : {"environment", "operators", "fusion", "runs"}) {
         EXPECT_TRUE(reported(step).at("verdict").is_string()) << step;
@@ -210,7 +210,7 @@ TEST_F(RecordingCommands, ADryRunHidesNoFailureOfTheWrittenTree) {
     EXPECT_NE(failing.at("verdict"), "pass");
     EXPECT_THAT(record({"port", "-i", "src", "--dry-run"}).errors, HasSubstr("Nothing is recorded"));
     EXPECT_THAT(record({"port", "--dry-run", "--disable", "dropout-npu"}).errors, HasSubstr("Nothing is recorded"));
-    EXPECT_THAT(record({"port", "--dry-run"}).errors, HasSubstr("already holds"));
+    EXPECT_THAT(record({"port", "--dry-run"}).errors, HasSubstr("already contains"));
     EXPECT_EQ(saved(), before);
     EXPECT_EQ(reported("port"), failing);
 }
@@ -297,7 +297,7 @@ TEST_F(RecordingCommands, UseTheProjectsHostOnlyIfThisUserTypedItAndKeepItsSecre
     const std::string prefix = "env HF_TOKEN=hunter2hunter2 bash " + shellWord(wrapper);
     writeFile(file, Json{{"host", {{"prefix", prefix}}}}.dump());
     const CommandResult refused = record({"devices"});
-    EXPECT_THAT(refused.errors, AllOf(HasSubstr("confirm it once"), Not(HasSubstr("hunter2"))));
+    EXPECT_THAT(refused.errors, AllOf(HasSubstr("confirm them once"), Not(HasSubstr("hunter2"))));
     EXPECT_FALSE(pathExists(mark));
 
     ASSERT_EQ(change({"--prefix", prefix}).status, 0);
@@ -314,7 +314,7 @@ TEST_F(RecordingCommands, ASecretInAnOptionIsKeptForItsOwnerOnly) {
     record({"port", "-i", "src", "--option", option, "--dry-run"});
     EXPECT_THAT(readFile(file), AllOf(HasSubstr("store/dumps"), Not(HasSubstr("hunter2"))));
     EXPECT_THAT(change({}).output, Not(HasSubstr("hunter2")));
-    EXPECT_THAT(record({"config", option}).errors, HasSubstr("already holds"));
+    EXPECT_THAT(record({"config", option}).errors, HasSubstr("already contains"));
 }
 
 TEST_F(RecordingCommands, ARunIsRecordedWhenItStarts) {

@@ -130,7 +130,7 @@ TEST_F(ReportCommand, AsksNoHostAndRunsNoCode) {
     saveRun(
         {.folder = project.runs.front(), .kind = "sweep", .request = "{}", .host = project.host, .steps = {{"cpu"}}});
     const CommandResult done = report({"--pdf", scratch.path("r.pdf")});
-    EXPECT_THAT(done.output, HasSubstr("may still be going"));
+    EXPECT_THAT(done.output, HasSubstr("may still be running"));
     EXPECT_FALSE(pathExists(marker));
     run(tattler, {});
     EXPECT_TRUE(pathExists(marker));

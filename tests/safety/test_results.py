@@ -70,7 +70,7 @@ class ResultFolder(WorkbenchCase):
     def test_a_result_file_that_another_job_wrote_stays_and_prevents_a_pass(self):
         result = self.folder / "y.json"
         self.script(f"os.system('echo [1.5,2.5] > {result}')", "")
-        self.assertIn("of another program", self.sweep(result=result, statuses=[1]).stdout)
+        self.assertIn("from another program", self.sweep(result=result, statuses=[1]).stdout)
         self.assertEqual(result.read_text(), "[1.5,2.5]\n")
 
     def test_a_run_keeps_the_encoding_of_its_results(self):

@@ -52,7 +52,7 @@ class Verdicts(WorkbenchCase):
         report = json.loads(self.sweep_on("910A", "--mode", "allow_hf32,mixed_float16").stdout)
         self.assertEqual([mode["verdict"] for mode in report["sweep"]["modes"]], ["suspect", "pass"])
         self.assertFalse((self.run_folder / "allow_hf32").exists())
-        self.assertIn("910A cannot have allow_hf32", self.sweep_on("910A", "--mode", "allow_hf32").stderr)
+        self.assertIn("910A does not support allow_hf32", self.sweep_on("910A", "--mode", "allow_hf32").stderr)
 
     def test_an_early_start_of_the_graph_engine_gets_the_mode(self):
         plugin = "def npu_resource_init(graph_run_mode=1, precision_mode=None):\n    print('GOT', locals())"

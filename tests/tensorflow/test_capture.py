@@ -175,7 +175,7 @@ class TensorFlow2(Captures):
             "no_input": "no input image. Its inputs are: x (float32 [?, 8])",
             "no_output": "model/hidden/Relu",
             "no_signature": "--signature from: serving_default",
-            "no_model": "dense_x.npy is not a whole SavedModel",
+            "no_model": "dense_x.npy is not a complete SavedModel",
             "shape": "[6, 12, 12, 3], which does not fit the input x",
             "pickled": "Pickled objects are never loaded",
             "other_weights": "cannot load dense.h5",
@@ -219,7 +219,7 @@ class TensorFlow2(Captures):
 
     def test_a_mistake_is_shown_without_a_traceback(self):
         done = self.npuwb("capture --model dense.pb --input pickled.npy -o mistaken", 1)
-        self.assertIn("pickled.npy is not a whole", done.stdout)
+        self.assertIn("pickled.npy is not a complete", done.stdout)
         self.assertNotIn("Traceback", done.stdout + done.stderr)
 
 

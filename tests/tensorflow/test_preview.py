@@ -159,7 +159,7 @@ class Preview(unittest.TestCase):
     def test_random_weights_are_no_pass_of_the_model(self):
         self.assertEqual([self.results[name]["verdict"] for name in ("dense", "old")], ["suspect", "pass"])
         self.assertTrue(self.results["dense"]["preview"]["untrained_weights"])
-        self.assertIn("The builder left random weights", self.text_of("dense"))
+        self.assertIn("has random weights from its builder", self.text_of("dense"))
 
     def test_counts_the_operators_that_it_rewrites(self):
         expected = {"dense": [0, 2, 6, 6], "conv": [0, 3, 9, 9], "lstm": [0, 3, 15, 20], "old": [0, 3, 1, 12]}

@@ -185,7 +185,7 @@ class TensorFlow2(Recordings, unittest.TestCase):
         self.assertEqual((len(facts["others"]), facts["earlier_weights"]), (1, 1))
 
     def test_a_model_that_does_not_repeat_the_script_is_refused(self):
-        self.assertIn("does not repeat what the script got in call 1", self.mistake("decides_in_python"))
+        self.assertIn("does not reproduce the script's result in call 1", self.mistake("decides_in_python"))
         self.assertIn("draws random numbers at", self.mistake("random"))
 
     def test_how_the_script_ends(self):

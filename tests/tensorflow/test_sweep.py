@@ -214,7 +214,7 @@ np.save("b.npy", x), tf.io.gfile.rename("b.npy", "out/b.npy", overwrite=True)
             ([], "either a model"),
             (script, "either --result"),
             ([*script, "--record", "fit"], "predict, call"),
-            ([*script, "--result", "."], "of its own"),
+            ([*script, "--result", "."], "separate file or folder"),
             ([*script, "--result", "y", "--mode", "fp8"], "allow_hf32"),
             (["--script", "other.py", "--original", "project", "--result", "y"], "no such script"),
             (["--model", "m.h5", "--record", "call"], "not a model"),

@@ -153,7 +153,7 @@ class Proof(SweepCase):
         )
         verdicts = {name: mode["verdict"] for name, mode in self.modes.items()}
         self.assertEqual(verdicts, {**dict.fromkeys(modes.split(","), "suspect"), "mixed_float16": "pass"})
-        self.assertIn("The adapter cannot have the mode allow_hf32", self.text())
+        self.assertIn("The adapter does not support the mode allow_hf32", self.text())
 
     def test_an_older_bridge_gets_the_option_that_it_reads(self):
         self.sweep_older_adapter("tf1", BRIDGE, "mixed_float16,allow_hf32")

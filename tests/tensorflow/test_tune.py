@@ -120,7 +120,7 @@ class TuneTest(SweepCase):
         self.make("tf1", GRAPH)
         tune = self.tune("tf1", *LOOP, "--input", "calm.npy", "--tol", "1e-7")
         self.assertEqual((tune["verdict"], tune["share_16_bit"], tune["best_other_mode"]), ("fail", 0, "allow_fp32"))
-        self.assertIn("nothing short of float32 passes", self.text)
+        self.assertIn("passes only when it runs in float32", self.text)
         self.assertIn(
             "no settings that pass",
             self.npuwb("port", "-i", HERE / "scripts/graph_session", "--tuned", "run", statuses=[2]).stderr,

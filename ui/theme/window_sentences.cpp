@@ -96,8 +96,8 @@ const std::vector<WindowSentence> sentencesForWindow = {
     {"or use --no-check", msg("The check run did not reproduce the result on the NPU. Read the log of the check run.")},
     {"Give either --result, with the file", msg("Under “Compare”, choose the model's calls. Or choose the file that "
                                                 "the script writes, and enter its name under “Result”.")},
-    {"or give --emulate-only", msg("It was not checked on the device, because the host's Python has no {}. Choose "
-                                   "another interpreter under Python, or tick “Emulate only”.")},
+    {"or give --emulate-only", msg("The result was not checked on the device, because the host's Python has no {}. "
+                                   "Choose another interpreter under Python, or tick “Emulate only”.")},
     {"Give --dtype one of", msg("There is no type {}. Choose one of: {}.")},
     {"give --dtype bfloat16", msg("its type is {}, which only means two raw bytes. NumPy saves bfloat16 in this way. "
                                   "If the values are bfloat16, read the file as bfloat16.")},

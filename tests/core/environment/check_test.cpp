@@ -154,7 +154,7 @@ TEST_F(EnvCheck, FollowsALib64ThatLinksEachLibrary) {
 TEST_F(EnvCheck, AShellWithoutCannsLibrariesIsNotCalledSet) {
     const std::string operators = "ASCEND_OPP_PATH=" + host.path("Ascend/cann/opp");
     problems(operators);
-    EXPECT_THAT(found("cann-env"), HasSubstr("Set once"));
+    EXPECT_THAT(found("cann-env"), HasSubstr("Set after"));
     problems(operators + " LD_LIBRARY_PATH=" + host.path("Ascend/cann/lib64"));
     EXPECT_THAT(found("cann-env"), HasSubstr("Set for"));
 }

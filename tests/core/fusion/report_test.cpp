@@ -193,7 +193,7 @@ TEST_F(FusionFolderReport, RefusesFoldersWithNothingToReport) {
     };
     EXPECT_THAT(against("on"), HasSubstr("no such folder"));
     scratch.write("on/notes.md", "");
-    EXPECT_THAT(against("on"), HasSubstr("holds no graph dump"));
+    EXPECT_THAT(against("on"), HasSubstr("contains no graph dump"));
     EXPECT_THAT(against("off"), HasSubstr("given twice"));
 }
 
@@ -206,7 +206,7 @@ TEST(FusionRun, PlansThreeProcessesACaseAndRefusesFlagsThatWouldBeDropped) {
     EXPECT_EQ(plan.steps.back().environment.at("AUTOFUSE_FLAGS"), fusionCases().back().flags().text());
     EXPECT_EQ(planAgain({.kind = plan.kind, .request = plan.request}).command, plan.command);
     request.flags = "--enable_autofuse=True";
-    EXPECT_THAT(errorOf([&] { planFusionRun(request); }), HasSubstr("would not do what they say"));
+    EXPECT_THAT(errorOf([&] { planFusionRun(request); }), HasSubstr("would not apply these flags"));
 }
 
 }  // namespace

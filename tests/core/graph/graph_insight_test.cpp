@@ -96,7 +96,7 @@ TEST(GraphFiles, TellsGraphsApartWhoseProtoNamesLackTheId) {
     std::filesystem::remove(initOnnx);
     EXPECT_EQ(protoFileFor(trainOnnx), trainProto);
     std::filesystem::remove(trainProto);
-    EXPECT_THAT(errorOf([path = trainOnnx] { protoFileFor(path); }), HasSubstr("no ge_proto file of its graph"));
+    EXPECT_THAT(errorOf([path = trainOnnx] { protoFileFor(path); }), HasSubstr("no ge_proto file of the same graph"));
 }
 
 }  // namespace

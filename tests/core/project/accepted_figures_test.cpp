@@ -68,7 +68,7 @@ TEST(AcceptedFigures, AreBoundToHowManyValuesAreOverTheLimit) {
     EXPECT_THAT(errorOf([&] { acceptProblems({preliminary}, "Known", ""); }), HasSubstr("not counted yet"));
     EXPECT_EQ(standingAfter(then, withWrong(150)), Standing::Accepted);
     EXPECT_THAT(joinMessages(whyLapsed({withWrong(151)}, acceptProblems({then}, "Known", ""))).text(),
-                HasSubstr("151 values over the limit, and was accepted with 100"));
+                HasSubstr("151 values over the limit, but had 100 when"));
 }
 
 TEST(AcceptedFigures, AGapIsBoundToItsCounts) {

@@ -48,7 +48,7 @@ TEST_F(ChosenMode, WithoutOneAllCountsAndAModeThatPassesEverywhereIsSuggested) {
     tryTwoModes();
     project.chosenMode.clear();
     EXPECT_FALSE(passes());
-    EXPECT_THAT(outlookOf(assessed()).nextStep.text(), HasSubstr("passes for the project: mixed_float16."));
+    EXPECT_THAT(outlookOf(assessed()).nextStep.text(), HasSubstr("as the project's mode: mixed_float16."));
     putComparison(project, "val", {scratch.path("p/cpu.json"), {{scratch.path("p/half.json"), "mixed_float16"}}});
     EXPECT_THAT(stateOf(WorkStep::Predictions).usableModes, IsEmpty());
 }

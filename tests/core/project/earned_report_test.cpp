@@ -11,7 +11,7 @@ TEST_F(EarnedReport, AnAcceptanceIsSavedWithItsFigures) {
     saveAndLoad();
     predict("[1.5, 2.5, 3.61]");
     EXPECT_TRUE(passes());
-    EXPECT_THAT(text(), HasSubstr("It was given for mixed_float16 element-limit 2.86e-02"));
+    EXPECT_THAT(text(), HasSubstr("The acceptance was given for mixed_float16 element-limit 2.86e-02"));
     predict("[1.5, 2.5, 3153.5]");
     EXPECT_FALSE(passes());
     EXPECT_THAT(text(), HasSubstr("element-limit was accepted at 2.86e-02, and is 900 now"));
@@ -33,7 +33,7 @@ TEST_F(EarnedReport, AnAcceptanceOfVersionOneIsBoundToItsInputsThroughUpdatesAnd
     project = withRecordedInputs(project);
     saveAndLoad();
     EXPECT_EQ(standing(WorkStep::Predictions), Standing::Lapsed);
-    EXPECT_THAT(text(), AllOf(HasSubstr("Small"), HasSubstr("2026-01-05"), HasSubstr("not those that it was saved")));
+    EXPECT_THAT(text(), AllOf(HasSubstr("Small"), HasSubstr("2026-01-05"), HasSubstr("changed since the acceptance was saved")));
     predict("[1.5, 2.5, 3.6]");
     EXPECT_EQ(standing(WorkStep::Predictions), Standing::Accepted);
 }
@@ -66,7 +66,7 @@ TEST_F(EarnedReport, OnlyASweepOfTheSameScriptAndModeClosesASweepsFailure) {
     script = first;
     sweep(right, "allow_fp32");
     EXPECT_THAT(stateOf(WorkStep::Runs).assessment.problems(), Contains("sweep:train.py:mixed_float16:fail"));
-    EXPECT_THAT(text(), HasSubstr("no later run has closed"));
+    EXPECT_THAT(text(), HasSubstr("no later run has resolved"));
     port("allow_fp32");
     EXPECT_TRUE(passes()) << "the code does not use the mode that failed";
     project.port.reset();

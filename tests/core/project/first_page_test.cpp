@@ -58,9 +58,9 @@ protected:
 TEST_F(FirstPage, SaysThatACopyOfTheReferencePassesOnlyBecauseEqualValuesAreExpected) {
     const std::string values = jsonRows(uniformValues(200, 1, 9), 10);
     give(values, values).candidates.front().mayBeEqual = true;
-    EXPECT_THAT(page(), AllOf(HasSubstr("pass, custom settings"), HasSubstr("to the last bit")));
+    EXPECT_THAT(page(), AllOf(HasSubstr("pass, custom settings"), HasSubstr("bit for bit equal")));
     give(values, values).tolerance = 0;
-    EXPECT_THAT(page(), HasSubstr("to the last bit"));
+    EXPECT_THAT(page(), HasSubstr("bit for bit equal"));
     EXPECT_EQ(ownTermsJson(findOwnTerms(assessed(), {})).at(0).at("usual_verdict"), "suspect");
 }
 
@@ -84,7 +84,7 @@ TEST_F(FirstPage, NamesAnotherSeriesThanTheLossAndRulesThatAreSwitchedOff) {
 TEST_F(FirstPage, HasTheModeTheFiguresTheChangesTheHistogramAndTheEvidence) {
     give(R"({"ids": ["a1", "b2"], "scores": [[0.9, 0.7], [0.648, 0.1]]})",
          R"({"ids": ["a1", "b2"], "scores": [[0.9, 0.7], [0.48, 0.1]]})");
-    EXPECT_THAT(page(), HasSubstr("None is chosen"));
+    EXPECT_THAT(page(), HasSubstr("No mode is chosen"));
     project.chosenMode = "mixed_float16";
     EXPECT_THAT(page(), AllOf(HasSubstr("mixed_float16 (precision_mode_v2=mixed_float16)"), HasSubstr("2 samples"),
                               ContainsRegex("Worst error +0.168 +1e-02"), HasSubstr("b2 loses"),

@@ -131,7 +131,7 @@ TEST_F(KeptNames, OfABuilderOrAnotherProjectDoNotCount) {
     tune(recorded(other), {"m/a"});
     EXPECT_THAT(doubt(), HasSubstr("not in the source folder"));
     sweepKeeping(parentFolder(other), "", {"m/a"}, right);
-    EXPECT_THAT(doubt(), HasSubstr("ran other code"));
+    EXPECT_THAT(doubt(), HasSubstr("did not run the ported code"));
 }
 
 TEST_F(KeptNames, OfTheProjectsScriptCountUntilItsCodeChanges) {

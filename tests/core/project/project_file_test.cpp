@@ -236,7 +236,7 @@ TEST_F(ProjectFile, ADamagedFileNamesItselfAndTheKey) {
         {R"({"version": "1"})", "\"version\" takes a whole number"},
         {R"({"version": 0})", "no version 0"},
         {R"({"predictions": {"tolerence": 1}})", "Change it to \"tolerance\""},
-        {R"({"predictions": {"tolerance": -1}})", "\"predictions.tolerance\" takes a number from 0 up, not -1"},
+        {R"({"predictions": {"tolerance": -1}})", "\"predictions.tolerance\" takes a number of 0 or more, not -1"},
         {R"({"predictions": {"tolerance": 1e999}})", "too large"},
         {R"({"predictions": {"candidates": [{"mode": "fp16"}]}})", "\"predictions.candidates[0].path\" is missing"},
         {R"({"host": {"ssh": 5}})", "\"host.ssh\" takes text"},

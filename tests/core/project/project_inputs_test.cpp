@@ -115,7 +115,7 @@ TEST_F(ProjectInputs, ARelinkThatWouldDoNothingIsRefused) {
     const auto errorOfRelink = [&](const std::string& from, const std::string& to) {
         return errorOf([&] { withRelinkedInput(project, scratch.path(from), scratch.path(to)); });
     };
-    EXPECT_THAT(errorOfRelink("old/a.log", "new/a.log"), HasSubstr("nothing here"));
+    EXPECT_THAT(errorOfRelink("old/a.log", "new/a.log"), HasSubstr("nothing at this path"));
     EXPECT_THAT(errorOfRelink("old/a", "new/b.log"), HasSubstr("does not read"));
     EXPECT_THAT(errorOfRelink("old", "new"), HasSubstr("none of the inputs"));
     EXPECT_THAT(withRelinkedInput(project, scratch.path("old/a.log"), other).logs, ElementsAre(other));

@@ -18,7 +18,7 @@ TEST_F(EarnedReport, ARunIsStaleOnceItsScriptWeightsOrSettingsChange) {
         scratch.write(name, before + "\n");
         EXPECT_EQ(stateOf(WorkStep::Runs).verdict(), Verdict::Suspect) << name;
         EXPECT_EQ(stateOf(WorkStep::Predictions).verdict(), Verdict::Suspect) << name;
-        EXPECT_THAT(text(), HasSubstr("is stale. Changed since: " + fileName(name)));
+        EXPECT_THAT(text(), HasSubstr("is stale. Changed since the run: " + fileName(name)));
         scratch.write(name, before);
         EXPECT_TRUE(passes());
     }
@@ -60,7 +60,7 @@ TEST_F(EarnedReport, ARunWithoutRecordsIsJudgedByDates) {
     EXPECT_TRUE(passes());
     run.startedAt -= std::chrono::hours(2);
     saveRun(run);
-    EXPECT_THAT(text(), HasSubstr("Changed since: model.h5"));
+    EXPECT_THAT(text(), HasSubstr("Changed since the run: model.h5"));
 }
 
 TEST_F(EarnedReport, ARunNoticesAnyChangeOfALargeModelButNotANewDate) {

@@ -18,7 +18,7 @@ TEST_F(EarnedReport, ThePortNeedsTheBlocklistThatWasTested) {
     scratch.write("p/src/list.json", R"({"black-list":{"to-add":["Exp"]}})");
     EXPECT_FALSE(passes());
     scratch.write("p/ops.json", readFile(scratch.path("p/src/list.json")));
-    EXPECT_THAT(text(), HasSubstr("Changed since: ops.json"));
+    EXPECT_THAT(text(), HasSubstr("Changed since the run: ops.json"));
     port("mixed_float16");
     preview("", {"head"});
     EXPECT_THAT(text(), HasSubstr("differ in keep_dtype."));
@@ -43,7 +43,7 @@ TEST_F(EarnedReport, ThePortNeedsAModeThatWasTested) {
     EXPECT_TRUE(passes());
     project.port.reset();
     project.options.mode = "force_fp16";
-    EXPECT_THAT(stateOf(WorkStep::Configure).nextStep.text(), HasSubstr("Say which mode"));
+    EXPECT_THAT(stateOf(WorkStep::Configure).nextStep.text(), HasSubstr("State which mode"));
 }
 
 TEST_F(EarnedReport, TheWrittenTreeCountsAsItIsNow) {

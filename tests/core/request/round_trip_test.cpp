@@ -185,7 +185,7 @@ TEST(CommandLines, NameWhatIsWrong) {
     EXPECT_THAT(refusal({"--seeded=no"}), HasSubstr("--seeded takes no value"));
     EXPECT_THAT(refusal({"--series=a", "--series", "b"}), HasSubstr("more than once"));
     ReportCommand report;
-    EXPECT_THAT(errorOf([&] { readArguments(optionsOf(report), {"a", "c"}); }), HasSubstr("\"c\" is left over"));
+    EXPECT_THAT(errorOf([&] { readArguments(optionsOf(report), {"a", "c"}); }), HasSubstr("\"c\" is not expected"));
 }
 
 }  // namespace

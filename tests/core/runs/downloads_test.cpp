@@ -32,7 +32,7 @@ TEST(Downloads, StayInsideTheStepsOutputFolder) {
     };
     for (const std::string& name : {std::string("cpu/out/../../../escaped"), std::string("../out/escaped"),
                                     std::string("cpu/log"), scratch.path("out/escaped")}) {
-        EXPECT_THAT(fetch(name), HasSubstr("no result of this run"));
+        EXPECT_THAT(fetch(name), HasSubstr("not a result of this run"));
     }
     EXPECT_THAT(listFolder(scratch.path()), IsEmpty());
     scratch.write("run/run.json", "");

@@ -57,7 +57,7 @@ TEST_F(TuneRun, TheVerdictComesFromTheOutputsAndNotFromTheSummary) {
 
 TEST_F(TuneRun, TheLimitIsNamedWhenItEndedTheSearch) {
     EXPECT_EQ(verdictWith(R"({"minimal": false, "reached_limit": true})"), Verdict::Pass);
-    EXPECT_THAT(text, AllOf(HasSubstr("trial limit ended the search"), Not(HasSubstr("minimal"))));
+    EXPECT_THAT(text, AllOf(HasSubstr("stopped at the trial limit"), Not(HasSubstr("minimal"))));
 }
 
 TEST_F(TuneRun, EveryKindOfCheckReachesOneAtItsLimit) {

@@ -300,12 +300,12 @@ TEST_F(EnvironmentPage, TheDeviceIsTakenOnlyAfterAgreeing) {
     click("runChecks");
     waitUntilIdle();
     inDialog([](QWidget* dialog) {
-        EXPECT_THAT(labelsIn(dialog), HasSubstr("takes a device"));
+        EXPECT_THAT(labelsIn(dialog), HasSubstr("occupies a device"));
         clickIn(dialog, "Cancel");
     });
     click("testDevice");
     EXPECT_TRUE(std::ranges::none_of(window->pages(), &ui::Page::isBusy));
-    inDialog([](QWidget* dialog) { clickIn(dialog, "Take a device"); });
+    inDialog([](QWidget* dialog) { clickIn(dialog, "Use a device"); });
     click("testDevice");
     waitUntilIdle();
     EXPECT_EQ(selectedRow(), 29U);

@@ -55,10 +55,10 @@ TEST_F(FusionCasesTab, KeepsTheTextAndTheControlsInStep) {
     EXPECT_TRUE(find<QToolButton>("pass.gather")->isChecked());
     EXPECT_FALSE(find<QToolButton>("pass.reduce")->isChecked());
     click("runFusion");
-    EXPECT_THAT(shown(), HasSubstr("would not do what they say"));
+    EXPECT_THAT(shown(), HasSubstr("would not apply these flags"));
     click("correctFlags");
     EXPECT_EQ(flags(), "--enable_autofuse=true;--autofuse_enable_pass=gather");
-    EXPECT_THAT(shown(), HasSubstr("Nothing in this text is dropped"));
+    EXPECT_THAT(shown(), HasSubstr("CANN ignores nothing in this text"));
     click("copyCode");
     EXPECT_THAT(copied(), HasSubstr("export AUTOFUSE_FLAGS='" + flags() + "'"));
     click("copyCommand");
@@ -86,7 +86,7 @@ TEST_F(FusionCasesTab, SavesTheTickedScriptsAsShown) {
     click("allCases");
     tickOnlyTheSecondCase();
     type("shape", "7");
-    EXPECT_THAT(shown(), HasSubstr("These options give no script"));
+    EXPECT_THAT(shown(), HasSubstr("No script can be made with these options"));
     type("shape", "24x36");
     std::string script;
     for (const ui::CodeLine& line : find<ui::CodeView>("caseScript")->lines()) {

@@ -201,7 +201,7 @@ TEST_F(PageProject, SavedChecksAndARunningRunContactNoHost) {
     show("environment", "devices");
     show("environment", "setup");
     show("runs");
-    EXPECT_THAT(page(WorkStep::Runs).state().summary.text(), HasSubstr("may still be going"));
+    EXPECT_THAT(page(WorkStep::Runs).state().summary.text(), HasSubstr("may still be running"));
     EXPECT_FALSE(pathExists(scratch.path("dialled")));
 
     window->hosts().choose({});

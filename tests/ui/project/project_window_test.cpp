@@ -316,7 +316,7 @@ TEST_F(ProjectWindow, AnAcceptanceStandsBesideTheVerdictLapsesAndIsWithdrawn) {
 
     open({scratch.write("work/npu_fp16.npy", npyBytes({20, 10}, withNoise(values, 0.5)))});
     window->showPage("overview");
-    EXPECT_THAT(pageText(), HasSubstr("has lapsed"));
+    EXPECT_THAT(pageText(), HasSubstr("has expired"));
     answerQuestion("withdraw");
     click("accept");
     EXPECT_THAT(project().accepted(), IsEmpty());
@@ -339,13 +339,13 @@ TEST_F(ProjectWindow, OverviewSaysWhatWasTestedAndThatThePortHasOtherSettings) {
 TEST_F(ProjectWindow, AnAcceptanceLapsesWhenTheErrorGrows) {
     openSaved();
     acceptAccuracy("Small");
-    EXPECT_THAT(pageText(), HasSubstr("It was given for"));
+    EXPECT_THAT(pageText(), HasSubstr("The acceptance was given for"));
     writeFile(npu, npyBytes({20, 10}, withNoise(values, 900)));
     window->showPage("accuracy");
     window->currentPage()->reload();
     waitUntilIdle();
     window->showPage("overview");
-    EXPECT_THAT(pageText(), AllOf(HasSubstr("has lapsed"), HasSubstr("was accepted at")));
+    EXPECT_THAT(pageText(), AllOf(HasSubstr("has expired"), HasSubstr("was accepted at")));
 }
 
 TEST_F(ProjectWindow, TheNextThingToDoIsOneClickAway) {
@@ -388,7 +388,7 @@ TEST_F(ProjectWindow, TheSampleFillsEveryPageFitsAndNeedsNoSaving) {
     click("loadSample");
     waitUntilIdle();
     EXPECT_EQ(pageId(), "overview");
-    EXPECT_THAT(pageText(), HasSubstr("Sample: no NPU produced it"));
+    EXPECT_THAT(pageText(), HasSubstr("Sample: not from an NPU"));
     for (const auto& [step, page] : project().steps()) {
         EXPECT_TRUE(step == WorkStep::Runs || page->state().verdict()) << workStepId(step);
     }
@@ -419,7 +419,7 @@ TEST_F(ProjectWindow, TheSampleKeepsTheUsersWorkAndRememberedOptions) {
     waitUntilIdle();
     EXPECT_THAT(project().current().comparisons.at(0).request.paths(), ElementsAre(cpu, npu));
     EXPECT_TRUE(verdict(WorkStep::Loss).has_value());
-    EXPECT_THAT(pageText(), HasSubstr("Your work stays"));
+    EXPECT_THAT(pageText(), HasSubstr("Your work is kept"));
 }
 
 TEST_F(ProjectWindow, ChangesLanguageAtOnceAndKeepsTheProject) {

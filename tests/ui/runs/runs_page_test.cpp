@@ -94,13 +94,13 @@ TEST_F(RunsPage, OffersTheInterpretersThatHaveTensorFlow) {
     drop({model, input});
     window->currentPage()->showTab("preview");
     click("startRun");
-    ASSERT_TRUE(shows("That Python lacks TensorFlow. Choose one")) << pageText();
+    ASSERT_TRUE(shows("That Python does not have TensorFlow. Choose an")) << pageText();
     EXPECT_THAT(toTerminalText(runProblems(lastRun())), AllOf(HasSubstr(better), HasSubstr("2.6.5")));
     auto* pythons = find<QComboBox>("runPython");
     ASSERT_EQ(pythons->count(), 3);
     QTest::keyClick(pythons, Qt::Key_Down);
     EXPECT_EQ(window->hosts().chosen().python, better);
-    EXPECT_THAT(pageText(), Not(HasSubstr("That Python lacks")));
+    EXPECT_THAT(pageText(), Not(HasSubstr("That Python does not have")));
 
     window->currentPage()->showTab("capture");
     click("findPythons");
@@ -285,7 +285,7 @@ TEST_F(RunsPage, OutlastsTheWindowAndDialsItsHostOnlyToRejoin) {
     const std::size_t logins = server.logins();
     drop({lastRun().folder});
     waitUntilIdle();
-    EXPECT_THAT(pageText(), HasSubstr("This run may still be going"));
+    EXPECT_THAT(pageText(), HasSubstr("This run may still be running"));
     EXPECT_THAT(column("runHistory", "State"), ElementsAre("running"));
     EXPECT_EQ(server.logins(), logins);
 

@@ -94,7 +94,7 @@ TEST(SetupPlanOptions, RefusesWhatCannotWork) {
     EXPECT_THAT(errorFor({.workDir = "/a:b"}), HasSubstr("colon"));
     EXPECT_THAT(errorFor({.mirror = "-o x"}), HasSubstr("is not a mirror"));
     EXPECT_THAT(errorFor({.adapter = "https://a.invalid/npu_device-2.6.5.whl"}), HasSubstr("must be a file"));
-    EXPECT_THAT(errorFor({.adapter = "a.zip"}), HasSubstr("neither a wheel"));
+    EXPECT_THAT(errorFor({.adapter = "a.zip"}), HasSubstr("not a wheel or a .run"));
     EXPECT_THAT(errorFor({.adapter = "npu_bridge-1.15.0-any.whl"}), HasSubstr("needs npu_device-2.6.5"));
     EXPECT_THAT(errorFor({.adapter = "Ascend-cann-tfplugin_7.0.0_linux-x86_64.run"}),
                 HasSubstr("another stack or arch"));
