@@ -89,9 +89,9 @@ const std::vector<WindowSentence> sentencesForWindow = {
      msg("The log does not show which graph produced the result. If an earlier version of NPU Workbench made this run, "
          "repeat the run. Otherwise choose the model's calls under “Compare”, and run the script that makes these "
          "calls.")},
-    {"that --record {} covers",
+    {"--record {} covers. Choose the kind",
      msg("The script made no call of the kind “{}”. Choose a kind of call that the script makes in its own process.")},
-    {"that --record {} takes",
+    {"--record {} covers. Check the script",
      msg("The script made no call of the kind “{}”. Check its arguments, or choose another kind of call.")},
     {"or use --no-check", msg("The check run did not reproduce the result on the NPU. Read the log of the check run.")},
     {"Give either --result, with the file", msg("Under “Compare”, choose the model's calls. Or choose the file that "
