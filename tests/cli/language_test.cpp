@@ -144,7 +144,7 @@ TEST(Language, JoinedMessagesTakeFullWidthMarks) {
     EXPECT_EQ(joinMessages({page, page, Message::verbatim("x")}, "; ").text(Language::Chinese),
               "第 1 页，共 2 页；第 1 页，共 2 页；x");
     EXPECT_EQ(joinMessages({msg("{} takes no value.", "a"), page}).text(Language::Chinese),
-              "a 不接受值。第 1 页，共 2 页");
+              "a 不带取值。第 1 页，共 2 页");
     EXPECT_EQ(joinMessages({Message::verbatim("1"), Message::verbatim("2")}, ", ").text(Language::Chinese), "1, 2");
 }
 

@@ -66,7 +66,7 @@ TEST_F(ReportCommand, AnAcceptedFailurePassesTheGateAndKeepsItsVerdict) {
     predict("[1, 2, NaN]");
     const CommandResult lapsed = report();
     EXPECT_EQ(lapsed.status, 1);
-    EXPECT_THAT(lapsed.output, HasSubstr("lapsed"));
+    EXPECT_THAT(lapsed.output, HasSubstr("expired"));
 }
 
 TEST_F(ReportCommand, AnAcceptanceLapsesWhenItsFiguresGetClearlyWorse) {

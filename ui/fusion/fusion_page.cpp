@@ -73,7 +73,7 @@ bool FusionPage::takeRun(std::vector<std::string>& runs) {
         try {
             cases_->openRun(*run);
         } catch (const Error&) {
-            continue;  // It is of another kind, or damaged, which the Runs page tells.
+            continue;  // The run is of another kind or damaged; the Runs page handles it.
         }
         runs.erase(run);
         clearError();

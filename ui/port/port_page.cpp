@@ -34,7 +34,7 @@ PortPage::PortPage(const ShellActions& shell)
     createActions();
     createHeader();
     empty_ = new EmptyState({actions_.project, actions_.compare, shell.loadSample}, say("The same in a terminal"),
-                            "npuwb port -i my_project");
+                            "npuwb port -i my_code");
     empty_->setText(
         say("Port TensorFlow code"),
         say("Drop the folder that contains your Python or C++ source code. You review each change beside the original. "

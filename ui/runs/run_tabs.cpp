@@ -249,7 +249,7 @@ void HistoryTab::refresh() {
                     runs.insert(runs.begin(), std::move(run));
                 }
             } catch (const Error&) {
-                continue;  // It has gone since, and must not hide the others.
+                continue;  // A run that was deleted must not hide the others.
             }
         }
         deliver([this, runs] {

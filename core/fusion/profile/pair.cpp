@@ -16,7 +16,7 @@ std::vector<Graph> buildGraphsBesideProfile(const std::string& path, const Job& 
     try {
         dumped = isFolder(path) ? listDumpedGraphs(path, job) : std::vector<DumpedGraph>();
     } catch (const Error&) {
-        return graphs;  // There are none, and the gain says what it then lacks.
+        return graphs;  // There are none, and the gain reports what is missing.
     }
     for (const DumpedGraph& graph : dumped) {
         if (graph.finalStage().stage == "Build" && !graph.isOfEarlierRun) {

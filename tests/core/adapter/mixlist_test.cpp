@@ -24,8 +24,8 @@ TEST(Mixlist, GivesEveryNameOfAType) {
 
 TEST(Mixlist, NamesTheEntriesThatCannDrops) {
     EXPECT_THAT(warningsAbout(R"({"black-list": {"to-add": ["Softmax", "MatMul", "Loglp", "Exp", "SliceD", "Own"]}})"),
-                ElementsAre(HasSubstr("Did you mean Log1p?"), HasSubstr("Write MatMulV2"), HasSubstr("is not in any of"),
-                            HasSubstr("Write SoftmaxV2.")));
+                ElementsAre(HasSubstr("Did you mean Log1p?"), HasSubstr("Write MatMulV2"),
+                            HasSubstr("is not in any of"), HasSubstr("Write SoftmaxV2.")));
     EXPECT_THAT(warningsAbout(R"({"gray-list": {"to-add": ["Pow"]}})"), ElementsAre(HasSubstr("of black-list")));
     EXPECT_THAT(warningsAbout(R"({"gray-list": {"to-add": ["Pow"]}, "black-list": {"to-remove": ["Pow"]}})"),
                 IsEmpty());
@@ -94,7 +94,7 @@ TEST(Mixlist, TheHostsChipChoosesTheFamilyAndItsLists) {
     EXPECT_EQ(folderFor("910B3"), "ascend910b");
     EXPECT_EQ(folderFor("Ascend910"), "ascend910_93");
     EXPECT_EQ(folderFor("910ProB"), "ascend910");
-    EXPECT_THAT(describeLists({{"chip", "950"}}).text(), HasSubstr("910B. Those for Ascend 950"));
+    EXPECT_THAT(describeLists({{"chip", "950"}}).text(), HasSubstr("910B. The lists for Ascend 950"));
 }
 
 }  // namespace

@@ -97,7 +97,7 @@ TEST_F(GivenResults, GoStaleWithSettingsButNotWithWhatAScriptWrites) {
         write(name, remade);
         saveAsTheWindowDoes();
         EXPECT_TRUE(isStale()) << name;
-        EXPECT_THAT(text(), HasSubstr("Changed since: " + name));
+        EXPECT_THAT(text(), HasSubstr("since the results were made: " + name));
         write(name, right);
         EXPECT_FALSE(isStale()) << name;
     }

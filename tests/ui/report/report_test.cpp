@@ -74,9 +74,9 @@ TEST(PdfReport, OfTheSampleProjectOpensWithAPageToSign) {
     ASSERT_EQ(run("npuwb", {"report", "--sample", "--pdf", scratch.path("r.pdf")}, noDisplay).status, 1);
     const std::vector<std::string> pages = pagesOf(scratch.path("r.pdf"));
     ASSERT_THAT(pages, testing::SizeIs(AllOf(testing::Gt(5), testing::Le(18))));
-    EXPECT_THAT(pages.front(),
-                AllOf(HasSubstr("Holds emulated or synthetic data"), HasSubstr("CANN version"), HasSubstr("Operators"),
-                      HasSubstr("Ported code"), HasSubstr("Absolute difference"), HasSubstr("Signature")));
+    EXPECT_THAT(pages.front(), AllOf(HasSubstr("Contains emulated or synthetic data"), HasSubstr("CANN version"),
+                                     HasSubstr("Operators"), HasSubstr("Ported code"), HasSubstr("Absolute difference"),
+                                     HasSubstr("Signature")));
     EXPECT_THAT(pages[1], HasSubstr("Contents"));
 }
 
