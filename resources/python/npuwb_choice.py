@@ -122,8 +122,8 @@ class Choice:
             raise UserError("The script calls its model only to train it. Give a script that predicts.")
         if held is None:
             raise UserError(
-                "The script made no call that --record {} covers. Check the script's arguments, or choose "
-                "another kind of call: predict, call, session or estimator.",
+                "The script made no call that --record {} can record. Check the script's arguments, or choose"
+                " another kind of call: predict, call, session or estimator.",
                 kind,
             )
         taken = held.candidate
