@@ -54,7 +54,8 @@ int likenessToNpuRun(const std::string& name) {
     return hasWordOf(name, {"npu", "on", "new", "bad", "after"}) ? 2 : hasWordOf(name, {"dump", "dumps"}) ? 1 : 0;
 }
 
-/// The dumps, references and graphs inside a folder, unless the folder is just one level of a single dump.
+/// The dumps, references and graphs that lie side by side in a folder. Nothing if its subfolders are only the levels of
+/// one dump.
 std::optional<DumpParts> partsOfSet(const std::string& folder) {
     DumpParts parts;
     for (const std::string& path : firstEntriesOf(folder)) {

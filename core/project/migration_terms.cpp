@@ -120,7 +120,7 @@ std::vector<OwnTerm> termsOfPort(const Migration& migration) {
         std::erase_if(setAside, [&](const std::string& one) { return isAmong(one, crossed->second.leftOut); });
     }
     if (!setAside.empty()) {
-        terms.push_back({msg("{}: the user excluded these findings or files: {}.", title, listOf(setAside, 2)),
+        terms.push_back({msg("{}: the user set aside these findings or files: {}.", title, listOf(setAside, 2)),
                          std::nullopt, *state.verdict()});
     }
     return terms;

@@ -151,7 +151,8 @@ protected:
     /// Needed only if `command` changes without a signal of the page.
     void followCommand();
 
-    /// Drops the jobs and the error. The page does not announce the jobs that restoring starts.
+    /// Drops the jobs and the error. Until the jobs that follow have ended, the page does not emit `used` or
+    /// `errorShown`.
     void beginRestoring();
     /// For when the user opens something in the meantime.
     void endRestoring() { isRestoring_ = false; }

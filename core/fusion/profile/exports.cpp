@@ -22,8 +22,8 @@ std::map<std::size_t, std::string> latestSlices(const std::vector<ExportedTable>
         if (!seen.emplace(table.time, number).second) {
             continue;
         }
-        // A table that has its own first slice, and is older than the first slice of this export, belongs to an earlier
-        // export.
+        // Once this export's first slice is found, a table with another first slice at or before its time belongs to an
+        // earlier export.
         const auto isEarlierFirst = [&](const ExportedTable& other) {
             return other.slice.value_or(0) == 0 && other.time <= table.time;
         };
