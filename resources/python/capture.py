@@ -1,6 +1,6 @@
 """Writes the CPU output of a model's operators, for its first batch, as a folder of NODE.OUTPUT.TIME.npy files.
 
-Into the folder of --out go `reference`, `capture.json` and `model.json`.
+It writes `reference`, `capture.json` and `model.json` into the folder of --out.
 """
 
 from __future__ import annotations
@@ -35,7 +35,10 @@ class Output:
 
 
 def matching(index: GraphIndex, patterns: list[str]) -> set[str]:
-    """A type takes precedence, or `Conv2D` would also take the weights in `conv/Conv2D/ReadVariableOp`."""
+    """A pattern is tried as a type first.
+
+    Otherwise `Conv2D` would also match the weights `conv/Conv2D/ReadVariableOp`.
+    """
     found: set[str] = set()
     for pattern in patterns:
         found.update(index.with_op(pattern) or fnmatch.filter(index.nodes, f"*{pattern}*"))
@@ -89,14 +92,14 @@ def select(
 
 
 def fix_random_draws(graph: Any, index: GraphIndex, feed: dict[str, Any]) -> dict[str, Any]:
-    """The model runs several times. Feeding one draw back makes all files belong to one and the same pass."""
+    """Feeds one draw of each random operator back in, so that the files of the model's several runs are consistent."""
     hidden = index.in_loops() | index.in_branches()
     drawn = [name + ":0" for name, node in index.nodes.items() if is_random(node) and name not in hidden]
     return {**feed, **dict(zip(drawn, fetch(graph, drawn, feed)))}
 
 
 def measure(graph: Any, outputs: list[Output], feed: dict[str, Any]) -> None:
-    """Exactly: one pass that keeps only each tensor's number of elements."""
+    """Measures the exact size, with one pass that keeps only each tensor's number of elements."""
     with graph.as_default():
         sizes = [tf.raw_ops.Size(input=output.tensor, out_type=tf.int64) for output in outputs]
     for output, count in zip(outputs, fetch(graph, sizes, feed)):
@@ -187,7 +190,7 @@ def main() -> None:
     result["not_finite"] = []
     print(f"{len(outputs)} tensors, {result['bytes']:,} bytes", flush=True)
     if result["status"] == "written":
-        # Under another name until it is whole, so that a cancelled capture is not taken for a reference.
+        # The folder is renamed when it is complete, so that a cancelled capture is not mistaken for a reference.
         folder = os.path.join(arguments.out, "incomplete")
         os.mkdir(folder)
         done = 0

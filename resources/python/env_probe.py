@@ -38,7 +38,7 @@ def succeeds(work: Callable[[], object]) -> bool:
 
 
 def stage(name: str, limit: int, work: Callable[[], object]) -> bool:
-    """For work that later stages build on. Past the limit the process ends, and shows where it hung."""
+    """Runs a stage that later stages depend on. At the time limit, the process shows where it hung, and ends."""
     record("stage", name)
     faulthandler.dump_traceback_later(limit, exit=True)
     done = succeeds(work)
@@ -48,7 +48,7 @@ def stage(name: str, limit: int, work: Callable[[], object]) -> bool:
 
 
 def stage_apart(name: str, limit: int, work: Callable[[], object]) -> None:
-    """In a copy of this process, so that a hang or a crash takes nothing else with it."""
+    """Runs a stage in a forked process, so that a hang or a crash does not stop the other stages."""
     record("stage", name)
     child = os.fork()
     if child == 0:
@@ -73,7 +73,7 @@ def installed_version(folder: str, entry: str) -> str | None:
 
 
 def list_packages() -> None:
-    """From metadata alone, in the order of the import path, so that a broken package hides nothing."""
+    """Reads only metadata, in the order of the import path, so that a broken package does not hide the others."""
     for folder in filter(os.path.isdir, sys.path):
         for entry in sorted(os.listdir(folder)) if os.access(folder, os.R_OK) else []:
             name = entry.partition("-")[0].partition(".")[0].lower()
@@ -94,7 +94,7 @@ def import_tensorflow() -> None:
 
 
 def import_adapter(adapter: str) -> None:
-    # The folder that an uninstall leaves behind imports too.
+    # An empty folder that an uninstall left behind can be imported too.
     if getattr(importlib.import_module(adapter), "__file__", None) is None:
         raise ImportError(f"No module named '{adapter}', only a folder of that name")
 
@@ -106,7 +106,7 @@ def announce_sum() -> None:
 
 
 def sum_on_device(tf: Any, adapter: str) -> None:
-    """The sum is the graph's only operator that computes, so a graph on the device can be nothing else."""
+    """The sum is the graph's only computing operator, so a graph on the device proves that the sum ran there."""
     if adapter == "npu_device":
         sys.modules[adapter].open().as_default()
         numbers = tf.constant([1.0, 2.0, 3.0])

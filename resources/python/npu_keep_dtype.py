@@ -24,21 +24,22 @@ SAVED_LAYER = re.compile(r"__inference_(.+)_layer_call_(fn|and_return_conditiona
 
 # The parts of a name, between its slashes.
 Name = Tuple[str, ...]
-# How well a node fits a kept name: whether that name is only its scope, and how many scopes stand before it.
+# How well a node matches a kept name: whether the name is only the node's scope, and how many scopes come before it.
 # In each graph, the nodes with the lowest rank are marked.
 Rank = Tuple[bool, int]
 
-# By the last part of each name: the whole names. By that part without its number: their first parts.
+# `_kept` maps the last part of a name to the whole names. `_models_by_stem` maps that part, without its number, to the
+# first parts of the names.
 _kept: dict[str, list[Name]] = {}
 _models_by_stem: dict[str, set[str]] = {}
 _unmarked: set[Name] = set()
 _keras_models: weakref.WeakSet[Any] = weakref.WeakSet()
-# The layers that kept names lead to, each with those names and their ends from that layer on.
+# For each layer that a kept name passes through: those names, each with its part from that layer on.
 _layers: weakref.WeakKeyDictionary[Any, dict[Name, Name]] = weakref.WeakKeyDictionary()
 
 
 def install(names: list[str] | None = None) -> None:
-    """Without `names`, those of the file beside this one. A second call does nothing."""
+    """Starts to mark `names`, or by default the names in the JSON file beside this one. A second call does nothing."""
     ops, importer = _tensorflow("framework.ops"), _tensorflow("framework.importer")
     if _kept:
         return
@@ -104,7 +105,7 @@ def _stem(part: str) -> str:
 
 
 def _within(scope: Name, name: Name, is_body: bool) -> Name:
-    """The names in a loop or a branch repeat the end of its scope, all of it, or none."""
+    """Joins a scope and a name. A name in a loop or a branch may already repeat the end of that scope, or all of it."""
     for start in range(len(scope) if is_body else 0):
         if name[:-1][: len(scope) - start] == scope[start:]:
             return scope[:start] + name
@@ -112,14 +113,16 @@ def _within(scope: Name, name: Name, is_body: bool) -> Name:
 
 
 def _candidates(name: Name) -> Iterator[tuple[Name, Name, bool]]:
-    """Each kept name that ends as the node or one of its scopes does, with that start of the node's name."""
+    """Yields each kept name whose last part is a part of `name`, with `name` up to that part and whether that is a
+    scope.
+    """
     for end, part in enumerate(name, 1):
         for kept in _kept.get(part, []):
             if name[:end] == kept or not any(GRADIENT_SCOPE.fullmatch(scope) for scope in name):
                 yield kept, name[:end], end < len(name)
 
 
-# Nodes that code makes.
+# Marking the nodes that code creates.
 
 
 def _frames() -> Iterator[Any]:
@@ -130,13 +133,13 @@ def _frames() -> Iterator[Any]:
 
 
 def _is_reading_function() -> bool:
-    """Its nodes come without the scope of their caller, and were marked with the graph that holds it."""
+    """Whether a function is being loaded. Its nodes lack their caller's scope, and were marked with the outer graph."""
     return any(frame.f_code.co_name == "function_def_to_graph" for frame in _frames())
 
 
 @functools.lru_cache(maxsize=None)
 def _is_keras(given: type, kind: str) -> bool:
-    """Each Keras package has classes of its own."""
+    """Compares class names, because each Keras package has its own classes."""
     return any(base.__name__ == kind and "keras" in base.__module__ for base in given.__mro__)
 
 
@@ -151,10 +154,10 @@ def _keras_callers(kind: str) -> dict[str, Any]:
 
 
 def _note_model(_view: Any, root: Any = None, *_: Any) -> None:
-    """Every model of any Keras package makes such a view of itself, for its checkpoints."""
+    """Finds new Keras models. In every Keras package, a model creates an ObjectGraphView of itself for checkpoints."""
     made = root() if isinstance(root, weakref.ref) else None
     if made is not None and _is_keras(made.__class__, "Model"):
-        # It may take the layers of an earlier model, which the script then drops.
+        # The new model may reuse the layers of an earlier model, which the script then drops.
         _find_layers()
         _keras_models.add(made)
 
@@ -199,12 +202,12 @@ def _as_in_first_call(graph: Any, name: Name) -> Name:
 
 
 def _is_sketch(graph: Any) -> bool:
-    """Keras 2 finds a new layer's shapes in a graph that never runs."""
+    """Whether this is a graph that never runs, which Keras 2 uses to find a new layer's shapes."""
     return str(getattr(graph, "name", "")).endswith(("_scratch_graph", "keras_graph"))
 
 
 def _whole_name(graph: Any, name: Name) -> tuple[Any, Name]:
-    """With the scopes of the calls that led to it, and the outermost graph of those."""
+    """Returns the outermost calling graph, and the name with the scopes of all the calls that led to it."""
     while hasattr(graph, "outer_graph"):
         outer = graph.outer_graph
         name = _within(_split(outer.get_name_scope()), name, type(graph).__name__.startswith(("While", "Cond")))
@@ -216,7 +219,7 @@ def _whole_name(graph: Any, name: Name) -> tuple[Any, Name]:
 
 def _outer_scopes(kept: Name, name: Name, graph: Any) -> int | None:
     """How many of the scopes before `kept` may belong to the model itself. None if `name` is another node."""
-    # Such a model has no scope of its own until it is called as a whole.
+    # In these graphs, a model has no scope until it is called as a whole.
     is_unscoped = _is_sketch(graph) or not graph.building_function
     if name == kept[1:]:
         return 0 if is_unscoped and _keras_callers("Layer") else None
@@ -266,7 +269,7 @@ def _mark_operation(graph: Any, op: Any) -> None:
             _note_marked(kept)
 
 
-# Nodes that are read from a file.
+# Marking the nodes that are read from a file.
 
 
 def _callees(node: Any) -> list[str]:
@@ -306,7 +309,7 @@ def _mark_graph_def(graph_def: Any) -> None:
 
 
 def _mark_saved_model(library: Any, *_: Any) -> None:
-    """Keras also saves each layer as a function of its own, whose name is all that is left of its scope."""
+    """Keras also saves each layer as a separate function. Only the function's name shows the layer's scope."""
     functions = _functions_of(library)
     called = {callee for nodes in functions.values() for node in nodes for callee in _callees(node)}
     every_kept = [kept for same_end in _kept.values() for kept in same_end]

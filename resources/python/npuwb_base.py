@@ -25,7 +25,10 @@ tf: Any = LazyModule("tensorflow")
 
 
 class UserError(Exception):
-    """A mistake that the user can mend. The sentence and its values stay apart, for the workbench to translate."""
+    """A mistake that the user can fix.
+
+    The sentence and its values are kept apart, so that the workbench can translate.
+    """
 
     def __init__(self, sentence: str, *values: object) -> None:
         super().__init__(sentence.format(*values))

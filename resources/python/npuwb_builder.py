@@ -45,7 +45,7 @@ def parse_call(text: str) -> tuple[str, list[Any], dict[str, Any]]:
 
 
 def as_users_code(work: Callable[[], Any], path: str, project: str) -> Any:
-    """In the project's folder. Its failure is shown with its traceback, which the user needs here."""
+    """Runs the user's code in its source folder. A failure is shown with its traceback, which the user needs."""
     start = os.getcwd()
     os.chdir(project or start)
     try:

@@ -18,7 +18,10 @@ Freezer = Callable[[List[Call]], Tuple[Frozen, List[Call]]]
 
 
 def fingerprint(weights: list[Any]) -> int:
-    """From a sample, so that a call's cost does not grow with the weights. The final check finds what this misses."""
+    """Uses a sample of the weights, so that a call's cost does not grow with them.
+
+    The final check finds what it misses.
+    """
     mark = 0
     for array in weights:
         mark = zlib.crc32(array.ravel()[:: array.size // SAMPLES_OF_A_WEIGHT | 1].tobytes(), mark)
@@ -29,12 +32,12 @@ def fingerprint(weights: list[Any]) -> int:
 class Callee:
     """What a call ran, with the weights that it had then."""
 
-    # What holds the weights.
+    # The object that owns the weights.
     owner: Any
-    # Tells apart the ways to call it, such as its fetches.
+    # Distinguishes the ways to call it, such as its fetches.
     signature: Any
     name: str
-    # The number of weights. It is 0 for what only prepares data.
+    # The number of weights. It is 0 for a call that only prepares data.
     size: int
     mark: int
     # How often the script had loaded weights into the owner.
@@ -98,7 +101,7 @@ class Choice:
         return held is None or (new.size, new.number) >= (held.size, held.number)
 
     def add(self, callee: Callee, call: Call | None) -> None:
-        """Without `call`, it is only counted, as over the limit."""
+        """If `call` is None, the call is over the recording limit, and is only counted."""
         with self._lock:
             candidate = self._candidate(callee)
             if candidate.count == 0 and self._is_preferred(candidate):
@@ -128,7 +131,7 @@ class Choice:
             )
         taken = held.candidate
         others = [model for model in self._models if model is not taken and (model.size or not taken.size)]
-        # Such as a call that only builds the model before its weights are loaded.
+        # For example, a call that only builds the model before its weights are loaded.
         outdated = [
             model
             for model in others

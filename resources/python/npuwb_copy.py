@@ -1,4 +1,7 @@
-"""The copy of a tree that a script runs in. It serves every step, and only what a step changed is copied again."""
+"""The copy of a source folder that a script runs in.
+
+All steps share it, and only what a step changed is copied again.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +16,7 @@ from npuwb_files import copy_content, in_parallel
 
 # By path: mode, size, inode and the two times of change.
 States = Dict[str, Tuple[int, ...]]
-# Copies get a time before any step, so that a write shows even where times count whole seconds.
+# Copies are dated before any step, so that a write is noticed even if file times are in whole seconds.
 SECONDS_BACK = 60
 
 
@@ -82,7 +85,7 @@ def refresh(tree: str, copy: str) -> None:
     record = os.path.join(os.path.dirname(copy), f".{os.path.basename(copy)}.states")
     os.makedirs(copy, exist_ok=True)
     states: States = {}
-    # Without a whole record, as after a step that was ended here, everything counts as changed.
+    # Without a complete record, for example after a step was killed here, everything counts as changed.
     with contextlib.suppress(FileNotFoundError, EOFError), open(record, "rb") as earlier:
         states = marshal.loads(earlier.read())
     intact = _drop_changes(copy, states)

@@ -1,4 +1,4 @@
-"""Puts a run's files in place on its host. It is also started before any file is there, so it imports none of ours.
+"""Puts a run's files in place on its host. It also runs before anything is uploaded, so it imports none of our modules.
 
 Usage: missing CACHE | receive CACHE | assemble FOLDER. Each reads a list on its standard input.
 """
@@ -43,7 +43,7 @@ def copy_content(source: str, target: str, mode: int, on_progress: Callable[[int
 
 
 def in_parallel(work: Callable[[Item], None], items: Sequence[Item]) -> None:
-    """In two processes: with thousands of small files, threads mostly wait for the interpreter's lock."""
+    """Uses two processes, because with thousands of small files, threads mostly wait for the interpreter's lock."""
     child = os.fork()
     if child == 0:
         status = 1
@@ -58,13 +58,13 @@ def in_parallel(work: Callable[[Item], None], items: Sequence[Item]) -> None:
             work(item)
     finally:
         has_failed = os.waitpid(child, 0)[1] != 0
-    # Again here, where an error reaches the caller.
+    # If the child failed, repeat its half in this process, so that the error reaches the caller.
     for item in items[: len(items) // 2] if has_failed else []:
         work(item)
 
 
 def private_folder(path: str) -> str:
-    """Also closes one that exists to other users."""
+    """Creates the folder. If it already exists, other users lose their access to it."""
     os.makedirs(path, exist_ok=True)
     with contextlib.suppress(OSError):  # Some file systems have no modes.
         os.chmod(path, 0o700)
@@ -72,7 +72,7 @@ def private_folder(path: str) -> str:
 
 
 def list_missing(cache: str) -> None:
-    """Prints the free space, then the hashes that the store lacks. Drops what no run has used for a month."""
+    """Prints the free space, then the hashes that are not in the store. Deletes what no run has used for a month."""
     private_folder(cache)
     private_folder(os.path.join(cache, "runs"))
     store = private_folder(os.path.join(cache, "uploads"))
@@ -107,7 +107,7 @@ def receive(cache: str) -> None:
         with open(part, "ab" if int(offset) else "wb") as file:
             file.write(sys.stdin.buffer.read(int(size)))
         if int(offset) + int(size) == int(total):
-            # Later runs trust the name, so other content must never get it.
+            # Later runs trust that the name is the content's hash, so verify it.
             if digest_of(part) != name:
                 os.unlink(part)
                 sys.exit("A file changed while it was uploaded. Start the run again.")
@@ -115,7 +115,7 @@ def receive(cache: str) -> None:
 
 
 class Dots:
-    """Prints one for each MiB."""
+    """Prints a dot for each MiB."""
 
     def __init__(self) -> None:
         self._bytes = 0

@@ -1,4 +1,4 @@
-"""Opens each form in which a model is kept."""
+"""Opens each format in which a model can be saved."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ def parse_file(path: str, message: Any) -> Any:
 
 
 def checkpoint_prefix(path: str) -> str:
-    """In a folder, the latest. Its `checkpoint` file may hold the paths of another machine."""
+    """For a folder, the latest checkpoint. The folder's `checkpoint` file may contain paths of another machine."""
     if not os.path.isdir(path):
         return CHECKPOINT_PART.sub("", path)
     if os.path.isfile(os.path.join(path, "variables", "variables.index")):
@@ -193,7 +193,7 @@ def load_weights(built: Any, path: str, session: Any = None) -> None:
     else:
         status = tf.train.Checkpoint(root=built).read(prefix)
     if status is not None:
-        # A checkpoint of another model would otherwise leave the random weights in place, in silence.
+        # Otherwise a checkpoint of another model would leave the random weights in place without a warning.
         status.expect_partial().assert_existing_objects_matched()
 
 

@@ -1,4 +1,4 @@
-"""Runs a user's script in a process of its own, and reads the model and the calls that were recorded there."""
+"""Runs a user's script in a separate process, and reads the model and the calls that were recorded there."""
 
 from __future__ import annotations
 
@@ -50,7 +50,7 @@ def record_script(arguments: argparse.Namespace) -> Recording:
             {"CUDA_VISIBLE_DEVICES": "-1"},
         )
         if status:
-            # The log ends with the script's own words, which the workbench explains.
+            # The log ends with the script's own error, which the workbench explains.
             sys.exit(status)
         if not Recording.is_in(folder):
             raise UserError(

@@ -12,7 +12,7 @@ CALL_SCOPE = re.compile(r"(?:^|(?<=/))(?:Stateful)?PartitionedCall(?:_\d+)?/")
 RANDOM = re.compile(
     r"Random(?!Access|Dataset)\w*|\w*TruncatedNormal|Multinomial|\w+CandidateSampler|Stateful\w*Uniform\w*"
 )
-# Operators whose result jumps on a tiny change, with the number of leading inputs that carry data.
+# Operators whose result can jump after a tiny change of input, each with the number of leading inputs that are data.
 SELECTING = {"NonMaxSuppression": 2, "CombinedNonMaxSuppression": 2, "TopK": 1, "ArgMax": 1, "ArgMin": 1}
 GUARDS = ("NoOp", "Assert")
 HOUSEKEEPING = re.compile(
@@ -61,7 +61,7 @@ class GraphIndex:
                 self.readers[node_of(name)].append(node.name)
 
     def before(self, tensors: Iterable[str]) -> set[str]:
-        """The nodes that these depend on, and their own."""
+        """These nodes, and all nodes that they depend on."""
         return reach(map(node_of, tensors), lambda name: map(node_of, self.nodes[name].input))
 
     def after(self, names: Iterable[str]) -> set[str]:
@@ -104,7 +104,7 @@ class GraphIndex:
         return [node for name in sorted(called) for node in self.functions[name].node_def]
 
     def final_nodes(self) -> list[str]:
-        """What is computed from a placeholder and read by nothing but training, saving or summaries."""
+        """The nodes that are computed from a placeholder, and that only training, saving or summaries read."""
         aside = self.after(
             name
             for name, node in self.nodes.items()
@@ -122,7 +122,10 @@ class GraphIndex:
 
 
 def untaken_nodes(index: GraphIndex, values_of: Callable[[list[str]], Any]) -> set[str]:
-    """Of TensorFlow 1 conditions: asks each predicate, from the outermost in, which branch has no values."""
+    """The nodes in untaken branches of TensorFlow 1 conditions.
+
+    Evaluates each predicate, from the outermost inwards.
+    """
     in_loops = index.in_loops()
     switches = [index.nodes[name] for name in index.with_op("Switch") if name not in in_loops]
     dead_tensors: set[str] = set()

@@ -33,7 +33,7 @@ class _Finder:
 
     def find_spec(self, name: str, _path: Any = None, _target: Any = None) -> ModuleSpec | None:
         if name == "npu_keep_dtype":
-            # A ported script may add the folder of its own copy, which has its list, to the path after ours.
+            # Prefer a ported script's own copy, which has its list, even if its folder comes after ours in the path.
             ours = os.path.dirname(os.path.abspath(__file__))
             spec = PathFinder.find_spec(name, [folder for folder in sys.path if os.path.abspath(folder) != ours])
         elif name not in self.changes or name in self._searching:

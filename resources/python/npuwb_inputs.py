@@ -14,7 +14,10 @@ from npuwb_graph import node_of, normal_name
 
 @dataclass
 class Given:
-    """An array. A name that the user typed must match; one taken from a file may."""
+    """An array that the user gave.
+
+    A name that the user typed must match an input. A name from a file is only a hint.
+    """
 
     name: str
     is_named: bool
@@ -24,7 +27,7 @@ class Given:
 
 @dataclass
 class Slot:
-    """An input of the model. `shape` is None if even the rank is open."""
+    """An input of the model. `shape` is None if even the rank is unknown."""
 
     name: str
     tensor: str
@@ -69,7 +72,7 @@ def read_arrays(arguments: list[str]) -> list[Given]:
 
 
 def match(given: list[Given], slots: list[Slot]) -> tuple[dict[str, Given], list[str]]:
-    """The array for each slot's tensor, and the names of those arrays of several that went by their order."""
+    """Returns the array for each slot's tensor, and the pairs that were matched by order, if there are several."""
     matched: dict[str, Given] = {}
     rest = []
     for item in given:

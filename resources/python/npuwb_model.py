@@ -132,7 +132,7 @@ def bind(model: Model, frozen: Frozen, given: list[Given], arguments: argparse.N
 
 
 def random_operators(model: Model, index: GraphIndex) -> list[str]:
-    """Without those that a training flag has switched off."""
+    """Leaves out the operators that a training flag has switched off."""
     nodes = list(index.nodes.values())
     if any(is_random(index.nodes[name]) for name in index.in_branches()):
         graph = import_graph(model.graph_def)
@@ -175,14 +175,14 @@ def pruned_model(form: str, frozen: Frozen, outputs: dict[str, str]) -> Model:
 
 
 def feeds_of(frozen: Frozen, calls: list[Call]) -> list[dict[str, Any]]:
-    """Without what the graph does not read, such as the labels of a data set."""
+    """Leaves out inputs that the graph does not read, such as the labels of a data set."""
     nodes = {node.name for node in frozen.graph_def.node}
     read = {name: tensor for name, tensor in frozen.inputs.items() if node_of(tensor) in nodes}
     return [{tensor: call.inputs[name] for name, tensor in read.items()} for call in calls]
 
 
 def first_mismatch(graph: Any, frozen: Frozen, calls: list[Call], config: Any) -> tuple[int, str] | None:
-    """The number of the call, and the output."""
+    """The number of the first call that differs, and the name of the output."""
     with tf.compat.v1.Session(graph=graph, config=config) as session:
         for number, (call, feed) in enumerate(zip(calls, feeds_of(frozen, calls)), 1):
             try:
@@ -196,7 +196,7 @@ def first_mismatch(graph: Any, frozen: Frozen, calls: list[Call], config: Any) -
 
 
 def require_same_results(frozen: Frozen, calls: list[Call]) -> None:
-    """Otherwise the verdict would be about another model than the script's."""
+    """The frozen model must reproduce the script's results, or the verdict would be about a different model."""
     index = GraphIndex(frozen.graph_def)
     nodes = list(index.nodes.values())
     nodes += index.called_by(nodes)
@@ -273,7 +273,7 @@ def run_batch(session: Any, fetches: Any, feed: dict[str, Any]) -> Any:
 
 
 def fetch(graph: Any, tensors: list[Any], feed: dict[str, Any]) -> Any:
-    """In a session of its own: one keeps a copy of the weights for each list of tensors that it has fetched."""
+    """Uses a fresh session, because a session keeps a copy of the weights for each fetched list of tensors."""
     if not tensors:
         return []
     with tf.compat.v1.Session(graph=graph, config=plain_config()) as session:
@@ -301,7 +301,7 @@ def run(model: Model, graph_def: Any = None, extra_fetches: Iterable[str] = (), 
 
 
 def storable(array: Any) -> Any:
-    """In a type that needs no pickle, and with an axis: a lone number would be taken for a run time."""
+    """Converts to a type that needs no pickle. Adds an axis to a scalar, which would be mistaken for a run time."""
     array = np.atleast_1d(np.asarray(array))
     if array.dtype.name == "bfloat16":
         return array.astype(np.float32)

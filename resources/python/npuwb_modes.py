@@ -1,4 +1,4 @@
-"""Holds a process to one precision mode, or to the CPU, whatever its script asks for."""
+"""Forces a process to use one precision mode, or the CPU, whatever its script asks for."""
 
 from __future__ import annotations
 
@@ -92,7 +92,7 @@ def _refuse(what: str) -> NoReturn:
 
 @functools.lru_cache(maxsize=None)
 def _sessions_read_v2(root: str) -> bool:
-    """A session ignores an unknown option in silence, but NPURunConfig names those that the adapter has."""
+    """A session silently ignores an unknown option, so this looks at the options that NPURunConfig has."""
     try:
         config = importlib.import_module(f"{root}.estimator.npu.npu_config").NPURunConfig
     except (ImportError, AttributeError):
@@ -102,7 +102,10 @@ def _sessions_read_v2(root: str) -> bool:
 
 @functools.lru_cache(maxsize=None)
 def _sessions_read_hf32(root: str) -> bool:
-    """The switch is older than precision_mode_v2. Before that option, only the compiled library shows it."""
+    """The HF32 switch is older than precision_mode_v2.
+
+    In adapters without that option, only the compiled library shows it.
+    """
     folder = Path(sys.modules[root.partition(".")[0]].__path__[0])
     libraries = folder.rglob("_tf_adapter*.so")
     return _sessions_read_v2(root) or any(b"ENABLE_HF32_EXECUTION" in path.read_bytes() for path in libraries)
@@ -121,7 +124,7 @@ class Mode:
         self._overridden += [] if "mix" in value and not mixlist else ["modify_mixlist"]
 
     def enforce(self) -> None:
-        # NPUEstimator raises without it.
+        # NPUEstimator raises an error without JOB_ID.
         os.environ["JOB_ID"] = os.environ.get("JOB_ID") or "npuwb"
         after_import("npu_device", self._change_device)
         after_import("tensorflow.python.client.session", self._change_sessions)
@@ -143,7 +146,7 @@ class Mode:
         say_once(f"{MODE_SET} {option}={value}{hf32}")
 
     def _change_device(self, package: Any) -> None:
-        # An option cannot be unset again, so the script's own assignments must not arrive.
+        # An option cannot be unset again, so the script's own assignments must be blocked.
         options: Any = type(package.global_options())
         stock_set, stock_open = options.__setattr__, package.open
         option, value = self._setting(hasattr(package.global_options(), "precision_mode_v2"))

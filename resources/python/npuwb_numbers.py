@@ -15,17 +15,17 @@ from typing import Any, Iterator
 
 from npuwb_base import np
 
-# More files than this, or more keys in one object, are samples of one output.
+# With more files than this, or more keys in one object, they are treated as the samples of one output.
 MOST_NAMES = 32
-# Of a longer text, the start and the end are read.
+# If a text is longer, only its start and its end are read.
 MOST_TEXT = 32 << 20
-# The comparison passes over these in a folder.
+# The comparison ignores these files in a folder.
 _NOTES = re.compile(r"(\.(log|md|py|sh|ya?ml|cfg|ini|html|pbtxt)|^checkpoint|^nohup\.out)$|^readme", re.IGNORECASE)
 _NUMBER = re.compile(r"(?<![\w.])[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?![\w.])")
 
 
 class _Written(str):
-    """A number of a JSON file, as it stands there."""
+    """A number of a JSON file, exactly as it is written there."""
 
 
 def value_and_slack(number: Any) -> tuple[float, float]:
@@ -114,7 +114,7 @@ def _array_numbers(path: str) -> dict[str, Any]:
     content = np.load(path, mmap_mode="r", allow_pickle=False)
     arrays = {}
     for key in getattr(content, "files", [""]):
-        with contextlib.suppress(ValueError):  # It is pickled, and the comparison says so.
+        with contextlib.suppress(ValueError):  # The comparison reports a pickled file.
             arrays[key] = content[key] if key else content
     arrays = {key: array for key, array in arrays.items() if array.dtype.kind in "biuf"}
     return {key: array.ravel() for key, array in arrays.items() if array.ndim} or {
@@ -171,7 +171,7 @@ def result_numbers(saved: str, pattern: str, left_out: list[str]) -> dict[str, A
         if is_text:
             joined = [number for numbers in lists for number in numbers]
             if not is_whole(joined):
-                # Among fractions, "1" is what is left of a rounded 0.9999.
+                # Among fractions, "1" may be a rounded 0.9999.
                 joined = [number + ".00" if number.lstrip("+-").isdigit() else number for number in joined]
         else:
             joined = lists[0] if len(lists) == 1 else np.concatenate(lists)

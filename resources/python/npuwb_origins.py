@@ -13,10 +13,10 @@ from npuwb_numbers import is_whole, result_numbers, value_and_slack
 from npuwb_watch import EAGER
 
 PLACES = 16
-# How many numbers in a row must agree, so that it is not chance.
+# How many consecutive numbers must agree to rule out chance.
 FRACTIONS_IN_A_ROW = 4
 WHOLE_NUMBERS_IN_A_ROW = 24
-# Among so few values, one that agrees in all its digits is no chance either. Sorted results are found that way.
+# With at most this many values, one value that agrees in all its digits is enough. This finds sorted results too.
 FEW_VALUES = 1 << 20
 
 
@@ -25,7 +25,7 @@ def _softmax(rows: Any) -> Any:
     return powers / powers.sum(axis=1, keepdims=True)
 
 
-# What scripts do to a model's output before they save it, with the relative error of doing it in another way.
+# What scripts often do to a model's output before they save it, each with the relative error to allow for it.
 Step = Callable[[Any], Any]
 _TO_FRACTIONS: list[tuple[Step, float]] = [
     (lambda rows: rows, 0),
@@ -43,7 +43,7 @@ _TO_WHOLE_NUMBERS: list[tuple[Step, float]] = [
 
 
 def _places(numbers: Any) -> list[int]:
-    """Evenly spread, from the first number to the last. Zeros say little, so each moves on to the next other value."""
+    """Evenly spread positions. A position with a zero moves on to the next non-zero value, since zeros prove little."""
     places = set()
     for step in range(PLACES):
         start = step * (len(numbers) - 1) // (PLACES - 1)
@@ -61,7 +61,10 @@ def _agrees(values: Any, number: Any, error: float) -> Any:
 
 
 def _holds(values: Any, error: float, numbers: Any, place: int, length: int) -> bool:
-    """Whether `values` has the number at `place`, with its neighbours on one side: a batch may end on the other."""
+    """Whether `values` contains the number at `place` with its neighbours.
+
+    One side is enough, since a batch may end there.
+    """
     hits = np.flatnonzero(_agrees(values, numbers[place], error))
     value, slack = value_and_slack(numbers[place])
     if not value.is_integer() and slack < 1e-6 * abs(value) and not error and len(values) <= FEW_VALUES:
@@ -78,7 +81,7 @@ def _holds(values: Any, error: float, numbers: Any, place: int, length: int) -> 
 
 
 def _graphs_of(numbers: Any, spool: str) -> set[int]:
-    """Empty if some of the numbers came from none."""
+    """The graphs that gave these numbers. Empty if some of the numbers came from no graph."""
     whole = is_whole(numbers)
     length = WHOLE_NUMBERS_IN_A_ROW if whole else FRACTIONS_IN_A_ROW
     found: dict[int, set[int]] = {place: set() for place in _places(numbers)}
@@ -90,12 +93,12 @@ def _graphs_of(numbers: Any, spool: str) -> set[int]:
             for place, graphs in found.items():
                 if graph not in graphs and _holds(values, error, numbers, place, length):
                     graphs.add(graph)
-        # Whole numbers agree by chance more easily, so every way to them is tried.
+        # Whole numbers agree by chance more easily, so every transformation is tried.
         if all(found.values()) and not whole:
             break
     if not all(found.values()):
         return set()
-    # Where several gave all the numbers, any may be the one that was saved, so each must be proved.
+    # If several graphs gave all the numbers, any of them may be the one that was saved, so each needs proof.
     gave_all = functools.reduce(set.intersection, found.values())
     # An eager call on a few rows, which builds the model, may agree with the graph that computes them all.
     return gave_all or set().union(*(graphs - {EAGER} or graphs for graphs in found.values()))

@@ -14,7 +14,7 @@ from preview_graph import EditableGraph, mark_kept, named_operators
 
 MOST_PASSES = 25
 ENOUGH_SECONDS = 1.0
-# Fewer passes say nothing of the noise, so a slow model gets more time for these.
+# Fewer passes cannot show the noise, so a slow model gets extra time to complete this many.
 FEWEST_PASSES = 5
 MOST_SECONDS = 60.0
 # A model is only run forward, and a chip for inference cannot compile for training, which is the default.

@@ -33,7 +33,7 @@ def _arrays(value: Any) -> dict[str, Any]:
 
 
 def is_compared_fetch(fetch: Any) -> bool:
-    """Not so initialisers, summaries and step counters, of which a ported script runs others than its original."""
+    """False for initialisers, summaries and step counters, which differ between a ported script and its original."""
     if isinstance(fetch, str):
         return ":" in fetch
     dtype = getattr(fetch, "dtype", None)
@@ -46,7 +46,7 @@ def _is_input(fetch: Any) -> bool:
 
 
 def callers_part(fetches: Any, structure: Any) -> Any:
-    """Of a run's fetches or its result. A MonitoredSession adds its hooks' fetches to the caller's."""
+    """The caller's part of a run's fetches or result. A MonitoredSession adds its hooks' fetches to the caller's."""
     return structure["caller"] if isinstance(fetches, dict) and "caller" in fetches else structure
 
 
@@ -174,7 +174,7 @@ class Recorder(CallHooks):
         return self._record(args[0].name, call)
 
     def _call_function(self, call: Any, args: Any, _kwargs: Any) -> Any:
-        """Inside a tf.function a model has no values yet, so the function's own results stand for them."""
+        """Inside a tf.function a model has no values yet, so the function's own results are recorded instead."""
         if self._nesting.depth or self._nesting.function is not None:
             return call()
         self._nesting.function = function = args[0]

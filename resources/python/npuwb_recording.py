@@ -11,7 +11,8 @@ from npuwb_base import np, tf, write_json
 from npuwb_freeze import Frozen
 
 Arrays = Dict[str, Any]
-# The script may have run with fused kernels, which changes the last bits. The second is a share of a usual value.
+# The script may have run with fused kernels, which changes the last bits. NOISE_NEAR_ZERO is relative to a typical
+# value.
 RELATIVE_NOISE = 1e-3
 NOISE_NEAR_ZERO = 1e-4
 LEAST_NOISE = 1e-6
@@ -19,7 +20,7 @@ LEAST_NOISE = 1e-6
 
 @dataclass
 class Call:
-    """`inputs` by the names of `Frozen.inputs`, and what the script got, by those of `Frozen.outputs`."""
+    """`inputs` uses the names of `Frozen.inputs`. The script's results use the names of `Frozen.outputs`."""
 
     inputs: Arrays
     results: Arrays

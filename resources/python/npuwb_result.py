@@ -1,4 +1,4 @@
-"""Finds what a script wrote to its result. In a place of the user's, it also undoes those writes, and no others."""
+"""Finds what a script wrote to its result. In a folder of the user's, it also undoes those writes, and no others."""
 
 from __future__ import annotations
 
@@ -26,7 +26,8 @@ from npuwb_imports import after_import
 
 JOURNAL_VARIABLE = "NPUWB_JOURNAL"
 KEPT_MARK = ".before-npuwb-"
-# By their paths within a result folder: what a training job writes there, and what a script keeps there to read.
+# Patterns for paths in a result folder: the files that a training job writes there, and those that a script reads
+# there.
 CHECKPOINT = re.compile(r"(^|[/._-])(ckpt|checkpoints?)([/._\d-]|$)|\.tfevents\.", re.IGNORECASE)
 RESULT_ENDINGS = {".bin", ".csv", ".gz", ".json", ".jsonl", ".npy", ".npz", ".raw", ".tsv", ".txt"}
 NO_RESULT = re.compile(
@@ -56,7 +57,7 @@ def files_at(result: str) -> States:
 
 
 def _is_same_content(now: tuple[int, ...], before: tuple[int, ...] | None) -> bool:
-    """By size, inode and time of writing. The other two also change with a chmod or a new hard link."""
+    """Compares size, inode and modification time. Mode and ctime also change with a chmod or a new hard link."""
     return before is not None and tuple(now[1:4]) == tuple(before[1:4])
 
 
@@ -70,9 +71,9 @@ def read_journal(journal: str) -> tuple[set[str], set[tuple[str, int]]]:
 
 
 def collect(result: str, before: States, journal: str, target: Path, is_shared: bool) -> list[str]:
-    """Copies the files that were written since `before`. Returns those that may have stood in for the script's own.
+    """Copies the files that were written since `before`. Returns files that may have been used instead of the script's.
 
-    They are from an earlier run or, in a place that other jobs can write to, from one of those.
+    Those come from an earlier run or, in a folder that other jobs can write to, from another job.
     """
     own, read = read_journal(journal)
     now = files_at(result)
@@ -100,7 +101,7 @@ def collect(result: str, before: States, journal: str, target: Path, is_shared: 
 
 
 def kept_copies(result: str) -> list[str]:
-    # They are hidden, and a star matches no hidden name.
+    # The copies are hidden files, and a star does not match a hidden name.
     place = os.path.join(os.path.dirname(result), ".*") if "*" in result else result
     return [
         path for path in {**files_at(result), **files_at(place)} if path.endswith(KEPT_MARK + os.environ["NPUWB_RUN"])
@@ -108,7 +109,7 @@ def kept_copies(result: str) -> list[str]:
 
 
 class _StandIn:
-    """Like the built-in function that it replaces, it can be pickled and does not become a method of a class."""
+    """Wraps a built-in function. Like the original, it can be pickled and does not become a method of a class."""
 
     def __init__(self, module: Any, name: str, call: Callable[..., Any]) -> None:
         self._call = functools.partial(call, getattr(module, name))
@@ -123,7 +124,7 @@ class _StandIn:
 
 
 def note_files() -> None:
-    """In the script's process: notes the files that it opens, to tell its writes from another job's."""
+    """Runs in the script's process. Records the files that it opens, to separate its writes from another job's."""
     journal, result = json.loads(os.environ.pop(JOURNAL_VARIABLE, "[null, null]"))
     if not journal:
         return
@@ -135,7 +136,7 @@ def note_files() -> None:
         if not isinstance(name, (str, bytes, os.PathLike)):
             return
         path = os.path.realpath(os.fsdecode(name))
-        # Adding to a file counts as reading it: it keeps what it held, and another job may add to it too.
+        # Appending counts as reading: the file keeps its earlier content, and another job may append to it too.
         if set("wx") & set(mode) or (set("a") & set(mode) and not os.path.exists(path)):
             entry: tuple[str, int | None] = (path, None)
         elif path.startswith(base_of(result)) and os.path.isfile(path):
@@ -196,7 +197,7 @@ class Keeper:
             raise OSError(f"there is no room for a copy of its {needed} bytes in {os.path.dirname(self._vault)}")
         os.mkdir(self._vault)
         for path, copy in self._copies.items():
-            # What this user cannot read is another's, and out of the script's reach too.
+            # A file that this user cannot read belongs to someone else, so the script cannot reach it either.
             if os.access(path, os.R_OK):
                 with contextlib.suppress(FileNotFoundError):
                     copy_content(path, copy, 0o600)
@@ -205,7 +206,7 @@ class Keeper:
     def _put_back(self, path: str, target: str) -> None:
         mode, _size, _inode, written, _changed = self._before[path]
         os.makedirs(os.path.dirname(target), exist_ok=True)
-        # Into the file that is there, so that it keeps its owner and its other names.
+        # Write into the existing file, so that it keeps its owner and its hard links.
         copy_content(self._copies[path], target, mode & 0o777)
         with contextlib.suppress(PermissionError):
             os.chmod(target, mode & 0o777)
@@ -241,7 +242,10 @@ class Keeper:
 
 
 def _keep(result: str, vault: str, run: str, owns_all: str) -> None:
-    """Says when the copies are made, and waits until its input closes, which even killing the parent does."""
+    """Reports when the copies are made, then waits until its input closes.
+
+    That happens even if the parent is killed.
+    """
     keeper = Keeper(result, vault, bool(owns_all))
     try:
         keeper.save()
@@ -271,7 +275,8 @@ def protected(result: str, owns_all: bool = False) -> Iterator[str]:
                 "where names.json says which is which. Copy back what you need, and delete that folder."
             )
         shutil.rmtree(vault, ignore_errors=True)
-        # Outside the run's session and marks, as a time limit or a cancel kills all that is inside.
+        # The keeper runs outside the run's session and without its marks, because a time limit or a cancel kills all of
+        # those.
         with subprocess.Popen(
             [sys.executable, "-B", __file__, result, vault, os.environ["NPUWB_RUN"], "yes" if owns_all else ""],
             stdin=subprocess.PIPE,

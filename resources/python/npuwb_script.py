@@ -1,4 +1,4 @@
-"""Runs a user's script as Python itself would, in a process of its own and in a copy of its tree."""
+"""Runs a user's script as Python itself would, in a separate process and in a copy of its source folder."""
 
 from __future__ import annotations
 
@@ -42,17 +42,17 @@ def _has_relative_import(file: str) -> bool:
     try:
         code = ast.parse(Path(file).read_bytes())
     except (SyntaxError, ValueError):
-        # Python reports it when the script starts.
+        # Python reports the error when the script starts.
         return False
     return any(isinstance(node, ast.ImportFrom) and node.level for node in ast.walk(code))
 
 
 def run_as_main(file: str, arguments: list[str]) -> None:
-    """The working folder is the top of the tree. A script that is meant for `python -m` imports from there."""
+    """The working folder is the top of the source folder. A script that is meant for `python -m` imports from there."""
     sys.argv = [file, *arguments]
     ours, *standard = sys.path
     top, beside, parts = os.getcwd(), os.path.dirname(os.path.abspath(file)), Path(file).with_suffix("").parts
-    # Ours go last, so that they hide none of the project's modules.
+    # Our folder goes last, so that it hides none of the user's modules.
     if len(parts) > 1 and not any("." in part for part in parts) and _has_relative_import(file):
         sys.path[:] = [top, *standard, beside, ours]
         runpy.run_module(".".join(parts), run_name="__main__", alter_sys=True)

@@ -15,7 +15,8 @@ from npuwb_recording import Arrays, Call
 
 VARIABLES = ("Variable", "VariableV2", "VarHandleOp")
 BATCH_SOURCES = ("IteratorGetNext", "QueueDequeue")
-# What these need does not survive the script's process. Before the model, their results are its inputs.
+# These operators need things that end with the script's process. If they come before the model, their results become
+# its inputs.
 OUTSIDE_HELP = ("PyFunc", "EagerPyFunc", "LookupTableFind", "ReadFile", "ReaderRead")
 MATRIX = re.compile(r"\w*MatMul\w*|\w*Conv\dD\w*|DepthwiseConv\w*|Einsum")
 TRAINS = re.compile(r"(Resource)?(Sparse)?Apply\w+")
@@ -45,7 +46,7 @@ def _count_weights(operation: Any) -> int:
 
 
 def _reader(variable: Any) -> Any:
-    """The graph may be closed to new operators, but every resource variable comes with one that reads it."""
+    """The graph may not allow new operators, but every resource variable already has an operator that reads it."""
     if variable.type != "VarHandleOp":
         return variable.outputs[0]
     readers = [reader for reader in variable.outputs[0].consumers() if reader.type == "ReadVariableOp"]
@@ -82,7 +83,7 @@ class Subgraph:
         self.inputs = sorted(cuts & read)
         self.variables = sorted((one for one in self._needed if one.type in VARIABLES), key=lambda one: str(one.name))
         has_matrices = any(MATRIX.fullmatch(one.type) for one in self._needed)
-        # Not so a look at a variable, or a batch that the script takes from its data set.
+        # False for a run that only reads a variable, or takes a batch from the script's data set.
         self.computes = has_matrices or bool(self.inputs and self._needed)
         self.writes = any(WRITES.fullmatch(one.type) for one in self._needed)
         self.size = max(1, sum(map(_count_weights, self._needed))) if has_matrices or self.variables else 0
@@ -126,7 +127,7 @@ class Subgraph:
         return graph_def, {source: name + ":0" for source, name in placeholders.items()}
 
     def _freeze(self, weights: Arrays, calls: list[Call]) -> tuple[Frozen, list[Call]]:
-        """In a session of our own: the script may have closed its session, or trained on."""
+        """Uses our own session, because the script may have closed its session, or continued to train."""
         graph_def, inputs = self._extract()
         with new_session() as session:
             tf.import_graph_def(graph_def, name="")

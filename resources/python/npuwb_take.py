@@ -33,7 +33,7 @@ class Taker(SessionTaker):
     def __init__(self, kind: str, choice: Choice) -> None:
         # By tf.function: the models that it calls, each with whether it is called for training.
         self._models_in: Any = weakref.WeakKeyDictionary()
-        # Of a tf.train.Checkpoint, which may hold any of the models.
+        # Counts the restores of any tf.train.Checkpoint, which may contain any of the models.
         self._restores = 0
         self._taps: dict[Any, PredictTap] = {}
         super().__init__(kind, choice)

@@ -44,7 +44,7 @@ def as_array(value: Any) -> Any:
 
 
 class Layout:
-    """A call's nested arguments without their tensors. It puts others in their places."""
+    """The structure of a call's nested arguments, without the tensors. Other tensors can be filled in."""
 
     def __init__(self, arguments: Any) -> None:
         flat = tf.nest.flatten(arguments)
@@ -87,7 +87,7 @@ def named_inputs(arrays: list[Any]) -> Arrays:
 
 
 class PredictTap:
-    """Has Keras's own step hand over each batch, so that a generator or a data set is read only once.
+    """Gets each batch from Keras's own predict step, so that a generator or a data set is read only once.
 
     Keras traces that step once for a model, so a model keeps its tap.
     """
@@ -139,7 +139,7 @@ class PredictTap:
 
 
 def _specs(calls: list[Call], has_open_batch: bool) -> list[Any]:
-    """An axis is open where the calls differ in it."""
+    """An axis has an unknown size if its size differs between the calls."""
     specs = []
     for name in calls[0].inputs:
         arrays = [call.inputs[name] for call in calls]

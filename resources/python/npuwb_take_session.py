@@ -151,7 +151,7 @@ class SessionTaker(CallHooks):
             return result
 
         def predict(call: Any, args: Any, kwargs: Any) -> Iterator[Any]:
-            # Each call builds its graph anew. It is the same model unless the script names another checkpoint.
+            # Each call builds its graph again. It is the same model unless the script names another checkpoint.
             owner = (args[0], argument_of(args, kwargs, 4, "checkpoint_path"))
             items, end = call(), object()
             while True:

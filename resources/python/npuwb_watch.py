@@ -21,7 +21,7 @@ from npuwb_modes import say
 GRAPH_BEGINS = "npuwb: graph begins:"
 GRAPH_ENDS = "npuwb: graph ends:"
 ORIGINS = "npuwb: the result came from:"
-# In place of a graph's number: a Keras layer that was called outside any graph, which the adapter runs on the CPU.
+# Used as the graph number of a Keras layer that was called outside any graph. The adapter runs such a call on the CPU.
 EAGER = 0
 MOST_BYTES = 1 << 30
 KERAS_ROOTS = ("keras", "tensorflow.python.keras")
@@ -110,7 +110,10 @@ class Watcher:
         return self._thread.graph_runs, self._thread.eager_calls
 
     def origin_since(self, mark: tuple[int, int]) -> int:
-        """Of what a call has just returned. Graphs before its last one only prepare, as by loading weights."""
+        """The graph that gave what a call has just returned: its last one.
+
+        Earlier graphs only prepare, such as loading weights.
+        """
         runs, eager_calls = self.mark()
         return self._thread.last_graph if runs > mark[0] and eager_calls == mark[1] else EAGER
 
@@ -158,7 +161,7 @@ class Watcher:
         return outputs
 
     def _finishes_eager_work(self, inputs: list[Any]) -> bool:
-        """A function that is fed an eager model's output, or has no weights and is fed something of that size."""
+        """Whether a function gets an eager model's output, or has no weights and gets a tensor of the same size."""
         fed = [one for one in inputs if _has_numbers(one) and one.shape.num_elements() in self._eager_sizes]
         has_weights = any(one.dtype.name == "resource" for one in inputs)
         return any(not has_weights or _fingerprint(one) in self._eager_results for one in fed)

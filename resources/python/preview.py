@@ -41,7 +41,7 @@ def range_finding(peaks: dict[int, float], constants: set[int]) -> dict[str, Any
 
 
 def names_of_this_model(names: list[str], operators: list[Operator]) -> list[str]:
-    """A script's list holds the names of all its models."""
+    """The kept names that belong to this model. A script's list has the names of all its models."""
     own = []
     for name in names:
         if any((operator.name + "/").startswith(name.rstrip("/") + "/") for operator in operators):

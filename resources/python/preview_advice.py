@@ -33,8 +33,10 @@ def advised_blocklist(
     findings: dict[Operator, dict[str, Any]],
     mixlist: dict[str, Any],
 ) -> dict[str, Any] | None:
-    """The user's own list, with the types that take what float16 cannot hold out of it. A type is added only if the
-    earlier ones have not done its work. None if that takes a matrix type, which would switch float16 off."""
+    """The user's list, plus the types whose values do not fit float16. A type is added only if it is still in 16 bits.
+
+    Returns None if that needs a matrix type, which would switch float16 off.
+    """
     advised = None
     lowered = rules.lowered(operators, MIXED_FLOAT16, kept) - kept
     for operator, finding in findings.items():

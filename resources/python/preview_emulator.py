@@ -13,7 +13,7 @@ from preview_rounding import ROUNDS_TO_INFINITY, largest_finite, to_format
 from preview_rules import Formats, Rules
 from preview_weights import weight_events
 
-# The place of an operator's outputs, beside the numbers of its inputs.
+# The position that means an operator's outputs. Its inputs have the positions from 0 up.
 OUTPUT = -1
 
 
@@ -23,7 +23,7 @@ def load_for_emulation(arguments: argparse.Namespace, folder: str) -> tuple[Mode
     with weight_events(bool(arguments.builder and not arguments.model)) as events:
         model = load(arguments)
     if "emulated" in model.fetches:
-        # That key is the label of an emulated file.
+        # The key "emulated" is reserved for the label of an emulated file.
         model.fetches[plain_key("emulated", model.fetches)] = model.fetches.pop("emulated")
     write_notes(model, folder)
     return model, events == {"drawn"}

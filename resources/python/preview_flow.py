@@ -20,7 +20,7 @@ LOOPS = {"StatelessWhile", "While"}
 BRANCHES = {"Case", "If", "StatelessCase", "StatelessIf"}
 CALLS = {"PartitionedCall", "StatefulPartitionedCall"}
 CONTAINERS = ("TensorArray", "TensorList")
-# These may hand on a container.
+# These may pass on a container.
 CARRIERS = {"Enter", "Exit", "Identity", "NextIteration", "Switch"}
 
 
@@ -31,7 +31,7 @@ class Step:
     # Those that are in 16 bits if this one is, unless a list or a mark prevents it.
     followers: list[Step] = field(default_factory=list)
     consumers: list[Step] = field(default_factory=list)
-    # How many more of its sources must depend on the model's inputs before it surely does.
+    # How many more of its sources must depend on the model's inputs before this step is known to depend on them.
     missing: int = 1
 
     @property
@@ -133,7 +133,7 @@ def holds_any(operator: Operator) -> bool:
 
 
 def leading(operator: Operator, steps: list[Step]) -> Iterator[Step]:
-    """Of the makers of its inputs, those whose format it may take."""
+    """The producers of the operator's inputs whose format it may take."""
     if holds_any(operator):
         yield from steps
         return

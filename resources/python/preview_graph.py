@@ -9,7 +9,7 @@ from npuwb_base import UserError, listed, tf
 from preview_flow import Flow, Step, functions_of
 
 Filter = Callable[[Any], Any]
-# It gets an operator's first output, that of its twin, and its inputs. It returns the first of those.
+# Gets an operator's first output, its twin's first output, and its inputs. Returns the operator's first output.
 Observer = Callable[..., Any]
 KEEP_ATTRIBUTE = "_keep_dtype"
 FLOAT32 = tf.float32.as_datatype_enum
@@ -40,7 +40,7 @@ class Operator:
     is_pure: bool
     # The graph came with a mark that keeps it in float32.
     is_marked: bool
-    # Its place in the spread of 16 bits under a mixed mode.
+    # Its node in the flow graph, along which 16 bits spread under a mixed mode.
     step: Step = field(default_factory=Step)
     # The positions of the float32 inputs that may not depend on the model's inputs.
     constants: set[int] = field(default_factory=set)
@@ -87,7 +87,7 @@ def tensors_of(node: Any, definition: Any, arguments: Any) -> Iterator[tuple[Any
 
 
 def name_within(caller: str, name: str) -> str:
-    """A body's names repeat the end of the calling scope, all of it, or none."""
+    """Joins a scope and a name. A name in a body may already repeat the end of the calling scope, or all of it."""
     parts = caller.split("/") if caller else []
     for start in range(len(parts)):
         if name.startswith("/".join(parts[start:]) + "/"):

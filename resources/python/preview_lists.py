@@ -10,7 +10,7 @@ from typing import Any, Iterable
 
 from npuwb_base import UserError
 
-# From the one that lowers most.
+# In order, from the list that uses 16 bits most.
 COLOURS = ("white", "gray", "black")
 COLOUR_OF_FLAG = {"true": "white", "false": "black", "": "gray"}
 CONFIG_FOLDERS = ("built-in/op_impl/ai_core/tbe/config", "op_impl/built-in/ai_core/tbe/config")
@@ -41,7 +41,10 @@ class Lists:
         return cann_type in self.mixlist.get(colour + "-list", {}).get(part, [])
 
     def _cann_colour(self, cann_type: str) -> str:
-        """As in GE, where adding to the gray list does nothing: a type turns gray by leaving its own list."""
+        """As in GE, adding a type to the gray list does nothing.
+
+        A type becomes gray when it is removed from its own list.
+        """
         for colour in ("black", "white"):
             if self._has(colour, "to-add", cann_type):
                 return colour
@@ -49,7 +52,7 @@ class Lists:
         return "gray" if self._has(colour, "to-remove", cann_type) else colour
 
     def colour(self, tensorflow_type: str) -> str:
-        """The compiler chooses among the variants, so the one that lowers most counts."""
+        """The compiler chooses among the variants, so the variant that is most likely to run in 16 bits counts."""
         return min(map(self._cann_colour, self.variants(tensorflow_type)), key=COLOURS.index)
 
     def mixlist_for(self, tensorflow_types: Iterable[str]) -> dict[str, Any]:
@@ -99,7 +102,7 @@ def read_host_file(path: str) -> dict[str, tuple[str, bool]]:
 
 
 def load_lists(settings: dict[str, Any]) -> Lists:
-    """The host's own lists, if it has them. A type that they lack keeps its built-in entry."""
+    """The host's own lists, if it has them. A type that is not in them keeps its built-in entry."""
     facts = settings["cann"]
     files = host_files(settings["chip"].get("folders", []))
     own: dict[str, list[tuple[str, bool]]] = {}

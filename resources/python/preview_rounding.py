@@ -31,7 +31,8 @@ def to_fraction_bits(values: Array, bits: int) -> Array:
 
 
 def to_float16(values: Array, clips: bool) -> Array:
-    # By adding and taking away a power of two: NumPy's own conversion is many times slower on subnormals.
+    # Rounds by adding and subtracting a power of two, because NumPy's own conversion is many times slower on
+    # subnormals.
     flat = np.asarray(values, np.float32).ravel()
     with np.errstate(all="ignore"):
         result = np.abs(flat)

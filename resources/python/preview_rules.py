@@ -72,7 +72,10 @@ class Rules:
         return bool(operator.inputs) and self.kind(operator) in ("product", "convolution", "computing")
 
     def is_roundable(self, operator: Operator) -> bool:
-        """One that only rearranges values loses nothing by following its input, but force_fp16 lowers it by itself."""
+        """Includes operators that only rearrange values.
+
+        They lose nothing in their input's format, but force_fp16 rounds them.
+        """
         return self.is_emulated(operator) or (bool(operator.inputs) and self.kind(operator) == "moving")
 
     def cannot_be_kept(self, operator: Operator, narrow: str) -> bool:
@@ -86,12 +89,12 @@ class Rules:
         return bool(operator.inputs) or operator.has_other_floats
 
     def _by_default_switch(self, operator: Operator) -> Formats | None:
-        """Left alone, the HF32 switch covers convolutions in TensorFlow 1, and all matrix operators in 2."""
+        """By default, the HF32 switch covers convolutions in TensorFlow 1, and all matrix operators in TensorFlow 2."""
         is_covered = self.kind(operator) == "convolution" if self._is_tensorflow_1 else self.is_matrix(operator)
         return Formats("hf32") if self._has_hf32 and is_covered else None
 
     def _starts_16_bits(self, operator: Operator, narrow: str) -> bool:
-        """Under a mixed mode, whatever comes before it."""
+        """Whether the operator is in 16 bits under a mixed mode, whatever comes before it."""
         node = operator.node
         if node.op == "Cast":
             # A gray operator looks through a Cast that widens the mode's own format.
@@ -100,8 +103,10 @@ class Rules:
         return self.cannot_be_kept(operator, narrow) or (self.mixed_list(operator) == "white" and bool(operator.inputs))
 
     def _lowered_when_mixed(self, operators: list[Operator], narrow: str, kept: Collection[Operator]) -> set[Operator]:
-        """Spreads 16 bits from the white operators along the gray ones. An operator that no list has may be known
-        to CANN by another name, so it hands 16 bits on too."""
+        """Spreads 16 bits from the white operators along the gray ones.
+
+        An operator that is in no list may be known to CANN by another name, so it passes 16 bits on too.
+        """
         owners = {operator.step: operator for operator in operators}
         waiting = [operator.step for operator in operators if self._starts_16_bits(operator, narrow)]
         reached: set[Step] = set(waiting)

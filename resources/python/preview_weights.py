@@ -1,4 +1,4 @@
-"""Tells a builder that leaves random weights from one that loads or trains its own."""
+"""Finds out whether a builder leaves random weights, or loads or trains its own."""
 
 from __future__ import annotations
 

@@ -18,7 +18,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-# Each step starts this twice, so our own modules are compiled only once. The user's trees get no __pycache__.
+# Each step starts this script twice, so our own modules are cached. The user's folders get no __pycache__.
 sys.dont_write_bytecode = False
 import npuwb_imports  # noqa: E402
 import npuwb_modes  # noqa: E402
@@ -82,7 +82,7 @@ def kept_names(step: argparse.Namespace) -> list[str]:
 
 
 def names_of_tree(file: str) -> list[str] | None:
-    """From the nearest list, beside the script or above it. None if the tree has none."""
+    """The names of the nearest kept list, beside the script or above it. None if the source folder has no list."""
     for folder in Path(file).parents:
         with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
             return list(json.loads((folder / "npu_keep_dtype.json").read_text("utf-8-sig"))["kept"])
@@ -90,7 +90,7 @@ def names_of_tree(file: str) -> list[str] | None:
 
 
 def keep_in_script(names: list[str], file: str) -> None:
-    """A tree with a list must install it by itself, as it must outside a sweep. Only the names are replaced."""
+    """Code that has its own list must install it by itself, as it does outside a sweep. Only the names are replaced."""
 
     def replace_list(module: Any) -> None:
         stock = module.install
@@ -119,7 +119,7 @@ def write_timing(
 
 def sweep_model(step: argparse.Namespace, words: list[str]) -> None:
     hold_to_mode(step)
-    # These import TensorFlow, which a script must be left to do itself.
+    # These import TensorFlow, so they are imported only here. A user's script must be the first to import it.
     import npuwb_model
     import npuwb_passes
 
@@ -205,7 +205,7 @@ def run_and_trace(step: argparse.Namespace, script: argparse.Namespace, tree: Pa
 
 
 def supervise_script(step: argparse.Namespace, script: argparse.Namespace) -> int:
-    """The script gets a process of its own, as its result is whole only once that has ended."""
+    """Runs the script in a separate process, because its result is complete only after that process has ended."""
     if not (script.tree / script.file).is_file():
         sys.exit(f"npuwb: {script.tree / script.file} does not exist. Check --script, --original and --ported.")
     tree = npuwb_script.working_tree(script.tree, script.copy)

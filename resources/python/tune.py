@@ -33,7 +33,7 @@ def search(bench: Bench, start: Names, results: Results, most_trials: int) -> No
     elif outcome.kept != results.best:
         # The search remembered an earlier trial, whose files have been replaced since.
         bench.passes(outcome.kept, on_all_inputs=True)
-    # Unless the device simply agrees with the emulation.
+    # If the device only confirmed the emulation's set, the emulation's findings stay.
     if outcome.kept != start or not start:
         results.summary["reached_limit"] = outcome.reached_limit
         results.summary["minimal"] = outcome.kept is not None and not outcome.reached_limit
@@ -56,7 +56,7 @@ def try_mixlist(bench: EmulationBench, results: Results) -> None:
 
 
 def try_other_modes(bench: EmulationBench, results: Results, modes: list[dict[str, Any]]) -> None:
-    """The fastest come first, and the first that passes ends it."""
+    """Tries the other modes from the fastest, and stops at the first that passes."""
     subject = bench.subject
     tried = results.summary["other_modes"] = []
     for mode in modes:

@@ -43,7 +43,7 @@ class JudgedBench(Bench):
         print("Measuring the error of each operator")
         findings = self.subject.measure(self.referee.inputs, self.referee.inputs.used())
         work = self.subject.work()
-        # A mark also costs conversions around its operator, however small that is.
+        # A mark also costs conversions around its operator, however small the operator is.
         least = statistics.median(work.values() or [0.0]) + 1
         return [
             Candidate(name, work.get(name, 0.0) + least, findings[name].harm if name in findings else 0.0)

@@ -18,7 +18,7 @@ TASK = "device-trial.pickle"
 
 
 def run_on_device(model: Model, device: dict[str, Any], is_check: bool, result: str, log: str) -> bool:
-    """Whether it gave a result. A check run logs which operators the NPU took."""
+    """Returns whether the trial gave a result. A check run logs which operators ran on the NPU."""
     with open(TASK, "wb") as file:
         pickle.dump((dataclasses.replace(model, graph_def=model.graph_def.SerializeToString()), device), file, 4)
     variables = {**os.environ, **device["variables"], **(device["check_variables"] if is_check else {})}

@@ -19,7 +19,7 @@ def _probe(output: Any, random: Any) -> Any:
 
 
 class Gradients:
-    """Only for the tensors that have one. Those in loops and branches do not, nor those behind some operators."""
+    """Covers only tensors that have a gradient. Those in loops and branches, or behind certain operators, have none."""
 
     def __init__(self, model: Model, tensors: list[str]) -> None:
         index = GraphIndex(model.graph_def)
@@ -32,7 +32,7 @@ class Gradients:
             if name not in model.notes["after_selection"]
         ]
         self._ends = [end for end in ends if end.dtype == tf.float32]
-        # TensorFlow 1 warns of its own gradients, which says nothing to the user.
+        # TensorFlow 1 prints warnings about its own gradients, which do not concern the user.
         tf.compat.v1.logging.set_verbosity(tf.compat.v1.logging.ERROR)
         with graph.as_default():
             self._probes = [tf.compat.v1.placeholder(tf.float32, end.shape) for end in self._ends]
@@ -53,6 +53,6 @@ class Gradients:
         try:
             found: dict[str, Any] = self._session.run(self._gradients, {**feed, **probes})
         except tf.errors.OpError:
-            # The CPU lacks a kernel, or the memory.
+            # The CPU has no kernel for a gradient, or not enough memory.
             self._gradients = found = {}
         return found

@@ -53,7 +53,8 @@ class Inputs:
         self.by_rows = by_rows
         self.row_count = sum(map(rows_of, feeds))
         self.count = self.row_count if by_rows else len(feeds)
-        # A sample that is repeated, as to fill a batch, checks nothing. So copies are held back together.
+        # A repeated sample, such as one that fills a batch, checks nothing. So all copies of a sample are held back
+        # together.
         copies: dict[bytes, list[int]] = {}
         for number, sample in enumerate(self._samples()):
             copies.setdefault(_digest(sample), []).append(number)

@@ -32,7 +32,7 @@ class Answer:
 
 
 def replace_json(path: str, content: object) -> None:
-    """A cancel may come at any moment, and must find a whole file."""
+    """Writes atomically, because a cancel may come at any moment and must leave a complete file."""
     with open(path + ".part", "w", encoding="utf-8") as file:
         json.dump(content, file, indent=1, allow_nan=False)
     os.replace(path + ".part", path)
@@ -55,7 +55,7 @@ class Referee:
         return (self.inputs.all, None) if on_all_inputs else self.inputs.select(self.inputs.used())
 
     def _reference(self, on_all_inputs: bool) -> int:
-        """The number in its file's name: how many samples it leaves out."""
+        """The number in the reference file's name, which is how many samples it leaves out."""
         number = 0 if on_all_inputs else len(self.inputs.held_back)
         if number not in self._shapes:
             outputs = self._subject.emulator.run({}, self.selection(False)[0]) if number else self._subject.reference
@@ -72,7 +72,7 @@ class Referee:
         return self.judge(self._shapes[number], on_all_inputs=False)[0].passes
 
     def judge(self, shapes: dict[str, Any] | None, on_all_inputs: bool, **trial: Any) -> tuple[Answer, dict[str, Any]]:
-        """Judges the candidate's file, whose outputs have these shapes. None stands for a run that failed."""
+        """Judges the candidate's file, whose outputs have these shapes. None means that the run failed."""
         if shapes is None:
             return Answer(passes=False), {}
         number = self._reference(on_all_inputs)

@@ -109,7 +109,7 @@ class Results:
             self._keep_candidate(best, question)
             self._adopt(kept, place)
         elif kept == self.best and not answer.is_final:
-            # It has failed on more inputs, or on the device.
+            # The best set has failed on more inputs, or on the device.
             self.drop_best()
         print(f"Trial {self.trial_count()} on the {place}: {len(kept)} kept, {'pass' if answer.passes else 'no pass'}")
         self.save()

@@ -20,7 +20,7 @@ MOST_SAVED_TRIALS = 3
 @dataclass(frozen=True)
 class Candidate:
     name: str
-    # The work that leaves 16 bits if it is kept. Above 0.
+    # The work that moves from 16 bits to float32 if the operator is kept. Above 0.
     cost: float
     # An estimate of the error that it adds to the model's outputs.
     harm: float
@@ -62,7 +62,10 @@ class _OutOfTrials(Exception):
 
 
 def ranked(candidates: list[Candidate]) -> tuple[list[Candidate], int]:
-    """Those whose harm stands out, then the rest by harm for their cost. Also gives how many stand out."""
+    """Ranks the operators whose harm stands out first, then the rest by harm per cost.
+
+    Also returns how many stand out.
+    """
     harms = [candidate.harm for candidate in candidates if 0 < candidate.harm < float("inf")]
     usual = statistics.median(harms) if harms else 0.0
 
@@ -100,7 +103,7 @@ class Search:
         return sum(self._costs.get(name, 0.0) for name in names)
 
     def _additions(self, wanted: Names) -> list[str] | None:
-        """A start of the ranking that passes together with `wanted`. None if not even all of it does."""
+        """A prefix of the ranking that passes together with `wanted`. None if even the whole ranking fails."""
         candidates = self._bench.candidates()
         self._costs = {candidate.name: candidate.cost for candidate in candidates}
         lowered = self._bench.lowered(wanted) - wanted
@@ -118,7 +121,7 @@ class Search:
         return names[:size]
 
     def _pruned(self, wanted: Names, additions: list[str]) -> Names:
-        """Releases groups of the additions, the dearest first, and halves a group that cannot go."""
+        """Removes groups of the additions, the most costly first. A group that cannot be removed is split in half."""
         groups: list[tuple[float, list[str]]] = []
 
         def add_halves(group: list[str]) -> None:
@@ -127,7 +130,7 @@ class Search:
 
         wanted = wanted.union(additions)
         add_halves(additions)
-        # These stay wanted while they follow a kept operator, so that a cheap one can take the place of a dear one.
+        # These stay wanted while they follow a kept operator, so that a cheap operator can replace a costly one.
         following: list[str] = []
         while groups:
             group = heapq.heappop(groups)[1]
@@ -144,7 +147,7 @@ class Search:
         return self._marks(wanted)
 
     def _minimal(self, kept: Names) -> Outcome:
-        """Errors can cancel each other, so after each release all that remain are tried again."""
+        """Errors can cancel each other, so after each removal all remaining operators are tried again."""
         waiting = sorted(kept, key=lambda name: (-self._costs.get(name, 0.0), name))
         needed: list[str] = []
         try:
@@ -160,7 +163,7 @@ class Search:
         return Outcome(kept)
 
     def _last_resort(self) -> Outcome:
-        """The latest set that passed in the search, or an earlier one with more room for other inputs."""
+        """When the trials run out: the latest set that passed, or an earlier one with more margin for other inputs."""
         passing = [marks for (marks, _), passes in self._known.items() if passes]
         try:
             for marks in passing[-1:] + passing[len(passing) // 2 :][:1] + passing[:1]:

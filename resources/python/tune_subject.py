@@ -14,7 +14,7 @@ from tune_inputs import Inputs
 from tune_search import Names
 from tune_survey import REASONS, Finding, Survey
 
-# A kept operator's reason is looked for in those that it shields, down to this part of the greatest harm.
+# A kept operator's reason is looked for in the followers whose harm is at least this share of the greatest harm.
 TELLING_HARM = 0.1
 
 
@@ -81,7 +81,7 @@ class Subject:
         return min(1.0, sum(work.get(name, 0.0) for name in narrow) / total) if total else 0.0
 
     def describe(self, kept: Names) -> list[dict[str, Any]]:
-        """In running order. A mark also shields the operators that follow it, and its reason may lie with those."""
+        """In running order. A mark also keeps the following operators in float32, and its reason may be one of them."""
         lowered = self.lowered(kept)
         described = []
         for name in filter(kept.__contains__, self.computing):

@@ -71,7 +71,7 @@ class Finding:
     own_error: float
     # The largest magnitude of the tensor that shows the reason.
     size: float | None
-    # It overflows only where the outputs seem not to care, as in an attention mask.
+    # It overflows only where the outputs seem unaffected, as in an attention mask.
     seems_harmless: bool = False
 
 
@@ -142,7 +142,8 @@ class Survey:
         slope = self._slopes.get(self._tensors.get(operator, ""))
         if slope is not None and slope.size == difference.size and slope.size and np.isfinite(slope).all():
             effects = np.where(slope.ravel() == 0, 0, difference.ravel() * slope.ravel()).reshape(len(difference), -1)
-            # The first is right for independent errors, and the second also for those that one weight causes.
+            # The first term is right for independent errors. The second also covers errors that one shared weight
+            # causes.
             errors.at_outputs += (_squares(effects) + _squares(effects.sum(1))) / 2
             measurement.has_gradient = True
             measurement.weight += (
@@ -173,7 +174,7 @@ class Survey:
         try:
             self._measure_in_chunks(feeds, by_rows)
         except (UserError, tf.errors.OpError):
-            # A twin has refused its rounded inputs, as a matrix inverse can. The search must go by cost alone.
+            # A twin failed on its rounded inputs, as a matrix inverse can. The search must then rank by cost alone.
             self._measurements = {operator: Measurement() for operator in self._measurements}
             self._rounds = False
             self._measure_in_chunks(feeds, by_rows)
@@ -210,7 +211,7 @@ class Survey:
             if max(peaks) >= ROUNDS_TO_INFINITY:
                 return Finding(harm, "overflow", own, max(peaks))
             return Finding(harm, "underflow", own, min(peaks) if min(peaks) < FLOAT16_LEAST_NORMAL else None)
-        # A few cancelled values vanish in a whole tensor's error, and show in their effect on the outputs.
+        # A few cancelled values are invisible in a whole tensor's error, but show in their effect on the outputs.
         felt = harm * math.sqrt(self._chunks / measurement.weight) if measurement.weight else 0.0
         if max(own, felt) > FAR_LARGER * 2.0 ** -(FRACTION_BITS[self._format] + 1):
             return Finding(harm, "cancellation", own, max(peaks))

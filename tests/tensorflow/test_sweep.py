@@ -85,7 +85,7 @@ class Sweep(SweepCase):
         # Neither the initialiser's graph nor the second run counts.
         mode = self.modes["allow_fp32"]
         self.assertEqual((mode["compiled_graphs"], mode["partly_compiled_graphs"]), (0, 1))
-        self.assertIn("in part: 3 of 4 nodes", self.npuwb("runs", self.run_folder).stdout)
+        self.assertIn("partly: 3 of 4 nodes", self.npuwb("runs", self.run_folder).stdout)
         self.assertEqual(sweep["check"]["graph_fallbacks"], ["Tanh"])
         self.assertNotIn("graph engine", (self.run_folder / "check/log").read_text())
 

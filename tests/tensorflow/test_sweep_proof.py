@@ -136,7 +136,7 @@ class Proof(SweepCase):
         self.sweep("tf1", *trees, "--result", "y.npy", "--mode", "allow_fp32")
         (check,) = [check for check in self.report["assessment"]["checks"] if check["id"] == "offloaded-share"]
         self.assertEqual((self.report["verdict"], check["figure"], check["limit"]), ("suspect", 0.25, 0.5))
-        self.assertIn("in part: 1 of 4 nodes", self.text())
+        self.assertIn("partly: 1 of 4 nodes", self.text())
 
     def test_matrix_operators_that_fall_back_are_no_pass(self):
         self.adapter("NPUWB_ADAPTER_LOG=MatMul")

@@ -91,7 +91,7 @@ const std::vector<WindowSentence> sentencesForWindow = {
          "calls.")},
     {"--record {} covers. Choose the kind",
      msg("The script made no call of the kind “{}”. Choose a kind of call that the script makes in its own process.")},
-    {"--record {} covers. Check the script",
+    {"that --record {} can record",
      msg("The script made no call of the kind “{}”. Check its arguments, or choose another kind of call.")},
     {"or use --no-check", msg("The check run did not reproduce the result on the NPU. Read the log of the check run.")},
     {"Give either --result, with the file", msg("Under “Compare”, choose the model's calls. Or choose the file that "

@@ -187,7 +187,7 @@ TEST_F(EnvCheck, NamesAnAdapterThatPipPutInAFolderOfItsOwn) {
     host.write("Ascend/cann/set_env.sh",
                readFile(host.path("Ascend/cann/set_env.sh")) + "\n" + result.check("adapter-import").command);
     problems("", {.stack = Stack::Tf1});
-    EXPECT_EQ(found("adapter-import"), "Imports");
+    EXPECT_EQ(found("adapter-import"), "Can be imported");
     host.remove("Ascend/tfplugin/npu_bridge/__init__.py");
     problems("", {.stack = Stack::Tf1});
     EXPECT_EQ(result.check("adapter-import").status, CheckStatus::Fail);
