@@ -115,7 +115,7 @@ def commands_page(programs: Programs) -> str:
         paragraphs(
             "This page lists every command as `--help` describes it. You can repeat an option that ends in `...`.\n"
             "See also [Command line](command-line.md) and [JSON output](json.md).",
-            " · ".join(link_to(name).replace("[npuwb ", "[") for name in [*commands, WINDOW]),
+            " ·\n".join(link_to(name).replace("[npuwb ", "[") for name in [*commands, WINDOW]),
         ),
         {
             "Global options": option_table(common + alone),
