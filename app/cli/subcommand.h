@@ -48,5 +48,6 @@ Subcommand setupSubcommand();
 Subcommand envSubcommand();
 Subcommand projectSubcommand();
 Subcommand reportSubcommand();
+Subcommand sampleSubcommand();
 
 }  // namespace npuwb::cli

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <map>
 
+#include "core/base/error.h"
 #include "core/base/json.h"
 #include "core/base/resources.h"
 #include "core/base/strings.h"
@@ -30,8 +31,8 @@ std::string withFolderFilledIn(std::string json, const std::string& folder) {
     return json;
 }
 
-SampleFiles sampleFiles(std::string_view name, const std::string& folder) {
-    const std::string prefix = "samples/" + std::string(name) + "/";
+/// The resources whose names start with `prefix`, as they must be in `folder`.
+SampleFiles sampleFiles(const std::string& prefix, const std::string& folder) {
     SampleFiles files;
     for (const Resource& file : allResources()) {
         if (file.name.starts_with(prefix)) {
@@ -72,7 +73,7 @@ void removeOutdated(const std::string& list, const std::string& folder, const Sa
 std::string unpackSample(std::string_view name) {
     const std::string cache = userFolder(UserFolder::Cache);
     std::string folder = cache + "/sample-" + std::string(name);
-    const SampleFiles files = sampleFiles(name, folder);
+    const SampleFiles files = sampleFiles("samples/" + std::string(name) + "/", folder);
     if (files.empty()) {
         return folder;
     }
@@ -93,6 +94,23 @@ std::string unpackSample(std::string_view name) {
     }
     writeUnlessRight(list, names);
     return folder;
+}
+
+void exportSample(const std::string& folder) {
+    std::error_code problem;
+    if (!std::filesystem::create_directories(folder, problem)) {
+        throw Error::in(folder, pathExists(folder) ? msg("it exists already. Give the name of a new folder.")
+                                                   : msg("cannot create the folder: {}. Choose another place.",
+                                                         systemReason(problem.value())));
+    }
+    constexpr std::string_view sourceFolder = "project/";
+    for (const auto& [path, bytes] : sampleFiles("samples/", realPath(folder) + "/preview")) {
+        // To users, a project is a project file.
+        const std::string shown = path.starts_with(sourceFolder) ? "src/" + path.substr(sourceFolder.size()) : path;
+        if (path != "README.md") {
+            writeUnlessRight(join({folder, shown}, "/"), bytes);
+        }
+    }
 }
 
 }  // namespace npuwb
