@@ -10,7 +10,9 @@ find_package(PkgConfig REQUIRED)
 # libzip's own CMake file demands command-line tools that Debian packages apart.
 pkg_check_modules(LIBZIP REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(XLSXWRITER REQUIRED IMPORTED_TARGET xlsxwriter)
-pkg_check_modules(TREE_SITTER REQUIRED IMPORTED_TARGET tree-sitter)
+pkg_check_modules(TREE_SITTER REQUIRED tree-sitter)
+# The static library parses faster, since its many small functions call each other directly.
+find_library(TREE_SITTER_LIBRARY NAMES libtree-sitter.a tree-sitter HINTS ${TREE_SITTER_LIBRARY_DIRS} REQUIRED)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 pkg_search_module(HDF5 REQUIRED hdf5-serial hdf5)
 # Debian's shared HDF5 loads libcurl and thirty more libraries at every start. The static one leaves that part out.
@@ -23,12 +25,13 @@ include(source/grammars.cmake)
 
 add_library(npuwb_core STATIC)
 target_include_directories(npuwb_core PUBLIC ${PROJECT_SOURCE_DIR})
-target_include_directories(npuwb_core SYSTEM PRIVATE ${DTL_INCLUDE_DIR} ${HDF5_INCLUDE_DIRS} ${PROTOZERO_INCLUDE_DIR})
+target_include_directories(npuwb_core SYSTEM PRIVATE
+    ${DTL_INCLUDE_DIR} ${HDF5_INCLUDE_DIRS} ${PROTOZERO_INCLUDE_DIR} ${TREE_SITTER_INCLUDE_DIRS})
 target_link_libraries(npuwb_core
     PUBLIC nlohmann_json::nlohmann_json fmt::fmt
     PRIVATE npuwb_resources ${HDF5_LIBRARY} ${SZIP_LIBRARY} ${CMAKE_DL_LIBS}
             Eigen3::Eigen FastFloat::fast_float OpenSSL::Crypto TBB::tbb ZLIB::ZLIB
-            PkgConfig::LIBZIP PkgConfig::RE2 PkgConfig::XLSXWRITER PkgConfig::TREE_SITTER
+            PkgConfig::LIBZIP PkgConfig::RE2 PkgConfig::XLSXWRITER ${TREE_SITTER_LIBRARY}
             ${UNISTRING_LIBRARY} npuwb_grammars pugixml::pugixml)
 
 # These folders only arrange work and word its results. The others read bulk data.

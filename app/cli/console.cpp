@@ -57,6 +57,11 @@ std::string asScreen(const std::string& text) {
     return screen + "\x1b[0m\x1b[?7h\x1b[J";
 }
 
+/// An ordered JSON object copies all its values each time that it grows, which is slow for a large result.
+void makeRoom(Json& object, std::size_t keys) {
+    object.get_ref<Json::object_t&>().reserve(keys);
+}
+
 }  // namespace
 
 Console::Console(const GlobalOptions& options)
@@ -104,6 +109,7 @@ void Console::print(const Blocks& blocks) {
 
 std::string Console::jsonText(Json result, int indent) const {
     Json json = {{"schema", schemaVersion}};
+    makeRoom(json, result.size() + 2);
     for (const auto& entry : result.items()) {
         json[entry.key()] = std::move(entry.value());
     }
@@ -182,6 +188,7 @@ void Console::present(const Presentation& result) {
     if (wantsJson()) {
         Json json = result.json();
         if (result.assessment.isJudged()) {
+            makeRoom(json, json.size() + 1);
             json["assessment"] = toJson(result.assessment);
         }
         write(jsonText(std::move(json), 2));

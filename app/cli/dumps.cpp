@@ -1,4 +1,5 @@
 
+#include "app/cli/heap.h"
 #include "app/cli/subcommand.h"
 #include "core/base/error.h"
 #include "core/dumps/report/report.h"
@@ -27,6 +28,7 @@ ExitStatus runDumps(const DumpArguments& arguments, Console& console) {
         throw Error(msg("The CSV compares two sides. Give a reference too, or leave out --csv."));
     }
     console.recordAtEnd(dumpsEntry(request));
+    growHeapInLargeSteps();
     console.claimOutputs(arguments.outputs, {request.graph, request.npu, request.reference});
     const DumpResult result = compareDumps(request, console.job());
     return console.finish(

@@ -1,8 +1,8 @@
-#include <malloc.h>
 
 #include <csignal>
 #include <iostream>
 
+#include "app/cli/heap.h"
 #include "app/cli/help.h"
 #include "app/cli/interface.h"
 #include "app/cli/subcommand.h"
@@ -94,7 +94,8 @@ ExitStatus run(int argc, char** argv) {
                                            recorded(fusionRunSubcommand()),
                                            recorded(fusionReportSubcommand()),
                                            projectSubcommand(),
-                                           reportSubcommand()};
+                                           reportSubcommand(),
+                                           sampleSubcommand()};
     const Interface interface = {subcommands, common};
     subcommands.insert(subcommands.end(), {completionSubcommand(interface), manualSubcommand(interface)});
 
@@ -129,10 +130,7 @@ ExitStatus run(int argc, char** argv) {
 }  // namespace npuwb::cli
 
 int main(int argc, char** argv) {
-#ifdef M_MXFAST
-    // Merging glibc's fast bins took a quarter of the time for a large JSON result.
-    ::mallopt(M_MXFAST, 0);
-#endif
+    npuwb::cli::avoidFastBins();
     try {
         return static_cast<int>(npuwb::cli::run(argc, argv));
     } catch (const npuwb::Cancelled&) {

@@ -1,5 +1,6 @@
 #include "core/porting/port.h"
 
+#include "app/cli/heap.h"
 #include "app/cli/rule_help.h"
 #include "app/cli/subcommand.h"
 #include "core/base/error.h"
@@ -8,10 +9,6 @@
 #include "core/porting/output/entries.h"
 #include "core/porting/output/report.h"
 #include "core/runs/tuned_request.h"
-
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 namespace npuwb::cli {
 namespace {
@@ -93,15 +90,6 @@ Blocks howToDecide(const PortEntries& entries) {
     return {Heading{msg("To decide on a fix")},
             Paragraph{msg("Give --accept or --reject a rule, or the id of one fix. --json lists every id.")},
             Code{msg("The first that await a decision, each with its line"), join(lines, "\n")}};
-}
-
-/// Syntax trees are many small blocks, for which glibc would grow each thread's heap a page at a time.
-void growHeapInLargeSteps() {
-#ifdef __GLIBC__
-    constexpr int step = 16 << 20;
-    mallopt(M_TOP_PAD, step);
-    mallopt(M_MMAP_THRESHOLD, step);
-#endif
 }
 
 ExitStatus runPort(const PortArguments& arguments, Console& console) {

@@ -78,20 +78,22 @@ SheetRows rowsOfSheet(const pugi::xml_node& sheet, const std::vector<std::string
         parts.count((number - rows.size()) * sizeof(SheetRows::value_type));
         rows.resize(number);
         std::vector<std::string>& cells = rows.back();
+        cells.reserve(number > 1 ? rows[number - 2].size() : 0);
         for (const pugi::xml_node& cell : row.children("c")) {
             const std::size_t column = columnOf(cell.attribute("r").value()).value_or(cells.size());
             if (column >= mostColumns) {
                 break;
             }
             const std::string_view type = cell.attribute("t").value();
-            const std::size_t index = cell.child("v").text().as_ullong();
+            const pugi::xml_text value = cell.child("v").text();
+            const std::size_t index = type == "s" ? value.as_ullong() : 0;
             const std::size_t newCells = column + 1 - std::min(cells.size(), column + 1);
             parts.count(newCells * sizeof(std::string) +
                         (type == "s" && index < shared.size() ? shared[index].size() : 0));
             cells.resize(cells.size() + newCells);
             cells[column] = type == "s"           ? (index < shared.size() ? shared[index] : "")
                             : type == "inlineStr" ? textOf(cell.child("is"))
-                                                  : cell.child_value("v");
+                                                  : value.get();
         }
     }
     return rows;

@@ -69,7 +69,7 @@ Message apiStatusWords(ApiStatus status) {
 }
 
 ApiSupport ApiSupport::fromWorkbook(const std::string& path) {
-    SheetRows rows = readFirstSheet(openFile(path));
+    const SheetRows rows = readFirstSheet(openFile(path));
     const auto columnOf = [&](std::string_view heading) {
         return rows.empty()
                    ? 0
@@ -87,14 +87,17 @@ ApiSupport ApiSupport::fromWorkbook(const std::string& path) {
     }
     ApiSupport support;
     support.isWorkbook_ = true;
-    for (std::vector<std::string>& row : std::span(rows).subspan(1)) {
-        row.resize(rows.front().size() + 1);
-        const std::string_view name = trimmed(row[nameColumn]);
-        const ApiStatus status = statusWith(&StatusNames::inWorkbook, trimmed(row[statusColumn]));
+    for (const std::vector<std::string>& row : std::span(rows).subspan(1)) {
+        const auto cell = [&](std::size_t column) {
+            return column < std::min(row.size(), rows.front().size()) ? trimmed(row[column]) : std::string_view();
+        };
+        const std::string_view name = cell(nameColumn);
+        const ApiStatus status = statusWith(&StatusNames::inWorkbook, cell(statusColumn));
         // Some supported rows carry advice that says the opposite, so there the status alone counts.
-        const bool hasAdvice = status != ApiStatus::Supported && !isAnyOf(trimmed(row[adviceColumn]), {"无", "无。"});
-        support.entries_.try_emplace(std::string(name.substr(0, name.find('('))),
-                                     Entry{status, hasAdvice ? std::string(trimmed(row[adviceColumn])) : ""});
+        const bool hasAdvice = status != ApiStatus::Supported && !isAnyOf(cell(adviceColumn), {"无", "无。"});
+        // The rows are mostly sorted, so the end is usually the right place.
+        support.entries_.try_emplace(support.entries_.end(), std::string(name.substr(0, name.find('('))),
+                                     Entry{status, std::string(hasAdvice ? cell(adviceColumn) : "")});
     }
     return support;
 }

@@ -46,6 +46,8 @@ def write_log(path: Path, size: int, every: int, line_end: str) -> int:
         text = ERRORS[index // every % len(ERRORS)] if index % every == 0 else usual
         stamp = f"2025-03-14-09:{index // 600:02}:{index // 10 % 60:02}.{rng.randrange(1000):03}.000"
         level = "INFO" if text == usual else "ERROR" if text.startswith("E") else "WARNING"
+        # The doctor skips a line with a routine record, and an endless line would have many.
+        level = level if line_end == "\n" or text != usual else "TRACE"
         lines.append(f"[{level}] RUNTIME({rng.randrange(10**5)},python3):{stamp} [stream.cc:{index % 900}] {text}")
     block = (line_end.join(lines) + line_end).encode() + b"\xff\xfe"
     blocks = max(1, round(size / len(block)))

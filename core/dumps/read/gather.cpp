@@ -55,6 +55,7 @@ struct GatherLoop {
 
 template <std::size_t valueSize>
 void gatherLoops(std::span<const GatherLoop> loops, const char* from, char* out) {
+    constexpr std::size_t usualTile = 16;
     const GatherLoop& loop = loops.front();
     const std::size_t step = loop.axis.stride * valueSize;
     const std::size_t outStep = loop.outStride * valueSize;
@@ -68,6 +69,9 @@ void gatherLoops(std::span<const GatherLoop> loops, const char* from, char* out)
             for (std::size_t i = 0; i < run; ++i) {
                 gatherLoops<valueSize>(loops.subspan(1), source + i * step, target + i * outStep);
             }
+        } else if (step == valueSize && run == usualTile) {
+            // A copy of a fixed size needs no function call.
+            std::memcpy(target, source, usualTile * valueSize);
         } else if (step == valueSize) {
             std::memcpy(target, source, run * valueSize);
         } else {

@@ -1,4 +1,5 @@
 
+#include "core/base/parallel.h"
 #include "core/dumps/report/remedy.h"
 #include "core/dumps/report/report.h"
 
@@ -118,7 +119,9 @@ Json toJson(const DumpResult& result) {
              {"status", recorded.event.status},
              {"message", recorded.event.description.text()}});
     }
-    std::ranges::transform(result.operators, std::back_inserter(json["operators"]), operatorJson);
+    Json::array_t& operators = json["operators"].get_ref<Json::array_t&>();
+    operators.resize(result.operators.size());
+    parallelFor(operators.size(), [&](std::size_t op) { operators[op] = operatorJson(result.operators[op]); });
     return json;
 }
 
