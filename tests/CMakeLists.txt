@@ -6,9 +6,6 @@ include(GoogleTest)
 
 # Test bodies gain nothing from optimisation, and compile in half the time without it.
 add_compile_options(-O0)
-if(NPUWB_SANITIZERS MATCHES fuzzer-no-link)
-    add_compile_options(-fno-sanitize=fuzzer-no-link)
-endif()
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(npuwb_test_support STATIC ${support_sources})
@@ -45,9 +42,15 @@ if(NOT NPUWB_SANITIZERS)
     # Ported scripts under real TensorFlow. Without its environments these skip, and say so.
     find_program(PYTHON_PROGRAM python3 HINTS /usr/bin REQUIRED)
     set(script_environment NPUWB=$<TARGET_FILE:npuwb> NPUWB_LANG=en LC_ALL=C.UTF-8)
-    add_test(NAME TensorFlow COMMAND ${PYTHON_PROGRAM} -B -m unittest discover -v -s ${CMAKE_CURRENT_SOURCE_DIR}/tensorflow)
-    set_tests_properties(TensorFlow PROPERTIES
-        ENVIRONMENT "${script_environment}" SKIP_REGULAR_EXPRESSION "OK \\(skipped=" TIMEOUT 2400 COST 100)
+    # Each file is a test of its own, so that CTest can keep all cores busy. The cost starts them first.
+    file(GLOB tensorflow_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tensorflow tensorflow/test_*.py)
+    foreach(file IN LISTS tensorflow_tests)
+        string(REGEX REPLACE "^test_(.*)\\.py$" "TensorFlow.\\1" name ${file})
+        add_test(NAME ${name}
+            COMMAND ${PYTHON_PROGRAM} -B -m unittest discover -v -s ${CMAKE_CURRENT_SOURCE_DIR}/tensorflow -p ${file})
+        set_tests_properties(${name} PROPERTIES
+            ENVIRONMENT "${script_environment}" SKIP_REGULAR_EXPRESSION "OK \\(skipped=" TIMEOUT 1200 COST 100)
+    endforeach()
     add_test(NAME PlantedFaults COMMAND ${PYTHON_PROGRAM} -B -m unittest discover -v -s ${CMAKE_CURRENT_SOURCE_DIR}/dumps)
     set_tests_properties(PlantedFaults PROPERTIES
         ENVIRONMENT "${script_environment};OPENBLAS_NUM_THREADS=1" TIMEOUT 600 COST 40)
