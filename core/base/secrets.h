@@ -6,7 +6,7 @@
 
 #include "core/base/json.h"
 
-// The one place that knows what a secret looks like in text. docs/safety.md lists the forms.
+// The one place that knows what a secret looks like in text. docs/reference/safety.md lists the forms.
 namespace npuwb {
 
 constexpr std::string_view secretMask = "***";

@@ -45,8 +45,8 @@ const Entry* nearestFlagEntry(std::string_view typed, const std::vector<Entry>& 
 class FlagReader {
 public:
     FlagCheck read(std::string_view text) {
-        const std::string mended = mendPunctuation(unwrap(text));
-        for (const std::string_view item : split(mended, ';')) {
+        const std::string fixed = fixPunctuation(unwrap(text));
+        for (const std::string_view item : split(fixed, ';')) {
             if (!trimmed(item).empty()) {
                 readItem(item);
             }
@@ -84,7 +84,7 @@ private:
         return value;
     }
 
-    std::string mendPunctuation(const std::string& text) {
+    std::string fixPunctuation(const std::string& text) {
         static const std::vector<std::pair<std::string, std::string>> lookalikes = {
             {"；", ";"},
             {"[，、]", ","},

@@ -78,7 +78,7 @@ SyntaxTree::SyntaxTree(std::string_view text, SourceLanguage language) : text_(t
         }
     }
     if (language == SourceLanguage::Python) {
-        mendSplats();
+        fixSplats();
     }
     nodesBySymbol_.resize(grammar_.kinds.size());
     for (std::uint32_t index = 0; index < records_.size(); ++index) {
@@ -135,7 +135,7 @@ void SyntaxTree::parse(std::string_view text) {
 }
 
 /// In `[*tf.range(x)]` the grammar wrongly binds the star to `tf`. This function moves the star outside all nodes.
-void SyntaxTree::mendSplats() {
+void SyntaxTree::fixSplats() {
     const std::uint16_t splat = grammar_.symbols.at("list_splat");
     for (std::uint32_t index = 0; index + 1 < records_.size(); ++index) {
         if (records_[index].symbol != splat || !isAnyOf(Node(this, index).role(), {"object", "function"})) {

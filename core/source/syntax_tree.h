@@ -74,7 +74,7 @@ private:
     struct Grammar;
 
     void parse(std::string_view text);
-    void mendSplats();
+    void fixSplats();
 
     std::string_view text_;
     const Grammar& grammar_;

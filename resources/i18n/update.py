@@ -133,7 +133,7 @@ def main() -> int:
         return 0
     if problems := problems_of(catalogue.read_text("utf-8"), template):
         print("\n".join(problems))
-        print(f"{CATALOGUE}: {len(problems)} to mend. Run resources/i18n/update.py, then translate.")
+        print(f"{CATALOGUE}: {len(problems)} to fix. Run resources/i18n/update.py, then translate.")
         return 1
     print(f"Translations: all {len(entries_of(template))} messages are in Chinese")
     return 0

@@ -42,7 +42,7 @@ TEST_F(DumpsCommand, DoesNotPinTheErrorOnAnOperatorAfterAGap) {
     EXPECT_EQ(dumps({scratch.path("npu")}).status, 0);
 }
 
-TEST_F(DumpsCommand, UnpackingMendsTheSampleAndLeavesAllElse) {
+TEST_F(DumpsCommand, UnpackingRepairsTheSampleAndLeavesAllElse) {
     dumps({"--sample"});
     const FileStamp untouched = stampOf(sample + "/truth.json");
     scratch.write("npu-workbench/sample-dumps/graph/ge_proto_00001_Build.txt", "damaged");

@@ -4,7 +4,7 @@
 
 namespace npuwb {
 
-/// The object that `npuwb compare --json` prints; docs/command-line.md lists its keys.
+/// The object that `npuwb compare --json` prints; docs/reference/json.md lists its keys.
 Json toJson(const CompareResult& result);
 
 }  // namespace npuwb

@@ -50,9 +50,9 @@ void judgeSelection(const CheckContext& context, Check& check) {
     const bool rises = std::ranges::is_sorted(visible.ids);
     const bool isInRange = chips == 0 || std::erase_if(visible.ids, [&](std::size_t id) { return id >= chips; }) == 0;
     std::ranges::sort(visible.ids);
-    std::vector<std::string> mended;
+    std::vector<std::string> fixed;
     for (const std::size_t id : visible.ids) {
-        mended.push_back(std::to_string(id));
+        fixed.push_back(std::to_string(id));
     }
     const std::string unset = "unset ASCEND_RT_VISIBLE_DEVICES";
     if (!visible.isWhole) {
@@ -65,7 +65,7 @@ void judgeSelection(const CheckContext& context, Check& check) {
              unset);
     } else if (!rises) {
         flag(check, Warn, msg("List the ids in ascending order."),
-             "export ASCEND_RT_VISIBLE_DEVICES=" + join(mended, ","));
+             "export ASCEND_RT_VISIBLE_DEVICES=" + join(fixed, ","));
     }
     const std::string chosen = context.variable("ASCEND_DEVICE_ID");
     const std::size_t count = visible.ids.empty() ? chips : visible.ids.size();

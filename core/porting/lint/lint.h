@@ -63,7 +63,7 @@ Level parseLevel(std::string_view id);
 std::string lintLine(const Finding& finding);
 /// The counts, in a sentence or two.
 Message lintSummary(const LintResult& result);
-/// The object that `npuwb lint --json` prints; docs/lint.md lists its keys.
+/// The object that `npuwb lint --json` prints; docs/reference/json.md lists its keys.
 Json toJson(const LintResult& result);
 
 }  // namespace npuwb

@@ -97,7 +97,7 @@ struct ApiTally {
 };
 ApiTally tallyApis(const PortResult& result);
 
-/// The object that `npuwb port --json` prints; docs/command-line.md lists its keys.
+/// The object that `npuwb port --json` prints; docs/reference/json.md lists its keys.
 Json toJson(const PortResult& result, const Decisions& decisions);
 Json toJson(const Rule& rule);
 

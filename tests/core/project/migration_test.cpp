@@ -19,7 +19,7 @@ namespace {
 
 const StepState passing{{{{"limit", "a", Verdict::Pass}}}};
 const StepState doubtful{{{{"limit", "a", Verdict::Suspect}}}};
-const StepState failing{.assessment = {{{"limit", "a", Verdict::Fail}}}, .nextStep = Message::verbatim("Mend a.")};
+const StepState failing{.assessment = {{{"limit", "a", Verdict::Fail}}}, .nextStep = Message::verbatim("Fix a.")};
 
 TEST(WorkSteps, AreFoundByTheirIds) {
     for (const WorkStep step : allWorkSteps()) {

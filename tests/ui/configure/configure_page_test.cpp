@@ -193,7 +193,7 @@ TEST_F(ConfigurePageTest, RowsKeepTheirHeightWhenNotesComeAndTheViewChanges) {
 TEST_F(ConfigurePageTest, BadNumbersAreErrorsAndArrowsStayInRange) {
     for (const char* text : {"ten", "0", "99999999999999999999999"}) {
         type("iterations_per_loop", text);
-        // Text that is no number is no setting, so the step has no verdict until it is mended.
+        // Text that is no number is no setting, so the step has no verdict until it is fixed.
         EXPECT_EQ(verdict(), std::string_view(text) == "0" ? std::optional(Verdict::Fail) : std::nullopt) << text;
         EXPECT_THAT(pageText(), HasSubstr("1 error")) << text;
         EXPECT_EQ(find<QLineEdit>("iterations_per_loop")->text(), text);
