@@ -1,8 +1,8 @@
 # What is installed beside the programs. The component "cli" is what a server needs, and "window" is the rest.
 set(manual ${CMAKE_INSTALL_DATAROOTDIR}/doc/npu-workbench)
-file(GLOB readmes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README*.md)
+file(GLOB top_pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/*.md)
 install(TARGETS npuwb COMPONENT cli)
-install(FILES ${readmes} ${PROJECT_SOURCE_DIR}/CHANGELOG.md ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${manual} COMPONENT cli)
+install(FILES ${top_pages} ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${manual} COMPONENT cli)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${manual} COMPONENT cli)
 
 # These run the programs, so they wait for the installation: building the two targets is then enough.

@@ -57,6 +57,8 @@ if(NOT NPUWB_SANITIZERS)
     add_test(NAME Verdicts COMMAND ${PYTHON_PROGRAM} -B -m unittest discover -v -s ${CMAKE_CURRENT_SOURCE_DIR}/verdicts)
     set_tests_properties(Verdicts PROPERTIES
         ENVIRONMENT "${script_environment};OPENBLAS_NUM_THREADS=1" TIMEOUT 600 COST 30)
+    add_test(NAME Guide COMMAND ${PYTHON_PROGRAM} -B -m unittest discover -v -s ${CMAKE_CURRENT_SOURCE_DIR}/guide)
+    set_tests_properties(Guide PROPERTIES ENVIRONMENT "${script_environment}")
     add_test(NAME Safety COMMAND ${PYTHON_PROGRAM} -B -m unittest discover -v -s ${CMAKE_CURRENT_SOURCE_DIR}/safety)
     set_tests_properties(Safety PROPERTIES
         ENVIRONMENT "${script_environment};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/tensorflow" TIMEOUT 900 COST 50)

@@ -18,6 +18,7 @@ picture environment --page environment --tab checks
 picture port --page port
 picture configure --page configure
 picture accuracy --page accuracy
+picture accuracy.zh-CN --page accuracy --lang zh_CN
 picture sample --page accuracy --tab sample
 picture loss --page loss
 picture operators --page operators
