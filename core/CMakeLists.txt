@@ -9,7 +9,6 @@ find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 # libzip's own CMake file demands command-line tools that Debian packages apart.
 pkg_check_modules(LIBZIP REQUIRED IMPORTED_TARGET libzip)
-pkg_check_modules(XLSXWRITER REQUIRED IMPORTED_TARGET xlsxwriter)
 pkg_check_modules(TREE_SITTER REQUIRED tree-sitter)
 # The static library parses faster, since its many small functions call each other directly.
 find_library(TREE_SITTER_LIBRARY NAMES libtree-sitter.a tree-sitter HINTS ${TREE_SITTER_LIBRARY_DIRS} REQUIRED)
@@ -17,6 +16,9 @@ pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 pkg_search_module(HDF5 REQUIRED hdf5-serial hdf5)
 # Debian's shared HDF5 loads libcurl and thirty more libraries at every start. The static one leaves that part out.
 find_library(HDF5_LIBRARY NAMES libhdf5.a hdf5 HINTS ${HDF5_LIBRARY_DIRS} REQUIRED)
+# Debian 13's pkg-config file for this library needs a package that is not installed with it.
+find_library(XLSXWRITER_LIBRARY xlsxwriter REQUIRED)
+find_path(XLSXWRITER_INCLUDE_DIR xlsxwriter.h REQUIRED)
 find_library(SZIP_LIBRARY sz REQUIRED)
 find_library(UNISTRING_LIBRARY unistring REQUIRED)
 find_path(DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
@@ -26,12 +28,12 @@ include(source/grammars.cmake)
 add_library(npuwb_core STATIC)
 target_include_directories(npuwb_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(npuwb_core SYSTEM PRIVATE
-    ${DTL_INCLUDE_DIR} ${HDF5_INCLUDE_DIRS} ${PROTOZERO_INCLUDE_DIR} ${TREE_SITTER_INCLUDE_DIRS})
+    ${DTL_INCLUDE_DIR} ${HDF5_INCLUDE_DIRS} ${PROTOZERO_INCLUDE_DIR} ${TREE_SITTER_INCLUDE_DIRS} ${XLSXWRITER_INCLUDE_DIR})
 target_link_libraries(npuwb_core
     PUBLIC nlohmann_json::nlohmann_json fmt::fmt
     PRIVATE npuwb_resources ${HDF5_LIBRARY} ${SZIP_LIBRARY} ${CMAKE_DL_LIBS}
             Eigen3::Eigen FastFloat::fast_float OpenSSL::Crypto TBB::tbb ZLIB::ZLIB
-            PkgConfig::LIBZIP PkgConfig::RE2 PkgConfig::XLSXWRITER ${TREE_SITTER_LIBRARY}
+            PkgConfig::LIBZIP PkgConfig::RE2 ${XLSXWRITER_LIBRARY} ${TREE_SITTER_LIBRARY}
             ${UNISTRING_LIBRARY} npuwb_grammars pugixml::pugixml)
 
 # These folders only arrange work and word its results. The others read bulk data.

@@ -83,7 +83,7 @@ Cell stateOf(const PortEntry& item, const Decisions& decisions) {
         return item.isApplied ? statusCell(msg("needed"), Tone::Good, msg("You rejected it, but another fix needs it."))
                               : statusCell(msg("rejected"), toneIfLeftOut, error);
     }
-    return item.isApplied ? statusCell(msg("accepted"), Tone::Good)
+    return item.isApplied ? statusCell(msg("approved"), Tone::Good)
                           : statusCell(msg("held back"), toneIfLeftOut,
                                        joinMessages({msg("It depends on a fix that is not applied."), error}));
 }
