@@ -24,7 +24,8 @@ Usage: packaging/dev.sh COMMAND
   fuzz [SECONDS [TARGET...]]
                       fuzz each parser for so long (by default all, for 600 s each)
   manual              write the manual's rule and option references, and take its screenshots
-  package [KIND...]   make packages in build/packages (kinds: deb, x86_64, aarch64; by default all)
+  package [KIND...]   make packages in build/packages (by default all kinds: desktop and deb with the window,
+                      x86_64 and aarch64 for servers)
   test-packages [KIND...]
                       test the packages that were made, in roots of their own
   install PACKAGE...  install those of these Debian packages that are missing
@@ -93,27 +94,32 @@ run() {
 choose_kinds() {
     local kind
     kinds=("$@")
-    (($#)) || kinds=(deb x86_64 aarch64)
+    (($#)) || kinds=(desktop deb x86_64 aarch64)
     for kind in "${kinds[@]}"; do
-        [[ $kind =~ ^(deb|x86_64|aarch64)$ ]] && continue
-        echo "There is no package of the kind '$kind'. Give deb, x86_64 or aarch64." >&2
+        [[ $kind =~ ^(desktop|deb|x86_64|aarch64)$ ]] && continue
+        echo "There is no package of the kind '$kind'. Use desktop, deb, x86_64 or aarch64." >&2
         exit 2
     done
 }
 
 package() {
     local kind preset
-    install_packages dpkg-dev
+    install_packages dpkg-dev pigz
     mkdir -p "$packages"
     for kind in "${kinds[@]}"; do
         if [[ $kind == deb ]]; then
             build release npuwb npu-workbench
             rm -f "$packages"/*.deb
             "$root/packaging/debian/make.sh" "$root/build/release" "$packages"
+        elif [[ $kind == desktop ]]; then
+            install_packages fcitx5-frontend-qt6 libx11-data libxcursor1 qt6-wayland xkb-data
+            build release npuwb npu-workbench
+            rm -f "$packages"/npu-workbench-*.tar.gz
+            "$root/packaging/archive/make.sh" desktop "$root/build/release" "$packages"
         else
             if [[ $kind == "$(uname -m)" ]]; then preset=release; else preset=$kind; fi
             build "$preset" npuwb
-            rm -f "$packages"/*-"$kind".tar.gz
+            rm -f "$packages"/npuwb-*-"$kind".tar.gz
             "$root/packaging/archive/make.sh" "$kind" "$root/build/$preset" "$packages"
         fi
     done
@@ -127,10 +133,14 @@ test_packages() {
         if [[ $kind == deb ]]; then
             install_packages appstream desktop-file-utils lintian man-db poppler-utils
             "$root/tests/packaging/deb_test.sh" "$packages"/*.deb
+        elif [[ $kind == desktop ]]; then
+            install_packages busybox-static desktop-file-utils libglib2.0-bin poppler-utils shared-mime-info tzdata \
+                xdotool xvfb
+            "$root/tests/packaging/desktop_test.sh" "$packages"/npu-workbench-*.tar.gz
         else
             install_packages busybox-static poppler-utils
             [[ $kind == "$(uname -m)" ]] || install_packages qemu-user-static
-            "$root/tests/packaging/archive_test.sh" "$kind" "$packages"/*-"$kind".tar.gz
+            "$root/tests/packaging/archive_test.sh" "$kind" "$packages"/npuwb-*-"$kind".tar.gz
         fi
     done
 }

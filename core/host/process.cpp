@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -51,8 +52,11 @@ struct Pipe {
     Descriptor writing;
 };
 
-/// The environment that the user gave us. The server archive's launcher changes some variables for this process alone,
-/// and keeps each in NPUWB_OUTER_NAME: "=" and its value, or nothing if it was not set.
+/// An archive's launcher sets this variable to the archive's bin folder.
+constexpr const char* archiveProgramsVariable = "NPUWB_ARCHIVE_BIN";
+
+/// The environment that the user gave us. An archive's launcher changes some variables for this process alone. It saves
+/// each one in NPUWB_OUTER_NAME, as "=" and the user's value, or as empty text if the user had not set it.
 std::map<std::string, std::string> usersEnvironment() {
     constexpr std::string_view outerPrefix = "NPUWB_OUTER_";
     std::map<std::string, std::string> variables;
@@ -93,6 +97,29 @@ std::vector<char*> pointersTo(const std::vector<std::string>& strings) {
     std::ranges::transform(strings, pointers.begin(),
                            [](const std::string& text) { return const_cast<char*>(text.c_str()); });
     return pointers;
+}
+
+/// Libraries start programs too: Qt starts xdg-open, and D-Bus starts dbus-launch. The versions in the archive call
+/// fork() and pass on `environ`, so the child of each fork() gets the user's environment there.
+bool giveForksUsersEnvironment() {
+    static thread_local std::vector<std::string> entries;
+    static thread_local std::vector<char*> pointers;
+    // The parent prepares the list, because the child of a process with threads must not allocate memory.
+    const auto prepare = [] {
+        entries = environmentOf({});
+        pointers = pointersTo(entries);
+    };
+    return ::pthread_atfork(prepare, nullptr, [] { environ = pointers.data(); }) == 0;
+}
+
+[[maybe_unused]] const bool forksGetUsersEnvironment =
+    std::getenv(archiveProgramsVariable) != nullptr && giveForksUsersEnvironment();
+
+/// In an archive, /proc/self/exe is only the loader.
+std::filesystem::path ownProgramFolder() {
+    const char* inArchive = std::getenv(archiveProgramsVariable);
+    std::error_code ignored;
+    return inArchive != nullptr ? inArchive : std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
 }
 
 /// A file in memory instead of a pipe: the child can take its time, and we cannot get SIGPIPE.
@@ -195,8 +222,7 @@ CommandResult runProcess(const Command& command, const Job& job) {
 
 std::optional<std::string> findProgram(const std::string& name) {
     std::error_code ignored;
-    std::vector<std::filesystem::path> folders = {
-        std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path()};
+    std::vector<std::filesystem::path> folders = {ownProgramFolder()};
     const char* searchPath = std::getenv("PATH");
     for (const std::string_view folder : split(searchPath == nullptr ? "" : searchPath, ':')) {
         folders.emplace_back(folder);

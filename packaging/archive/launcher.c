@@ -1,5 +1,5 @@
-/* bin/npuwb of the server archive. It is linked statically, and starts the real program through the archive's own
- * loader, so that none of the machine's libraries is used. */
+/* bin/PROGRAM of an archive, where make.sh defines PROGRAM as "npuwb" or "npu-workbench". The launcher is linked
+ * statically. It starts the real program through the archive's own loader, so the machine's libraries are not used. */
 #define _GNU_SOURCE
 #include <errno.h>
 #include <stdio.h>
@@ -11,7 +11,7 @@
 enum { couldNotRun = 2 };
 
 static void fail(const char* subject, const char* problem, const char* remedy) {
-    fprintf(stderr, "npuwb: %s: %s. %s\n", subject, problem, remedy);
+    fprintf(stderr, PROGRAM ": %s: %s. %s\n", subject, problem, remedy);
     exit(couldNotRun);
 }
 
@@ -27,7 +27,12 @@ static char* joined(const char* first, const char* second) {
     return text;
 }
 
-/* Sets a variable, or removes it, for npuwb alone: core/host/process.cpp gives the programs that it starts the old one. */
+static int isSet(const char* name) {
+    const char* value = getenv(name);
+    return value != NULL && *value != '\0';
+}
+
+/* Sets or removes a variable for our program alone. core/host/process.cpp gives other programs the user's value. */
 static void override(const char* name, const char* value) {
     const char* outer = getenv(name);
     requireMemory(setenv(joined("NPUWB_OUTER_", name), outer == NULL ? "" : joined("=", outer), 1) == 0);
@@ -51,17 +56,46 @@ static char* archiveFolder(void) {
     return folder;
 }
 
+/* Qt finds the archive's plug-ins and translations through lib/loader/qt.conf, which needs no variable. */
+static void prepareWindow(const char* folder) {
+    /* These variables name plug-ins of the machine's Qt, or need its OpenGL driver or its version of Fontconfig. */
+    const char* hidden[] = {"QT_PLUGIN_PATH",    "QT_QPA_PLATFORM_PLUGIN_PATH", "QT_QPA_PLATFORMTHEME",
+                            "QT_STYLE_OVERRIDE", "QT_QPA_GENERIC_PLUGINS",      "QT_WAYLAND_SHELL_INTEGRATION",
+                            "QT_WIDGETS_RHI",    "QT_WAYLAND_DECORATION",       "FONTCONFIG_SYSROOT"};
+    for (size_t i = 0; i < sizeof hidden / sizeof *hidden; ++i) {
+        override(hidden[i], NULL);
+    }
+    if (isSet("QT_QPA_PLATFORM")) {
+        /* A desktop may ask for a platform that only its own Qt has, such as dxcb. Qt then tries the next one. */
+        override("QT_QPA_PLATFORM", joined(getenv("QT_QPA_PLATFORM"), ";xcb;wayland"));
+    } else if (isSet("DISPLAY")) {
+        /* X11 comes first. On Wayland, Qt needs OpenGL to draw a title bar, and not every desktop draws one itself. */
+        override("QT_QPA_PLATFORM", "xcb;wayland");
+    }
+    /* Otherwise the IBus plug-in aborts the program on a machine without /etc/machine-id. */
+    override("DBUS_FATAL_WARNINGS", "0");
+    override("FONTCONFIG_FILE", joined(folder, "/share/fonts/fonts.conf"));
+    override("XKB_CONFIG_ROOT", joined(folder, "/share/X11/xkb"));
+    override("XLOCALEDIR", joined(folder, "/share/X11/locale"));
+}
+
 int main(int argc, char** argv) {
     const char* folder = archiveFolder();
+    override("NPUWB_ARCHIVE_BIN", joined(folder, "/bin"));
     override("GCONV_PATH", joined(folder, "/lib/gconv"));
     /* The machine's OpenSSL settings name providers for another version, and preloads are built for another glibc. */
     override("OPENSSL_CONF", "");
     override("LD_PRELOAD", NULL);
     override("LD_AUDIT", NULL);
+    if (strcmp(PROGRAM, "npu-workbench") == 0) {
+        prepareWindow(folder);
+    }
 
-    /* The loader's file is called npuwb, since ps and top show that name. --library-path replaces LD_LIBRARY_PATH. */
-    char* start[] = {joined(folder, "/lib/loader/npuwb"), "--inhibit-cache", "--library-path", "$ORIGIN",
-                     joined(folder, "/lib/npuwb")};
+    /* The loader's file has the program's name, because ps and top show that name. --library-path replaces
+     * LD_LIBRARY_PATH. With --argv0, Qt looks for qt.conf in the same folder whether or not /proc is mounted. */
+    char* loader = joined(folder, "/lib/loader/" PROGRAM);
+    char* program = joined(folder, "/lib/" PROGRAM);
+    char* start[] = {loader, "--inhibit-cache", "--library-path", "$ORIGIN", "--argv0", loader, program};
     const size_t startCount = sizeof start / sizeof *start;
     char** arguments = calloc(startCount + (size_t)argc + 1, sizeof *arguments);
     requireMemory(arguments != NULL);
@@ -70,5 +104,5 @@ int main(int argc, char** argv) {
         arguments[startCount + (size_t)i - 1] = argv[i];
     }
     execv(arguments[0], arguments);
-    fail(arguments[0], strerror(errno), "Keep the unpacked folder whole, and link to bin/npuwb instead of copying it.");
+    fail(loader, strerror(errno), "Keep the unpacked folder whole, and link to bin/" PROGRAM " instead of copying it.");
 }

@@ -3,26 +3,12 @@
 # Runs the server archive in a root that holds nothing else: no libc, no shell, no /proc and no /dev.
 set -euo pipefail
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
-# shellcheck source=tests/packaging/checks.sh
-source "$here/checks.sh"
-arch=$1 archive=$(realpath "$2")
-
-# The mounts end with the namespace, so the removal cannot reach through them.
-if (($# == 2)); then
-    scratch=$(mktemp -d)
-    trap 'rm -rf "$scratch"' EXIT
-    unshare --map-root-user --mount "$0" "$arch" "$archive" "$scratch"
-    exit
-fi
-scratch=$3
-root=$scratch/root
-home="/opt/昇腾 tools; x"
+# shellcheck source=tests/packaging/empty_root.sh
+source "$here/empty_root.sh"
+enter_namespace "$@"
+arch=$1 archive=$2
 shared=$(realpath -m "$here/../../../shared")
 window=${NPUWB_WINDOW:-$here/../../build/release/bin/npu-workbench}
-
-# share FOLDER MODE: at the same path inside
-share() { mkdir -p "$root$1" && mount --bind -o "$2" "$1" "$root$1"; }
-inside() { unshare --root "$root" --wd "$PWD" "$@"; }
 
 # The launcher starts a second aarch64 program, so the kernel must know the emulator. Installing it tells the kernel
 # where systemd runs; elsewhere this namespace gets a table of its own (Linux 6.7).
@@ -31,16 +17,6 @@ emulate() {
     mkdir "$scratch/binfmt"
     mount -t binfmt_misc none "$scratch/binfmt" || fail "Register qemu-$arch-static with binfmt_misc."
     cat "/usr/lib/binfmt.d/qemu-$arch.conf" >"$scratch/binfmt/register"
-}
-
-unpack() {
-    mkdir -p "$root$home" "$root/bin" "$scratch/work"
-    tar -xf "$archive" -C "$root$home" --strip-components 1
-    ln -s "..$home/bin/npuwb" "$root/bin/npuwb"
-    share "$scratch/work" rw
-    # shellcheck disable=SC2016 # The wrapper expands them.
-    printf '#!/bin/sh\nexec unshare --root %q --wd "$PWD" /bin/npuwb "$@"\n' "$root" >"$scratch/npuwb"
-    chmod +x "$scratch/npuwb"
 }
 
 saves_a_report_for_the_desktop() {
@@ -61,26 +37,25 @@ passes_acceptance() {
         return
     fi
     share "$(realpath "$shared/data")" ro
-    /usr/bin/python3 "$shared/tools/acceptance.py" "$scratch/npuwb"
+    /usr/bin/python3 "$shared/tools/acceptance.py" "$scratch/bin/npuwb"
 }
 
 refuses_where_it_cannot_work() {
-    cp "$root$home/bin/npuwb" "$root/bin/copied"
+    cp "$root$unpacked/bin/npuwb" "$root/bin/copied"
     expect 2 "instead of copying it" inside /bin/copied --version
     mkdir "$root/a:b"
-    cp -r "$root$home/bin" "$root/a:b"
+    cp -r "$root$unpacked/bin" "$root/a:b"
     expect 2 "the path has a colon" inside /a:b/bin/npuwb --version
 }
 
-# From here on the root is a server whose own libraries and settings would break npuwb. Its ssh only notes what it got.
+# From here on the root is a server whose own libraries and settings would break npuwb. Its ssh only saves its environment.
 keeps_apart_from_the_server() {
     local libraries=/lib/$arch-linux-gnu
-    install -D /bin/busybox "$root/bin/sh"
+    add_shell
+    add_recorder ssh 255
     mkdir -p "$root$libraries"
     echo "not a library" | tee "$root$libraries"/{libc.so.6,libstdc++.so.6,preload.so} >/dev/null
     printf 'config_diagnostics=1\nopenssl_conf=a\n[a]\nproviders=b\n[b]\nfips=c\n[c]\nactivate=1\n' >"$root/openssl.cnf"
-    printf '#!/bin/sh\nexport -p >%q\nexit 255\n' "$PWD/inherited" >"$root/bin/ssh"
-    chmod +x "$root/bin/ssh"
 
     local settings="LD_LIBRARY_PATH=$libraries LD_PRELOAD=$libraries/preload.so OPENSSL_CONF=/openssl.cnf" setting
     [[ $(inside sh -c "$settings npuwb --version" 2>&1) == "$(inside npuwb --version)" ]] ||
@@ -89,19 +64,17 @@ keeps_apart_from_the_server() {
     expect 0 "$(sha256sum cpu.json | cut -c1-12)" cat server.pdf.json
 
     expect 2 double inside sh -c "$settings npuwb devices --host double"
-    for setting in $settings; do expect 0 "${setting%%=*}='${setting#*=}'" cat inherited; done
-    expect 1 "" grep -E 'GCONV_PATH|NPUWB_OUTER|LD_AUDIT' inherited
+    for setting in $settings; do expect 0 "$setting" cat ssh.env; done
+    expect 1 "" grep -E 'GCONV_PATH|NPUWB_OUTER|NPUWB_ARCHIVE|LD_AUDIT' ssh.env
     expect 2 double inside sh -c "GCONV_PATH=/own npuwb devices --host double"
-    expect 0 "GCONV_PATH='/own'" cat inherited
-    expect 1 "" grep -E 'LD_LIBRARY_PATH|LD_PRELOAD|OPENSSL_CONF' inherited
+    expect 0 "GCONV_PATH=/own" cat ssh.env
+    expect 1 "" grep -E 'LD_LIBRARY_PATH|LD_PRELOAD|OPENSSL_CONF' ssh.env
 }
 
 emulate
-unpack
+unpack "$archive"
 isolate "$scratch/work"
-unset GCONV_PATH OPENSSL_CONF "${!LD_@}"
-export PATH=/usr/bin:/bin
-"$here/main_jobs.sh" "$scratch/npuwb"
+"$here/main_jobs.sh" "$scratch/bin/npuwb"
 saves_a_report_for_the_desktop
 passes_acceptance
 refuses_where_it_cannot_work

@@ -22,3 +22,12 @@ isolate() {
     unset "${!XDG_@}" "${!LC_@}" LANGUAGE NPUWB_LANG DISPLAY WAYLAND_DISPLAY QT_QPA_PLATFORM
     export HOME=$PWD/home TMPDIR=$PWD/tmp LANG=C.UTF-8
 }
+
+# wait_until COMMAND...: repeats it until it succeeds. The limit only ends a test that would otherwise hang.
+wait_until() {
+    local end=$((SECONDS + 60))
+    until "$@" &>/dev/null; do
+        ((SECONDS < end)) || fail "$*: it never succeeded."
+        sleep 0.1
+    done
+}
