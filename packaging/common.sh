@@ -9,7 +9,9 @@ SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-$(dpkg-parsechangelog -l "$packaging/debi
 export SOURCE_DATE_EPOCH
 
 # Static libraries, and those of headers alone: their code is inside our binaries.
-compiled_in_packages=(libdtl-dev libeigen3-dev libfast-float-dev libhdf5-dev libprotozero-dev nlohmann-json3-dev)
+compiled_in_packages=(
+    libdtl-dev libeigen3-dev libfast-float-dev libhdf5-dev libprotozero-dev libtree-sitter-dev nlohmann-json3-dev
+)
 
 fail() {
     echo "$1" >&2

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Sets up, builds, runs and tests NPU Workbench on Debian 12.
+# Sets up, builds, runs and tests NPU Workbench on Debian 12 or 13.
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -23,7 +23,7 @@ Usage: packaging/dev.sh COMMAND
   bench [OPTION...]   run the benchmark beside NumPy
   fuzz [SECONDS [TARGET...]]
                       fuzz each parser for so long (by default all, for 600 s each)
-  manual              write the manual's rule and option references, and take its screenshots
+  manual              generate the manual's references, and take its screenshots
   package [KIND...]   make packages in build/packages (by default all kinds: desktop and deb with the window,
                       x86_64 and aarch64 for servers)
   test-packages [KIND...]
@@ -90,6 +90,23 @@ run() {
     "$bin/npuwb" compare --sample --pdf "$root/build/sample-report.pdf" --force || (($? == 1))
 }
 
+run_tests() {
+    local status=0
+    build "$1"
+    (cd "$root" && ctest --preset "$1" --parallel "$(nproc)") || status=$?
+    if [[ $1 != sanitize && ! (-f $cache/tf1/.complete && -f $cache/tf2/.complete) ]]; then
+        cat <<'TEXT'
+
+The tests that need TensorFlow were SKIPPED, because TensorFlow 1.14 and 2.6 are not both installed for them.
+They cover ported code, sweeps, previews and tuning. To run them, install micromamba, and then run:
+
+    tests/tensorflow/create_environments.sh
+    packaging/dev.sh test
+TEXT
+    fi
+    return "$status"
+}
+
 # Sets `kinds` to the kinds of package that the arguments name.
 choose_kinds() {
     local kind
@@ -150,10 +167,7 @@ shift || true
 case $command in
 run) run "$@" ;;
 build) build "${1:-release}" npuwb npu-workbench ;;
-test)
-    build "${1:-release}"
-    cd "$root" && ctest --preset "${1:-release}" --parallel "$(nproc)"
-    ;;
+test) run_tests "${1:-release}" ;;
 bench)
     install_packages python3-numpy time
     build release npuwb

@@ -7,7 +7,6 @@ here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 source "$here/empty_root.sh"
 enter_namespace "$@"
 arch=$1 archive=$2
-shared=$(realpath -m "$here/../../../shared")
 window=${NPUWB_WINDOW:-$here/../../build/release/bin/npu-workbench}
 
 # The launcher starts a second aarch64 program, so the kernel must know the emulator. Installing it tells the kernel
@@ -31,13 +30,11 @@ saves_a_report_for_the_desktop() {
     expect 0 "$(sha256sum cpu.json | cut -c1-12)" pdftotext report.pdf -
 }
 
+# .ci/run sets NPUWB_ACCEPTANCE on a machine that has the optional cases.
 passes_acceptance() {
-    if [[ ! -f $shared/tools/acceptance.py ]]; then
-        echo "Skipped acceptance: there is no $shared/tools/acceptance.py"
-        return
-    fi
-    share "$(realpath "$shared/data")" ro
-    /usr/bin/python3 "$shared/tools/acceptance.py" "$scratch/bin/npuwb"
+    [[ -n ${NPUWB_ACCEPTANCE:-} ]] || return 0
+    share "$(realpath "$NPUWB_ACCEPTANCE/data")" ro
+    /usr/bin/python3 "$NPUWB_ACCEPTANCE/tools/acceptance.py" "$scratch/bin/npuwb"
 }
 
 refuses_where_it_cannot_work() {

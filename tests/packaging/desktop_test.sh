@@ -161,7 +161,16 @@ adds_itself_to_the_menu() {
     expect 2 "Move the folder" "100%/bin/add-to-menu"
 }
 
-unpack "$1"
+# The programs on PATH run inside the root. The guide's first page is also followed outside it, from the archive's file.
+follows_the_guide() (
+    local guide=$root$unpacked/share/doc/npu-workbench/docs/guide
+    mkdir guide installing
+    (cd guide && PATH=$scratch/bin:$PATH "$here/../guide/follow.sh" "$guide" window)
+    cd installing && ln -s "$archive" . && HOME=$PWD "$here/../guide/follow.sh" "$guide" archive
+) >/dev/null
+
+archive=$(realpath "$1")
+unpack "$archive"
 isolate "$scratch/work"
 write_inputs
 compares_and_draws
@@ -170,6 +179,7 @@ start_display
 exports_from_the_window
 loads_input_methods
 prefers_x11
+follows_the_guide
 add_shell
 add_foreign_desktop
 draws_on_the_foreign_desktop
