@@ -118,8 +118,11 @@ void checkSpikes(LossComparison& comparison) {
     std::size_t farthest = start;
     double widest = 0;
     std::optional<std::size_t> first;
+    std::size_t spikes = 0;
     for (std::size_t i = start; i < values.size(); ++i) {
-        if (const double own = excess(values[i], i); own > widest) {
+        const double own = excess(values[i], i);
+        spikes += own > 1 ? 1 : 0;
+        if (own > widest) {
             farthest = i;
             widest = own;
             first = !first && own > 1 ? i : first;
@@ -129,7 +132,8 @@ void checkSpikes(LossComparison& comparison) {
     const bool staysOut = excess(candidate.series->y.back(), values.size() - 1) > 1;
     const Message place = lossPlace(comparison.axis, x);
     comparison.addCheck(
-        {"spike", candidate.series->name, staysOut ? Verdict::Fail : suspectIf(first.has_value()), widest, 1},
+        {"spike", candidate.series->name, staysOut ? Verdict::Fail : suspectIf(first.has_value()), widest, 1, "",
+         spikes},
         {.title = staysOut ? msg("the candidate leaves the reference's range at {}", place)
                            : msg("the candidate has a spike at {}", place),
          .lines = {msg("It reaches {} at {}, where the reference is {}.", values[farthest],
@@ -148,7 +152,11 @@ void checkWindows(LossComparison& comparison) {
         widest = std::max(widest, window.margin > 0 ? 1 + outside / window.margin : 0);
     }
     const std::size_t count = differing.size();
-    comparison.addCheck({"windows", comparison.candidate.series->name, suspectIf(count > 0), widest, 1},
+    std::size_t points = 0;
+    for (const LossWindow& window : differing) {
+        points += window.points;
+    }
+    comparison.addCheck({"windows", comparison.candidate.series->name, suspectIf(count > 0), widest, 1, "", points},
                         {.title = plural(count, "{} of {} windows differs", "{} of {} windows differ", count,
                                          comparison.windows.size()),
                          .lines = lossWindowSentences(comparison),
@@ -224,7 +232,8 @@ void checkPoints(LossComparison& comparison, double limit) {
     }
     const LossPair first = comparison.firstOverLimit.value_or(LossPair());
     comparison.addCheck(
-        {"points", comparison.candidate.series->name, failsIf(comparison.firstOverLimit.has_value()), widest, limit},
+        {"points", comparison.candidate.series->name, failsIf(comparison.firstOverLimit.has_value()), widest, limit, "",
+         comparison.pointsOverLimit},
         {.title = msg("the runs part at {}", lossPlace(comparison.axis, first.x)),
          .lines = {msg("There the candidate is {} and the reference {} ({}).", first.candidate, first.reference,
                        signedPercent(first.relative())),

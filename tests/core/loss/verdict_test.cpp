@@ -4,6 +4,7 @@
 
 #include "core/loss/report.h"
 #include "core/loss/words.h"
+#include "core/project/acceptance.h"
 #include "tests/support/fixtures.h"
 
 namespace npuwb::test {
@@ -235,6 +236,26 @@ TEST_F(LossVerdicts, ADamagedLogNeverPasses) {
         RC_PRE(!damaged.empty());
         RC_ASSERT(compareTexts(textOf(reference), damaged).verdict() != Verdict::Pass);
     }));
+}
+
+TEST_F(LossVerdicts, AnAcceptanceIsBoundToHowManyPointsAreWrong) {
+    const auto whyLapsedAfter = [&](const Values& then, const Values& now, const LossRequest& request = {}) {
+        const auto stateOf = [&](const Values& candidate) {
+            return StepState{compareTexts(textOf(reference), textOf(candidate), request).assessment};
+        };
+        return joinMessages(whyLapsed(stateOf(now), acceptProblems(stateOf(then), "Known", ""))).text();
+    };
+    const Values few = changed(reference, 100, 110, 1.1);
+    EXPECT_EQ(whyLapsedAfter(few, changed(reference, 100, 115, 1.1), {.seeded = true}), "");
+    EXPECT_THAT(whyLapsedAfter(few, changed(reference, 100, 200, 1.1), {.seeded = true}),
+                HasSubstr("100 values over the limit, and was accepted with 10"));
+    EXPECT_THAT(whyLapsedAfter(changed(healthy, 180, 200, 0.8), changed(healthy, 140, 200, 0.8)),
+                HasSubstr("60 values over the limit"));
+    Values spiky = healthy;
+    spiky[110] = 9;
+    const Values once = spiky;
+    spiky[130] = spiky[150] = spiky[170] = 9;
+    EXPECT_THAT(whyLapsedAfter(once, spiky), HasSubstr("values over the limit"));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <random>
 
+#include "core/project/acceptance.h"
 #include "tests/core/dumps/dump_set.h"
 
 namespace npuwb::test {
@@ -133,6 +134,20 @@ TEST_F(DumpSecondLook, AnOptimiserIsJudgedByItsStep) {
         EXPECT_EQ(outcomeOf(resultOf(0.9999, wrong)), "growth at update") << wrong;
     }
     EXPECT_THAT(resultOf(1 - 1e-9, 1).leftOut, testing::Contains("update:update"));
+}
+
+TEST_F(DumpSecondLook, AnAcceptanceIsBoundToHowManyValuesAreWrong) {
+    add("Mul", "a", {}, x, x);
+    const auto withWrong = [&](std::size_t count) {
+        Values values = withFirst(x, {1000});
+        std::fill_n(values.begin() + 1, count - 1, -1);
+        outcomeWith("Mul", "a", values, DType::Float32);
+        return StepState{compareDumps(byGraph()).assessment()};
+    };
+    const Acceptance acceptance = acceptProblems(withWrong(4), "Known", "");
+    EXPECT_THAT(whyLapsed(withWrong(6), acceptance), IsEmpty());
+    EXPECT_THAT(joinMessages(whyLapsed(withWrong(60), acceptance)).text(),
+                HasSubstr("60 values over the limit, and was accepted with 4"));
 }
 
 }  // namespace
