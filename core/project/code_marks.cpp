@@ -2,6 +2,8 @@
 
 #include <fnmatch.h>
 
+#include <chrono>
+
 #include "core/base/error.h"
 #include "core/base/strings.h"
 #include "core/io/files.h"
@@ -15,6 +17,10 @@ namespace {
 constexpr const char* sourcesMarkKey = "sources";
 constexpr const char* portedMarkKey = "ported";
 constexpr const char* optionsMarkKey = "options";
+/// Each is read whenever results are checked, so only the newest of a folder count.
+constexpr std::size_t mostWeightsFiles = 100;
+/// A script may save its model just after its results.
+constexpr std::chrono::nanoseconds timeToSaveWeights = std::chrono::minutes(10);
 
 struct CodeFolder {
     std::string key;
@@ -68,7 +74,24 @@ bool isSettingsFileOf(const CodeFolder& folder, const std::string& name) {
            (!folder.counterpart.empty() && pathExists(folder.counterpart + "/" + name));
 }
 
-void addSettingsMarks(const CodeFolder& folder, const Words& data, CodeMarks& marks, const Job& job) {
+bool isWeightsFile(const std::string& name) {
+    const std::string extension = fileExtension(name);
+    if (isAnyOf(extension, {".keras", ".pb", ".ckpt", ".index", ".weights", ".onnx"}) ||
+        extension.starts_with(".data-") || fileName(name) == "checkpoint") {
+        return true;
+    }
+    // Scripts write their results in the other formats too, so the name has to tell.
+    const std::string stem = fileStem(name);
+    if (hasWordAmong(stem, {"out", "output", "result", "log", "metric", "score", "pred", "prediction", "history",
+                            "feature", "embedding", "logit", "prob", "cache"})) {
+        return isAnyOf(extension, {".h5", ".hdf5"}) && hasWordAmong(stem, {"weight", "model"});
+    }
+    return isAnyOf(extension, {".h5", ".hdf5"}) ||
+           (isAnyOf(extension, {".npy", ".npz", ".pkl", ".safetensors"}) &&
+            hasWordAmong(stem, {"weight", "model", "param", "checkpoint", "ckpt"}));
+}
+
+void addFileMarks(const CodeFolder& folder, const Words& data, CodeMarks& marks, const Job& job) {
     // What the project reads as data, what runs wrote, and a ported tree inside the sources.
     Words apart = data;
     if (!folder.counterpart.empty()) {
@@ -76,6 +99,12 @@ void addSettingsMarks(const CodeFolder& folder, const Words& data, CodeMarks& ma
     }
     const std::string root = realPath(folder.path);
     std::erase_if(apart, [&](const std::string& path) { return path == root || !liesWithin(path, root); });
+    const auto addMark = [&](const std::string& name) {
+        if (const std::optional<InputRecord> record = recordInput(root + "/" + name, PathRole::Data, job)) {
+            marks[folder.key + "/" + name] = shortMark(record->digest);
+        }
+    };
+    std::vector<std::pair<std::int64_t, std::string>> weightsByDate;
     for (const TreeEntry& entry : walkProject(folder.path, job).entries) {
         const std::string path = root + "/" + entry.path;
         const auto holdsIt = [&](const std::string& other) {
@@ -87,10 +116,14 @@ void addSettingsMarks(const CodeFolder& folder, const Words& data, CodeMarks& ma
                 apart.push_back(path);
             }
         } else if (isSettingsFileOf(folder, entry.path) && std::ranges::none_of(apart, holdsIt)) {
-            if (const std::optional<InputRecord> record = recordInput(path, PathRole::Data, job)) {
-                marks[folder.key + "/" + entry.path] = shortMark(record->digest);
-            }
+            addMark(entry.path);
+        } else if (isWeightsFile(entry.path) && std::ranges::none_of(apart, holdsIt)) {
+            weightsByDate.emplace_back(stampOf(path).modifiedNanoseconds, entry.path);
         }
+    }
+    std::ranges::sort(weightsByDate, std::greater());
+    for (std::size_t i = 0; i < std::min(weightsByDate.size(), mostWeightsFiles); ++i) {
+        addMark(weightsByDate[i].second);
     }
 }
 
@@ -115,6 +148,10 @@ std::optional<CodeChange> changeOfFolder(const CodeFolder& folder, const CodeMar
         }
         const std::string name = key.substr(folder.key.size());
         const auto present = now.find(key);
+        // Old checkpoints are often deleted, and large ones are left behind when a project is copied.
+        if (present == now.end() && isWeightsFile(name)) {
+            continue;
+        }
         // One that is there without a mark has turned out to be data.
         if (present == now.end() ? !pathExists(folder.path + name) : present->second != mark) {
             settings.push_back(fileName(folder.path) + name);
@@ -126,7 +163,8 @@ std::optional<CodeChange> changeOfFolder(const CodeFolder& folder, const CodeMar
         names.push_back(listOf(settings, 4));
     }
     for (const std::string& file : files) {
-        change.date = std::max(change.date, stampOf(file).modifiedNanoseconds);
+        change.date = std::max(
+            change.date, stampOf(file).modifiedNanoseconds - (isWeightsFile(file) ? timeToSaveWeights.count() : 0));
     }
     change.what = joinMessages(names, ", ");
     return names.empty() ? std::nullopt : std::optional(change);
@@ -146,12 +184,17 @@ CodeMarks presentCodeMarks(const Project& project, const Job& job) {
         if (const std::optional<InputRecord> record = recordInput(folder.path, PathRole::Sources, job.silent());
             record && isOfFolder(*record)) {
             marks[folder.key] = record->digest;
-            addSettingsMarks(folder, data, marks, job.silent());
+            addFileMarks(folder, data, marks, job.silent());
         }
     }
     if (!marks.empty()) {
         marks[optionsMarkKey] = markOfNumerics(*project.port);
     }
+    return marks;
+}
+
+CodeMarks withoutWeights(CodeMarks marks) {
+    std::erase_if(marks, [](const auto& entry) { return isWeightsFile(entry.first); });
     return marks;
 }
 

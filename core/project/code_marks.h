@@ -12,6 +12,9 @@ using CodeMarks = std::map<std::string, std::string>;
 /// Without the marks of a folder that cannot be read. Empty without a port.
 CodeMarks presentCodeMarks(const Project& project, const Job& job);
 
+/// The marks have the files of weights too, named as the settings files are. Training writes those files itself.
+CodeMarks withoutWeights(CodeMarks marks);
+
 /// Whether no folder of the project is left out.
 bool coverAllCode(const CodeMarks& marks, const Project& project);
 

@@ -80,8 +80,8 @@ public:
 
     const CodeMarks& present() const { return present_; }
 
-    std::vector<CodeChange> changesSince(const CodeMarks& code) const {
-        return findCodeChanges(project_, code, present_, job_);
+    std::vector<CodeChange> changesSince(const CodeMarks& code, WorkStep step) const {
+        return findCodeChanges(project_, step == WorkStep::Loss ? withoutWeights(code) : code, present_, job_);
     }
 
     ResultOrigin originOf(const GivenResult& result, const std::string& digest) const {
@@ -94,11 +94,11 @@ public:
             same = std::ranges::find_if(records_, hasContent);
         }
         if (same != records_.end()) {
-            return {same->second.code, changesSince(same->second.code)};
+            return {same->second.code, changesSince(same->second.code, result.step)};
         }
         const CodeMarks own = codeOfRecord(records_, result.path);
         ResultOrigin origin{own.empty() ? asPorted_ : own};
-        origin.changesSince = changesSince(origin.code);
+        origin.changesSince = changesSince(origin.code, result.step);
         if (!origin.changesSince.empty()) {
             const std::int64_t made = dateOfOldestFile(result, job_);
             std::erase_if(origin.changesSince, [&](const CodeChange& change) { return change.date < made; });
@@ -139,7 +139,7 @@ StaleResults findStaleResults(const Project& project, const Job& job) {
     for (const GivenResult& result : results) {
         // The result is read only if the code has changed.
         if (const CodeMarks own = codeOfRecord(project.inputs, result.path);
-            !own.empty() && finder.changesSince(own).empty()) {
+            !own.empty() && finder.changesSince(own, result.step).empty()) {
             continue;
         }
         const InputRecord now = recordInput(result.path, PathRole::Data, job.silent()).value_or(InputRecord());

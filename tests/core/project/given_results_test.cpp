@@ -1,3 +1,5 @@
+#include "core/project/given_results.h"
+
 #include "tests/core/project/earned_report.h"
 
 namespace npuwb::test {
@@ -140,6 +142,41 @@ TEST_F(GivenResults, OfVersionOneAreBoundToTheCodeThatItWasSavedWith) {
     write("npu/train.py", edited);
     write("npu.json", right);
     EXPECT_TRUE(isStale());
+}
+
+TEST_F(GivenResults, GoStaleWithWeightsButNotWithOtherArrays) {
+    const Words weights = {"src/net.h5", "npu/out/model.ckpt-9.index", "src/saved/saved_model.pb", "src/weights.npz"};
+    const Words others = {"src/predictions.h5", "npu/y.npy", "npu/model_scores.npy"};
+    for (const Words& names : {weights, others}) {
+        std::ranges::for_each(names, [this](const std::string& name) { write(name, "first"); });
+    }
+    saveAndLoad();
+    for (const std::string& name : others) {
+        write(name, "second");
+        EXPECT_FALSE(isStale()) << name;
+    }
+    for (const std::string& name : weights) {
+        write(name, "second");
+        saveAsTheWindowDoes();
+        EXPECT_THAT(stateOf(WorkStep::Predictions).nextStep.text(), HasSubstr("Changed since: " + name));
+        write(name, "first");
+        EXPECT_FALSE(isStale()) << name;
+    }
+    std::filesystem::remove(scratch.path("p/src/weights.npz"));
+    EXPECT_FALSE(isStale());
+}
+
+TEST_F(GivenResults, AreNotStaleFromTheWeightsThatTheirOwnRunSaved) {
+    write("npu/net.h5", "first");
+    project.loss = {.reference = scratch.write("p/gpu.log", "loss: 1\n"),
+                    .candidate = scratch.write("p/npu.log", "loss: 1\n")};
+    saveAndLoad();
+    write("npu.json", remade);
+    write("npu/net.h5", "second");
+    EXPECT_THAT(findStaleResults(project, {}), IsEmpty());
+    clock += std::chrono::hours(1);
+    write("npu/net.h5", "third");
+    EXPECT_THAT(findStaleResults(project, {}), ElementsAre(testing::Pair(WorkStep::Predictions, testing::_)));
 }
 
 }  // namespace
