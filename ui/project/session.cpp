@@ -48,6 +48,7 @@ ProjectSession::ProjectSession(HostList& hosts, std::string recoveryFolder)
     connect(&fileWatch_, &QTimer::timeout, this, &ProjectSession::lookAtFile);
     fileWatch_.start(1000);
     connect(&changeDelay_, &QTimer::timeout, this, &ProjectSession::followWork);
+    connect(&crossChecker_, &CrossCheckKeeper::changed, this, &ProjectSession::recordUnsavedInputs);
     connect(&recovery_, &RecoveryKeeper::abandonedChanged, this, &ProjectSession::noticesChanged);
     connect(&recovery_, &RecoveryKeeper::failed, this, &ProjectSession::failed);
     connect(&hosts_, &HostList::hostChanged, this, [this] {
@@ -159,7 +160,7 @@ bool ProjectSession::holdsNoWork() const {
 }
 
 void ProjectSession::take(const OpenedWork& work) {
-    for (JobRunner* runner : {&saver_, &checker_, &sampler_}) {
+    for (JobRunner* runner : {&saver_, &checker_, &sampler_, &recorder_}) {
         runner->abandon();
     }
     path_ = work.path;
@@ -170,6 +171,7 @@ void ProjectSession::take(const OpenedWork& work) {
     details_ = work.project.details;
     accepted_ = work.project.accepted;
     records_ = work.project.inputs;
+    unsavedPaths_ = path_.empty() ? recordedPaths(work.project) : Words();
     problems_.clear();
     JobRunner::setEncoding(work.project.encoding);
     adoptHost(work.project.host);
@@ -238,11 +240,11 @@ void ProjectSession::takeSample(Project sample) {
 
 void ProjectSession::save(const std::string& path, const std::string& dropped) {
     const std::optional<std::vector<InputProblem>> known = isChecked_ ? std::optional(problems_) : std::nullopt;
-    saver_.start([this, project = current(), path = absolutePath(path), known, dropped, changes = otherChanges_](
-                     const Job& job, const JobRunner::Deliver& deliver) {
+    saver_.start([this, project = current(), asSaved = withSavedRecordsOnly(current()), path = absolutePath(path),
+                  known, dropped, changes = otherChanges_](const Job& job, const JobRunner::Deliver& deliver) {
         // Saving does not settle a changed input: it is named until the user decides.
         std::vector<std::string> unsettled;
-        for (const InputProblem& problem : known ? *known : checkInputs(project, job)) {
+        for (const InputProblem& problem : known ? *known : checkInputs(asSaved, job)) {
             unsettled.push_back(problem.path);
         }
         const Project recorded = withRenewedInputs(project, unsettled, project.inputs, job);
@@ -277,6 +279,7 @@ void ProjectSession::finishSave(const Project& recorded, const std::string& path
     savedOtherChanges_ = otherChanges;
     if (otherChanges == otherChanges_) {
         records_ = recorded.inputs;
+        unsavedPaths_.clear();
     }
     lookAtFile();
     recovery_.keepNow();
@@ -338,8 +341,38 @@ void ProjectSession::lookAtFile() {
     }
 }
 
-void ProjectSession::startCheck() {
+Project ProjectSession::withSavedRecordsOnly(Project project) const {
+    for (const std::string& path : unsavedPaths_) {
+        project.inputs.erase(path);
+    }
+    return project;
+}
+
+void ProjectSession::recordUnsavedInputs() {
     const Project project = current();
+    if (isSample_ || !project.port || !project.port->isComplete()) {
+        return;
+    }
+    recorder_.start([this, project, saved = recordedPaths(withSavedRecordsOnly(project))](
+                        const Job& job, const JobRunner::Deliver& deliver) {
+        deliver([this, earlier = project.inputs,
+                 records = withRenewedInputs(project, saved, project.inputs, job.silent()).inputs] {
+            // A save or a relink came in between, and another check follows it.
+            if (records_ != earlier) {
+                return;
+            }
+            // Records that are out of use stay, because Undo can bring their inputs back.
+            for (const auto& [path, record] : records) {
+                if (records_.insert_or_assign(path, record).second) {
+                    unsavedPaths_.push_back(path);
+                }
+            }
+        });
+    });
+}
+
+void ProjectSession::startCheck() {
+    const Project project = withSavedRecordsOnly(current());
     isChecked_ = inputPaths(project).empty();
     if (isChecked_) {
         return;

@@ -55,7 +55,7 @@ public:
     CrossCheckKeeper& crossChecker() { return crossChecker_; }
     const CrossCheckKeeper& crossChecker() const { return crossChecker_; }
     /// For a job bar.
-    std::vector<JobRunner*> runners() { return {&saver_, &checker_, &sampler_, recovery_.runner()}; }
+    std::vector<JobRunner*> runners() { return {&saver_, &checker_, &sampler_, &recorder_, recovery_.runner()}; }
 
     Project current() const;
     OpenedWork work() const;
@@ -130,6 +130,9 @@ private:
                     std::optional<ProjectLock>& lock);
     void lookAtFile();
     void startCheck();
+    /// Records the inputs in memory as a save would, so that results go stale in work that is not saved too.
+    void recordUnsavedInputs();
+    Project withSavedRecordsOnly(Project project) const;
     void restoreStepsWithProblems(const Project& project);
 
     HostList& hosts_;
@@ -144,6 +147,8 @@ private:
     ReportDetails details_;
     std::map<WorkStep, Acceptance> accepted_;
     std::map<std::string, InputRecord> records_;
+    /// The paths whose records are not from the project file. A change of these inputs needs no notice.
+    std::vector<std::string> unsavedPaths_;
     std::optional<HostSpec> foreignHost_;
     /// What counts as saved: the project as it was read, and as the pages give it back.
     std::vector<Project> savedForms_;
@@ -163,6 +168,7 @@ private:
     JobRunner saver_;
     JobRunner checker_;
     JobRunner sampler_;
+    JobRunner recorder_;
 };
 
 }  // namespace npuwb::ui

@@ -14,6 +14,7 @@
 #include <filesystem>
 #include <set>
 
+#include "core/base/strings.h"
 #include "core/project/given_results.h"
 #include "core/project/project_file.h"
 #include "core/project/project_json.h"
@@ -133,6 +134,25 @@ TEST_F(ProjectWindow, SavingDoesNotRenewStaleResults) {
     const Project saved = loadProject(file);
     EXPECT_EQ(std::pair(saved.details.author, saved.portedTree), std::pair(std::string("someone"), ported.portedTree));
     EXPECT_EQ(findStaleResults(saved, {}).size(), 1U);
+}
+
+TEST_F(ProjectWindow, ResultsGoStaleInAProjectThatWasNeverSaved) {
+    project().take({.project = {.port = PortRequest{.input = parentFolder(scratch.write("work/src/a.py", "x = 1\n"))},
+                                .comparisons = {{.request = {.reference = cpu, .candidates = {{npu}}}}}}});
+    waitUntilIdle();
+    const auto isStaleWith = [this](const std::string& code) {
+        scratch.write("work/src/a.py", code);
+        project().recheckInputs();
+        waitUntilIdle();
+        EXPECT_THAT(project().inputProblems(), IsEmpty());
+        return contains(join(project().stateOf(WorkStep::Predictions).assessment.problems(), " "), "stale:");
+    };
+    EXPECT_TRUE(isStaleWith("x = 2\n"));
+    EXPECT_FALSE(isStaleWith("x = 1\n"));
+    EXPECT_TRUE(isStaleWith("x = 3\n"));
+    project().save(file);
+    waitUntilIdle();
+    EXPECT_EQ(findStaleResults(loadProject(file), {}).size(), 1U);
 }
 
 TEST_F(ProjectWindow, AsksBeforeLosingWork) {
