@@ -83,6 +83,13 @@ TEST_F(KeptNames, OfAFileCountOnlyIfTheCodeNamesThatFile) {
         {"load_model(filepath='" + model + "')", true},
         {"load_model('copy.h5')", true},
         {"load_model(os.path.join(folder, 'model.h5'))", true},
+        {"load_model(folder + '/model.h5')", true},
+        {"load_model(os.path.join('..', 'model.h5'))", true},
+        {"load_model(os.path.join('old', 'model.h5'))", false},
+        {"load_model(os.path.join(folder, 'old', 'model.h5'))", false},
+        {"load_model(str(Path(folder) / 'old' / 'model.h5'))", false},
+        {"load_model('old/' + 'model.h5')", false},
+        {"load_model('model.h5' + ending)", false},
         {"load_model('other.h5')", false},
         {"load_model('old/model.h5')", false},
         {"load_model('/server/model.h5')", false},
@@ -104,6 +111,25 @@ TEST_F(KeptNames, OfAFileCountOnlyIfTheCodeNamesThatFile) {
     loadModelInCode();
     scratch.write("p/src/model.h5", "another");
     EXPECT_THAT(doubt(), HasSubstr("come from model.h5"));
+}
+
+TEST_F(KeptNames, OfAFileDoNotCountIfAComputedPathMayLeadToAnotherOfThatName) {
+    put(script, code + "    tf.keras.models.load_model(os.path.join(sys.argv[1], 'net.h5'))\n");
+    portKeeping({"m/a"});
+    const std::string tuned = scratch.write("models/v1/net.h5", "weights");
+    tune({.model = tuned}, {"m/a"});
+    for (const char* other : {"p/src/old/net.h5", "models/v2/net.h5"}) {
+        scratch.write(other, "another");
+        EXPECT_THAT(doubt(), HasSubstr("nothing shows")) << other;
+        scratch.write(other, "weights");
+        EXPECT_EQ(doubt(), "") << other;
+    }
+    for (const std::string& given : {scratch.write("far/away/net.h5", "another"), tuned}) {
+        ModelRequest subject = recorded(script);
+        subject.recorded.arguments = {parentFolder(given)};
+        tune(subject, {});
+        EXPECT_EQ(contains(doubt(), "nothing shows"), given != tuned);
+    }
 }
 
 TEST_F(KeptNames, OfAFileCountIfARunGaveItToTheProjectsScript) {
@@ -131,7 +157,7 @@ TEST_F(KeptNames, OfABuilderOrAnotherProjectDoNotCount) {
     tune(recorded(other), {"m/a"});
     EXPECT_THAT(doubt(), HasSubstr("not in this project's sources"));
     sweepKeeping(parentFolder(other), "", {"m/a"}, right);
-    EXPECT_THAT(doubt(), HasSubstr("ran other code"));
+    EXPECT_THAT(stateOf(WorkStep::Port).assessment.gaps.back().what.text(), HasSubstr("ran other code"));
 }
 
 TEST_F(KeptNames, OfTheProjectsScriptCountUntilItsCodeChanges) {
