@@ -256,8 +256,15 @@ private:
     }
 
     void checkSweptTree(const RunRecord& run) {
-        const std::vector<std::string> other = codeUnlikeTheSwept(run, project_.portedTree, job_);
-        if (!other.empty()) {
+        const std::vector<std::string> other = portedCodeUnlikeTheSwept(run, project_, result_.port.get(), job_);
+        if (!other.empty() && project_.portedTree.empty()) {
+            result_.findings[portingStep()].gaps.push_back(
+                {"unswept",
+                 msg("The port would write other code than the code that was swept. These files differ: {}. Write the "
+                     "port, and sweep the ported folder.",
+                     listOf(other, 4)),
+                 "unswept:" + run.title});
+        } else if (!other.empty()) {
             result_.findings[portingStep()].gaps.push_back(
                 {"unswept",
                  msg("The code in {} is not the code that was swept. These files differ: {}. Sweep that tree.",

@@ -3,6 +3,7 @@
 #include "core/base/strings.h"
 #include "core/porting/kept_names.h"
 #include "core/porting/model_paths.h"
+#include "core/porting/output/apply.h"
 #include "core/project/run_kinds.h"
 #include "core/runs/sweep/result.h"
 
@@ -42,8 +43,15 @@ Message doubtOnHostTree(const RunRecord& run) {
         describeRun(run), tree);
 }
 
+Words portedCodeUnlikeTheSwept(const RunRecord& run, const Project& project, const PortResult* port, const Job& job) {
+    return port != nullptr && project.portedTree.empty() && run.kind == runKindOf<SweepRequest>()
+               ? codeUnlikeTheSwept(run, project.port->input, job, changedFiles(*port, project.decisions))
+               : codeUnlikeTheSwept(run, project.portedTree, job);
+}
+
 KeptEvidence::KeptEvidence(const Project& project, const PortResult& port, const Job& job)
     : project_(project),
+      port_(port),
       job_(job),
       written_(isFolder(project.portedTree) ? analysePortedTree(port, project.portedTree, job) : nullptr),
       code_(written_ ? written_->analysis : port),
@@ -65,7 +73,7 @@ Message KeptEvidence::doubtOnSweep(const RunRecord& run, const std::string& mode
     const bool isOfTree = isFolder(project_.portedTree) &&
                           (liesWithin(swept, project_.portedTree) || pathExists(project_.portedTree + "/" + name));
     const bool isOfProject = liesWithin(script, input) || isOfTree;
-    if (!isOfProject || !codeUnlikeTheSwept(run, project_.portedTree, job_).empty()) {
+    if (!isOfProject || !portedCodeUnlikeTheSwept(run, project_, &port_, job_).empty()) {
         return msg("“{}” ran other code than the ported code. Sweep the ported script.", describeRun(run));
     }
     const auto entry = std::ranges::find(sweep.modes, mode, &SweepEntry::step);

@@ -9,6 +9,10 @@ namespace npuwb {
 /// Why a sweep of a tree on the host is no test of the ported code, and what to run. Empty for any other run.
 Message doubtOnHostTree(const RunRecord& run);
 
+/// The files in which a sweep's code differs from the ported folder or, without one, from what `port` would write.
+/// `port` may be null.
+Words portedCodeUnlikeTheSwept(const RunRecord& run, const Project& project, const PortResult* port, const Job& job);
+
 /// Tells whether a run's kept names mean the same nodes in the project's ported code.
 class KeptEvidence {
 public:
@@ -23,6 +27,7 @@ private:
     Message doubtOnModelFile(const std::string& model) const;
 
     const Project& project_;
+    const PortResult& port_;
     Job job_;
     /// Null unless the port is written.
     std::shared_ptr<const PortedTree> written_;

@@ -168,6 +168,11 @@ std::string digestOfAll(const Words& files, const Job& job) {
 
 }  // namespace
 
+InputRecord recordOfBytes(const ByteSource& file, const Job& job) {
+    return {file.size(), file.size() <= largestWholeFile ? "sha256:" + sha256(file, job)
+                                                         : "sampled:" + sampledDigest(file, blocksOfFile)};
+}
+
 std::optional<InputRecord> recordInput(const std::string& path, PathRole role, const Job& job) {
     try {
         if (isFolder(path)) {
@@ -183,10 +188,7 @@ std::optional<InputRecord> recordInput(const std::string& path, PathRole role, c
         if (std::error_code ignored; !fs::is_regular_file(path, ignored)) {
             return std::nullopt;
         }
-        const Bytes file = openFile(path);
-        return InputRecord{file->size(), file->size() <= largestWholeFile
-                                             ? "sha256:" + sha256(*file, job)
-                                             : "sampled:" + sampledDigest(*file, blocksOfFile)};
+        return recordOfBytes(*openFile(path), job);
     } catch (const Error&) {
         return std::nullopt;
     }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/job.h"
+#include "core/io/bytes.h"
 #include "core/request/value.h"
 
 namespace npuwb {
@@ -26,6 +27,8 @@ struct InputRecord {
 
     bool operator==(const InputRecord&) const = default;
 };
+
+InputRecord recordOfBytes(const ByteSource& file, const Job& job);
 
 /// Reads a bounded part of large data; docs/projects.md says which. Nothing if it is missing or cannot be read.
 std::optional<InputRecord> recordInput(const std::string& path, PathRole role, const Job& job);

@@ -195,7 +195,8 @@ std::string placeOfSource(const RunRecord& run, const std::string& path) {
     return pathExists(beside) ? absolutePath(beside) : path;
 }
 
-std::vector<std::string> codeUnlikeTheSwept(const RunRecord& run, const std::string& tree, const Job& job) {
+std::vector<std::string> codeUnlikeTheSwept(const RunRecord& run, const std::string& tree, const Job& job,
+                                            const std::map<std::string, std::string>& unwritten) {
     const Json request = Json::parse(run.request);
     const auto text = [&](const char* key) {
         return request.contains(key) && request.at(key).is_string() ? request.at(key).get<std::string>() : "";
@@ -204,14 +205,24 @@ std::vector<std::string> codeUnlikeTheSwept(const RunRecord& run, const std::str
     const std::string given = text("ported").empty() ? text("original") : text("ported");
     const std::string swept = given.empty() ? parentFolder(script) : given;
     std::vector<std::string> unlike;
-    if (!run.sources || script.empty() || !isFolder(tree) || liesWithin(placeOfSource(run, swept), tree) ||
-        !pathExists(tree + "/" + (given.empty() ? fileName(script) : script))) {
+    if (!run.sources || script.empty() || !isFolder(tree)) {
+        return unlike;
+    }
+    const std::string place = placeOfSource(run, swept);
+    const bool isInTree = liesWithin(place, tree);
+    if (!isInTree && !pathExists(tree + "/" + (given.empty() ? fileName(script) : script))) {
         return unlike;
     }
     for (const auto& [path, record] : run.sources->records) {
-        if (liesWithin(path, swept) && languageOfPath(path) != SourceLanguage::Other &&
-            recordInputAgain(tree + path.substr(swept.size()), record, job.silent()) != record) {
-            unlike.push_back(path.substr(swept.size() + 1));
+        if (!liesWithin(path, swept) || languageOfPath(path) == SourceLanguage::Other) {
+            continue;
+        }
+        const std::string name = ((isInTree ? place.substr(tree.size()) : "") + path.substr(swept.size())).substr(1);
+        const auto content = unwritten.find(name);
+        if (content != unwritten.end()
+                ? recordOfBytes(*bytesInMemory(name, content->second), job.silent()).digest != record.digest
+                : !isInTree && recordInputAgain(tree + "/" + name, record, job.silent()) != record) {
+            unlike.push_back(name);
         }
     }
     return unlike;

@@ -34,7 +34,9 @@ std::optional<RunSources> runSourcesFromJson(const Json& json);
 std::string placeOfSource(const RunRecord& run, const std::string& path);
 
 /// The files of code in which `tree` differs from the tree that a sweep ran on the NPU. Empty if it lacks the script.
-std::vector<std::string> codeUnlikeTheSwept(const RunRecord& run, const std::string& tree, const Job& job);
+/// `unwritten` has files, by their path within `tree`, that count with this content in place of their own.
+std::vector<std::string> codeUnlikeTheSwept(const RunRecord& run, const std::string& tree, const Job& job,
+                                            const std::map<std::string, std::string>& unwritten = {});
 
 struct SourceChanges {
     std::vector<std::string> changed;

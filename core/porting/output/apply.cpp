@@ -14,9 +14,7 @@
 #include "core/source/patch.h"
 
 namespace npuwb {
-namespace {
 
-/// The bytes of the files that fixes or hand edits change, by path.
 std::map<std::string, std::string> changedFiles(const PortResult& result, const Decisions& decisions) {
     std::map<std::string, std::string> changed;
     for (const PortedFile& file : result.files) {
@@ -33,6 +31,8 @@ std::map<std::string, std::string> changedFiles(const PortResult& result, const 
     }
     return changed;
 }
+
+namespace {
 
 bool isProgram(std::string_view text) {
     return text.starts_with("#!");

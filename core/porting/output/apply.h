@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -38,6 +39,9 @@ void requireOutsideProject(const std::string& project, const PortDestination& de
 /// changed since the analysis. After an error or `Cancelled`, nothing is left behind.
 WrittenPort writePort(const PortResult& result, const Decisions& decisions, const PortDestination& destination,
                       const Job& job = {});
+
+/// The bytes of the files that fixes or hand edits change, by path.
+std::map<std::string, std::string> changedFiles(const PortResult& result, const Decisions& decisions);
 
 /// A patch that `git apply`, run in the project, turns into the bytes that `writePort` writes.
 std::string portPatch(const PortResult& result, const Decisions& decisions);

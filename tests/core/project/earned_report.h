@@ -5,6 +5,8 @@
 #include "core/base/strings.h"
 #include "core/environment/snapshot.h"
 #include "core/host/host.h"
+#include "core/porting/output/apply.h"
+#include "core/porting/port.h"
 #include "core/project/migration.h"
 #include "core/project/project_file.h"
 #include "core/report/document_text.h"
@@ -72,6 +74,18 @@ protected:
 
     RunRecord sweep(const std::string& values, const std::string& mode = "mixed_float16") {
         return sweep({.script = script, .result = "out.json", .modes = {mode}, .check = false}, values);
+    }
+
+    /// Of what the project's port would write, without making that the project's ported folder.
+    RunRecord sweepPorted(const std::string& mode = "mixed_float16") {
+        const std::string place = scratch.path("o" + std::to_string(project.runs.size()));
+        return sweep({.script = "train.py",
+                      .original = project.port->input,
+                      .ported = writePort(analyseProject(*project.port), project.decisions, {place, place}).tree,
+                      .result = "out.json",
+                      .modes = {mode},
+                      .check = false},
+                     right);
     }
 
     RunRecord sweep(const SweepRequest& request, const std::string& values) {

@@ -68,7 +68,8 @@ TEST_F(EarnedReport, OnlyASweepOfTheSameScriptAndModeClosesASweepsFailure) {
     EXPECT_THAT(stateOf(WorkStep::Runs).assessment.problems(), Contains("sweep:train.py:mixed_float16:fail"));
     EXPECT_THAT(text(), HasSubstr("no later run has closed"));
     port("allow_fp32");
-    EXPECT_TRUE(passes()) << "the code does not use the mode that failed";
+    sweepPorted("allow_fp32");
+    EXPECT_EQ(stateOf(WorkStep::Runs).verdict(), Verdict::Pass) << "the code does not use the mode that failed";
     project.port.reset();
     sweep(right);
     EXPECT_TRUE(passes({{WorkStep::Runs, WorkStep::Predictions}}));
@@ -152,7 +153,7 @@ TEST_F(EarnedReport, NoDamageToAPassingProjectGoesUnsaid) {
     port("mixed_float16");
     predict(right);
     const std::string emulated = preview().folder;
-    const std::string swept = sweep(right).folder;
+    const std::string swept = sweepPorted().folder;
     saveAndLoad();
     const Words files = {project.host.snapshot,
                          script,

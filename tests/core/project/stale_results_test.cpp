@@ -116,5 +116,17 @@ TEST_F(EarnedReport, ThePortedTreeMustBeTheOneThatWasSwept) {
     EXPECT_THAT(problemsWith(code + "rate = 2\n"), Contains("unswept:train.py"));
 }
 
+TEST_F(EarnedReport, APortThatIsNotWrittenMustBeTheCodeThatWasSwept) {
+    port("mixed_float16");
+    sweep(right);
+    EXPECT_THAT(stateOf(WorkStep::Port).nextStep.text(), HasSubstr("would write other code"));
+    const RunRecord run = sweepPorted();
+    EXPECT_TRUE(passes());
+    const auto request = requestOf<SweepRequest>(run);
+    put(request.ported + "/train.py", readFile(request.ported + "/train.py") + "rate = 2\n");
+    sweep(request, right);
+    EXPECT_THAT(stateOf(WorkStep::Port).assessment.problems(), ElementsAre("unswept:train.py"));
+}
+
 }  // namespace
 }  // namespace npuwb::test

@@ -64,9 +64,9 @@ TEST_F(EarnedReport, TheWrittenTreeCountsAsItIsNow) {
 }
 
 TEST_F(EarnedReport, APreviewDoesNotFillInAModeBesideASweep) {
-    sweep(right, "allow_fp32");
-    preview();
     port("mixed_float16");
+    sweepPorted("allow_fp32");
+    preview();
     EXPECT_THAT(stateOf(WorkStep::Port).nextStep.text(), HasSubstr("Emulated results do not count"));
 }
 
