@@ -1,6 +1,7 @@
 #include "core/project/comparisons.h"
 
 #include "core/accuracy/compare.h"
+#include "core/accuracy/report/document.h"
 #include "core/accuracy/step.h"
 #include "core/base/strings.h"
 #include "core/project/chosen_mode.h"
@@ -128,6 +129,18 @@ StepState comparisonsState(const std::vector<ComparisonOutcome>& outcomes, const
         return std::ranges::all_of(outcomes, [&](const ComparisonOutcome& one) { return passesInMode(one, mode); });
     });
     return whole;
+}
+
+Document comparisonReport(const ComparisonOutcome& outcome, const std::string& chosenMode, const Job& job) {
+    Document document = compareReport(*outcome.result, job);
+    const StepState state = comparisonState(outcome, chosenMode);
+    if (const Verdict verdict = state.assessment.verdict(); verdict > outcome.result->verdict()) {
+        auto& headline = std::get<Callout>(document.blocks.front());
+        headline.tone = toneOf(verdict);
+        headline.title = state.summary;
+        headline.lines.insert(headline.lines.begin(), state.nextStep);
+    }
+    return document;
 }
 
 Assessment::Gap unreadableComparisonGap(const std::string& name, const Message& error) {

@@ -38,6 +38,9 @@ StepState comparisonState(const ComparisonOutcome& outcome, const std::string& c
 /// The Accuracy step, for the window and the report alike. There is at least one outcome.
 StepState comparisonsState(const std::vector<ComparisonOutcome>& outcomes, const std::string& chosenMode);
 
+/// The comparison's own report. It does not open with a pass unless the chosen mode passes too.
+Document comparisonReport(const ComparisonOutcome& outcome, const std::string& chosenMode, const Job& job);
+
 /// A gap that no acceptance covers.
 Assessment::Gap unreadableComparisonGap(const std::string& name, const Message& error);
 /// What such gaps say; empty without one.

@@ -7,7 +7,6 @@
 #include <QStackedWidget>
 
 #include "core/accuracy/dropped_files.h"
-#include "core/accuracy/report/document.h"
 #include "core/accuracy/report/tables.h"
 #include "core/accuracy/report/text.h"
 #include "core/base/strings.h"
@@ -167,8 +166,9 @@ void AccuracyPage::showResult(const CompareResult& result) {
     notCompared_->setText(toQt(joinMessages(verdict.lines)));
     notCompared_->setVisible(!verdict.lines.empty());
     setStamp(emulationStamp(result));
-    setReport("accuracy-report", result.request.paths(),
-              [shown = shown_](const Job& job) { return compareReport(*shown, job); });
+    setReport("accuracy-report", result.request.paths(), [shown = shown_, mode = chosenMode()](const Job& job) {
+        return comparisonReport({mainComparison, shown}, mode, job);
+    });
     fitSummary();
     showSelected();
 }

@@ -190,5 +190,16 @@ TEST_F(ChosenMode, AFreshRunInAnotherModeDoesNotRenewAStaleResult) {
     EXPECT_THAT(problems(WorkStep::Runs), Contains(HasSubstr(":stale:")));
 }
 
+TEST_F(ChosenMode, AComparisonsOwnReportIsNoPassWithoutAResultInIt) {
+    predict("[1.5, 2.5, 3.5001]", "allow_hf32");
+    const auto titleWith = [this](const std::string& mode) {
+        const Document report = comparisonReport(readComparison(project.comparisons.at(0), {}), mode, {});
+        return std::get<Callout>(report.blocks.at(0)).title.text();
+    };
+    EXPECT_THAT(titleWith(""), testing::StartsWith("Pass"));
+    EXPECT_THAT(titleWith("allow_hf32"), testing::StartsWith("Pass"));
+    EXPECT_EQ(titleWith("force_fp16"), "Suspect: the chosen mode force_fp16 has no result");
+}
+
 }  // namespace
 }  // namespace npuwb::test
