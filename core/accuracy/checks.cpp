@@ -299,7 +299,7 @@ MeasuredPair measureOutput(std::shared_ptr<const AlignedPair> pair, const Output
                            bool needsExactFloor) {
     Survey survey = surveyPair(pair->tensors, nature, job, needsExactFloor);
     if (nature.ranksItems) {
-        rankGroups(pair->tensors, pair->rowsByItem(), nature.isProbability, survey.decisions);
+        rankGroups(pair->tensors, pair->rowsByItem(), nature, survey.decisions);
     }
     return {std::move(pair), std::move(survey)};
 }
@@ -378,7 +378,7 @@ Message describeFlip(const MeasuredPair& measured, const Flip& flip, bool isOfRa
     const OutputNature& nature = measured.survey.nature;
     const Shape& shape = pair.tensors.shape();
     const std::string row = pair.locateWithout(flip.index, nature.classAxis);
-    if (isOfRanking && nature.ranksItems && flip.index != flip.otherIndex) {
+    if (nature.ranksItems && flip.index != flip.otherIndex) {
         return msg("{} is in place {}, instead of {}", pair.locateWithout(flip.otherIndex, std::nullopt), flip.rank + 1,
                    row);
     }

@@ -88,6 +88,23 @@ void recogniseLogits(const PairedOutput& output, const CompareRequest& request, 
     }
 }
 
+/// Whether it is the score column of a long table, and the rows of each item sum to 1.
+bool holdsClassesOfItems(const AlignedPair& pair) {
+    const std::vector<std::vector<std::size_t>> items = pair.rowsByItem();
+    std::size_t rows = 0;
+    for (const std::vector<std::size_t>& item : items) {
+        double sum = 0;
+        for (const std::size_t row : item) {
+            sum += pair.tensors.reference.at(row);
+        }
+        if (std::abs(sum - 1) >= 0.01) {
+            return false;
+        }
+        rows += item.size();
+    }
+    return rows == pair.tensors.count();
+}
+
 bool holdsIds(const Comparison& one) {
     return one.nature().kind == OutputKind::Ids;
 }
@@ -156,6 +173,13 @@ std::vector<OutputNature> naturesOf(const std::vector<PairedOutput>& outputs, co
             hasThreshold = true;
         }
         natures[i].ranksItems |= natures[i].kind == OutputKind::MultiLabel && !outputs[i].pair->rowsByItem().empty();
+        // Labels and thresholds are given for each row of the table, so they keep the rows apart.
+        if (natures[i].ranksItems && natures[i].isProbability && !natures[i].isSetByUser && labels == nullptr &&
+            request.standards.thresholds.empty() && holdsClassesOfItems(*outputs[i].pair)) {
+            natures[i].kind = OutputKind::Classes;
+            natures[i].rule = DecisionRule::Largest;
+            natures[i].reason = msg("the scores of each item sum to 1");
+        }
     }
     if (!hasThreshold && !request.standards.thresholds.empty() && !request.key) {
         throw Error(

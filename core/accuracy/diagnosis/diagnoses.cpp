@@ -1,6 +1,8 @@
 #include "core/accuracy/diagnosis/diagnoses.h"
 
 #include <bit>
+#include <map>
+#include <set>
 
 #include "core/accuracy/diagnosis/row_order.h"
 #include "core/accuracy/diagnosis/shape_mismatch.h"
@@ -162,6 +164,45 @@ MaybeDiagnosis fewRows(const Symptoms& symptoms) {
             "model does.",
             rowsOf(symptoms, failing)),
         msg("Run those inputs alone with overflow detection on, or in origin, and see whether they recover.")};
+}
+
+/// A class that holds most of the probability shows the largest error of any fault.
+bool isUsualClass(const Symptoms& symptoms, std::size_t column) {
+    const Tensor& reference = symptoms.pair.tensors.reference;
+    const std::size_t width = reference.shape().back();
+    const std::size_t rows = reference.count() / width;
+    const std::size_t sampled = std::min<std::size_t>(rows, 64);
+    double sum = 0;
+    for (std::size_t i = 0; i < sampled; ++i) {
+        sum += reference.at(i * rows / sampled * width + column);
+    }
+    return symptoms.nature.kind == OutputKind::Classes && sum > 0.5 * static_cast<double>(sampled);
+}
+
+/// Softmax passes one class's error on to the others, so only the worst value of each row is counted.
+MaybeDiagnosis oneColumn(const Symptoms& symptoms) {
+    const Shape& shape = symptoms.pair.tensors.shape();
+    const std::size_t rowSize = symptoms.pair.tensors.count() / symptoms.rows();
+    if (rowSize < 3 || shape.back() < 3 || symptoms.nature.image || symptoms.nature.kind == OutputKind::Ids) {
+        return std::nullopt;
+    }
+    std::set<std::size_t> rows;
+    std::map<std::size_t, std::size_t> rowsByColumn;
+    for (const Element& element : symptoms.metrics.worst) {
+        if (fails(element, symptoms.metrics.floor, symptoms.tolerance) && rows.insert(element.index / rowSize).second) {
+            ++rowsByColumn[element.index % shape.back()];
+        }
+    }
+    const auto most = std::ranges::max_element(rowsByColumn, {}, [](const auto& entry) { return entry.second; });
+    if (rows.size() < 6 || 10 * most->second < 9 * rows.size() || isUsualClass(symptoms, most->first)) {
+        return std::nullopt;
+    }
+    return Diagnosis{
+        "one_column", Tone::Bad, msg("One class or column is wrong"),
+        msg("In {} of the {} worst rows, the largest error is in column {}.", formatCount(most->second),
+            formatCount(rows.size()), symptoms.pair.labelAlong(shape.size() - 1, most->first)),
+        msg("Check the weights and the bias of that column in the last layer. If they are the same on both sides, dump "
+            "the operators to find the first one that differs.")};
 }
 
 /// For an output with too few rows to blame some of them.
@@ -415,6 +456,9 @@ std::vector<Diagnosis> findCauses(const Symptoms& symptoms) {
         return {*noise};
     }
     add(found.empty() || found.front().id == "nonfinite" ? findRegion(symptoms) : std::nullopt);
+    if (const MaybeDiagnosis column = found.empty() ? oneColumn(symptoms) : std::nullopt) {
+        return {*column};
+    }
     MaybeDiagnosis rows = symptoms.nature.kind == OutputKind::Ids ? std::nullopt : fewRows(symptoms);
     if (rows && !found.empty()) {
         rows->tone = Tone::Info;

@@ -64,6 +64,20 @@ std::pair<double, double> distancesFromFirstRow(const TensorPair& pair, std::siz
     return {std::sqrt(squares.first), std::sqrt(squares.second)};
 }
 
+/// Then its "rows" are the classes or other values of that sample.
+bool isOneSample(const Symptoms& symptoms) {
+    const Shape& shape = symptoms.pair.tensors.shape();
+    return symptoms.nature.classAxis == 0U || (shape.size() > 1 && shape.front() == 1);
+}
+
+Diagnosis shiftedValues(std::size_t shift, bool isLate) {
+    return {"shifted_values", Tone::Bad, msg("The values of the one sample are at other indexes"),
+            isLate ? msg("Index i of the candidate has the value of index i − {} of the reference.", shift)
+                   : msg("Index i of the candidate has the value of index i + {} of the reference.", shift),
+            msg("Look for a background class that only one side has, or a slice or padding that starts at another "
+                "index.")};
+}
+
 }  // namespace
 
 MaybeDiagnosis findZeroSlices(const Symptoms& symptoms) {
@@ -140,9 +154,16 @@ MaybeDiagnosis findShiftedRows(const Symptoms& symptoms) {
          ++shift) {
         const std::size_t overlap = pair.count() - shift * width;
         for (const bool isLate : {true, false}) {
-            if (agrees({valuesFrom(pair.reference, isLate ? 0 : shift * width, overlap),
-                        valuesFrom(pair.candidate, isLate ? shift * width : 0, overlap)},
-                       symptoms.bar(), symptoms.job)) {
+            const std::size_t start = isLate ? shift * width : 0;
+            const auto agreesFrom = [&](std::size_t first) {
+                return agrees({valuesFrom(pair.reference, first, overlap), valuesFrom(pair.candidate, start, overlap)},
+                              symptoms.bar(), symptoms.job);
+            };
+            // Among rows that are alike, a shift can agree only because it drops a wrong first or last row.
+            if (agreesFrom(shift * width - start) && !agreesFrom(start)) {
+                if (isOneSample(symptoms)) {
+                    return shiftedValues(shift, isLate);
+                }
                 return Diagnosis{"shifted_rows", Tone::Bad, msg("Each input gets its neighbour's answer"),
                                  isLate ? msg("Row i of the candidate is row i − {} of the reference.", shift)
                                         : msg("Row i of the candidate is row i + {} of the reference.", shift),

@@ -160,7 +160,8 @@ void DecisionReader::add(const MeasuredBlock& measured, DecisionFigures& figures
     } else if (nature_.rule == DecisionRule::Threshold) {
         addCrossings(measured, figures);
     }
-    const bool isRanked = nature_.rule == DecisionRule::Largest || nature_.hasRanking();
+    // The classes of a long table have no axis, and `rankGroups` reads them.
+    const bool isRanked = (nature_.rule == DecisionRule::Largest && nature_.classAxis) || nature_.hasRanking();
     std::vector<std::uint32_t> scratch(isRanked ? width_ + 1 : 0);
     const bool rowsAreRuns = measured.isFinite && measured.runLength == width_;
     for (std::size_t start = 0; (isRanked || nature_.rule == DecisionRule::Neighbour) && start < block.size();
@@ -278,9 +279,12 @@ void DecisionReader::addRanks(const PairBlock& row, std::optional<double> larges
     }
 }
 
-void rankGroups(const TensorPair& pair, const std::vector<std::vector<std::size_t>>& groups, bool isProbability,
+void rankGroups(const TensorPair& pair, const std::vector<std::vector<std::size_t>>& groups, const OutputNature& nature,
                 DecisionFigures& figures) {
-    const OutputNature scores{.kind = OutputKind::MultiLabel, .classAxis = 0, .isProbability = isProbability};
+    const OutputNature scores{.kind = OutputKind::MultiLabel,
+                              .rule = nature.rule == DecisionRule::Largest ? nature.rule : DecisionRule::None,
+                              .classAxis = 0,
+                              .isProbability = nature.isProbability};
     const std::vector<double> references = pair.reference.values(0, pair.count());
     const std::vector<double> candidates = pair.candidate.values(0, pair.count());
     for (const std::vector<std::size_t>& group : groups) {

@@ -63,7 +63,7 @@ private:
 };
 
 /// The order of the five largest values of each group, for a plain list. Groups hold places in the list.
-void rankGroups(const TensorPair& pair, const std::vector<std::vector<std::size_t>>& groups, bool isProbability,
+void rankGroups(const TensorPair& pair, const std::vector<std::vector<std::size_t>>& groups, const OutputNature& nature,
                 DecisionFigures& figures);
 
 /// Each row's most similar other row, in a sample of up to 256 rows. A flip's indexes are the first elements of the row

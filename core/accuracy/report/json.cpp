@@ -139,12 +139,13 @@ Json agreementJson(const Comparison& comparison) {
     std::ranges::sort(flips, {}, &Flip::index);
     const auto classOf = [&](std::size_t index, double value) {
         return isRanked ? static_cast<double>(unravel(index, comparison.tensors().shape())[*nature.classAxis])
+               : nature.rule == DecisionRule::Largest  ? static_cast<double>(index)
                : nature.rule == DecisionRule::Equality ? value
                                                        : static_cast<double>(value > nature.threshold);
     };
-    return {{"decision", isRanked                                ? "argmax"
-                         : nature.rule == DecisionRule::Equality ? "class_id"
-                                                                 : "threshold"},
+    return {{"decision", isRanked || nature.rule == DecisionRule::Largest ? "argmax"
+                         : nature.rule == DecisionRule::Equality          ? "class_id"
+                                                                          : "threshold"},
             {"rows", decisions.total},
             {"top1_agreement", orNull(survey.decisions.topOneShare())},
             {"top5_overlap", orNull(survey.topFiveOverlap())},

@@ -84,6 +84,19 @@ TEST_F(Settings, RankTheRowsOfEachItemOfALongTable) {
               Verdict::Fail);
 }
 
+TEST_F(Settings, TakeSoftmaxScoresInALongTableAsClasses) {
+    const auto tableWith = [](const std::string& cat, const std::string& dog) {
+        return "item,term,score\na,cat," + cat + "\na,dog," + dog + "\na,fox,0.2\nb,cat,0.1\nb,dog,0.2\nb,fox,0.7\n";
+    };
+    CompareRequest request = requestFor(tableWith("0.45", "0.35"), tableWith("0.35", "0.45"));
+    EXPECT_EQ(first(request).nature().kind, OutputKind::Classes);
+    EXPECT_THAT(textFor(request), HasSubstr("1 of 2 decisions changed: a · dog is in place 1, instead of a · cat"));
+    EXPECT_EQ(verdictWith(request, {"changed=0"}), Verdict::Fail);
+    request.standards.kinds = {parseKind("multi_label")};
+    EXPECT_EQ(first(request).nature().kind, OutputKind::MultiLabel);
+    EXPECT_EQ(verdictWith(requestFor(tableWith("0.504", "0.296"), tableWith("0.499", "0.301")), {}), Verdict::Pass);
+}
+
 TEST_F(Settings, MatchLabelsWithNumberedRowsAndWithFiles) {
     const std::string table = "id,cat,dog\n0,0.9,0.1\n1,0.2,0.8\n2,0.3,0.7\n";
     CompareRequest request = requestFor(table, table);

@@ -146,6 +146,34 @@ TEST_P(Diagnoses, FindRowsThatAreShiftedOrAllAlike) {
     EXPECT_THAT(idsFor(base, candidate), ElementsAre("same_rows"));
 }
 
+TEST_P(Diagnoses, CallNoLoneSampleAShiftOfRows) {
+    const Values scores = softmaxRows(uniformValues(rows, -8, 8), rows);
+    Values candidate = scores;
+    std::rotate(candidate.begin(), candidate.end() - 1, candidate.end());
+    EXPECT_THAT(idsFor(scores, candidate, 1e-2, {1, rows}), Contains("shifted_values"));
+    for (std::size_t i = width; i < base.size(); ++i) {
+        base[i] = base[i % width];
+    }
+    candidate = withNoise(base, 1e-7);
+    std::reverse(candidate.end() - width, candidate.end());
+    EXPECT_THAT(idsFor(base, candidate), ElementsAre("few_rows"));
+}
+
+TEST_P(Diagnoses, TellOneWrongClassFromAFewWrongRows) {
+    const Values logits = uniformValues(rows * width, -8, 8);
+    Values oneClass = logits;
+    Values fewRows = logits;
+    for (std::size_t row = 0; row < rows; ++row) {
+        oneClass[row * width + 7] += 2.5;
+        if (row % 20 == 3) {
+            std::reverse(&fewRows[row * width], &fewRows[row * width + width]);
+        }
+    }
+    EXPECT_THAT(idsFor(softmaxOf(logits), softmaxOf(oneClass)), ElementsAre("one_column"));
+    EXPECT_THAT(findings, HasSubstr("in column 7"));
+    EXPECT_THAT(idsFor(softmaxOf(logits), softmaxOf(fewRows)), ElementsAre("few_rows"));
+}
+
 TEST_P(Diagnoses, NeverCallABiasRounding) {
     Values candidate = withNoise(base, 4e-3);
     for (std::size_t row = 0; row < rows; ++row) {
