@@ -5,6 +5,7 @@
 
 #include "core/base/secrets.h"
 #include "core/base/strings.h"
+#include "core/io/sample_paths.h"
 #include "core/project/project_file.h"
 #include "core/project/project_json.h"
 #include "core/project/project_paths.h"
@@ -350,7 +351,8 @@ Project ProjectSession::withSavedRecordsOnly(Project project) const {
 
 void ProjectSession::recordUnsavedInputs() {
     const Project project = current();
-    if (isSample_ || !project.port || !project.port->isComplete()) {
+    // The code of the built-in sample made none of the user's results.
+    if (isSample_ || !project.port || !project.port->isComplete() || isUnpackedSample(project.port->input)) {
         return;
     }
     recorder_.start([this, project, saved = recordedPaths(withSavedRecordsOnly(project))](

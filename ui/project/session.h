@@ -55,7 +55,7 @@ public:
     CrossCheckKeeper& crossChecker() { return crossChecker_; }
     const CrossCheckKeeper& crossChecker() const { return crossChecker_; }
     /// For a job bar.
-    std::vector<JobRunner*> runners() { return {&saver_, &checker_, &sampler_, &recorder_, recovery_.runner()}; }
+    std::vector<JobRunner*> runners() { return {&saver_, &checker_, &sampler_, recovery_.runner()}; }
 
     Project current() const;
     OpenedWork work() const;
@@ -168,6 +168,7 @@ private:
     JobRunner saver_;
     JobRunner checker_;
     JobRunner sampler_;
+    /// It is not among `runners()`, because each job of those clears the note on Overview.
     JobRunner recorder_;
 };
 

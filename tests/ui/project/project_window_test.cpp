@@ -139,7 +139,7 @@ TEST_F(ProjectWindow, SavingDoesNotRenewStaleResults) {
 TEST_F(ProjectWindow, ResultsGoStaleInAProjectThatWasNeverSaved) {
     project().take({.project = {.port = PortRequest{.input = parentFolder(scratch.write("work/src/a.py", "x = 1\n"))},
                                 .comparisons = {{.request = {.reference = cpu, .candidates = {{npu}}}}}}});
-    waitUntilIdle();
+    ASSERT_TRUE(waitUntil([this] { return project().current().inputs.contains(npu); }));
     const auto isStaleWith = [this](const std::string& code) {
         scratch.write("work/src/a.py", code);
         project().recheckInputs();
