@@ -36,7 +36,9 @@ std::string placeOfSource(const RunRecord& run, const std::string& path);
 
 /// The code files in which `tree` differs from the folder that a sweep ran on the NPU. Empty if `tree` does not contain
 /// the script.
-std::vector<std::string> codeUnlikeTheSwept(const RunRecord& run, const std::string& tree, const Job& job);
+/// `unwritten` has files, by their path within `tree`, that count with this content in place of their own.
+std::vector<std::string> codeUnlikeTheSwept(const RunRecord& run, const std::string& tree, const Job& job,
+                                            const std::map<std::string, std::string>& unwritten = {});
 
 struct SourceChanges {
     std::vector<std::string> changed;
