@@ -94,6 +94,40 @@ TEST_F(Limits, AHeaderThatClaimsTerabytesIsNotBelieved) {
     EXPECT_THAT(done.output, HasSubstr("truncated"));
 }
 
+TEST_F(Limits, ASafetensorsHeaderIsNotBelieved) {
+    const auto fileWith = [&](const std::string& header) {
+        return scratch.write("y.safetensors", rawBytes<std::uint64_t>({static_cast<double>(header.size())}) + header);
+    };
+    const std::string huge =
+        R"({"y": {"dtype": "F32", "shape": [1000000, 1000000], "data_offsets": [0, 4000000000000]}})";
+    expectRefusal({"compare", fileWith(huge), small}, "damaged");
+    expectRefusal({"compare", fileWith(R"({"y":)" + repeated("[", 1'000'000)), small}, "damaged");
+}
+
+TEST_F(Limits, AFileThatCrashesOrHangsTheHdf5LibraryIsRefused) {
+    const std::string seeds = NPUWB_TESTS_DIR "/fuzz/seeds/hdf5/";
+    expectRefusal({"compare", seeds + "crashes-the-library.h5", seeds + "text.h5"}, "damaged");
+    // With this size of an object in the heap of strings, libhdf5 1.10 never reaches the end of the heap.
+    const std::string endless = scratch.write("endless.h5", readFile(seeds + "text.h5").replace(2105, 1, "\1"));
+    expectRefusal({"compare", endless, seeds + "text.h5"}, "damaged");
+}
+
+TEST_F(Limits, ANotebookOverALimitIsNotPorted) {
+    const auto notebookWith = [](const std::string& code, const std::string& outputs) {
+        return R"({"nbformat": 4, "cells": [{"cell_type": "code", "source": ")" + code + R"(", "outputs": )" + outputs +
+               "}]}";
+    };
+    scratch.write("long/a.ipynb", notebookWith(repeated("x = 1\\n", 2 * mebibyte), "[]"));
+    scratch.write("deep/a.ipynb", notebookWith("x = 1", repeated("[", 1'000'000)));
+    sparse("large/a.ipynb", notebookWith("x = 1", "[]"), 1024 * mebibyte + 1);
+    for (const auto& [folder, reason] :
+         {std::pair("long", "limit of 10"), {"deep", "a.ipynb"}, {"large", "limit of 1"}}) {
+        const CommandResult done = runCapped({"port", "-i", scratch.path(folder), "--dry-run", "--json"});
+        EXPECT_EQ(done.status, 1) << folder << done.errors;
+        EXPECT_THAT(done.output, HasSubstr(reason));
+    }
+}
+
 TEST_F(Limits, AGzipBombIsRefusedByItsStart) {
     const std::string bomb = scratch.write("bomb.gz", repeated(gzipBytes(repeated("0\n", 8 * mebibyte)), 2048));
     expectRefusal({"compare", bomb, small}, "limit of 16");

@@ -114,6 +114,16 @@ class SavedForms(unittest.TestCase):
         results = self.compare("cpu.xlsx", "npu.xlsx")["comparisons"]
         self.assertEqual([result["verdict"] for result in results], ["pass", "fail"])
 
+    def test_hdf5_in_many_small_chunks_gives_every_value(self):
+        values = np.random.default_rng(0).random((10_001, 5), dtype=np.float32)
+        np.save(self.folder / "cpu.npy", values)
+        for chunks in ((3, 2), (10_001, 1), (20_000, 5)):
+            with self.subTest(chunks=chunks):
+                with h5py.File(self.folder / "npu.h5", "w") as file:
+                    file.create_dataset("p", data=values, chunks=chunks, maxshape=(None, 5))
+                (result,) = self.compare("cpu.npy", "npu.h5")["comparisons"]
+                self.assertEqual((result["count"], result["max_diff"]), (values.size, 0))
+
     def test_hdf5_never_follows_a_link_to_another_file(self):
         (self.folder / "secret.bin").write_bytes(bytes(16))
         for name in ("other.h5", "cpu.h5", "npu.h5"):
