@@ -91,23 +91,29 @@ std::vector<std::size_t> matchNearest(const Signatures& signatures, const Job& j
         job.throwIfCancelled();
         std::pair<float, std::size_t> best;
         double bestDistance = std::numeric_limits<double>::infinity();
-        const auto searchFrom = [&](auto entry, auto end) {
-            for (std::size_t tried = 0;
-                 entry != end && tried < mostTried && std::pow(entry->first - wanted[0], 2) < bestDistance;
-                 ++entry, ++tried) {
-                const Signature& other = signatures.candidate[entry->second];
-                const double distance =
-                    std::inner_product(wanted.begin(), wanted.end(), other.begin(), 0.0, std::plus(),
-                                       [](double a, double b) { return (a - b) * (a - b); });
-                if (distance < bestDistance) {
-                    bestDistance = distance;
-                    best = *entry;
-                }
+        const auto tryNext = [&](auto& entry, auto end) {
+            if (entry == end || std::pow(entry->first - wanted[0], 2) >= bestDistance) {
+                return false;
             }
+            const Signature& other = signatures.candidate[entry->second];
+            const double distance = std::inner_product(wanted.begin(), wanted.end(), other.begin(), 0.0, std::plus(),
+                                                       [](double a, double b) { return (a - b) * (a - b); });
+            if (distance < bestDistance) {
+                bestDistance = distance;
+                best = *entry;
+            }
+            ++entry;
+            return true;
         };
-        const auto start = free.lower_bound({wanted[0], 0});
-        searchFrom(start, free.end());
-        searchFrom(std::make_reverse_iterator(start), free.rend());
+        // Both directions take turns, so that a close row on one side ends the search on the other side too.
+        auto above = free.lower_bound({wanted[0], 0});
+        auto below = std::make_reverse_iterator(above);
+        for (std::size_t tried = 0; tried < mostTried; ++tried) {
+            const bool triedAbove = tryNext(above, free.end());
+            if (!tryNext(below, free.rend()) && !triedAbove) {
+                break;
+            }
+        }
         matches.push_back(best.second);
         free.erase(best);
     }
