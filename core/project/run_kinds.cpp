@@ -64,8 +64,10 @@ std::vector<std::string> mishapsOf(const RunRecord& run) {
 
 }  // namespace
 
-RunOutcome assessRun(const RunRecord& run, const Job& job) {
+RunOutcome assessRun(const RunRecord& run, const Job& job) try {
     return kindOfRun(run).assess(run, run.withEncoding(job));
+} catch (const Json::exception& problem) {
+    throw Error::in(run.folder, msg("a result file of this run is damaged ({}). Repeat the run.", damageOf(problem)));
 }
 
 RunPlan planAgain(const RunRecord& run) {

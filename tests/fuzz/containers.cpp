@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <zlib.h>
 
+#include <bit>
 #include <cstdint>
 #include <stdexcept>
 
@@ -39,6 +40,22 @@ std::string eventRecord(std::string_view payload) {
     const std::string length = littleEndian(payload.size(), 8);
     return length + littleEndian(recordChecksum(length), 4) + std::string(payload) +
            littleEndian(recordChecksum(payload), 4);
+}
+
+std::string safetensorsOf(std::string_view header) {
+    return littleEndian(header.size(), 8) + std::string(header) + std::string(64, '?');
+}
+
+std::string npzOf(std::string_view text) {
+    std::string values;
+    for (const char letter : text) {
+        if (letter >= '0' && letter <= '9') {
+            values += littleEndian(std::bit_cast<std::uint32_t>(static_cast<float>(letter - '0') + 0.5F), 4);
+        }
+    }
+    const std::string header =
+        "{'descr': '<f4', 'fortran_order': False, 'shape': (" + std::to_string(values.size() / 4) + ",), }\n";
+    return storedZip({{"y.npy", "\x93NUMPY" + littleEndian(1, 2) + littleEndian(header.size(), 2) + header + values}});
 }
 
 MemoryFile::MemoryFile(std::string_view content) : file_(::memfd_create("input", MFD_CLOEXEC)) {

@@ -12,6 +12,10 @@ namespace npuwb::test {
 
 std::string storedZip(const std::vector<std::pair<std::string, std::string_view>>& members);
 std::string eventRecord(std::string_view payload);
+/// Puts the header's length before it, and 64 bytes of values after it.
+std::string safetensorsOf(std::string_view header);
+/// An archive with one float32 array, which has the digits of the text as its values.
+std::string npzOf(std::string_view text);
 
 /// For the readers that take a path.
 class MemoryFile {

@@ -13,11 +13,12 @@ for target in "${targets[@]}"; do
         exit 2
     fi
     mkdir -p "$work/$target"
-    if NPUWB_FUZZ_TARGET=$target "$fuzzer" -max_total_time="$seconds" -max_len=8192 -timeout=20 -malloc_limit_mb=512 \
-        -artifact_prefix="$work/$target-" "$work/$target" "$seeds/$target" 2>"$work/$target.log"; then
+    # With a program this large, libFuzzer's entropic schedule takes two thirds of the time.
+    if NPUWB_FUZZ_TARGET=$target "$fuzzer" -max_total_time="$seconds" -max_len=8192 -timeout=60 -malloc_limit_mb=512 \
+        -entropic=0 -artifact_prefix="$work/$target-" "$work/$target" "$seeds/$target" 2>"$work/$target.log"; then
         echo "$target: $(tail -n 1 "$work/$target.log")"
     else
-        echo "$target failed; see $work/$target.log. Once it is mended, add the input to $seeds/$target." >&2
+        echo "$target failed; see $work/$target.log. Once it is fixed, add the input to $seeds/$target." >&2
         status=1
     fi
 done

@@ -1,7 +1,13 @@
 #include "tests/fuzz/targets.h"
 
+#include <filesystem>
+#include <fstream>
 #include <stdexcept>
 
+#include "core/accuracy/compare.h"
+#include "core/accuracy/report/json.h"
+#include "core/accuracy/report/text.h"
+#include "core/adapter/mixlist.h"
 #include "core/base/error.h"
 #include "core/base/strings.h"
 #include "core/dumps/read/debugger_file.h"
@@ -11,12 +17,22 @@
 #include "core/fusion/profile/report.h"
 #include "core/fusion/profile/table.h"
 #include "core/graph/graph_report.h"
+#include "core/io/json_file.h"
 #include "core/io/workbook_reader.h"
+#include "core/logs/report.h"
+#include "core/loss/read/arrays.h"
 #include "core/loss/read/event_file.h"
 #include "core/loss/read/log.h"
 #include "core/porting/output/entries.h"
 #include "core/porting/port.h"
+#include "core/project/lossless_json.h"
+#include "core/project/project_json.h"
+#include "core/project/run_kinds.h"
+#include "core/report/document_json.h"
 #include "core/report/document_text.h"
+#include "core/report/picture_shades.h"
+#include "core/source/notebook.h"
+#include "core/tensor/hdf5_reader.h"
 #include "core/tensor/npy_reader.h"
 #include "core/tensor/tensor_file.h"
 #include "tests/fuzz/containers.h"
@@ -127,15 +143,111 @@ void fuzzCsv(const std::string& input) {
     toTerminalText(profileBlocks(profile));
 }
 
-void fuzzWorkbook(const std::string& input) {
+std::string workbookOf(const std::string& input) {
     std::vector<std::string_view> parts = split(input, partMark);
     parts.resize(4);
-    readFirstSheet(bytesInMemory("input.xlsx", input.starts_with("PK")
-                                                   ? input
-                                                   : storedZip({{"xl/workbook.xml", parts[0]},
-                                                                {"xl/_rels/workbook.xml.rels", parts[1]},
-                                                                {"xl/sharedStrings.xml", parts[2]},
-                                                                {"xl/s.xml", parts[3]}})));
+    return input.starts_with("PK") ? input
+                                   : storedZip({{"xl/workbook.xml", parts[0]},
+                                                {"xl/_rels/workbook.xml.rels", parts[1]},
+                                                {"xl/sharedStrings.xml", parts[2]},
+                                                {"xl/s.xml", parts[3]}});
+}
+
+void fuzzWorkbook(const std::string& input) {
+    readFirstSheet(bytesInMemory("input.xlsx", workbookOf(input)));
+}
+
+void fuzzHdf5(const std::string& input) {
+    static const TemporaryFolder folder;
+    std::ofstream(folder.path("input.h5")) << input;
+    const Bytes file = openFile(folder.path("input.h5"));
+    openArrays(readHdf5File(file, input.size() % 2 == 0));
+    readHdf5Text(file, "model_config");
+}
+
+void comparePair(const std::string& input) {
+    const std::vector<std::string_view> sides = split(input, partMark);
+    const MemoryFile reference(sides.front());
+    const MemoryFile candidate(sides.back());
+    const CompareResult result = compare({.reference = reference.path(), .candidates = {{.path = candidate.path()}}});
+    toText(toJson(result));
+    toTerminalText(terminalReport(result));
+}
+
+/// The first line names the form of the rest.
+void fuzzResults(const std::string& input) {
+    const std::string form = input.substr(0, input.find('\n'));
+    std::string content = input.substr(std::min(input.size(), form.size() + 1));
+    if (form == "pair") {
+        comparePair(content);
+    } else if (form == "loss") {
+        readLog(content);
+    } else if (form == "doctor") {
+        toTerminalText(logBlocks(diagnoseText(content)));
+    } else {
+        content = form == "xlsx" ? workbookOf(content) : form == "safetensors" ? safetensorsOf(content) : content;
+        const TensorFile file = readTensorFile(bytesInMemory("input." + form, content));
+        openArrays(file);
+        if (file.withEveryKey) {
+            mayRefuse([&] { openArrays(file.withEveryKey({})); });
+        }
+        LossLog log;
+        readLossArrays(file, log, {});
+    }
+}
+
+/// `files` has the content of each file under its name. The digits of an `.npz` file are its values.
+void openRun(const Json& files) {
+    const TemporaryFolder folder;
+    for (const std::string_view name :
+         {"run.json", "tune/out/tune.json", "tune/out/model.json", "tune/out/reference.npz", "tune/out/tuned.npz",
+          "preview/out/preview.json", "preview/out/reference.npz", "preview/out/mixed_float16.npz", "cpu/out/cpu.json",
+          "check/log", "force_fp16/log", "force_fp16/out/force_fp16.json", "force_fp16/out/timing.json"}) {
+        if (const auto content = files.find(name); content != files.end()) {
+            const std::string text = content->is_string() ? content->get<std::string>() : toText(*content, -1);
+            std::filesystem::create_directories(parentFolder(folder.path(name)));
+            std::ofstream(folder.path(name)) << (name.ends_with(".npz") ? npzOf(text) : text);
+        }
+    }
+    const RunRecord run = loadRun(folder.path());
+    const RunOutcome outcome = assessRun(run);
+    toText(outcome.json());
+    toTerminalText(outcome.blocks);
+    runState(run, outcome);
+}
+
+void openReport(const ByteSource& file) {
+    const Document document = parseDocument(file);
+    toTerminalText(document.blocks);
+    for (const Block& block : document.blocks) {
+        const auto* row = std::get_if<ChartRow>(&block);
+        for (const ChartData& chart : row != nullptr ? row->charts : std::vector<ChartData>()) {
+            if (chart.picture) {
+                withFaultsWidened(*chart.picture, 1, 2);
+            }
+        }
+    }
+    serialise(document);
+}
+
+/// Files that NPU Workbench saves, and mix lists. No path in a project is followed, and no host is asked.
+void fuzzSaved(const std::string& input) {
+    const Bytes file = bytesInMemory("input.json", input);
+    const Json json = parseLosslessText(file);
+    if (json.contains("run.json")) {
+        openRun(json);
+    } else if (isSavedDocument(*file)) {
+        openReport(*file);
+    } else if (json.contains("format")) {
+        const Json saved = projectToJson(projectFromJson(json));
+        try {
+            projectFromJson(parseLosslessText(bytesInMemory("saved.npuwb", toLosslessText(saved))));
+        } catch (const Error& error) {
+            throw std::logic_error(std::string("a project that opens can be saved: ") + error.what());
+        }
+    } else if (whyMixlistIsRefused(json).empty()) {
+        mixlistWarnings(json, {"Conv2D", "Softmax"});
+    }
 }
 
 void fuzzNpuSmi(const std::string& input) {
@@ -150,15 +262,11 @@ bool hasSyntaxError(const PortResult& result) {
                                [](const PortEntry& entry) { return entry.rule->id == "syntax-error"; });
 }
 
-/// The first byte chooses the request.
-void fuzzPorter(const std::string& input) {
-    const unsigned choice = input.empty() ? 0 : static_cast<unsigned char>(input.front());
-    const std::string path = choice / 18 % 4 == 3 ? "main.cpp" : "train.py";
+void portSource(unsigned choice, const std::string& path, const std::string& source) {
     const PortRequest request{.target = static_cast<Target>(choice % 3),
                               .distributed = static_cast<Distributed>(choice / 3 % 3),
                               .mode = choice / 9 % 2 == 1 ? std::optional("mixed_float16") : std::nullopt,
                               .lintOnly = choice / 18 % 4 == 2};
-    const std::string source = input.substr(input.empty() ? 0 : 1);
     const PortResult result = analyseText(request, path, source);
     toText(toJson(result, {}));
     for (const PortedFile& file : result.files) {
@@ -171,14 +279,28 @@ void fuzzPorter(const std::string& input) {
     }
 }
 
+/// The first byte chooses the request.
+void fuzzPorter(const std::string& input) {
+    const unsigned choice = input.empty() ? 0 : static_cast<unsigned char>(input.front());
+    portSource(choice, choice / 18 % 4 == 3 ? "main.cpp" : "train.py", input.substr(input.empty() ? 0 : 1));
+}
+
+void fuzzNotebook(const std::string& input) {
+    const Notebook notebook(input);
+    require(notebook.code().size() == notebook.script().size(), "a notebook's code has the offsets of its script");
+    require(notebook.withScript(notebook.script()) == input, "a notebook without edits keeps its bytes");
+    portSource(static_cast<unsigned>(input.size()), "train.ipynb", input);
+}
+
 }  // namespace
 
 const std::map<std::string, FuzzTarget, std::less<>>& fuzzTargets() {
     static const std::map<std::string, FuzzTarget, std::less<>> targets = {
-        {"csv", fuzzCsv},      {"dump", fuzzDump},      {"events", fuzzEvents},
-        {"graph", fuzzGraph},  {"npu-smi", fuzzNpuSmi}, {"npy", fuzzNpy},
-        {"npz", fuzzNpz},      {"porter", fuzzPorter},  {"tensor-text", fuzzTensorText},
-        {"xlsx", fuzzWorkbook}};
+        {"csv", fuzzCsv},         {"dump", fuzzDump},      {"events", fuzzEvents},
+        {"graph", fuzzGraph},     {"npu-smi", fuzzNpuSmi}, {"npy", fuzzNpy},
+        {"npz", fuzzNpz},         {"porter", fuzzPorter},  {"tensor-text", fuzzTensorText},
+        {"xlsx", fuzzWorkbook},   {"hdf5", fuzzHdf5},      {"notebook", fuzzNotebook},
+        {"results", fuzzResults}, {"saved", fuzzSaved}};
     return targets;
 }
 
