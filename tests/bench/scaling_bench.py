@@ -12,10 +12,14 @@ import doctor_bench
 import dumps_bench
 import fusion_bench
 import loss_bench
+import numpy as np
+import scaling_inputs as inputs
 
-PROJECT = Path(__file__).resolve().parents[2] / "resources/samples/project"
+PROJECT = inputs.SAMPLES / "project"
 # Caches and a logarithm account for this much.
 MOST_GROWTH = 1.3
+# 2 GiB of memory and a minute of processor time.
+CAPS = ["prlimit", f"--data={2 << 30}", "--cpu=60"]
 
 
 def predictions(suffix, values):
@@ -65,21 +69,34 @@ def one_long_source(folder, times):
 CASES = {
     "compare, JSON": predictions(".json", 1_000_000),
     "compare, .npy": predictions(".npy", 10_000_000),
+    "compare, HDF5": inputs.pair(".h5", inputs.save_hdf5, 1000, 1000),
+    "compare, outputs": inputs.pair(".safetensors", inputs.save_safetensors, 100, 100, 10),
+    "compare, long table": inputs.pair(".csv", inputs.save_long_table, 5000, 10),
+    "compare, .xlsx": inputs.pair(".xlsx", inputs.save_workbook, 5000, 10),
+    "compare, folders": inputs.pair("", inputs.save_folder, 200, 1000),
+    "compare, images": inputs.with_options(
+        inputs.pair(".npy", np.save, 8, 256, 256, 3), "--kind=image", "--criterion=psnr>=40", "--full"
+    ),
     "loss": loss_logs,
+    "loss, JSON": inputs.loss_history,
     "doctor": error_log,
+    "doctor, ranks": inputs.logs_of_ranks,
     "dumps": dump_set,
     "graph": graph,
     "profile": profile,
     "port, many files": many_sources,
     "port, one file": one_long_source,
+    "port, notebook": inputs.notebook,
     "lint": lambda folder, times: ["lint", many_sources(folder, times)[-1]],
+    "runs, tune": inputs.tune_result,
+    "report": inputs.project_with_comparisons,
 }
 
 
 def measure(npuwb, write, times):
     """Returns the input's MB, the median processor seconds, and the peak MiB."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [npuwb, *map(str, write(Path(folder), times)), "--json"]
+        command = [*CAPS, npuwb, *map(str, write(Path(folder), times)), "--json"]
         size = sum(path.stat().st_size for path in Path(folder).rglob("*") if path.is_file())
         runs = [dumps_bench.run(command) for _ in range(3)]
     if not all(run.output.startswith("{") for run in runs):
@@ -91,11 +108,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("npuwb")
     npuwb = parser.parse_args().npuwb
-    print(f"{'Analysis':18}{'Input MB':>18}{'CPU s':>18}{'MiB':>18}")
+    print(f"{'Analysis':20}{'Input MB':>18}{'CPU s':>18}{'MiB':>18}")
     too_steep = []
     for name, write in CASES.items():
         usual, large = measure(npuwb, write, 1), measure(npuwb, write, 10)
-        print(f"{name:18}" + "".join(f"{a:9.2f}{b:9.2f}" for a, b in zip(usual, large, strict=True)), flush=True)
+        print(f"{name:20}" + "".join(f"{a:9.2f}{b:9.2f}" for a, b in zip(usual, large, strict=True)), flush=True)
         size, *costs = (b / a for a, b in zip(usual, large, strict=True))
         if max(costs) > MOST_GROWTH * size:
             too_steep.append(name)
