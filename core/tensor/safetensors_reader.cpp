@@ -1,9 +1,8 @@
 #include "core/tensor/safetensors_reader.h"
 
-#include <nlohmann/json.hpp>
-
 #include <cstring>
 
+#include "core/base/json.h"
 #include "core/base/limits.h"
 #include "core/base/strings.h"
 #include "core/base/unicode.h"
