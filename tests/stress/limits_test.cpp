@@ -165,6 +165,11 @@ TEST_F(Limits, OneEndlessLineIsRefusedOrSearchedInParts) {
     EXPECT_THAT(runCapped({"doctor", log}).output, HasSubstr("EL0004"));
 }
 
+TEST_F(Limits, ALogWithAllItsLossesInOneLineIsRead) {
+    const std::string log = scratch.write("line.log", repeated("step 1, loss: 0.5; ", 100'000));
+    EXPECT_EQ(runCapped({"loss", log, log}).status, 1);
+}
+
 TEST_F(Limits, TextOver16GibibytesIsRefusedUnread) {
     const auto huge = [&](const std::string& name, const std::string& start, std::string_view line) {
         return sparse(name, start + repeated(line, 100'000), limits::textBytes + 1);

@@ -188,7 +188,9 @@ private:
     /// A loss can be several numbers: "[0.3, nan]", "0.3/nan" or "0.3 (nan)".
     std::optional<double> nonFiniteAfterValue() {
         constexpr int mostNumbers = 16;
-        if (rest().find_first_of("nN") == std::string_view::npos) {
+        // Searched once, since one line can contain a whole run.
+        afterLastN_ = afterLastN_ ? *afterLastN_ : line_.find_last_of("nN") + 1;
+        if (*afterLastN_ <= at_) {
             return std::nullopt;
         }
         const std::size_t end = at_;
@@ -308,6 +310,7 @@ private:
     std::size_t nameStart_ = 0;
     std::size_t words_ = 0;
     std::size_t evaluationWord_ = std::string_view::npos;
+    std::optional<std::size_t> afterLastN_;
     int stepRank_ = 0;
     bool followsPer_ = false;
 };
