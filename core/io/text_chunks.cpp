@@ -47,25 +47,32 @@ bool ChunkReader::next(TextChunk& chunk) {
     return true;
 }
 
-Error errorAt(const ByteSource& text, std::uint64_t offset, const Message& problem) {
-    std::uint64_t line = 1;
-    std::uint64_t column = 1;
-    bool isDecoded = true;
-    char previous = 0;
-    for (std::uint64_t start = 0; start < offset;) {
-        const std::string read = text.slice(start, std::min(mebibyte + 4, offset - start));
-        const std::string_view block = wholeCharacters(read, mebibyte);
+Error TextPlaces::errorAt(const ByteSource& text, std::uint64_t offset, const Message& problem) {
+    constexpr std::uint64_t blockBytes = 16384;
+    const std::scoped_lock lock(mutex_);
+    Place place = *std::prev(std::ranges::upper_bound(known_, offset, {}, &Place::offset));
+    while (place.offset < offset) {
+        const std::string read = text.slice(place.offset, std::min(blockBytes + 4, offset - place.offset));
+        const std::string_view block = wholeCharacters(read, blockBytes);
         for (const char c : block) {
-            line += c == '\r' || (c == '\n' && previous != '\r') ? 1 : 0;
-            previous = c;
+            place.line += c == '\r' || (c == '\n' && place.previous != '\r') ? 1 : 0;
+            place.previous = c;
         }
         const std::size_t lineStart = block.find_last_of("\r\n") + 1;
-        column = (lineStart > 0 ? 1 : column) + characterCount(block.substr(lineStart));
-        isDecoded = isDecoded && isUtf8(block);
-        start += std::max<std::size_t>(block.size(), 1);
+        place.column = (lineStart > 0 ? 1 : place.column) + characterCount(block.substr(lineStart));
+        place.isDecoded = place.isDecoded && isUtf8(block);
+        place.offset += std::max<std::size_t>(block.size(), 1);
+        // A block that `offset` cuts short may end inside a character.
+        if (read.size() == blockBytes + 4 && place.offset > known_.back().offset) {
+            known_.push_back(place);
+        }
     }
-    const Message placed = msg("{}, line {}, column {}: {}", text.name(), line, column, problem);
-    return Error(isDecoded ? placed : joinMessages({placed, encodingAdvice()}));
+    const Message placed = msg("{}, line {}, column {}: {}", text.name(), place.line, place.column, problem);
+    return Error(place.isDecoded ? placed : joinMessages({placed, encodingAdvice()}));
+}
+
+Error errorAt(const ByteSource& text, std::uint64_t offset, const Message& problem) {
+    return TextPlaces().errorAt(text, offset, problem);
 }
 
 }  // namespace npuwb

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -58,5 +59,23 @@ void parseInChunks(const ByteSource& text, const ChunkRules& rules, const Job& j
 
 /// "file, line 3, column 14: problem". Lines are counted only now, so that readers need not.
 Error errorAt(const ByteSource& text, std::uint64_t offset, const Message& problem);
+
+/// For many errors in one text. It remembers the lines that it has counted. Any thread may use it.
+class TextPlaces {
+public:
+    Error errorAt(const ByteSource& text, std::uint64_t offset, const Message& problem);
+
+private:
+    struct Place {
+        std::uint64_t offset = 0;
+        std::uint64_t line = 1;
+        std::uint64_t column = 1;
+        bool isDecoded = true;
+        char previous = 0;
+    };
+
+    std::mutex mutex_;
+    std::vector<Place> known_ = std::vector<Place>(1);
+};
 
 }  // namespace npuwb

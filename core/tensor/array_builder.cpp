@@ -222,15 +222,16 @@ std::vector<Array> ArrayBuilder::separateText(const Array& mixed) {
     return columns;
 }
 
-std::vector<ArrayEntry> ArrayBuilder::finish(const Bytes& text, bool stacked) && {
+std::vector<ArrayEntry> ArrayBuilder::finish(const Bytes& text, const std::shared_ptr<TextPlaces>& places,
+                                             bool stacked) && {
     std::vector<Array> arrays = {toArray(stacked ? 0 : 1)};
     if (!problem_ && firstWord_ && (arrays = separateText(arrays.front())).empty()) {
         problem_ = firstWord_;
     }
     if (problem_ || arrays.front().tensor.count() == 0) {
         return {{.kind = hasValues() ? ArrayEntry::Kind::Array : ArrayEntry::Kind::Empty,
-                 .open = [text, problem = problem_](const ArrayHints&, const Job&) -> Array {
-                     throw problem ? errorAt(*text, problem->offset, problem->text) : emptyFile(text->name());
+                 .open = [text, places, problem = problem_](const ArrayHints&, const Job&) -> Array {
+                     throw problem ? places->errorAt(*text, problem->offset, problem->text) : emptyFile(text->name());
                  }}};
     }
     std::vector<ArrayEntry> entries;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/error.h"
+#include "core/io/text_chunks.h"
 #include "core/tensor/tensor_file.h"
 #include "core/tensor/value_store.h"
 
@@ -34,7 +35,7 @@ public:
 
     /// With `stacked`, the top-level items, one a record or line, make the first axis. There is one entry, or one for
     /// each index of the last axis where some of those hold text and others numbers.
-    std::vector<ArrayEntry> finish(const Bytes& text, bool stacked) &&;
+    std::vector<ArrayEntry> finish(const Bytes& text, const std::shared_ptr<TextPlaces>& places, bool stacked) &&;
 
 private:
     struct Problem {

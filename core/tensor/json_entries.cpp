@@ -73,7 +73,8 @@ public:
         }
         noteMissingRecords(node, text_->size());
         const JsonNode* rows = rowsNodeOf(node);
-        std::vector<ArrayEntry> entries = std::move(node.array).finish(text_, rows != nullptr || node.holdsRecords);
+        std::vector<ArrayEntry> entries =
+            std::move(node.array).finish(text_, places_, rows != nullptr || node.holdsRecords);
         const bool isMixed = entries.size() > 1;
         TableColumns* table = rows != nullptr ? &tableOf(*rows)
                               : isMixed       ? &newTable(isSplit_ ? "" : node.path)
@@ -178,6 +179,7 @@ private:
     TensorFile& file_;
     const JsonNode& root_;
     Bytes text_;
+    std::shared_ptr<TextPlaces> places_ = std::make_shared<TextPlaces>();
     /// pandas' orients "table" and "split".
     bool hasSchema_ = false;
     bool isSplit_ = false;

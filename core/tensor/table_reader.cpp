@@ -190,10 +190,10 @@ public:
 
     std::size_t size() const { return texts_.size(); }
 
-    ArrayEntry finish(const Bytes& text) && {
+    ArrayEntry finish(const Bytes& text, const std::shared_ptr<TextPlaces>& places) && {
         const Shape shape = {texts_.size()};
-        ArrayEntry entry =
-            isList_ ? std::move(lists_).finish(text, true).front() : entryOf("", textArray(shape, std::move(texts_)));
+        ArrayEntry entry = isList_ ? std::move(lists_).finish(text, places, true).front()
+                                   : entryOf("", textArray(shape, std::move(texts_)));
         entry.key = key_;
         return entry;
     }
@@ -297,8 +297,9 @@ TableColumns readColumns(const Bytes& text, const TableLayout& layout, const Job
     if (values.size() > 0) {
         table.matrix = matrixOf(std::move(values), totals, text, layout);
     }
+    const auto places = std::make_shared<TextPlaces>();
     for (TextColumn& column : texts) {
-        table.others.push_back(std::move(column).finish(text));
+        table.others.push_back(std::move(column).finish(text, places));
     }
     return table;
 }

@@ -165,6 +165,17 @@ TEST_F(Limits, OneEndlessLineIsRefusedOrSearchedInParts) {
     EXPECT_THAT(runCapped({"doctor", log}).output, HasSubstr("EL0004"));
 }
 
+TEST_F(Limits, ThousandsOfUnreadableKeysEachGetTheirPlace) {
+    std::string records = R"([{"y": 0.5})";
+    for (int record = 1; record < 5000; ++record) {
+        records += ",\n" + std::string(2000, ' ') + R"({"y": 0.5, "file)" + std::to_string(record) + R"(": 0.5})";
+    }
+    const std::string file = scratch.write("records.json", records + "]");
+    const CommandResult done = runCapped({"compare", file, file, "--json"});
+    EXPECT_EQ(done.status, 1) << done.errors;
+    EXPECT_THAT(done.output, HasSubstr("line 5000, column 2012"));
+}
+
 TEST_F(Limits, ALogWithAllItsLossesInOneLineIsRead) {
     const std::string log = scratch.write("line.log", repeated("step 1, loss: 0.5; ", 100'000));
     EXPECT_EQ(runCapped({"loss", log, log}).status, 1);

@@ -1,6 +1,7 @@
 #include "core/loss/read/arrays.h"
 
 #include <cmath>
+#include <map>
 
 #include "core/base/limits.h"
 #include "core/loss/read/collector.h"
@@ -70,19 +71,24 @@ std::vector<LossColumn> lossColumnsOf(const TensorFile& file, const Job& job) {
 void readLossArrays(const TensorFile& file, LossLog& log, const Job& job) {
     const std::vector<LossColumn> columns = lossColumnsOf(file, job);
     LossCollector points(log.path);
+    // The first usable counter of each length.
+    const auto countersNamed = [&](bool (*isNamed)(std::string_view)) {
+        std::map<std::size_t, const std::vector<double>*> counters;
+        for (const auto& [name, values] : columns) {
+            if (isNamed(name) && std::ranges::all_of(values, [](double count) { return std::isfinite(count); })) {
+                counters.try_emplace(values.size(), &values);
+            }
+        }
+        return counters;
+    };
+    auto stepsByLength = countersNamed(namesSteps);
+    auto epochsByLength = countersNamed(namesEpochs);
     for (const LossColumn& column : columns) {
-        const auto counterOf = [&](bool (*isNamed)(std::string_view)) {
-            const auto found = std::ranges::find_if(columns, [&](const LossColumn& other) {
-                return isNamed(other.name) && other.values.size() == column.values.size() &&
-                       std::ranges::all_of(other.values, [](double count) { return std::isfinite(count); });
-            });
-            return found == columns.end() ? nullptr : &found->values;
-        };
         if (namesSteps(column.name) || namesEpochs(column.name)) {
             continue;
         }
-        const std::vector<double>* steps = counterOf(namesSteps);
-        const std::vector<double>* epochs = counterOf(namesEpochs);
+        const std::vector<double>* steps = stepsByLength[column.values.size()];
+        const std::vector<double>* epochs = epochsByLength[column.values.size()];
         const bool isHistory = file.format == "json" && column.name != "value";
         // Keras counts from 0 what the console counts from 1.
         const double shift = epochs != nullptr && epochs->front() == 0 ? 1 : 0;
