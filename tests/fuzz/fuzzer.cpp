@@ -1,6 +1,8 @@
 // libFuzzer's entry points. NPUWB_FUZZ_TARGET names the target; packaging/dev.sh fuzz sets it.
 
 #include <nlohmann/json.hpp>
+#include <pthread.h>
+#include <sanitizer/common_interface_defs.h>
 
 #include <cstdint>
 #include <cstdlib>
@@ -84,6 +86,9 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t s
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    // libhdf5 is allowed to crash in its child process, so libFuzzer must not save that input as a failure.
+    [[maybe_unused]] static const int forkHandler =
+        pthread_atfork(nullptr, nullptr, [] { __sanitizer_set_death_callback(nullptr); });
     static const npuwb::ThreadLimit oneThread(1);
     static const npuwb::test::FuzzTarget target = chosenTarget();
     npuwb::test::feed(target, {reinterpret_cast<const char*>(data), size});
