@@ -86,10 +86,14 @@ Node findMainGuard(Node module) {
 }
 
 Node nodeAt(Node module, std::size_t offset) {
+    // Nodes are numbered in the order of the text, so a binary search finds the last one that starts by the offset.
     Node found = module;
-    for (Node node = module.firstChild(); node && node.range().begin <= offset;) {
-        found = offset < node.range().end ? node : found;
-        node = found == node ? node.firstChild() : node.nextSibling();
+    for (std::uint32_t step = 1U << 30U; step > 0; step /= 2) {
+        const Node later(module.tree(), found.index() + step);
+        found = module.contains(later) && later.range().begin <= offset ? later : found;
+    }
+    while (found != module && found.range().end <= offset) {
+        found = found.parent();
     }
     return found;
 }

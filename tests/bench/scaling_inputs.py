@@ -100,8 +100,8 @@ def notebook(folder, times):
 
 def project_with_comparisons(folder, times):
     comparisons = []
-    for number in range(20 * times):
-        for side, values in zip(["cpu", "npu"], two_sides(1000, 10), strict=True):
+    for number in range(100 * times):
+        for side, values in zip(["cpu", "npu"], two_sides(20, 10), strict=True):
             np.save(folder / f"{side}{number}.npy", values)
         candidates = [{"path": f"npu{number}.npy", "mode": "mixed_float16"}]
         comparisons.append({"name": f"set {number}", "reference": f"cpu{number}.npy", "candidates": candidates})

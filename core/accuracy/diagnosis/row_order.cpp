@@ -142,6 +142,9 @@ bool agreesInAnotherRowOrder(const TensorPair& pair, RepairBar bar, const Job& j
     } else {
         matches = matchNearest(signatures, job);
     }
+    if (std::ranges::is_sorted(matches)) {
+        return false;
+    }
     const Shape table = {rows, pair.count() / rows};
     return agrees({pair.reference.reshaped(table), withRows(pair.candidate.reshaped(table), matches)}, bar, job);
 }
