@@ -259,8 +259,12 @@ private:
         const std::vector<std::string> other = portedCodeUnlikeTheSwept(run, project_, result_.port.get(), job_);
         if (!other.empty()) {
             const Message gap = project_.portedTree.empty()
-                ? msg("The code that the port would write is not the code that was swept. These files differ: {}. Write the port, and sweep the ported folder.", listOf(other, 4))
-                : msg("The code in {} is not the code that was swept. These files differ: {}. Sweep the code in that folder.", fileName(project_.portedTree), listOf(other, 4));
+                                    ? msg("The code that the port would write is not the code that was swept. These "
+                                          "files differ: {}. Write the port, and sweep the ported folder.",
+                                          listOf(other, 4))
+                                    : msg("The code in {} is not the code that was swept. These files differ: {}. "
+                                          "Sweep the code in that folder.",
+                                          fileName(project_.portedTree), listOf(other, 4));
             result_.findings[portingStep()].gaps.push_back({"unswept", gap, "unswept:" + run.title});
         }
     }

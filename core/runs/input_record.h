@@ -30,7 +30,8 @@ struct InputRecord {
 
 InputRecord recordOfBytes(const ByteSource& file, const Job& job);
 
-/// Reads a bounded part of large data; docs/reference/projects.md says which. Nothing if it is missing or cannot be read.
+/// Reads a bounded part of large data; docs/reference/projects.md says which. Nothing if it is missing or cannot be
+/// read.
 std::optional<InputRecord> recordInput(const std::string& path, PathRole role, const Job& job);
 
 /// For data in which no change may be missed. Reads all of it, up to a limit. Beyond the limit, only file dates show a

@@ -29,14 +29,16 @@ Array hdf5TextArray(const Shape& shape, const ByteSource& unpacked) {
 Array readHdf5Dataset(const Hdf5File& file, const Hdf5Object& dataset, const std::string& name, const Job& job) {
     const Hdf5Storage& storage = dataset.storage.value();
     if (storage.isElsewhere) {
-        throw Error::in(name, msg("its values are in another file, which is not opened. Save them in this one."));
+        throw Error::in(
+            name, msg("its values are stored in an external file, which is not opened. Save the values in this file."));
     }
     const std::optional<std::size_t> bytes = checkedByteCount(dataset.shape, storage.valueBytes);
     if (storage.isEmpty || storage.storedBytes == 0 || bytes == 0) {
         throw emptyFile(name);
     }
     if (!bytes || (!storage.isText && !storage.dtype)) {
-        throw Error::in(name, msg("it holds neither plain numbers nor text. Save each field as a dataset of its own."));
+        throw Error::in(name,
+                        msg("it contains neither plain numbers nor text. Save each field as a separate dataset."));
     }
     const std::uint64_t fileSize = file.bytes->size();
     const std::endian order = storage.isBigEndian ? std::endian::big : std::endian::little;
@@ -44,7 +46,7 @@ Array readHdf5Dataset(const Hdf5File& file, const Hdf5Object& dataset, const std
         const Bytes stored = withoutPrefix(file.bytes, storage.offset);
         return {.tensor = Tensor::fromBytes(dataset.shape, *storage.dtype, stored, order)};
     }
-    // No compression gains more, so most of such a dataset was never written.
+    // No compression reaches this ratio, so most of the dataset was never written.
     if (*bytes / 2000 > std::min(storage.storedBytes, fileSize)) {
         throw emptyFile(name);
     }
@@ -62,7 +64,7 @@ void addArrayAttributes(const Hdf5Object& object, const std::string& key, Tensor
         const std::string path = key + "@" + displayable(name);
         read.entries.push_back(
             {.key = path, .open = [place = read.name + ":" + path](const ArrayHints&, const Job&) -> Array {
-                 throw Error::in(place, msg("arrays in attributes are not read. Save it as a dataset."));
+                 throw Error::in(place, msg("arrays in attributes are not read. Save the array as a dataset."));
              }});
     }
 }

@@ -71,7 +71,7 @@ bool isOneSample(const Symptoms& symptoms) {
 }
 
 Diagnosis shiftedValues(std::size_t shift, bool isLate) {
-    return {"shifted_values", Tone::Bad, msg("The values of the one sample are at other indexes"),
+    return {"shifted_values", Tone::Bad, msg("The values are shifted within the sample"),
             isLate ? msg("Index i of the candidate has the value of index i − {} of the reference.", shift)
                    : msg("Index i of the candidate has the value of index i + {} of the reference.", shift),
             msg("Look for a background class that only one side has, or a slice or padding that starts at another "

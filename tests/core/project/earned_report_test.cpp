@@ -33,7 +33,8 @@ TEST_F(EarnedReport, AnAcceptanceOfVersionOneIsBoundToItsInputsThroughUpdatesAnd
     project = withRecordedInputs(project);
     saveAndLoad();
     EXPECT_EQ(standing(WorkStep::Predictions), Standing::Lapsed);
-    EXPECT_THAT(text(), AllOf(HasSubstr("Small"), HasSubstr("2026-01-05"), HasSubstr("changed since the acceptance was saved")));
+    EXPECT_THAT(text(), AllOf(HasSubstr("Small"), HasSubstr("2026-01-05"),
+                              HasSubstr("changed since the acceptance was saved")));
     predict("[1.5, 2.5, 3.6]");
     EXPECT_EQ(standing(WorkStep::Predictions), Standing::Accepted);
 }
