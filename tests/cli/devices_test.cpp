@@ -52,7 +52,7 @@ TEST_F(DevicesCommand, ExitsWithOneForAnAlarmOrAFailureAndTwoForOtherText) {
     EXPECT_EQ(Json::parse(failure.output).at("error").at("code"), -8005);
     const CommandResult other = devices({"--from", scratch.write("notes.txt", "hello\n")});
     EXPECT_EQ(other.status, 2);
-    EXPECT_THAT(other.errors, HasSubstr("notes.txt: no table"));
+    EXPECT_THAT(other.errors, HasSubstr("notes.txt: it contains no table"));
 }
 
 TEST_F(DevicesCommand, RefusesFlagsThatDoNotGoTogether) {

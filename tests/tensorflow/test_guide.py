@@ -28,9 +28,10 @@ class Guide(unittest.TestCase):
         config.write_text(config.read_text().replace("Host npu\n", "Host npu-01\n"))
         write_program(home / "bin/ssh", f'#!/bin/sh\nexec /usr/bin/ssh -F {shlex.quote(str(config))} "$@"\n')
         write_program(server.home / "bin/msprof", MSPROF)
+        (server.home / "venv").symlink_to(tensorflow)
         (server.home / "Ascend/cann/opp").mkdir(parents=True)
         (server.home / "Ascend/cann/set_env.sh").write_text(
-            f"export PYTHONPATH={shlex.quote(str(HERE / 'double'))} PATH={shlex.quote(str(tensorflow))}/bin:~/bin:$PATH\n"
+            f"export PYTHONPATH={shlex.quote(str(HERE / 'double'))} PATH=~/bin:$PATH\n"
             "export NPUWB_ADAPTER_LOG=none NPUWB_ADAPTER_FUSION=Tanh\n"
         )
         path = os.pathsep.join([str(home / "bin"), str(Path(os.environ["NPUWB"]).parent), os.defpath])

@@ -223,7 +223,7 @@ class Preview(unittest.TestCase):
         self.assertEqual(list(by_mode(result, "rewritten").values()), [3, 3, 3])
         self.assertEqual(by_mode(result, "overflowed")["force_fp16"], ["model/wide/MatMul"])
         self.assertTrue(0 < max(self.differences("clipped", "force_fp16").values()) < 1e-6)
-        self.assertIn("Those for Ascend 910 (910A) may differ", result["preview"]["lists"]["description"])
+        self.assertIn("The lists for Ascend 910 (910A) may differ", result["preview"]["lists"]["description"])
 
     def test_everything_says_that_it_is_emulated(self):
         self.assertEqual({one["emulated"] for result in self.results.values() for one in result["comparisons"]}, {True})

@@ -190,7 +190,7 @@ class TensorFlow2(Recordings, unittest.TestCase):
 
     def test_how_the_script_ends(self):
         self.taken("exits", 1)
-        self.assertIn("made no call that --record predict takes", self.mistake("exits.unused"))
+        self.assertIn("made no call that --record predict can record", self.mistake("exits.unused"))
         self.assertIn("only to train it", self.mistake("only_training"))
         for case, status in (("fails", "3"), ("imports_adapter", "1")):
             self.assertEqual((self.folder / case / "status").read_text(), status)

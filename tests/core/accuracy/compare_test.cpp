@@ -144,7 +144,7 @@ TEST_F(Compare, JudgesByCriteriaInPlaceOfTheTolerance) {
     request.standards.thresholds = {parseThreshold("0.885")};
     EXPECT_EQ(verdictWith({"changed=0"}), Verdict::Fail);
     EXPECT_THAT(errorOf([&] { verdictWith({"accuracy_drop<=0.01"}); }), HasSubstr("needs --labels"));
-    EXPECT_THAT(errorOf([&] { verdictWith({"typo:changed=0"}); }), HasSubstr("Leave \"typo\" out"));
+    EXPECT_THAT(errorOf([&] { verdictWith({"typo:changed=0"}); }), HasSubstr("Remove \"typo\""));
     request = requestFor("[0.5, NaN]", "[0.5, NaN]");
     EXPECT_EQ(verdictWith({"max_diff<=1"}), Verdict::Suspect);
     request = requestFor("[0.5, 0.4]", "[0.5, NaN]");

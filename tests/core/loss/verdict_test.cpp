@@ -247,7 +247,7 @@ TEST_F(LossVerdicts, AnAcceptanceIsBoundToHowManyPointsAreWrong) {
     const Values few = changed(reference, 100, 110, 1.1);
     EXPECT_EQ(whyLapsedAfter(few, changed(reference, 100, 115, 1.1), {.seeded = true}), "");
     EXPECT_THAT(whyLapsedAfter(few, changed(reference, 100, 200, 1.1), {.seeded = true}),
-                HasSubstr("100 values over the limit, and was accepted with 10"));
+                HasSubstr("100 values over the limit, but had 10 when"));
     EXPECT_THAT(whyLapsedAfter(changed(healthy, 180, 200, 0.8), changed(healthy, 140, 200, 0.8)),
                 HasSubstr("60 values over the limit"));
     Values spiky = healthy;

@@ -160,7 +160,7 @@ TEST_F(PortReview, AnEditOfANotebookGoesIntoItsCellUnlessAHeadingIsDamaged) {
     EXPECT_THAT(errors(), Contains("syntax-error"));
     editNotebook("# In cell 3", "# In cel 3");
     EXPECT_THAT(errors(), Contains("edit-not-writable"));
-    EXPECT_THAT(errorOf(write), AllOf(HasSubstr("train.ipynb"), HasSubstr("# In cell 3"), HasSubstr("keep them")));
+    EXPECT_THAT(errorOf(write), AllOf(HasSubstr("train.ipynb"), HasSubstr("# In cell 3"), HasSubstr("Keep them")));
 }
 
 TEST_F(PortReview, AMarkIsShownAndLapsesWithItsCode) {

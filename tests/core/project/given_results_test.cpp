@@ -158,7 +158,7 @@ TEST_F(GivenResults, GoStaleWithWeightsButNotWithOtherArrays) {
     for (const std::string& name : weights) {
         write(name, "second");
         saveAsTheWindowDoes();
-        EXPECT_THAT(stateOf(WorkStep::Predictions).nextStep.text(), HasSubstr("Changed since: " + name));
+        EXPECT_THAT(stateOf(WorkStep::Predictions).nextStep.text(), HasSubstr("were made: " + name));
         write(name, "first");
         EXPECT_FALSE(isStale()) << name;
     }

@@ -33,7 +33,7 @@ TEST_F(ProfileTabTest, SaysHowToExportAndLabelsItsSample) {
     EXPECT_THAT(pageText(), HasSubstr("Drop a profile"));
     trigger("sampleProfile");
     waitUntilIdle();
-    EXPECT_THAT(pageText(), AllOf(HasSubstr("Synthetic sample"), HasSubstr("118 µs, against 153 µs")));
+    EXPECT_THAT(pageText(), AllOf(HasSubstr("Synthetic sample"), HasSubstr("118 µs with fusion and 153 µs without")));
 
     dropProfiles({writeSummary("mine", "a,Add,AI_CORE,3\n")});
     window->showPage("accuracy");
@@ -70,7 +70,7 @@ TEST_F(ProfileTabTest, TakesTheAutoFusedRunForOnUntilSwapped) {
 
     trigger("swapProfiles");
     waitUntilIdle();
-    EXPECT_THAT(pageText(), HasSubstr("10 µs, against 5 µs"));
+    EXPECT_THAT(pageText(), HasSubstr("10 µs with fusion and 5 µs without"));
 
     dropProfiles({scratch.path("one"), scratch.path("two"), writeSummary("three", "a,Add,AI_CORE,3\n")});
     EXPECT_THAT(errorText(), HasSubstr("Give one profile, or two"));

@@ -147,7 +147,7 @@ TEST_F(DumpSecondLook, AnAcceptanceIsBoundToHowManyValuesAreWrong) {
     const Acceptance acceptance = acceptProblems(withWrong(4), "Known", "");
     EXPECT_THAT(whyLapsed(withWrong(6), acceptance), IsEmpty());
     EXPECT_THAT(joinMessages(whyLapsed(withWrong(60), acceptance)).text(),
-                HasSubstr("60 values over the limit, and was accepted with 4"));
+                HasSubstr("60 values over the limit, but had 4 when"));
 }
 
 }  // namespace
