@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/accuracy/metrics/failures.h"
+#include "core/accuracy/pairing/table_items.h"
 #include "core/base/number_format.h"
 #include "core/base/strings.h"
 
@@ -302,8 +303,8 @@ OutputCheck checkCriterion(Criterion criterion, std::optional<double> figure) {
 MeasuredPair measureOutput(std::shared_ptr<const AlignedPair> pair, const OutputNature& nature, const Job& job,
                            bool needsExactFloor) {
     Survey survey = surveyPair(pair->tensors, nature, job, needsExactFloor);
-    if (nature.ranksItems) {
-        rankGroups(pair->tensors, pair->rowsByItem(), nature, survey.decisions);
+    if (nature.items) {
+        rankGroups(pair->tensors, nature.items->rows, nature, survey.decisions);
     }
     return {std::move(pair), std::move(survey)};
 }
@@ -313,7 +314,7 @@ bool hasFigure(const MeasuredPair& measured, Measure measure, bool hasLabels) {
     switch (measure) {
     case Measure::Changed: return survey.decisions.decisions.total() > 0;
     case Measure::TopOne: return survey.decisions.topOneShare().has_value();
-    case Measure::TopFiveOrder: return survey.nature.hasRanking() || survey.nature.ranksItems;
+    case Measure::TopFiveOrder: return survey.nature.hasRanking() || survey.nature.items != nullptr;
     case Measure::AccuracyDrop: return hasLabels;
     case Measure::Iou: return !survey.decisions.pixels.empty();
     default: return !measured.aligned->words;
@@ -381,9 +382,11 @@ Message describeFlip(const MeasuredPair& measured, const Flip& flip, bool isOfRa
     const OutputNature& nature = measured.survey.nature;
     const Shape& shape = pair.tensors.shape();
     const std::string row = pair.locateWithout(flip.index, nature.classAxis);
-    if (nature.ranksItems && flip.index != flip.otherIndex) {
-        return msg("{} is in place {}, instead of {}", pair.locateWithout(flip.otherIndex, std::nullopt), flip.rank + 1,
-                   row);
+    if (const TableItems* items = nature.items.get(); items && (isOfRanking || nature.rule == DecisionRule::Largest)) {
+        return flip.index == flip.otherIndex
+                   ? msg("{} has NaN", items->names[items->itemOfRow[flip.index]])
+                   : msg("{} is in place {}, instead of {}", items->nameOfRow(pair, flip.otherIndex), flip.rank + 1,
+                         items->nameOfRow(pair, flip.index));
     }
     const Message place = shape.size() == (nature.classAxis ? 1 : 0) ? msg("the output")
                           : isAllDigits(row)                         ? msg("row {}", row)

@@ -1,6 +1,7 @@
 #include "core/accuracy/output_settings.h"
 
 #include "core/accuracy/labels.h"
+#include "core/accuracy/pairing/table_items.h"
 #include "core/base/strings.h"
 #include "core/tensor/key_words.h"
 
@@ -75,8 +76,8 @@ void recogniseLogits(const PairedOutput& output, const CompareRequest& request, 
     const bool isRanked = std::ranges::any_of(request.standards.criteria, [&](const Criterion& criterion) {
         return isAmong(criterion.measure, std::array{Measure::TopOne, Measure::TopFiveOrder}) && isAsked(criterion.key);
     });
-    nature.ranksItems = isRanked && !output.pair->rowsByItem().empty();
-    if (!kind && isRanked && !nature.ranksItems) {
+    nature.items = isRanked ? itemsByName(*output.pair) : nullptr;
+    if (!kind && isRanked && !nature.items) {
         kind = OutputKind::Classes;
         reason = msg("it has a criterion on classes");
     }
@@ -90,21 +91,29 @@ void recogniseLogits(const PairedOutput& output, const CompareRequest& request, 
     }
 }
 
-/// Whether it is the score column of a long table, and the rows of each item sum to 1.
-bool holdsClassesOfItems(const AlignedPair& pair) {
-    const std::vector<std::vector<std::size_t>> items = pair.rowsByItem();
-    std::size_t rows = 0;
-    for (const std::vector<std::size_t>& item : items) {
-        double sum = 0;
-        for (const std::size_t row : item) {
-            sum += pair.tensors.reference.at(row);
-        }
-        if (std::abs(sum - 1) >= 0.01) {
-            return false;
-        }
-        rows += item.size();
+/// Makes one decision of each item, if the output is the column of class scores in a long table.
+void recogniseClassesOfItems(const AlignedPair& pair, std::span<const AlignedPair* const> ids, OutputNature& nature) {
+    const bool isAsked = nature.isSetByUser && nature.kind == OutputKind::Classes;
+    const bool isOpen =
+        !nature.isSetByUser && isAmong(nature.kind, std::array{OutputKind::MultiLabel, OutputKind::Values});
+    if (!isAsked && !isOpen) {
+        return;
     }
-    return rows == pair.tensors.count();
+    std::shared_ptr<const TableItems> items = itemsOfSoftmax(pair, ids);
+    Message reason = nature.isProbability ? msg("the scores of each item sum to 1")
+                                          : msg("the scores of each item are logarithms of probabilities");
+    if (!items && (isAsked || isLogitKey(pair.referenceKey))) {
+        items = itemsByName(pair);
+        reason = msg("its key suggests logits");
+    }
+    if (items) {
+        nature = {.kind = OutputKind::Classes,
+                  .reason = isAsked ? nature.reason : reason,
+                  .rule = DecisionRule::Largest,
+                  .isProbability = nature.isProbability,
+                  .isSetByUser = isAsked,
+                  .items = std::move(items)};
+    }
 }
 
 bool holdsIds(const Comparison& one) {
@@ -156,6 +165,14 @@ std::vector<OutputNature> naturesOf(const std::vector<PairedOutput>& outputs, co
         natures.back() = *given;
         natures.back().isSetByUser = isSet;
     }
+    std::vector<const AlignedPair*> ids;
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+        ids.insert(ids.end(), natures[i].kind == OutputKind::Ids ? 1 : 0, outputs[i].pair.get());
+    }
+    // Labels and thresholds are given for each row of a table, so they keep the rows apart.
+    for (std::size_t i = 0; labels == nullptr && request.standards.thresholds.empty() && i < outputs.size(); ++i) {
+        recogniseClassesOfItems(*outputs[i].pair, ids, natures[i]);
+    }
     const bool mayGuess = std::ranges::none_of(natures, hasClasses);
     const bool isAlone =
         std::ranges::count_if(natures, [](const OutputNature& one) { return one.kind != OutputKind::Ids; }) == 1;
@@ -176,13 +193,8 @@ std::vector<OutputNature> naturesOf(const std::vector<PairedOutput>& outputs, co
             natures[i].threshold = threshold->value;
             hasThreshold = true;
         }
-        natures[i].ranksItems |= natures[i].kind == OutputKind::MultiLabel && !outputs[i].pair->rowsByItem().empty();
-        // Labels and thresholds are given for each row of the table, so they keep the rows apart.
-        if (natures[i].ranksItems && natures[i].isProbability && !natures[i].isSetByUser && labels == nullptr &&
-            request.standards.thresholds.empty() && holdsClassesOfItems(*outputs[i].pair)) {
-            natures[i].kind = OutputKind::Classes;
-            natures[i].rule = DecisionRule::Largest;
-            natures[i].reason = msg("the scores of each item sum to 1");
+        if (natures[i].kind == OutputKind::MultiLabel && !natures[i].items) {
+            natures[i].items = itemsByName(*outputs[i].pair);
         }
     }
     if (!hasThreshold && !request.standards.thresholds.empty() && !request.key) {

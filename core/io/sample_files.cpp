@@ -100,7 +100,7 @@ std::string unpackSample(std::string_view name) {
 void exportSample(const std::string& folder) {
     std::error_code problem;
     if (!std::filesystem::create_directories(folder, problem)) {
-        throw Error::in(folder, pathExists(folder) ? msg("this folder already exists. Give the name of a new folder.")
+        throw Error::in(folder, pathExists(folder) ? msg("it already exists. Give the name of a new folder.")
                                                    : msg("cannot create the folder: {}. Choose another place.",
                                                          systemReason(problem.value())));
     }

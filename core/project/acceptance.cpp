@@ -103,7 +103,7 @@ Message describeBinding(const Acceptance& acceptance) {
     const Message figures = describeFigures(*acceptance.figures);
     return figures.empty() ? msg("The acceptance expires if a new problem appears.")
                            : msg("The acceptance was given for {}. It expires if a new problem appears, or if an error "
-                                 "becomes more than {} times as large.",
+                                 "or a count becomes more than {} times as large.",
                                  figures, formatNumber(acceptedGrowth, NumberStyle::Exact));
 }
 

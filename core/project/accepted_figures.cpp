@@ -164,13 +164,18 @@ std::vector<AcceptedFigure> figuresOf(const Assessment& assessment) {
 }
 
 Message describeFigures(const std::vector<AcceptedFigure>& figures) {
-    std::vector<std::string> parts;
+    constexpr std::size_t mostShown = 3;
+    std::vector<Message> parts;
     for (const AcceptedFigure& figure : figures) {
         if (figure.check != gapCheckId && !figure.values.empty()) {
-            parts.push_back(figureName(figure) + " " + figureText(figure.values.front()));
+            const std::string value = figureText(figure.values.front());
+            parts.push_back(figure.check == extentCheckId ? msg("{} values of {} over the limit", value, figure.subject)
+                                                          : Message::verbatim(figureName(figure) + " " + value));
         }
     }
-    return parts.empty() ? Message() : listOf(parts, 3);
+    const std::size_t hidden = parts.size() - std::min(parts.size(), mostShown);
+    parts.resize(parts.size() - hidden);
+    return hidden == 0 ? joinMessages(parts, ", ") : msg("{} and {} more", joinMessages(parts, ", "), hidden);
 }
 
 std::vector<WorseFigure> findWorseFigures(const Assessment& assessment, const std::vector<std::string>& problems,

@@ -1,5 +1,6 @@
 """Follows the whole guide. Its server is an sshd on this machine, with real TensorFlow and the adapter double."""
 
+import json
 import os
 import shlex
 import tempfile
@@ -38,7 +39,7 @@ class Guide(unittest.TestCase):
         follow = [HERE.parent / "guide/follow.sh", HERE.parents[1] / "docs/guide", "tensorflow", "server"]
         run(follow, cwd=home, env={"HOME": str(home), "PATH": path, "LC_ALL": "C.UTF-8"})
 
-        # The status 1 can also mean that a process failed, so look at what each run found.
-        variables = {"HOME": str(home), "LC_ALL": "C.UTF-8"}
+        # The status 1 can also mean that a process failed, so look at the steps of each run.
         for folder in ("sweep_run", "tuned", "confirmed", "cpu_run", "fusion_run"):
-            run([os.environ["NPUWB"], "runs", folder], cwd=home / "demo", env=variables)
+            steps = json.loads((home / "demo" / folder / "run.json").read_text())["steps"]
+            self.assertEqual({step["outcome"] for step in steps}, {"succeeded"}, folder)

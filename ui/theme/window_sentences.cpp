@@ -27,6 +27,8 @@ const std::vector<WindowSentence> sentencesForWindow = {
     {"Use --exclude to leave an output out",
      msg("Not compared, because they cannot be read or paired: {}. You can leave an output out of the comparison.")},
     {"leave it out with --exclude", msg("If {} only describes the run, leave that output out of the comparison.")},
+    {"or choose one array with {}", msg("it contains several arrays ({}), but the other file has only one. Check that "
+                                        "the other file is complete, or choose one array.")},
     {"several arrays: {}. Choose one with {}", msg("it contains several arrays: {}. Choose one of them.")},
     {"Use one of them with {}", msg("there is no array named {}. The keys are: {}. Choose one of them.")},
     {"Choose it with --mode", msg("{} is a precision mode, not an option. Choose it under Precision.")},

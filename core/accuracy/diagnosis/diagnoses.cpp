@@ -151,7 +151,9 @@ MaybeDiagnosis rowOrder(const Symptoms& symptoms) {
     return Diagnosis{
         "row_order", Tone::Bad, msg("Different row order"),
         msg("Each reference row matches one of the candidate's rows, but at a different position."),
-        msg("Turn shuffling off in both runs, sort the file lists, and keep the input pipeline deterministic.")};
+        symptoms.nature.items
+            ? msg("Check that both runs write the classes, and the inputs, in the same order as their names.")
+            : msg("Turn shuffling off in both runs, sort the file lists, and keep the input pipeline deterministic.")};
 }
 
 MaybeDiagnosis fewRows(const Symptoms& symptoms) {

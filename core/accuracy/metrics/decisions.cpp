@@ -288,6 +288,9 @@ void rankGroups(const TensorPair& pair, const std::vector<std::vector<std::size_
     const std::vector<double> references = pair.reference.values(0, pair.count());
     const std::vector<double> candidates = pair.candidate.values(0, pair.count());
     for (const std::vector<std::size_t>& group : groups) {
+        if (group.size() < 2) {
+            continue;
+        }
         std::vector<double> reference;
         std::vector<double> candidate;
         for (const std::size_t place : group) {

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string_view>
 
 #include "core/accuracy/metrics/scan.h"
 
 namespace npuwb {
+
+struct TableItems;
 
 enum class OutputKind { Ids, Classes, MultiLabel, Embeddings, Image, Values };
 
@@ -48,8 +51,8 @@ struct OutputNature {
     double threshold = 0.5;
     std::optional<ImageAxes> image;
     bool isSetByUser = false;
-    /// It is the score column of a long table, and the rows of each item are ranked.
-    bool ranksItems = false;
+    /// For the score column of a long table: the items, whose rows are ranked.
+    std::shared_ptr<const TableItems> items;
 
     bool operator==(const OutputNature&) const = default;
 

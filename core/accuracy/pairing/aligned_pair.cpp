@@ -109,6 +109,7 @@ void addSide(AlignedPair& pair, const Array& array, const Shape& shape, bool isR
             pair.columnNames || shape.size() == 1 ? pair.columnNames : namesThatFit(array.columnNames, shape.back());
     }
     if (array.fromText) {
+        pair.isReferenceText |= isReference;
         pair.printingError = std::max(pair.printingError, printingError(array.tensor));
     }
     (isReference ? pair.tensors.reference : pair.tensors.candidate) = array.tensor.reshaped(shape);
@@ -156,20 +157,6 @@ std::string AlignedPair::rowName(std::size_t row) const {
 
 std::string AlignedPair::valueText(double value) const {
     return words ? inQuotes((*words)[static_cast<std::size_t>(value)]) : formatNumber(value, NumberStyle::Value);
-}
-
-std::vector<std::vector<std::size_t>> AlignedPair::rowsByItem() const {
-    std::unordered_map<std::string_view, std::size_t> places;
-    std::vector<std::vector<std::size_t>> items;
-    for (std::size_t row = 0; rowNames && rowNames->size() == tensors.count() && row < rowNames->size(); ++row) {
-        const std::string_view name = (*rowNames)[row];
-        if (const std::size_t end = name.find(" · "); end != std::string_view::npos) {
-            const auto [entry, isNew] = places.try_emplace(name.substr(0, end), items.size());
-            (isNew ? items.emplace_back() : items[entry->second]).push_back(row);
-        }
-    }
-    std::erase_if(items, [](const std::vector<std::size_t>& rows) { return rows.size() < 2; });
-    return items;
 }
 
 AlignedPair alignOutputs(const OutputSide& referenceSide, const OutputSide& candidateSide, const ArrayHints& hints,

@@ -47,6 +47,7 @@ struct AlignedPair {
     /// The candidate's output with this key has a different shape, so another of its outputs that agrees is used
     /// instead.
     bool isFromOtherOutput = false;
+    bool isReferenceText = false;
     /// The larger `printingError` of the sides that are text.
     double printingError = 0;
     std::vector<Message> notes;
@@ -67,8 +68,6 @@ struct AlignedPair {
     std::string rowName(std::size_t row) const;
     /// The number as text or, for a text output, the string with that index.
     std::string valueText(double value) const;
-    /// For a column of a long table: the rows of each item that has several. The item is the first part of a name.
-    std::vector<std::vector<std::size_t>> rowsByItem() const;
 };
 
 /// An output of one side, which is opened when the other side is known.

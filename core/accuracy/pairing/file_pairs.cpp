@@ -244,7 +244,9 @@ private:
                 std::vector<std::string> keys;
                 std::ranges::transform(several->outputs(), std::back_inserter(keys), &FileOutput::name);
                 throw Error::in(file->name,
-                                msg("it contains several arrays: {}. Choose one with {}.", listOf(keys, 20), "--key"),
+                                msg("it contains several arrays ({}), but the other file has only one. Check that the "
+                                    "other file is complete, or choose one array with {}.",
+                                    listOf(keys, 20), "--key"),
                                 Choice{"--key", keys});
             }
         }

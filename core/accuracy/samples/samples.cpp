@@ -8,8 +8,6 @@
 namespace npuwb {
 namespace {
 
-constexpr std::string_view afterItem = " · ";
-
 std::string joinedLabels(const AlignedPair& pair, std::size_t element,
                          const std::function<bool(std::size_t)>& isWanted) {
     const Shape& shape = pair.tensors.shape();
@@ -72,41 +70,26 @@ Samples::Samples(const Comparison& comparison) : pair_(comparison.measured->alig
     }
     count_ = pair_->tensors.count() / std::max<std::size_t>(width_, 1);
     if (width_ == 1) {
-        groupByItem();
+        items_ = comparison.nature().items ? comparison.nature().items : itemsByName(*pair_);
     }
-}
-
-void Samples::groupByItem() {
-    items_ = pair_->rowsByItem();
-    if (items_.empty()) {
-        return;
+    if (items_) {
+        count_ = items_->rows.size();
+        width_ = std::ranges::max_element(items_->rows, {}, std::ranges::size)->size();
     }
-    placesInItems_.assign(count_, {count_, 0});
-    for (std::size_t item = 0; item < items_.size(); ++item) {
-        width_ = std::max(width_, items_[item].size());
-        for (std::size_t column = 0; column < items_[item].size(); ++column) {
-            placesInItems_[items_[item][column]] = {item, column};
-        }
-    }
-    for (std::size_t row = 0; row < count_; ++row) {
-        if (placesInItems_[row].sample == count_) {
-            placesInItems_[row] = {items_.size(), 0};
-            items_.push_back({row});
-        }
-    }
-    count_ = items_.size();
 }
 
 Samples::Place Samples::placeOf(std::size_t element) const {
     if (areItems()) {
-        return placesInItems_[element];
+        const std::size_t item = items_->itemOfRow[element];
+        const std::vector<std::size_t>& rows = items_->rows[item];
+        return {item, static_cast<std::size_t>(std::ranges::lower_bound(rows, element) - rows.begin())};
     }
     return stride_ == 1 ? Place{element / width_, element % width_}
                         : Place{element / stride_ / width_ * stride_ + element % stride_, element / stride_ % width_};
 }
 
 std::size_t Samples::elementAt(const Place& place) const {
-    return areItems() ? items_[place.sample][place.column]
+    return areItems() ? items_->rows[place.sample][place.column]
                       : (place.sample / stride_ * width_ + place.column) * stride_ + place.sample % stride_;
 }
 
@@ -124,8 +107,7 @@ std::vector<double> Samples::read(const Tensor& tensor, const Place& first, std:
 std::string Samples::nameOf(std::size_t sample) const {
     const std::size_t element = elementAt({sample, 0});
     if (areItems()) {
-        const std::string& row = (*pair_->rowNames)[element];
-        return row.substr(0, row.find(afterItem));
+        return items_->names[sample];
     }
     // The files of a folder that differ in length are joined along their first axis.
     if (const std::vector<Segment>& files = pair_->segments;
@@ -140,9 +122,7 @@ std::string Samples::nameOf(std::size_t sample) const {
 std::string Samples::columnNameOf(const Place& place) const {
     const std::size_t element = elementAt(place);
     if (areItems()) {
-        const std::string& row = (*pair_->rowNames)[element];
-        const std::size_t end = row.find(afterItem);
-        return end == std::string::npos ? row : row.substr(end + afterItem.size());
+        return items_->nameWithinItem(*pair_, element);
     }
     return joinedLabels(*pair_, element, [&](std::size_t axis) { return axis >= firstAxis_ && axis < endAxis_; });
 }

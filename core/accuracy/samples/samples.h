@@ -2,6 +2,7 @@
 
 #include "core/accuracy/compare_result.h"
 #include "core/accuracy/metrics/element_limit.h"
+#include "core/accuracy/pairing/table_items.h"
 
 namespace npuwb {
 
@@ -20,9 +21,9 @@ public:
     std::size_t count() const { return count_; }
     /// The width of the widest sample.
     std::size_t width() const { return width_; }
-    std::size_t widthOf(std::size_t sample) const { return items_.empty() ? width_ : items_[sample].size(); }
+    std::size_t widthOf(std::size_t sample) const { return items_ ? items_->rows[sample].size() : width_; }
     /// The samples are the items of a long table, so a column means something else in each.
-    bool areItems() const { return !items_.empty(); }
+    bool areItems() const { return items_ != nullptr; }
 
     Place placeOf(std::size_t element) const;
     std::size_t elementAt(const Place& place) const;
@@ -32,8 +33,6 @@ public:
     std::string columnNameOf(const Place& place) const;
 
 private:
-    void groupByItem();
-
     std::shared_ptr<const AlignedPair> pair_;
     /// The columns are formed by the axes from this one up to, but not including, the end axis.
     std::size_t firstAxis_ = 0;
@@ -41,8 +40,7 @@ private:
     std::size_t width_ = 1;
     std::size_t stride_ = 1;
     std::size_t count_ = 0;
-    std::vector<std::vector<std::size_t>> items_;
-    std::vector<Place> placesInItems_;
+    std::shared_ptr<const TableItems> items_;
 };
 
 /// An element of each of the worst samples: changed decisions first, then NaN and Inf, then what a check has found.

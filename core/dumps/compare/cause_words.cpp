@@ -43,9 +43,10 @@ Message overflowEvidence(const DumpResult& result, const DumpCause& cause, const
             tensor->isUpdated
                 ? msg("{} is the first operator that writes {} to a variable. The variable is its input {}.",
                       cause.name, signs, tensor->index)
-            : tensor->metrics ? msg("Output {} of {} is the first to contain {} where the reference does not.",
-                                    tensor->index, cause.name, signs)
-                              : msg("Output {} of {} is the first to contain {}.", tensor->index, cause.name, signs));
+            : tensor->metrics
+                ? msg("Output {} of {} is the first to overflow: it has {} at places where the reference has none.",
+                      tensor->index, cause.name, signs)
+                : msg("Output {} of {} is the first to contain {}.", tensor->index, cause.name, signs));
     }
     const auto record = std::ranges::find(result.overflowRecords, cause.op, &RecordedOverflow::op);
     if (record != result.overflowRecords.end()) {

@@ -1,3 +1,7 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
 #include "core/accuracy/dropped_files.h"
 #include "core/accuracy/report/tables.h"
 #include "core/report/table_export.h"
@@ -95,6 +99,42 @@ TEST_F(Settings, TakeSoftmaxScoresInALongTableAsClasses) {
     request.standards.kinds = {parseKind("multi_label")};
     EXPECT_EQ(first(request).nature().kind, OutputKind::MultiLabel);
     EXPECT_EQ(verdictWith(requestFor(tableWith("0.504", "0.296"), tableWith("0.499", "0.301")), {}), Verdict::Pass);
+}
+
+/// Two inputs with three classes. The format gets the input, the class, the score, its logarithm and a logit.
+std::string longTableOf(const std::string& header, const std::string& format, const std::array<double, 6>& scores) {
+    std::string table = header + "\n";
+    for (std::size_t i = 0; i < scores.size(); ++i) {
+        const double logarithm = std::log(scores.at(i));
+        table += fmt::format(fmt::runtime(format + "\n"), i / 3, i % 3, scores.at(i), logarithm, logarithm + 3);
+    }
+    return table;
+}
+
+TEST_F(Settings, FindAChangedAnswerInEveryLayoutOfALongTable) {
+    const std::vector<std::pair<std::string, std::string>> layouts = {
+        {"id,class,score", "s{0},{1},{2}"},      {"id,class,score", "{0},{1},{2}"},
+        {"protein,class,score", "p{0},{1},{2}"}, {"split,id,class,score", "test,s{0},c{1},{2}"},
+        {"class,id,score", "c{1},s{0},{2}"},     {"id,class,score", "s{0},c{1},{3}"},
+        {"id,class,logit", "s{0},c{1},{4}"}};
+    for (const auto& [header, format] : layouts) {
+        SCOPED_TRACE(header + " " + format);
+        CompareRequest request = requestFor(longTableOf(header, format, {0.403, 0.399, 0.198, 0.1, 0.2, 0.7}),
+                                            longTableOf(header, format, {0.399, 0.403, 0.198, 0.1, 0.2, 0.7}));
+        EXPECT_THAT(textFor(request), HasSubstr("1 of 2 decisions changed"));
+        EXPECT_EQ(verdictWith(request, {}), Verdict::Fail);
+        EXPECT_EQ(verdictWith(request, {"changed=0"}), Verdict::Fail);
+        request.standards.kinds = {parseKind("classes")};
+        EXPECT_EQ(verdictWith(request, {"top1>=0.99"}), Verdict::Fail);
+        request.candidates.front().path = request.reference;
+        EXPECT_EQ(verdictWith(request, {}), Verdict::Pass);
+    }
+}
+
+TEST_F(Settings, NameTheItemOfALongTableThatHasNaN) {
+    EXPECT_THAT(textFor(requestFor("id,class,score\na,cat,0.9\na,dog,0.1\nb,cat,0.2\nb,dog,0.8\n",
+                                   "id,class,score\na,cat,0.9\na,dog,nan\nb,cat,0.2\nb,dog,0.8\n")),
+                HasSubstr(": a has NaN"));
 }
 
 TEST_F(Settings, MatchLabelsWithNumberedRowsAndWithFiles) {
