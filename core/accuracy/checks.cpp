@@ -385,8 +385,8 @@ Message describeFlip(const MeasuredPair& measured, const Flip& flip, bool isOfRa
     if (const TableItems* items = nature.items.get(); items && (isOfRanking || nature.rule == DecisionRule::Largest)) {
         return flip.index == flip.otherIndex
                    ? msg("{} has NaN", items->names[items->itemOfRow[flip.index]])
-                   : msg("{} is in place {}, instead of {}", items->nameOfRow(pair, flip.otherIndex), flip.rank + 1,
-                         items->nameOfRow(pair, flip.index));
+                   : msg("{} is in place {}, instead of {}", items->nameOfRow(flip.otherIndex), flip.rank + 1,
+                         items->nameOfRow(flip.index));
     }
     const Message place = shape.size() == (nature.classAxis ? 1 : 0) ? msg("the output")
                           : isAllDigits(row)                         ? msg("row {}", row)

@@ -62,7 +62,7 @@ bool hasClasses(const OutputNature& nature) {
 
 /// Logits look like any other values, so they are recognised only by their key and by the user's settings.
 void recogniseLogits(const PairedOutput& output, const CompareRequest& request, const OutputNames& names,
-                     const Array* labels, bool mayGuess, OutputNature& nature) {
+                     const Array* labels, IdOutputs ids, bool mayGuess, OutputNature& nature) {
     const auto isAsked = [&](const std::string& key) {
         return key.empty() ? mayGuess : isMeant(key, output.name, *output.pair, names);
     };
@@ -76,7 +76,7 @@ void recogniseLogits(const PairedOutput& output, const CompareRequest& request, 
     const bool isRanked = std::ranges::any_of(request.standards.criteria, [&](const Criterion& criterion) {
         return isAmong(criterion.measure, std::array{Measure::TopOne, Measure::TopFiveOrder}) && isAsked(criterion.key);
     });
-    nature.items = isRanked ? itemsByName(*output.pair) : nullptr;
+    nature.items = isRanked ? itemsOfTable(*output.pair, ids) : nullptr;
     if (!kind && isRanked && !nature.items) {
         kind = OutputKind::Classes;
         reason = msg("it has a criterion on classes");
@@ -92,18 +92,19 @@ void recogniseLogits(const PairedOutput& output, const CompareRequest& request, 
 }
 
 /// Makes one decision of each item, if the output is the column of class scores in a long table.
-void recogniseClassesOfItems(const AlignedPair& pair, std::span<const AlignedPair* const> ids, OutputNature& nature) {
+/// Labels and thresholds are given for each row of the table, so they keep the rows apart.
+void recogniseClassesOfItems(const AlignedPair& pair, IdOutputs ids, bool isJudgedByRow, OutputNature& nature) {
     const bool isAsked = nature.isSetByUser && nature.kind == OutputKind::Classes;
-    const bool isOpen =
-        !nature.isSetByUser && isAmong(nature.kind, std::array{OutputKind::MultiLabel, OutputKind::Values});
+    const bool isOpen = !nature.isSetByUser && !isJudgedByRow &&
+                        isAmong(nature.kind, std::array{OutputKind::MultiLabel, OutputKind::Values});
     if (!isAsked && !isOpen) {
         return;
     }
     std::shared_ptr<const TableItems> items = itemsOfSoftmax(pair, ids);
     Message reason = nature.isProbability ? msg("the scores of each item sum to 1")
                                           : msg("the scores of each item are logarithms of probabilities");
-    if (!items && (isAsked || isLogitKey(pair.referenceKey))) {
-        items = itemsByName(pair);
+    if (!items && (isAsked || isLogitKey(pair.title))) {
+        items = itemsOfTable(pair, ids);
         reason = msg("its key suggests logits");
     }
     if (items) {
@@ -169,9 +170,14 @@ std::vector<OutputNature> naturesOf(const std::vector<PairedOutput>& outputs, co
     for (std::size_t i = 0; i < outputs.size(); ++i) {
         ids.insert(ids.end(), natures[i].kind == OutputKind::Ids ? 1 : 0, outputs[i].pair.get());
     }
-    // Labels and thresholds are given for each row of a table, so they keep the rows apart.
-    for (std::size_t i = 0; labels == nullptr && request.standards.thresholds.empty() && i < outputs.size(); ++i) {
-        recogniseClassesOfItems(*outputs[i].pair, ids, natures[i]);
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+        recogniseClassesOfItems(*outputs[i].pair, ids, labels != nullptr || !request.standards.thresholds.empty(),
+                                natures[i]);
+        if (natures[i].items && labels != nullptr) {
+            throw Error(
+                msg("Labels cannot be used with the kind classes in a table that has one score in each row. "
+                    "Remove the labels, or save the scores with one column for each class."));
+        }
     }
     const bool mayGuess = std::ranges::none_of(natures, hasClasses);
     const bool isAlone =
@@ -179,7 +185,7 @@ std::vector<OutputNature> naturesOf(const std::vector<PairedOutput>& outputs, co
     bool hasThreshold = false;
     for (std::size_t i = 0; i < outputs.size(); ++i) {
         if (!natures[i].isSetByUser && natures[i].rule == DecisionRule::None) {
-            recogniseLogits(outputs[i], request, names, labels,
+            recogniseLogits(outputs[i], request, names, labels, ids,
                             mayGuess && mayHoldScores(outputs[i].name, *outputs[i].pair, isAlone), natures[i]);
         }
         if (const auto* threshold = settingFor(request.standards.thresholds, outputs[i], names);
@@ -194,7 +200,7 @@ std::vector<OutputNature> naturesOf(const std::vector<PairedOutput>& outputs, co
             hasThreshold = true;
         }
         if (natures[i].kind == OutputKind::MultiLabel && !natures[i].items) {
-            natures[i].items = itemsByName(*outputs[i].pair);
+            natures[i].items = itemsOfTable(*outputs[i].pair, ids);
         }
     }
     if (!hasThreshold && !request.standards.thresholds.empty() && !request.key) {

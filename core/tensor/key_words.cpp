@@ -59,6 +59,11 @@ bool isLogitKey(std::string_view key) {
     return hasKeyWord(lastPartOf(key), {"logit"});
 }
 
+bool isClassKey(std::string_view key) {
+    return hasKeyWord(lastPartOf(key), {"class", "classes", "cls", "label", "category", "term", "tag", "variable"}) ||
+           hasKeyPart(lastPartOf(key), {"类别", "标签"});
+}
+
 bool isProseKey(std::string_view key) {
     key = lastPartOf(key);
     return hasKeyWord(key.substr(key.find_last_of("_ ") + 1),

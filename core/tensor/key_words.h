@@ -13,6 +13,8 @@ bool isIdKey(std::string_view key);
 /// "logits", "probs", "Y_hat": decisions may be read from it.
 bool isScoreKey(std::string_view key);
 bool isLogitKey(std::string_view key);
+/// "class", "term", "variable": in a long table, it says which class a row is for.
+bool isClassKey(std::string_view key);
 /// "text", "caption": it is text, even where it looks like numbers.
 bool isProseKey(std::string_view key);
 /// A score key, a prose key, "output" and the like: the value comes from a model.

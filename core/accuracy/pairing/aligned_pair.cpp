@@ -108,6 +108,10 @@ void addSide(AlignedPair& pair, const Array& array, const Shape& shape, bool isR
         pair.columnNames =
             pair.columnNames || shape.size() == 1 ? pair.columnNames : namesThatFit(array.columnNames, shape.back());
     }
+    if (isReference) {
+        pair.title =
+            array.columnNames && array.columnNames->size() == 1 ? array.columnNames->front() : pair.referenceKey;
+    }
     if (array.fromText) {
         pair.isReferenceText |= isReference;
         pair.printingError = std::max(pair.printingError, printingError(array.tensor));

@@ -27,6 +27,8 @@ struct AlignedPair {
     /// The keys that were read; empty for a side without keys.
     std::string referenceKey;
     std::string candidateKey;
+    /// The title of a table's only column, or else the reference's key.
+    std::string title;
     /// For the first axis and for the last.
     Texts rowNames;
     Texts columnNames;

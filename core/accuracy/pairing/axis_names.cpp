@@ -194,7 +194,9 @@ bool AxisNames::isUnique(const Lists& lists) {
     return std::unordered_set<std::string_view>(names.begin(), names.end()).size() == names.size();
 }
 
-Texts AxisNames::namesFrom(const Lists& lists, Role role) {
+Texts AxisNames::namesFrom(Lists lists, Role role) {
+    // In a long table, the item is then the start of a row's name.
+    std::ranges::stable_partition(lists, std::not_fn(isClassKey), &ArrayEntry::key);
     for (const ArrayEntry* list : lists) {
         roles_[list->key] = role;
     }

@@ -42,7 +42,7 @@ private:
     void follow(const AxisNames& lead, Group& group);
     void chooseNames(Group& group);
     Lists chooseRowKey(const Lists& lists, bool hasOtherOutputs);
-    Texts namesFrom(const Lists& lists, Role role);
+    Texts namesFrom(Lists lists, Role role);
     const std::vector<std::string>& textsOf(const ArrayEntry* list);
     std::vector<std::string> joined(const Lists& lists);
     bool isCounter(const ArrayEntry* list);

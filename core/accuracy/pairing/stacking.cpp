@@ -76,8 +76,11 @@ std::vector<std::vector<StackPiece>> sortIntoStacks(const std::vector<StackPiece
 
 AlignedPair stackPairs(const std::vector<StackPiece>& pieces) {
     const AlignedPair& first = *pieces.front().pair;
-    AlignedPair stacked{
-        .referenceKey = first.referenceKey, .candidateKey = first.candidateKey, .columnNames = first.columnNames};
+    AlignedPair stacked{.referenceKey = first.referenceKey,
+                        .candidateKey = first.candidateKey,
+                        .title = first.title,
+                        .columnNames = first.columnNames,
+                        .isReferenceText = first.isReferenceText};
     std::vector<Tensor> references;
     std::vector<Tensor> candidates;
     std::vector<std::string> rowNames;

@@ -11,18 +11,21 @@ struct TableItems {
     std::vector<std::string> names;
     std::vector<std::vector<std::size_t>> rows;
     std::vector<std::size_t> itemOfRow;
+    /// What tells each row from the others of its item: its class, or else its position in the item.
+    std::vector<std::string> namesWithinItems;
 
-    /// What tells the row from the others of its item: the rest of its name, or else its position in the item.
-    std::string nameWithinItem(const AlignedPair& pair, std::size_t row) const;
     /// "img7 · cat".
-    std::string nameOfRow(const AlignedPair& pair, std::size_t row) const;
+    std::string nameOfRow(std::size_t row) const;
 };
 
-/// Groups by the first part of each row's name. Null unless the output is one column, and some item has several rows.
-std::shared_ptr<const TableItems> itemsByName(const AlignedPair& pair);
+/// The outputs of ids or text beside a column of scores. They may be further key columns of its table.
+using IdOutputs = std::span<const AlignedPair* const>;
 
-/// The grouping in which the reference's scores of each item, or their exponentials, sum to 1. It tries the parts of
-/// the rows' names, and the outputs of ids beside this one. Null if there is none.
-std::shared_ptr<const TableItems> itemsOfSoftmax(const AlignedPair& pair, std::span<const AlignedPair* const> ids);
+/// Takes the last key column as the class, and as few of the others as needed as the item. Null unless the output is
+/// one column, and some item has several rows.
+std::shared_ptr<const TableItems> itemsOfTable(const AlignedPair& pair, IdOutputs ids = {});
+
+/// A grouping in which the reference's scores of each item, or their exponentials, sum to 1. Null if there is none.
+std::shared_ptr<const TableItems> itemsOfSoftmax(const AlignedPair& pair, IdOutputs ids);
 
 }  // namespace npuwb

@@ -258,8 +258,10 @@ FactList circumstances(const Comparison& comparison) {
     if (!comparison.criteria.empty()) {
         list.facts.push_back({msg("Criteria"), describeCriteria(comparison)});
     } else {
-        list.facts.push_back({msg("Tolerance"), msg("{}, {}", formatNumber(comparison.tolerance, NumberStyle::Setting),
-                                                    comparison.toleranceSource())});
+        // Without the numbers, Chinese would take it for a list.
+        list.facts.push_back(
+            {msg("Tolerance"),
+             msg("{0}, {1}", formatNumber(comparison.tolerance, NumberStyle::Setting), comparison.toleranceSource())});
     }
     if (!comparison.mustBeEqual()) {
         list.facts.push_back({msg("Strictest tolerance met"), describeTier(comparison.strictestPassingTier())});

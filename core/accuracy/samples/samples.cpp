@@ -70,7 +70,7 @@ Samples::Samples(const Comparison& comparison) : pair_(comparison.measured->alig
     }
     count_ = pair_->tensors.count() / std::max<std::size_t>(width_, 1);
     if (width_ == 1) {
-        items_ = comparison.nature().items ? comparison.nature().items : itemsByName(*pair_);
+        items_ = comparison.nature().items ? comparison.nature().items : itemsOfTable(*pair_);
     }
     if (items_) {
         count_ = items_->rows.size();
@@ -122,7 +122,7 @@ std::string Samples::nameOf(std::size_t sample) const {
 std::string Samples::columnNameOf(const Place& place) const {
     const std::size_t element = elementAt(place);
     if (areItems()) {
-        return items_->nameWithinItem(*pair_, element);
+        return items_->namesWithinItems[element];
     }
     return joinedLabels(*pair_, element, [&](std::size_t axis) { return axis >= firstAxis_ && axis < endAxis_; });
 }

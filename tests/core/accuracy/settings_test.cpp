@@ -112,11 +112,17 @@ std::string longTableOf(const std::string& header, const std::string& format, co
 }
 
 TEST_F(Settings, FindAChangedAnswerInEveryLayoutOfALongTable) {
-    const std::vector<std::pair<std::string, std::string>> layouts = {
-        {"id,class,score", "s{0},{1},{2}"},      {"id,class,score", "{0},{1},{2}"},
-        {"protein,class,score", "p{0},{1},{2}"}, {"split,id,class,score", "test,s{0},c{1},{2}"},
-        {"class,id,score", "c{1},s{0},{2}"},     {"id,class,score", "s{0},c{1},{3}"},
-        {"id,class,logit", "s{0},c{1},{4}"}};
+    const std::vector<std::pair<std::string, std::string>> layouts = {{"id,class,score", "s{0},{1},{2}"},
+                                                                      {"id,class,score", "{0},{1},{2}"},
+                                                                      {"protein,class,score", "p{0},{1},{2}"},
+                                                                      {"split,id,class,score", "test,s{0},c{1},{2}"},
+                                                                      {"class,id,score", "c{1},s{0},{2}"},
+                                                                      {"id,class,score", "s{0},c{1},{3}"},
+                                                                      {"id,class,logits", "s{0},c{1},{4}"},
+                                                                      {"class,model,id,logits", "c{1},m,s{0},{4}"},
+                                                                      {"id,class,position,logits", "s,{1},{0},{4}"},
+                                                                      {"id,position,class,score", "s,{0},{1},{2}"},
+                                                                      {"variable,value", "c{1},{2}"}};
     for (const auto& [header, format] : layouts) {
         SCOPED_TRACE(header + " " + format);
         CompareRequest request = requestFor(longTableOf(header, format, {0.403, 0.399, 0.198, 0.1, 0.2, 0.7}),
@@ -126,9 +132,30 @@ TEST_F(Settings, FindAChangedAnswerInEveryLayoutOfALongTable) {
         EXPECT_EQ(verdictWith(request, {"changed=0"}), Verdict::Fail);
         request.standards.kinds = {parseKind("classes")};
         EXPECT_EQ(verdictWith(request, {"top1>=0.99"}), Verdict::Fail);
-        request.candidates.front().path = request.reference;
+        request = requestFor(longTableOf(header, format, {0.403, 0.399, 0.198, 0.1, 0.2, 0.7}),
+                             longTableOf(header, format, {0.4031, 0.3989, 0.198, 0.1, 0.2, 0.7}));
         EXPECT_EQ(verdictWith(request, {}), Verdict::Pass);
     }
+}
+
+TEST_F(Settings, KeepTheItemsOfALongTableApartWhateverElseIsSet) {
+    const std::string reference = longTableOf("id,class,score", "s{0},1{1},{2}", {0.403, 0.399, 0.198, 0.1, 0.2, 0.7});
+    const std::string candidate = longTableOf("id,class,score", "s{0},1{1},{2}", {0.399, 0.403, 0.198, 0.1, 0.2, 0.7});
+    CompareRequest request = requestFor(reference, candidate);
+    EXPECT_THAT(textFor(request), HasSubstr("s0 · class 11 is in place 1, instead of s0 · class 10"));
+    request.outputs["id"].excluded = true;
+    EXPECT_EQ(verdictWith(request, {"changed=0"}), Verdict::Fail);
+
+    request = requestFor(reference, candidate);
+    request.labels = scratch.write("labels", "1\n0\n0\n0\n0\n1\n");
+    request.standards.kinds = {parseKind("classes")};
+    EXPECT_THAT(errorFor(request), HasSubstr("Labels cannot be used with the kind classes"));
+
+    for (const std::string file : {"/1.csv", "/2.csv"}) {
+        scratch.write("a" + file, reference);
+        scratch.write("b" + file, candidate);
+    }
+    EXPECT_THAT(textFor({scratch.path("a"), {{scratch.path("b")}}}), HasSubstr("2 of 4 decisions changed"));
 }
 
 TEST_F(Settings, NameTheItemOfALongTableThatHasNaN) {
