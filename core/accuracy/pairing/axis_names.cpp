@@ -195,8 +195,10 @@ bool AxisNames::isUnique(const Lists& lists) {
 }
 
 Texts AxisNames::namesFrom(Lists lists, Role role) {
-    // In a long table, the item is then the start of a row's name.
-    std::ranges::stable_partition(lists, std::not_fn(isClassKey), &ArrayEntry::key);
+    if (role == Role::Rows) {
+        // In a long table, the item is then the start of a row's name.
+        std::ranges::stable_partition(lists, std::not_fn(isClassKey), &ArrayEntry::key);
+    }
     for (const ArrayEntry* list : lists) {
         roles_[list->key] = role;
     }
