@@ -76,7 +76,7 @@ TEST_F(WindowErrors, NameNoFlagWhereTheTerminalDoes) {
         restart();
         drop(paths);
         waitUntilIdle();
-        EXPECT_THAT(errorText(), AllOf(HasSubstr("Choose"), Not(HasSubstr("--"))));
+        EXPECT_THAT(errorText(), AllOf(testing::ContainsRegex("[Cc]hoose"), Not(HasSubstr("--"))));
         EXPECT_THAT(run("npuwb", {"compare", paths[0], paths[1]}).errors, HasSubstr(" --"));
     }
 }
