@@ -154,8 +154,8 @@ Subcommand portSubcommand() {
         .summary = msg("Port TensorFlow code to the NPU, and write it to a new folder"),
         .examples =
             "  npuwb port -i bert -o ported -m run_classifier.py\n"
-            "  npuwb port -i project -d horovod --mode mixed_float16 --dry-run --patch npu.patch\n"
-            "  npuwb port -i project -o ported --tuned tune_run\n"
+            "  npuwb port -i src -d horovod --mode mixed_float16 --dry-run --patch npu.patch\n"
+            "  npuwb port -i src -o ported --tuned tune_run\n"
             "  npuwb port --project migration.npuwb --reject dropout-npu\n"
             "  npuwb port --explain batch-drop-remainder\n",
         .options = optionsOf(arguments->request) +

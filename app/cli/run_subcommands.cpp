@@ -42,7 +42,7 @@ Subcommand tuneSubcommand() {
 
         "  npuwb tune --model model.h5 --input x.npy --python ~/tf2/bin/python -o tuned --pdf tuned.pdf\n"
         "  npuwb tune --script predict.py --record predict --criterion 'changed=0' --host npu\n"
-        "  npuwb port -i src -o src_npu --tuned tuned\n");
+        "  npuwb port -i src -o ported --tuned tuned\n");
 }
 
 Subcommand captureSubcommand() {

@@ -74,7 +74,8 @@ TEST(OptionPresets, KeepWhatDoesNotConflict) {
 
 TEST(OptionCode, NamesWhatADialectLacks) {
     const OptionCode code = writeOptionCode({.values = {{"iterations_per_loop", 10}}}, OptionDialect::Global);
-    EXPECT_THAT(code.code, HasSubstr("# Not set, because global_options() does not have it: iterations_per_loop = 10\n"));
+    EXPECT_THAT(code.code,
+                HasSubstr("# Not set, because global_options() does not have it: iterations_per_loop = 10\n"));
     EXPECT_EQ(code.problems.at(0).rule, "option-not-in-dialect");
     EXPECT_EQ(std::pair(code.variables.at(0).name, code.variables.at(0).value),
               std::pair(std::string("NPU_LOOP_SIZE"), std::string("10")));

@@ -216,7 +216,8 @@ TEST_F(Project, TakesApiSupportFromAWorkbookByItsHeadings) {
         }
     }
     EXPECT_THAT(said, ElementsAre("The status of tf.abs in the vendor's list of 2022 is: unsupported. note",
-                                  HasSubstr("tf.old in the vendor's list of 2022 is: deprecated"), HasSubstr("does not have tf.brand_new")));
+                                  HasSubstr("tf.old in the vendor's list of 2022 is: deprecated"),
+                                  HasSubstr("does not have tf.brand_new")));
     request.workbook = request.input + "/train.py";
     EXPECT_THAT(errorOf([&] { analyseProject(request); }), HasSubstr("not an xlsx workbook"));
 }

@@ -141,8 +141,9 @@ TEST_F(Migrations, AnAcceptanceOutlivesSimilarFiguresAndLapsesWithANewProblem) {
     EXPECT_NE(text.find("We ship allow_fp32"), text.rfind("We ship allow_fp32")) << "in the summary and the chapter";
 
     predict("[1, 2, 4]", "[1, 2, NaN]");
-    EXPECT_THAT(reportText(), AllOf(HasSubstr("its acceptance has expired"),
-                                    HasSubstr("New problems since the acceptance: allow_fp32:fail, mixed_float16:nonfinite.")));
+    EXPECT_THAT(reportText(),
+                AllOf(HasSubstr("its acceptance has expired"),
+                      HasSubstr("New problems since the acceptance: allow_fp32:fail, mixed_float16:nonfinite.")));
 }
 
 TEST_F(Migrations, APortsProblemsSurviveEditsElsewhereButCountEachPlace) {

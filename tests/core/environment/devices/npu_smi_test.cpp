@@ -136,7 +136,8 @@ TEST(NpuSmi, NamesEachFailureAndItsRemedy) {
 
 TEST(NpuSmi, LeavesOtherTextsAlone) {
     const std::string table = "| GPU Name | Bus-Id | Util |\n| 0 T4 | 0000:00:1E.0 | 0 |\n";
-    EXPECT_THAT(errorOf([&] { readingFromText(table, Message::verbatim("gpu.txt")); }), HasSubstr("gpu.txt: it contains no table"));
+    EXPECT_THAT(errorOf([&] { readingFromText(table, Message::verbatim("gpu.txt")); }),
+                HasSubstr("gpu.txt: it contains no table"));
     EXPECT_FALSE(looksLikeNpuSmi(table));
     EXPECT_FALSE(looksLikeNpuSmi("python: error while loading shared libraries: libhccl.so: cannot open"));
     EXPECT_FALSE(looksLikeNpuSmi(withEvery(std::string(50, '\n'), "\n", "step\n") + smi::inference));
