@@ -14,8 +14,12 @@ pkg_check_modules(TREE_SITTER REQUIRED tree-sitter)
 find_library(TREE_SITTER_LIBRARY NAMES libtree-sitter.a tree-sitter HINTS ${TREE_SITTER_LIBRARY_DIRS} REQUIRED)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 pkg_search_module(HDF5 REQUIRED hdf5-serial hdf5)
-# Debian's shared HDF5 loads libcurl and thirty more libraries at every start. The static one leaves that part out.
-find_library(HDF5_LIBRARY NAMES libhdf5.a hdf5 HINTS ${HDF5_LIBRARY_DIRS} REQUIRED)
+# Debian's shared HDF5 loads libcurl and thirty more libraries at every start. The static 1.10 leaves that part out, but
+# the static 1.14 needs it too.
+if(HDF5_VERSION VERSION_LESS 1.12)
+    set(static_hdf5 libhdf5.a)
+endif()
+find_library(HDF5_LIBRARY NAMES ${static_hdf5} hdf5 HINTS ${HDF5_LIBRARY_DIRS} REQUIRED)
 # Debian 13's pkg-config file for this library needs a package that is not installed with it.
 find_library(XLSXWRITER_LIBRARY xlsxwriter REQUIRED)
 find_path(XLSXWRITER_INCLUDE_DIR xlsxwriter.h REQUIRED)
