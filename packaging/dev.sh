@@ -37,9 +37,11 @@ install_packages() {
         echo "This is not Debian. Install the equivalents of packaging/debian-packages.txt; building anyway." >&2
         return
     fi
-    local package missing=() as_root=()
+    local package present missing=() as_root=()
+    # Debian 13 has merged some packages into others, which provide the old names.
+    present=$(dpkg-query -W -f='${db:Status-Status} ${Package} ${Provides}\n' | sed -n 's/^installed //p' | tr ' ,' '\n')
     for package in "$@"; do
-        [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+        grep -qxF "$package" <<<"$present" || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
     ((EUID == 0)) || as_root=(sudo)
