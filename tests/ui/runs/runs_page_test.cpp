@@ -48,7 +48,7 @@ protected:
         click("startRun");
     }
 
-    std::string logText() const { return find<ui::LogView>("runLog")->toPlainText().toStdString(); }
+    std::string logText() const { return find<QPlainTextEdit>("runLog")->toPlainText().toStdString(); }
     bool shows(const std::string& text) const {
         return waitUntil([&] { return contains(pageText(), text); });
     }
