@@ -70,7 +70,8 @@ TEST_F(AccuracyPage, ChangesTheModeFromTheTable) {
     clickCell("summary", 0, "Mode");
     auto* menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
     ASSERT_NE(menu, nullptr);
-    QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(menu->actions().at(3)).center());
+    menu->setActiveAction(menu->actions().at(3));
+    QTest::keyClick(menu, Qt::Key_Return);
     waitUntilIdle();
     EXPECT_THAT(column("summary", "Mode"), ElementsAre("mixed_float16"));
     EXPECT_THAT(column("summary", "Verdict"), ElementsAre("pass"));

@@ -138,7 +138,8 @@ TEST_F(EnvironmentPage, TheSelectorsMenuSwitchesHosts) {
     auto* menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
     ASSERT_NE(menu, nullptr);
     EXPECT_TRUE(menu->actions().at(1)->isChecked());
-    QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(menu->actions().at(0)).center());
+    menu->setActiveAction(menu->actions().at(0));
+    QTest::keyClick(menu, Qt::Key_Return);
     EXPECT_EQ(hostShown(), "This machine");
     window->hosts().chooseByName("npu-07");
     EXPECT_EQ(window->hosts().chosen().sshConfig, scratch.path("ssh_config"));
