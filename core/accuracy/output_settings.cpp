@@ -101,18 +101,23 @@ void recogniseClassesOfItems(const AlignedPair& pair, IdOutputs ids, bool isJudg
         return;
     }
     std::shared_ptr<const TableItems> items = itemsOfSoftmax(pair, ids);
-    Message reason = nature.isProbability ? msg("the scores of each item sum to 1")
-                                          : msg("the scores of each item are logarithms of probabilities");
+    // Without a header, the ids are columns of this same array. The kind `values` keeps them exact.
+    const bool containsIds = squeezed(pair.tensors.shape()).size() > 1;
+    const bool isProbability =
+        items && containsIds ? pair.tensors.reference.at(items->rows.front().front()) >= 0 : nature.isProbability;
+    Message reason = isProbability ? msg("the scores of each item sum to 1")
+                                   : msg("the scores of each item are logarithms of probabilities");
     if (!items && (isAsked || isLogitKey(pair.title))) {
         items = itemsOfTable(pair, ids);
         reason = msg("its key suggests logits");
     }
     if (items) {
-        nature = {.kind = OutputKind::Classes,
-                  .reason = isAsked ? nature.reason : reason,
+        const bool isSetByUser = isAsked && !containsIds;
+        nature = {.kind = containsIds ? OutputKind::Values : OutputKind::Classes,
+                  .reason = isSetByUser ? nature.reason : reason,
                   .rule = DecisionRule::Largest,
-                  .isProbability = nature.isProbability,
-                  .isSetByUser = isAsked,
+                  .isProbability = isProbability,
+                  .isSetByUser = isSetByUser,
                   .items = std::move(items)};
     }
 }

@@ -7,6 +7,7 @@
 
 #include "core/base/strings.h"
 #include "core/tensor/key_words.h"
+#include "core/tensor/views.h"
 
 namespace npuwb {
 namespace {
@@ -167,18 +168,7 @@ KeyColumn repeatsOf(const KeyColumn& classes) {
     return repeats;
 }
 
-}  // namespace
-
-std::string TableItems::nameOfRow(std::size_t row) const {
-    return join({names[itemOfRow[row]], namesWithinItems[row]}, betweenNameParts);
-}
-
-std::shared_ptr<const TableItems> itemsOfTable(const AlignedPair& pair, IdOutputs ids) {
-    const TableKeys keys(pair, ids);
-    return itemsBy(likeliestGrouping(keys));
-}
-
-std::shared_ptr<const TableItems> itemsOfSoftmax(const AlignedPair& pair, IdOutputs ids) {
+std::shared_ptr<const TableItems> itemsOfSoftmaxColumn(const AlignedPair& pair, IdOutputs ids) {
     const TableKeys keys(pair, ids);
     const KeyColumns all = withColumns(withColumns(withColumns({}, keys.file), keys.names), keys.ids);
     const std::vector<double> scores = pair.tensors.reference.values(0, all.empty() ? 0 : pair.tensors.count());
@@ -200,6 +190,55 @@ std::shared_ptr<const TableItems> itemsOfSoftmax(const AlignedPair& pair, IdOutp
         return !grouping.item.empty() && holdsSoftmax(combinedColumn(grouping.item), scores);
     });
     return found == groupings.end() ? nullptr : itemsBy(*found);
+}
+
+bool mayBeUntitledTable(const AlignedPair& pair) {
+    const Shape& shape = pair.tensors.shape();
+    return pair.isReferenceText && !pair.columnNames && shape.size() == 2 && shape[1] > 1 && shape[1] <= mostKeyColumns;
+}
+
+/// Takes the last column as the scores, if the others contain whole numbers. The result counts elements, not rows.
+std::shared_ptr<const TableItems> itemsOfUntitledTable(const AlignedPair& pair) {
+    const std::size_t width = pair.tensors.shape()[1];
+    std::vector<AlignedPair> columns;
+    for (std::size_t i = 0; i < width; ++i) {
+        const Tensor column = columnOf(pair.tensors.reference, i);
+        if (i + 1 < width &&
+            !std::ranges::all_of(column.values(0, column.count()), [](double id) { return id == std::trunc(id); })) {
+            return nullptr;
+        }
+        columns.push_back({.tensors = {column, column}, .isReferenceText = true});
+    }
+    std::vector<const AlignedPair*> ids;
+    std::transform(columns.begin(), columns.end() - 1, std::back_inserter(ids),
+                   [](const AlignedPair& one) { return &one; });
+    const std::shared_ptr<const TableItems> byRow = itemsOfSoftmaxColumn(columns.back(), ids);
+    if (!byRow) {
+        return nullptr;
+    }
+    TableItems items{.names = byRow->names};
+    items.rows.resize(byRow->rows.size());
+    for (std::size_t row = 0; row < byRow->itemOfRow.size(); ++row) {
+        items.rows[byRow->itemOfRow[row]].push_back(row * width + width - 1);
+        items.itemOfRow.insert(items.itemOfRow.end(), width, byRow->itemOfRow[row]);
+        items.namesWithinItems.insert(items.namesWithinItems.end(), width, byRow->namesWithinItems[row]);
+    }
+    return std::make_shared<const TableItems>(std::move(items));
+}
+
+}  // namespace
+
+std::string TableItems::nameOfRow(std::size_t row) const {
+    return join({names[itemOfRow[row]], namesWithinItems[row]}, betweenNameParts);
+}
+
+std::shared_ptr<const TableItems> itemsOfTable(const AlignedPair& pair, IdOutputs ids) {
+    const TableKeys keys(pair, ids);
+    return itemsBy(likeliestGrouping(keys));
+}
+
+std::shared_ptr<const TableItems> itemsOfSoftmax(const AlignedPair& pair, IdOutputs ids) {
+    return mayBeUntitledTable(pair) ? itemsOfUntitledTable(pair) : itemsOfSoftmaxColumn(pair, ids);
 }
 
 }  // namespace npuwb

@@ -158,6 +158,19 @@ TEST_F(Settings, KeepTheItemsOfALongTableApartWhateverElseIsSet) {
     EXPECT_THAT(textFor({scratch.path("a"), {{scratch.path("b")}}}), HasSubstr("2 of 4 decisions changed"));
 }
 
+TEST_F(Settings, FindAChangedAnswerInALongTableWithoutAHeader) {
+    const auto tableOf = [](double first, double second, const std::string& format = "{0},{1},{2}") {
+        return longTableOf("", format, {first, second, 0.198, 0.1, 0.2, 0.7});
+    };
+    const CompareRequest flipped = requestFor(tableOf(0.403, 0.399), tableOf(0.399, 0.403));
+    EXPECT_THAT(textFor(flipped), HasSubstr("1 of 2 decisions changed"));
+    EXPECT_EQ(verdictWith(flipped, {}), Verdict::Fail);
+    EXPECT_EQ(verdictWith(requestFor(tableOf(0.403, 0.399), tableOf(0.4031, 0.3989)), {}), Verdict::Pass);
+    EXPECT_EQ(verdictWith(
+                  requestFor(tableOf(0.403, 0.399, "{0}0001,{1},{2}"), tableOf(0.4031, 0.3989, "{0}0002,{1},{2}")), {}),
+              Verdict::Fail);
+}
+
 TEST_F(Settings, NameTheItemOfALongTableThatHasNaN) {
     EXPECT_THAT(textFor(requestFor("id,class,score\na,cat,0.9\na,dog,0.1\nb,cat,0.2\nb,dog,0.8\n",
                                    "id,class,score\na,cat,0.9\na,dog,nan\nb,cat,0.2\nb,dog,0.8\n")),
